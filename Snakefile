@@ -1,0 +1,27 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+configfile: f"{workflow.basedir}/config.yaml"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/prepare.smk"
+include: "workflow/rules/compare.smk"
+include: "workflow/rules/select.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.compare_all.input,
+        rules.select_all.input,
+        rules.smirnov_paper.input,
+        rules.ruta_paper.input,
+
+
+rule paper_figures:
+    input:
+        rules.smirnov_paper.input,
+        rules.ruta_paper.input,

@@ -1,0 +1,38 @@
+# The bundled studies. Every key is explained in docs/configuration.md.
+seed: 0
+studies:
+  - name: birdstrikes
+    data: data/birdstrikes.csv
+    target: damage
+    paper: smirnov
+    compare: {}
+    certify: {accuracy: 0.97}
+
+  - name: splice
+    data: data/splice.csv
+    target: junction
+    paper: smirnov
+    compare: {}
+    certify: {accuracy: 0.98}
+
+  - name: roadside
+    generate: roadside
+    target: Status
+    note: Generated to the shape of the paper's private RAC table. It says nothing about real cars.
+    paper: smirnov
+    compare: {}
+
+  - name: iris
+    data: data/iris.csv
+    target: species
+    paper: ruta
+    select: {}
+
+  - name: liver
+    data: data/liver.csv
+    target: selector
+    note: >-
+      The class column is a train/test selector, not a diagnosis (McDermott and Forsyth, 2016).
+      Ruta's paper uses it as the class, and so does this study.
+    paper: ruta
+    select: {}

@@ -1,0 +1,32 @@
+"""Classifiers that know when to hand a case to a person."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use: a job or command pays only for the libraries that it needs.
+_HOMES = {
+    "C45Classifier": "classifiers.c45",
+    "CertifiedClassifier": "certified.estimator",
+    "InputError": "errors",
+    "MCSSClassifier": "selection.mcss",
+    "MCTClassifier": "typicalness.mct",
+    "NaiveBayesClassifier": "classifiers.naive_bayes",
+    "NeighboursClassifier": "classifiers.neighbours",
+    "SSTClassifier": "typicalness.sst",
+    "TCMNNClassifier": "typicalness.tcmnn",
+    "load": "certified.estimator",
+    "read_table": "tables.reading",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'demur' has no attribute {name!r}")
+    return getattr(import_module(f"demur.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Choosing, saving and applying a certified model."""

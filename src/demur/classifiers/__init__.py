@@ -1,0 +1,1 @@
+"""Classifiers that give class probabilities, and the neighbour search."""

@@ -1,0 +1,39 @@
+"""Compiled kernels and the threads that run them."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_in_worker = ContextVar("in_worker", default=False)
+
+
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Compile with Numba, cached on disk and free of the interpreter lock."""
+    from numba import njit
+
+    compiler = njit(cache=True, nogil=True, error_model="numpy", **options)
+    return compiler if function is None else compiler(function)
+
+
+def thread_count() -> int:
+    """DEMUR_THREADS, else OMP_NUM_THREADS, and never more than the cores at hand."""
+    if _in_worker.get():
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    asked = os.environ.get("DEMUR_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(int(asked), cores or 1)) if asked.isdigit() else cores or 1
+
+
+def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`work` of each item, in order. A map within a map runs in its caller's thread."""
+    items = list(items)
+    threads = min(thread_count(), len(items))
+    if threads <= 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads, initializer=_in_worker.set, initargs=(True,)) as pool:
+        return list(pool.map(work, items))

@@ -1,0 +1,115 @@
+"""The configuration: one typed definition behind validation, defaults and the reference page."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from demur.errors import InputError
+from demur.settings.base import Section
+from demur.settings.certify import CertifySettings
+from demur.settings.compare import CompareSettings
+from demur.settings.select import SelectSettings
+from demur.settings.table import TableSettings
+
+STUDY_NAME = r"\w(?:[\w .-]{0,98}[\w-])?"
+RESERVED_NAMES = ("papers", "index.html", "readme.md")
+ANALYSES = ("compare", "select", "certify")
+
+
+class Study(TableSettings):
+    """A table, a target column, and up to three analyses."""
+
+    name: str
+    """Its folder under `results/`: letters, digits, `_`, and after the first also ` .-`."""
+    generate: Literal["roadside"] | None = None
+    """In place of `data`: a synthetic table that the workflow makes."""
+    note: str | None = None
+    """A remark about the data, shown in the report."""
+    paper: Literal["smirnov", "ruta"] | None = None
+    """The paper whose tables and figures this study feeds."""
+    compare: CompareSettings | None = None
+    """Which method knows best when it is right? Present means on."""
+    select: SelectSettings | None = None
+    """Which features, classifiers and combiner work best together? Present means on."""
+    certify: CertifySettings | None = None
+    """Which cases can be decided automatically? Present means on."""
+
+    @property
+    def synthetic(self) -> bool:
+        return self.generate is not None
+
+    @property
+    def title(self) -> str:
+        """The name to show in tables, figures and pages."""
+        return f"{self.name} (synthetic)" if self.synthetic else self.name
+
+    @field_validator(*ANALYSES, mode="before")
+    @classmethod
+    def _present_means_on(cls, given: Any) -> Any:
+        if given is None or given is True:
+            return {}
+        return None if given is False else given
+
+    @field_validator("name")
+    @classmethod
+    def _name_is_a_folder(cls, name: str) -> str:
+        if name.casefold() in RESERVED_NAMES:
+            raise ValueError(f"{name!r} is taken by Demur's own results. Choose another name.")
+        if not re.fullmatch(STUDY_NAME, name):
+            raise ValueError(
+                f"{name!r} cannot name a folder. Use up to 100 letters, digits, spaces, '_', '-' "
+                "and '.', starting with a letter or digit."
+            )
+        return name
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if bool(self.data) == self.synthetic:
+            raise ValueError("give the table's file as 'data' (and then leave out 'generate').")
+        needed = {"smirnov": "compare", "ruta": "select"}.get(self.paper or "")
+        if needed and getattr(self, needed) is None:
+            raise ValueError(f"'paper: {self.paper}' needs '{needed}: {{}}'.")
+        return self
+
+
+class Config(Section):
+    """Everything that the workflow is to do."""
+
+    seed: int = Field(0, ge=0, lt=2**32)
+    """Fixes every random choice."""
+    studies: list[Study] = Field(min_length=1)
+    """A list of your own replaces the bundled studies whole."""
+
+    @field_validator("studies")
+    @classmethod
+    def _names_differ(cls, studies: list[Study]) -> list[Study]:
+        name, uses = Counter(study.name.casefold() for study in studies).most_common(1)[0]
+        if uses > 1:
+            raise ValueError(f"{uses} studies are named {name!r}. Give each its own name.")
+        return studies
+
+
+def parse_config(given: Mapping[str, Any]) -> Config:
+    """The validated configuration, or an `InputError` that names the first fault."""
+    try:
+        return Config.model_validate(dict(given))
+    except ValidationError as error:
+        raise InputError(_describe(error.errors()[0], given)) from None
+
+
+def _describe(fault: Mapping[str, Any], given: Mapping[str, Any]) -> str:
+    place, keys = "The config", list(fault["loc"])
+    if len(keys) > 1 and keys[0] == "studies":
+        study = given["studies"][keys[1]]
+        name = study.get("name") if isinstance(study, dict) else None
+        place, keys = f"Study {name!r}" if name else f"Study number {keys[1] + 1}", keys[2:]
+    key = ".".join(map(str, keys))
+    if fault["type"] == "missing":
+        return f"{place} needs the key {key!r}."
+    place += f", key {key!r}" if key else ""
+    if fault["type"] == "value_error":
+        return f"{place}: {fault['ctx']['error']}"
+    return f"{place}: {fault['msg'].replace('Input', 'it', 1)}, but it is {fault['input']!r}."

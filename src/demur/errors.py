@@ -1,0 +1,27 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A fault in a user's file, setting or command. Its message is shown without a traceback."""
+
+
+def did_you_mean(given: str, known: Iterable[str]) -> str:
+    """A sentence, with a leading space, that names the nearest known word or else lists some.
+
+    >>> did_you_mean("acuracy", ["accuracy", "holdout"])
+    " Did you mean 'accuracy'?"
+    """
+    by_folded = {word.casefold(): word for word in known}
+    if nearest := get_close_matches(given.casefold(), by_folded, n=1):
+        return f" Did you mean {by_folded[nearest[0]]!r}?"
+    return f" Choose from {listed(by_folded.values())}."
+
+
+def listed(words: Iterable[object], most: int = 12) -> str:
+    """Quoted words for a message, cut short where there are many."""
+    quoted = [repr(str(word)[:60]) for word in words]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest

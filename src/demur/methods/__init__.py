@@ -1,0 +1,1 @@
+"""Method names, tuning, and one function per stage of the workflow."""

@@ -1,0 +1,63 @@
+"""Fitted models as plain data: JSON and numeric arrays, with no code and no import paths.
+
+The name and fields of each `@stored` class are part of the model file's format.
+"""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import numpy as np
+
+Class = TypeVar("Class", bound=type)
+
+_CLASSES: dict[str, type] = {}
+_NAMES: dict[type, str] = {}
+
+
+def stored(name: str) -> Callable[[Class], Class]:
+    """Let a dataclass into model files under `name`.
+
+    Its fields may hold None, numbers, text, numeric arrays, other stored classes, and tuples and
+    text-keyed dicts of these. Whatever can be derived from them belongs in a `cached_property`.
+    """
+
+    def register(cls: Class) -> Class:
+        _CLASSES[name] = cls
+        _NAMES[cls] = name
+        return cls
+
+    return register
+
+
+def to_plain(value: Any, arrays: list[np.ndarray]) -> Any:
+    """The JSON form of `value`. Its arrays are appended to `arrays`, and named by position."""
+    if type(value) in _NAMES:
+        state = {f.name: to_plain(getattr(value, f.name), arrays) for f in fields(value) if f.init}
+        return {"kind": _NAMES[type(value)], "fields": state}
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        arrays.append(value)
+        return {"array": len(arrays) - 1}
+    if isinstance(value, dict):
+        return {"dict": {key: to_plain(item, arrays) for key, item in value.items()}}
+    if isinstance(value, tuple | list):
+        return [to_plain(item, arrays) for item in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise TypeError(f"a {type(value).__name__} cannot be stored as plain data")
+
+
+def from_plain(plain: Any, array_at: Callable[[int], np.ndarray]) -> Any:
+    """The inverse of `to_plain`. Only classes whose modules are already imported are built."""
+    if isinstance(plain, list):
+        return tuple(from_plain(item, array_at) for item in plain)
+    if not isinstance(plain, dict):
+        return plain
+    if "array" in plain:
+        return array_at(plain["array"])
+    if "dict" in plain:
+        return {key: from_plain(item, array_at) for key, item in plain["dict"].items()}
+    state = {name: from_plain(item, array_at) for name, item in plain["fields"].items()}
+    return _CLASSES[plain["kind"]](**state)

@@ -1,0 +1,1 @@
+"""What deferring the least reliable cases buys: sweeps, metrics and the certificate."""

@@ -1,0 +1,35 @@
+"""What a method says about rows: its answer, and how far to trust it."""
+
+from dataclasses import dataclass, fields
+from typing import Protocol
+
+import numpy as np
+
+from demur.arrays import Bools, Floats, Ints
+from demur.tables.encoded import Encoded
+
+
+@dataclass(frozen=True)
+class Assessment:
+    prediction: Ints
+    credibility: Floats
+    """The predicted class's p-value (MCT: that of "correct"; a base: its probability)."""
+    confidence: Floats
+    """One minus the largest of the others."""
+    p_values: Floats
+    """Rows × classes (MCT: "correct", then "incorrect"; a base: its probabilities)."""
+
+    @classmethod
+    def of(cls, p_values: Floats, prediction: Ints | None = None) -> "Assessment":
+        """From per-class values. Without `prediction`, the first largest one wins."""
+        prediction = p_values.argmax(axis=1) if prediction is None else prediction
+        chosen = np.arange(p_values.shape[1]) == prediction[:, None]
+        runner_up = np.where(chosen, 0, p_values).max(axis=1)
+        return cls(prediction, p_values[chosen], 1 - runner_up, p_values)
+
+    def take(self, rows: Ints | Bools) -> "Assessment":
+        return Assessment(*(getattr(self, part.name)[rows] for part in fields(self)))
+
+
+class TypicalnessModel(Protocol):
+    def assess(self, data: Encoded) -> Assessment: ...

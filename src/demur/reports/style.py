@@ -1,0 +1,40 @@
+"""How every figure looks and is saved: colour-blind safe, readable in grey, the same each time."""
+
+from collections.abc import Iterable
+
+import matplotlib as mpl
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from demur.files import PathLike, replacing
+
+# Okabe and Ito's palette. Pair a colour with a dash or marker, so that grey prints keep it apart.
+BLACK, ORANGE, SKY, GREEN = "#000000", "#E69F00", "#56B4E9", "#009E73"
+BLUE, VERMILION, PURPLE, GREY = "#0072B2", "#D55E00", "#CC79A7", "#8C8C8C"
+PAGE_WIDTH_INCHES = 7.0
+
+_UNDATED = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+
+
+def new_figure(width: float = PAGE_WIDTH_INCHES, height: float = 4.0) -> Figure:
+    """A figure in which text is never parsed as mathematics, as a class may be named `$5`."""
+    mpl.rcParams.update(sns.axes_style("ticks") | sns.plotting_context("paper"))
+    mpl.rcParams.update(
+        {
+            "font.sans-serif": ["DejaVu Sans"],
+            "text.parse_math": False,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "legend.frameon": False,
+            "pdf.fonttype": 42,
+            "savefig.dpi": 200,
+            "svg.hashsalt": "demur",
+        }
+    )
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def save_figure(figure: Figure, paths: Iterable[PathLike]) -> None:
+    for path in paths:
+        with replacing(path) as scratch:
+            figure.savefig(scratch, metadata=_UNDATED.get(scratch.suffix))

@@ -1,0 +1,1 @@
+"""Genetic selection of features, classifiers and combiners (Ruta)."""

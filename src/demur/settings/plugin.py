@@ -1,0 +1,64 @@
+"""A researcher's own classifier or function, named in the configuration."""
+
+import importlib
+import importlib.util
+import sys
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, JsonValue
+
+from demur.errors import InputError
+from demur.settings.base import Section
+
+NAME_PATTERN = r"^[A-Za-z][A-Za-z0-9_]*$"
+
+
+class Plugin(Section):
+    """A named import."""
+
+    name: str = Field(pattern=NAME_PATTERN)
+    """Its name in files, tables and figures: letters, digits and `_`."""
+    path: str
+    """`package.module.Name`, or `file.py:Name` for a file of your own."""
+    settings: dict[str, JsonValue] = {}
+    """Keyword arguments for it."""
+
+    @property
+    def location(self) -> tuple[str, str]:
+        """The module or file, and the name within it."""
+        module, _, attribute = self.path.rpartition(":" if ":" in self.path else ".")
+        return module, attribute
+
+    def resolve(self) -> Any:
+        """The class or function itself."""
+        module, attribute = self.location
+        try:
+            return getattr(_import(module), attribute)
+        except Exception as error:
+            raise InputError(f"Cannot load plug-in {self.name!r} ({self.path}): {error}") from error
+
+    def source_file(self) -> Path | None:
+        """The user's own file that defines it, if it is not in an installed package."""
+        module = self.location[0]
+        file = Path(module if module.endswith(".py") else module.replace(".", "/") + ".py")
+        return file if file.is_file() else None
+
+
+def _import(module: str) -> Any:
+    # The folder stays on the path, so that the plug-in can import the files beside it.
+    is_file = module.endswith(".py")
+    if is_file and not Path(module).is_file():
+        raise FileNotFoundError(f"there is no file {module}")
+    folder = str(Path(module).resolve().parent if is_file else Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
+    if not is_file:
+        return importlib.import_module(module)
+    name = f"demur_plugin_{Path(module).stem}"
+    spec = importlib.util.spec_from_file_location(name, module)
+    assert spec is not None
+    assert spec.loader is not None
+    sys.modules[name] = loaded = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(loaded)
+    return loaded

@@ -1,0 +1,58 @@
+"""Numbers alone, for learners that know neither categories nor missing values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.plain import stored
+from demur.tables.encoded import Encoded
+
+
+@stored("dense")
+@dataclass(frozen=True)
+class Dense:
+    """Numbers with the training median for a gap, then 0/1 columns for levels and for gaps."""
+
+    numbers: Ints
+    medians: Floats
+    indicated: Ints
+    """Per indicator: the encoded column that it looks at."""
+    indicated_codes: Floats
+    """Per indicator: the code that sets it, or NaN for a missing value."""
+
+    @classmethod
+    def fit(cls, data: Encoded, most_levels: int = 250) -> "Dense":
+        """Only a column's `most_levels` most frequent levels get an indicator."""
+        numbers = np.flatnonzero(~data.categorical)
+        gaps = np.isnan(data.values)
+        indicators: list[tuple[int, float]] = []
+        for column, levels in enumerate(data.levels):
+            if levels:
+                codes = data.values[data.values[:, column] >= 0, column].astype(np.int64)
+                counts = np.bincount(codes)
+                frequent = np.argsort(-counts, kind="stable")[:most_levels]
+                indicators += [(column, code) for code in np.sort(frequent[counts[frequent] > 0])]
+            if gaps[:, column].any():
+                indicators.append((column, np.nan))
+        pairs = np.array(indicators, dtype=np.float64).reshape(-1, 2)
+        medians = column_medians(data.values[:, numbers])
+        return cls(numbers, medians, pairs[:, 0].astype(np.int64), pairs[:, 1].copy())
+
+    @property
+    def columns(self) -> Ints:
+        """Per output column: the encoded column that it was made from."""
+        return np.append(self.numbers, self.indicated)
+
+    def transform(self, data: Encoded) -> Floats:
+        numbers = data.values[:, self.numbers]
+        looked_at = data.values[:, self.indicated]
+        is_set = looked_at == self.indicated_codes
+        is_set |= np.isnan(looked_at) & np.isnan(self.indicated_codes)
+        return np.hstack([np.where(np.isnan(numbers), self.medians, numbers), is_set])
+
+
+def column_medians(numbers: Floats) -> Floats:
+    """The median of each column's known values, and 0 where none is known."""
+    known = (column[~np.isnan(column)] for column in numbers.T)
+    return np.array([np.median(values) if len(values) else 0.0 for values in known])

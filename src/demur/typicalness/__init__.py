@@ -1,0 +1,1 @@
+"""Typicalness p-values (Smirnov et al.): TCMNN and its MCT and SST ensembles."""

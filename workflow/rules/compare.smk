@@ -1,0 +1,8 @@
+rule compare_all:
+    input:
+        [],
+
+
+rule smirnov_paper:
+    input:
+        [],

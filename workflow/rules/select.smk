@@ -1,0 +1,8 @@
+rule select_all:
+    input:
+        [],
+
+
+rule ruta_paper:
+    input:
+        [],
