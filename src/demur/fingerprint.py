@@ -34,7 +34,7 @@ def code_checksum(script: PathLike) -> str:
 def _used_by(file: Path) -> list[Path]:
     if file.suffix != ".py":
         return []
-    used = []
+    used: list[Path] = []
     for module, names in _IMPORT.findall(file.read_text(encoding="utf-8")):
         for name in [module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))]:
             used += _files_of(name)
