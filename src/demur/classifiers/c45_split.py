@@ -1,0 +1,206 @@
+"""C4.5's choice of a test: the best gain ratio among columns of at least average gain."""
+
+from math import log2
+from typing import NamedTuple
+
+import numpy as np
+
+from demur.arrays import Bools, Floats, Ints
+from demur.classifiers.c45_walk import (
+    EPS,
+    MISSING,
+    NONE,
+    ROW_BITS,
+    ROW_MASK,
+    Columns,
+    Node,
+    Rows,
+    sort_rows,
+)
+from demur.compute import kernel
+from demur.tables.folds import Labels
+
+LEAST_GAP = 1e-5  # no cut passes between closer values
+GAIN_SLACK = 1e-3
+NO_GAIN = -1.0  # of a column that offers no valid test: below any average
+NO_TEST = (NO_GAIN, 0.0, NONE)
+
+
+class Criterion(NamedTuple):
+    """The settings of the choice, and room to work in."""
+
+    min_leaf: float
+    n_classes: int
+    """Those that have a training row."""
+    averaged: Bools
+    """Per column: whether its gain counts toward the average."""
+    xlogx: Floats
+    """x log2 x for whole numbers, which most weights are."""
+    per_class: Floats
+    per_column: Floats
+    moved: Ints
+
+    @classmethod
+    def of(cls, columns: Columns, labels: Labels, min_leaf: int) -> "Criterion":
+        n_values = np.diff(columns.offsets) - 1
+        many_valued = columns.categorical & (0.3 * len(labels) - n_values <= EPS)
+        whole = np.arange(len(labels) + 2.0)
+        return cls(
+            float(min_leaf),
+            int(np.count_nonzero(labels.counts)),
+            ~many_valued | many_valued.all(),
+            whole * np.log2(np.maximum(whole, 1)),
+            np.zeros((4, labels.n_classes)),
+            np.zeros((3, len(n_values))),
+            np.zeros(labels.n_classes, np.int64),
+        )
+
+
+@kernel
+def choose_test(
+    rows: Rows, columns: Columns, criterion: Criterion, node: Node, counts: Floats
+) -> None:
+    """Set the column and cut of a leaf with these class weights, if any test is worth making."""
+    gains, ratios, cuts = criterion.per_column[0], criterion.per_column[1], criterion.per_column[2]
+    known = criterion.per_class[0]
+    total_gain, n_averaged = 0.0, 0
+    node.cut = NONE
+    for j in range(len(gains)):
+        entries = sort_rows(rows, node, j)
+        gains[j] = NO_GAIN
+        if entries[0] >> ROW_BITS == entries[-1] >> ROW_BITS:
+            continue
+        for k in range(len(counts)):
+            known[k] = counts[k]
+        first = 0
+        while entries[first] >> ROW_BITS == MISSING:
+            known[rows.y[entries[first] & ROW_MASK]] -= rows.weights[entries[first] & ROW_MASK]
+            first += 1
+        if columns.categorical[j]:
+            gain, branch_terms, cut = _test_categories(
+                entries[first:], rows, criterion, node.weight
+            )
+        else:
+            values = columns.values[columns.offsets[j] : columns.offsets[j + 1]]
+            gain, branch_terms, cut = _test_cuts(
+                entries[first:], values, rows, criterion, node.weight
+            )
+        split_info = _h(node.weight, criterion.xlogx) - branch_terms
+        gains[j], cuts[j] = gain, cut
+        ratios[j] = gain * node.weight / split_info if split_info > EPS else 0.0
+        if gain != NO_GAIN and criterion.averaged[j]:
+            total_gain += gain
+            n_averaged += 1
+    best_ratio = 0.0
+    for j in range(len(gains) if n_averaged else 0):
+        if gains[j] >= total_gain / n_averaged - GAIN_SLACK and ratios[j] - best_ratio > EPS:
+            best_ratio, node.column, node.cut = ratios[j], j, np.int64(cuts[j])
+
+
+@kernel
+def _h(x: float, xlogx: Floats) -> float:
+    """x log2 x. The information in class weights c is h(sum of c) - sum of h(c)."""
+    if x < EPS:
+        return 0.0
+    whole = np.int64(x)
+    return xlogx[np.uint64(whole)] if whole == x else x * log2(x)
+
+
+@kernel
+def _gain(information: float, known_weight: float, weight: float) -> float:
+    """Dividing by all the weight, known or not, is the discount for missing values."""
+    return information / weight if information * known_weight >= EPS * weight else 0.0
+
+
+@kernel
+def _test_categories(
+    entries: Ints, rows: Rows, criterion: Criterion, weight: float
+) -> tuple[float, float, int]:
+    """The gain of a branch per category, the sum of h over the branches' weights, and no cut."""
+    y, weights, xlogx = rows.y, rows.weights, criterion.xlogx
+    known, branch = criterion.per_class[0], criterion.per_class[1]
+    information = branch_terms = known_weight = 0.0
+    for k in range(len(known)):
+        information -= _h(known[k], xlogx)
+        branch[k] = 0.0
+    i = n_large = 0
+    while i < len(entries):
+        code, branch_weight = entries[i] >> ROW_BITS, 0.0
+        while i < len(entries) and entries[i] >> ROW_BITS == code:
+            row = entries[i] & ROW_MASK
+            branch[y[row]] += weights[row]
+            branch_weight += weights[row]
+            i += 1
+        for k in range(len(known)):
+            information += _h(branch[k], xlogx)
+            branch[k] = 0.0
+        branch_terms += _h(branch_weight, xlogx)
+        known_weight += branch_weight
+        n_large += branch_weight > criterion.min_leaf - EPS
+    if n_large < 2:
+        return NO_TEST
+    gain = _gain(information + _h(known_weight, xlogx) - branch_terms, known_weight, weight)
+    return gain, branch_terms + _h(weight - known_weight, xlogx), NONE
+
+
+@kernel
+def _test_cuts(
+    entries: Ints, values: Floats, rows: Rows, criterion: Criterion, weight: float
+) -> tuple[float, float, int]:
+    """The gain of the best cut, the sum of h over its branches' weights, and the cut."""
+    y, weights, xlogx, moved = rows.y, rows.weights, criterion.xlogx, criterion.moved
+    known, left = criterion.per_class[0], criterion.per_class[1]
+    terms, is_moved = criterion.per_class[2], criterion.per_class[3]
+    known_weight = 0.0
+    for k in range(len(known)):
+        left[k], terms[k], is_moved[k] = 0.0, _h(known[k], xlogx), 0.0
+        known_weight += known[k]
+    least = 0.1 * known_weight / criterion.n_classes
+    least = criterion.min_leaf if least < criterion.min_leaf + EPS else min(least, 25.0)
+    if 2 * least - len(entries) > EPS:
+        return NO_TEST
+
+    class_terms, left_weight, best_gain, best_terms = _h(known_weight, xlogx), 0.0, 0.0, 0.0
+    n_moved = n_cuts = best = 0
+    for i in range(len(entries) - 1):
+        row = entries[i] & ROW_MASK
+        left[y[row]] += weights[row]
+        left_weight += weights[row]
+        if not is_moved[y[row]]:
+            is_moved[y[row]], moved[n_moved] = 1.0, y[row]
+            n_moved += 1
+        code, next_code = entries[i] >> ROW_BITS, entries[i + 1] >> ROW_BITS
+        if code == next_code or not values[code] + LEAST_GAP < values[next_code]:
+            continue
+        if left_weight <= least - EPS or known_weight - left_weight <= least - EPS:
+            continue
+        while n_moved:  # only classes that had a row since the last cut have new terms
+            n_moved -= 1
+            k = moved[n_moved]
+            term = _h(left[k], xlogx) + _h(known[k] - left[k], xlogx)
+            class_terms += term - terms[k]
+            terms[k], is_moved[k] = term, 0.0
+        branch_terms = _h(left_weight, xlogx) + _h(known_weight - left_weight, xlogx)
+        gain = _gain(class_terms - branch_terms, known_weight, weight)
+        n_cuts += 1
+        if gain - best_gain > EPS:
+            best_gain, best_terms, best = gain, branch_terms, i
+
+    gain = best_gain - log2(n_cuts) / weight if n_cuts else 0.0  # the cost of naming the cut
+    if gain < EPS:
+        return NO_TEST
+    cut = _cut_between(values, entries[best] >> ROW_BITS, entries[best + 1] >> ROW_BITS)
+    return gain, best_terms + _h(weight - known_weight, xlogx), cut
+
+
+@kernel
+def _cut_between(values: Floats, low: int, high: int) -> int:
+    """The code of the whole table's largest value that is not above the middle of two codes'."""
+    middle = values[low] / 2 + values[high] / 2
+    while high - low > 1:
+        code = (low + high) >> 1
+        if values[code] - middle < EPS:
+            low = code
+        else:
+            high = code
+    return low

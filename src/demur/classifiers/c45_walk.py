@@ -1,0 +1,278 @@
+"""Sending training rows down a draft tree: what C4.5's growing and pruning share.
+
+The walk is depth first, without recursion and without copies of the rows. A node's rows are a
+stretch of `Rows.order`, which is rearranged in place, and each node remembers how far its walk has
+come. Only branches that some row takes have a node.
+
+Kernels in c45_split, c45_grow and c45_prune call these. Numba's cache does not notice that, so
+after a change here or in c45_split, delete this folder's __pycache__.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from demur.arrays import Bools, Floats, Ints
+from demur.compute import kernel
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels
+
+EPS = 1e-6  # J48 takes numbers closer than this to be equal
+NONE = -1
+MISSING = 0
+ROW_BITS = 32
+ROW_MASK = 2**ROW_BITS - 1
+DIGIT_BITS = 11
+
+NODE = np.dtype(
+    [
+        # The test: a branch for each code of `column`, or two, for codes up to `cut` and above it.
+        ("column", np.int64),  # NONE in a leaf
+        ("cut", np.int64),  # NONE for categories
+        # The links. Siblings are in the order of their branches.
+        ("parent", np.int64),
+        ("branch", np.int64),
+        ("first_child", np.int64),
+        ("next_sibling", np.int64),
+        # The rows, as a stretch of `Rows.order`.
+        ("start", np.int64),
+        ("end", np.int64),
+        ("weight", np.float64),
+        ("errors", np.float64),  # of the leaves below: counted in growing, estimated in pruning
+        # The walk. Rows with a missing value lie from `cursor` on, ahead of the branch's own.
+        ("cursor", np.int64),
+        ("n_missing", np.int64),
+        ("known_weight", np.float64),
+        ("share", np.float64),
+        ("branch_start", np.int64),
+        ("branch_end", np.int64),
+        ("next_child", np.int64),
+        ("last_child", np.int64),
+        ("is_open", np.bool_),
+        ("is_pruned", np.bool_),
+    ],
+    align=True,
+)
+Node = Any
+
+
+class Columns(NamedTuple):
+    """What the codes of `Rows` stand for."""
+
+    categorical: Bools
+    values: Floats
+    """Column after column: NaN, then its distinct values in order."""
+    offsets: Ints
+    """Code c of column j stands for `values[offsets[j] + c]`."""
+
+
+class Rows(NamedTuple):
+    """The training rows, and room to sort them."""
+
+    codes: np.ndarray
+    """Columns × rows: MISSING, or the value's rank in its column, from 1."""
+    y: np.ndarray
+    weights: Floats
+    """The part of each row that reaches the node being visited."""
+    order: np.ndarray
+    buffers: Ints
+
+
+class Draft(NamedTuple):
+    """A tree in the making, with its root at 0."""
+
+    nodes: np.ndarray
+    counts: Floats
+    """Nodes × classes: the weight of the training rows."""
+    size: Ints
+    """One number: how many of `nodes` are in use."""
+
+
+def ranked(data: Encoded, labels: Labels) -> tuple[Rows, Columns]:
+    """Sort each column once, so that nodes deal with small integers alone."""
+    n_rows, n_columns = data.values.shape
+    codes = np.zeros((n_columns, n_rows), np.uint32)
+    values, offsets = [np.empty(0)], [0]
+    for j in range(n_columns):
+        column = data.values[:, j].copy()
+        known = ~np.isnan(column)
+        distinct, ranks = _distinct(column[known], data.levels[j])
+        codes[j, known] = ranks + 1
+        values.append(np.append(np.nan, distinct))
+        offsets.append(offsets[-1] + len(distinct) + 1)
+    order = np.arange(n_rows, dtype=np.uint32)
+    buffers = np.empty((3, max(n_rows, 2**DIGIT_BITS)), np.int64)
+    rows = Rows(codes, labels.y.astype(np.uint32), np.ones(n_rows), order, buffers)
+    return rows, Columns(data.categorical, np.concatenate(values), np.array(offsets))
+
+
+def _distinct(known: Floats, levels: int) -> tuple[np.ndarray, np.ndarray]:
+    if not levels:
+        return np.unique(known, return_inverse=True)
+    shifted = known.astype(np.int64) + 1  # so that UNSEEN can be counted too
+    seen = np.bincount(shifted) > 0
+    return np.flatnonzero(seen) - 1, (np.cumsum(seen) - 1)[shifted]
+
+
+def stump(n_rows: int, n_classes: int) -> Draft:
+    nodes = np.zeros(64, NODE)
+    nodes["end"][0], nodes["parent"][0], nodes["first_child"][0] = n_rows, NONE, NONE
+    return Draft(nodes, np.zeros((len(nodes), n_classes)), np.ones(1, np.int64))
+
+
+def walk(steps: Callable[..., int], draft: Draft, *arguments: Any) -> Draft:
+    """Run a kernel from the root. When out of room it returns its node, and goes on from there."""
+    at = 0
+    while (at := steps(draft, at, *arguments)) != NONE:
+        nodes, counts = (np.concatenate([part, np.zeros_like(part)]) for part in draft[:2])
+        draft = Draft(nodes, counts, draft.size)
+    return draft
+
+
+@kernel
+def count_classes(rows: Rows, start: int, end: int, counts: Floats) -> float:
+    """Fill `counts` with each class's weight in a stretch of rows, and return their sum."""
+    for k in range(len(counts)):
+        counts[k] = 0.0
+    weight = 0.0
+    for row in rows.order[start:end]:
+        counts[rows.y[row]] += rows.weights[row]
+        weight += rows.weights[row]
+    return weight
+
+
+@kernel
+def leaf_errors(counts: Floats) -> float:
+    """The weight outside the heaviest class."""
+    total = heaviest = 0.0
+    for count in counts:
+        total += count
+        heaviest = count if count > heaviest else heaviest
+    return total - heaviest
+
+
+@kernel
+def branch_of(code: int, cut: int) -> int:
+    return code if cut == NONE else (code != MISSING) + (code > cut)
+
+
+@kernel
+def sort_rows(rows: Rows, node: Node, column: int) -> Ints:
+    """The node's rows as `branch << ROW_BITS | row`, by branch and else in their old order.
+
+    Until the node has a cut, each code is a branch. This is a radix sort with digits no wider than
+    the node is large, so it takes linear time however many codes the column has.
+    """
+    order, codes, cut = rows.order[node.start : node.end], rows.codes[column], node.cut
+    source, target, tally = rows.buffers[0], rows.buffers[1], rows.buffers[2]
+    low, high = ROW_MASK, 0
+    for i in range(len(order)):
+        branch = branch_of(np.int64(codes[order[i]]), cut)
+        source[i] = branch << ROW_BITS | order[i]
+        low, high = branch if branch < low else low, branch if branch > high else high
+    width, digit = 0, 4
+    while (high - low) >> width:
+        width += 1
+    while digit < DIGIT_BITS and len(order) >> digit:
+        digit += 1
+    for shift in range(0, width, digit):
+        mask = (1 << (digit if shift + digit < width else width - shift)) - 1
+        for d in range(mask + 1):
+            tally[d] = 0
+        for i in range(len(order)):
+            tally[np.uint64(((source[i] >> ROW_BITS) - low) >> shift & mask)] += 1
+        position = 0
+        for d in range(mask + 1):
+            tally[d], position = position, position + tally[d]
+        for i in range(len(order)):
+            place = np.uint64(((source[i] >> ROW_BITS) - low) >> shift & mask)
+            target[np.uint64(tally[place])] = source[i]
+            tally[place] += 1
+        source, target = target, source
+    return source[: len(order)]
+
+
+@kernel
+def open_branches(rows: Rows, node: Node) -> None:
+    """Line the node's rows up by its test, ready for `next_branch`."""
+    position, n_missing, known_weight = node.start, 0, 0.0
+    for entry in sort_rows(rows, node, node.column):
+        rows.order[position] = entry & ROW_MASK
+        position += 1
+        if entry >> ROW_BITS == MISSING:
+            n_missing += 1
+        else:
+            known_weight += rows.weights[entry & ROW_MASK]
+    node.cursor, node.n_missing, node.known_weight = node.start, n_missing, known_weight
+    node.branch_end, node.share = node.start + n_missing, 1.0
+    node.next_child, node.last_child, node.is_open = node.first_child, NONE, True
+
+
+@kernel
+def next_branch(rows: Rows, node: Node) -> int:
+    """Move on to the next branch that has rows, and return it; NONE closes the node.
+
+    Its rows are then `branch_start` to `branch_end`. Those with a missing value are among them,
+    their weights cut to the branch's share of the known weight.
+    """
+    order, weights, codes = rows.order, rows.weights, rows.codes[node.column]
+    start = end = free = node.branch_end
+    if node.n_missing:  # take them back from the last branch, and put them ahead of the next
+        for i in range(end - 1, node.cursor - 1, -1):
+            if codes[order[i]] == MISSING:
+                weights[order[i]] /= node.share
+                free -= 1
+                order[i], order[free] = order[free], order[i]
+    if start == node.end:
+        node.is_open = False
+        return NONE
+    branch, weight = branch_of(np.int64(codes[order[start]]), node.cut), 0.0
+    while end < node.end and branch_of(np.int64(codes[order[end]]), node.cut) == branch:
+        weight += weights[order[end]]
+        end += 1
+    share = weight / node.known_weight
+    node.cursor, node.branch_end = free, end
+    node.branch_start, node.share = (free, share) if share > EPS else (start, 1.0)
+    for row in order[free:start]:
+        weights[row] *= node.share
+    return branch
+
+
+@kernel
+def find_child(nodes: np.ndarray, node: Node, branch: int) -> int:
+    """The child on a branch, or NONE. Branches must be asked for in rising order."""
+    while node.next_child != NONE and nodes[node.next_child].branch <= branch:
+        child = node.next_child
+        node.next_child = nodes[child].next_sibling
+        if nodes[child].branch == branch:
+            return child
+    return NONE
+
+
+@kernel
+def next_child(draft: Draft, rows: Rows, at: int) -> int:
+    """Hand the next branch's rows to its child, made if need be, and return it; or NONE.
+
+    The children are linked anew as they come, which drops any that no longer has rows.
+    """
+    nodes, node = draft.nodes, draft.nodes[at]
+    if node.last_child == NONE:
+        node.first_child = NONE
+    branch = next_branch(rows, node)
+    if branch == NONE:
+        return NONE
+    found = find_child(nodes, node, branch)
+    if found == NONE:
+        found = draft.size[0]
+        draft.size[0] += 1
+        nodes[found].column = nodes[found].first_child = NONE
+    child = nodes[found]
+    child.parent, child.branch, child.next_sibling = at, branch, NONE
+    child.start, child.end = node.branch_start, node.branch_end
+    if node.last_child == NONE:
+        node.first_child = found
+    else:
+        nodes[node.last_child].next_sibling = found
+    node.last_child = found
+    return found
