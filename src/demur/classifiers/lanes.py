@@ -1,0 +1,109 @@
+"""A vector of single-precision numbers that Numba keeps in SIMD registers.
+
+Numba vectorises loops over memory, but cannot hold a block of running sums in registers, which is
+what makes a distance scan fast. LLVM lowers these operations to whatever the processor has.
+The functions here can be called from kernels only.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import NDArray
+
+Singles = NDArray[np.float32]
+
+# Two registers' worth, so that four running sums and their operands all stay in registers.
+LANES = 32 if "+avx512f" in binding.get_host_cpu_features().flatten() else 16
+
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class LanesType(types.Type):
+    pass
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: LanesType) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_lanes = LanesType(f"Lanes{LANES}")
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
+    array = context.make_array(kind)(context, builder, array)
+    start = cgutils.get_item_pointer(context, builder, kind, array, [row, row.type(0)])
+    return builder.bitcast(start, _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any) -> Any:
+    """A row of a C-ordered float32 array with LANES columns."""
+
+    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, *values), align=4, typ=_VECTOR)
+
+    return _lanes(array, types.intp), build
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
+    def build(context: Any, builder: Any, _: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
+
+    return types.void(array, types.intp, _lanes), build
+
+
+@intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """The number in every lane."""
+
+    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+    return _lanes(types.float32), build
+
+
+@intrinsic
+def lowest_lane(_: Any, mask: Any) -> Any:
+    """The position of the lowest set bit."""
+
+    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.false_bit)
+
+    return types.int64(types.int64), build
+
+
+def _pairwise(instructions: Callable[[Any, Any, Any], Any], result: Any = _lanes) -> Any:
+    @intrinsic
+    def operation(_: Any, a: Any, b: Any) -> Any:
+        return result(_lanes, _lanes), lambda _, builder, __, pair: instructions(builder, *pair)
+
+    return operation
+
+
+def _as_operator(symbol: Any, instruction: str) -> None:
+    operation = _pairwise(lambda do, a, b: getattr(do, instruction)(a, b, flags=["contract"]))
+    overload(symbol)(lambda a, b: (lambda a, b: operation(a, b)) if a == b == _lanes else None)
+
+
+def _mask(builder: Any, truths: Any) -> Any:
+    return builder.zext(builder.bitcast(truths, ir.IntType(LANES)), ir.IntType(64))
+
+
+_as_operator(operator.add, "fadd")
+_as_operator(operator.sub, "fsub")
+_as_operator(operator.mul, "fmul")
+lesser = _pairwise(lambda do, a, b: do.select(do.fcmp_ordered("<", a, b), a, b))
+greater = _pairwise(lambda do, a, b: do.select(do.fcmp_ordered(">", a, b), a, b))
+differs = _pairwise(lambda do, a, b: do.uitofp(do.fcmp_ordered("!=", a, b), _VECTOR))
+not_above = _pairwise(lambda do, a, b: _mask(do, do.fcmp_unordered("<=", a, b)), types.int64)
+"""A bit per lane, set unless a > b. So a NaN, which overflow can cause, rules nothing out."""

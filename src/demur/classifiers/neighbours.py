@@ -1,0 +1,104 @@
+"""k nearest neighbours, for numbers, categories and missing values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.leave_one_out import neighbour_counts, rows_to_leave_out
+from demur.classifiers.search import Found, Index, Reference
+from demur.plain import stored
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels
+
+
+@stored("neighbours")
+@dataclass(frozen=True)
+class NeighboursModel:
+    reference: Reference
+    n_neighbors: int
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"n_neighbors": self.n_neighbors}
+
+    def probabilities(self, data: Encoded) -> Floats:
+        k = min(self.n_neighbors, int(self.reference.class_counts.sum()))
+        queries = self.reference.metric.points(data)
+        (votes,) = self._index.search(
+            queries, k, lambda found: (found.votes(found.nearest[:, 0, -1]),)
+        )
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def _index(self) -> Index:
+        return self.reference.index()
+
+
+class NeighboursClassifier(ProbabilityClassifier):
+    """The classes' shares among the k nearest rows. All rows tied with the k-th vote too.
+
+    Parameters
+    ----------
+    n_neighbors : int or sequence of int
+        k. Of several, the one with the least leave-one-out Brier score is taken.
+    scale : bool
+        Whether to standardise numbers, so that each weighs about as much as a category.
+
+    Examples
+    --------
+    >>> model = NeighboursClassifier(n_neighbors=1).fit([[0], [2], [9]], ["a", "b", "b"])
+    >>> model.predict_proba([[1], [8]]).tolist()
+    [[0.5, 0.5], [0.0, 1.0]]
+    """
+
+    def __init__(self, n_neighbors: int | Sequence[int] = 5, scale: bool = True) -> None:
+        self.n_neighbors = n_neighbors
+        self.scale = scale
+
+    def learn(self, data: Encoded, labels: Labels) -> NeighboursModel:
+        candidates = neighbour_counts(self.n_neighbors)
+        reference = Reference.of(data, labels, self.scale, by_class=False)
+        if len(candidates) == 1 or len(data) == 1:
+            return NeighboursModel(reference, candidates[0])
+        rows = rows_to_leave_out(len(data))
+        scores = _brier_scores(reference, data.take(rows), labels.y[rows], candidates)
+        return NeighboursModel(reference, candidates[scores.round(12).argmin()])
+
+
+def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Floats]:
+    """The positions of each query's k nearest rows, and their distances, nearest first.
+
+    Of tied rows, the earlier comes first. With fewer than k rows, all are given.
+    """
+    k = min(k, len(reference))
+    each_its_own = Labels(np.arange(len(reference)), len(reference))
+    rows = Reference.of(reference, each_its_own, scale=True, by_class=False)
+
+    def first_k(found: Found) -> tuple[Ints, Floats]:
+        query, position = found.pairs[:, 0], rows.classes[found.pairs[:, 1]]
+        order = np.lexsort((position, found.distances, query))
+        starts = np.searchsorted(query[order], np.arange(len(found.rows)))
+        chosen = order[starts[:, None] + np.arange(k)]
+        return position[chosen], found.distances[chosen]
+
+    return rows.index().search(rows.metric.points(queries), k, first_k)
+
+
+def _brier_scores(reference: Reference, own: Encoded, y: Ints, candidates: list[int]) -> Floats:
+    """Per k: the mean squared error of the probabilities of training rows, each left out."""
+    truth = y[:, None] == np.arange(reference.n_classes)
+    counts = np.minimum(candidates, reference.class_counts.sum() - 1)
+
+    def errors(found: Found) -> tuple[Floats, ...]:
+        # A row finds itself first: look one further, and take its own vote away.
+        itself = truth[found.rows]
+        votes = (found.votes(found.nearest[:, 0, k]) - itself for k in counts)
+        return tuple(((v / v.sum(axis=1, keepdims=True) - itself) ** 2).sum(axis=1) for v in votes)
+
+    queries = reference.metric.points(own)
+    return np.mean(reference.index().search(queries, counts[-1] + 1, errors), axis=1)

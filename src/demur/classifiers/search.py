@@ -1,0 +1,188 @@
+"""Exact neighbour search, for k-NN and TCMNN alike.
+
+Equal rows are kept once, with their count. The sieve rules out most pairs, and those that are left
+are measured in double precision.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.distance import TOLERANCE, Metric, distance
+from demur.classifiers.kdtree import Nodes, nodes_over, tree_order
+from demur.classifiers.lanes import LANES, lowest_lane
+from demur.classifiers.sieve import Forest, plant, sift
+from demur.compute import kernel, thread_count, thread_map
+from demur.plain import stored
+from demur.progress import Progress
+from demur.seeds import stream
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels
+
+Arrays = TypeVar("Arrays", bound=tuple[np.ndarray, ...])
+
+MOST_PAIRS = 2**24  # in one batch, were every query tied with every point
+MOST_QUERIES = 1024
+
+
+@stored("reference")
+@dataclass(frozen=True)
+class Reference:
+    """The training rows as distinct points, each with its class and its number of rows."""
+
+    metric: Metric
+    points: Floats
+    classes: Ints
+    counts: Ints
+    n_classes: int
+    by_class: bool
+    """Whether the k nearest are sought in each class. If so, the points are sorted by class."""
+
+    @classmethod
+    def of(cls, data: Encoded, labels: Labels, scale: bool, by_class: bool) -> "Reference":
+        metric = Metric.fit(data, scale)
+        points, y = metric.points(data), labels.y.astype(np.int64)
+        rows, counts = _distinct(points, y)
+        points, y = points[rows], y[rows]
+        nodes = _nodes(points, y, labels.n_classes, by_class)
+        order = tree_order(points, metric.n_numbers, nodes, np.arange(len(y)))
+        return cls(metric, points[order], y[order], counts[order], labels.n_classes, by_class)
+
+    @cached_property
+    def class_counts(self) -> Ints:
+        return np.bincount(self.classes, self.counts, self.n_classes).astype(np.int64)
+
+    def index(self, radii: Floats | None = None) -> "Index":
+        """`radii`, points × 2, asks which queries come closer to each point than these."""
+        nodes = _nodes(self.points, self.classes, self.n_classes, self.by_class)
+        n_trees = self.n_classes if self.by_class else 1
+        forest = plant(self.points, self.counts, self.metric.n_numbers, n_trees, nodes, radii)
+        return Index(self, forest)
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a search found for one batch of queries."""
+
+    reference: Reference
+    rows: Ints
+    """The batch's positions among all the queries."""
+    queries: Floats
+    nearest: Floats
+    """Queries × classes (or 1) × k: the least distances, in order; infinite where rows run out."""
+    pairs: Ints
+    """A query and a point per line: all up to the k-th distance, and perhaps a few more."""
+    distances: Floats
+    """Per pair."""
+    within: Ints
+    """The pairs that may be closer than the point's radii, as `sift` gives them."""
+
+    def votes(self, radius: Floats) -> Ints:
+        """Queries × classes: the rows up to each query's radius, at most its k-th distance."""
+        reference, limit = self.reference, radius * (1 + TOLERANCE)
+        votes = np.zeros((len(radius), reference.n_classes), np.int64)
+        _count(self.pairs, self.distances, limit, reference.classes, reference.counts, votes)
+        return votes
+
+
+@dataclass(frozen=True)
+class Index:
+    reference: Reference
+    forest: Forest
+
+    def search(self, queries: Floats, k: int, digest: Callable[[Found], Arrays]) -> Arrays:
+        """Search in threaded batches. `digest` makes arrays of each batch, with a line per query.
+
+        Only those are kept, so memory does not grow with queries × points.
+        """
+        packets = nodes_over(np.array([len(queries)]), LANES)
+        order = tree_order(queries, self.forest.n_numbers, packets, np.arange(len(queries)))
+        share = -(-len(queries) // thread_count())
+        size = min(MOST_QUERIES, MOST_PAIRS // len(self.reference.points), share + LANES - 1)
+        size = max(1, size // LANES) * LANES
+        progress = Progress("rows searched for neighbours", len(queries))
+
+        def work(start: int) -> Arrays:
+            rows = order[start : start + size]
+            result = digest(self._find(rows, queries[rows], k))
+            progress.advance(len(rows))
+            return result
+
+        batches = thread_map(work, range(0, max(1, len(order)), size))
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order))
+        joined = (np.concatenate(parts)[place] for parts in zip(*batches, strict=True))
+        return tuple(joined)  # type: ignore[return-value]
+
+    def _find(self, rows: Ints, queries: Floats, k: int) -> Found:
+        reference, forest = self.reference, self.forest
+        near, within = sift(forest, queries, k)
+        n_pairs = int(np.bitwise_count(near[:, 2]).sum())
+        pairs, distances = np.empty((n_pairs, 2), np.int32), np.empty(n_pairs)
+        nearest = np.full((len(queries), forest.n_trees, k), np.inf)
+        _measure(near, queries, reference.points, forest.n_numbers, pairs, distances)
+        _rank(pairs, distances, reference.classes, reference.counts, nearest)
+        return Found(reference, rows, queries, nearest, pairs, distances, within)
+
+
+def _distinct(points: Floats, y: Ints) -> tuple[Ints, Ints]:
+    """One row for each set of equal rows of a class, sorted by class, and the sets' sizes."""
+    # Sorting by a random projection brings equal rows together. Where it fails to, they only
+    # stay separate points.
+    projection = np.einsum("ij,j->i", points, stream(0, "projection").random(points.shape[1]))
+    order = np.lexsort((projection, y))
+    is_first = np.append(True, (np.diff(projection[order]) != 0) | (np.diff(y[order]) != 0))
+    alike = np.flatnonzero(~is_first)
+    is_first[alike] = (points[order[alike]] != points[order[alike - 1]]).any(axis=1)
+    return order[is_first], np.diff(np.flatnonzero(is_first), append=len(y))
+
+
+def _nodes(points: Floats, classes: Ints, n_classes: int, by_class: bool) -> Nodes:
+    runs = np.bincount(classes, minlength=n_classes) if by_class else np.array([len(points)])
+    # The more columns, the less a box rules out, and the larger a leaf must be to pay for it.
+    return nodes_over(runs, leaf_size=4 * max(4, points.shape[1]))
+
+
+@kernel
+def _measure(
+    near: Ints, queries: Floats, points: Floats, n_numbers: int, pairs: Ints, distances: Floats
+) -> None:
+    pair = 0
+    for line in range(len(near)):
+        first, point, mask = near[line, 0], near[line, 1], near[line, 2]
+        while mask:
+            query = first + lowest_lane(mask)
+            mask &= mask - 1
+            pairs[pair, 0], pairs[pair, 1] = query, point
+            distances[pair] = distance(queries, query, points, point, n_numbers)
+            pair += 1
+
+
+@kernel
+def _rank(pairs: Ints, distances: Floats, classes: Ints, counts: Ints, nearest: Floats) -> None:
+    _, n_trees, k = nearest.shape
+    for pair in range(len(pairs)):
+        query, point, new = pairs[pair, 0], pairs[pair, 1], distances[pair]
+        tree = classes[point] if n_trees > 1 else 0
+        for _ in range(counts[point]):
+            if new >= nearest[query, tree, k - 1]:
+                break
+            previous = 0.0
+            for rank in range(k):
+                held = nearest[query, tree, rank]
+                nearest[query, tree, rank] = min(max(new, previous), held)
+                previous = held
+
+
+@kernel
+def _count(
+    pairs: Ints, distances: Floats, limit: Floats, classes: Ints, counts: Ints, votes: Ints
+) -> None:
+    for pair in range(len(pairs)):
+        query, point = pairs[pair, 0], pairs[pair, 1]
+        if distances[pair] <= limit[query]:
+            votes[query, classes[point]] += counts[point]

@@ -1,0 +1,229 @@
+"""The quick half of the neighbour search: ruling points out, in single precision.
+
+A packet of LANES queries walks each tree together, one query to a lane. In few dimensions the boxes
+rule out most points; in many, the walk is a register-blocked scan. All distances here are squared.
+
+Nothing that matters is lost to rounding. With u = 2⁻²⁴, rounding two points a distance d apart
+moves them by at most u(2|x| + d), where x is either one's numbers, and summing c columns adds a
+relative (c + 2)u. As (d + s)² ≤ d²(1 + 2⁻¹²) + s²(1 + 2¹²), a square in one precision is at most
+that in the other times 1 + 2⁻¹² + (c + 5)u, plus about 2⁻³⁴|x|². `stretch` and `slack` allow for
+this twice, with room to spare: from the k-th rounded distance to the true one, and back.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.kdtree import Nodes, boxes
+from demur.classifiers.lanes import (
+    LANES,
+    Singles,
+    differs,
+    greater,
+    lesser,
+    load,
+    not_above,
+    spread,
+    store,
+)
+from demur.compute import kernel
+
+DEEPEST = 64
+BLOCK = 4
+
+
+class Forest(NamedTuple):
+    """Rounded points, with a tree over each run of them."""
+
+    points: Singles
+    counts: Ints
+    n_numbers: int
+    n_trees: int
+    nodes: Nodes
+    low: Singles
+    high: Singles
+    radii: Singles
+    """Points × 2: a query that comes within either radius of a point is reported."""
+    node_radii: Singles
+
+
+def plant(
+    points: Floats, counts: Ints, n_numbers: int, n_trees: int, nodes: Nodes, radii: Floats | None
+) -> Forest:
+    with np.errstate(over="ignore"):
+        rounded = points.astype(np.float32)
+        if radii is None:
+            wide = np.full((len(points), 2), -1, np.float32)
+        else:
+            squares = radii**2 * _stretch(points) + _slack(points, n_numbers)[:, None]
+            wide = np.where(radii > 0, squares, -1).astype(np.float32, order="C")
+    node_radii = boxes(wide, nodes)[1].max(axis=1)
+    return Forest(
+        rounded, counts, n_numbers, n_trees, nodes, *boxes(rounded, nodes), wide, node_radii
+    )
+
+
+def sift(forest: Forest, queries: Floats, k: int) -> tuple[Ints, Ints]:
+    """The pairs that may be near, and those that may be within a point's radii.
+
+    Near is no further than the k-th nearest row of the point's tree. Each line of the results is a
+    packet's first query, a point, and a bit mask of the packet's queries (one for each radius).
+    """
+    n_packets, n_points = -(-len(queries) // LANES), len(forest.points)
+    padded = queries.take(np.arange(n_packets * LANES), axis=0, mode="clip")
+    with np.errstate(over="ignore"):
+        packets = padded.reshape(n_packets, LANES, -1).mT.astype(np.float32, order="C")
+        slack = _slack(padded, forest.n_numbers).astype(np.float32).reshape(n_packets, LANES)
+    near = np.empty((n_packets * n_points, 3), np.int64)
+    within = np.empty((n_packets * n_points, 4), np.int64)
+    scratch = _Scratch(
+        *(np.empty((rows, LANES), np.float32) for rows in (k, DEEPEST, BLOCK, n_points)),
+        np.empty(DEEPEST, np.int64),
+        np.empty(n_points, np.int64),
+    )
+    n_near, n_within = _sift(
+        forest, packets, len(queries), _stretch(queries), slack, scratch, near, within
+    )
+    return near[:n_near], within[:n_within]
+
+
+def _stretch(points: Floats) -> float:
+    return 1 + 2.0**-10 + (points.shape[1] + 5) * 2.0**-22
+
+
+def _slack(points: Floats, n_numbers: int) -> Floats:
+    numbers = points[:, :n_numbers]
+    return 2.0**-31 * np.einsum("ij,ij->i", numbers, numbers) + 1e-35  # the last is for underflow
+
+
+class _Scratch(NamedTuple):
+    best: Singles
+    """Each lane's k least distances so far, in order."""
+    to_pending: Singles
+    to_block: Singles
+    to_kept: Singles
+    pending: Ints
+    """A stack of nodes."""
+    kept: Ints
+    """The points that were near when they were met."""
+
+
+@kernel
+def _sift(
+    forest: Forest,
+    packets: Singles,
+    n_queries: int,
+    stretch: float,
+    slack: Singles,
+    scratch: _Scratch,
+    near: Ints,
+    within: Ints,
+) -> tuple[int, int]:
+    best, to_pending, to_block, to_kept, pending, kept = scratch
+    points, counts, n_numbers, n_trees, (starts, stops, children), low, high, radii, node_radii = (
+        forest
+    )
+    n_near = n_within = 0
+    for walk in range(len(packets) * n_trees):
+        number, root = divmod(walk, n_trees)
+        packet, first = packets[number], number * LANES
+        in_use = (1 << min(LANES, n_queries - first)) - 1
+        best[:], bound = np.inf, spread(np.inf)
+        pending[0], to_pending[0], depth, n_kept = root, 0, 1, 0
+        while depth:
+            depth -= 1
+            node = pending[depth]
+            if not not_above(load(to_pending, depth), greater(spread(node_radii[node]), bound)):
+                continue
+            if children[node]:
+                _push(packet, n_numbers, low, high, children[node], pending, to_pending, depth)
+                depth += 2
+                continue
+            for block in range(starts[node], stops[node], BLOCK):
+                _measure_block(packet, n_numbers, points, block, to_block)
+                for point in range(block, min(block + BLOCK, stops[node])):
+                    square = load(to_block, point - block)
+                    if not_above(square, bound):
+                        kept[n_kept] = point
+                        store(to_kept, n_kept, square)
+                        n_kept += 1
+                        kth = _insert(best, square, counts[point])
+                        bound = kth * spread(stretch) + load(slack, number)
+                    one = not_above(square, spread(radii[point, 0])) & in_use
+                    two = not_above(square, spread(radii[point, 1])) & in_use
+                    within[n_within, 0], within[n_within, 1] = first, point
+                    within[n_within, 2], within[n_within, 3] = one, two
+                    n_within += (one | two) != 0
+        for at in range(n_kept):
+            mask = not_above(load(to_kept, at), bound) & in_use
+            near[n_near, 0], near[n_near, 1], near[n_near, 2] = first, kept[at], mask
+            n_near += mask != 0
+    return n_near, n_within
+
+
+@kernel(forceinline=True)
+def _measure_block(packet: Singles, n_numbers: int, points: Singles, at: int, out: Singles) -> None:
+    """The distances to four points at once: their independent sums keep the processor busy."""
+    last = len(points) - 1
+    p, q, r, s = at, min(at + 1, last), min(at + 2, last), min(at + 3, last)
+    a = b = c = d = spread(0)
+    for column in range(n_numbers):
+        x = load(packet, column)
+        a = a + _square(x - spread(points[p, column]))
+        b = b + _square(x - spread(points[q, column]))
+        c = c + _square(x - spread(points[r, column]))
+        d = d + _square(x - spread(points[s, column]))
+    for column in range(np.uint64(n_numbers), np.uint64(len(packet))):
+        x = load(packet, column)
+        a = a + differs(x, spread(points[p, column]))
+        b = b + differs(x, spread(points[q, column]))
+        c = c + differs(x, spread(points[r, column]))
+        d = d + differs(x, spread(points[s, column]))
+    store(out, 0, a)
+    store(out, 1, b)
+    store(out, 2, c)
+    store(out, 3, d)
+
+
+@kernel(forceinline=True)
+def _push(
+    packet: Singles,
+    n_numbers: int,
+    low: Singles,
+    high: Singles,
+    child: int,
+    pending: Ints,
+    to_pending: Singles,
+    depth: int,
+) -> None:
+    """Stack two children with the distances to their boxes, the nearer one on top."""
+    for side in range(2):
+        node, total = child + side, spread(0)
+        for column in range(len(packet)):
+            x = load(packet, column)
+            inside = lesser(greater(x, spread(low[node, column])), spread(high[node, column]))
+            total = total + (_square(x - inside) if column < n_numbers else differs(x, inside))
+        pending[depth + side] = node
+        store(to_pending, depth + side, total)
+    if to_pending[depth, LANES // 2] < to_pending[depth + 1, LANES // 2]:
+        pending[depth], pending[depth + 1] = child + 1, child
+        store(to_pending, depth + 1, load(to_pending, depth))
+        store(to_pending, depth, total)
+
+
+@kernel(forceinline=True)
+def _insert(best: Singles, square: Any, times: int) -> Any:
+    """Sort a distance into every lane's list, and return the lists' last entries."""
+    for _ in range(min(times, len(best))):
+        previous = spread(0)
+        for rank in range(len(best)):
+            held = load(best, rank)
+            store(best, rank, lesser(greater(square, previous), held))
+            previous = held
+    return load(best, len(best) - 1)
+
+
+@kernel(forceinline=True)
+def _square(lanes: Any) -> Any:
+    return lanes * lanes

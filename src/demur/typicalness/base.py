@@ -1,0 +1,73 @@
+"""What the typicalness estimators share: from a model's p-values to answers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from demur.arrays import Bools, Floats, Ints
+from demur.classifiers.base import TableEstimator
+from demur.classifiers.distance import TOLERANCE
+from demur.errors import InputError
+from demur.rejection.assessment import Assessment
+
+
+class AssessingClassifier(TableEstimator):
+    """An estimator whose `learn` gives a `TypicalnessModel`."""
+
+    def predict(self, X: Any) -> np.ndarray:
+        """A class for every row, however unreliable."""
+        prediction = self._assessment(X).prediction
+        return self.classes_[prediction]
+
+    def assess(self, X: Any) -> pd.DataFrame:
+        """Each row's prediction, credibility, confidence and p-values. A frame keeps its index."""
+        assessment = self._assessment(X)
+        columns = {
+            "prediction": self.classes_[assessment.prediction],
+            "credibility": assessment.credibility,
+            "confidence": assessment.confidence,
+        }
+        for name, p_values in zip(self._hypotheses(), assessment.p_values.T, strict=True):
+            columns[f"p_{name}"] = p_values
+        return pd.DataFrame(columns, index=X.index if isinstance(X, pd.DataFrame) else None)
+
+    def _assessment(self, X: Any) -> Assessment:
+        data = self._encode(X)
+        return self.model_.assess(data)
+
+    def _hypotheses(self) -> Sequence[Any]:
+        """What the p-values are of."""
+        return list(self.classes_)
+
+
+class TypicalnessClassifier(AssessingClassifier):
+    """An estimator with a p-value for every class."""
+
+    def predict_p(self, X: Any) -> Floats:
+        """How typical each row would be of each class: p-values, rows × `classes_`."""
+        return self._assessment(X).p_values
+
+    def predict_set(self, X: Any, significance: float = 0.1) -> Bools:
+        """Rows × `classes_`: the classes whose p-value is above `significance`."""
+        if not 0 <= significance <= 1:
+            raise InputError(f"significance is {significance!r}, but must be from 0 to 1.")
+        return self.predict_p(X) > significance
+
+
+def most_typical(p_values: Floats, strangeness: Floats, class_counts: Ints, votes: Any = 0) -> Ints:
+    """The class with the largest p-value, among those that have training rows.
+
+    Ties go to the smaller strangeness, then to more `votes`, then to the more frequent class.
+    """
+    p_values = np.where(class_counts > 0, p_values, -1)
+    tied = p_values == p_values.max(axis=1, keepdims=True)
+    least = np.where(tied, strangeness, np.inf).min(axis=1, keepdims=True)
+    tied &= as_strange_as(strangeness) <= least
+    return np.where(tied, votes * (class_counts.max() + 1) + class_counts, -1).argmax(axis=1)
+
+
+def as_strange_as(strangeness: Floats) -> Floats:
+    """The least value that counts as at least this strange."""
+    return strangeness * (1 - TOLERANCE * np.sign(strangeness))

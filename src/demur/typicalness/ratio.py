@@ -1,0 +1,171 @@
+"""TCMNN's strangeness: the mean distance to the k nearest of a class, over that to the others.
+
+A row's neighbours on one side (its class, or the others) are kept as three numbers, from which the
+mean follows with or without a newcomer: the sum of the nearest k - 1 distances, how many of those
+there are, and the k-th distance, which is infinite if there is none.
+"""
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.distance import distance
+from demur.classifiers.lanes import LANES, lowest_lane
+from demur.classifiers.search import Found
+from demur.compute import kernel
+
+SAME, OTHER = 0, 1
+SUM, COUNT, KTH = 0, 1, 2
+
+
+def trial_sides(nearest: Floats, k: int) -> Floats:
+    """Rows × trial classes × 2 sides × 3 numbers, from the least distances to each class."""
+    n_rows, n_classes, _ = nearest.shape
+    sides = np.zeros((n_rows, n_classes, 2, 3))
+    _fill_sides(nearest, k, sides, np.empty(n_classes, np.int64))
+    return sides
+
+
+def strangeness_of(sides: Floats) -> Floats:
+    strangeness = np.empty(sides.shape[:-2])
+    _fill_strangeness(sides.reshape(-1, 2, 3), strangeness.reshape(-1))
+    return strangeness
+
+
+def without_itself(nearest: Floats, y: Ints) -> Floats:
+    """For training rows' k + 1 least distances to each class, the k least to the other rows."""
+    others, rows = nearest[:, :, :-1].copy(), np.arange(len(y))
+    others[rows, y] = nearest[rows, y, 1:]
+    return others
+
+
+def change_in_count(found: Found, sides: Floats, thresholds: Floats, own_class: bool) -> Ints:
+    """Queries × trial classes: how many more training rows reach the threshold of strangeness
+    once the query is among their neighbours. With `own_class`, only the trial class's rows count.
+    """
+    reference = found.reference
+    change = np.zeros(thresholds.shape, np.int64)
+    lowest = np.full((reference.n_classes, len(thresholds) + LANES), np.inf)
+    _recount(
+        found.within,
+        found.queries,
+        reference.points,
+        reference.metric.n_numbers,
+        reference.classes,
+        reference.counts,
+        sides,
+        thresholds,
+        own_class,
+        lowest,
+        change,
+    )
+    return change
+
+
+@kernel(forceinline=True)
+def _mean(sides: Floats, row: int, side: int, newcomer: float) -> float:
+    """Infinite where there is no neighbour at all."""
+    total, count = sides[row, side, SUM], sides[row, side, COUNT]
+    last = min(sides[row, side, KTH], newcomer)
+    if last < np.inf:
+        return (total + last) / (count + 1)
+    return total / count if count else np.inf
+
+
+@kernel(forceinline=True)
+def _ratio(same: float, other: float) -> float:
+    if same == np.inf:
+        return np.inf
+    return 1.0 if same == other else same / other
+
+
+@kernel
+def _fill_strangeness(sides: Floats, strangeness: Floats) -> None:
+    for row in range(len(sides)):
+        same, other = _mean(sides, row, SAME, np.inf), _mean(sides, row, OTHER, np.inf)
+        strangeness[row] = _ratio(same, other)
+
+
+@kernel(forceinline=True)
+def _add(sides: Floats, row: int, trial: int, side: int, value: float, is_kth: bool) -> None:
+    if is_kth:
+        sides[row, trial, side, KTH] = value
+    elif value < np.inf:
+        sides[row, trial, side, SUM] += value
+        sides[row, trial, side, COUNT] += 1
+
+
+@kernel
+def _fill_sides(nearest: Floats, k: int, sides: Floats, taken: Ints) -> None:
+    n_rows, n_classes, _ = nearest.shape
+    for row in range(n_rows):
+        pooled = -1  # a class with no row among the k nearest: all such have the same others
+        for trial in range(n_classes):
+            for rank in range(k):
+                _add(sides, row, trial, SAME, nearest[row, trial, rank], rank == k - 1)
+            if pooled >= 0 and nearest[row, trial, 0] > sides[row, pooled, OTHER, KTH]:
+                for part in range(3):
+                    sides[row, trial, OTHER, part] = sides[row, pooled, OTHER, part]
+                continue
+            taken[:] = 0
+            for rank in range(k):
+                source, least = trial, np.inf
+                for other in range(n_classes):
+                    if other != trial and nearest[row, other, taken[other]] < least:
+                        source, least = other, nearest[row, other, taken[other]]
+                taken[source] += 1
+                _add(sides, row, trial, OTHER, least, rank == k - 1)
+            if nearest[row, trial, 0] > sides[row, trial, OTHER, KTH]:
+                pooled = trial
+
+
+@kernel(forceinline=True)
+def _fill_lowest(thresholds: Floats, lowest: Floats) -> None:
+    """Classes × queries: the lowest threshold of any other class."""
+    for query in range(len(thresholds)):
+        least = second = np.inf
+        for trial in range(len(lowest)):
+            second = min(second, max(least, thresholds[query, trial]))
+            least = min(least, thresholds[query, trial])
+        for trial in range(len(lowest)):
+            lowest[trial, query] = second if thresholds[query, trial] == least else least
+
+
+@kernel
+def _recount(
+    within: Ints,
+    queries: Floats,
+    points: Floats,
+    n_numbers: int,
+    classes: Ints,
+    counts: Ints,
+    sides: Floats,
+    thresholds: Floats,
+    own_class: bool,
+    lowest: Floats,
+    change: Ints,
+) -> None:
+    _fill_lowest(thresholds, lowest)
+    for line in range(len(within)):
+        first, point = within[line, 0], within[line, 1]
+        own, rows = classes[point], counts[point]
+        same, other = _mean(sides, point, SAME, np.inf), _mean(sides, point, OTHER, np.inf)
+        before = _ratio(same, other)
+        # A query of another class can make this point only so strange. Where classes lie apart,
+        # that rules out nearly all of the many queries within its radius.
+        ceiling, matters = max(before, _ratio(same, _mean(sides, point, OTHER, 0.0))), 0
+        for lane in range(LANES):
+            matters |= (lowest[own, np.uint64(first + lane)] <= ceiling) << lane
+        as_other = 0 if own_class else within[line, 2 + OTHER] & matters
+        mask = within[line, 2 + SAME] | as_other
+        while mask:
+            lane = lowest_lane(mask)
+            mask &= mask - 1
+            query = first + lane
+            gap = distance(queries, query, points, point, n_numbers)
+            after, bar = _ratio(_mean(sides, point, SAME, gap), other), thresholds[query, own]
+            change[query, own] += rows * (int(after >= bar) - int(before >= bar))
+            if as_other >> lane & 1:
+                after = _ratio(same, _mean(sides, point, OTHER, gap))
+                for trial in range(len(lowest)):
+                    bar, weight = thresholds[query, trial], rows * (trial != own)
+                    change[query, trial] += weight * (int(after >= bar) - int(before >= bar))

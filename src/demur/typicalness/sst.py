@@ -1,0 +1,139 @@
+"""Single-stacking typicalness (SST): p-values from the features and a base's distribution."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from demur.arrays import Floats
+from demur.classifiers.base import ProbabilityModel
+from demur.classifiers.leave_one_out import as_candidates
+from demur.errors import InputError
+from demur.plain import stored
+from demur.rejection.assessment import Assessment
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels
+from demur.typicalness.base import TypicalnessClassifier
+from demur.typicalness.stacking import learn_bases, meta_or_default, tested_rows
+from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
+
+WEIGHTS = (1.0, 3.0, 10.0, 30.0)
+
+
+@stored("sst-meta")
+@dataclass(frozen=True)
+class SSTMeta:
+    model: Any
+    weight: float
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {**self.model.settings, "weight": self.weight}
+
+    def assess(self, data: Encoded, distributions: Floats) -> Assessment:
+        return self.model.assess(data.joined(self.weight * distributions))
+
+
+@stored("sst")
+@dataclass(frozen=True)
+class SSTModel:
+    bases: tuple[ProbabilityModel, ...]
+    meta: SSTMeta
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.meta.settings
+
+    def assess(self, data: Encoded) -> Assessment:
+        return self.meta.assess(data, np.hstack([base.probabilities(data) for base in self.bases]))
+
+
+def learn_sst_meta(
+    data: Encoded,
+    distributions: Floats,
+    labels: Labels,
+    meta: Any = None,
+    weight: float | Sequence[float] = WEIGHTS,
+    mondrian: bool = False,
+) -> SSTMeta:
+    """Learn the classes from the features joined with out-of-fold `distributions`."""
+    data, distributions, labels = tested_rows(data, distributions, labels)
+    meta = clone(meta_or_default(meta))
+    if mondrian:
+        meta.set_params(mondrian=True)
+    weights = _weights(weight)
+    best = weights[0]
+    if len(weights) > 1:
+        # Only TCMNN has leave-one-out scores for the price of a search, so it judges for any meta.
+        judge = meta if isinstance(meta, TCMNNClassifier) else TCMNNClassifier(NEIGHBOUR_GRID)
+        _, best, k = min(
+            (loss, candidate, k)
+            for candidate in weights
+            for k, loss in judge.leave_one_out(
+                data.joined(candidate * distributions), labels
+            ).items()
+        )
+        judge.set_params(n_neighbors=k)
+    return SSTMeta(meta.learn(data.joined(best * distributions), labels), best)
+
+
+class SSTClassifier(TypicalnessClassifier):
+    """P-values for any classifier: a meta classifier learns from its out-of-fold distributions.
+
+    Parameters
+    ----------
+    estimator : classifier, or a list of them
+        The base. Several are stacked side by side.
+    meta : TCMNNClassifier or ConformalClassifier, optional
+        By default TCMNN, with k tuned.
+    cv : int
+        The number of inner folds.
+    weight : float or sequence of float
+        What the distribution is multiplied by, beside the scaled features. Of several, the one
+        with the least leave-one-out AUGRC is taken, together with k.
+    mondrian : bool
+        Whether to make the meta classifier's p-values conditional on the class.
+    random_state : int, optional
+        Draws the inner folds, and seeds a base that has no seed.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = SSTClassifier(GaussianNB(), random_state=0).fit(X[1:], y[1:])
+    >>> model.predict_set(X[:1], significance=0.05).tolist()
+    [[True, False, False]]
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        meta: Any = None,
+        cv: int = 5,
+        weight: float | Sequence[float] = WEIGHTS,
+        mondrian: bool = False,
+        random_state: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.meta = meta
+        self.cv = cv
+        self.weight = weight
+        self.mondrian = mondrian
+        self.random_state = random_state
+
+    def learn(self, data: Encoded, labels: Labels) -> SSTModel:
+        estimators = as_candidates(self.estimator)
+        bases, distributions = learn_bases(estimators, data, labels, self.cv, self.random_state)
+        meta = learn_sst_meta(data, distributions, labels, self.meta, self.weight, self.mondrian)
+        return SSTModel(bases, meta)
+
+
+def _weights(weight: Any) -> list[float]:
+    weights = as_candidates(weight)
+    if not weights or not all(isinstance(w, Real) and 0 <= float(w) < np.inf for w in weights):
+        raise InputError(f"weight is {weight!r}, but must be a number from 0, or a list of them.")
+    return [float(w) for w in weights]
