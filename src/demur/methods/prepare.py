@@ -1,17 +1,39 @@
-"""The first stage: a study's files become cases that every analysis reads."""
+"""The first stage: a study's files become cases that every analysis reads.
+
+`table.json` holds:
+
+- `target`: the target column, as the table names it;
+- `rows`: the number of cases, which are the rows that have a class;
+- `classes`, and `class_counts` in the same order;
+- `notices`: sentences on what was merged, set aside or assumed;
+- `columns`: `name`, `kind` and `reason` of every column but the target, in the table's order.
+  The kind is one of a schema's, or `ignored`, `group`, `time` or `output`;
+- `settings`: those that the columns were typed with.
+
+`cases.parquet` holds the untyped cells under their positions, beside each case's row and labels.
+"""
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from demur.arrays import Ints
+from demur.errors import InputError, listed
 from demur.files import PathLike, read_json, write_frame, write_json
 from demur.settings.table import TableSettings
-from demur.tables.cases import load_cases
+from demur.tables.cases import Cases, load_cases
 from demur.tables.encoded import Encoded
 from demur.tables.encoder import Encoder
 from demur.tables.folds import Labels
+from demur.tables.schema import Schema
+from demur.tables.spelling import as_text
+
+_ROLE_REASONS = {
+    "ignored": "as set",
+    "group": "keeps its rows on one side of every split",
+    "time": "validation runs forward along it",
+    "output": "written by Demur",
+}
 
 
 @dataclass(frozen=True)
@@ -23,19 +45,73 @@ class Prepared:
     """Each case's position among the table's data rows."""
     classes: tuple[str, ...]
     labels: Labels
+    text: tuple[str, ...] = ()
+    """The features that are free text."""
 
     def encoded(self, train: Ints) -> Encoded:
         """All rows, encoded by what the training rows alone show."""
-        return Encoder.fit(self.features.iloc[train]).transform(self.features)
+        return Encoder.fit(self.features.iloc[train], self.text).transform(self.features)
+
+
+def checked_schema(cases: Cases, settings: TableSettings) -> Schema:
+    """The schema of all cases, or an `InputError` if it leaves nothing to learn from."""
+    schema = Schema.infer(cases.cells, settings)
+    if not schema.features:
+        kinds = listed(f"{column.name}: {column.kind}" for column in schema.columns)
+        raise InputError(
+            f"No column can serve as a feature ({kinds}). To use one all the same, list it under "
+            "numeric, categorical or text."
+        )
+    return schema
 
 
 def prepare(settings: TableSettings, cases_path: PathLike, table_path: PathLike) -> None:
     cases = load_cases(settings)
-    write_frame(cases_path, cases.cells.assign(_y=cases.labels.y))
-    write_json(table_path, {"classes": cases.classes, "target": settings.target})
+    kinds = {c.name: (c.kind, c.reason) for c in checked_schema(cases, settings).columns}
+    columns = [
+        (name, *kinds.get(name, (role, _ROLE_REASONS.get(role))))
+        for name, role in cases.roles.items()
+        if role != "target"
+    ]
+    write_frame(cases_path, _stored(cases))
+    table = {
+        "target": cases.target,
+        "rows": len(cases),
+        "classes": cases.classes,
+        "class_counts": cases.labels.counts.tolist(),
+        "notices": cases.notices,
+        "columns": [{"name": name, "kind": kind, "reason": why} for name, kind, why in columns],
+        "settings": settings.model_dump(include=set(TableSettings.model_fields) - {"data"}),
+    }
+    write_json(table_path, table)
+
+
+def load_prepared_cases(cases_path: PathLike, table_path: PathLike) -> Cases:
+    """The cases as `load_cases` gave them, for an analysis that types its training rows alone."""
+    cells, table = pd.read_parquet(cases_path), read_json(table_path)
+    own = {name: cells.pop(name).to_numpy(copy=True) for name in list(cells) if name.isalpha()}
+    roles = dict(cells.attrs.pop("roles"))
+    cells.columns = [name for name, role in roles.items() if role == "feature"]
+    classes, notices = tuple(table["classes"]), tuple(table["notices"])
+    labels = Labels(own["y"], len(classes), own.get("group"), own.get("time"))
+    return Cases(cells, own["row"], classes, labels, table["target"], own["repeat"], notices, roles)
 
 
 def load_prepared(cases_path: PathLike, table_path: PathLike) -> Prepared:
-    features, classes = pd.read_parquet(cases_path), tuple(read_json(table_path)["classes"])
-    y = features.pop("_y").to_numpy(copy=True)
-    return Prepared(features, np.arange(len(y)), classes, Labels(y, len(classes)))
+    cases = load_prepared_cases(cases_path, table_path)
+    settings = TableSettings(**read_json(table_path)["settings"])
+    schema = Schema.infer(cases.cells, settings)
+    features = schema.parse(cases.cells, settings).features
+    return Prepared(features, cases.rows, cases.classes, cases.labels, schema.text)
+
+
+def _stored(cases: Cases) -> pd.DataFrame:
+    cells = {
+        str(position): as_text(column) if column.dtype == object else column
+        for position, (_, column) in enumerate(cases.cells.items())
+    }
+    labels = {"y": cases.labels.y, "group": cases.labels.groups, "time": cases.labels.times}
+    known = {name: values for name, values in labels.items() if values is not None}
+    frame = pd.DataFrame({**cells, "row": cases.rows, "repeat": cases.repeats, **known})
+    frame.attrs = cases.cells.attrs | {"roles": list(cases.roles.items())}
+    return frame

@@ -1,26 +1,202 @@
 """A table of past cases: its features, its classes, and what ties its rows together."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Ints
+from demur.arrays import Bools, Ints
+from demur.errors import InputError, listed
 from demur.settings.table import TableSettings
 from demur.tables.folds import Labels
+from demur.tables.kinds import Evidence, later_repeats
+from demur.tables.limits import MOST_CLASSES
+from demur.tables.notation import number_readings
+from demur.tables.reading import read_cells
+from demur.tables.schema import KIND_SETTINGS
+from demur.tables.spelling import GAPS, MISSING, Distinct, Levels, find_column, fold
+from demur.tables.values import habits_of
+from demur.tables.writing import added_columns
 
 
 @dataclass(frozen=True)
 class Cases:
     cells: pd.DataFrame
-    """The feature columns, not yet typed, of the rows that have a class."""
+    """The candidate feature columns, not yet typed, of the rows that have a class."""
     rows: Ints
     """Each case's position among the table's data rows."""
     classes: tuple[str, ...]
     labels: Labels
+    target: str
+    """The target column, as the table names it."""
+    repeats: Bools
+    """The row repeats an earlier record whole, identifier included."""
+    notices: tuple[str, ...] = ()
+    roles: dict[str, str] = field(default_factory=dict)
+    """Every column of the table: feature, target, ignored, group, time or output."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, rows: Ints | Bools | slice) -> "Cases":
+        return replace(
+            self,
+            cells=self.cells.iloc[rows].reset_index(drop=True),
+            rows=self.rows[rows],
+            labels=self.labels.take(rows),
+            repeats=self.repeats[rows],
+        )
 
 
 def load_cases(settings: TableSettings) -> Cases:
-    cells = pd.read_csv(settings.data[0], keep_default_na=False, na_values=[""])
-    classes, y = np.unique(cells.pop(settings.target).astype(str), return_inverse=True)
-    return Cases(cells, np.arange(len(y)), tuple(classes), Labels(y, len(classes)))
+    expected = [name for _, name in _named_columns(settings)]
+    return cases_of(read_cells(settings.data, settings, expected), settings)
+
+
+def cases_of(cells: pd.DataFrame, settings: TableSettings) -> Cases:
+    """The cases of a table that is already read."""
+    cells = cells.rename(columns=str)
+    cells.attrs["habits"] = habits_of(cells)
+    real = {name: find_column(name, cells, role) for role, name in _named_columns(settings)}
+    cells.attrs["named"] = real  # the schema cannot count columns once some are gone
+    target, notices = real[settings.target], list(cells.attrs.pop("notices", ()))
+    is_declared = target in [*map(real.get, settings.categorical), *cells.attrs.get("nominal", ())]
+    classes = _classes(cells[target], is_declared, notices)
+    y = match_classes(cells[target], classes)
+    roles = _roles(cells, settings, real, classes, notices)
+    groups = _groups(cells[real[settings.group]]) if settings.group else None
+    times = _times(cells[real[settings.time]], y >= 0, settings) if settings.time else None
+    kept = _usable_rows(y, times, notices)
+    _check_two_classes(target, [classes[code] for code in np.unique(y[kept])])
+    features = cells[[name for name, role in roles.items() if role == "feature"]]
+    records = cells[[name for name, role in roles.items() if role != "output"]]
+    repeats = _repeats(records, target, settings)
+    if count := repeats[kept].sum():
+        notices.append(f"{count:,} row(s) repeat an earlier record, identifier included.")
+    labels = Labels(y, len(classes), groups, times)
+    rows = np.arange(len(y))
+    cases = Cases(features.reset_index(drop=True), rows, classes, labels, target, repeats)
+    return replace(cases if kept.all() else cases.take(kept), notices=tuple(notices), roles=roles)
+
+
+def match_classes(column: pd.Series, classes: Sequence[str]) -> Ints:
+    """Each row's class under any spelling: -1 where it has none, -2 where it is not known."""
+    distinct = Distinct.of(pd.Series(column))
+    return Levels(classes).codes(distinct)[distinct.codes]
+
+
+def _named_columns(settings: TableSettings) -> list[tuple[str, str]]:
+    single = [(key, getattr(settings, key)) for key in ("target", "group", "time")]
+    several = [(key, name) for key in ("ignore", *KIND_SETTINGS) for name in getattr(settings, key)]
+    return [(key, name) for key, name in single + several if name is not None]
+
+
+def _roles(
+    cells: pd.DataFrame,
+    settings: TableSettings,
+    real: dict[str, Any],
+    classes: Sequence[str],
+    notices: list[str],
+) -> dict[str, str]:
+    roles = dict.fromkeys(cells.columns, "feature")
+    target = real[settings.target]
+    if own := [name for name in added_columns(list(cells), classes) if name != target]:
+        notices.append(f"Columns that Demur wrote are left out: {listed(own)}.")
+        roles |= dict.fromkeys(own, "output")
+    roles |= {real[name]: "ignored" for name in settings.ignore}
+    roles |= {real[name]: key for key, name in _named_columns(settings) if key in ("group", "time")}
+    if roles[target] != "feature":
+        raise InputError(f"{target!r} is the target, so it cannot also be {roles[target]!r}.")
+    roles[target] = "target"
+    if "feature" not in roles.values():
+        raise InputError(f"No column is left to predict {target!r} from. Check the separator.")
+    kinds: dict[str, str] = {}
+    for key, name in _named_columns(settings):
+        if key in KIND_SETTINGS and kinds.setdefault(real[name], key) != key:
+            raise InputError(f"{name!r} is under both {kinds[real[name]]} and {key}. Keep one.")
+    return roles
+
+
+def _classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tuple[str, ...]:
+    distinct = Distinct.of(column)
+    filled = ~distinct.gaps
+    count, rows = filled.sum(), distinct.counts[filled].sum()
+    numbers = number_readings(distinct.plain.filter(filled)[:10_000])[0].under(".")
+    are_numbers = count > 1 and not np.isnan(numbers).any()
+    most_levels = 10 if (numbers % 1 > 0).any() else 50
+    if are_numbers and count > most_levels and not is_declared:
+        raise InputError(
+            f"The target {column.name!r} holds {count:,} different numbers, like a measurement or "
+            "an identifier. Demur predicts classes: cut it into bands or, if the numbers are "
+            "labels, list it under categorical (--categorical)."
+        )
+    spellings = distinct.spellings() if count <= 20 * MOST_CLASSES else None
+    count = count if spellings is None else len(spellings)
+    if spellings is None or count > MOST_CLASSES or (count > max(10, rows / 2) and not is_declared):
+        raise InputError(
+            f"The target {column.name!r} holds {count:,} different values in {rows:,} rows, like "
+            f"an identifier or free text. Choose a column of at most {MOST_CLASSES:,} classes "
+            "that recur."
+        )
+    if are_numbers:
+        spellings = {k: v for k, v in spellings.items() if fold(k) not in set(GAPS) - {"none"}}
+    for label, texts in spellings.items():
+        if len(texts) > 1:
+            notices.append(f"The spellings {listed(texts)} are taken as one class, {label!r}.")
+        if fold(label) in ("na", "n/a", "#n/a", "nan", "null"):
+            notices.append(f"{label!r} is taken as a class. Empty its cells if it means no class.")
+    # The class 3.0 is the class 3.
+    return tuple(sorted(fold(label) if fold(label).isdecimal() else label for label in spellings))
+
+
+def _check_two_classes(target: str, classes: list[str]) -> None:
+    if len(classes) < 2:
+        found = f"only the class {classes[0]!r}" if classes else "no row with a class"
+        raise InputError(f"The target {target!r} has {found}. Learning takes two classes or more.")
+
+
+def _groups(column: pd.Series) -> Ints:
+    """Numbered by first appearance. A row without a group is a group of its own."""
+    distinct = Distinct.of(column)
+    keys = np.array([fold(text) for text in distinct.texts.to_pylist()], object)
+    codes = pd.factorize(keys)[0][distinct.codes]
+    alone = np.isin(keys, ["", "?"])[distinct.codes]
+    return pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]
+
+
+def _times(column: pd.Series, needed: Bools, settings: TableSettings) -> Ints:
+    """Each row's rank in time, or MISSING."""
+    cells = column[needed]
+    evidence = Evidence(cells, settings, habits_of(cells.to_frame()), np.zeros(len(cells), bool))
+    is_date = evidence.kind()[0] == "date"
+    read = evidence.dates if is_date else evidence.numbers
+    if read.unreadable.any():
+        example = cells.iloc[int(read.unreadable.argmax())]
+        raise InputError(
+            f"The time column {column.name!r} holds {str(example)[:40]!r}, which is neither a "
+            "number nor a date like 2024-01-31."
+        )
+    evidence.column("date" if is_date else "number")  # refuses what is ambiguous
+    times = np.full(len(column), MISSING)
+    times[needed] = pd.factorize(read.values, sort=True)[0]
+    return times
+
+
+def _usable_rows(y: Ints, times: Ints | None, notices: list[str]) -> Bools:
+    kept = y >= 0
+    if not kept.all():
+        notices.append(f"{(~kept).sum():,} row(s) without a class are set aside.")
+    if times is not None and (timeless := kept & (times < 0)).any():
+        notices.append(f"{timeless.sum():,} row(s) without a time are set aside.")
+        kept &= ~timeless
+    return kept
+
+
+def _repeats(records: pd.DataFrame, target: str, settings: TableSettings) -> Bools:
+    """Without an identifier, equal rows may well be different cases."""
+    repeats, habits = later_repeats(records), habits_of(records)
+    candidates = (column for name, column in records.items() if name != target and repeats.any())
+    kinds = (Evidence(column, settings, habits, repeats).kind()[0] for column in candidates)
+    return repeats & ("identifier" in kinds)

@@ -1,49 +1,187 @@
 """Typed columns to arrays, by what was seen in training."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from demur.arrays import Floats, Ints
+from demur.errors import InputError
 from demur.plain import stored
 from demur.tables.encoded import UNSEEN, Encoded
+from demur.tables.spelling import spelled
+from demur.tables.text import Topics
+
+Table = pd.DataFrame | np.ndarray
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+_DATES = ("datetime64", "datetime", "date")
+
+
+@stored("categories")
+@dataclass(frozen=True)
+class Categories:
+    levels: tuple[str, ...]
+    width = 1
+
+    @classmethod
+    def fit(cls, column: pd.Series) -> "Categories":
+        return cls(tuple(sorted(set(_labels(column)[1]))))
+
+    def encode(self, column: pd.Series) -> Floats:
+        codes, labels = _labels(column)
+        known = [self._codes.get(label, UNSEEN) for label in labels]
+        return np.array([*known, np.nan])[codes, None]
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {level: code for code, level in enumerate(self.levels)}
+
+
+@stored("cycles")
+@dataclass(frozen=True)
+class Cycles:
+    """A date as points on circles. The year itself is left out, so a later one is nothing new."""
+
+    cycles: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, column: pd.Series) -> "Cycles":
+        varying = [
+            name for name, phase in _phases(column).items() if pd.Series(phase).nunique() > 1
+        ]
+        return cls(tuple(varying or ["year"]))
+
+    @property
+    def width(self) -> int:
+        return 2 * len(self.cycles)
+
+    def encode(self, column: pd.Series) -> Floats:
+        phases = _phases(column)
+        angles = [2 * np.pi * phases[name] for name in self.cycles]
+        # At this radius, three circles weigh one and a half mismatched categories on average.
+        return 0.5 * np.column_stack([f(angle) for angle in angles for f in (np.sin, np.cos)])
+
+
+Part = Categories | Cycles | Topics | None
 
 
 @stored("encoder")
 @dataclass(frozen=True)
 class Encoder:
-    """Each feature's categories (None for a number), by position."""
+    """How each feature, by position, becomes columns of numbers.
 
-    categories: tuple[tuple[str, ...] | None, ...]
+    >>> Encoder.fit(pd.DataFrame({"a": ["x", "y"]})).transform([["y"], ["z"], [None]]).values.T
+    array([[ 1., -1., nan]])
+    """
+
+    parts: tuple[Part, ...]
+    """None for a number."""
 
     @classmethod
-    def fit(cls, table: pd.DataFrame | np.ndarray, text: Collection[str] = ()) -> "Encoder":
+    def fit(cls, table: Table, text: Collection[str] = ()) -> "Encoder":
         """Learn from typed training rows. `text` names the columns that hold free text."""
-        frame = pd.DataFrame(table).infer_objects()
-        return cls(tuple(_categories(frame.iloc[:, j]) for j in range(frame.shape[1])))
+        if _is_numeric(table):
+            return cls((None,) * table.shape[1])
+        return cls(tuple(_fit(column, name in text) for name, column in _frame(table).items()))
 
-    def transform(self, table: pd.DataFrame | np.ndarray) -> Encoded:
-        frame = pd.DataFrame(table)
-        values = np.empty(frame.shape)
-        for j, known in enumerate(self.categories):
-            values[:, j] = _encode(frame.iloc[:, j], known)
-        levels = np.array([0 if c is None else max(1, len(c)) for c in self.categories], np.int64)
-        width = len(levels)
-        origin = (table, np.arange(len(frame)))
-        return Encoded(values, levels, np.arange(width), np.zeros(width, bool), origin)
+    def transform(self, table: Table) -> Encoded:
+        if _is_numeric(table) and not any(self.parts):
+            values = np.ascontiguousarray(table, dtype=np.float64)
+        else:
+            values = self._values(_frame(table))
+        source, levels, prescaled = self._columns
+        if np.isinf(values).any():
+            feature = source[np.isinf(values).any(axis=0).argmax()]
+            name = _frame(table).columns[feature]
+            raise InputError(f"Input X contains infinity in column {name!r}. Use NaN if unknown.")
+        return Encoded(values, levels, source, prescaled, (table, np.arange(len(values))))
+
+    def _values(self, frame: pd.DataFrame) -> Floats:
+        source = self._columns[0]
+        values = np.empty((len(frame), len(source)))
+        starts = np.searchsorted(source, np.arange(len(self.parts)))
+        for part, start, (_, column) in zip(self.parts, starts, frame.items(), strict=True):
+            block = part.encode(column) if part else _numbers(column)[:, None]
+            values[:, start : start + block.shape[1]] = block
+        return values
+
+    @cached_property
+    def _columns(self) -> tuple[Ints, Ints, np.ndarray]:
+        """Per encoded column: its feature, its levels, and whether it is prescaled."""
+        widths = [part.width if part else 1 for part in self.parts]
+        source = np.repeat(np.arange(len(widths)), widths)
+        levels = [max(1, len(p.levels)) if isinstance(p, Categories) else 0 for p in self.parts]
+        prescaled = [isinstance(part, Cycles | Topics) for part in self.parts]
+        return source, np.array(levels, np.int64)[source], np.array(prescaled, bool)[source]
 
 
-def _categories(column: pd.Series) -> tuple[str, ...] | None:
-    if column.dtype.kind in "iuf":
+def _is_numeric(table: Table) -> bool:
+    if isinstance(table, pd.DataFrame):
+        return all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in table.dtypes)
+    return isinstance(table, np.ndarray) and table.dtype.kind in "iuf"
+
+
+def _frame(table: Table) -> pd.DataFrame:
+    if not isinstance(table, np.ndarray) or table.dtype.kind not in "US":
+        return pd.DataFrame(table)
+    # An array of text may hold numbers, which NumPy turned into text beside a label.
+    return pd.DataFrame({n: _from_text(cells) for n, cells in enumerate(table.astype(str).T)})
+
+
+def _from_text(cells: np.ndarray) -> np.ndarray:
+    with suppress(ValueError):
+        return np.where(cells == "", "nan", cells).astype(np.float64)
+    return cells
+
+
+def _fit(column: pd.Series, is_text: bool) -> Part:
+    if is_text:
+        return Topics.fit(column)
+    if column.dtype.kind == "c":
+        raise InputError(f"Complex data not supported, as in column {column.name!r}.")
+    content = pd.api.types.infer_dtype(column.dropna()) if column.dtype == object else ""
+    if column.dtype.kind in "iufm" or content in _NUMBERS:
         return None
-    return tuple(sorted({str(value) for value in column.dropna().unique()}))
+    if column.dtype.kind == "M" or content in _DATES:
+        return Cycles.fit(column)
+    return Categories.fit(column)
 
 
-def _encode(column: pd.Series, known: tuple[str, ...] | None) -> Any:
-    if known is None:
+def _numbers(column: pd.Series) -> Floats:
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    try:
         return column.to_numpy(np.float64, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Column {column.name!r} held numbers in training: {error}.") from None
+
+
+def _labels(column: pd.Series) -> tuple[Ints, list[str]]:
+    """Each row's position among the labels, or -1 if it is missing; and the labels."""
+    if column.dtype == object:
+        column = column.map(_label, na_action="ignore")
     codes, seen = pd.factorize(column)
-    position = {level: code for code, level in enumerate(known)}
-    return np.array([*(position.get(str(value), UNSEEN) for value in seen), np.nan])[codes]
+    return codes, [_label(value) for value in seen.tolist()]
+
+
+def _label(value: Any) -> str:
+    """As in Python, 1, 1.0 and True are equal."""
+    return spelled(int(value) if isinstance(value, bool | np.bool_) else value)
+
+
+def _phases(column: pd.Series) -> dict[str, Floats]:
+    """How far each moment is through its year, week and day."""
+    try:
+        moments = pd.to_datetime(column, format="ISO8601").dt
+    except (TypeError, ValueError):
+        raise InputError(f"Column {column.name!r} held dates in training, but not now.") from None
+    phases = {
+        "year": (moments.dayofyear - 1) / (365 + moments.is_leap_year),
+        "week": moments.dayofweek / 7,
+        "day": (moments.hour * 60 + moments.minute) / (24 * 60),
+    }
+    return {name: phase.to_numpy(np.float64, na_value=np.nan) for name, phase in phases.items()}

@@ -1,0 +1,211 @@
+"""Which kind of column some cells are."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from demur.arrays import Bools, Floats
+from demur.errors import InputError
+from demur.settings.table import FileSettings
+from demur.tables.columns import Column, Kind
+from demur.tables.notation import date_readings, number_readings
+from demur.tables.spelling import Distinct, as_text, matches
+from demur.tables.values import Habits, Values, plain_numbers, read_dates, read_numbers, typed_dates
+
+MOST_STRAYS = 0.1  # the share of cells that a column of numbers or dates may leave unread
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|key|no|nr|number|ref|reference|index|row)\.?$|^id[\W_]|^unnamed|#)"
+    r"|[a-z]I[dD]$"
+)
+_DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datum)($|[\W_])|_at$|_on$)|[a-z]Date$")
+_FAILED_NUMBER = r"^(#.*[!?]|#+|[-+]?inf(inity)?)$"
+_WORD = r"\s\pL|\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}"
+
+
+def later_repeats(cells: pd.DataFrame) -> Bools:
+    """The rows that equal an earlier one in every column."""
+    rows, records = np.arange(len(cells)), np.zeros(len(cells), np.int64)
+    for _, column in cells.items():
+        if len(rows):  # a row that is alone so far stays alone, so few columns are read whole
+            records = pd.factorize(records * len(cells) + Distinct.of(column.iloc[rows]).codes)[0]
+            shared = np.bincount(records)[records] > 1
+            rows, records = rows[shared], records[shared]
+    repeats = np.zeros(len(cells), bool)
+    repeats[rows] = pd.Index(records).duplicated()
+    return repeats
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a column's cells show, each part worked out when it is first needed."""
+
+    cells: pd.Series
+    settings: FileSettings
+    habits: Habits
+    repeats: Bools
+    """Rows that repeat a whole record, which says nothing against an identifier."""
+
+    def column(self, given: Kind | None = None) -> Column:
+        """The column under the `given` kind, or else under the one that its cells show."""
+        kind, reason = (given, "as set") if given else self.kind()
+        column = Column(self._name, kind, reason)
+        if kind in ("number", "date"):
+            return self._measured(column, self.numbers if kind == "number" else self.dates)
+        if kind != "category":
+            return column
+        spellings = self._distinct.spellings()
+        if not given and len(spellings) == 1 and (self._distinct.plain.to_pylist().count("") == 0):
+            return Column(self._name, "constant", "the same in every row")
+        merged = sum(len(texts) - 1 for texts in spellings.values())
+        reason = f"{len(spellings):,} label(s), {reason}".removesuffix(", ")
+        reason += f"; {merged:,} other spelling(s) merged" if merged else ""
+        return replace(column, reason=reason, levels=tuple(spellings))
+
+    def kind(self) -> tuple[Kind, str]:
+        is_declared = self.cells.dtype == "category" or self._name in self.cells.attrs.get(
+            "nominal", ()
+        )
+        if not is_declared and self._plain:
+            return self._kind_of_numbers(self._plain.values)
+        if self.cells.dtype.kind == "M" and self.cells.nunique() > 1:
+            return "date", "dates"
+        distinct = self._distinct
+        if matches(distinct.plain, r"^(|\?)$").all() or (distinct.gaps.all() and self._is_uniform):
+            return "empty", "no values"
+        if self._is_uniform:
+            return "constant", "the same in every row"
+        if is_declared:
+            return "category", "as declared"
+        if self._holds_dates():
+            return "date", "dates"
+        if not self._holds_numbers():
+            return self._kind_of_words()
+        if matches(distinct.plain, r"^(0\d+|\d{16,})$").any() and self._is_whole(self.numbers):
+            return self._kind_of_words("codes made of digits")
+        return self._kind_of_numbers(self.numbers.values)
+
+    @cached_property
+    def numbers(self) -> Values:
+        return self._plain or read_numbers(self._distinct, self.settings, self.habits)
+
+    @cached_property
+    def dates(self) -> Values:
+        return typed_dates(self.cells) or read_dates(self._distinct, self.settings, self.habits)
+
+    @property
+    def _name(self) -> str:
+        return str(self.cells.name)
+
+    @cached_property
+    def _distinct(self) -> Distinct:
+        return Distinct.of(self.cells)
+
+    @cached_property
+    def _plain(self) -> Values | None:
+        return plain_numbers(self.cells, self.settings)
+
+    @property
+    def _is_uniform(self) -> bool:
+        return len(self._distinct.texts) == 1
+
+    @cached_property
+    def _probe(self) -> Distinct:
+        """A few cells, which rule out most kinds for little work."""
+        filled = np.flatnonzero(~self._distinct.gaps[self._distinct.codes])
+        return Distinct.of(self.cells.iloc[filled[:: max(1, len(filled) // 200)]])
+
+    def _holds_dates(self) -> bool:
+        readable = date_readings(self._probe.plain, self.settings.date_order == "ymd").readable
+        is_number = matches(self._probe.plain, r"^\d+$")
+        return (readable & ~is_number).any() and self._few_strays(self.dates)
+
+    def _holds_numbers(self) -> bool:
+        if not number_readings(self._probe.plain)[0].readable.any():
+            return False
+        distinct, numbers = self._distinct, self.numbers
+        failed = matches(distinct.plain, _FAILED_NUMBER)[distinct.codes]
+        if not (numbers.unreadable & ~failed).any():
+            return True
+        # Among a few values, a word such as '5more' is a label like the others.
+        return len(distinct.texts) > 10 and self._few_strays(numbers)
+
+    @staticmethod
+    def _few_strays(read: Values) -> bool:
+        good = (~np.isnan(read.values) | read.ambiguous).sum()
+        return read.unreadable.sum() <= MOST_STRAYS * (good + read.unreadable.sum())
+
+    @staticmethod
+    def _is_whole(read: Values) -> bool:
+        return not (read.values % 1 > 0).any()
+
+    def _kind_of_numbers(self, values: Floats) -> tuple[Kind, str]:
+        known = values[~np.isnan(values)]
+        if self.numbers.ambiguous.any():
+            return "number", "numbers"
+        if not len(known):
+            return "empty", "no values"
+        if len(known) == len(values) and np.ptp(known) == 0:
+            return "constant", "the same in every row"
+        if self._are_day_numbers(known):
+            return "date", "dates written as numbers"
+        if self._is_whole(self.numbers) and not self.numbers.unit and self._are_serials(values):
+            return "identifier", "a different whole number for each record"
+        return "number", "numbers"
+
+    def _are_day_numbers(self, known: Floats) -> bool:
+        is_compact = known.min() > 19_000_000 and known.max() < 21_000_000  # 20240131
+        is_serial = known.min() > 20_000 and known.max() < 60_000 and _DATE_NAME.search(self._name)
+        return bool(is_compact or is_serial) and not self.dates.unreadable.any()
+
+    def _are_serials(self, values: Floats) -> bool:
+        values = values[~self._uncounted & ~np.isnan(values)]
+        count, distinct = len(values), len(pd.unique(values))
+        if _ID_NAME.search(self._name):
+            return distinct >= max(3, 0.9 * count)
+        if distinct < max(20, 0.99 * count):
+            return False
+        expected_ties = count**2 / (2 * (np.ptp(values) + 1))  # if they were measurements
+        is_long = values.min() >= 1e7 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
+        return is_long or expected_ties >= 10 + 5 * (count - distinct)
+
+    @cached_property
+    def _uncounted(self) -> Bools:
+        """Where nearly all rows are repeats, the table is one of few labels, not of few records."""
+        is_plausible = _ID_NAME.search(self._name) or self.repeats.mean() <= 0.8
+        return self.repeats & bool(is_plausible)
+
+    def _kind_of_words(self, remark: str = "") -> tuple[Kind, str]:
+        distinct = self._distinct
+        filled = ~distinct.gaps[distinct.codes]
+        different, records = (~distinct.gaps).sum(), (filled & ~self._uncounted).sum()
+        words = 1 + pc.count_substring_regex(self._probe.texts, _WORD).to_numpy()
+        length = words.mean() if len(words) else 0
+        is_varied = different >= 0.25 * filled.sum() or (length >= 5 and different >= 100)
+        if length >= 2.5 and different >= 20 and is_varied:
+            return "text", f"free text of about {length:.0f} words"
+        if _ID_NAME.search(self._name):
+            is_identifier = different >= max(3, 0.9 * records)
+        else:
+            has_digits = matches(self._probe.texts, r"\d").all()
+            is_identifier = different >= max(20, 0.95 * (records if has_digits else filled.sum()))
+        if is_identifier:
+            return "identifier", "a different value for each record"
+        return "category", remark
+
+    def _measured(self, column: Column, read: Values) -> Column:
+        if read.ambiguous.any():
+            cell = self.cells.iloc[int(read.ambiguous.argmax())]
+            raise InputError(f"{column.problem(cell, is_ambiguous=True)}.")
+        order = {"dmy": ", day first", "mdy": ", month first", ",": " with decimal commas"}
+        reason = column.reason + order.get(read.convention.replace(",.", ","), "")
+        reason += f", in {read.unit}" if read.unit else ""
+        if strays := read.unreadable.sum():
+            if np.isnan(read.values).all():
+                example = as_text(self.cells[read.unreadable]).iloc[0]
+                raise InputError(f"No {column.kind} found: {column.problem(example, False)}.")
+            reason += f"; {strays:,} unreadable cell(s) taken as missing"
+        return replace(column, reason=reason, convention=read.convention, unit=read.unit)

@@ -1,0 +1,177 @@
+"""Numbers and dates as people write them, read under both of their rival conventions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from demur.arrays import Bools, Floats
+from demur.tables.spelling import flags, matches
+
+DAY = 86_400
+CURRENCY = r"[$€£¥₹]"
+
+_BARE = r"^-?[\d.,]+(e[-+]?\d+)?$"
+_DRESSED = (
+    rf"^(?P<open>\()?(?P<sign>[-+−–]?) ?(?P<before>{CURRENCY}|usd|eur|gbp|chf|r\$)? ?(?P<inner>-?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:e[-+]?\d+)?)"
+    rf" ?(?P<after>{CURRENCY}|%|[a-zμ°][a-z/]{{0,7}}[23]?)?(?P<close>[-)]?)$"
+)
+_DATE = (
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(?:(?P<a>\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/. ]+"
+    r"(?P<b>\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(?P<c>\d{1,4}))?"
+    r"(?:(?:^|t|,? +)(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d+)?)?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[ce]?[ecmpb][sde]?t)?(?:[-+]\d\d(?::?\d\d)?)?)?$"
+)
+_SHORTHANDS = (
+    (r"\p{Mn}", ""),  # accents
+    (r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3"),
+    (r"^((?:19|20)\d\d)[-/](\d\d)$", r"\1-\2-01"),
+    (r"^([a-z]{3,9}|\d\d)[-/ ]((?:19|20)\d\d)$", r"\2-\1-01"),
+    (r"^(\d\.\d\d?|\d\d\.\d)\.\d\d?$", "version"),
+)
+# English, German, French, Dutch and Spanish.
+_MONTHS = (
+    "jan january januar janv janvier januari ene enero",
+    "feb february februar fevr fevrier februari febrero",
+    "mar march marz mrz mars mrt maart marzo",
+    "apr april avr avril abr abril",
+    "may mai mei mayo",
+    "jun june juni juin junio",
+    "jul july juli juil juillet julio",
+    "aug august aout augustus ago agosto",
+    "sep sept september septembre septiembre",
+    "oct october okt oktober octobre octubre",
+    "nov november novembre noviembre",
+    "dec december dez dezember decembre dic diciembre",
+)
+_MONTH_OF = {name: month for month, names in enumerate(_MONTHS, 1) for name in names.split()}
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Texts under two conventions. NaN is a text that the convention cannot read."""
+
+    conventions: tuple[str, str]
+    first: Floats
+    second: Floats
+
+    @property
+    def readable(self) -> Bools:
+        return ~(np.isnan(self.first) & np.isnan(self.second))
+
+    @property
+    def ambiguous(self) -> Bools:
+        return np.abs(self.first - self.second) > 0
+
+    def shown(self, among: Bools | slice = slice(None)) -> str | None:
+        """The convention that the texts prove, strays apart: "" if both, None if neither."""
+        first, second = np.isnan(self.first[among]), np.isnan(self.second[among])
+        votes = np.array([(second & ~first).sum(), (first & ~second).sum()])
+        if not votes.any():
+            return None
+        return self.conventions[votes.argmax()] if votes.max() > 20 * votes.min() else ""
+
+    def under(self, convention: str | np.ndarray) -> Floats:
+        """Each text's one reading, else that of the convention, else NaN."""
+        is_first, is_second = (convention == name for name in self.conventions)
+        settled = np.where(is_first, self.first, np.where(is_second, self.second, np.nan))
+        return np.where(self.ambiguous, settled, np.fmax(self.first, self.second))
+
+
+def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
+    """Lower-case texts with a decimal point and with a decimal comma, and each one's unit."""
+    units, signs = np.full(len(texts), "", object), np.ones(len(texts))
+    dressed = ~matches(texts, _BARE)
+    if dressed.any():
+        part = _parts(texts.filter(dressed), _DRESSED)
+        opened, closed = matches(part["open"], r"\("), matches(part["close"], r"\)")
+        minus = opened | matches(part["sign"], "[-−–]")
+        minus |= matches(part["inner"], "-") | matches(part["close"], "-")
+        signs[dressed] = np.where(opened != closed, np.nan, np.where(minus, -1, 1))
+        before, after = (part[name].to_numpy(zero_copy_only=False) for name in ("before", "after"))
+        units[dressed] = before + after
+        digits = pc.if_else(matches(part["after"], "%"), _per_cent(part["digits"]), part["digits"])
+        texts = pc.replace_with_mask(texts, pa.array(dressed), digits)
+    point, comma = signs * _numbers(texts, ".", ","), signs * _numbers(texts, ",", ".")
+    return Readings((".", ","), point, comma), units
+
+
+def _per_cent(digits: pa.Array) -> pa.Array:
+    """By an exponent, since 0.7 / 100 is not the float 0.007."""
+    return pc.replace_substring_regex(digits, r"^(.+)$", r"\1e-2")
+
+
+def _numbers(texts: pa.Array, decimal: str, thousands: str) -> Floats:
+    fraction = rf"(\{decimal}\d*)?"
+    ungrouped = rf"(\d+{fraction}|\{decimal}\d+)(e[-+]?\d+)?"
+    grouped = rf"[1-9]\d{{0,2}}(\{thousands}\d\d)*([{thousands}'’ ]\d{{3}})+{fraction}"
+    valid = matches(texts, f"^-?({ungrouped}|{grouped})$")
+    digits = pc.replace_substring_regex(texts.filter(valid), f"[{thousands}'’ ]", "")
+    values = np.full(len(texts), np.nan)
+    values[valid] = pc.replace_substring(digits, decimal, ".").cast(pa.float64()).to_numpy()
+    return np.where(np.isinf(values), np.nan, values)
+
+
+def date_readings(texts: pa.Array, year_first: bool = False) -> Readings:
+    """Lower-case texts as seconds from 1970 on the writer's clock, day first and month first."""
+    for shorthand, in_full in _SHORTHANDS:
+        texts = pc.replace_substring_regex(texts, shorthand, in_full)
+    part = _parts(texts, _DATE)
+    a, b, c = (_integers(part[name]) for name in "abc")
+    named_a, named_b = _month(part["a"]), _month(part["b"])
+    b = np.fmax(b, named_b)
+    is_iso = matches(part["a"], r"^\d\d" if year_first else r"^\d{4}")
+    is_iso &= ~matches(part["c"], r"\d{3}")
+    year = np.where(is_iso, _year(part["a"], a), _year(part["c"], c))
+    day_first = _midnight(year, b, np.where(is_iso, c, a))
+    month_first = _midnight(year, np.fmax(a, named_a), b)
+    month_first = np.where(is_iso | (named_b > 0), day_first, month_first)
+    day_first = np.where(named_a > 0, month_first, day_first)
+    only_time = flags(pc.equal(part["a"], "")) & matches(part["hour"], r"\d")
+    clock = _clock(part)
+    dmy, mdy = (np.where(only_time, 0, days) + clock for days in (day_first, month_first))
+    return Readings(("dmy", "mdy"), dmy, mdy)
+
+
+def serial_dates(texts: pa.Array) -> Floats:
+    """A spreadsheet's day numbers, from 1927 to 2091, as seconds from 1970."""
+    days = number_readings(texts)[0].under("")
+    return np.where((days >= 10_000) & (days < 70_000), np.round((days - 25_569) * DAY), np.nan)
+
+
+def _parts(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
+    """The pattern's groups, which are all empty for a text that does not match."""
+    found = pc.extract_regex(texts, pattern)
+    return {f.name: part.fill_null("") for f, part in zip(found.type, found.flatten(), strict=True)}
+
+
+def _integers(texts: pa.Array) -> Floats:
+    digits = pc.if_else(pc.ascii_is_decimal(texts), texts, None)
+    return digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def _month(texts: pa.Array) -> Floats:
+    position = pc.index_in(texts, pa.array(list(_MONTH_OF))).fill_null(-1).to_numpy()
+    return np.array([*_MONTH_OF.values(), np.nan])[position]
+
+
+def _year(texts: pa.Array, year: Floats) -> Floats:
+    """Two digits are 1969 to 2068, as in POSIX."""
+    in_full = np.where(year >= 1000, year, np.nan)
+    return np.where(matches(texts, r"^\d\d$"), year + np.where(year < 69, 2000, 1900), in_full)
+
+
+def _midnight(year: Floats, month: Floats, day: Floats) -> Floats:
+    valid = (year > 0) & (month >= 1) & (month <= 12) & (day >= 1)
+    months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(np.int64)
+    start, end = ((months + n).astype("M8[M]").astype("M8[D]").astype(np.int64) for n in (0, 1))
+    return np.where(valid & (day <= end - start), (start + day - 1) * DAY, np.nan)
+
+
+def _clock(part: dict[str, pa.Array]) -> Floats:
+    hour, minute, second = (np.nan_to_num(_integers(part[n])) for n in ("hour", "minute", "second"))
+    hour = np.where(matches(part["half"], "m"), hour % 12 + 12 * matches(part["half"], "p"), hour)
+    return np.where(hour < 24, hour * 3600 + minute * 60 + second, np.nan)

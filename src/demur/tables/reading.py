@@ -1,0 +1,239 @@
+"""The one reader behind the workflow, every command and `read_table`.
+
+A frame of cells notes in its `attrs` what else the file showed: `notices` (sentences on what was
+left out or assumed), `habits` (see `demur.tables.values`) and `nominal` (declared categories).
+"""
+
+import os
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pydantic import ValidationError
+
+from demur.errors import InputError, did_you_mean, listed
+from demur.files import PathLike
+from demur.settings.table import FileSettings
+from demur.tables import limits, sources
+from demur.tables.layout import split_table, unique_names
+from demur.tables.schema import Schema
+from demur.tables.spelling import arrow_text, as_text, fold, matches, tidy
+from demur.tables.values import Habits, habits_of
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CELLS_PER_CHUNK = 2_000_000
+_CELLS_PER_BATCH = 20_000  # as Python objects, few enough to stay in the processor's cache
+
+
+def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataFrame:
+    """A CSV, Excel, Parquet or ARFF file as a frame of numbers, categories, dates and text.
+
+    The keywords are `sheet`, `encoding`, `separator`, `header`, `decimal` and `date_order`; each
+    is detected unless it is given. Every column is kept. A column with a cell that is not of its
+    kind stays text, so that nothing is lost.
+    """
+    try:
+        given = FileSettings(**settings)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = "".join(f"{key}: " for key in fault["loc"])
+        raise InputError(place + fault["msg"].removeprefix("Value error, ")) from None
+    cells = read_cells(path, given)
+    typed = {}
+    for column in Schema.infer(cells, given).columns:
+        own = cells[column.name]
+        if column.kind in ("identifier", "constant", "empty") and _are_plain_numbers(own):
+            column = replace(column, kind="number")
+        values, problems = column.parse(own, given, habits_of(cells))
+        typed[column.name] = as_text(own).array if problems else values
+    return pd.DataFrame(typed, copy=False)
+
+
+def _are_plain_numbers(cells: pd.Series) -> bool:
+    """Whether nothing is lost by reading them as numbers, as zeros in front would be."""
+    return matches(arrow_text(cells), r"^\s*(-?(0|[1-9]\d{0,14})([.,]\d+)?|\??)\s*$").all().item()
+
+
+def read_cells(
+    paths: PathLike | Sequence[PathLike],
+    settings: FileSettings | None = None,
+    expected: Sequence[str] = (),
+) -> pd.DataFrame:
+    """Every data row, with its cells unchanged. Several files are joined by column name.
+
+    `expected` are column names known to the caller, which help to find the sheet and header.
+    """
+    files = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(p) for p in paths]
+    if not files:
+        raise InputError("No file was given. Name the table's file as 'data'.")
+    frames = [_whole(file, settings, expected) for file in files]
+    return frames[0] if len(frames) == 1 else _joined(files, frames)
+
+
+def iter_cells(
+    path: PathLike,
+    settings: FileSettings | None = None,
+    expected: Sequence[str] = (),
+    rows_per_chunk: int = 50_000,
+) -> Iterator[pd.DataFrame]:
+    """`read_cells` in at least one chunk, indexed by row. The last has all of the notices."""
+    path, settings = Path(path), settings or FileSettings()
+    notes: dict[str, Any] = {"notices": [], "habits": {}}
+    start = 0
+    with _faults_of(path):
+        for chunk in _chunks(path, settings, expected, rows_per_chunk, notes):
+            chunk.index = pd.RangeIndex(start, start := start + len(chunk))
+            notes["habits"] = habits_of(chunk) | notes["habits"]
+            chunk.attrs = notes | {"notices": list(notes["notices"])}
+            yield chunk
+
+
+@contextmanager
+def _faults_of(path: Path) -> Iterator[None]:
+    if not path.is_file():
+        if path.exists():
+            raise InputError(f"{str(path)!r} is not a file. Name the table's own file.")
+        others = [file.name for file in path.parent.glob("*.*")]
+        hint = did_you_mean(path.name, others)
+        raise InputError(f"There is no file {str(path)!r}.{hint if hint.endswith('?') else ''}")
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Cannot read {str(path)!r}: {error}") from None
+    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+        raise InputError(f"Cannot read {str(path)!r}: it is damaged or locked ({error}).") from None
+
+
+def _whole(path: Path, settings: FileSettings | None, expected: Sequence[str]) -> pd.DataFrame:
+    with _faults_of(path), sources.open_bytes(path) as file:
+        size = file.seek(limits.MOST_BYTES) + len(file.read(1))  # unpacks, but keeps nothing
+        limits.check_limit(size, limits.MOST_BYTES, "bytes unpacked")
+    chunks, size = [], 0
+    for chunk in iter_cells(path, settings, expected):
+        chunks.append(chunk)
+        size += chunk.memory_usage().sum()
+        with _faults_of(path):
+            limits.check_limit(size, 2 * limits.MOST_BYTES, "bytes in memory")
+    cells = pd.concat(chunks, ignore_index=True)
+    cells.attrs = chunks[-1].attrs
+    return cells
+
+
+def _chunks(
+    path: Path, settings: FileSettings, expected: Sequence[str], size: int, notes: dict[str, Any]
+) -> Iterator[pd.DataFrame]:
+    magic = sources.magic(path)
+    if magic == b"PAR1":
+        yield from _parquet_chunks(path, size)
+    elif magic in _WORKBOOKS:
+        rows = sources.sheet_rows(path, settings, expected)
+        sheet = _sheet(*split_table(rows, settings.header, expected, notes["notices"]))
+        yield from (sheet.iloc[row : row + size] for row in range(0, len(sheet) or 1, size))
+    else:
+        yield from _text_chunks(*_text_table(path, settings, expected, notes), size)
+
+
+def _text_table(
+    path: Path, settings: FileSettings, expected: Sequence[str], notes: dict[str, Any]
+) -> tuple[list[str], Iterator[list[str]]]:
+    encoding = settings.encoding or sources.detect_encoding(path)
+    if not settings.encoding and not encoding.startswith(("ascii", "utf")):
+        notes["notices"].append(
+            f"The text was read as {encoding}. If letters look wrong, set encoding (--encoding)."
+        )
+    lines = sources.text_lines(path, encoding)
+    if ".arff" in path.name.lower():
+        rows, notes["nominal"] = sources.arff_rows(lines)
+        notes["habits"] = {"separator": ","}
+        return split_table(rows, 1, expected, notes["notices"])
+    dialect = sources.detect_dialect(path, encoding, settings.separator)
+    notes["habits"] = {"separator": dialect["delimiter"]}
+    rows = sources.delimited_rows(lines, dialect)
+    return split_table(rows, settings.header, expected, notes["notices"])
+
+
+def _text_chunks(names: list[str], rows: Iterator[list[str]], size: int) -> Iterator[pd.DataFrame]:
+    width = len(names)
+    size = min(size, _CELLS_PER_CHUNK // width)
+    ahead = list(islice(rows, 1))
+    while True:
+        cells = chain.from_iterable(chain(ahead, islice(rows, size - 1)))
+        batches = [pa.array([], pa.large_string())]
+        while batch := list(islice(cells, _CELLS_PER_BATCH)):
+            batches.append(pa.array(batch, pa.large_string()))
+        flat = pa.concat_arrays(batches)
+        ahead = list(islice(rows, 1))  # which also completes the last chunk's notices
+        columns = [flat.take(np.arange(column, len(flat), width)) for column in range(width)]
+        yield pa.table(columns, names).to_pandas(use_threads=False)
+        if not ahead:
+            return
+
+
+def _sheet(names: list[str], rows: Iterator[list[Any]]) -> pd.DataFrame:
+    """Columns of one type get that type, and the others keep each cell as it is."""
+    sheet = pd.DataFrame(list(rows), columns=names, dtype=object)
+    return sheet.mask(sheet == "", None).convert_dtypes()
+
+
+def _parquet_chunks(path: Path, size: int) -> Iterator[pd.DataFrame]:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
+        stored = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+        limits.check_limit(len(stored), limits.MOST_COLUMNS, "columns")
+        names = unique_names([tidy(name) or str(n) for n, name in enumerate(stored, 1)])
+        batches = file.iter_batches(min(size, _CELLS_PER_CHUNK // max(1, len(names))), None, stored)
+        for batch in batches if file.metadata.num_rows else [file.read(stored)]:
+            yield batch.rename_columns(names).to_pandas(
+                ignore_metadata=True, types_mapper=_nullable
+            )
+
+
+def _nullable(kind: pa.DataType) -> Any:
+    """So that a gap turns neither whole numbers into floats nor a chunk into another type."""
+    if pa.types.is_integer(kind):
+        return pd.UInt64Dtype() if kind == pa.uint64() else pd.Int64Dtype()
+    return pd.BooleanDtype() if pa.types.is_boolean(kind) else None
+
+
+def _joined(files: list[Path], frames: list[pd.DataFrame]) -> pd.DataFrame:
+    spelling: dict[str, str] = {}
+    for frame in frames:
+        frame.columns = unique_names(
+            [n if n in frames[0] else spelling.setdefault(fold(n), n) for n in frame]
+        )
+        spelling = {fold(name): name for name in frame} | spelling
+    names = list(dict.fromkeys(name for frame in frames for name in frame))
+    notices = []
+    for file, frame in zip(files, frames, strict=True):
+        notices += [f"{file.name}: {notice}" for notice in frame.attrs["notices"]]
+        if frames[0].columns.intersection(frame.columns).empty:
+            raise InputError(f"{file.name!r} has no column in common with {files[0].name!r}.")
+        if absent := [name for name in names if name not in frame]:
+            notices.append(f"{file.name} lacks the column(s) {listed(absent)}: empty in its rows.")
+    cells = pd.DataFrame({name: _stacked(name, frames) for name in names})
+    nominal = sorted({name for frame in frames for name in frame.attrs.get("nominal", ())})
+    cells.attrs = {"notices": notices, "habits": _shared_habits(frames), "nominal": nominal}
+    return cells
+
+
+def _stacked(name: str, frames: list[pd.DataFrame]) -> pd.Series:
+    parts = [f[name] if name in f else pd.Series("", f.index, dtype="str") for f in frames]
+    if len({part.dtype for part in parts}) > 1:
+        parts = [as_text(part.astype(object)) for part in parts]
+    return pd.concat(parts, ignore_index=True)
+
+
+def _shared_habits(frames: list[pd.DataFrame]) -> Habits:
+    """Where files disagree, "" keeps an ambiguous value unread."""
+    shared: Habits = {}
+    for key, value in (habit for frame in frames for habit in frame.attrs["habits"].items()):
+        shared[key] = value if shared.get(key, value) == value else ""
+    return shared

@@ -1,0 +1,102 @@
+"""What a model remembers of its table, so that prediction reads as training did."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from demur.errors import InputError, listed
+from demur.plain import stored
+from demur.settings.table import FileSettings, TableSettings
+from demur.tables.columns import FEATURE_KINDS, Column, Kind
+from demur.tables.kinds import Evidence, later_repeats
+from demur.tables.spelling import fold
+from demur.tables.values import habits_of
+
+KIND_SETTINGS: dict[str, Kind] = {
+    "categorical": "category",
+    "numeric": "number",
+    "dates": "date",
+    "text": "text",
+}
+
+
+@dataclass(frozen=True)
+class Parsed:
+    features: pd.DataFrame
+    """In training's order and spelling: float64, Categorical, datetime64 or str."""
+    problems: np.ndarray
+    """Per row: why its first unread value could not be read, or ""."""
+
+
+@stored("schema")
+@dataclass(frozen=True)
+class Schema:
+    """Each column's kind.
+
+    >>> schema = Schema.infer(pd.DataFrame({"age": ["30", "41,5"], "make": ["Ford", "Fiat"]}))
+    >>> parsed = schema.parse(pd.DataFrame({"MAKE": ["ford "], "Age": ["abc"]}))
+    >>> parsed.features["make"].tolist(), parsed.problems.tolist()
+    (['Ford'], ["cannot read 'abc' in column 'age'"])
+    """
+
+    columns: tuple[Column, ...]
+
+    @classmethod
+    def infer(cls, cells: pd.DataFrame, settings: FileSettings | None = None) -> "Schema":
+        """From training rows, as text or typed. `TableSettings` may override kinds."""
+        if cells.columns.has_duplicates:
+            twice = cells.columns[cells.columns.duplicated()].unique()
+            raise InputError(f"Several columns are named {listed(twice)}. Name each differently.")
+        settings = settings or FileSettings()
+        given = _given_kinds(cells, settings)
+        habits, repeats = habits_of(cells), later_repeats(cells)
+        return cls(
+            tuple(
+                Evidence(column, settings, habits, repeats).column(given.get(fold(str(name))))
+                for name, column in cells.items()
+            )
+        )
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns if column.kind in FEATURE_KINDS)
+
+    @property
+    def text(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns if column.kind == "text")
+
+    def parse(self, cells: pd.DataFrame, settings: FileSettings | None = None) -> Parsed:
+        """The features of any rows. A value that cannot be read is missing, and is a problem."""
+        used = [column for column in self.columns if column.kind in FEATURE_KINDS]
+        settings, habits = settings or FileSettings(), habits_of(cells)
+        features: dict[str, Any] = {}
+        problems = np.full(len(cells), "", object)
+        for column, position in zip(used, self._positions(cells), strict=True):
+            features[column.name], faults = column.parse(cells.iloc[:, position], settings, habits)
+            for row, fault in faults.items():
+                problems[row] = problems[row] or fault
+        return Parsed(pd.DataFrame(features, index=cells.index, copy=False), problems)
+
+    def _positions(self, cells: pd.DataFrame) -> list[int]:
+        names = [str(name) for name in cells.columns]
+        exact = {name: position for position, name in reversed(list(enumerate(names)))}
+        own = {column.name for column in self.columns}
+        folded = {fold(name): position for name, position in exact.items() if name not in own}
+        found = {name: exact.get(name, folded.get(fold(name), -1)) for name in self.features}
+        if missing := [name for name, position in found.items() if position < 0]:
+            raise InputError(
+                f"The table lacks the column(s) {listed(missing)}, which the model needs. "
+                f"It has {listed(names)}."
+            )
+        return list(found.values())
+
+
+def _given_kinds(cells: pd.DataFrame, settings: FileSettings) -> dict[str, Kind]:
+    """By folded name. A name that is no feature, such as the target's, goes unused."""
+    given: dict[str, Kind] = {}
+    real_names = cells.attrs.get("named", {})
+    for setting, kind in KIND_SETTINGS.items() if isinstance(settings, TableSettings) else ():
+        given |= {fold(real_names.get(name, name)): kind for name in getattr(settings, setting)}
+    return given

@@ -1,0 +1,191 @@
+"""When two cells, or two names, say the same thing."""
+
+import datetime
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from demur.arrays import Bools, Ints
+from demur.errors import InputError, did_you_mean
+
+MISSING, UNKNOWN = -1, -2
+BLANKS = ("", "?")
+# Missing among numbers and dates, though they can be real labels.
+GAPS = (*BLANKS, "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "\\n", "none", "nil")
+GAPS += ("missing", "unknown", "-", "--", "–", "—", ".")
+
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff]")
+_DECIMAL = re.compile(r"(-?\d+)(?:\.|,(?!\d{3}$))(\d+)")
+_NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d+)?(e[-+]?\d+)?")
+_FORMULA = re.compile(r"'*\s*[-=+@]|'*[\t\r]")
+_HARMLESS = re.compile(r"\s*[-+][\d.,]*([eE][-+]?\d+)?%?\s*")
+_TRUTHS = {"true": 1.0, "false": 0.0}
+
+
+def escape_formula(text: str) -> str:
+    """Text that a spreadsheet will not run.
+
+    >>> escape_formula("=1+1"), escape_formula("-1.5")
+    ("'=1+1", '-1.5')
+    """
+    return "'" + text if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
+
+
+def unescape_formula(text: str) -> str:
+    """The inverse of `escape_formula`."""
+    return text[1:] if text.startswith("'") and escape_formula(text[1:]) == text else text
+
+
+def tidy(text: str) -> str:
+    """Text as it is shown: without padding, invisible characters or a formula's escape."""
+    visible = _INVISIBLE.sub("", unescape_formula(text))
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def fold(text: str) -> str:
+    """What all spellings of one label or name have in common.
+
+    >>> {fold(text) for text in ("Fixed", " FIXED ", "fixed.")}, fold("3.0"), fold("007")
+    ({'fixed'}, '3', '007')
+    """
+    key = unicodedata.normalize("NFKC", tidy(text)).casefold()
+    if decimal := _DECIMAL.fullmatch(key):
+        return f"{decimal[1]}.{decimal[2]}" if decimal[2].strip("0") else decimal[1]
+    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
+
+
+def find_column(name: str, columns: Iterable[Any], role: str) -> Any:
+    """The column that a setting names: as spelled, else in any spelling, else by number from 1."""
+    by_name = {str(column): column for column in columns}
+    if name in by_name:
+        return by_name[name]
+    for known, column in by_name.items():
+        if fold(known) == fold(name):
+            return column
+    if name.isdecimal() and 1 <= int(name) <= len(by_name):
+        return list(by_name.values())[int(name) - 1]
+    raise InputError(f"The table has no column {name!r} ({role}).{did_you_mean(name, by_name)}")
+
+
+def spelled(cell: Any) -> str:
+    """A typed cell as a text file would hold it."""
+    if isinstance(cell, str):
+        return cell
+    if pd.isna(cell) is True:
+        return ""
+    if isinstance(cell, float | np.floating) and abs(cell) < 1e16 and cell == int(cell):
+        return str(int(cell))
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Any column as text that reads as the same values, with "" for a missing cell."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.fillna("")
+    if column.dtype == object:
+        return pd.Series([_unmistakable(cell) for cell in column], column.index, dtype="str")
+    codes, cells = pd.factorize(column)
+    distinct = cells.to_numpy() if cells.dtype.kind == "f" else cells
+    texts = pd.array([*map(spelled, distinct), ""], dtype="str")
+    return pd.Series(texts.take(codes), column.index)
+
+
+def _unmistakable(cell: Any) -> str:
+    """Beside text with decimal commas, the number 1.234 must not be taken for 1234."""
+    text = spelled(cell)
+    return text + "0" if isinstance(cell, float) and text[-4:-3] == "." else text
+
+
+def arrow_text(column: pd.Series) -> pa.Array:
+    texts = pa.array(as_text(column), pa.large_string())
+    return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+
+
+def flags(mask: pa.Array) -> Bools:
+    return mask.to_numpy(zero_copy_only=False)
+
+
+def matches(texts: pa.Array, pattern: str) -> Bools:
+    return flags(pc.match_substring_regex(texts, pattern))
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """A column as its distinct texts, so that each is read once."""
+
+    texts: pa.Array
+    codes: Ints
+    """Per row: its text's position."""
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Distinct":
+        encoded = arrow_text(column).dictionary_encode()
+        return cls(encoded.dictionary, encoded.indices.to_numpy().astype(np.int64))
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    @cached_property
+    def plain(self) -> pa.Array:
+        """The texts in lower case, unpadded, with ordinary digits and spaces."""
+        texts = self.texts
+        if not flags(pc.ascii_is_printable(texts)).all():
+            texts = pc.replace_substring_regex(texts, _INVISIBLE.pattern, "")
+            texts = pc.utf8_normalize(texts, "NFKD")
+        return pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_ltrim(texts, "'")))
+
+    @cached_property
+    def gaps(self) -> Bools:
+        return flags(pc.is_in(self.plain, pa.array(GAPS)))
+
+    def spellings(self) -> dict[str, list[str]]:
+        """Each label under its usual spelling, with all of its spellings. Sorted, no blanks."""
+        uses: dict[str, Counter[str]] = {}
+        for text, count in zip(self.texts.to_pylist(), self.counts.tolist(), strict=True):
+            uses.setdefault(fold(text), Counter())[tidy(text)] += count
+        ranked = (
+            sorted(used, key=lambda text: (-used[text], len(text), text))
+            for key, used in sorted(uses.items())
+            if key not in BLANKS
+        )
+        return {texts[0]: texts for texts in ranked}
+
+
+class Levels:
+    """Finds known labels under other spellings."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._exact = {label: code for code, label in enumerate(labels)}
+        self._folded = {fold(label): code for code, label in enumerate(labels)}
+        self._by_value: dict[float | None, int] = {None: UNKNOWN}
+        for key, code in self._folded.items():
+            self._by_value[_value(key)] = UNKNOWN if _value(key) in self._by_value else code
+
+    def code(self, text: str) -> int:
+        """The label's position, MISSING or UNKNOWN. 7 finds 007, unless 07 is known too."""
+        if text in self._exact:
+            return self._exact[text]
+        key = fold(text)
+        if key in self._folded:
+            return self._folded[key]
+        return MISSING if key in GAPS else self._by_value.get(_value(key), UNKNOWN)
+
+    def codes(self, distinct: Distinct) -> Ints:
+        """Per distinct text."""
+        return np.array([self.code(text) for text in distinct.texts.to_pylist()], np.int64)
+
+
+def _value(key: str) -> float | None:
+    return float(key) if _NUMBER.fullmatch(key) else _TRUTHS.get(key)

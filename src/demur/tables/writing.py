@@ -1,0 +1,155 @@
+"""Decisions beside the rows that they are about, as CSV, Excel or Parquet."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from demur.errors import InputError
+from demur.files import PathLike, replacing
+from demur.tables.spelling import arrow_text, escape_formula, fold, matches, spelled
+
+PREFIX = "demur_"  # of an added column whose name the table already has
+_ALWAYS_ADDED = ("prediction", "accepted", "reason", "reliability")
+_ALSO_ADDED = ("credibility", "confidence", "prediction_set", "spot_check")
+_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
+
+
+def write_decisions(
+    chunks: Iterable[tuple[pd.DataFrame, pd.DataFrame]], path: PathLike | None
+) -> None:
+    """Each chunk's cells and added columns, by the path's extension, or as CSV to standard output.
+
+    A file is written whole or not at all.
+    """
+    frames = (_side_by_side(cells, added) for cells, added in chunks)
+    if path is None:
+        sys.stdout.flush()
+        _write_csv(frames, sys.stdout.buffer)
+        return
+    suffix = Path(path).suffix.lower()
+    if suffix in (".xls", ".ods", ".arff", ".json", ".zip") or Path(path).is_dir():
+        raise InputError(f"Cannot write {str(path)!r}. Name a .csv, .xlsx or .parquet file.")
+    try:
+        with replacing(path) as scratch:
+            if suffix in (".xlsx", ".parquet"):
+                (_write_xlsx if suffix == ".xlsx" else _write_parquet)(frames, scratch)
+            else:
+                with pa.output_stream(scratch) as file:  # packed, if the name ends in .gz
+                    _write_csv(frames, file, "\t" if suffix == ".tsv" else ",")
+    except (PermissionError, FileExistsError, NotADirectoryError) as error:
+        raise InputError(f"Cannot write {str(path)!r}: {error.strerror}.") from None
+
+
+def added_columns(names: Sequence[str], classes: Sequence[str]) -> list[str]:
+    """Those of a table's columns that `write_decisions` added, on one occasion or several."""
+    left, added = {fold(name): name for name in names}, []
+    while all(name in left for name in _ALWAYS_ADDED):
+        order = list(left)
+        after = order[order.index(_latest("prediction", left)) :]
+        p_values = [key for key in after if key.startswith("p_")]
+        p_values += [fold(f"p_{label}") for label in (*classes, "correct", "incorrect")]
+        for name in dict.fromkeys([*_ALWAYS_ADDED, *_ALSO_ADDED, *p_values]):
+            if name in left:
+                added.append(left.pop(_latest(name, left)))
+    return added
+
+
+def _latest(name: str, taken: Iterable[str]) -> str:
+    while PREFIX + name in taken:
+        name = PREFIX + name
+    return name
+
+
+def _side_by_side(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    taken, names = {fold(str(name)) for name in cells}, []
+    for name in added:
+        while fold(name) in taken:
+            name = PREFIX + name
+        names.append(name)
+    parts = [cells.rename(columns=str), added.set_axis(names, axis=1)]
+    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
+
+
+def _write_csv(frames: Iterator[pd.DataFrame], file: IO[bytes], separator: str = ",") -> None:
+    def write(columns: list[pa.Array]) -> None:
+        lines = pc.binary_join_element_wise(*columns, _text(separator)).to_pylist()
+        file.write("\n".join([*lines, ""]).encode())
+
+    for number, frame in enumerate(frames):
+        if number == 0:
+            header = _csv_cells(frame.columns.to_series(), separator)
+            write([header[n : n + 1] for n in range(len(header))])
+        write([_csv_cells(column, separator) for _, column in frame.items()])
+    file.flush()
+
+
+def _text(value: str) -> pa.Scalar:
+    return pa.scalar(value, pa.large_string())
+
+
+def _csv_cells(column: pd.Series, separator: str) -> pa.Array:
+    if column.dtype.kind in "biuf":
+        cells = pa.array(column).cast(pa.large_string()).fill_null("")
+        return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    cells = arrow_text(_uniform(column))
+    # Semicolons are quoted too: where a spreadsheet splits at them, a formula could follow one.
+    risky = matches(cells, rf"""^[\s\pZ']*[-=+@]|[;"\t\r\n{separator}]""")
+    safe = [_quoted(escape_formula(text), separator) for text in cells.filter(risky).to_pylist()]
+    return pc.replace_with_mask(cells, pa.array(risky), pa.array(safe, pa.large_string()))
+
+
+def _quoted(text: str, separator: str) -> str:
+    needs_quotes = any(mark in text for mark in f';"\t\r\n{separator}')
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+
+
+def _uniform(column: pd.Series) -> pd.Series:
+    """Mixed cells and categories as text, which is one type in every chunk."""
+    if column.dtype != object and not isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    texts = [str(c).lower() if isinstance(c, bool | np.bool_) else spelled(c) for c in column]
+    return pd.Series(texts, column.index, dtype="str").mask(column.isna())
+
+
+def _write_parquet(frames: Iterator[pd.DataFrame], path: Path) -> None:
+    import pyarrow.parquet as pq
+
+    tables = (pa.table({name: _uniform(cells) for name, cells in f.items()}) for f in frames)
+    first = next(tables)
+    with pq.ParquetWriter(path, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table.cast(first.schema))
+
+
+def _write_xlsx(frames: Iterator[pd.DataFrame], path: Path) -> None:
+    from xlsxwriter import Workbook
+
+    options = {"constant_memory": True, "remove_timezone": True}
+    with Workbook(path, options | {"default_date_format": "yyyy-mm-dd hh:mm:ss"}) as workbook:
+        sheet = workbook.add_worksheet("Decisions")
+        sheet.freeze_panes(1, 0)
+        first = next(frames)
+        body = (row for f in chain([first], frames) for row in f.astype(object).to_numpy().tolist())
+        for number, row in enumerate(chain([list(first.columns)], body)):
+            if number >= _SHEET_ROWS or len(row) > _SHEET_COLUMNS:
+                raise InputError("The table is too large for a sheet. Write .csv or .parquet.")
+            for position, cell in enumerate(row):
+                _write_cell(sheet, number, position, cell)
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
+    if not (text := spelled(cell)):
+        return
+    if len(text) > _SHEET_CELL:
+        raise InputError(f"Row {row:,} has a cell too long for a sheet. Write .csv or .parquet.")
+    if hasattr(cell, "timetuple") or (isinstance(cell, int | float) and abs(cell) < 1e15):
+        sheet.write(row, column, cell)
+    else:
+        sheet.write_string(row, column, text)  # never a formula or a link
