@@ -1,5 +1,6 @@
 """Quinlan's C4.5 decision tree, as Weka's J48 builds it."""
 
+from collections.abc import Sequence
 from numbers import Integral, Real
 
 import numpy as np
@@ -12,6 +13,7 @@ from demur.classifiers.c45_tree import Tree
 from demur.classifiers.c45_walk import ranked
 from demur.errors import InputError
 from demur.tables.encoded import Encoded
+from demur.tables.encoder import Categories
 from demur.tables.folds import Labels
 
 
@@ -30,11 +32,11 @@ class C45Classifier(ProbabilityClassifier):
     Examples
     --------
     >>> import pandas as pd
-    >>> X = pd.DataFrame({"fault": ["flat"] * 3 + ["smoke"] * 3, "age": [2, 9, 4, 3, 8, 5]})
-    >>> tree = C45Classifier().fit(X, ["fixed"] * 3 + ["towed"] * 3)
+    >>> X = pd.DataFrame({"fault": ["flat"] * 4 + ["smoke"] * 4, "age": [2, 9, 4, 7] * 2})
+    >>> tree = C45Classifier().fit(X, ["fixed"] * 4 + ["towed"] * 4)
     >>> print(tree.export_text())
-    fault = flat: fixed (3)
-    fault = smoke: towed (3)
+    fault = flat: fixed (4)
+    fault = smoke: towed (4)
     """
 
     def __init__(
@@ -52,10 +54,19 @@ class C45Classifier(ProbabilityClassifier):
         return Tree.of(pruned, columns, bool(self.laplace))
 
     def export_text(self) -> str:
-        """The tree, a branch a line. A leaf shows its class and (training rows/errors)."""
+        """The tree, a branch a line. A leaf shows its class and (training rows/errors).
+
+        The numbers that a date or a text is encoded as are called `name[0]`, `name[1]` and so on.
+        """
         check_is_fitted(self)
         names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
-        return "\n".join(self.model_.lines(names, self.encoder_.categories, self.classes_))
+        columns: list[tuple[str, Sequence[str] | None]] = []
+        for name, part in zip(names, self.encoder_.parts, strict=True):
+            if part is None or isinstance(part, Categories):
+                columns.append((name, part.levels if part else None))
+            else:
+                columns += [(f"{name}[{i}]", None) for i in range(part.width)]
+        return "\n".join(self.model_.lines(columns, self.classes_))
 
     def _check_settings(self) -> None:
         factor, least = self.confidence_factor, self.min_samples_leaf

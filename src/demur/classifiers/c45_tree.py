@@ -62,10 +62,7 @@ class Tree:
         return result
 
     def lines(
-        self,
-        names: Sequence[str],
-        categories: Sequence[Sequence[str] | None],
-        classes: Sequence[str],
+        self, columns: Sequence[tuple[str, Sequence[str] | None]], classes: Sequence[str]
     ) -> Iterator[str]:
         """A line for each branch, given each column's name and categories."""
         if self.columns[0] == NONE:
@@ -73,13 +70,13 @@ class Tree:
         pending = [(0, child, 0) for child in self._children_of(0)[::-1]]
         while pending:
             parent, node, depth = pending.pop()
-            column, branch = self.columns[parent], self.branches[node]
-            if (levels := categories[column]) is None:
+            (name, levels), branch = columns[self.columns[parent]], self.branches[node]
+            if levels is None:
                 test = f"{'>' if branch else '<='} {self.thresholds[parent]:.15g}"
             else:
                 test = f"= {levels[branch]}"
             verdict = f": {self._verdict(node, classes)}" if self.columns[node] == NONE else ""
-            yield f"{'|   ' * depth}{names[column]} {test}{verdict}"
+            yield f"{'|   ' * depth}{name} {test}{verdict}"
             pending += [(node, child, depth + 1) for child in self._children_of(node)[::-1]]
 
     def _children_of(self, node: int) -> range:

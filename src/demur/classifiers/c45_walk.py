@@ -136,7 +136,8 @@ def count_classes(rows: Rows, start: int, end: int, counts: Floats) -> float:
     for k in range(len(counts)):
         counts[k] = 0.0
     weight = 0.0
-    for row in rows.order[start:end]:
+    for i in range(start, end):
+        row = rows.order[i]
         counts[rows.y[row]] += rows.weights[row]
         weight += rows.weights[row]
     return weight
