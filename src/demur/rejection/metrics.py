@@ -1,8 +1,10 @@
 """One-number summaries of how well reliability tells right answers from wrong ones."""
 
+from statistics import NormalDist
+
 import numpy as np
 
-from demur.arrays import Bools, Floats
+from demur.arrays import Bools, Floats, Ints
 
 
 def augrc(reliability: Floats, correct: Bools) -> float:
@@ -14,5 +16,33 @@ def augrc(reliability: Floats, correct: Bools) -> float:
     0.03125
     """
     _, level, tied = np.unique(reliability, return_inverse=True, return_counts=True)
-    less_reliable = np.cumsum(tied) - tied / 2
-    return float(less_reliable[level][~correct].sum() / len(correct) ** 2)
+    return float(_below(tied)[level][~correct].sum() / len(correct) ** 2)
+
+
+def augrc_influence(reliability: Floats, correct: Bools) -> Floats:
+    """How much each row moves AUGRC, as the first of a pair and as the second. The mean is 0.
+
+    The difference of two methods' influences on the same rows is that of their AUGRCs' difference.
+    """
+    _, level, tied = np.unique(reliability, return_inverse=True, return_counts=True)
+    wrong = np.bincount(level[~correct], minlength=len(tied))
+    as_first = ~correct * _below(tied)[level]
+    as_second = wrong.sum() - _below(wrong)[level]
+    pairs = (as_first + as_second) / len(correct)
+    return pairs - pairs.mean()
+
+
+def margin_of_error(influence: Floats, groups: Ints | None = None, level: float = 0.95) -> float:
+    """Half the width of a normal interval. Rows of one group count as one draw."""
+    units = influence
+    if groups is not None:
+        units = np.bincount(np.unique(groups, return_inverse=True)[1], influence)
+    if len(units) < 2:
+        return np.nan
+    standard_error = np.sqrt(len(units) * units.var(ddof=1)) / len(influence)
+    return float(NormalDist().inv_cdf((1 + level) / 2) * standard_error)
+
+
+def _below(counts: Ints) -> Floats:
+    """For each level, the rows at lower levels and half of those at it."""
+    return np.cumsum(counts) - counts / 2

@@ -1,0 +1,97 @@
+"""Choosing a classifier's settings from its training rows alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import ParameterGrid
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
+from demur.classifiers.foreign import learn_probabilities
+from demur.errors import InputError
+from demur.seeds import seed_from
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels, Split, make_splits
+from demur.typicalness.stacking import out_of_fold
+
+
+@dataclass(frozen=True)
+class TunedBase:
+    settings: dict[str, Any]
+    model: ProbabilityModel
+    """Fitted on all training rows."""
+    distributions: Floats
+    """Out of fold, with the same settings. NaN for a row that no inner fold tests."""
+
+
+class TunedClassifier(ProbabilityClassifier):
+    """A classifier with the settings that have the least Brier score in cross-validation.
+
+    Parameters
+    ----------
+    estimator : classifier
+    grid : dict of lists, or a list of them
+        The candidates, as for `GridSearchCV`. Of equally good ones, the first is taken.
+    cv : int
+        The number of folds.
+    random_state : int, optional
+        Draws the folds, and seeds an estimator that has no seed.
+
+    Examples
+    --------
+    >>> from demur.classifiers.naive_bayes import NaiveBayesClassifier
+    >>> tuned = TunedClassifier(NaiveBayesClassifier(), {"alpha": [100, 1]}, random_state=0)
+    >>> tuned.fit([["flat"], ["smoke"]] * 8, ["fixed", "towed"] * 8).predict_proba([["flat"]])
+    array([[0.9, 0.1]])
+    """
+
+    def __init__(
+        self, estimator: Any, grid: Any, cv: int = 5, random_state: int | None = None
+    ) -> None:
+        self.estimator = estimator
+        self.grid = grid
+        self.cv = cv
+        self.random_state = random_state
+
+    def learn(self, data: Encoded, labels: Labels) -> ProbabilityModel:
+        seed = seed_from(self.random_state)
+        try:
+            splits = make_splits(labels, self.cv, seed)
+        except InputError:  # too few rows to hold any out, so the first candidate stands
+            splits = []
+        return tune_base(self, data, labels, splits, seed).model
+
+
+def tune_base(
+    estimator: Any, data: Encoded, labels: Labels, splits: Sequence[Split], seed: int
+) -> TunedBase:
+    """Fit any base. The out-of-fold outputs that choose its settings are also its meta data."""
+
+    def learner(unfitted: Any, settings: dict[str, Any]) -> Any:
+        return partial(learn_probabilities, clone(unfitted).set_params(**settings), seed=seed)
+
+    if isinstance(estimator, TunedClassifier):
+        unfitted = estimator.estimator
+        trials = (
+            (settings, out_of_fold(learner(unfitted, settings), data, labels, splits))
+            for settings in ParameterGrid(estimator.grid)
+        )
+        settings, distributions = min(trials, key=lambda trial: _squared_error(trial[1], labels.y))
+        return TunedBase(settings, learner(unfitted, settings)(data, labels), distributions)
+
+    # Some learners choose for themselves, as nearest neighbours does by leave-one-out.
+    model = learn_probabilities(estimator, data, labels, seed)
+    settings = getattr(model, "settings", {})
+    return TunedBase(
+        settings, model, out_of_fold(learner(estimator, settings), data, labels, splits)
+    )
+
+
+def _squared_error(distributions: Floats, y: Ints) -> float:
+    """Rounded, so that the order of a sum cannot decide between equal candidates."""
+    truth = y[:, None] == np.arange(distributions.shape[1])
+    return round(float(np.nansum((distributions - truth) ** 2)) / len(y), 12)
