@@ -2,7 +2,7 @@
 
 Numba vectorises loops over memory, but cannot hold a block of running sums in registers, which is
 what makes a distance scan fast. LLVM lowers these operations to whatever the processor has.
-The functions here can be called from kernels only.
+The operations can be called from kernels only, and assume that no lane is NaN.
 """
 
 import operator
@@ -11,17 +11,28 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
 Singles = NDArray[np.float32]
+Words = NDArray[np.uint32]
 
 # Two registers' worth, so that four running sums and their operands all stay in registers.
 LANES = 32 if "+avx512f" in binding.get_host_cpu_features().flatten() else 16
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_CACHE_LINE = 64
+
+intrinsic: Any = extending.intrinsic  # its own type forgets that the first argument is Numba's
+
+
+def lane_rows(n_rows: int) -> Singles:
+    """An unfilled array of rows × LANES, placed so that no vector straddles a cache line."""
+    raw = np.empty(n_rows * LANES * 4 + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
+    return np.ndarray((n_rows, LANES), np.float32, raw, start)
 
 
 class LanesType(types.Type):
@@ -82,6 +93,12 @@ def lowest_lane(_: Any, mask: Any) -> Any:
     return types.int64(types.int64), build
 
 
+@intrinsic
+def lane_count(_: Any, mask: Any) -> Any:
+    """The number of set bits."""
+    return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
 def _pairwise(instructions: Callable[[Any, Any, Any], Any], result: Any = _lanes) -> Any:
     @intrinsic
     def operation(_: Any, a: Any, b: Any) -> Any:
@@ -95,15 +112,30 @@ def _as_operator(symbol: Any, instruction: str) -> None:
     overload(symbol)(lambda a, b: (lambda a, b: operation(a, b)) if a == b == _lanes else None)
 
 
-def _mask(builder: Any, truths: Any) -> Any:
-    return builder.zext(builder.bitcast(truths, ir.IntType(LANES)), ir.IntType(64))
+def _extreme(name: str) -> Any:
+    def instructions(builder: Any, a: Any, b: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+        return builder.call(function, [a, b], fastmath=["nnan", "nsz"])
+
+    return _pairwise(instructions)
+
+
+def _differs(builder: Any, a: Any, b: Any) -> Any:
+    # Adding -0.0 changes nothing, which lets LLVM make one masked addition of this and the sum.
+    one, nothing = _VECTOR([1.0] * LANES), _VECTOR([-0.0] * LANES)
+    return builder.select(builder.fcmp_ordered("!=", a, b), one, nothing)
+
+
+def _at_most(builder: Any, a: Any, b: Any) -> Any:
+    bits = builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(LANES))
+    return builder.zext(bits, ir.IntType(64))
 
 
 _as_operator(operator.add, "fadd")
 _as_operator(operator.sub, "fsub")
 _as_operator(operator.mul, "fmul")
-lesser = _pairwise(lambda do, a, b: do.select(do.fcmp_ordered("<", a, b), a, b))
-greater = _pairwise(lambda do, a, b: do.select(do.fcmp_ordered(">", a, b), a, b))
-differs = _pairwise(lambda do, a, b: do.uitofp(do.fcmp_ordered("!=", a, b), _VECTOR))
-not_above = _pairwise(lambda do, a, b: _mask(do, do.fcmp_unordered("<=", a, b)), types.int64)
-"""A bit per lane, set unless a > b. So a NaN, which overflow can cause, rules nothing out."""
+lesser, greater = _extreme("minnum"), _extreme("maxnum")
+differs = _pairwise(_differs)
+at_most = _pairwise(_at_most, types.int64)
+"""A bit for each lane."""

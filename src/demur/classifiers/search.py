@@ -14,7 +14,7 @@ import numpy as np
 from demur.arrays import Floats, Ints
 from demur.classifiers.distance import TOLERANCE, Metric, distance
 from demur.classifiers.kdtree import Nodes, nodes_over, tree_order
-from demur.classifiers.lanes import LANES, lowest_lane
+from demur.classifiers.lanes import LANES, Words, lowest_lane
 from demur.classifiers.sieve import Forest, plant, sift
 from demur.compute import kernel, thread_count, thread_map
 from demur.plain import stored
@@ -41,6 +41,14 @@ class Reference:
     n_classes: int
     by_class: bool
     """Whether the k nearest are sought in each class. If so, the points are sorted by class."""
+
+    def __post_init__(self) -> None:
+        # The kernels check no bounds, and these fields may come from a damaged file.
+        shape = len(self.classes), self.metric.n_numbers + len(self.metric.categories)
+        if self.points.shape != shape or self.counts.shape != shape[:1] or self.counts.min() < 1:
+            raise ValueError("The points, their classes and their counts do not agree.")
+        if not 0 <= self.classes.min() <= self.classes.max() < self.n_classes:
+            raise ValueError("A point's class is not among the classes.")
 
     @classmethod
     def of(cls, data: Encoded, labels: Labels, scale: bool, by_class: bool) -> "Reference":
@@ -74,11 +82,11 @@ class Found:
     queries: Floats
     nearest: Floats
     """Queries × classes (or 1) × k: the least distances, in order; infinite where rows run out."""
-    pairs: Ints
+    pairs: Words
     """A query and a point per line: all up to the k-th distance, and perhaps a few more."""
     distances: Floats
     """Per pair."""
-    within: Ints
+    within: Words
     """The pairs that may be closer than the point's radii, as `sift` gives them."""
 
     def votes(self, radius: Floats) -> Ints:
@@ -99,10 +107,13 @@ class Index:
 
         Only those are kept, so memory does not grow with queries × points.
         """
+        if k < 1:
+            raise ValueError(f"Cannot search for {k} neighbours.")
         packets = nodes_over(np.array([len(queries)]), LANES)
         order = tree_order(queries, self.forest.n_numbers, packets, np.arange(len(queries)))
         share = -(-len(queries) // thread_count())
-        size = min(MOST_QUERIES, MOST_PAIRS // len(self.reference.points), share + LANES - 1)
+        pairs_each = max(len(self.reference.points), self.forest.n_trees * k)
+        size = min(MOST_QUERIES, MOST_PAIRS // pairs_each, share + LANES - 1)
         size = max(1, size // LANES) * LANES
         progress = Progress("rows searched for neighbours", len(queries))
 
@@ -122,7 +133,7 @@ class Index:
         reference, forest = self.reference, self.forest
         near, within = sift(forest, queries, k)
         n_pairs = int(np.bitwise_count(near[:, 2]).sum())
-        pairs, distances = np.empty((n_pairs, 2), np.int32), np.empty(n_pairs)
+        pairs, distances = np.empty((n_pairs, 2), np.uint32), np.empty(n_pairs)
         nearest = np.full((len(queries), forest.n_trees, k), np.inf)
         _measure(near, queries, reference.points, forest.n_numbers, pairs, distances)
         _rank(pairs, distances, reference.classes, reference.counts, nearest)
@@ -144,16 +155,16 @@ def _distinct(points: Floats, y: Ints) -> tuple[Ints, Ints]:
 def _nodes(points: Floats, classes: Ints, n_classes: int, by_class: bool) -> Nodes:
     runs = np.bincount(classes, minlength=n_classes) if by_class else np.array([len(points)])
     # The more columns, the less a box rules out, and the larger a leaf must be to pay for it.
-    return nodes_over(runs, leaf_size=4 * max(4, points.shape[1]))
+    return nodes_over(runs, leaf_size=4 * max(8, points.shape[1]))
 
 
 @kernel
 def _measure(
-    near: Ints, queries: Floats, points: Floats, n_numbers: int, pairs: Ints, distances: Floats
+    near: Words, queries: Floats, points: Floats, n_numbers: int, pairs: Words, distances: Floats
 ) -> None:
     pair = 0
     for line in range(len(near)):
-        first, point, mask = near[line, 0], near[line, 1], near[line, 2]
+        first, point, mask = near[line, 0], near[line, 1], np.int64(near[line, 2])
         while mask:
             query = first + lowest_lane(mask)
             mask &= mask - 1
@@ -163,7 +174,7 @@ def _measure(
 
 
 @kernel
-def _rank(pairs: Ints, distances: Floats, classes: Ints, counts: Ints, nearest: Floats) -> None:
+def _rank(pairs: Words, distances: Floats, classes: Ints, counts: Ints, nearest: Floats) -> None:
     _, n_trees, k = nearest.shape
     for pair in range(len(pairs)):
         query, point, new = pairs[pair, 0], pairs[pair, 1], distances[pair]
@@ -180,7 +191,7 @@ def _rank(pairs: Ints, distances: Floats, classes: Ints, counts: Ints, nearest: 
 
 @kernel
 def _count(
-    pairs: Ints, distances: Floats, limit: Floats, classes: Ints, counts: Ints, votes: Ints
+    pairs: Words, distances: Floats, limit: Floats, classes: Ints, counts: Ints, votes: Ints
 ) -> None:
     for pair in range(len(pairs)):
         query, point = pairs[pair, 0], pairs[pair, 1]

@@ -19,11 +19,14 @@ from demur.classifiers.kdtree import Nodes, boxes
 from demur.classifiers.lanes import (
     LANES,
     Singles,
+    Words,
+    at_most,
     differs,
     greater,
+    lane_count,
+    lane_rows,
     lesser,
     load,
-    not_above,
     spread,
     store,
 )
@@ -51,11 +54,10 @@ class Forest(NamedTuple):
 def plant(
     points: Floats, counts: Ints, n_numbers: int, n_trees: int, nodes: Nodes, radii: Floats | None
 ) -> Forest:
-    with np.errstate(over="ignore"):
-        rounded = points.astype(np.float32)
-        if radii is None:
-            wide = np.full((len(points), 2), -1, np.float32)
-        else:
+    rounded = _rounded(points, np.empty(points.shape, np.float32))
+    wide = np.full((len(points), 2), -1, np.float32)
+    if radii is not None:
+        with np.errstate(over="ignore"):
             squares = radii**2 * _stretch(points) + _slack(points, n_numbers)[:, None]
             wide = np.where(radii > 0, squares, -1).astype(np.float32, order="C")
     node_radii = boxes(wide, nodes)[1].max(axis=1)
@@ -64,7 +66,7 @@ def plant(
     )
 
 
-def sift(forest: Forest, queries: Floats, k: int) -> tuple[Ints, Ints]:
+def sift(forest: Forest, queries: Floats, k: int) -> tuple[Words, Words]:
     """The pairs that may be near, and those that may be within a point's radii.
 
     Near is no further than the k-th nearest row of the point's tree. Each line of the results is a
@@ -72,20 +74,23 @@ def sift(forest: Forest, queries: Floats, k: int) -> tuple[Ints, Ints]:
     """
     n_packets, n_points = -(-len(queries) // LANES), len(forest.points)
     padded = queries.take(np.arange(n_packets * LANES), axis=0, mode="clip")
+    packets = lane_rows(n_packets * queries.shape[1]).reshape(n_packets, queries.shape[1], LANES)
+    _rounded(padded.reshape(packets.mT.shape).mT, packets)
     with np.errstate(over="ignore"):
-        packets = padded.reshape(n_packets, LANES, -1).mT.astype(np.float32, order="C")
         slack = _slack(padded, forest.n_numbers).astype(np.float32).reshape(n_packets, LANES)
-    near = np.empty((n_packets * n_points, 3), np.int64)
-    within = np.empty((n_packets * n_points, 4), np.int64)
-    scratch = _Scratch(
-        *(np.empty((rows, LANES), np.float32) for rows in (k, DEEPEST, BLOCK, n_points)),
-        np.empty(DEEPEST, np.int64),
-        np.empty(n_points, np.int64),
-    )
+    near, within = np.empty((2, n_packets * n_points, 4), np.uint32)
+    lanes = np.split(lane_rows(k + DEEPEST + BLOCK + n_points), np.cumsum([k, DEEPEST, BLOCK]))
+    scratch = _Scratch._make([*lanes, np.empty(DEEPEST, np.int64), np.empty(n_points, np.int64)])
     n_near, n_within = _sift(
         forest, packets, len(queries), _stretch(queries), slack, scratch, near, within
     )
     return near[:n_near], within[:n_within]
+
+
+def _rounded(values: Floats, out: Singles) -> Singles:
+    """Kept finite, so that no difference is NaN. What is cut off here has infinite slack."""
+    largest = float(np.finfo(np.float32).max)
+    return values.clip(-largest, largest, out=out)
 
 
 def _stretch(points: Floats) -> float:
@@ -117,8 +122,8 @@ def _sift(
     stretch: float,
     slack: Singles,
     scratch: _Scratch,
-    near: Ints,
-    within: Ints,
+    near: Words,
+    within: Words,
 ) -> tuple[int, int]:
     best, to_pending, to_block, to_kept, pending, kept = scratch
     points, counts, n_numbers, n_trees, (starts, stops, children), low, high, radii, node_radii = (
@@ -133,37 +138,40 @@ def _sift(
         pending[0], to_pending[0], depth, n_kept = root, 0, 1, 0
         while depth:
             depth -= 1
-            node = pending[depth]
-            if not not_above(load(to_pending, depth), greater(spread(node_radii[node]), bound)):
+            node = np.uint64(pending[depth])
+            radius = spread(node_radii[node])
+            if not at_most(load(to_pending, depth), greater(radius, bound)):
                 continue
             if children[node]:
                 _push(packet, n_numbers, low, high, children[node], pending, to_pending, depth)
                 depth += 2
                 continue
             for block in range(starts[node], stops[node], BLOCK):
-                _measure_block(packet, n_numbers, points, block, to_block)
+                least = _measure_block(packet, n_numbers, points, block, to_block)
+                if not at_most(least, greater(radius, bound)):
+                    continue
                 for point in range(block, min(block + BLOCK, stops[node])):
                     square = load(to_block, point - block)
-                    if not_above(square, bound):
+                    if at_most(square, bound):
                         kept[n_kept] = point
                         store(to_kept, n_kept, square)
                         n_kept += 1
                         kth = _insert(best, square, counts[point])
                         bound = kth * spread(stretch) + load(slack, number)
-                    one = not_above(square, spread(radii[point, 0])) & in_use
-                    two = not_above(square, spread(radii[point, 1])) & in_use
+                    one = at_most(square, spread(radii[point, 0])) & in_use
+                    two = at_most(square, spread(radii[point, 1])) & in_use
                     within[n_within, 0], within[n_within, 1] = first, point
                     within[n_within, 2], within[n_within, 3] = one, two
                     n_within += (one | two) != 0
         for at in range(n_kept):
-            mask = not_above(load(to_kept, at), bound) & in_use
+            mask = at_most(load(to_kept, at), bound) & in_use
             near[n_near, 0], near[n_near, 1], near[n_near, 2] = first, kept[at], mask
             n_near += mask != 0
     return n_near, n_within
 
 
 @kernel(forceinline=True)
-def _measure_block(packet: Singles, n_numbers: int, points: Singles, at: int, out: Singles) -> None:
+def _measure_block(packet: Singles, n_numbers: int, points: Singles, at: int, out: Singles) -> Any:
     """The distances to four points at once: their independent sums keep the processor busy."""
     last = len(points) - 1
     p, q, r, s = at, min(at + 1, last), min(at + 2, last), min(at + 3, last)
@@ -184,6 +192,7 @@ def _measure_block(packet: Singles, n_numbers: int, points: Singles, at: int, ou
     store(out, 1, b)
     store(out, 2, c)
     store(out, 3, d)
+    return lesser(lesser(a, b), lesser(c, d))
 
 
 @kernel(forceinline=True)
@@ -197,19 +206,20 @@ def _push(
     to_pending: Singles,
     depth: int,
 ) -> None:
-    """Stack two children with the distances to their boxes, the nearer one on top."""
-    for side in range(2):
-        node, total = child + side, spread(0)
-        for column in range(len(packet)):
-            x = load(packet, column)
-            inside = lesser(greater(x, spread(low[node, column])), spread(high[node, column]))
-            total = total + (_square(x - inside) if column < n_numbers else differs(x, inside))
-        pending[depth + side] = node
-        store(to_pending, depth + side, total)
-    if to_pending[depth, LANES // 2] < to_pending[depth + 1, LANES // 2]:
-        pending[depth], pending[depth + 1] = child + 1, child
-        store(to_pending, depth + 1, load(to_pending, depth))
-        store(to_pending, depth, total)
+    """Stack two children with the distances to their boxes, the nearer to most lanes on top."""
+    left = right = spread(0)
+    for column in range(n_numbers):
+        x = load(packet, column)
+        left = left + _square(x - _clamp(x, low[child, column], high[child, column]))
+        right = right + _square(x - _clamp(x, low[child + 1, column], high[child + 1, column]))
+    for column in range(np.uint64(n_numbers), np.uint64(len(packet))):
+        x = load(packet, column)
+        left = left + differs(x, _clamp(x, low[child, column], high[child, column]))
+        right = right + differs(x, _clamp(x, low[child + 1, column], high[child + 1, column]))
+    left_first = int(lane_count(at_most(left, right)) > lane_count(at_most(right, left)))
+    pending[depth + left_first], pending[depth + 1 - left_first] = child, child + 1
+    store(to_pending, depth + left_first, left)
+    store(to_pending, depth + 1 - left_first, right)
 
 
 @kernel(forceinline=True)
@@ -222,6 +232,11 @@ def _insert(best: Singles, square: Any, times: int) -> Any:
             store(best, rank, lesser(greater(square, previous), held))
             previous = held
     return load(best, len(best) - 1)
+
+
+@kernel(forceinline=True)
+def _clamp(lanes: Any, low: float, high: float) -> Any:
+    return lesser(greater(lanes, spread(low)), spread(high))
 
 
 @kernel(forceinline=True)

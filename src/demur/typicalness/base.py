@@ -61,6 +61,8 @@ def most_typical(p_values: Floats, strangeness: Floats, class_counts: Ints, vote
 
     Ties go to the smaller strangeness, then to more `votes`, then to the more frequent class.
     """
+    # NumPy reduces many short rows slowly, so these are laid out by column.
+    p_values, strangeness = np.asfortranarray(p_values), np.asfortranarray(strangeness)
     p_values = np.where(class_counts > 0, p_values, -1)
     tied = p_values == p_values.max(axis=1, keepdims=True)
     least = np.where(tied, strangeness, np.inf).min(axis=1, keepdims=True)

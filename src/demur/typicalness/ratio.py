@@ -9,7 +9,16 @@ import numpy as np
 
 from demur.arrays import Floats, Ints
 from demur.classifiers.distance import distance
-from demur.classifiers.lanes import LANES, lowest_lane
+from demur.classifiers.lanes import (
+    LANES,
+    Singles,
+    Words,
+    at_most,
+    lane_rows,
+    load,
+    lowest_lane,
+    spread,
+)
 from demur.classifiers.search import Found
 from demur.compute import kernel
 
@@ -31,6 +40,13 @@ def strangeness_of(sides: Floats) -> Floats:
     return strangeness
 
 
+def ceilings_of(sides: Floats) -> Floats:
+    """The strangest that each row can be, with or without a newcomer of another class."""
+    touched = sides.copy()
+    touched[:, OTHER, KTH] = 0
+    return np.maximum(strangeness_of(sides), strangeness_of(touched))
+
+
 def without_itself(nearest: Floats, y: Ints) -> Floats:
     """For training rows' k + 1 least distances to each class, the k least to the other rows."""
     others, rows = nearest[:, :, :-1].copy(), np.arange(len(y))
@@ -38,13 +54,16 @@ def without_itself(nearest: Floats, y: Ints) -> Floats:
     return others
 
 
-def change_in_count(found: Found, sides: Floats, thresholds: Floats, own_class: bool) -> Ints:
+def change_in_count(
+    found: Found, sides: Floats, ceilings: Floats, thresholds: Floats, own_class: bool
+) -> Ints:
     """Queries × trial classes: how many more training rows reach the threshold of strangeness
     once the query is among their neighbours. With `own_class`, only the trial class's rows count.
     """
     reference = found.reference
     change = np.zeros(thresholds.shape, np.int64)
-    lowest = np.full((reference.n_classes, len(thresholds) + LANES), np.inf)
+    lowest = lane_rows(-(-len(thresholds) // LANES) * reference.n_classes)
+    lowest[:] = np.inf
     _recount(
         found.within,
         found.queries,
@@ -53,6 +72,7 @@ def change_in_count(found: Found, sides: Floats, thresholds: Floats, own_class: 
         reference.classes,
         reference.counts,
         sides,
+        ceilings,
         thresholds,
         own_class,
         lowest,
@@ -119,44 +139,48 @@ def _fill_sides(nearest: Floats, k: int, sides: Floats, taken: Ints) -> None:
 
 
 @kernel(forceinline=True)
-def _fill_lowest(thresholds: Floats, lowest: Floats) -> None:
-    """Classes × queries: the lowest threshold of any other class."""
-    for query in range(len(thresholds)):
+def _fill_lowest(thresholds: Floats, lowest: Singles) -> None:
+    """A row per packet and class, with each query's lowest threshold in any other class."""
+    n_queries, n_classes = thresholds.shape
+    for query in range(n_queries):
         least = second = np.inf
-        for trial in range(len(lowest)):
+        for trial in range(n_classes):
             second = min(second, max(least, thresholds[query, trial]))
             least = min(least, thresholds[query, trial])
-        for trial in range(len(lowest)):
-            lowest[trial, query] = second if thresholds[query, trial] == least else least
+        for trial in range(n_classes):
+            other = second if thresholds[query, trial] == least else least
+            lowest[query // LANES * n_classes + trial, query % LANES] = other
 
 
 @kernel
 def _recount(
-    within: Ints,
+    within: Words,
     queries: Floats,
     points: Floats,
     n_numbers: int,
     classes: Ints,
     counts: Ints,
     sides: Floats,
+    ceilings: Floats,
     thresholds: Floats,
     own_class: bool,
-    lowest: Floats,
+    lowest: Singles,
     change: Ints,
 ) -> None:
+    n_classes = thresholds.shape[1]
     _fill_lowest(thresholds, lowest)
     for line in range(len(within)):
         first, point = within[line, 0], within[line, 1]
-        own, rows = classes[point], counts[point]
-        same, other = _mean(sides, point, SAME, np.inf), _mean(sides, point, OTHER, np.inf)
-        before = _ratio(same, other)
-        # A query of another class can make this point only so strange. Where classes lie apart,
-        # that rules out nearly all of the many queries within its radius.
-        ceiling, matters = max(before, _ratio(same, _mean(sides, point, OTHER, 0.0))), 0
-        for lane in range(LANES):
-            matters |= (lowest[own, np.uint64(first + lane)] <= ceiling) << lane
+        own = classes[point]
+        # Where classes lie apart, many queries are within a point's radius to the other classes,
+        # but nearly all are stranger in those than the point can ever be.
+        matters = at_most(load(lowest, first // LANES * n_classes + own), spread(ceilings[point]))
         as_other = 0 if own_class else within[line, 2 + OTHER] & matters
         mask = within[line, 2 + SAME] | as_other
+        if not mask:
+            continue
+        same, other = _mean(sides, point, SAME, np.inf), _mean(sides, point, OTHER, np.inf)
+        before, rows = _ratio(same, other), counts[point]
         while mask:
             lane = lowest_lane(mask)
             mask &= mask - 1
@@ -166,6 +190,6 @@ def _recount(
             change[query, own] += rows * (int(after >= bar) - int(before >= bar))
             if as_other >> lane & 1:
                 after = _ratio(same, _mean(sides, point, OTHER, gap))
-                for trial in range(len(lowest)):
+                for trial in range(n_classes):
                     bar, weight = thresholds[query, trial], rows * (trial != own)
                     change[query, trial] += weight * (int(after >= bar) - int(before >= bar))

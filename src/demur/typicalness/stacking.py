@@ -48,8 +48,8 @@ def tested_rows(
     data: Encoded, distributions: Floats, labels: Labels
 ) -> tuple[Encoded, Floats, Labels]:
     """The rows that have an out-of-fold distribution."""
-    tested = ~np.isnan(distributions).any(axis=1)
-    if not tested.any():
+    tested = np.flatnonzero(~np.isnan(distributions).any(axis=1))
+    if not len(tested):
         raise InputError("No training row has an answer from the base classifier to learn from.")
     return data.take(tested), distributions[tested], labels.take(tested)
 

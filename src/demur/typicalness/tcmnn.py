@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from demur.typicalness.base import TypicalnessClassifier, as_strange_as, most_ty
 from demur.typicalness.ratio import (
     KTH,
     OTHER,
+    ceilings_of,
     change_in_count,
     strangeness_of,
     trial_sides,
@@ -34,7 +35,8 @@ def credibility_augrc(assessment: Assessment, y: Ints) -> float:
     return augrc(assessment.credibility, assessment.prediction == y)
 
 
-class Ranking(NamedTuple):
+@dataclass(frozen=True)
+class Ranking:
     """For each trial class, the sorted strangeness of the rows that a new row is ranked among."""
 
     peers: list[Floats]
@@ -48,7 +50,7 @@ class Ranking(NamedTuple):
     def p_values(self, thresholds: Floats, change: Ints | int = 0) -> Floats:
         """The share of the peers, and the new row itself, that reach each threshold."""
         sizes = np.array([len(peers) + 1 for peers in self.peers])
-        below = np.column_stack(list(map(np.searchsorted, self.peers, thresholds.T)))
+        below = np.column_stack(list(map(_count_below, self.peers, thresholds.T)))
         return (sizes - below + change) / sizes
 
 
@@ -61,18 +63,22 @@ class TCMNNModel:
     n_neighbors: int
     mondrian: bool
 
+    def __post_init__(self) -> None:
+        if self.sides.shape != (len(self.reference.points), 2, 3) or not self.reference.by_class:
+            raise ValueError("The neighbours are not those of these points.")
+
     @property
     def settings(self) -> dict[str, Any]:
         return {"n_neighbors": self.n_neighbors}
 
     def assess(self, data: Encoded) -> Assessment:
-        reference, ranking = self.reference, self._ranking
+        reference, ranking, ceilings = self.reference, self._ranking, self._ceilings
         k = min(self.n_neighbors, int(reference.class_counts.sum()) + 1)
 
         def judge(found: Found) -> tuple[Floats, Ints]:
             strangeness = strangeness_of(trial_sides(found.nearest, k))
             thresholds = as_strange_as(strangeness)
-            change = change_in_count(found, self.sides, thresholds, self.mondrian)
+            change = change_in_count(found, self.sides, ceilings, thresholds, self.mondrian)
             p_values = ranking.p_values(thresholds, change)
             votes = found.votes(found.nearest[:, :, 0].min(axis=1))
             return p_values, most_typical(p_values, strangeness, reference.class_counts, votes)
@@ -85,6 +91,10 @@ class TCMNNModel:
         if self.mondrian:
             radii[:, OTHER] = 0
         return self.reference.index(radii)
+
+    @cached_property
+    def _ceilings(self) -> Floats:
+        return ceilings_of(self.sides)
 
     @cached_property
     def _ranking(self) -> Ranking:
@@ -123,6 +133,7 @@ class TCMNNClassifier(TypicalnessClassifier):
         self.mondrian = mondrian
 
     def learn(self, data: Encoded, labels: Labels, loss: Loss = credibility_augrc) -> TCMNNModel:
+        """`loss` judges the rows that are left out, where k is tuned."""
         candidates = neighbour_counts(self.n_neighbors)
         index = self._index(data, labels)
         if len(candidates) > 1:
@@ -161,6 +172,13 @@ class TCMNNClassifier(TypicalnessClassifier):
             prediction = most_typical(p_values, strangeness, labels.counts, votes)
             losses[k] = loss(Assessment.of(p_values, prediction), y)
         return losses
+
+
+def _count_below(ordered: Floats, values: Floats) -> Ints:
+    order = np.argsort(values)  # NumPy finds sorted values several times as fast
+    below = np.empty(len(values), np.int64)
+    below[order] = np.searchsorted(ordered, values[order])
+    return below
 
 
 def _model(index: Index, n_neighbors: int, mondrian: bool) -> TCMNNModel:
