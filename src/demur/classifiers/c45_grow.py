@@ -22,7 +22,7 @@ COLLAPSE_SLACK = 1e-3
 
 def grow(rows: Rows, columns: Columns, labels: Labels, min_leaf: int) -> Draft:
     """Split while a test helps, and collapse each subtree that saves no training error."""
-    criterion = Criterion.of(columns, labels, min_leaf)
+    criterion = Criterion.of(rows, columns, labels, min_leaf)
     return walk(_grow, stump(len(labels), labels.n_classes), rows, columns, criterion)
 
 

@@ -82,7 +82,7 @@ def _simplify(draft: Draft, at: int, rows: Rows, pessimism: Pessimism, counts: F
         child = nodes[child].next_sibling
     as_leaf = as_branch = _estimated_errors(draft.counts[at], pessimism)
     if heaviest != NONE and nodes[heaviest].column != NONE:
-        as_branch = _errors_if_raised(draft, heaviest, rows, pessimism, counts)
+        as_branch = _errors_if_raised(draft, heaviest, as_tree + SLACK, rows, pessimism, counts)
 
     node.is_pruned = True
     if heaviest == NONE or (as_leaf < as_tree + SLACK and as_leaf < as_branch + SLACK):
@@ -97,9 +97,12 @@ def _simplify(draft: Draft, at: int, rows: Rows, pessimism: Pessimism, counts: F
 
 @kernel
 def _errors_if_raised(
-    draft: Draft, top: int, rows: Rows, pessimism: Pessimism, counts: Floats
+    draft: Draft, top: int, limit: float, rows: Rows, pessimism: Pessimism, counts: Floats
 ) -> float:
-    """The estimated errors of a subtree if all its parent's rows went down it."""
+    """The estimated errors of a subtree if all its parent's rows went down it.
+
+    Counting stops above `limit`, where the exact figure no longer changes the decision.
+    """
     nodes, parent = draft.nodes, draft.nodes[top].parent
     nodes[top].start, nodes[top].end = nodes[parent].start, nodes[parent].end
     open_branches(rows, nodes[top])
@@ -110,6 +113,8 @@ def _errors_if_raised(
         if branch == NONE:
             at = node.parent
             continue
+        if errors > limit:
+            continue  # not break: the open nodes must restore their rows' weights
         count_classes(rows, node.branch_start, node.branch_end, counts)
         child = find_child(nodes, node, branch)
         if child == NONE or nodes[child].column == NONE:

@@ -36,22 +36,27 @@ class Criterion(NamedTuple):
     """Per column: whether its gain counts toward the average."""
     xlogx: Floats
     """x log2 x for whole numbers, which most weights are."""
+    per_category: Floats
+    """Codes × classes, all 0 between uses."""
     per_class: Floats
     per_column: Floats
     moved: Ints
 
     @classmethod
-    def of(cls, columns: Columns, labels: Labels, min_leaf: int) -> "Criterion":
-        n_values = np.diff(columns.offsets) - 1
-        many_valued = columns.categorical & (0.3 * len(labels) - n_values <= EPS)
+    def of(cls, rows: Rows, columns: Columns, labels: Labels, min_leaf: int) -> "Criterion":
+        many_valued, n_codes = np.zeros(len(rows.codes), bool), np.diff(columns.offsets)
+        many = 0.3 * len(labels) - EPS
+        for j in np.flatnonzero(columns.categorical & (n_codes >= many)):
+            many_valued[j] = np.count_nonzero(np.unique(rows.codes[j])) >= many
         whole = np.arange(len(labels) + 2.0)
         return cls(
             float(min_leaf),
             int(np.count_nonzero(labels.counts)),
             ~many_valued | many_valued.all(),
             whole * np.log2(np.maximum(whole, 1)),
+            np.zeros((n_codes[columns.categorical].max(initial=0), labels.n_classes)),
             np.zeros((4, labels.n_classes)),
-            np.zeros((3, len(n_values))),
+            np.zeros((3, len(n_codes))),
             np.zeros(labels.n_classes, np.int64),
         )
 
@@ -66,25 +71,13 @@ def choose_test(
     total_gain, n_averaged = 0.0, 0
     node.cut = NONE
     for j in range(len(gains)):
-        entries = sort_rows(rows, node, j)
-        gains[j] = NO_GAIN
-        if entries[0] >> ROW_BITS == entries[-1] >> ROW_BITS:
-            continue
         for k in range(len(counts)):
-            known[k] = counts[k]
-        first = 0
-        while entries[first] >> ROW_BITS == MISSING:
-            known[rows.y[entries[first] & ROW_MASK]] -= rows.weights[entries[first] & ROW_MASK]
-            first += 1
+            known[k] = counts[k]  # the tests take away the rows that lack a value
+        values = columns.values[columns.offsets[j] : columns.offsets[j + 1]]
         if columns.categorical[j]:
-            gain, branch_terms, cut = _test_categories(
-                entries[first:], rows, criterion, node.weight
-            )
+            gain, branch_terms, cut = _test_categories(rows, node, j, len(values), criterion)
         else:
-            values = columns.values[columns.offsets[j] : columns.offsets[j + 1]]
-            gain, branch_terms, cut = _test_cuts(
-                entries[first:], values, rows, criterion, node.weight
-            )
+            gain, branch_terms, cut = _test_cuts(rows, node, j, values, criterion)
         split_info = _h(node.weight, criterion.xlogx) - branch_terms
         gains[j], cuts[j] = gain, cut
         ratios[j] = gain * node.weight / split_info if split_info > EPS else 0.0
@@ -114,26 +107,29 @@ def _gain(information: float, known_weight: float, weight: float) -> float:
 
 @kernel
 def _test_categories(
-    entries: Ints, rows: Rows, criterion: Criterion, weight: float
+    rows: Rows, node: Node, column: int, n_codes: int, criterion: Criterion
 ) -> tuple[float, float, int]:
     """The gain of a branch per category, the sum of h over the branches' weights, and no cut."""
-    y, weights, xlogx = rows.y, rows.weights, criterion.xlogx
-    known, branch = criterion.per_class[0], criterion.per_class[1]
+    order, codes, y, weights = (
+        rows.order[node.start : node.end],
+        rows.codes[column],
+        rows.y,
+        rows.weights,
+    )
+    table, known, xlogx = criterion.per_category, criterion.per_class[0], criterion.xlogx
+    for i in range(len(order)):
+        table[codes[order[i]], y[order[i]]] += weights[order[i]]
     information = branch_terms = known_weight = 0.0
     for k in range(len(known)):
-        information -= _h(known[k], xlogx)
-        branch[k] = 0.0
-    i = n_large = 0
-    while i < len(entries):
-        code, branch_weight = entries[i] >> ROW_BITS, 0.0
-        while i < len(entries) and entries[i] >> ROW_BITS == code:
-            row = entries[i] & ROW_MASK
-            branch[y[row]] += weights[row]
-            branch_weight += weights[row]
-            i += 1
+        information -= _h(known[k] - table[MISSING, k], xlogx)
+        table[MISSING, k] = 0.0
+    n_large, weight = 0, node.weight
+    for i in range(min(n_codes, len(order))):  # a small node finds its codes through its rows
+        code, branch_weight = i if n_codes <= len(order) else np.int64(codes[order[i]]), 0.0
         for k in range(len(known)):
-            information += _h(branch[k], xlogx)
-            branch[k] = 0.0
+            information += _h(table[code, k], xlogx)
+            branch_weight += table[code, k]
+            table[code, k] = 0.0
         branch_terms += _h(branch_weight, xlogx)
         known_weight += branch_weight
         n_large += branch_weight > criterion.min_leaf - EPS
@@ -145,13 +141,17 @@ def _test_categories(
 
 @kernel
 def _test_cuts(
-    entries: Ints, values: Floats, rows: Rows, criterion: Criterion, weight: float
+    rows: Rows, node: Node, column: int, values: Floats, criterion: Criterion
 ) -> tuple[float, float, int]:
     """The gain of the best cut, the sum of h over its branches' weights, and the cut."""
     y, weights, xlogx, moved = rows.y, rows.weights, criterion.xlogx, criterion.moved
     known, left = criterion.per_class[0], criterion.per_class[1]
     terms, is_moved = criterion.per_class[2], criterion.per_class[3]
-    known_weight = 0.0
+    entries, n_missing = sort_rows(rows, node, column), 0
+    while n_missing < len(entries) and entries[n_missing] >> ROW_BITS == MISSING:
+        known[y[entries[n_missing] & ROW_MASK]] -= weights[entries[n_missing] & ROW_MASK]
+        n_missing += 1
+    entries, weight, known_weight = entries[n_missing:], node.weight, 0.0
     for k in range(len(known)):
         left[k], terms[k], is_moved[k] = 0.0, _h(known[k], xlogx), 0.0
         known_weight += known[k]

@@ -15,7 +15,7 @@ import numpy as np
 
 from demur.arrays import Bools, Floats, Ints
 from demur.compute import kernel
-from demur.tables.encoded import Encoded
+from demur.tables.encoded import UNSEEN, Encoded
 from demur.tables.folds import Labels
 
 EPS = 1e-6  # J48 takes numbers closer than this to be equal
@@ -62,7 +62,7 @@ class Columns(NamedTuple):
 
     categorical: Bools
     values: Floats
-    """Column after column: NaN, then its distinct values in order."""
+    """Column after column: NaN, then its numbers or categories in order."""
     offsets: Ints
     """Code c of column j stands for `values[offsets[j] + c]`."""
 
@@ -94,25 +94,20 @@ def ranked(data: Encoded, labels: Labels) -> tuple[Rows, Columns]:
     n_rows, n_columns = data.values.shape
     codes = np.zeros((n_columns, n_rows), np.uint32)
     values, offsets = [np.empty(0)], [0]
-    for j in range(n_columns):
-        column = data.values[:, j].copy()
-        known = ~np.isnan(column)
-        distinct, ranks = _distinct(column[known], data.levels[j])
-        codes[j, known] = ranks + 1
-        values.append(np.append(np.nan, distinct))
+    for j, column in enumerate(data.values.T):
+        if data.levels[j]:
+            codes[j] = np.fmax(column + (1 - UNSEEN), MISSING)
+            distinct = np.arange(codes[j].max()) + UNSEEN
+        else:
+            known = ~np.isnan(column)
+            distinct, ranks = np.unique(column[known], return_inverse=True)
+            codes[j, known] = ranks + 1
+        values += [np.array([np.nan]), distinct]
         offsets.append(offsets[-1] + len(distinct) + 1)
     order = np.arange(n_rows, dtype=np.uint32)
     buffers = np.empty((3, max(n_rows, 2**DIGIT_BITS)), np.int64)
     rows = Rows(codes, labels.y.astype(np.uint32), np.ones(n_rows), order, buffers)
     return rows, Columns(data.categorical, np.concatenate(values), np.array(offsets))
-
-
-def _distinct(known: Floats, levels: int) -> tuple[np.ndarray, np.ndarray]:
-    if not levels:
-        return np.unique(known, return_inverse=True)
-    shifted = known.astype(np.int64) + 1  # so that UNSEEN can be counted too
-    seen = np.bincount(shifted) > 0
-    return np.flatnonzero(seen) - 1, (np.cumsum(seen) - 1)[shifted]
 
 
 def stump(n_rows: int, n_classes: int) -> Draft:
