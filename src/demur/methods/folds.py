@@ -1,0 +1,76 @@
+"""The stage that fixes the outer and inner folds, which all methods of a study share."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import TypeVar
+
+import pandas as pd
+
+from demur.arrays import Ints
+from demur.compute import thread_map
+from demur.errors import InputError
+from demur.methods.prepare import Prepared
+from demur.progress import Progress, log
+from demur.tables.folds import NEVER_TESTED, Labels, Split, assign_folds, splits_of
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Fold:
+    number: int
+    train: Ints
+    test: Ints
+    inner: list[Split]
+    """As positions within `train`."""
+
+
+def plan_folds(prepared: Prepared, n_folds: int, n_inner: int, seed: int) -> pd.DataFrame:
+    """Each row's `fold`, and its `inner_<fold>` wherever it trains. -1 where it is not tested."""
+    labels = prepared.labels
+    outer = assign_folds(labels, n_folds, seed)
+    plan = pd.DataFrame({"row": prepared.rows, "fold": outer})
+    for train, test in splits_of(outer, labels):
+        number, training = outer[test[0]], labels.take(train)
+        inner = assign_folds(training, n_inner, seed)
+        if _can_split(inner, training):
+            column = pd.Series(inner, train).reindex(plan.index, fill_value=NEVER_TESTED)
+            plan = plan.join(column.rename(f"inner_{number}"))
+        else:
+            log.info("fold %d is left out, as its training rows cannot be split again", number)
+    if len(plan.columns) == 2:
+        raise InputError(
+            "compare cross-validates within each training fold, which takes three or more rows, "
+            "groups or times."
+        )
+    return plan
+
+
+def folds_of(plan: pd.DataFrame, labels: Labels, numbers: Collection[int]) -> list[Fold]:
+    """Those of the folds with these numbers that the plan has."""
+    outer, folds = plan["fold"].to_numpy(), []
+    for train, test in splits_of(outer, labels):
+        number = int(outer[test[0]])
+        if number in numbers and f"inner_{number}" in plan:
+            inner = splits_of(plan[f"inner_{number}"].to_numpy()[train], labels.take(train))
+            folds.append(Fold(number, train, test, inner))
+    return folds
+
+
+def map_folds(name: str, work: Callable[[Fold], Result], folds: list[Fold]) -> list[Result]:
+    progress = Progress(f"folds of {name}", len(folds))
+
+    def counted(fold: Fold) -> Result:
+        result = work(fold)
+        progress.advance()
+        return result
+
+    return thread_map(counted, folds)
+
+
+def _can_split(folds: Ints, labels: Labels) -> bool:
+    try:
+        splits_of(folds, labels)
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,63 @@
+"""The stage that gives the test rows their p-values."""
+
+from collections.abc import Sequence
+from functools import partial
+from inspect import isclass
+
+import pandas as pd
+
+from demur.methods.artefacts import Artefacts, scores_frame, settings_frame
+from demur.methods.folds import Fold
+from demur.methods.meta_data import distributions_in
+from demur.methods.prepare import Prepared
+from demur.settings.compare import StrangenessPlugin
+from demur.typicalness.base import TypicalnessClassifier
+from demur.typicalness.mct import META_CLASSES, learn_mct_meta
+from demur.typicalness.sst import WEIGHTS, learn_sst_meta
+from demur.typicalness.strangeness import ConformalClassifier
+from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
+
+
+def tuned_tcmnn(n_neighbors: Sequence[int] | None) -> TCMNNClassifier:
+    return TCMNNClassifier(n_neighbors or NEIGHBOUR_GRID)
+
+
+def plugin_machine(plugin: StrangenessPlugin, seed: int) -> ConformalClassifier:
+    """A function takes its settings at each call, and a class when it is made."""
+    found = plugin.resolve()
+    strangeness = found(**plugin.settings) if isclass(found) else partial(found, **plugin.settings)
+    return ConformalClassifier(strangeness, max_rows=plugin.max_rows, random_state=seed)
+
+
+def score_transductive(
+    prepared: Prepared, estimator: TypicalnessClassifier, reliability: str, fold: Fold
+) -> Artefacts:
+    """The `scores` and `settings` of a method that needs no base."""
+    data = prepared.encoded(fold.train)
+    model = estimator.learn(data.take(fold.train), prepared.labels.take(fold.train))
+    return {
+        "scores": scores_frame(prepared, fold, model.assess(data.take(fold.test)), reliability),
+        "settings": settings_frame(fold, model.settings),
+    }
+
+
+def score_ensembles(
+    prepared: Prepared,
+    meta_data: pd.DataFrame,
+    meta: TypicalnessClassifier,
+    weight: Sequence[float] | None,
+    reliability: str,
+    fold: Fold,
+) -> Artefacts:
+    """The scores and settings of one base's MCT and SST."""
+    data, distributions = prepared.encoded(fold.train), distributions_in(meta_data, prepared, fold)
+    training = data.take(fold.train), distributions[fold.train], prepared.labels.take(fold.train)
+    tested = data.take(fold.test), distributions[fold.test]
+    mct = learn_mct_meta(*training, meta)
+    sst = learn_sst_meta(*training, meta, weight or WEIGHTS)
+    return {
+        "mct_scores": scores_frame(prepared, fold, mct.assess(*tested), reliability, META_CLASSES),
+        "mct_settings": settings_frame(fold, mct.settings),
+        "sst_scores": scores_frame(prepared, fold, sst.assess(*tested), reliability),
+        "sst_settings": settings_frame(fold, sst.settings),
+    }

@@ -1,0 +1,17 @@
+"""Names cut to the room that a figure or table has for them."""
+
+from demur.methods.names import label_of
+
+
+def shortened(text: str, most: int) -> str:
+    """On one line, without its middle if it is too long, as similar names differ at an end.
+
+    >>> shortened("Required tow to the workshop", 15)
+    'Require…orkshop'
+    """
+    text = "".join(c if c.isprintable() else " " for c in text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+
+
+def legend_label(method: str) -> str:
+    return shortened(label_of(method), 40)

@@ -1,0 +1,107 @@
+"""The figures of each study that compares, and the table and figures of Smirnov et al."""
+
+# A rule's outputs are fixed, so there is one for each set of bases. One job then draws a whole study.
+for bases, names in studies_by_bases().items():
+
+    rule:
+        name:
+            "draw_comparison_" + "__".join(bases)
+        input:
+            sweeps="results/{study}/compare/sweeps.csv",
+            validity="results/{study}/compare/validity.csv",
+            augrc="results/{study}/compare/augrc.csv",
+            classes="results/{study}/compare/classes.json",
+            best_possible=from_study(best_possible_sweep),
+        output:
+            curves=reported(sum(curve_files("{study}", bases).values(), []), "compare_curves"),
+            validity=reported(figure_files("{study}", "validity"), "compare_validity"),
+            augrc=reported(figure_files("{study}", "augrc"), "compare_augrc"),
+        log:
+            "results/{study}/logs/compare/draw_comparison.log",
+        wildcard_constraints:
+            study=one_of(names),
+        conda:
+            ENVIRONMENT
+        resources:
+            mem_mb=memory(0),
+            runtime=minutes(0),
+        params:
+            title=from_study(lambda study: study.title),
+            curves=from_study(lambda study: curve_files(study.name, study.compare.base_names)),
+            code=code("draw_comparison"),
+        script:
+            "../scripts/draw_comparison.py"
+
+
+rule smirnov_paper:
+    input:
+        smirnov_files(),
+
+
+rule smirnov_table:
+    input:
+        summaries=[f"results/{study}/compare/summary.csv" for study in studies_of("smirnov")],
+    output:
+        csv=report(
+            "results/papers/smirnov/table1.csv",
+            caption="../report/smirnov_table1.rst",
+            category="Smirnov et al.",
+        ),
+        tex="results/papers/smirnov/table1.tex",
+    log:
+        "results/papers/logs/smirnov/table1.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        titles=[STUDIES[study].title for study in studies_of("smirnov")],
+        code=code("smirnov_table"),
+    script:
+        "../scripts/smirnov_table.py"
+
+
+rule smirnov_diagram:
+    output:
+        figure=report(
+            [f"results/papers/smirnov/figure1{suffix}" for suffix in FIGURE_FORMATS],
+            caption="../report/smirnov_figure1.rst",
+            category="Smirnov et al.",
+        ),
+    log:
+        "results/papers/logs/smirnov/figure1.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        code=code("smirnov_diagram"),
+    script:
+        "../scripts/smirnov_diagram.py"
+
+
+rule smirnov_curves:
+    input:
+        figure=smirnov_original,
+    output:
+        figure=reported(
+            ["results/papers/smirnov/{study}/figure{number}" + suffix for suffix in FIGURE_FORMATS],
+            "compare_curves",
+            category="Smirnov et al.",
+        ),
+    log:
+        "results/papers/logs/smirnov/{study}/figure{number}.log",
+    wildcard_constraints:
+        number=r"[234]|-\w+",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        title=from_study(lambda study: study.title),
+        code=code("copy_figure"),
+    script:
+        "../scripts/copy_figure.py"

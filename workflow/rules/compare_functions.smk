@@ -1,0 +1,138 @@
+"""What the rules of `compare` know of a study's methods, jobs and files."""
+
+from demur.settings.compare import PAPER_BASES
+
+COMPARED = {name: STUDIES[name].compare for name in studies_with("compare")}
+FIGURE_FORMATS = (".png", ".pdf")
+SMIRNOV_FIGURES = dict(zip("234", PAPER_BASES))
+
+
+def one_of(names):
+    """A wildcard's pattern. Without names, it matches nothing."""
+    return "|".join(map(re.escape, sorted(set(names)))) or "(?!)"
+
+
+def compare_setting(name):
+    return from_study(lambda study: getattr(study.compare, name))
+
+
+def fold_jobs(study):
+    """For each job of a stage, its folder within the study and the folds that it works on."""
+    folds, size = list(range(COMPARED[study].folds)), COMPARED[study].folds_per_job
+    if size is None or size >= len(folds):
+        return {"compare": folds}
+    parts = [folds[start : start + size] for start in range(0, len(folds), size)]
+    return {f"compare/folds-{part[0]}-{part[-1]}": part for part in parts}
+
+
+def job_folds(wildcards):
+    return fold_jobs(wildcards.study)[wildcards.place]
+
+
+def job_method(wildcards):
+    return wildcards.get("base") or wildcards.machine
+
+
+def fold_inputs(kind):
+    """The cases and folds, for a method among the study's `kind` of names.
+
+    One study may give a base the name that another gives a strangeness function. The error tells
+    Snakemake to use the other rule.
+    """
+
+    def inputs(wildcards):
+        if job_method(wildcards) not in getattr(COMPARED[wildcards.study], kind):
+            raise ValueError(f"Study {wildcards.study!r} has no {job_method(wildcards)!r}.")
+        return {
+            "cases": f"results/{wildcards.study}/prepared/cases.parquet",
+            "table": f"results/{wildcards.study}/prepared/table.json",
+            "folds": f"results/{wildcards.study}/compare/folds.parquet",
+        }
+
+    return inputs
+
+
+def own_plugin(wildcards):
+    """The plug-in that a job runs. None for a built-in method."""
+    plugins = {plugin.name: plugin for plugin in COMPARED[wildcards.study].plugins}
+    plugin = plugins.get(job_method(wildcards))
+    return plugin and plugin_parameter(plugin)
+
+
+def own_neighbours(wildcards):
+    return None if own_plugin(wildcards) else COMPARED[wildcards.study].n_neighbors
+
+
+def fold_threads(wildcards):
+    """Small tables keep the cores busy with whole jobs."""
+    return min(8, 1 + int(table_megabytes(STUDIES[wildcards.study])))
+
+
+def plugin_threads(wildcards):
+    """A user's code need not be safe for threads."""
+    return 1 if own_plugin(wildcards) else fold_threads(wildcards)
+
+
+def parts_to_join(folder):
+    return lambda wildcards: [
+        f"results/{wildcards.study}/{place}/{folder}/{wildcards.method}.parquet"
+        for place in fold_jobs(wildcards.study)
+    ]
+
+
+def of_each_method(folder):
+    return from_study(
+        lambda study: [
+            f"results/{study.name}/compare/{folder}/{method}.parquet"
+            for method in study.compare.methods
+        ]
+    )
+
+
+def best_possible_sweep(study):
+    from_generator = study.synthetic and study.target.casefold() == "status"
+    return [f"results/{study.name}/compare/best_possible.csv"] if from_generator else []
+
+
+def figure_files(study, figure):
+    return [f"results/{study}/compare/figures/{figure}{suffix}" for suffix in FIGURE_FORMATS]
+
+
+def curve_files(study, bases):
+    return {base: figure_files(study, f"curves-{base}") for base in bases}
+
+
+def compare_figures(study):
+    """A study's figures in every format, in the order in which to show them."""
+    figures = [*(f"curves-{base}" for base in COMPARED[study].base_names), "augrc", "validity"]
+    return [file for figure in figures for file in figure_files(study, figure)]
+
+
+def studies_by_bases():
+    studies = {}
+    for name, settings in COMPARED.items():
+        studies.setdefault(tuple(sorted(settings.base_names)), []).append(name)
+    return studies
+
+
+def reported(files, caption, category="Compare"):
+    return report(files, f"../report/{caption}.rst", category=category, subcategory="{study}")
+
+
+def smirnov_original(wildcards):
+    """The study's own curves that are `figure2` to `figure4`, or a further `figure-<base>`."""
+    base = SMIRNOV_FIGURES.get(wildcards.number, wildcards.number.removeprefix("-"))
+    return figure_files(wildcards.study, f"curves-{base}")
+
+
+def smirnov_files():
+    studies = studies_of("smirnov")
+    numbers = {base: number for number, base in SMIRNOV_FIGURES.items()}
+    figures = ["figure1"] + [
+        f"{study}/figure{numbers.get(base, '-' + base)}"
+        for study in studies
+        for base in COMPARED[study].base_names
+    ]
+    files = ["table1.csv", "table1.tex"]
+    files += [figure + suffix for figure in figures for suffix in FIGURE_FORMATS]
+    return [f"results/papers/smirnov/{file}" for file in files] if studies else []

@@ -1,0 +1,37 @@
+"""The synthetic stand-in for the paper's private table."""
+
+
+rule generate_roadside:
+    output:
+        table="results/{study}/synthetic/table.csv",
+        probabilities="results/{study}/synthetic/probabilities.csv",
+    log:
+        "results/{study}/logs/generate_roadside.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        code=code("roadside"),
+    script:
+        "../scripts/roadside.py"
+
+
+rule sweep_best_possible:
+    input:
+        table="results/{study}/synthetic/table.csv",
+        probabilities="results/{study}/synthetic/probabilities.csv",
+    output:
+        sweep="results/{study}/compare/best_possible.csv",
+    log:
+        "results/{study}/logs/compare/sweep_best_possible.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        code=code("best_possible"),
+    script:
+        "../scripts/best_possible.py"

@@ -1,0 +1,9 @@
+from demur.files import read_frame, write_frame
+from demur.jobs import job
+from demur.methods.evaluation import best_possible
+from demur.tables.roadside import TARGET
+
+with job(snakemake):
+    truth = read_frame(snakemake.input.table)[TARGET]
+    probabilities = read_frame(snakemake.input.probabilities)
+    write_frame(snakemake.output.sweep, best_possible(truth, probabilities))

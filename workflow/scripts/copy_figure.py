@@ -1,0 +1,9 @@
+import shutil
+
+from demur.files import replacing
+from demur.jobs import job
+
+with job(snakemake):
+    for original, copy in zip(snakemake.input.figure, snakemake.output.figure, strict=True):
+        with replacing(copy) as scratch:
+            shutil.copyfile(original, scratch)

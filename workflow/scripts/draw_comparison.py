@@ -1,0 +1,16 @@
+from demur.files import read_frame, read_json
+from demur.jobs import job
+from demur.reports.augrc_figure import augrc_figure
+from demur.reports.rejection_curves import rejection_curves
+from demur.reports.style import save_figure
+from demur.reports.validity_figure import validity_figure
+
+with job(snakemake):
+    given, title = snakemake.input, snakemake.params.title
+    classes, sweeps = read_json(given.classes), read_frame(given.sweeps)
+    best = read_frame(given.best_possible[0]) if given.best_possible else None
+    for base, paths in snakemake.params.curves.items():
+        save_figure(rejection_curves(title, sweeps, base, classes, best), paths)
+    validity = validity_figure(title, read_frame(given.validity), classes)
+    save_figure(validity, snakemake.output.validity)
+    save_figure(augrc_figure(title, read_frame(given.augrc)), snakemake.output.augrc)

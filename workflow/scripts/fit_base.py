@@ -1,0 +1,18 @@
+from functools import partial
+
+from demur.files import read_frame
+from demur.jobs import job
+from demur.methods.artefacts import write_artefacts
+from demur.methods.bases import builtin_base, plugin_base
+from demur.methods.fitting import fit_base
+from demur.methods.folds import folds_of, map_folds
+from demur.methods.prepare import load_prepared
+from demur.settings.compare import BasePlugin
+
+with job(snakemake):
+    name, params = snakemake.wildcards.base, snakemake.params
+    prepared = load_prepared(snakemake.input.cases, snakemake.input.table)
+    folds = folds_of(read_frame(snakemake.input.folds), prepared.labels, params.folds)
+    base = plugin_base(BasePlugin(**params.own["plugin"])) if params.own else builtin_base(name)
+    work = partial(fit_base, prepared, base, params.seed)
+    write_artefacts(map_folds(name, work, folds), snakemake.output)

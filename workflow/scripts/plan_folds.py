@@ -1,0 +1,10 @@
+from demur.files import write_frame
+from demur.jobs import job
+from demur.methods.folds import plan_folds
+from demur.methods.prepare import load_prepared
+
+with job(snakemake):
+    params = snakemake.params
+    prepared = load_prepared(snakemake.input.cases, snakemake.input.table)
+    plan = plan_folds(prepared, params.folds, params.inner_folds, params.seed)
+    write_frame(snakemake.output.folds, plan)

@@ -1,0 +1,17 @@
+from functools import partial
+
+from demur.files import read_frame
+from demur.jobs import job
+from demur.methods.artefacts import write_artefacts
+from demur.methods.folds import folds_of, map_folds
+from demur.methods.prepare import load_prepared
+from demur.methods.scoring import score_ensembles, tuned_tcmnn
+
+with job(snakemake):
+    params = snakemake.params
+    prepared = load_prepared(snakemake.input.cases, snakemake.input.table)
+    folds = folds_of(read_frame(snakemake.input.folds), prepared.labels, params.folds)
+    meta_data, meta = read_frame(snakemake.input.meta_data), tuned_tcmnn(params.n_neighbors)
+    work = partial(score_ensembles, prepared, meta_data, meta, params.weight, params.reliability)
+    name = f"MCT and SST over {snakemake.wildcards.base}"
+    write_artefacts(map_folds(name, work, folds), snakemake.output)

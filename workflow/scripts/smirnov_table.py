@@ -1,0 +1,9 @@
+from demur.files import read_frame, write_frame, write_text
+from demur.jobs import job
+from demur.reports.smirnov_table import table1_frame, table1_latex
+
+with job(snakemake):
+    summaries = map(read_frame, snakemake.input.summaries)
+    by_title = dict(zip(snakemake.params.titles, summaries, strict=True))
+    write_frame(snakemake.output.csv, table1_frame(by_title))
+    write_text(snakemake.output.tex, table1_latex(by_title))

@@ -1,0 +1,7 @@
+from demur.files import read_frame, write_frame
+from demur.jobs import job
+from demur.methods.meta_data import stack
+
+with job(snakemake):
+    meta_data = stack(read_frame(snakemake.input.out_of_fold), read_frame(snakemake.input.scores))
+    write_frame(snakemake.output.meta_data, meta_data)

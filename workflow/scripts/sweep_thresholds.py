@@ -1,0 +1,18 @@
+from demur.files import read_frame, write_frame, write_json
+from demur.jobs import job
+from demur.methods.evaluation import Answers, evaluate, groups_of, settings_table
+from demur.methods.prepare import load_prepared_cases
+
+with job(snakemake):
+    methods = snakemake.params.methods
+    cases = load_prepared_cases(snakemake.input.cases, snakemake.input.table)
+    answers = {}
+    for method, path in zip(methods, snakemake.input.scores, strict=True):
+        scores = read_frame(path)
+        answers[method] = Answers.of(method, scores, cases.classes)
+    for name, table in evaluate(answers, groups_of(scores, cases)).items():
+        write_frame(snakemake.output[name], table)
+    settings = dict(zip(methods, map(read_frame, snakemake.input.settings), strict=True))
+    write_frame(snakemake.output.settings, settings_table(settings))
+    tested = scores["truth"].value_counts().reindex(cases.classes, fill_value=0)
+    write_json(snakemake.output.classes, tested.to_dict())
