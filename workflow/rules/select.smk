@@ -1,8 +1,115 @@
+"""Ruta's selection of features, classifiers and combiners: independent runs, then their summary."""
+
+
+include: "select_functions.smk"
+
+
+rule select_runs:
+    input:
+        cases=rules.prepare.output.cases,
+        table=rules.prepare.output.table,
+    output:
+        part="results/{study}/select/parts/runs-{first}-{last}.json",
+    log:
+        "results/{study}/logs/select/runs-{first}-{last}.log",
+    wildcard_constraints:
+        first=r"\d+",
+        last=r"\d+",
+    conda:
+        ENVIRONMENT
+    threads: from_study(select_threads)
+    resources:
+        mem_mb=memory(100),
+        runtime=select_minutes,
+    params:
+        settings=from_study(select_settings),
+        plugins=from_study(lambda study: list(map(plugin_parameter, study.select.plugins))),
+        seed=CONFIG.seed,
+        code=code("select_runs"),
+    script:
+        "../scripts/select_runs.py"
+
+
+rule select_summary:
+    input:
+        parts=from_study(select_parts),
+    output:
+        summary=select_output("summary.csv", "summary"),
+        runs="results/{study}/select/runs.csv",
+        folds="results/{study}/select/folds.csv",
+        history="results/{study}/select/history.csv",
+        population="results/{study}/select/population.csv",
+        space="results/{study}/select/space.json",
+        systems="results/{study}/select/systems.json",
+    log:
+        "results/{study}/logs/select/summary.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        code=code("select_summary"),
+    script:
+        "../scripts/select_summary.py"
+
+
+rule select_figures:
+    input:
+        **rules.select_summary.output,
+    output:
+        **{
+            name: [select_output(f"figures/{name}.{kind}", name) for kind in ("png", "pdf")]
+            for name in SELECT_FIGURES
+        },
+    log:
+        "results/{study}/logs/select/figures.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        title=from_study(lambda study: study.title),
+        code=code("select_figures"),
+    script:
+        "../scripts/select_figures.py"
+
+
+rule ruta_tables_and_figures:
+    input:
+        results=select_results(studies_of("ruta")),
+    output:
+        table1=[ruta_output(f"table1.{kind}", "space") for kind in ("csv", "tex")],
+        table2=[ruta_output(f"table2.{kind}", "summary") for kind in ("csv", "tex")],
+        **{
+            name: [ruta_output(f"figure{number}.{kind}", name) for kind in ("png", "pdf")]
+            for number, name in enumerate(("cube", "operators", *SELECT_FIGURES), start=1)
+        },
+    log:
+        "results/papers/logs/ruta.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        studies=ruta_studies(),
+        seed=CONFIG.seed,
+        code=code("select_paper"),
+    script:
+        "../scripts/select_paper.py"
+
+
 rule select_all:
     input:
-        [],
+        select_results(studies_with("select")),
+        expand(rules.select_figures.output, study=studies_with("select")),
 
 
 rule ruta_paper:
     input:
-        [],
+        rules.ruta_tables_and_figures.output if studies_of("ruta") else [],

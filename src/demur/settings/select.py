@@ -1,7 +1,124 @@
 """Settings of the `select` analysis."""
 
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import Discriminator, Field, Tag, field_validator
+
+from demur.errors import InputError, did_you_mean
 from demur.settings.base import Section
+from demur.settings.plugin import Plugin
+
+PAPER_CLASSIFIERS = ("klclc", "loglc", "ldc", "qdc", "pfsvc", "lmnc")
+BUILT_IN_CLASSIFIERS = (*PAPER_CLASSIFIERS, "c45", "nb", "nn")
+COMBINERS = ("mean", "min", "max", "product", "majority")
 
 
-class SelectSettings(Section):
+def _kind_of_member(given: Any) -> str:
+    return "name" if isinstance(given, str) else "plugin"
+
+
+PoolMember = Annotated[
+    Annotated[str, Tag("name")] | Annotated[Plugin, Tag("plugin")], Discriminator(_kind_of_member)
+]
+
+
+class PfsvcCaps(Section):
+    """What `pfsvc` learns from, at most. Null lifts a cap."""
+
+    max_rows: int | None = Field(400, ge=2)
+    """Beyond this, a stratified sample of the training rows."""
+    max_columns: int | None = Field(50, ge=1)
+    """Beyond this, the selected columns that separate the class means best."""
+    max_classes: int | None = Field(50, ge=2)
+    """Beyond this, the rarest classes are learnt as one."""
+
+
+class LmncCaps(Section):
+    """What `lmnc` learns from, at most. Null lifts a cap."""
+
+    max_rows: int | None = Field(400, ge=2)
+    """Beyond this, a stratified sample of the training rows."""
+    max_columns: int | None = Field(12, ge=1)
+    """Beyond this, the selected columns that separate the class means best."""
+    max_classes: int | None = Field(8, ge=2)
+    """Beyond this, the rarest classes are learnt as one."""
+
+
+class SearchSettings(Section):
+    """One search. The defaults are the paper's, where it gives a number."""
+
+    combiners: list[str] = Field(list(COMBINERS), min_length=1)
+    """The layers of the cube: any of `mean`, `min`, `max`, `product` and `majority`."""
+    population: int = Field(10, ge=1)
+    """The number of cubes."""
+    generations: int = Field(100, ge=0)
+    """The search stops after this many."""
+    patience: int | None = Field(None, ge=1)
+    """It also stops once the mean fitness has not changed for this many generations."""
+    mutation: float = Field(0.1, ge=0, le=1)
+    """The chance that a gene flips."""
+    layer_crossover: float = Field(1.0, ge=0, le=1)
+    """The chance that a pair of layers within a cube exchanges genes."""
+    cube_crossover: float = Field(1.0, ge=0, le=1)
+    """The chance that a pair of cubes swaps the parts on one side of a plane."""
+    density: float = Field(0.5, gt=0, le=1)
+    """The chance that a gene of the first population is 1."""
+    archive: bool = False
+    """Take the best of all systems tried. The paper takes the best of the final population."""
+    folds: int = Field(2, ge=2)
+    """Folds of the cross-validation that gives the fitness."""
+    search_rows: int | None = Field(10_000, ge=10)
+    """Beyond this, the fitness is measured on a stratified sample of the rows."""
+
+    @field_validator("combiners")
+    @classmethod
+    def _combiners_are_known(cls, names: list[str]) -> list[str]:
+        for name in names:
+            check_known(name, COMBINERS, "combiner")
+        _check_distinct(names)
+        return names
+
+
+class SelectSettings(SearchSettings):
     """The defaults are the paper's protocol."""
+
+    classifiers: list[PoolMember] = Field(list(PAPER_CLASSIFIERS), min_length=1)
+    """The pool: the paper's six, `c45`, `nb`, `nn`, or any classifier as a plug-in."""
+    runs: int = Field(10, ge=1)
+    """Independent runs, each with its own seed and folds."""
+    runs_per_job: int = Field(5, ge=1)
+    """How the runs are split over jobs. It changes no result."""
+    outer_folds: int = Field(5, ge=2)
+    """Folds that give the held-out error. Each takes a search of its own, in every run."""
+    pfsvc: PfsvcCaps = PfsvcCaps()
+    """Caps on the pool's `pfsvc`."""
+    lmnc: LmncCaps = LmncCaps()
+    """Caps on the pool's `lmnc`."""
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        return [member for member in self.classifiers if isinstance(member, Plugin)]
+
+    @field_validator("classifiers")
+    @classmethod
+    def _classifiers_are_known(cls, members: list[str | Plugin]) -> list[str | Plugin]:
+        for member in members:
+            if isinstance(member, str):
+                check_known(member, BUILT_IN_CLASSIFIERS, "classifier")
+            elif member.name in BUILT_IN_CLASSIFIERS:
+                raise InputError(f"{member.name!r} is a built-in classifier. Rename the plug-in.")
+        _check_distinct(m if isinstance(m, str) else m.name for m in members)
+        return members
+
+
+def check_known(name: str, known: Iterable[str], what: str) -> None:
+    if name not in known:
+        raise InputError(f"unknown {what} {name!r}.{did_you_mean(str(name), known)}")
+
+
+def _check_distinct(names: Iterable[str]) -> None:
+    for name, uses in Counter(names).items():
+        if uses > 1:
+            raise InputError(f"{name!r} is listed {uses} times. List each once.")

@@ -1,0 +1,82 @@
+"""Small compiled pieces that Ruta's classifiers share. Singular matrices never stop them."""
+
+import numpy as np
+
+from demur.arrays import Floats
+from demur.compute import kernel
+
+
+@kernel(fastmath={"contract"})
+def squash(values: Floats) -> None:
+    """Replace each z of a matrix by σ(z) = 1 / (1 + exp(−z)), with z clipped to ±40.
+
+    The exponential is a Taylor series, squared six times: unlike a library call, it vectorises.
+    """
+    for row in range(values.shape[0]):
+        for i in range(values.shape[1]):
+            x = min(max(values[row, i], -40.0), 40.0) * (-1 / 64)
+            power = 1.0
+            for term in range(14, 0, -1):
+                power = 1.0 + power * (x * (1.0 / term))
+            for _ in range(6):
+                power *= power
+            values[row, i] = 1.0 / (1.0 + power)
+
+
+@kernel(fastmath={"contract"})
+def cholesky(matrix: Floats, ridge: float, floor: float) -> Floats:
+    """The upper U with U'U = matrix + ridge·I, but that no squared pivot is below `floor`.
+
+    For a covariance, that floors each column's variance given the columns before it.
+    Only the upper triangle of `matrix` is read.
+    """
+    size = len(matrix)
+    upper, left = np.zeros((size, size)), np.empty(size)
+    for i in range(size):
+        # Unsigned positions spare the check for negative ones, which would stop vectorisation.
+        rest = range(np.uint64(i), np.uint64(size))
+        for j in rest:
+            left[j] = matrix[i, j]
+        for k in range(0, i - 3, 4):
+            a, b, c, d = upper[k, i], upper[k + 1, i], upper[k + 2, i], upper[k + 3, i]
+            for j in rest:
+                left[j] -= (
+                    a * upper[k, j]
+                    + b * upper[k + 1, j]
+                    + c * upper[k + 2, j]
+                    + d * upper[k + 3, j]
+                )
+        for k in range(i - i % 4, i):
+            a = upper[k, i]
+            for j in rest:
+                left[j] -= a * upper[k, j]
+        left[i] = max(left[i] + ridge, floor)
+        inverse_pivot = 1.0 / np.sqrt(left[i])
+        for j in rest:
+            upper[i, j] = left[j] * inverse_pivot
+    return upper
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def solve(matrix: Floats, vector: Floats, ridge: float, floor: float) -> Floats:
+    """(matrix + ridge·I)⁻¹ vector, through `cholesky`."""
+    upper, answer, size = cholesky(matrix, ridge, floor), vector.copy(), len(vector)
+    for i in range(size):
+        answer[i] = known = answer[i] / upper[i, i]
+        for j in range(np.uint64(i + 1), np.uint64(size)):
+            answer[j] -= known * upper[i, j]
+    for i in range(size - 1, -1, -1):
+        known = 0.0
+        for j in range(np.uint64(i + 1), np.uint64(size)):
+            known += upper[i, j] * answer[j]
+        answer[i] = (answer[i] - known) / upper[i, i]
+    return answer
+
+
+@kernel(inline="always")
+def first_best(supports: Floats, row: int) -> int:
+    """The first class with the most support for a row. `supports` is classes × rows."""
+    best, most = 0, supports[0, row]
+    for k in range(1, len(supports)):
+        best, most = (k if supports[k, row] > most else best), max(most, supports[k, row])
+    return best

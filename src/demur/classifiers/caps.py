@@ -1,0 +1,83 @@
+"""Limits on the rows, columns and classes that the two costly classifiers learn from."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.numeric import Discriminant, NumericClassifier, Sample, Trainer
+from demur.errors import InputError
+from demur.plain import stored
+from demur.seeds import seed_from, stream
+
+
+@stored("merged_classes")
+@dataclass(frozen=True)
+class Merged:
+    """A discriminant for which the rare classes are one. They share its posterior by priors."""
+
+    discriminant: Discriminant
+    merged_into: Ints
+    shares: Floats
+
+    def posteriors(self, x: Floats) -> Floats:
+        return self.discriminant.posteriors(x)[self.merged_into] * self.shares[:, None]
+
+
+class CappedClassifier(NumericClassifier):
+    """A classifier with the settings `max_rows`, `max_columns` and `max_classes`."""
+
+    max_rows: int | None
+    max_columns: int | None
+    max_classes: int | None
+    random_state: Any
+
+    def prepare_capped(self, sample: Sample, seed: int) -> Trainer:
+        raise NotImplementedError
+
+    def prepare(self, sample: Sample) -> Trainer:
+        self._check_caps()
+        seed = seed_from(self.random_state)
+        merged_into = merge_rare_classes(sample.counts, self.max_classes)
+        y = merged_into[sample.y]
+        rows = stratified_rows(y, self.max_rows, stream(seed, "rows"))
+        train = self.prepare_capped(Sample(sample.x.take(rows, axis=1), y[rows]), seed)
+        shares = sample.counts / np.bincount(y)[merged_into]
+        # Rounded, so that equally good columns, such as a pair of indicators, keep their order.
+        separation = (sample.priors @ sample.means**2).round(12)
+
+        def train_capped(columns: Ints) -> Discriminant:
+            if self.max_columns and len(columns) > self.max_columns:
+                best = np.argsort(-separation[columns], kind="stable")[: self.max_columns]
+                columns = columns[np.sort(best)]
+            fitted = train(columns)
+            return Merged(fitted, merged_into, shares) if shares.min() < 1 else fitted
+
+        return train_capped
+
+    def _check_caps(self) -> None:
+        for name, least in (("max_rows", 2), ("max_columns", 1), ("max_classes", 2)):
+            cap = getattr(self, name)
+            if cap is not None and not (isinstance(cap, Integral) and int(cap) >= least):
+                raise InputError(f"{name} is {cap!r}. Give a whole number from {least}, or None.")
+
+
+def merge_rare_classes(counts: Ints, most: int | None) -> Ints:
+    """Each class's new code. The last of `most` codes takes all but the most frequent classes."""
+    if most is None or len(counts) <= most:
+        return np.arange(len(counts))
+    merged_into = np.full(len(counts), most - 1)
+    merged_into[np.sort(np.argsort(-counts, kind="stable")[: most - 1])] = np.arange(most - 1)
+    return merged_into
+
+
+def stratified_rows(y: Ints, most: int | None, random: np.random.Generator) -> Ints:
+    """A sample of `most` rows with the classes' shares, in which every class has a row."""
+    if most is None or len(y) <= most:
+        return np.arange(len(y))
+    dealt, counts = np.lexsort((random.random(len(y)), y)), np.bincount(y)
+    place_in_class = np.arange(len(y)) - (counts.cumsum() - counts)[y[dealt]]
+    turns = np.argsort(place_in_class / counts[y[dealt]], kind="stable")
+    return np.sort(dealt[turns[: max(most, np.count_nonzero(counts))]])

@@ -1,0 +1,55 @@
+"""Normal densities, as ldc, klclc and qdc use them. All is in standardised columns."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg.lapack import dtrtri
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.algebra import cholesky
+from demur.classifiers.numeric import Linear, NumericClassifier, Sample
+from demur.errors import InputError
+
+LEAST_VARIANCE = 1e-8
+
+
+class RegularisedGaussian(NumericClassifier):
+    """A classifier whose covariances G become (1 − r − s) G + r diag(G) + s mean(diag(G)) I."""
+
+    def __init__(self, r: float = 0.0, s: float = 0.0) -> None:
+        self.r = r
+        self.s = s
+
+    def whitener(self, covariance: Floats, columns: Ints, sample: Sample) -> Floats:
+        """The triangular W with W'W = G⁻¹, for these columns of a covariance."""
+        if not (self.r >= 0 and self.s >= 0 and self.r + self.s <= 1):
+            raise InputError(
+                f"r and s are {self.r} and {self.s}. They must be at least 0, and sum to at most 1."
+            )
+        part = covariance.take(columns, axis=0).take(columns, axis=1)
+        if self.r or self.s:
+            units, variances = sample.scale[columns] ** 2, part.diagonal()
+            diagonal = self.r * variances + self.s * np.mean(variances * units) / units
+            part = (1 - self.r - self.s) * part + np.diag(diagonal)
+        return dtrtri(cholesky(part, 0.0, LEAST_VARIANCE).T, lower=True)[0]
+
+
+def class_covariances(sample: Sample) -> Iterator[Floats]:
+    for rows, mean in zip(sample.by_class(), sample.means, strict=True):
+        deviations = rows - mean[:, None]
+        yield deviations @ deviations.T / max(rows.shape[1] - 1, 1)
+
+
+def pooled_covariance(sample: Sample) -> Floats:
+    pooled = np.zeros((len(sample.x), len(sample.x)))
+    for prior, covariance in zip(sample.priors, class_covariances(sample), strict=True):
+        pooled += prior * covariance
+    return pooled
+
+
+def linear_discriminant(whitener: Floats, columns: Ints, sample: Sample) -> Linear:
+    """ln πₖ − |W(x − mₖ)|² / 2, less the term that all classes share."""
+    means = sample.means[:, columns] @ whitener.T
+    offsets = np.log(sample.priors) - (means**2).sum(axis=1) / 2
+    weights = means @ whitener / sample.scale[columns]
+    return Linear(columns, sample.centre[columns], weights, offsets, logistic=False)

@@ -1,0 +1,112 @@
+"""lmnc: a network with one hidden layer of logistic units, trained by Levenberg-Marquardt."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.caps import CappedClassifier
+from demur.classifiers.marquardt import forward, marquardt
+from demur.classifiers.numeric import Sample, Trainer
+from demur.errors import InputError
+from demur.plain import stored
+from demur.seeds import stream
+
+
+@stored("network")
+@dataclass(frozen=True)
+class Network:
+    columns: Ints
+    lowest: Floats
+    ranges: Floats
+    units: int
+    weights: Floats
+    """The hidden units' and then the outputs', each with its bias last."""
+
+    def posteriors(self, x: Floats) -> Floats:
+        inputs = _inputs(x[self.columns], self.lowest, self.ranges)
+        outputs = forward(inputs, self.weights, self.units)[1]
+        if len(outputs) == 1:
+            return np.concatenate([1 - outputs, outputs])
+        return outputs / outputs.sum(axis=0)
+
+
+class LMNCClassifier(CappedClassifier):
+    """The Levenberg-Marquardt neural network classifier, PRTools' `lmnc`.
+
+    Parameters
+    ----------
+    hidden_units : int
+    max_epochs : int
+        A last resort: training ends by itself once its errors stop falling.
+    max_rows, max_columns, max_classes : int or None
+        Beyond these it learns from a stratified sample of rows, from the columns that separate
+        the class means best, and with the rarest classes as one. Time is cubic in the last two.
+    random_state : int, RandomState or None
+        Fixes the first weights and the sample of rows.
+
+    Examples
+    --------
+    >>> X, y = [[0, 0], [1, 1], [0, 1], [1, 0]], ["same", "same", "differ", "differ"]
+    >>> LMNCClassifier(random_state=0).fit(X, y).predict(X).tolist()
+    ['same', 'same', 'differ', 'differ']
+    """
+
+    def __init__(
+        self,
+        hidden_units: int = 5,
+        max_epochs: int = 1000,
+        max_rows: int | None = 10_000,
+        max_columns: int | None = 60,
+        max_classes: int | None = 50,
+        random_state: Any = None,
+    ) -> None:
+        self.hidden_units = hidden_units
+        self.max_epochs = max_epochs
+        self.max_rows = max_rows
+        self.max_columns = max_columns
+        self.max_classes = max_classes
+        self.random_state = random_state
+
+    def prepare_capped(self, sample: Sample, seed: int) -> Trainer:
+        units, epochs = int(self.hidden_units), int(self.max_epochs)
+        if min(units, epochs) < 1:
+            raise InputError(
+                f"hidden_units and max_epochs are {units} and {epochs}. Each must be at least 1."
+            )
+        lowest, ranges = sample.x.min(axis=1), np.where(sample.varies, np.ptp(sample.x, axis=1), 1)
+        targets = np.where(sample.against_rest, 0.9, 0.1)
+
+        @cache
+        def start(width: int) -> Floats:
+            return first_weights(width, units, len(targets), seed)
+
+        def train(columns: Ints) -> Network:
+            scaling = lowest[columns], ranges[columns]
+            inputs = _inputs(sample.x[columns], *scaling)
+            weights = marquardt(inputs, targets, sample.y, start(len(columns)), units, epochs)
+            return Network(columns, *scaling, units, weights)
+
+        return train
+
+
+def first_weights(width: int, units: int, outputs: int, seed: int) -> Floats:
+    random = stream(seed, "weights")
+    return np.append(_nguyen_widrow(width, units, random), _nguyen_widrow(units, outputs, random))
+
+
+def _nguyen_widrow(inputs: int, units: int, random: np.random.Generator) -> Floats:
+    """Units whose steep regions, from −4 to 4, are spread over inputs from 0 to 1."""
+    length = 0.7 * units ** (1 / inputs)
+    weights = random.uniform(-1, 1, (units, inputs))
+    weights *= length / np.linalg.norm(weights, axis=1, keepdims=True)
+    biases = length * np.linspace(-1, 1, units) * np.sign(weights[:, 0]) * (units > 1)
+    return 4 * np.column_stack([2 * weights, biases - weights.sum(axis=1)])
+
+
+def _inputs(x: Floats, lowest: Floats, ranges: Floats) -> Floats:
+    inputs = np.ones((len(x) + 1, x.shape[1]))
+    np.divide(x - lowest[:, None], ranges[:, None], out=inputs[:-1])
+    return inputs

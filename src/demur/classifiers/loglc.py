@@ -1,0 +1,80 @@
+"""loglc: logistic regression without a penalty, each class against the rest."""
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.algebra import solve, squash
+from demur.classifiers.numeric import Linear, NumericClassifier, Sample, Trainer
+from demur.compute import kernel
+
+LEAST_GAIN = 1e-4
+MOST_STEPS = 200
+
+
+class LOGLCClassifier(NumericClassifier):
+    """The logistic linear classifier, PRTools' `loglc`.
+
+    Examples
+    --------
+    >>> LOGLCClassifier().fit([[0], [1], [4], [5]], list("aabb")).predict([[2], [3]]).tolist()
+    ['a', 'b']
+    """
+
+    def prepare(self, sample: Sample) -> Trainer:
+        inputs = np.vstack([np.ones(len(sample.y)), sample.standardised])
+        problems = np.where(sample.against_rest, 1.0, -1.0)
+
+        def train(columns: Ints) -> Linear:
+            x = inputs[np.append(0, columns + 1)]
+            fitted = np.array([_newton(x, signs) for signs in problems])
+            weights = fitted[:, 1:] / sample.scale[columns]
+            return Linear(columns, sample.centre[columns], weights, fitted[:, 0], logistic=True)
+
+        return train
+
+
+@kernel
+def _newton(x: Floats, signs: Floats) -> Floats:
+    """Newton's steps from zero, until the log-likelihood settles. A step that loses is halved."""
+    width, rows = x.shape
+    weights, step = np.zeros(width), np.zeros(width)
+    right, weighted = np.empty((1, rows)), np.empty((width + 1, rows))
+    likelihood = -np.inf
+    for _ in range(MOST_STEPS):
+        reached = _log_likelihood(x, signs, weights, right)
+        if abs(reached - likelihood) <= LEAST_GAIN:
+            break
+        if reached < likelihood:
+            for j in range(width):
+                step[j] /= 2
+                weights[j] -= step[j]
+            continue
+        likelihood = reached
+        for j in range(width):
+            for i in range(rows):
+                weighted[j, i] = x[j, i] * right[0, i] * (1 - right[0, i])
+        for i in range(rows):
+            weighted[width, i] = signs[i] * (1 - right[0, i])
+        sums = np.dot(weighted, x.T)  # the Hessian, and under it the gradient
+        step = solve(sums[:width], sums[width], 0.0, 1e-10 * sums[0, 0] + 1e-300)
+        for j in range(width):
+            weights[j] += step[j]
+    return weights
+
+
+@kernel(fastmath={"contract"})
+def _log_likelihood(x: Floats, signs: Floats, weights: Floats, right: Floats) -> float:
+    """Also leaves in `right` each row's probability of its own side."""
+    for i in range(len(signs)):
+        right[0, i] = 0.0
+    for j in range(len(x)):
+        weight = weights[j]
+        for i in range(len(signs)):
+            right[0, i] += weight * x[j, i] * signs[i]
+    squash(right)
+    total, product = 0.0, 1.0
+    for i in range(len(signs)):
+        product *= right[0, i]
+        if product < 1e-250:  # one logarithm for as many rows as a float can hold
+            total, product = total + np.log(product), 1.0
+    return total + np.log(product)

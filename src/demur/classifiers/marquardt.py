@@ -1,0 +1,179 @@
+"""Levenberg-Marquardt for a network with one hidden layer.
+
+Inputs are columns × rows, and end in a column of ones. The Jacobian J, which has a line for each
+row and output, is never built: J'J is put together from much smaller matrix products.
+"""
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.algebra import first_best, solve, squash
+from demur.compute import kernel
+
+
+@kernel
+def marquardt(
+    x: Floats, targets: Floats, y: Ints, start: Floats, units: int, epochs: int
+) -> Floats:
+    """The weights of the first epoch that has the fewest training errors."""
+    pairs = _pairs(x)
+    weights, best = start, start
+    hidden, outputs = forward(x, weights, units)
+    loss = _squared_error(outputs, targets)
+    damping, fewest, best_epoch = 1e-3, len(y) + 1, 0
+    for epoch in range(1, epochs + 1):
+        curvature, gradient = _normal_equations(x, pairs, weights, hidden, outputs, targets)
+        trace, steepness = 0.0, 0.0
+        for p in range(len(weights)):
+            trace, steepness = trace + curvature[p, p], steepness + gradient[p] ** 2
+        if steepness < 1e-12:
+            break
+        while True:
+            ridge = damping + 1e-13 * trace  # else J'J + μI is singular once μ is tiny
+            tried = solve(curvature, gradient, ridge, ridge)
+            for p in range(len(weights)):
+                tried[p] += weights[p]
+            hidden, outputs = forward(x, tried, units)
+            reached = _squared_error(outputs, targets)
+            if reached < loss:
+                break
+            damping *= 10
+            if damping > 1e10:
+                return best
+        weights, loss, damping = tried, reached, max(damping / 10, 1e-20)
+        errors = _errors(outputs, y)
+        if errors < fewest:
+            best, fewest, best_epoch = weights, errors, epoch
+        stalled = epoch >= 50 and epoch > 2 * best_epoch
+        if errors == 0 or stalled or loss / targets.size < 0.02 / len(y):
+            break
+    return best
+
+
+@kernel
+def forward(x: Floats, weights: Floats, units: int) -> tuple[Floats, Floats]:
+    """The hidden units' values, which end in a unit of ones, and the outputs."""
+    width, rows = x.shape
+    hidden = np.empty((units + 1, rows))
+    np.dot(weights[: units * width].reshape((units, width)), x, hidden[:units])
+    squash(hidden[:units])
+    for i in range(rows):
+        hidden[units, i] = 1.0
+    n_outputs = (len(weights) - units * width) // (units + 1)
+    outputs = np.empty((n_outputs, rows))
+    np.dot(weights[units * width :].reshape((n_outputs, units + 1)), hidden, outputs)
+    squash(outputs)
+    return hidden, outputs
+
+
+@kernel
+def _normal_equations(
+    x: Floats, pairs: Floats, weights: Floats, hidden: Floats, outputs: Floats, targets: Floats
+) -> tuple[Floats, Floats]:
+    """The upper triangle of J'J, and J'e."""
+    (width, rows), units, n_outputs = x.shape, len(hidden) - 1, len(outputs)
+    upward = weights[units * width :].reshape((n_outputs, units + 1))
+    slopes, back = np.empty((units, rows)), np.zeros((units, rows))
+    gains, pulls = np.empty((n_outputs, rows)), np.empty((n_outputs, rows))
+    for k in range(n_outputs):
+        for i in range(rows):
+            slope = outputs[k, i] * (1 - outputs[k, i])
+            gains[k, i], pulls[k, i] = slope * slope, slope * (targets[k, i] - outputs[k, i])
+    for h in range(units):
+        for i in range(rows):
+            slopes[h, i] = hidden[h, i] * (1 - hidden[h, i])
+        for k in range(n_outputs):
+            weight = upward[k, h]
+            for i in range(rows):
+                back[h, i] += weight * pulls[k, i] * slopes[h, i]
+    curvature = np.empty((len(weights), len(weights)))
+    _hidden_block(curvature, pairs, width, upward, slopes, gains)
+    _output_blocks(curvature, x, hidden, upward, slopes, gains)
+    return curvature, np.concatenate((np.dot(back, x.T).ravel(), np.dot(pulls, hidden.T).ravel()))
+
+
+@kernel
+def _hidden_block(
+    curvature: Floats, pairs: Floats, width: int, upward: Floats, slopes: Floats, gains: Floats
+) -> None:
+    """Between inputs j, m of units h, g: Σ over rows of a factor for (h, g) times xⱼ xₘ."""
+    units, rows = slopes.shape
+    factors, line = np.zeros((units * (units + 1) // 2, rows)), 0
+    for h in range(units):
+        for g in range(h, units):
+            for k in range(len(gains)):
+                weight = upward[k, h] * upward[k, g]
+                for i in range(rows):
+                    factors[line, i] += weight * gains[k, i] * slopes[h, i] * slopes[g, i]
+            line += 1
+    sums, line = np.dot(factors, pairs.T), 0
+    for h in range(units):
+        for g in range(h, units):
+            pair = 0
+            for j in range(width):
+                for m in range(j, width):
+                    curvature[h * width + j, g * width + m] = sums[line, pair]
+                    curvature[h * width + m, g * width + j] = sums[line, pair]
+                    pair += 1
+            line += 1
+
+
+@kernel
+def _output_blocks(
+    curvature: Floats, x: Floats, hidden: Floats, upward: Floats, slopes: Floats, gains: Floats
+) -> None:
+    """Each output's weights against the hidden weights and themselves. Outputs do not interact."""
+    (width, rows), units = x.shape, len(slopes)
+    own, crossed = np.empty((units + 1, rows)), np.empty(((units + 1) * units, rows))
+    for k in range(len(gains)):
+        for g in range(units + 1):
+            for i in range(rows):
+                own[g, i] = gains[k, i] * hidden[g, i]
+            for h in range(units):
+                weight, line = upward[k, h], g * units + h
+                for i in range(rows):
+                    crossed[line, i] = weight * own[g, i] * slopes[h, i]
+        with_inputs, with_units = np.dot(crossed, x.T), np.dot(own, hidden.T)
+        first = units * width + k * (units + 1)
+        for g in range(units + 1):
+            for h in range(units):
+                for j in range(width):
+                    curvature[h * width + j, first + g] = with_inputs[g * units + h, j]
+            for p in range(units * width, first):
+                curvature[p, first + g] = 0.0
+            for h in range(units + 1):
+                curvature[first + h, first + g] = with_units[g, h]
+
+
+@kernel
+def _pairs(x: Floats) -> Floats:
+    """xⱼ xₘ for each j ≤ m."""
+    width, rows = x.shape
+    pairs, pair = np.empty((width * (width + 1) // 2, rows)), 0
+    for j in range(width):
+        for m in range(j, width):
+            for i in range(rows):
+                pairs[pair, i] = x[j, i] * x[m, i]
+            pair += 1
+    return pairs
+
+
+@kernel(fastmath={"reassoc"})
+def _squared_error(outputs: Floats, targets: Floats) -> float:
+    total = 0.0
+    for k in range(outputs.shape[0]):
+        for i in range(outputs.shape[1]):
+            total += (outputs[k, i] - targets[k, i]) ** 2
+    return total
+
+
+@kernel
+def _errors(outputs: Floats, y: Ints) -> int:
+    errors = 0
+    if len(outputs) == 1:
+        for i in range(len(y)):
+            errors += (outputs[0, i] > 0.5) != (y[i] == 1)
+        return errors
+    for i in range(len(y)):
+        errors += first_best(outputs, i) != y[i]
+    return errors

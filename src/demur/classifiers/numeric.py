@@ -1,0 +1,174 @@
+"""What Ruta's six classifiers share: they see numbers alone, and train on any subset of columns.
+
+Here a matrix of cases is columns × rows, and posteriors are classes × rows. So a subset of columns
+is a quick copy, and the innermost loops run along the rows.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+
+from demur.arrays import Bools, Floats, Ints
+from demur.classifiers.base import ProbabilityClassifier
+from demur.plain import stored
+from demur.tables.dense import Dense
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels
+
+# Between these, no square of a standardised value can overflow.
+LARGEST_VALUE, LEAST_SPREAD = 1e75, 1e-50
+
+
+class Discriminant(Protocol):
+    def posteriors(self, x: Floats) -> Floats:
+        """Classes × rows. `x` has all columns, of which the discriminant knows its own."""
+
+
+Trainer = Callable[[Ints], Discriminant]
+"""Trains on some columns of a sample. What all subsets have in common is worked out before."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Training rows in which every class occurs."""
+
+    x: Floats
+    y: Ints
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.y)
+
+    @cached_property
+    def priors(self) -> Floats:
+        return self.counts / len(self.y)
+
+    @cached_property
+    def centre(self) -> Floats:
+        return self.x.mean(axis=1)
+
+    @cached_property
+    def varies(self) -> Bools:
+        return np.ptp(self.x, axis=1) > LEAST_SPREAD
+
+    @cached_property
+    def scale(self) -> Floats:
+        return np.where(self.varies, self.x.std(axis=1), 1.0)
+
+    @cached_property
+    def standardised(self) -> Floats:
+        return (self.x - self.centre[:, None]) / self.scale[:, None]
+
+    @cached_property
+    def means(self) -> Floats:
+        """Classes × standardised columns."""
+        return np.array([rows.mean(axis=1) for rows in self.by_class()])
+
+    @cached_property
+    def against_rest(self) -> Bools:
+        """Problems × rows: is the row of the problem's class? Two classes make one problem."""
+        memberships = self.y == np.arange(len(self.counts))[:, None]
+        return memberships[1:] if len(memberships) == 2 else memberships
+
+    def by_class(self) -> list[Floats]:
+        return [self.standardised.compress(self.y == k, axis=1) for k in range(len(self.counts))]
+
+
+@stored("priors")
+@dataclass(frozen=True)
+class Priors:
+    """All that can be said without a column that varies, or with a single class."""
+
+    priors: Floats
+
+    def posteriors(self, x: Floats) -> Floats:
+        return np.repeat(self.priors[:, None], x.shape[1], axis=1)
+
+    def probabilities(self, data: Encoded) -> Floats:
+        return self.posteriors(data.values.T).T
+
+
+@stored("linear_discriminant")
+@dataclass(frozen=True)
+class Linear:
+    columns: Ints
+    centre: Floats
+    weights: Floats
+    offsets: Floats
+    logistic: bool
+    """Whether scores are of one class against the rest, not logarithms of densities."""
+
+    def posteriors(self, x: Floats) -> Floats:
+        scores = self.weights @ (x[self.columns] - self.centre[:, None]) + self.offsets[:, None]
+        return normalised_sigmoids(scores) if self.logistic else softmax(scores)
+
+
+@stored("numeric_model")
+@dataclass(frozen=True)
+class NumericModel:
+    dense: Dense
+    present: Ints
+    n_classes: int
+    discriminant: Discriminant
+
+    def probabilities(self, data: Encoded) -> Floats:
+        probabilities = np.zeros((len(data), self.n_classes))
+        probabilities[:, self.present] = self.discriminant.posteriors(numbers(self.dense, data)).T
+        return probabilities
+
+
+@dataclass(frozen=True)
+class Training:
+    """Encoded training rows, as numbers."""
+
+    dense: Dense
+    present: Ints
+    sample: Sample
+
+    @classmethod
+    def of(cls, data: Encoded, labels: Labels) -> Self:
+        dense = Dense.fit(data)
+        present, y = np.unique(labels.y, return_inverse=True)
+        return cls(dense, present, Sample(numbers(dense, data), y))
+
+
+class NumericClassifier(ProbabilityClassifier):
+    """A classifier of numbers. Categories become indicators, and gaps take the median."""
+
+    def prepare(self, sample: Sample) -> Trainer:
+        """The trainer of a sample with two or more classes. It is given columns that vary."""
+        raise NotImplementedError
+
+    def trainer(self, sample: Sample) -> Trainer:
+        """The trainer of any sample and any columns."""
+        train = self.prepare(sample) if len(sample.counts) > 1 else None
+
+        def train_on_varying(columns: Ints) -> Discriminant:
+            columns = columns[sample.varies[columns]]
+            return train(columns) if train and len(columns) else Priors(sample.priors)
+
+        return train_on_varying
+
+    def learn(self, data: Encoded, labels: Labels) -> NumericModel:
+        training = Training.of(data, labels)
+        discriminant = self.trainer(training.sample)(np.arange(len(training.sample.x)))
+        return NumericModel(training.dense, training.present, labels.n_classes, discriminant)
+
+
+def numbers(dense: Dense, data: Encoded) -> Floats:
+    return np.ascontiguousarray(dense.transform(data).T).clip(-LARGEST_VALUE, LARGEST_VALUE)
+
+
+def softmax(scores: Floats) -> Floats:
+    powers = np.exp(scores - scores.max(axis=0))
+    return powers / powers.sum(axis=0)
+
+
+def normalised_sigmoids(scores: Floats) -> Floats:
+    """σ of each `against_rest` score over their sum. In logarithms, as all may be tiny."""
+    if len(scores) == 1:
+        return softmax(np.concatenate([np.zeros_like(scores), scores]))
+    return softmax(np.minimum(scores, 0) - np.log1p(np.exp(-np.abs(scores))))

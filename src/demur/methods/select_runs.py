@@ -1,0 +1,111 @@
+"""The `select` stage's independent runs: every design, on all rows and on outer folds."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from demur.arrays import Ints
+from demur.methods.bases import plugin_base
+from demur.methods.prepare import Prepared
+from demur.progress import Progress
+from demur.seeds import child_seed
+from demur.selection.built_in import built_in
+from demur.selection.cube import System, systems_of
+from demur.selection.designs import DESIGNS, Found, Problem
+from demur.selection.members import Pool
+from demur.settings.compare import BasePlugin
+from demur.settings.plugin import Plugin
+from demur.settings.select import SelectSettings
+from demur.tables.folds import make_splits
+
+GENETIC_DESIGNS = 2
+
+
+def select_runs(
+    prepared: Prepared, settings: SelectSettings, seed: int, runs: Sequence[int]
+) -> dict[str, Any]:
+    """The record of these runs, as plain data. A run depends on the seed and its number alone."""
+    searches = len(runs) * (1 + settings.outer_folds) * GENETIC_DESIGNS
+    about = f"runs {runs[0]} to {runs[-1]}, generations"
+    runner = _Runner(prepared, settings, Progress(about, searches * (settings.generations + 1)))
+    space = {
+        "rows": len(prepared.labels),
+        "classes": list(prepared.classes),
+        "features": [str(name) for name in prepared.features.columns],
+        "classifiers": [name for name, _ in runner.classifiers],
+        "combiners": settings.combiners,
+    }
+    return {"space": space, "runs": [runner.run(n, child_seed(seed, "select", n)) for n in runs]}
+
+
+class _Runner:
+    def __init__(self, prepared: Prepared, settings: SelectSettings, progress: Progress) -> None:
+        self.prepared, self.settings, self.progress = prepared, settings, progress
+        self.classifiers = [_named(member, settings) for member in settings.classifiers]
+
+    def run(self, number: int, seed: int) -> dict[str, Any]:
+        designs = self._search_all_rows(seed)
+        splits = make_splits(
+            self.prepared.labels, self.settings.outer_folds, child_seed(seed, "outer")
+        )
+        folds = [
+            self._outer_fold(train, test, child_seed(seed, "outer", fold))
+            for fold, (train, test) in enumerate(splits)
+        ]
+        for name, record in designs.items():
+            record["outer_folds"] = [fold[name] for fold in folds]
+        return {"run": number, "seed": seed, "designs": designs}
+
+    def _search_all_rows(self, seed: int) -> dict[str, dict[str, Any]]:
+        rows = np.arange(len(self.prepared.labels))
+        data, labels = self.prepared.encoded(rows), self.prepared.labels
+        problem = Problem(self.classifiers, data, labels, self.settings, seed, self.progress)
+        return {name: _record(design(problem), problem) for name, design in DESIGNS.items()}
+
+    def _outer_fold(self, train: Ints, test: Ints, seed: int) -> dict[str, dict[str, Any]]:
+        """Each design chooses and trains its system on the training rows, and then is tested."""
+        data, labels = self.prepared.encoded(train), self.prepared.labels
+        problem = Problem(
+            self.classifiers,
+            data.take(train),
+            labels.take(train),
+            self.settings,
+            seed,
+            self.progress,
+        )
+        outcomes = {}
+        for name, design in DESIGNS.items():
+            found = design(problem)
+            answers = problem.learn(found.system).probabilities(data.take(test)).argmax(axis=1)
+            errors = int(np.count_nonzero(answers != labels.y[test]))
+            outcomes[name] = {"search_error": found.error, "rows": len(test), "errors": errors}
+        return outcomes
+
+
+def _named(member: str | Plugin, settings: SelectSettings) -> tuple[str, Any]:
+    if isinstance(member, str):
+        return member, built_in(member, settings)
+    return member.name, plugin_base(BasePlugin(**member.model_dump()))
+
+
+def _record(found: Found, problem: Problem) -> dict[str, Any]:
+    pool, record = problem.pool, _plain([found.system], [found.error], problem.pool)[0]
+    record["history"] = [generation._asdict() for generation in found.history]
+    record["population"] = []
+    if found.population is not None:
+        cubes, losses = found.population
+        systems = systems_of(cubes, problem.settings.combiners)
+        record["population"] = _plain(systems, losses.ravel().tolist(), pool)
+    return record
+
+
+def _plain(systems: Iterable[System], errors: list[float], pool: Pool) -> list[dict[str, Any]]:
+    return [
+        {
+            "combiner": system.combiner,
+            "error": error,
+            "members": [[pool.names[m[0]], pool.features_of(m)] for m in system.members],
+        }
+        for system, error in zip(systems, errors, strict=True)
+    ]

@@ -1,0 +1,122 @@
+"""The `select` stage's runs, gathered into tables."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from demur.files import PathLike, read_frame, read_json, write_frame, write_json
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A study's results. Each field is a file of that name: CSV for a frame, else JSON."""
+
+    summary: pd.DataFrame
+    runs: pd.DataFrame
+    folds: pd.DataFrame
+    history: pd.DataFrame
+    population: pd.DataFrame
+    space: Record
+    systems: list[Record]
+
+    @classmethod
+    def gather(cls, parts: Iterable[Record]) -> Self:
+        """From the records of `select_runs`, in the order of their runs."""
+        parts = list(parts)
+        space = parts[0]["space"]
+        found = [
+            ({"run": run["run"], "design": design}, record | {"seed": run["seed"]})
+            for part in parts
+            for run in part["runs"]
+            for design, record in run["designs"].items()
+        ]
+        runs = pd.DataFrame(key | _outcome(record) for key, record in found)
+        layers = len(space["combiners"])
+        return cls(
+            _summary(runs),
+            runs,
+            pd.DataFrame(_numbered(found, "outer_folds", "fold")),
+            pd.DataFrame(_numbered(found, "history", "generation")),
+            pd.DataFrame(
+                row | {"cube": row["cube"] // layers, "members": _members_as_text(row["members"])}
+                for row in _numbered(found, "population", "cube")
+            ),
+            space,
+            [key | _system(record, space["features"]) for key, record in found],
+        )
+
+    @classmethod
+    def read(cls, folder: PathLike) -> Self:
+        paths = cls._paths(folder)
+        return cls(**{n: (read_frame if p.suffix == ".csv" else read_json)(p) for n, p in paths})
+
+    def write(self, folder: PathLike) -> None:
+        for name, path in self._paths(folder):
+            (write_frame if path.suffix == ".csv" else write_json)(path, getattr(self, name))
+
+    @classmethod
+    def _paths(cls, folder: PathLike) -> Iterator[tuple[str, Path]]:
+        for part in fields(cls):
+            suffix = "csv" if part.type is pd.DataFrame else "json"
+            yield part.name, Path(folder, f"{part.name}.{suffix}")
+
+
+def members_from_text(text: Any) -> Iterator[tuple[str, list[int]]]:
+    """A cell of `population.csv`: each classifier, and its features' positions from 0.
+
+    >>> list(members_from_text(_members_as_text([["ldc", [0, 3]], ["qdc", [1]]])))
+    [('ldc', [0, 3]), ('qdc', [1])]
+    """
+    for member in text.split() if isinstance(text, str) else ():
+        name, _, features = member.partition(":")
+        yield name, [int(feature) for feature in features.split("+")]
+
+
+def _members_as_text(members: list[Any]) -> str:
+    return " ".join(f"{name}:{'+'.join(map(str, features))}" for name, features in members)
+
+
+def _numbered(found: list[tuple[Record, Record]], items: str, number: str) -> Iterator[Record]:
+    for key, record in found:
+        for position, item in enumerate(record[items]):
+            yield key | {number: position} | item
+
+
+def _outcome(record: Record) -> Record:
+    folds, members = record["outer_folds"], record["members"]
+    return {
+        "seed": record["seed"],
+        "search_error": record["error"],
+        "outer_error": sum(fold["errors"] for fold in folds) / sum(fold["rows"] for fold in folds),
+        "choice": members[0][0] if len(members) == 1 else record["combiner"],
+        "classifiers": len(members),
+        "features": len({feature for _, features in members for feature in features}),
+    }
+
+
+def _system(record: Record, names: list[str]) -> Record:
+    members = [
+        {"classifier": classifier, "features": [names[feature] for feature in features]}
+        for classifier, features in record["members"]
+    ]
+    return {"search_error": record["error"], "combiner": record["combiner"], "members": members}
+
+
+def _summary(runs: pd.DataFrame) -> pd.DataFrame:
+    return (
+        runs.groupby("design", sort=False)
+        .agg(
+            search_error=("search_error", "mean"),
+            search_error_sd=("search_error", "std"),
+            outer_error=("outer_error", "mean"),
+            outer_error_sd=("outer_error", "std"),
+            runs=("run", "size"),
+            usual_choice=("choice", lambda choices: choices.mode().iloc[0]),
+        )
+        .reset_index()
+    )

@@ -1,0 +1,66 @@
+"""A study's selection results, as its figures show them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from demur.arrays import Bools
+from demur.methods.select_summary import Selection, members_from_text
+
+DESIGN = "MCSS-3D"
+
+
+@dataclass(frozen=True)
+class StudyResults:
+    title: str
+    results: Selection
+    published_as: str | None = None
+    """Which of the paper's tables it is, if any."""
+
+    @property
+    def space(self) -> dict[str, Any]:
+        return self.results.space
+
+    @cached_property
+    def run(self) -> int:
+        """The run on show: that of the median search error, as the best would flatter."""
+        runs = self.results.runs[self.results.runs.design == DESIGN]
+        return int(runs.sort_values("search_error", kind="stable").run.iloc[len(runs) // 2])
+
+    @property
+    def heading(self) -> str:
+        return f"{shortened(self.title, 30)}, run {self.run}"
+
+    def shown(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[(table.design == DESIGN) & (table.run == self.run)]
+
+    @property
+    def system(self) -> dict[str, Any]:
+        """The best system of the run on show."""
+        return next(
+            s for s in self.results.systems if (s["design"], s["run"]) == (DESIGN, self.run)
+        )
+
+    @property
+    def fittest_cube(self) -> Bools:
+        """Combiners × classifiers × features."""
+        cube = np.zeros(
+            [len(self.space[a]) for a in ("combiners", "classifiers", "features")], bool
+        )
+        for layer, text in zip(cube, self.shown(self.results.population).members, strict=False):
+            for classifier, features in members_from_text(text):
+                layer[self.space["classifiers"].index(classifier), features] = True
+        return cube
+
+
+def shortened(name: str, most: int) -> str:
+    """On one line, and cut in the middle, as long names often differ only at their ends.
+
+    >>> shortened("what_the_customer\\tsaid_first", 16)
+    'what_the…d_first'
+    """
+    name = " ".join("".join(c if c.isprintable() else " " for c in name).split())
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"

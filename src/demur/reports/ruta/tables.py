@@ -1,0 +1,119 @@
+"""Tables 1 and 2: what was searched, and the errors of each design."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from demur.reports.latex import Block, latex_table
+from demur.reports.ruta.study import StudyResults
+
+DESCRIPTIONS = {
+    "klclc": "Linear, on the leading Karhunen-Loeve directions",
+    "loglc": "Logistic regression",
+    "ldc": "Normal densities, one covariance",
+    "qdc": "Normal densities, a covariance per class",
+    "pfsvc": "Pseudo-Fisher discriminant on distances",
+    "lmnc": "Neural network, trained by Levenberg-Marquardt",
+    "c45": "C4.5 decision tree",
+    "nb": "Naive Bayes",
+    "nn": "Nearest neighbours",
+}
+RULES = {
+    "mean": "Mean of the posteriors",
+    "min": "Least posterior",
+    "max": "Greatest posterior",
+    "product": "Product of the posteriors",
+    "majority": "Most votes",
+}
+# From Tables 1 and 2 of Ruta's paper.
+PUBLISHED_SIZES = {"iris": (3, 150, 4), "liver": (2, 345, 6)}
+PUBLISHED_ERRORS = {
+    "iris": {"SB": (0.0247, "klclc"), "MCSS-1D": (0.0213, None), "MCSS-3D": (0.0133, "min")},
+    "liver": {"SB": (0.3235, "loglc"), "MCSS-1D": (0.2906, None), "MCSS-3D": (0.2778, "majority")},
+}
+SIZES = ["classes", "rows", "features"]
+
+
+def table1(studies: Sequence[StudyResults]) -> pd.DataFrame:
+    """The classifiers, combiners and tables."""
+    classifiers, combiners = (
+        dict.fromkeys(name for study in studies for name in study.space[axis])
+        for axis in ("classifiers", "combiners")
+    )
+    rows: list[tuple[object, ...]] = [
+        *(("classifier", name, DESCRIPTIONS.get(name, "Plug-in")) for name in classifiers),
+        *(("combiner", name, RULES[name]) for name in combiners),
+        *(("study", study.title, None, *_sizes(study)) for study in studies),
+        *(("published", name, None, *PUBLISHED_SIZES[name]) for name in _published(studies)),
+    ]
+    table = pd.DataFrame(rows, columns=["block", "name", "description", *SIZES])
+    return table.astype(dict.fromkeys(SIZES, "Int64"))
+
+
+def table1_latex(table: pd.DataFrame) -> str:
+    titles = {
+        "classifier": "Classifiers",
+        "combiner": "Combiners",
+        "study": "Tables",
+        "published": "Tables, as published",
+    }
+    blocks = []
+    for block, part in table.groupby("block", sort=False):
+        if part.description.notna().all():
+            header, cells = ["Name", "Description"], part.description
+        else:
+            header = ["Name", "Classes, rows × features"]
+            cells = [f"{k}, {rows:,} × {width}" for k, rows, width in part[SIZES].to_numpy()]
+        blocks.append(Block(titles[str(block)], header, list(zip(part.name, cells, strict=True))))
+    return latex_table(blocks, "The classifiers, combiners and tables.", text_columns=2)
+
+
+def table2(studies: Sequence[StudyResults]) -> pd.DataFrame:
+    """Each study's summary, and under them the published errors, which are the search's own."""
+    parts = [s.results.summary.assign(block="study", study=s.title) for s in studies]
+    for name in _published(studies):
+        rows = [(design, *found) for design, found in PUBLISHED_ERRORS[name].items()]
+        published = pd.DataFrame(rows, columns=["design", "search_error", "usual_choice"])
+        parts.append(published.assign(block="published", study=name))
+    table = pd.concat(parts, ignore_index=True).astype({"runs": "Int64"})
+    return table[["block", "study", *studies[0].results.summary.columns]]
+
+
+def table2_latex(table: pd.DataFrame) -> str:
+    blocks = []
+    for study, part in table[table.block == "study"].groupby("study", sort=False):
+        rows = [
+            ["Search", *map(_percent, part.search_error, part.search_error_sd)],
+            ["Held out", *map(_percent, part.outer_error, part.outer_error_sd)],
+            ["Usual choice", *part.usual_choice],
+        ]
+        title = f"{study}, {part.runs.iloc[0]} run(s)"
+        blocks.append(Block(title, ["Error (%)", *part.design], rows))
+    if len(published := table[table.block == "published"]):
+        rows = [
+            [str(study), *map(_percent, part.search_error)]
+            for study, part in published.groupby("study", sort=False)
+        ]
+        blocks.append(
+            Block("Published by Ruta", ["Search error (%)", *published.design.unique()], rows)
+        )
+    caption = (
+        "Errors of each design: mean ± standard deviation over runs. The search error comes from "
+        "the folds that chose the system, and is optimistic. The held-out error comes from outer "
+        "folds that the search never saw."
+    )
+    return latex_table(blocks, caption)
+
+
+def _sizes(study: StudyResults) -> tuple[int, int, int]:
+    return len(study.space["classes"]), study.space["rows"], len(study.space["features"])
+
+
+def _published(studies: Sequence[StudyResults]) -> list[str]:
+    return list(dict.fromkeys(study.published_as for study in studies if study.published_as))
+
+
+def _percent(error: float, spread: float | None = None) -> str:
+    return f"{100 * error:.2f}" + (
+        "" if spread is None or pd.isna(spread) else f" ± {100 * spread:.2f}"
+    )

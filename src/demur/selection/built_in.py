@@ -1,0 +1,39 @@
+"""The classifiers that a pool knows by name."""
+
+from typing import Any
+
+from demur.classifiers.klclc import KLCLCClassifier
+from demur.classifiers.ldc import LDCClassifier
+from demur.classifiers.lmnc import LMNCClassifier
+from demur.classifiers.loglc import LOGLCClassifier
+from demur.classifiers.pfsvc import PFSVCClassifier
+from demur.classifiers.qdc import QDCClassifier
+from demur.settings.select import BUILT_IN_CLASSIFIERS, SelectSettings, check_known
+
+
+def built_in(name: str, settings: SelectSettings) -> Any:
+    """A new estimator. A search fits it thousands of times, hence the caps of `settings`."""
+    check_known(name, BUILT_IN_CLASSIFIERS, "classifier")
+    match name:
+        case "c45":
+            from demur.classifiers.c45 import C45Classifier
+
+            return C45Classifier()
+        case "nb":
+            from demur.classifiers.naive_bayes import NaiveBayesClassifier
+
+            return NaiveBayesClassifier()
+        case "nn":
+            from demur.classifiers.neighbours import NeighboursClassifier
+
+            return NeighboursClassifier()
+        case "pfsvc":
+            return PFSVCClassifier(**settings.pfsvc.model_dump())
+        case "lmnc":
+            return LMNCClassifier(**settings.lmnc.model_dump())
+    return {
+        "klclc": KLCLCClassifier,
+        "loglc": LOGLCClassifier,
+        "ldc": LDCClassifier,
+        "qdc": QDCClassifier,
+    }[name]()

@@ -1,0 +1,38 @@
+"""Incidence cubes, and the systems that their layers stand for.
+
+A cube is an array of combiners × classifiers × genes, and a population is a stack of cubes. A
+classifier's genes are one for each feature. Only `selection.members` reads them as such: to the
+operators, the search and the fitness they are just bits.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from demur.arrays import Bools
+
+Member = tuple[int, bytes]
+"""A classifier's place in the pool, and its genes, a byte each."""
+
+
+class System(NamedTuple):
+    """Members, and the combiner that fuses them. With no member, the combiner is excluded."""
+
+    combiner: str
+    members: tuple[Member, ...]
+
+
+def genes_of(member: Member) -> Bools:
+    return np.frombuffer(member[1], np.bool_)
+
+
+def systems_of(cubes: Bools, combiners: Sequence[str]) -> list[System]:
+    """The system of each layer of each cube. A classifier with no gene set is dropped."""
+    *_, n_classifiers, n_genes = cubes.shape
+    layers = np.ascontiguousarray(cubes).view(f"V{n_genes}").reshape(-1, n_classifiers).tolist()
+    unset = bytes(n_genes)
+    return [
+        System(combiner, tuple([member for member in enumerate(layer) if member[1] != unset]))
+        for combiner, layer in zip(list(combiners) * len(cubes), layers, strict=True)
+    ]

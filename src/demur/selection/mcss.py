@@ -1,0 +1,161 @@
+"""Ruta's multidimensional selection, as an estimator."""
+
+from collections import Counter
+from typing import Any, Self
+
+import pandas as pd
+from pydantic import ValidationError
+from threadpoolctl import threadpool_limits
+
+from demur.classifiers.base import ProbabilityClassifier
+from demur.errors import InputError
+from demur.progress import Progress
+from demur.seeds import seed_from
+from demur.selection.built_in import built_in
+from demur.selection.designs import DESIGNS, Found, Generation, Problem
+from demur.selection.system import SystemModel
+from demur.settings.select import PAPER_CLASSIFIERS, SearchSettings, SelectSettings, check_known
+from demur.tables.encoded import Encoded
+from demur.tables.encoder import Encoder
+from demur.tables.folds import Labels
+
+
+class MCSSClassifier(ProbabilityClassifier):
+    """A multiple classifier system whose features, classifiers and combiner are selected together.
+
+    Parameters
+    ----------
+    classifiers : list or None
+        The pool: names (`klclc`, `loglc`, `ldc`, `qdc`, `pfsvc`, `lmnc`, `c45`, `nb`, `nn`), any
+        classifiers, or (name, classifier) pairs. None is the paper's six.
+    combiners : list of str or None
+        Any of `mean`, `min`, `max`, `product` and `majority`. None is all five.
+    population, generations : int
+        The number of cubes, and the most generations.
+    mutation : float
+        The chance that a gene flips.
+    patience : int or None
+        Stop once the mean fitness has not changed for this many generations.
+    layer_crossover, cube_crossover : float
+        The chance that a pair of layers, and a pair of cubes, is crossed.
+    density : float
+        The chance that a gene of the first population is 1.
+    archive : bool
+        Take the best of all systems tried, and not only of the final population.
+    folds : int
+        Of the cross-validation that gives the fitness.
+    search_rows : int or None
+        Beyond this, the fitness is measured on a sample. The chosen system learns from all rows.
+    design : {"MCSS-3D", "MCSS-1D", "SB", "no-search"}
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    best_error_ : float
+        The chosen system's error on the folds that chose it. It is optimistic.
+    history_ : DataFrame
+        By generation, from 0: the population's `mean` error, that of its `best_cube` and of its
+        `best_system`, and the `best_so_far`.
+    combiner_ : str
+    selected_ : DataFrame
+        Classifiers × features: whether the chosen system gives the feature to the classifier.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = MCSSClassifier(["ldc", "qdc"], generations=10, random_state=0).fit(X, y)
+    >>> model.best_error_ < 0.05, model.selected_.shape, len(model.history_)
+    (True, (2, 4), 11)
+    """
+
+    def __init__(
+        self,
+        classifiers: Any = None,
+        combiners: Any = None,
+        population: int = 10,
+        generations: int = 100,
+        mutation: float = 0.1,
+        *,
+        patience: int | None = None,
+        layer_crossover: float = 1.0,
+        cube_crossover: float = 1.0,
+        density: float = 0.5,
+        archive: bool = False,
+        folds: int = 2,
+        search_rows: int | None = 10_000,
+        design: str = "MCSS-3D",
+        random_state: Any = None,
+    ) -> None:
+        self.classifiers = classifiers
+        self.combiners = combiners
+        self.population = population
+        self.generations = generations
+        self.mutation = mutation
+        self.patience = patience
+        self.layer_crossover = layer_crossover
+        self.cube_crossover = cube_crossover
+        self.density = density
+        self.archive = archive
+        self.folds = folds
+        self.search_rows = search_rows
+        self.design = design
+        self.random_state = random_state
+
+    def learn(self, data: Encoded, labels: Labels) -> SystemModel:
+        return self._search(data, labels)[0]
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Search for the best system on the rows of `X` and their classes `y`, and train it."""
+        table, codes = self._training_rows(X, y)
+        self.encoder_ = Encoder.fit(table)
+        data, labels = self.encoder_.transform(table), Labels(codes, len(self.classes_))
+        self.model_, found, problem = self._search(data, labels)
+        self.best_error_, self.combiner_ = found.error, found.system.combiner
+        self.history_ = pd.DataFrame(found.history, columns=Generation._fields)
+        self.history_.index.name = "generation"
+        features = getattr(self, "feature_names_in_", range(self.n_features_in_))
+        self.selected_ = pd.DataFrame(False, index=problem.pool.names, columns=features)
+        for member in found.system.members:
+            self.selected_.iloc[member[0], problem.pool.features_of(member)] = True
+        return self
+
+    def _search(self, data: Encoded, labels: Labels) -> tuple[SystemModel, Found, Problem]:
+        check_known(self.design, DESIGNS, "design")
+        settings, seed = self._settings(), seed_from(self.random_state)
+        progress = Progress("generations", settings.generations + 1)
+        # Threads within BLAS would change the rounding, and with it lmnc's path.
+        with threadpool_limits(1, "blas"):
+            problem = Problem(self._pool(), data, labels, settings, seed, progress)
+            found = DESIGNS[self.design](problem)
+            return problem.learn(found.system), found, problem
+
+    def _settings(self) -> SearchSettings:
+        given = {name: getattr(self, name) for name in SearchSettings.model_fields}
+        if self.combiners is None:
+            del given["combiners"]
+        try:
+            return SearchSettings(**given)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name, reason = fault["loc"][0], fault.get("ctx", {}).get("error", fault["msg"])
+            raise InputError(f"{name} is {given[str(name)]!r}: {reason}") from None
+
+    def _pool(self) -> list[tuple[str, Any]]:
+        given = PAPER_CLASSIFIERS if self.classifiers is None else self.classifiers
+        if not isinstance(given, list | tuple) or not given:
+            raise InputError(f"classifiers is {given!r}. Give a list of names or classifiers.")
+        pool, uses = [], Counter[str]()
+        for name, estimator in map(_named, given):
+            uses[name] += 1
+            pool.append((name if uses[name] == 1 else f"{name}-{uses[name]}", estimator))
+        return pool
+
+
+def _named(member: Any) -> tuple[str, Any]:
+    if isinstance(member, str):
+        return member, built_in(member, SelectSettings())
+    name, estimator = member if isinstance(member, tuple) else (type(member).__name__, member)
+    if isinstance(estimator, type) or not hasattr(estimator, "fit"):
+        raise InputError(f"{member!r} cannot join the pool. Give a name, or a classifier object.")
+    return name, estimator

@@ -1,0 +1,50 @@
+"""The paper's genetic algorithm. It knows cubes and their layers' losses, and nothing of rows."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from demur.arrays import Bools, Floats
+from demur.selection.operators import cross_cubes, cross_layers, mutate
+from demur.settings.select import SearchSettings
+
+
+class Population(NamedTuple):
+    """Cubes, the fittest first, and the loss of each of their layers."""
+
+    cubes: Bools
+    losses: Floats
+
+    @property
+    def mean_fitness(self) -> float:
+        return float(self.losses.mean(axis=1).mean())
+
+
+def evolve(
+    losses_of: Callable[[Bools], Floats],
+    shape: tuple[int, int, int],
+    settings: SearchSettings,
+    random: np.random.Generator,
+) -> Iterator[Population]:
+    """The first population, and then each generation's. `losses_of` gives cubes × layers."""
+    cubes = random.random((settings.population, *shape)) < settings.density
+    parents = _fittest(cubes, losses_of(cubes), len(cubes))
+    yield parents
+    unchanged = 0
+    for _ in range(settings.generations):
+        cubes = mutate(parents.cubes, settings.mutation, random)
+        cubes = cross_layers(cubes, settings.layer_crossover, random)
+        cubes = cross_cubes(cubes, settings.cube_crossover, random)
+        pooled = map(np.concatenate, zip(parents, (cubes, losses_of(cubes)), strict=True))
+        survivors = _fittest(*pooled, count=len(cubes))
+        unchanged = 0 if survivors.mean_fitness < parents.mean_fitness else unchanged + 1
+        yield (parents := survivors)
+        if unchanged == settings.patience:
+            return
+
+
+def _fittest(cubes: Bools, losses: Floats, count: int) -> Population:
+    """Those with the least mean loss over their layers. Of equals, the older survive."""
+    order = losses.mean(axis=1).argsort(kind="stable")[:count]
+    return Population(cubes[order], losses[order])

@@ -1,0 +1,75 @@
+"""What the rules of the `select` analysis need to know of a study."""
+
+SELECT_FILES = {
+    **{name: f"{name}.csv" for name in ("summary", "runs", "folds", "history", "population")},
+    **{name: f"{name}.json" for name in ("space", "systems")},
+}
+SELECT_FIGURES = ("evolution", "population", "system")
+
+
+def select_settings(study):
+    """All but the number and split of runs, so that more runs leave the finished jobs alone."""
+    return study.select.model_dump(exclude={"runs", "runs_per_job"})
+
+
+def select_parts(study):
+    runs, size = study.select.runs, study.select.runs_per_job
+    return [
+        f"results/{study.name}/select/parts/runs-{first}-{min(first + size, runs) - 1}.json"
+        for first in range(0, runs, size)
+    ]
+
+
+def select_results(names):
+    return expand("results/{study}/select/{file}", study=names, file=SELECT_FILES.values())
+
+
+def select_threads(study):
+    """A small table's members are too quick to share out."""
+    return 4 if study.synthetic or table_megabytes(study) > 0.05 else 1
+
+
+def select_minutes(wildcards, attempt):
+    """The caps bound a search's time, so the limit follows the number of searches."""
+    study = STUDIES[wildcards.study]
+    searches = (int(wildcards.last) - int(wildcards.first) + 1) * (1 + study.select.outer_folds)
+    effort = study.select.population * (study.select.generations + 1) / 1000
+    each = effort * (1 if select_threads(study) == 1 else 10)
+    return int((15 + searches * each) * 2 ** (attempt - 1))
+
+
+def published_by_ruta(study):
+    """Which of the paper's tables a study is: by its contents, whatever its name."""
+    checksums = [file_checksum(file) for file in study.data]
+    for name, target in (("iris", "species"), ("liver", "selector")):
+        if (checksums, study.target) == ([file_checksum(HOME / "data" / f"{name}.csv")], target):
+            return name
+    return None
+
+
+def ruta_studies():
+    return [
+        {
+            "folder": f"results/{name}/select",
+            "title": STUDIES[name].title,
+            "published_as": published_by_ruta(STUDIES[name]),
+        }
+        for name in studies_of("ruta")
+    ]
+
+
+def select_output(file, caption):
+    return report(
+        f"results/{{study}}/select/{file}",
+        caption=f"../report/select_{caption}.rst",
+        category="{study}",
+        subcategory="select",
+    )
+
+
+def ruta_output(file, caption):
+    return report(
+        f"results/papers/ruta/{file}",
+        caption=f"../report/select_{caption}.rst",
+        category="Ruta's paper",
+    )

@@ -1,0 +1,26 @@
+from demur.files import write_frame, write_text
+from demur.jobs import job
+from demur.methods.select_summary import Selection
+from demur.reports.ruta.cubes import cube_figure, operators_figure
+from demur.reports.ruta.search import evolution_figure, population_figure, system_figure
+from demur.reports.ruta.study import StudyResults
+from demur.reports.ruta.tables import table1, table1_latex, table2, table2_latex
+from demur.reports.style import save_figure
+
+with job(snakemake):
+    output = snakemake.output
+    studies = [
+        StudyResults(study["title"], Selection.read(study["folder"]), study["published_as"])
+        for study in snakemake.params.studies
+    ]
+    for table, as_latex, (csv, tex) in (
+        (table1(studies), table1_latex, output.table1),
+        (table2(studies), table2_latex, output.table2),
+    ):
+        write_frame(csv, table)
+        write_text(tex, as_latex(table))
+    save_figure(cube_figure(studies), output.cube)
+    save_figure(operators_figure(snakemake.params.seed), output.operators)
+    save_figure(evolution_figure(studies), output.evolution)
+    save_figure(population_figure(studies), output.population)
+    save_figure(system_figure(studies), output.system)
