@@ -41,13 +41,17 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         """The checked table and the class codes. Sets `classes_` and the features' names."""
         table = checked_table(X)
         validate_data(self, table, y, skip_check_array=True)
-        y = column_or_1d(y, warn=True)
-        check_consistent_length(table, y)
-        if missing := pd.isna(y).sum():
+        codes, distinct = pd.factorize(
+            y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
+        )
+        check_consistent_length(table, codes)
+        if missing := (codes < 0).sum():
             raise ValueError(f"Input y contains NaN: {missing} row(s) have no class. Drop them.")
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        return table, codes
+        distinct = column_or_1d(distinct)
+        # Each label twice, or scikit-learn takes so many distinct ones for a regression target.
+        check_classification_targets(distinct.repeat(2))
+        self.classes_, order = np.unique(distinct, return_inverse=True)
+        return table, order[codes]
 
     def _encode(self, X: Any) -> Encoded:
         check_is_fitted(self)

@@ -40,6 +40,10 @@ class Encoded:
     def categorical(self) -> Bools:
         return self.levels > 0
 
+    def slots(self, column: int | np.integer) -> Ints:
+        """A category column as positions in a table of (unseen, levels…, missing)."""
+        return np.nan_to_num(self.values[:, column], nan=self.levels[column]).astype(np.int64) + 1
+
     def take(self, rows: Ints | Bools | slice) -> "Encoded":
         origin = self.origin and (self.origin[0], self.origin[1][rows])
         return replace(self, values=self.values[rows], origin=origin)

@@ -1,0 +1,40 @@
+"""The mean of several classifiers' probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from demur.arrays import Floats
+from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
+from demur.classifiers.foreign import learn_probabilities
+from demur.plain import stored
+from demur.seeds import seed_from
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels
+
+
+@stored("blend")
+@dataclass(frozen=True)
+class Blend:
+    members: tuple[ProbabilityModel, ...]
+
+    def probabilities(self, data: Encoded) -> Floats:
+        return blended([member.probabilities(data) for member in self.members])
+
+
+def blended(distributions: Sequence[Floats]) -> Floats:
+    return np.mean(distributions, axis=0)
+
+
+class BlendClassifier(ProbabilityClassifier):
+    """Equal weights for all of `estimators`, as learned weights would cost a nested validation."""
+
+    def __init__(self, estimators: Sequence[Any], random_state: int | None = None) -> None:
+        self.estimators = estimators
+        self.random_state = random_state
+
+    def learn(self, data: Encoded, labels: Labels) -> Blend:
+        seed = seed_from(self.random_state)
+        return Blend(tuple(learn_probabilities(e, data, labels, seed) for e in self.estimators))

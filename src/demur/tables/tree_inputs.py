@@ -1,0 +1,65 @@
+"""Numbers for tree ensembles, few enough where a column has thousands of categories."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.plain import stored
+from demur.tables.dense import Dense
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels, assign_folds
+
+_MOST_INDICATORS = 12
+_MOST_RATED_CLASSES = 8
+_PRIOR_ROWS = 10.0
+_FOLDS = 5
+
+
+@stored("tree-inputs")
+@dataclass(frozen=True)
+class TreeInputs:
+    """Indicators of the frequent levels; for many-valued columns also each level's class rates."""
+
+    dense: Dense
+    rated: Ints
+    rates: tuple[Floats, ...]
+    """Per rated column, (unseen, levels…, missing) × (frequency, class rates…)."""
+
+    @classmethod
+    def fit(cls, data: Encoded, labels: Labels, seed: int) -> tuple["TreeInputs", Floats]:
+        """With the training rows' numbers, whose rates come from the other rows' classes."""
+        rated = np.flatnonzero(data.levels > _MOST_INDICATORS)
+        shown = np.argsort(-labels.counts, kind="stable")[
+            : min(labels.n_classes - 1 or 1, _MOST_RATED_CLASSES)
+        ]
+        folds = assign_folds(Labels(labels.y, labels.n_classes, labels.groups), _FOLDS, seed)
+        is_class = (labels.y[:, None] == shown).astype(np.float64)
+        dense = Dense.fit(data, _MOST_INDICATORS)
+        rates, parts = [], [dense.transform(data)]
+        for column in rated:
+            slots, size = data.slots(column), data.levels[column] + 2
+            rates.append(_rates(slots, size, is_class))
+            parts.append(np.empty((len(data), len(shown) + 1)))
+            for fold in np.unique(folds):
+                held = folds == fold
+                parts[-1][held] = _rates(slots[~held], size, is_class[~held])[slots[held]]
+        return cls(dense, rated, tuple(rates)), _single_precision(parts)
+
+    def transform(self, data: Encoded) -> Floats:
+        looked_up = (r[data.slots(j)] for j, r in zip(self.rated, self.rates, strict=True))
+        return _single_precision([self.dense.transform(data), *looked_up])
+
+
+def _rates(slots: Ints, size: int, is_class: Floats) -> Floats:
+    rows = np.bincount(slots, minlength=size)[:, None]
+    hits = np.column_stack([np.bincount(slots, flags, size) for flags in is_class.T])
+    total = max(len(slots), 1)
+    shrunk = (hits + _PRIOR_ROWS * hits.sum(axis=0) / total) / (rows + _PRIOR_ROWS)
+    return np.hstack([rows / total, shrunk])
+
+
+def _single_precision(parts: list[Floats]) -> Floats:
+    """scikit-learn's forests split on float32, so a stored tree must see the same values."""
+    largest = np.finfo(np.float32).max
+    return np.hstack([part.clip(-largest, largest).astype(np.float32) for part in parts])
