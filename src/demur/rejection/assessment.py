@@ -1,14 +1,17 @@
 """What a method says about rows: its answer, and how far to trust it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Protocol
 
 import numpy as np
 
 from demur.arrays import Bools, Floats, Ints
+from demur.plain import stored
 from demur.tables.encoded import Encoded
 
 
+@stored("assessment")
 @dataclass(frozen=True)
 class Assessment:
     prediction: Ints
@@ -26,6 +29,10 @@ class Assessment:
         chosen = np.arange(p_values.shape[1]) == prediction[:, None]
         runner_up = np.where(chosen, 0, p_values).max(axis=1)
         return cls(prediction, p_values[chosen], 1 - runner_up, p_values)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Assessment"]) -> "Assessment":
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     def take(self, rows: Ints | Bools) -> "Assessment":
         return Assessment(*(getattr(self, part.name)[rows] for part in fields(self)))

@@ -1,0 +1,84 @@
+from fractions import Fraction
+from math import comb
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from demur.rejection.certificate import least_rows, passes, rows_to_pass, walk
+from demur.rejection.planning import ACCEPT_ALL, Curve, Rehearsal
+
+accuracies = st.sampled_from([0.6, 0.8, 0.95, 0.99])
+budgets = st.sampled_from([0.01, 0.1, 0.3])
+
+
+def passes_by_definition(accepted, errors, accuracy, budget):
+    right = Fraction(accuracy)
+    ways = (
+        comb(accepted, e) * (1 - right) ** e * right ** (accepted - e) for e in range(errors + 1)
+    )
+    return sum(ways) <= budget
+
+
+@given(st.integers(0, 120), st.floats(0, 0.4), accuracies, budgets)
+def test_passing_is_the_exact_binomial_test(accepted, error_rate, accuracy, budget):
+    case = accepted, int(accepted * error_rate), accuracy, budget
+    assert passes(*case) == passes_by_definition(*case)
+
+
+@given(accuracies, budgets)
+def test_least_rows_is_the_first_flawless_count_to_pass(accuracy, budget):
+    least = least_rows(accuracy, budget)
+    assert passes([least - 1, least], 0, accuracy, budget).tolist() == [False, True]
+
+
+@given(st.integers(0, 150), accuracies, budgets)
+def test_the_table_of_rows_to_pass_agrees_with_the_test(most, accuracy, budget):
+    accepted, errors = np.tril_indices(most + 1)
+    by_table = accepted >= rows_to_pass(most, accuracy, budget).take(errors, mode="clip")
+    assert (by_table == passes(accepted, errors, accuracy, budget)).all()
+
+
+@given(st.integers(0, 1000))
+def test_the_walk_keeps_the_last_pass_before_the_first_failure(seed):
+    random = np.random.default_rng(seed)
+    reliability = random.integers(0, 20, 150) / 20
+    correct = random.random(150) < 0.55 + reliability / 2
+    thresholds = np.arange(random.integers(8, 19), -2, -1) / 20
+    kept = np.inf
+    for threshold in thresholds:
+        accepted = correct[reliability > threshold]
+        if not passes_by_definition(len(accepted), int((~accepted).sum()), 0.8, 0.1):
+            break
+        kept = threshold
+    assert walk(thresholds, reliability, correct, 0.8, 0.1) == kept
+
+
+@given(st.integers(0, 1000), st.integers(1, 400), st.integers(1, 400))
+def test_a_curve_counts_the_rows_above_each_threshold(seed, rows, distinct):
+    random = np.random.default_rng(seed)
+    reliability, weights = (
+        random.integers(0, distinct, rows) / distinct,
+        1 / random.integers(1, 9, rows),
+    )
+    correct, eligible = random.random((2, rows)) < 0.7
+    curve = Curve.of(reliability, correct, weights, eligible)
+    above = (reliability > curve.thresholds[:, None]) & eligible
+    assert curve.wrong.cumsum() == pytest.approx((above & ~correct) @ weights)
+    assert curve.right.cumsum() == pytest.approx((above & correct) @ weights)
+    assert not eligible.any() or curve.thresholds[-1] == ACCEPT_ALL
+
+
+def test_a_rehearsal_foretells_what_real_hold_outs_certify():
+    random = np.random.default_rng(0)
+
+    def draw(rows):
+        reliability = random.random(rows)
+        return reliability, random.random(rows) > 0.5 * (1 - reliability) ** 2
+
+    curve = Curve.of(*draw(50_000), np.ones(50_000), np.ones(50_000, bool))
+    planned = Rehearsal(curve, 300, seed=0).best_walk(0.95, 0.1)
+    kept = np.array([walk(planned.thresholds, *draw(300), 0.95, 0.1) for _ in range(1000)])
+    assert planned.chance == pytest.approx(np.isfinite(kept).mean(), abs=0.06)
+    assert planned.share == pytest.approx((1 - kept.clip(0, 1)).mean(), abs=0.03)
