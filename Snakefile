@@ -10,6 +10,12 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/select.smk"
+include: "workflow/rules/certify.smk"
+include: "workflow/rules/reports.smk"
+
+
+onstart:
+    record_attempts()
 
 
 rule all:
@@ -17,8 +23,7 @@ rule all:
     input:
         rules.compare_all.input,
         rules.select_all.input,
-        rules.smirnov_paper.input,
-        rules.ruta_paper.input,
+        rules.index.output,
 
 
 rule paper_figures:

@@ -2,12 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from demur.errors import InputError
 from demur.settings.base import Section
 from demur.settings.certify import CertifySettings
 from demur.settings.compare import CompareSettings
@@ -15,7 +13,7 @@ from demur.settings.select import SelectSettings
 from demur.settings.table import TableSettings
 
 STUDY_NAME = r"\w(?:[\w .-]{0,98}[\w-])?"
-RESERVED_NAMES = ("papers", "index.html", "readme.md")
+RESERVED_NAMES = ("papers", "index.html", "readme.md", "run.log")
 ANALYSES = ("compare", "select", "certify")
 
 
@@ -90,26 +88,3 @@ class Config(Section):
         if uses > 1:
             raise ValueError(f"{uses} studies are named {name!r}. Give each its own name.")
         return studies
-
-
-def parse_config(given: Mapping[str, Any]) -> Config:
-    """The validated configuration, or an `InputError` that names the first fault."""
-    try:
-        return Config.model_validate(dict(given))
-    except ValidationError as error:
-        raise InputError(_describe(error.errors()[0], given)) from None
-
-
-def _describe(fault: Mapping[str, Any], given: Mapping[str, Any]) -> str:
-    place, keys = "The config", list(fault["loc"])
-    if len(keys) > 1 and keys[0] == "studies":
-        study = given["studies"][keys[1]]
-        name = study.get("name") if isinstance(study, dict) else None
-        place, keys = f"Study {name!r}" if name else f"Study number {keys[1] + 1}", keys[2:]
-    key = ".".join(map(str, keys))
-    if fault["type"] == "missing":
-        return f"{place} needs the key {key!r}."
-    place += f", key {key!r}" if key else ""
-    if fault["type"] == "value_error":
-        return f"{place}: {fault['ctx']['error']}"
-    return f"{place}: {fault['msg'].replace('Input', 'it', 1)}, but it is {fault['input']!r}."

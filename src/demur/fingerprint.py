@@ -4,12 +4,24 @@ import hashlib
 import re
 from collections.abc import Iterator
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
+from platform import python_version
 
+from demur import __version__
 from demur.files import PathLike
 
 _PACKAGE_PARENT = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^\s*(?:from|import) (demur[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Of Demur and the libraries that its results depend on."""
+    libraries = ("numpy", "scipy", "pandas", "pyarrow", "scikit-learn", "numba", "matplotlib")
+    return {"demur": __version__, "python": python_version()} | {
+        name: version(name) for name in libraries
+    }
 
 
 @cache

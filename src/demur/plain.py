@@ -3,7 +3,7 @@
 The name and fields of each `@stored` class are part of the model file's format.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 from typing import Any, TypeVar
 
@@ -13,6 +13,10 @@ Class = TypeVar("Class", bound=type)
 
 _CLASSES: dict[str, type] = {}
 _NAMES: dict[type, str] = {}
+
+
+class NotPlainError(TypeError):
+    """Something that is not plain data was to be stored."""
 
 
 def stored(name: str) -> Callable[[Class], Class]:
@@ -30,23 +34,33 @@ def stored(name: str) -> Callable[[Class], Class]:
     return register
 
 
-def to_plain(value: Any, arrays: list[np.ndarray]) -> Any:
-    """The JSON form of `value`. Its arrays are appended to `arrays`, and named by position."""
+def to_plain(value: Any, number_of: Callable[[np.ndarray], int]) -> Any:
+    """The JSON form of `value`. Each array is handed to `number_of`, and named by the answer."""
     if type(value) in _NAMES:
-        state = {f.name: to_plain(getattr(value, f.name), arrays) for f in fields(value) if f.init}
+        state = {
+            f.name: to_plain(getattr(value, f.name), number_of) for f in fields(value) if f.init
+        }
         return {"kind": _NAMES[type(value)], "fields": state}
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        arrays.append(value)
-        return {"array": len(arrays) - 1}
+        return {"array": number_of(value)}
     if isinstance(value, dict):
-        return {"dict": {key: to_plain(item, arrays) for key, item in value.items()}}
+        return {"dict": {key: to_plain(item, number_of) for key, item in value.items()}}
     if isinstance(value, tuple | list):
-        return [to_plain(item, arrays) for item in value]
+        return [to_plain(item, number_of) for item in value]
     if isinstance(value, np.generic):
         return value.item()
     if value is None or isinstance(value, str | int | float):
         return value
-    raise TypeError(f"a {type(value).__name__} cannot be stored as plain data")
+    raise NotPlainError(f"a {type(value).__name__} cannot be stored as plain data")
+
+
+def parts_of(value: Any) -> Iterator[Any]:
+    """`value`, and all that it holds however deeply."""
+    yield value
+    if type(value) in _NAMES:
+        value = [getattr(value, f.name) for f in fields(value)]
+    for item in value if isinstance(value, tuple | list) else ():
+        yield from parts_of(item)
 
 
 def from_plain(plain: Any, array_at: Callable[[int], np.ndarray]) -> Any:

@@ -1,38 +1,78 @@
 """Everything that can be found wrong before the first job starts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from demur.config import Config, Study, parse_config
+from demur.config import Config, Study
 from demur.errors import InputError
+from demur.progress import log
 
 
-def load_config(given: Mapping[str, Any], home: Path, read_tables: bool) -> Config:
-    """The configuration of a run. `home` is the folder of the workflow and the bundled data."""
-    config = parse_config(given)
-    if given["studies"] == yaml.safe_load((home / "config.yaml").read_bytes())["studies"]:
-        config = config.model_copy(update={"studies": [_at(home, s) for s in config.studies]})
-    if read_tables:
-        for study in config.studies:
-            check_study(study)
-    return config
+def read_config(file: Path) -> dict[str, Any]:
+    if not file.is_file():
+        raise InputError(f"There is no config file {str(file)!r}.")
+    try:
+        given = yaml.safe_load(file.read_bytes())
+    except yaml.YAMLError as error:
+        raise InputError(
+            f"{str(file)!r} is not valid YAML: {' '.join(str(error).split())}"
+        ) from None
+    if not isinstance(given, dict):
+        raise InputError(f"{str(file)!r} is not a config: it needs the key 'studies'.")
+    return given
 
 
-def check_study(study: Study) -> None:
+def load_config(given: Mapping[str, Any], folder: Path, others: Sequence[Path]) -> Config:
+    """The config of a run in `folder`. A file that is not there is looked for in the `others`."""
+
+    def found(file: str) -> str:
+        elsewhere = (str(other.absolute() / file) for other in others if (other / file).exists())
+        return file if (folder / file).exists() else next(elsewhere, file)
+
+    def located(part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(located, part))
+        if not isinstance(part, dict):
+            return part
+        if "name" in part and ".py:" in str(part.get("path")):
+            file, _, attribute = part["path"].rpartition(":")
+            return part | {"path": f"{found(file)}:{attribute}"}
+        return {key: located(value) for key, value in part.items()}
+
+    pairs = zip(Config.parse(given).studies, given["studies"], strict=True)
+    studies = [located(raw) | {"data": list(map(found, study.data))} for study, raw in pairs]
+    return Config.parse({**given, "studies": studies})
+
+
+def check_config(config: Config, folder: Path) -> None:
     """Raise an `InputError` for a table or plug-in that its analyses could not work with."""
+    with chdir(folder if folder.is_dir() else "."):
+        for study in config.studies:
+            try:
+                _check_study(study, config.seed)
+            except InputError as error:
+                raise InputError(f"Study {study.name!r}: {error}") from None
+
+
+def _check_study(study: Study, seed: int) -> None:
+    from demur.certified.holdout import set_aside, shortfall
+    from demur.methods.prepare import checked_schema
     from demur.tables.cases import load_cases
 
-    try:
-        if not study.synthetic:
-            load_cases(study)
-    except InputError as error:
-        raise InputError(f"Study {study.name!r}: {error}") from None
-
-
-def _at(home: Path, study: Study) -> Study:
-    """A bundled study, which finds its table from any working directory."""
-    files = [file if Path(file).exists() else str(home / file) for file in study.data]
-    return study.model_copy(update={"data": files})
+    for analysis in (study.compare, study.select):
+        for plugin in analysis.plugins if analysis else ():
+            plugin.resolve()
+    if study.synthetic:
+        return
+    cases = load_cases(study)
+    checked_schema(cases, study)
+    for notice in cases.notices:
+        log.info("%s: %s", study.name, notice)
+    if study.certify:
+        tested = set_aside(cases.labels, cases.repeats, study.certify.holdout, seed).tested
+        if too_few := shortfall(cases.labels, len(tested), study.certify):
+            log.warning("%s: %s", study.name, too_few)

@@ -1,18 +1,34 @@
 """The validated configuration, and the functions that all rules share."""
 
+import os
 import re
 import sys
 from pathlib import Path
 
+from demur.certified.attempts import attempt_of, record
+from demur.config import ANALYSES
 from demur.errors import InputError
-from demur.fingerprint import code_checksum, file_checksum
-from demur.preflight import load_config
+from demur.fingerprint import code_checksum, file_checksum, versions
+from demur.preflight import check_config, load_config, read_config
+from demur.progress import show_progress
 
 HOME = Path(workflow.basedir)
 ENVIRONMENT = str(HOME / "envs" / "demur.yaml")
 
+
+def config_folders():
+    """Where a file may be that is not in the working directory: beside the config that names it."""
+    if config["studies"] == read_config(HOME / "config.yaml")["studies"]:
+        return [HOME]
+    given = [Path(file).parent for file in workflow.overwrite_configfiles or ()]
+    return [*reversed(given), Path(workflow.workdir_init)]
+
+
 try:
-    CONFIG = load_config(config, HOME, read_tables=workflow.is_main_process)
+    CONFIG = load_config(config, Path(), config_folders())
+    if workflow.is_main_process and not os.environ.get("DEMUR_CHECKED"):
+        show_progress()
+        check_config(CONFIG, Path())
 except InputError as error:
     print(f"demur: error: {error}", file=sys.stderr)
     sys.exit(2)
@@ -39,8 +55,8 @@ def studies_of(paper):
 
 
 def code(script):
-    """A parameter that changes with the script and with all of Demur that it imports."""
-    return code_checksum(HOME / "workflow" / "scripts" / f"{script}.py")
+    """A parameter that changes with the script, all of Demur that it imports, and the libraries."""
+    return {"source": code_checksum(HOME / "workflow" / "scripts" / f"{script}.py"), **versions()}
 
 
 def from_study(read):
@@ -87,3 +103,9 @@ def minutes(per_megabyte):
         return int((15 + per_megabyte * size) * 2 ** (attempt - 1))
 
     return limit
+
+
+def record_attempts():
+    """Before any job, so that the count does not depend on the order in which jobs run."""
+    for name in studies_with("certify"):
+        record(attempt_of(STUDIES[name], CONFIG.seed))

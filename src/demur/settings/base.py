@@ -1,10 +1,11 @@
 """What every section of the configuration shares."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from demur.errors import did_you_mean
+from demur.errors import InputError, did_you_mean
 
 
 class Section(BaseModel):
@@ -14,6 +15,14 @@ class Section(BaseModel):
         frozen=True, extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True
     )
 
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        """The validated settings, or an `InputError` that names the first fault."""
+        try:
+            return cls.model_validate(dict(given))
+        except ValidationError as error:
+            raise InputError(_describe(error.errors()[0], given)) from None
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
@@ -21,3 +30,19 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key {key!r}.{did_you_mean(str(key), cls.model_fields)}")
         return given
+
+
+def _describe(fault: Mapping[str, Any], given: Mapping[str, Any]) -> str:
+    places, keys = [], list(fault["loc"])
+    if len(keys) > 1 and keys[0] == "studies":
+        study = given["studies"][keys[1]]
+        name = study.get("name") if isinstance(study, dict) else None
+        places, keys = [f"Study {name!r}" if name else f"Study number {keys[1] + 1}"], keys[2:]
+    if keys:
+        places.append(f"{'key' if places else 'Key'} {'.'.join(map(str, keys))!r}")
+    place = ", ".join(places) or "The config"
+    if fault["type"] == "missing":
+        return f"{place} is missing."
+    if fault["type"] == "value_error":
+        return f"{place}: {fault['ctx']['error']}"
+    return f"{place}: {fault['msg'].replace('Input', 'it', 1)}, but it is {fault['input']!r}."

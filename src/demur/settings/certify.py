@@ -1,12 +1,71 @@
 """Settings of the `certify` analysis."""
 
-from pydantic import Field
+import re
 
+from pydantic import Field, field_validator
+
+from demur.errors import did_you_mean
 from demur.settings.base import Section
+from demur.settings.compare import ENSEMBLES, PAPER_BASES
+
+MODERN_BASES = ("boosting", "forest", "logistic")
+BLENDS = {
+    "blend": MODERN_BASES,
+    "boosting+forest": ("boosting", "forest"),
+    "boosting+logistic": ("boosting", "logistic"),
+    "forest+logistic": ("forest", "logistic"),
+}
+_BASES = (*MODERN_BASES, *BLENDS, *PAPER_BASES, "mcss")
+METHODS = ("tcmnn", *_BASES, *(f"{kind}-{base}" for kind in ENSEMBLES for base in _BASES))
 
 
-class CertifySettings(Section):
-    """The promise to be certified."""
+class Promise(Section):
+    """What is to be certified."""
 
-    accuracy: float = Field(0.95, gt=0, lt=1)
+    accuracy: float = 0.95
     """The least share of accepted cases that must be right."""
+    confidence_level: float = 0.9
+    """One minus the greatest chance of issuing a false certificate."""
+    per_class: bool = False
+    """Make the promise for each predicted class, not only over all accepted cases."""
+    holdout: float = 0.3
+    """The share of rows (or of groups) that is set aside to test the promise."""
+
+    @property
+    def budget(self) -> float:
+        return 1 - self.confidence_level
+
+    @field_validator("accuracy", "confidence_level", "holdout")
+    @classmethod
+    def _is_a_fraction(cls, value: float) -> float:
+        if not 0 < value < 1:
+            hint = f" For {value:g}%, write {value / 100:g}." if 1 < value < 100 else ""
+            raise ValueError(f"it must be above 0 and below 1, but it is {value:g}.{hint}")
+        return value
+
+
+class CertifySettings(Promise):
+    """The promise, and the method that is to keep it."""
+
+    method: str = "auto"
+    """`auto` measures and picks. Or name one, such as `blend`, `tcmnn` or `sst-c45`."""
+    least_share: float | None = Field(None, ge=0, le=1)
+    """Publish the model only if it accepts at least this share of the hold-out."""
+
+    @property
+    def promise(self) -> Promise:
+        return Promise(**self.model_dump(include=set(Promise.model_fields)))
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _is_built_in(cls, method: object) -> object:
+        if not isinstance(method, str) or re.search(r"[.:]", method):
+            raise ValueError(
+                "a model file holds plain data, so certify takes a built-in method and no plug-in. "
+                "Use the plug-in in 'compare', or with CertifiedClassifier in memory."
+            )
+        if method != "auto" and method not in METHODS:
+            raise ValueError(
+                f"unknown method {method!r}.{did_you_mean(method, ['auto', *METHODS])}"
+            )
+        return method

@@ -1,0 +1,99 @@
+"""The methods that `certify` can choose from, fitted so that each base is fitted once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from demur.classifiers.base import ProbabilityClassifier, TableEstimator
+from demur.classifiers.blend import Blend, BlendClassifier
+from demur.classifiers.foreign import learn_probabilities, seeded
+from demur.compute import thread_map
+from demur.methods.bases import builtin_base
+from demur.selection.mcss import MCSSClassifier
+from demur.settings.certify import BLENDS, MODERN_BASES
+from demur.settings.compare import PAPER_BASES
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels
+from demur.typicalness.mct import MCTModel, learn_mct_meta
+from demur.typicalness.sst import SSTModel, learn_sst_meta
+from demur.typicalness.stacking import learn_bases
+from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
+
+FAVOURITES = (*BLENDS, *MODERN_BASES)
+_BY_NEIGHBOURS = ("tcmnn", *(f"{kind}-{base}" for base in PAPER_BASES for kind in ("sst", "mct")))
+_MOST_ROWS_FOR_NEIGHBOURS = 50_000
+_MOST_CELLS_FOR_SELECTION = 20_000
+_MOST_CLASSES_FOR_SELECTION = 10
+_INNER_FOLDS = 5
+_GENERATIONS = 5
+
+
+@dataclass(frozen=True)
+class Candidates:
+    names: tuple[str, ...]
+    left_out: dict[str, str]
+    """Why `auto` does not try these."""
+    estimator: Any = None
+    """A user's own, which is then the only one."""
+
+    @classmethod
+    def of(cls, method: Any, data: Encoded, labels: Labels) -> "Candidates":
+        """`method` is `auto`, a method's name, or an estimator."""
+        if not isinstance(method, str):
+            return cls((type(method).__name__,), {}, method)
+        if method != "auto":
+            return cls((method,), {})
+        left_out: dict[str, str] = {}
+        if len(data) > _MOST_ROWS_FOR_NEIGHBOURS:
+            reason = f"quadratic, so not tried above {_MOST_ROWS_FOR_NEIGHBOURS:,} training rows"
+            left_out |= dict.fromkeys(_BY_NEIGHBOURS, reason)
+        cells = len(data) * data.levels.clip(1).sum()
+        if cells > _MOST_CELLS_FOR_SELECTION or labels.n_classes > _MOST_CLASSES_FOR_SELECTION:
+            left_out["mcss"] = "its search would take too long on a table of this size"
+        names = (*FAVOURITES, *_BY_NEIGHBOURS, "mcss")
+        return cls(tuple(name for name in names if name not in left_out), left_out)
+
+    def families(self, names: Iterable[str]) -> dict[str, list[str]]:
+        """By base, the methods that share it. A blend stands for its members."""
+        families: dict[str, list[str]] = {}
+        for part in dict.fromkeys(part for name in names for part in BLENDS.get(name, [name])):
+            families.setdefault(part.rpartition("-")[2], []).append(part)
+        return families
+
+    def fit_family(
+        self, base: str, names: list[str], data: Encoded, labels: Labels, seed: int
+    ) -> dict[str, Any]:
+        estimator = self.estimator if self.estimator is not None else _built_in(base)
+        if isinstance(estimator, TableEstimator) and not isinstance(
+            estimator, ProbabilityClassifier
+        ):
+            return {base: seeded(estimator, seed).learn(data, labels)}
+
+        if names == [base]:
+            return {base: learn_probabilities(estimator, data, labels, seed)}
+        (model,), stacked = learn_bases([estimator], data, labels, _INNER_FOLDS, seed)
+        around = {
+            "mct": lambda: MCTModel(model, learn_mct_meta(data, stacked, labels)),
+            "sst": lambda: SSTModel((model,), learn_sst_meta(data, stacked, labels)),
+        }
+        return {name: around[name.partition("-")[0]]() for name in names}
+
+    def fit(self, names: Iterable[str], data: Encoded, labels: Labels, seed: int) -> dict[str, Any]:
+        names = list(names)
+        families = self.families(names).items()
+        fitted = thread_map(lambda family: self.fit_family(*family, data, labels, seed), families)
+        models = {name: model for family in fitted for name, model in family.items()}
+        return {
+            name: Blend(tuple(models[member] for member in BLENDS[name]))
+            if name in BLENDS
+            else models[name]
+            for name in names
+        }
+
+
+def _built_in(base: str) -> Any:
+    if base in BLENDS:
+        return BlendClassifier([builtin_base(member) for member in BLENDS[base]])
+    if base == "mcss":
+        return MCSSClassifier(generations=_GENERATIONS)
+    return TCMNNClassifier(NEIGHBOUR_GRID) if base == "tcmnn" else builtin_base(base)

@@ -1,0 +1,179 @@
+"""`certify` as a scikit-learn estimator."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import Bunch, check_consistent_length
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from demur.arrays import Ints
+from demur.certified.archive import read_model, write_archive
+from demur.certified.certification import Certification
+from demur.certified.model import CertifiedModel
+from demur.certified.plan import make_plan
+from demur.certified.race import run_race
+from demur.classifiers.base import TableEstimator, checked_table
+from demur.errors import InputError
+from demur.files import PathLike
+from demur.plain import NotPlainError
+from demur.seeds import seed_from
+from demur.settings.certify import CertifySettings, Promise
+from demur.settings.table import TableSettings
+from demur.tables.cases import _groups, _repeats, _times
+from demur.tables.folds import Labels
+
+
+class CertifiedClassifier(TableEstimator):
+    """Decides the cases that it can at a certified accuracy, and defers the others.
+
+    Parameters
+    ----------
+    estimator : classifier or str, optional
+        Any classifier, or a method's name. By default the best of many, by cross-validation.
+    accuracy : float
+        The least share of accepted cases that must be right.
+    confidence_level : float
+        One minus the greatest chance of issuing a false certificate.
+    per_class : bool
+        Whether to make the promise for each predicted class.
+    holdout : float
+        The share of rows that is set aside to test the promise.
+    random_state : int, optional
+        Draws the hold-out and the folds. It is fixed by default, because each new draw is another
+        attempt, and retrying until one passes weakens the certificate.
+
+    Attributes
+    ----------
+    certificate_ : Bunch
+        What `certificate.json` holds, by key or attribute.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    >>> model = CertifiedClassifier("logistic", accuracy=0.9).fit(X, y)
+    >>> model.certificate_["certified"]
+    True
+    >>> model.decide(X[:1])[["prediction", "accepted"]]
+       prediction  accepted
+    0           0      True
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        accuracy: float = 0.95,
+        confidence_level: float = 0.9,
+        per_class: bool = False,
+        holdout: float = 0.3,
+        random_state: int | None = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.accuracy = accuracy
+        self.confidence_level = confidence_level
+        self.per_class = per_class
+        self.holdout = holdout
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
+        """Choose, fit and certify. No group straddles a split, and time runs forward."""
+        promise = Promise.parse({name: getattr(self, name) for name in Promise.model_fields})
+        method = "auto" if self.estimator is None else self.estimator
+        if isinstance(method, str):
+            CertifySettings.parse({"method": method})
+        table, codes = self._training_rows(X, y)
+        check_consistent_length(codes, groups, time)
+        cells, seed = _as_cells(table), seed_from(self.random_state)
+        settings = TableSettings(target=str(getattr(y, "name", None) or "class"))
+        labels = Labels(
+            codes, len(self.classes_), _group_codes(groups), _time_ranks(time, settings)
+        )
+        classes, repeats = tuple(self.classes_.tolist()), _repeats(cells, "", settings)
+        work = Certification(
+            cells, labels, classes, settings.target, repeats, settings, promise.holdout, seed
+        )
+        if too_few := work.shortfall(promise):
+            warnings.warn(too_few, stacklevel=2)
+        candidates = work.candidates(method)
+        plan = make_plan(
+            run_race(work.training, candidates), promise, len(work.division.tested), seed
+        )
+        (classifier,) = work.fit(candidates, [plan.chosen.method]).values()
+        return self._holding(work.certify(classifier, plan, promise))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """A class for every row, accepted or not."""
+        cells = self._cells(X)
+        return self.classes_[self.model_.judge(cells).prediction]
+
+    def decide(self, X: Any) -> pd.DataFrame:
+        """Per row: prediction, accepted, reason, reliability, credibility, confidence, p-values."""
+        cells = self._cells(X)
+        return self.model_.decide(cells)
+
+    def save(self, path: PathLike) -> None:
+        """Write the model and its certificate to one file of plain data."""
+        check_is_fitted(self)
+        try:
+            write_archive(path, self.model_)
+        except NotPlainError:
+            raise InputError(
+                f"Cannot save a model over {self.estimator!r}: a model file holds plain data and "
+                "no code, so only Demur's own estimators fit in it. Use one of those, or a "
+                "method's name such as 'boosting', 'forest' or 'logistic'."
+            ) from None
+
+    def _holding(self, model: CertifiedModel) -> Self:
+        self.model_, self.certificate_ = model, Bunch(**model.certificate)
+        return self
+
+    def _cells(self, X: Any) -> pd.DataFrame:
+        """A frame's columns are matched by name; an array's by position."""
+        check_is_fitted(self)
+        if isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex):
+            return X
+        table = checked_table(X)
+        validate_data(self, table, reset=False, skip_check_array=True)
+        return pd.DataFrame(table).set_axis(
+            [c.name for c in self.model_.intake.schema.columns], axis=1
+        )
+
+
+def load(path: PathLike) -> CertifiedClassifier:
+    """A model from `CertifiedClassifier.save` or `demur run`. Opening it runs no code."""
+    model = read_model(path)
+    certificate = model.certificate
+    promised = {name: certificate[name] for name in ("confidence_level", "per_class", "holdout")}
+    loaded = CertifiedClassifier(
+        certificate["method"],
+        certificate["target_accuracy"],
+        **promised,
+        random_state=certificate["seed"],
+    )
+    loaded.classes_ = np.array(model.classes)
+    loaded.n_features_in_ = len(model.intake.schema.columns)
+    return loaded._holding(model)
+
+
+def _as_cells(table: pd.DataFrame | np.ndarray) -> pd.DataFrame:
+    """Columns without names are numbered from 1, like those of a file without a header."""
+    cells = pd.DataFrame(table)
+    if isinstance(cells.columns, pd.RangeIndex):
+        cells = cells.set_axis(range(1, cells.shape[1] + 1), axis=1)
+    return cells.rename(columns=str).reset_index(drop=True)
+
+
+def _group_codes(groups: Any) -> Ints | None:
+    return None if groups is None else _groups(pd.Series(groups))
+
+
+def _time_ranks(time: Any, settings: TableSettings) -> Ints | None:
+    if time is None:
+        return None
+    column = pd.Series(time, name="time").reset_index(drop=True)
+    ranks = _times(column, np.ones(len(column), bool), settings)
+    if missing := (ranks < 0).sum():
+        raise InputError(f"{missing} row(s) have no time. Drop them, or give them one.")
+    return ranks

@@ -1,0 +1,77 @@
+"""Rows unlike anything in training, which go to a person however sure the model is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from demur.arrays import Bools, Floats
+from demur.plain import stored
+from demur.tables.encoded import UNSEEN, Encoded
+from demur.tables.folds import Split
+
+_OFTEN = 0.003  # of rows
+_YEARS = (1900, 2100)
+
+
+@stored("familiarity")
+@dataclass(frozen=True)
+class Familiarity:
+    """Per encoded column, what training rows lead one to expect."""
+
+    lowest: Floats
+    highest: Floats
+    may_be_empty: Bools
+    often_new: Bools
+    most_new: int
+    """How many of the `often_new` columns one row may have a new level in."""
+
+    @classmethod
+    def fit(cls, data: Encoded, splits: Sequence[Split]) -> "Familiarity":
+        """`splits` show how often a level is new: to other groups or later rows, where set."""
+        new = np.vstack([_new_levels(data, split) for split in splits])
+        often_new = new.sum(axis=0) >= max(2, _OFTEN * len(new))
+        usual = np.quantile(new[:, often_new].sum(axis=1), 1 - _OFTEN, method="higher")
+        most_new = max(1, min(int(usual), int(data.categorical.sum()) - 1))
+        empty = np.isnan(data.values).any(axis=0) | data.prescaled
+        return cls(*_plausible_ranges(data), empty, often_new, most_new)
+
+    def reasons(self, data: Encoded, features: Sequence[str]) -> np.ndarray:
+        """Per row why it is unfamiliar, or an empty text."""
+        new = (data.values == UNSEEN) & data.categorical
+        too_many = new[:, self.often_new].sum(axis=1) > self.most_new
+        findings = {
+            "no value in {}, which always had one": np.isnan(data.values) & ~self.may_be_empty,
+            "value far out of range in {}": (data.values < self.lowest)
+            | (data.values > self.highest),
+            "new category in {}": new & (~self.often_new | too_many[:, None]),
+        }
+        reasons = np.full(len(data), "", object)
+        for finding, found in findings.items():
+            for row in np.flatnonzero(found.any(axis=1)):
+                names = [repr(features[source]) for source in data.source[found[row]][:3]]
+                reasons[row] = "unfamiliar: " + finding.format(", ".join(names))
+        return reasons
+
+
+def _new_levels(data: Encoded, split: Split) -> Bools:
+    train, test = split
+    new = np.zeros((len(test), len(data.levels)), bool)
+    for column in np.flatnonzero(data.categorical):
+        slots = data.slots(column)
+        seen = np.bincount(slots[train], minlength=data.levels[column] + 2) > 0
+        seen[-1] = True  # a gap is not a new level
+        new[:, column] = ~seen[slots[test]]
+    return new
+
+
+def _plausible_ranges(data: Encoded) -> tuple[Floats, Floats]:
+    """The training range, and as much again on either side. Years may be any later year."""
+    low, high = np.fmin.reduce(data.values), np.fmax.reduce(data.values)
+    span = np.where(high > low, high - low, np.maximum(np.abs(high), 1))
+    lowest, highest = low - span, high + span
+    for column in np.flatnonzero((low >= _YEARS[0]) & (high <= _YEARS[1])):
+        if not np.nansum(data.values[:, column] % 1):
+            highest[column] = max(highest[column], _YEARS[1])
+    unbounded = data.categorical | data.prescaled | np.isnan(low)
+    return np.where(unbounded, -np.inf, lowest), np.where(unbounded, np.inf, highest)

@@ -1,0 +1,56 @@
+"""The two stages of `certify` in the workflow. The first does not depend on the promise."""
+
+from pathlib import Path
+
+import demur.certified.kinds  # noqa: F401
+from demur.certified.archive import read_archive, write_archive
+from demur.certified.certification import Certification
+from demur.certified.evidence import accuracy_curve, validity
+from demur.certified.plan import make_plan
+from demur.certified.race import run_race
+from demur.files import PathLike, read_json, write_frame, write_json
+from demur.methods.prepare import load_prepared_cases
+from demur.progress import log
+from demur.settings.certify import Promise
+from demur.settings.table import TableSettings
+
+
+def load_certification(
+    cases_path: PathLike, table_path: PathLike, holdout: float, seed: int
+) -> Certification:
+    cases = load_prepared_cases(cases_path, table_path)
+    settings = TableSettings(**read_json(table_path)["settings"])
+    return Certification(
+        cases.cells,
+        cases.labels,
+        cases.classes,
+        cases.target,
+        cases.repeats,
+        settings,
+        holdout,
+        seed,
+    )
+
+
+def race_and_fit(work: Certification, method: str, finalists_path: PathLike) -> None:
+    """Every finalist is fitted, since which one wins depends on the promise."""
+    candidates = work.candidates(method)
+    race = run_race(work.training, candidates)
+    write_archive(finalists_path, (race, work.fit(candidates, race.finalists)))
+
+
+def choose_and_certify(
+    work: Certification,
+    finalists_path: PathLike,
+    promise: Promise,
+    earlier_attempts: int,
+    folder: Path,
+) -> None:
+    race, classifiers = read_archive(finalists_path)
+    plan = make_plan(race, promise, len(work.division.tested), work.seed)
+    log.info("testing %s on the hold-out", plan.chosen.method)
+    model = work.certify(classifiers[plan.chosen.method], plan, promise, earlier_attempts)
+    write_archive(folder / "candidate.demur", model)
+    write_json(folder / "certificate.json", model.certificate)
+    write_frame(folder / "curve.csv", accuracy_curve(race, plan.chosen))
+    write_frame(folder / "validity.csv", validity(race, plan.chosen.method))

@@ -1,0 +1,57 @@
+"""The rows outside the hold-out: all that choosing and fitting may see."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from demur.arrays import Ints
+from demur.errors import InputError
+from demur.settings.table import TableSettings
+from demur.tables.encoder import Encoder
+from demur.tables.folds import Labels, Split, make_splits
+from demur.tables.schema import Schema
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Training:
+    schema: Schema
+    features: pd.DataFrame
+    labels: Labels
+    """Coded by position in `trained`, so that a class seen only in the hold-out changes nothing."""
+    trained: Ints
+    """The table's classes that occur here."""
+    seed: int
+
+    @classmethod
+    def of(
+        cls, cells: pd.DataFrame, labels: Labels, settings: TableSettings, seed: int
+    ) -> "Training":
+        schema = Schema.infer(cells, settings)
+        if not schema.features:
+            kinds = ", ".join(sorted({column.kind for column in schema.columns}))
+            raise InputError(
+                f"No column can serve as a feature: in the {len(cells):,} sample(s) outside the "
+                f"hold-out, each is of the kind {kinds}."
+            )
+        trained, y = np.unique(labels.y, return_inverse=True)
+        labels = replace(labels, y=y, n_classes=len(trained))
+        return cls(schema, schema.parse(cells, settings).features, labels, trained, seed)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, rows: Ints) -> "Training":
+        return replace(self, features=self.features.iloc[rows], labels=self.labels.take(rows))
+
+    def encoder(self) -> Encoder:
+        return Encoder.fit(self.features, self.schema.text)
+
+    def splits(self) -> list[Split]:
+        try:
+            return make_splits(self.labels, FOLDS, self.seed)
+        except InputError:
+            # So few groups or times leave no hold-out either. A model is still due, uncertified.
+            return make_splits(Labels(self.labels.y, self.labels.n_classes), FOLDS, self.seed)

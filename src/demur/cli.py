@@ -1,0 +1,141 @@
+"""The `demur` command: its arguments and its exit status."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from demur import __version__
+from demur.errors import InputError
+from demur.progress import log, show_progress
+from demur.settings.certify import CertifySettings
+from demur.settings.table import FileSettings, TableSettings
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """0 done, 2 bad input, 3 a check that the user asked for failed, 1 anything else."""
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    cut = given.index("--") if "--" in given and given[0] == "run" else len(given)
+    options = _parser().parse_args(given[:cut])
+    options.snakemake = given[cut + 1 :]
+    show_progress()
+    try:
+        return import_module(f"demur.commands.{options.command}").main(options)
+    except InputError as error:
+        log.error("error: %s", error)
+        return BAD_INPUT
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        log.error("error: %s", error)
+        is_a_path = (
+            FileExistsError,
+            FileNotFoundError,
+            IsADirectoryError,
+            NotADirectoryError,
+            PermissionError,
+        )
+        return BAD_INPUT if isinstance(error, is_a_path) else 1
+    except KeyboardInterrupt:
+        log.error("interrupted")
+        return INTERRUPTED
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="demur", description="Classifiers that know when to hand a case to a person."
+    )
+    parser.add_argument("--version", action="version", version=f"demur {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+
+    _run(command("run", "from a table of past cases to a certified model and a report"))
+    _predict(command("predict", "decide new cases, or defer them"))
+    _explain(command("explain", "show one case's decision, and the past cases most like it"))
+    return parser
+
+
+def _run(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Options after -- go to Snakemake, as in: demur run … -- --profile slurm"
+    parser.add_argument(
+        "sources", nargs="*", metavar="TABLE",
+        help="a table, several to join, or a CONFIG.yaml; with none, the bundled studies",
+    )  # fmt: skip
+    parser.add_argument(
+        "--name", help="the study's folder under results/ (default: the table's name)"
+    )
+    parser.add_argument("--dir", default=".", help="where to work and write (default: here)")
+    parser.add_argument("--cores", type=_count, help="how many to use (default: all)")
+    parser.add_argument("--seed", type=int, help="fixes every random choice (default: 0)")
+    parser.add_argument(
+        "--compare", action="store_true", default=None, help="also compare the typicalness methods"
+    )
+    parser.add_argument(
+        "--select", action="store_true", default=None, help="also run the genetic selection"
+    )
+    _flags(parser, "the table", TableSettings, without={"data", *FileSettings.model_fields})
+    _flags(parser, "the promise", CertifySettings)
+    _flags(parser, "reading files", FileSettings)
+
+
+def _predict(parser: argparse.ArgumentParser) -> None:
+    _model_and_table(parser)
+    parser.add_argument(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help=".csv, .xlsx or .parquet (default: CSV on standard output)",
+    )
+
+
+def _explain(parser: argparse.ArgumentParser) -> None:
+    _model_and_table(parser)
+    parser.add_argument(
+        "--row", type=int, required=True, metavar="N", help="counting data rows from 0"
+    )
+    parser.add_argument("--cases", metavar="PAST_TABLE", help="past cases with their outcomes")
+    parser.add_argument(
+        "--count", type=_count, default=5, help="how many of them to show (default: 5)"
+    )
+
+
+def _model_and_table(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model.demur file")
+    parser.add_argument("table", metavar="TABLE", help="the cases; columns are matched by name")
+    _flags(parser, "reading files", FileSettings)
+
+
+def _flags(
+    parser: argparse.ArgumentParser, title: str, section: Any, without: set[str] | None = None
+) -> None:
+    """A flag for each setting, with its description. Pydantic converts and checks the values."""
+    group = parser.add_argument_group(title)
+    for name, field in section.model_fields.items():
+        if name in (without or ()):
+            continue
+        flag, text = (
+            f"--{name.replace('_', '-')}",
+            " ".join(field.description.split()).replace("%", "%%"),
+        )
+        if field.default is False:
+            group.add_argument(flag, action="store_true", default=None, help=text)
+        elif field.default == []:
+            group.add_argument(flag, action="append", metavar="COLUMN", help=f"{text} Repeatable.")
+        else:
+            has_default = not field.is_required() and field.default is not None
+            group.add_argument(
+                flag, help=f"{text} Default: {field.default}." if has_default else text
+            )
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,80 @@
+"""`demur explain`: one row's decision, and the past cases most like it."""
+
+from argparse import Namespace
+
+import pandas as pd
+
+from demur.certified.archive import read_model
+from demur.certified.model import CertifiedModel
+from demur.classifiers.neighbours import nearest_rows
+from demur.commands.options import file_settings
+from demur.commands.terminal import say, say_table
+from demur.errors import InputError
+from demur.settings.table import FileSettings
+from demur.tables.reading import iter_cells, read_cells
+from demur.tables.spelling import find_column
+
+
+def main(options: Namespace) -> int:
+    model, settings = read_model(options.model), file_settings(options)
+    row = _row(options.table, options.row, model, settings)
+    similar = options.cases and _similar_cases(options, row, model, settings)
+    decision = model.decide(row, settings).iloc[0]
+    outcome = "accepted" if decision["accepted"] else f"deferred ({decision['reason']})"
+    threshold = model.thresholds[model.classes.index(decision["prediction"])]
+    needs = "any will do" if threshold < 0 else f"it must exceed {threshold:.4f}"
+    say(
+        f"Row {options.row}: {decision['prediction']}, {outcome}.",
+        f"Reliability {decision['reliability']:.4f}" + (f"; {needs}." if threshold <= 1 else "."),
+        f"Credibility {decision['credibility']:.4f}, confidence {decision['confidence']:.4f}.",
+        "",
+    )
+    p_values = decision[model.p_columns].sort_values(ascending=False, kind="stable")
+    say_table([["", "p-value"], *([name[2:], f"{p:.4f}"] for name, p in p_values.items())])
+    if similar:
+        say("", "The most similar past cases (= is as in this row):")
+        say_table(similar, text_columns=len(similar[0]))
+    return 0
+
+
+def _row(table: str, number: int, model: CertifiedModel, settings: FileSettings) -> pd.DataFrame:
+    passed = 0
+    for cells in iter_cells(table, settings, model.intake.schema.features):
+        if 0 <= number - passed < len(cells):
+            return cells.iloc[[number - passed]]
+        passed += len(cells)
+    raise InputError(
+        f"There is no row {number}: {table!r} has {passed:,} data rows, counted from 0."
+    )
+
+
+def _similar_cases(
+    options: Namespace, row: pd.DataFrame, model: CertifiedModel, settings: FileSettings
+) -> list[list[str]]:
+    """A column for this row and for each past case, and a line for each feature."""
+    target, features = model.certificate["target"], model.intake.schema.features
+    past = read_cells([options.cases], settings, [*features, target])
+    outcomes = past[find_column(target, past, "the outcome")]
+    past = past[outcomes.notna() & (outcomes.astype(str).str.strip() != "")]
+    if past.empty:
+        raise InputError(f"No row of {options.cases!r} has an outcome in {target!r}.")
+    query, reference = (model.intake.read(cells, settings)[0] for cells in (row, past))
+    (positions,), (distances,) = nearest_rows(reference, query, min(options.count, len(past)))
+    nearest = past.iloc[positions]
+    lines = [
+        ["", "this row", *(f"row {number}" for number in nearest.index)],
+        [target, "", *map(str, outcomes[nearest.index])],
+        ["distance", "", *(f"{distance:.2f}" for distance in distances)],
+    ]
+    for name in features:
+        own, *others = (
+            _text(cell)
+            for cells in (row, nearest)
+            for cell in cells[find_column(name, cells, "a feature")]
+        )
+        lines.append([name, own, *("=" if other == own else other for other in others)])
+    return lines
+
+
+def _text(cell: object) -> str:
+    return "(empty)" if pd.isna(cell) or not str(cell).strip() else str(cell).strip()

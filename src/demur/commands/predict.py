@@ -1,0 +1,57 @@
+"""`demur predict`: every row of a table, with the model's decision beside it."""
+
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from demur.certified.archive import read_model
+from demur.commands.options import file_settings
+from demur.errors import InputError
+from demur.progress import Progress, log
+from demur.reports.verdict import percent
+from demur.tables.reading import iter_cells
+from demur.tables.writing import write_decisions
+
+
+def main(options: Namespace) -> int:
+    refuse_overwriting(options.output, options.model, options.table)
+    model, settings = read_model(options.model), file_settings(options)
+    if not model.certificate["certified"]:
+        log.warning("warning: this model is not certified, so it accepts nothing.")
+    outcomes: Counter[str] = Counter()
+    progress = Progress("rows decided")
+
+    def decided() -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+        for cells in iter_cells(options.table, settings, model.intake.schema.features):
+            decisions = model.decide(cells, settings)
+            outcomes.update(decisions["reason"].map(_outcome).value_counts().to_dict())
+            progress.advance(len(cells))
+            yield cells, decisions
+
+    write_decisions(decided(), options.output)
+    log.info("%s", _tally(outcomes))
+    return 0
+
+
+def refuse_overwriting(output: str | None, *inputs: str) -> None:
+    for file in inputs if output and Path(output).exists() else ():
+        if output and Path(file).exists() and Path(output).samefile(file):
+            raise InputError(f"The output {output!r} would overwrite the input. Name another file.")
+
+
+def _outcome(reason: str) -> str:
+    if reason.startswith(("unfamiliar", "unreadable")):
+        return reason.partition(":")[0]
+    return "deferred" if reason else "accepted"
+
+
+def _tally(outcomes: Counter[str]) -> str:
+    rows, accepted = outcomes.total(), outcomes["accepted"]
+    odd = [f"{outcomes[kind]:,} {kind}" for kind in ("unfamiliar", "unreadable") if outcomes[kind]]
+    return (
+        f"{accepted:,} of {rows:,} rows accepted ({percent(accepted / max(rows, 1))}), "
+        f"{rows - accepted:,} deferred" + (f", of which {' and '.join(odd)}." if odd else ".")
+    )

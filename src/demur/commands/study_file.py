@@ -1,0 +1,72 @@
+"""The config that `demur run` writes for a table."""
+
+import hashlib
+import re
+from argparse import Namespace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from demur.commands.options import given_for
+from demur.config import RESERVED_NAMES, Config
+from demur.errors import InputError
+from demur.files import write_text
+from demur.progress import log
+from demur.settings.certify import CertifySettings
+from demur.settings.table import TableSettings
+
+
+def study_flags(options: Namespace) -> list[str]:
+    """The flags given that describe a study."""
+    own = [
+        name for name in ("name", "seed", "compare", "select") if getattr(options, name) is not None
+    ]
+    return [*given_for(TableSettings, options), *given_for(CertifySettings, options), *own]
+
+
+def config_for(options: Namespace) -> dict[str, Any]:
+    """The settings that the flags give, as they would be written by hand."""
+    if options.target is None:
+        raise InputError("Name the column to predict: demur run TABLE --target COLUMN")
+    in_place = Path(options.dir).resolve() == Path.cwd()
+    study = {
+        "name": options.name or _name_for(Path(options.sources[0])),
+        "data": [file if in_place else str(Path(file).absolute()) for file in options.sources],
+        **given_for(TableSettings, options),
+        "certify": given_for(CertifySettings, options),
+        **{analysis: {} for analysis in ("compare", "select") if getattr(options, analysis)},
+    }
+    config = Config.parse({"seed": options.seed or 0, "studies": [study]})
+    return config.model_dump(mode="json", exclude_unset=True)
+
+
+def write_config(given: dict[str, Any], folder: Path) -> Path:
+    """Under the study's name, with a number where a user wrote or edited a file so named."""
+    name = given["studies"][0]["name"]
+    files = (folder / (f"{name}-{n}.yaml" if n > 1 else f"{name}.yaml") for n in count(1))
+    file = next(
+        file for file in files if not (file.exists() or file.is_symlink()) or _is_unedited(file)
+    )
+    if file.stem != name:
+        log.info("%s.yaml is yours, so this run's config is %s", name, file)
+    body = yaml.safe_dump(given, allow_unicode=True, sort_keys=False)
+    write_text(file, _heading(body.encode()) + body)
+    return file
+
+
+def _heading(body: bytes) -> str:
+    checksum = hashlib.sha256(body).hexdigest()[:12]
+    return f"# Written by `demur run` ({checksum}). Once edited, it is never overwritten.\n"
+
+
+def _is_unedited(file: Path) -> bool:
+    heading, newline, body = (file.read_bytes() if file.is_file() else b"").partition(b"\n")
+    return heading + newline == _heading(body).encode()
+
+
+def _name_for(table: Path) -> str:
+    stem = Path(table.name.removesuffix(".gz")).stem
+    name = re.sub(r"[^\w .-]+", "_", stem)[:90].strip(" .-") or "table"
+    return f"{name}_table" if name.casefold() in RESERVED_NAMES else name

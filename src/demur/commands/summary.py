@@ -1,0 +1,40 @@
+"""The last lines of `demur run`."""
+
+from pathlib import Path
+
+from demur.commands.terminal import say, say_table
+from demur.config import Config, Study
+from demur.files import read_json
+from demur.reports import verdict
+
+
+def summarise(config: Config, folder: Path) -> bool:
+    """Print each study's answer. Tells whether every model was published."""
+    published = [_summarise(study, folder / "results" / study.name) for study in config.studies]
+    if len(config.studies) > 1:
+        say("", f"All results: {folder / 'results' / 'index.html'}")
+    return all(published)
+
+
+def _summarise(study: Study, results: Path) -> bool:
+    if not (results / "answer.json").exists():  # Snakemake was asked for less than everything
+        return True
+    card = read_json(results / "answer.json")
+    say("", f"== {study.title} ==")
+    if study.certify is None:
+        say(*card["answers"], f"Report: {results / 'report.html'}")
+        return True
+    certificate = read_json(results / "certify" / "certificate.json")
+    publication = read_json(results / "certify" / "publication.json")
+    say(f"Method: {certificate['method']}. Cross-validated outlook:")
+    say_table(verdict.menu_rows(certificate), text_columns=0)
+    if certificate["certified"]:
+        say("")
+        say_table(verdict.class_rows(certificate))
+        say("", verdict.baseline(certificate), verdict.twin_accuracy(certificate))
+    say(*card["answers"][1:], *(f"Warning: {warning}" for warning in card["warnings"]))
+    say("", verdict.headline(certificate), *verdict.lead(certificate))
+    say(*verdict.succession(certificate, publication), f"Report: {results / 'report.html'}")
+    if publication["published"]:
+        say(f"Model:  {results / 'model.demur'}")
+    return bool(publication["published"])

@@ -1,0 +1,78 @@
+"""From cases to a published model with its certificate."""
+
+
+rule race_candidates:
+    input:
+        cases=rules.prepare.output.cases,
+        table=rules.prepare.output.table,
+    output:
+        finalists="results/{study}/certify/finalists.zip",
+    log:
+        "results/{study}/logs/certify/race_candidates.log",
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=memory(30),
+        runtime=minutes(0.5),
+    params:
+        method=from_study(lambda study: study.certify.method),
+        holdout=from_study(lambda study: study.certify.holdout),
+        seed=CONFIG.seed,
+        code=code("race_candidates"),
+    script:
+        "../scripts/race_candidates.py"
+
+
+rule certify:
+    input:
+        cases=rules.prepare.output.cases,
+        table=rules.prepare.output.table,
+        finalists=rules.race_candidates.output.finalists,
+    output:
+        model="results/{study}/certify/candidate.demur",
+        certificate="results/{study}/certify/certificate.json",
+        curve="results/{study}/certify/curve.csv",
+        validity="results/{study}/certify/validity.csv",
+    log:
+        "results/{study}/logs/certify/certify.log",
+    conda:
+        ENVIRONMENT
+    threads: 2
+    resources:
+        mem_mb=memory(30),
+        runtime=minutes(0.1),
+    params:
+        promise=from_study(lambda study: study.certify.promise.model_dump()),
+        attempt=from_study(lambda study: attempt_of(study, CONFIG.seed)),
+        seed=CONFIG.seed,
+        code=code("certify"),
+    script:
+        "../scripts/certify.py"
+
+
+# Snakemake deletes a rule's outputs before it reruns. So model.demur and certificate.json are
+# not declared: they are replaced by a rename, and a failed rerun leaves the last good ones.
+rule publish:
+    input:
+        model=rules.certify.output.model,
+    output:
+        publication="results/{study}/certify/publication.json",
+    log:
+        "results/{study}/logs/certify/publish.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        folder=subpath(output.publication, ancestor=2),
+        least_share=from_study(lambda study: study.certify.least_share),
+        code=code("publish"),
+    script:
+        "../scripts/publish.py"
+
+
+rule models:
+    input:
+        expand(rules.publish.output.publication, study=studies_with("certify")),

@@ -1,0 +1,49 @@
+"""The pages: one for each study, and an index."""
+
+
+include: "reports_functions.smk"
+
+
+rule study_report:
+    input:
+        unpack(from_study(study_results)),
+    output:
+        page=report(
+            "results/{study}/report.html", caption="../report/study_report.rst", category="{study}"
+        ),
+        answer="results/{study}/answer.json",
+        provenance="results/{study}/provenance.json",
+    log:
+        "results/{study}/logs/report.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        study=from_study(study_settings),
+        checksums=from_study(lambda study: {file: file_checksum(file) for file in study.data}),
+        seed=CONFIG.seed,
+        code=code("study_report"),
+    script:
+        "../scripts/study_report.py"
+
+
+rule index:
+    input:
+        answers=expand(rules.study_report.output.answer, study=STUDIES),
+        others=other_answers(),
+        papers=[*rules.smirnov_paper.input, *rules.ruta_paper.input],
+    output:
+        page="results/index.html",
+    log:
+        "results/.logs/index.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        code=code("index"),
+    script:
+        "../scripts/index.py"

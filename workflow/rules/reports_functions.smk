@@ -1,0 +1,32 @@
+"""What the pages are made from."""
+
+
+def study_results(study):
+    def of(patterns):
+        return expand(patterns, study=study.name)
+
+    files = {"table": of(rules.prepare.output.table)[0]}
+    if study.compare:
+        files["compare"] = f"results/{study.name}/compare/summary.csv"
+        files["compare_figures"] = []
+    if study.select:
+        files["select"] = of(rules.select_summary.output.summary)[0]
+        files["select_figures"] = of(rules.select_figures.output)
+    if study.certify:
+        for name in ("certificate", "curve", "validity"):
+            files[name] = of(rules.certify.output[name])[0]
+        files["publication"] = of(rules.publish.output.publication)[0]
+    return files
+
+
+def study_settings(study):
+    """All that a result can depend on, which the split into jobs is not."""
+    splits = {"compare": {"folds_per_job"}, "select": {"runs_per_job"}}
+    off = {name: False for name in ANALYSES if getattr(study, name) is None}
+    return study.model_dump(exclude=splits) | off
+
+
+def other_answers():
+    """Studies that other configs left in this folder stay in the index."""
+    found = sorted(Path("results").glob("*/answer.json"))
+    return [file.as_posix() for file in found if file.parent.name not in STUDIES]
