@@ -8,7 +8,7 @@ def study_results(study):
     files = {"table": of(rules.prepare.output.table)[0]}
     if study.compare:
         files["compare"] = f"results/{study.name}/compare/summary.csv"
-        files["compare_figures"] = []
+        files["compare_figures"] = compare_figures(study.name)
     if study.select:
         files["select"] = of(rules.select_summary.output.summary)[0]
         files["select_figures"] = of(rules.select_figures.output)

@@ -13,7 +13,7 @@ _MOST_CLASS_COLUMNS = 8
 _CAPTIONS = {
     "curves": "Accuracy, and each class's true positive rate, among the rows not rejected.",
     "validity": "How often the truth has p ≤ ε. Valid p-values stay on or below the diagonal.",
-    "differences": "Each AUGRC less that of the base, with a paired interval. Below 0 is better.",
+    "augrc": "Each AUGRC less that of the base, with a paired interval. Below 0 is better.",
     "evolution": "Search errors by generation, in the run with the median error.",
     "population": "The error of each layer of that run's final cubes.",
     "system": "The features that its best system gives to each classifier.",
