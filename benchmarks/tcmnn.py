@@ -78,8 +78,9 @@ def prepared(X):
 
 def quickest_peer(train, y, queries, clock):
     peers = [
-        KNeighborsClassifier(K, algorithm=algorithm, n_jobs=thread_count()).fit(train, y)
+        KNeighborsClassifier(K, algorithm=algorithm, n_jobs=jobs).fit(train, y)
         for algorithm in ("brute", "kd_tree", "ball_tree")
+        for jobs in sorted({1, thread_count()})  # starting jobs can cost more than it saves
     ]
 
     def seconds(peer, rows):
@@ -97,12 +98,13 @@ def compare(X, y, clock):
     peer_train, peer_queries = np.split(prepared(X), [-QUERIES])
     peer = quickest_peer(peer_train, y, peer_queries, clock)
     model = TCMNNClassifier(K)
-    fit = best_seconds(lambda: model.fit(train, y), 1, clock), timed(peer.kneighbors, clock)[0]
+    fit = best_seconds(lambda: model.fit(train, y), 1, clock)
     predict = (
         best_seconds(lambda: model.predict_p(queries), 5, clock),
         best_seconds(lambda: peer.predict_proba(peer_queries), 5, clock),
     )
-    return peer.algorithm, predict, fit
+    peer.set_params(n_jobs=thread_count())
+    return peer.algorithm, predict, (fit, timed(peer.kneighbors, clock)[0])
 
 
 def against_scikit_learn(folder, only, clock):

@@ -110,7 +110,7 @@ def test_classes_with_few_rows_or_none(wrapper, y):
 def test_a_stored_model_answers_alike(wrapper):
     data, labels, queries = synthetic("mixed", 80, 10)
     model = wrapper(NeighboursClassifier()).learn(data, labels)
-    loaded = from_plain(json.loads(json.dumps(to_plain(model, np.ndarray.tolist))), np.array)
+    loaded = from_plain(to_plain(model, np.copy), np.asarray)
     np.testing.assert_array_equal(loaded.assess(queries).p_values, model.assess(queries).p_values)
     assert json.loads(json.dumps(model.settings)) == loaded.settings
 

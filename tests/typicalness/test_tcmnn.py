@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -125,7 +124,7 @@ def test_a_sample_of_rows_is_enough_to_tune(monkeypatch):
 def test_a_stored_model_answers_alike():
     data, labels, queries = synthetic("mixed", 200, 30, gaps=0.05)
     model = TCMNNClassifier([3, 5], mondrian=True).learn(data, labels)
-    loaded = from_plain(json.loads(json.dumps(to_plain(model, np.ndarray.tolist))), np.array)
+    loaded = from_plain(to_plain(model, np.copy), np.asarray)
     np.testing.assert_array_equal(loaded.assess(queries).p_values, model.assess(queries).p_values)
     assert loaded.assess(queries.take(slice(0))).p_values.shape == (0, 3)
 

@@ -3,6 +3,7 @@
 Numba vectorises loops over memory, but cannot hold a block of running sums in registers, which is
 what makes a distance scan fast. LLVM lowers these operations to whatever the processor has.
 The operations can be called from kernels only, and assume that no lane is NaN.
+Numba's cache of those kernels does not notice a change here: delete `__pycache__` after one.
 """
 
 import operator
@@ -10,9 +11,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
@@ -20,7 +21,7 @@ Singles = NDArray[np.float32]
 Words = NDArray[np.uint32]
 
 # Two registers' worth, so that four running sums and their operands all stay in registers.
-LANES = 32 if "+avx512f" in binding.get_host_cpu_features().flatten() else 16
+LANES = 32 if "+avx512f" in codegen.get_host_cpu_features() else 16
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _CACHE_LINE = 64

@@ -2,6 +2,7 @@
 
 A packet of LANES queries walks each tree together, one query to a lane. In few dimensions the boxes
 rule out most points; in many, the walk is a register-blocked scan. All distances here are squared.
+Indices are cast to unsigned where Numba's check for negative ones would slow a loop.
 
 Nothing that matters is lost to rounding. With u = 2⁻²⁴, rounding two points a distance d apart
 moves them by at most u(2|x| + d), where x is either one's numbers, and summing c columns adds a
@@ -125,6 +126,7 @@ def _sift(
     near: Words,
     within: Words,
 ) -> tuple[int, int]:
+    """Walk each tree with each packet, depth first, and count the lines written."""
     best, to_pending, to_block, to_kept, pending, kept = scratch
     points, counts, n_numbers, n_trees, (starts, stops, children), low, high, radii, node_radii = (
         forest
@@ -160,6 +162,7 @@ def _sift(
                         bound = kth * spread(stretch) + load(slack, number)
                     one = at_most(square, spread(radii[point, 0])) & in_use
                     two = at_most(square, spread(radii[point, 1])) & in_use
+                    # Written always and kept rarely, as a branch here would often be mispredicted.
                     within[n_within, 0], within[n_within, 1] = first, point
                     within[n_within, 2], within[n_within, 3] = one, two
                     n_within += (one | two) != 0
