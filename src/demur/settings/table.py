@@ -26,7 +26,7 @@ class FileSettings(Section):
     """The encoding of a text file, such as `utf-8` or `cp1250`."""
     separator: str | None = None
     """The character between cells, or `comma`, `semicolon`, `tab`, `space` or `pipe`."""
-    header: int | None = Field(None, ge=0)
+    header: int | None = Field(default=None, ge=0)
     """The line that holds the column names, from 1, or 0 if there is none."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, which settles whether 1,234 is about one or over a thousand."""

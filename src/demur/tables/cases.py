@@ -62,7 +62,7 @@ def cases_of(cells: pd.DataFrame, settings: TableSettings) -> Cases:
     real = {name: find_column(name, cells, role) for role, name in _named_columns(settings)}
     cells.attrs["named"] = real  # the schema cannot count columns once some are gone
     target, notices = real[settings.target], list(cells.attrs.pop("notices", ()))
-    is_declared = target in [*map(real.get, settings.categorical), *cells.attrs.get("nominal", ())]
+    is_declared = target in map(real.get, settings.categorical) or cells[target].dtype == "category"
     classes = _classes(cells[target], is_declared, notices)
     y = match_classes(cells[target], classes)
     roles = _roles(cells, settings, real, classes, notices)
@@ -125,7 +125,7 @@ def _classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tuple[
     count, rows = filled.sum(), distinct.counts[filled].sum()
     numbers = number_readings(distinct.plain.filter(filled)[:10_000])[0].under(".")
     are_numbers = count > 1 and not np.isnan(numbers).any()
-    most_levels = 10 if (numbers % 1 > 0).any() else 50
+    most_levels = 20 if (numbers % 1 > 0).any() else 50
     if are_numbers and count > most_levels and not is_declared:
         raise InputError(
             f"The target {column.name!r} holds {count:,} different numbers, like a measurement or "
@@ -170,7 +170,7 @@ def _times(column: pd.Series, needed: Bools, settings: TableSettings) -> Ints:
     """Each row's rank in time, or MISSING."""
     cells = column[needed]
     evidence = Evidence(cells, settings, habits_of(cells.to_frame()), np.zeros(len(cells), bool))
-    is_date = evidence.kind()[0] == "date"
+    is_date = evidence.dates.unreadable.sum() < evidence.numbers.unreadable.sum()
     read = evidence.dates if is_date else evidence.numbers
     if read.unreadable.any():
         example = cells.iloc[int(read.unreadable.argmax())]

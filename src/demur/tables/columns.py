@@ -30,7 +30,7 @@ class Column:
     convention: str = ""
     unit: str = ""
     levels: tuple[str, ...] = ()
-    """A category's labels, as training usually spelled them."""
+    """A category's labels; or the words that often stood in for a number or date in training."""
 
     def parse(
         self, cells: pd.Series, settings: FileSettings, habits: Habits
@@ -40,10 +40,14 @@ class Column:
             return self._categories(Distinct.of(cells)), {}
         if self.kind not in ("number", "date"):
             distinct = Distinct.of(cells)
-            texts = [None if t in BLANKS else t for t in map(tidy, distinct.texts.to_pylist())]
+            texts = np.array([tidy(text) for text in distinct.texts.to_pylist()], object)
+            texts[distinct.gaps if self.kind == "text" else np.isin(texts, BLANKS)] = None
             return pd.array(texts, dtype="str").take(distinct.codes), {}
         read = self.read(cells, settings, habits)
         rows = np.flatnonzero(read.unreadable | read.ambiguous)
+        if self.levels:
+            words = Distinct.of(cells.iloc[rows])
+            rows = rows[self._known.codes(words)[words.codes] < 0]
         problems = {
             row: self.problem(cell, read.ambiguous[row])
             for row, cell in zip(rows.tolist(), cells.iloc[rows], strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,8 @@ from demur.tables.encoded import UNSEEN, Encoded
 from demur.tables.spelling import spelled
 from demur.tables.text import Topics
 
-Table = pd.DataFrame | np.ndarray
-_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+Table: TypeAlias = pd.DataFrame | np.ndarray
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 _DATES = ("datetime64", "datetime", "date")
 
 
@@ -90,7 +90,7 @@ class Encoder:
 
     def transform(self, table: Table) -> Encoded:
         if _is_numeric(table) and not any(self.parts):
-            values = np.ascontiguousarray(table, dtype=np.float64)
+            values = np.array(table, np.float64, order="C")
         else:
             values = self._values(_frame(table))
         source, levels, prescaled = self._columns
@@ -180,8 +180,8 @@ def _phases(column: pd.Series) -> dict[str, Floats]:
     except (TypeError, ValueError):
         raise InputError(f"Column {column.name!r} held dates in training, but not now.") from None
     phases = {
-        "year": (moments.dayofyear - 1) / (365 + moments.is_leap_year),
-        "week": moments.dayofweek / 7,
+        "year": (moments.day_of_year - 1) / (365 + moments.is_leap_year),
+        "week": moments.day_of_week / 7,
         "day": (moments.hour * 60 + moments.minute) / (24 * 60),
     }
     return {name: phase.to_numpy(np.float64, na_value=np.nan) for name, phase in phases.items()}

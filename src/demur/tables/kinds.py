@@ -13,7 +13,7 @@ from demur.errors import InputError
 from demur.settings.table import FileSettings
 from demur.tables.columns import Column, Kind
 from demur.tables.notation import date_readings, number_readings
-from demur.tables.spelling import Distinct, as_text, matches
+from demur.tables.spelling import Distinct, as_text, matches, tidy
 from demur.tables.values import Habits, Values, plain_numbers, read_dates, read_numbers, typed_dates
 
 MOST_STRAYS = 0.1  # the share of cells that a column of numbers or dates may leave unread
@@ -27,7 +27,9 @@ _WORD = r"\s\pL|\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}"
 
 
 def later_repeats(cells: pd.DataFrame) -> Bools:
-    """The rows that equal an earlier one in every column."""
+    """The rows that equal an earlier one in every column, if there are enough to make a record."""
+    if cells.shape[1] < 3:
+        return np.zeros(len(cells), bool)
     rows, records = np.arange(len(cells)), np.zeros(len(cells), np.int64)
     for _, column in cells.items():
         if len(rows):  # a row that is alone so far stays alone, so few columns are read whole
@@ -58,7 +60,7 @@ class Evidence:
         if kind != "category":
             return column
         spellings = self._distinct.spellings()
-        if not given and len(spellings) == 1 and (self._distinct.plain.to_pylist().count("") == 0):
+        if not given and len(spellings) == 1 and not self._blanks.any():
             return Column(self._name, "constant", "the same in every row")
         merged = sum(len(texts) - 1 for texts in spellings.values())
         reason = f"{len(spellings):,} label(s), {reason}".removesuffix(", ")
@@ -66,15 +68,13 @@ class Evidence:
         return replace(column, reason=reason, levels=tuple(spellings))
 
     def kind(self) -> tuple[Kind, str]:
-        is_declared = self.cells.dtype == "category" or self._name in self.cells.attrs.get(
-            "nominal", ()
-        )
+        is_declared = isinstance(self.cells.dtype, pd.CategoricalDtype)
         if not is_declared and self._plain:
             return self._kind_of_numbers(self._plain.values)
         if self.cells.dtype.kind == "M" and self.cells.nunique() > 1:
             return "date", "dates"
         distinct = self._distinct
-        if matches(distinct.plain, r"^(|\?)$").all() or (distinct.gaps.all() and self._is_uniform):
+        if self._blanks.all() or (distinct.gaps.all() and self._is_uniform):
             return "empty", "no values"
         if self._is_uniform:
             return "constant", "the same in every row"
@@ -83,7 +83,10 @@ class Evidence:
         if self._holds_dates():
             return "date", "dates"
         if not self._holds_numbers():
-            return self._kind_of_words()
+            is_mixed = (
+                matches(self._probe.plain, r"^[-+]?[\d.,]+$").sum() > len(self._probe.texts) / 2
+            )
+            return self._kind_of_words("numbers mixed with words" if is_mixed else "")
         if matches(distinct.plain, r"^(0\d+|\d{16,})$").any() and self._is_whole(self.numbers):
             return self._kind_of_words("codes made of digits")
         return self._kind_of_numbers(self.numbers.values)
@@ -108,6 +111,10 @@ class Evidence:
     def _plain(self) -> Values | None:
         return plain_numbers(self.cells, self.settings)
 
+    @cached_property
+    def _blanks(self) -> Bools:
+        return matches(self._distinct.plain, r"^\??$")
+
     @property
     def _is_uniform(self) -> bool:
         return len(self._distinct.texts) == 1
@@ -121,7 +128,7 @@ class Evidence:
     def _holds_dates(self) -> bool:
         readable = date_readings(self._probe.plain, self.settings.date_order == "ymd").readable
         is_number = matches(self._probe.plain, r"^\d+$")
-        return (readable & ~is_number).any() and self._few_strays(self.dates)
+        return bool((readable & ~is_number).any()) and self._few_strays(self.dates)
 
     def _holds_numbers(self) -> bool:
         if not number_readings(self._probe.plain)[0].readable.any():
@@ -133,10 +140,13 @@ class Evidence:
         # Among a few values, a word such as '5more' is a label like the others.
         return len(distinct.texts) > 10 and self._few_strays(numbers)
 
-    @staticmethod
-    def _few_strays(read: Values) -> bool:
-        good = (~np.isnan(read.values) | read.ambiguous).sum()
-        return read.unreadable.sum() <= MOST_STRAYS * (good + read.unreadable.sum())
+    def _few_strays(self, read: Values) -> bool:
+        """Few in rows, or a few words such as 'not measured' beside many values."""
+        good, strays = ~np.isnan(read.values) | read.ambiguous, read.unreadable
+        if strays.sum() <= MOST_STRAYS * (good | strays).sum():
+            return True
+        values, words = (len(np.unique(self._distinct.codes[rows])) for rows in (good, strays))
+        return words <= 3 and values >= 30
 
     @staticmethod
     def _is_whole(read: Values) -> bool:
@@ -154,6 +164,8 @@ class Evidence:
             return "date", "dates written as numbers"
         if self._is_whole(self.numbers) and not self.numbers.unit and self._are_serials(values):
             return "identifier", "a different whole number for each record"
+        if known.min() > 36_500 and known.max() < 55_000:  # the years 2000 to 2050
+            return "number", "numbers; if they are a spreadsheet's dates, list it under dates"
         return "number", "numbers"
 
     def _are_day_numbers(self, known: Floats) -> bool:
@@ -170,13 +182,13 @@ class Evidence:
             return False
         expected_ties = count**2 / (2 * (np.ptp(values) + 1))  # if they were measurements
         is_long = values.min() >= 1e7 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
-        return is_long or expected_ties >= 10 + 5 * (count - distinct)
+        return bool(is_long or expected_ties >= 10 + 5 * (count - distinct))
 
     @cached_property
     def _uncounted(self) -> Bools:
-        """Where nearly all rows are repeats, the table is one of few labels, not of few records."""
-        is_plausible = _ID_NAME.search(self._name) or self.repeats.mean() <= 0.8
-        return self.repeats & bool(is_plausible)
+        """A few records, repeated very often, are more likely labels that fix each other."""
+        is_plausible = self.repeats.mean() <= 0.8 or (~self.repeats).sum() >= 100
+        return self.repeats & bool(is_plausible or _ID_NAME.search(self._name))
 
     def _kind_of_words(self, remark: str = "") -> tuple[Kind, str]:
         distinct = self._distinct
@@ -199,7 +211,10 @@ class Evidence:
     def _measured(self, column: Column, read: Values) -> Column:
         if read.ambiguous.any():
             cell = self.cells.iloc[int(read.ambiguous.argmax())]
-            raise InputError(f"{column.problem(cell, is_ambiguous=True)}.")
+            raise InputError(
+                f"{column.problem(cell, is_ambiguous=True)}. If it is a label, list the column "
+                "under categorical (--categorical)."
+            )
         order = {"dmy": ", day first", "mdy": ", month first", ",": " with decimal commas"}
         reason = column.reason + order.get(read.convention.replace(",.", ","), "")
         reason += f", in {read.unit}" if read.unit else ""
@@ -208,4 +223,7 @@ class Evidence:
                 example = as_text(self.cells[read.unreadable]).iloc[0]
                 raise InputError(f"No {column.kind} found: {column.problem(example, False)}.")
             reason += f"; {strays:,} unreadable cell(s) taken as missing"
+            words = Distinct.of(self.cells[read.unreadable])
+            usual = words.texts.filter(words.counts >= 5).to_pylist()
+            column = replace(column, levels=tuple(sorted({tidy(word) for word in usual})))
         return replace(column, reason=reason, convention=read.convention, unit=read.unit)

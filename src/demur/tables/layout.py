@@ -1,19 +1,29 @@
 """Where the table is among a file's rows: its header, its columns, and what is not data."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import islice, pairwise, zip_longest
 from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from demur.errors import InputError, listed
 from demur.tables.limits import MOST_COLUMNS, check_limit
-from demur.tables.sources import Row
-from demur.tables.spelling import GAPS, fold, spelled, tidy
+from demur.tables.spelling import GAPS, fold, matches, spelled, tidy
 
 _FIGURE = re.compile(r"[-+−(]?[$€£]?[.,]?\d[-+\d.,:/ etz]*[%)€]?")  # a number or a date
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal):?")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|(in )?([%$€£]|°[cf]|[kcmμ]?[glmsw][23]?|k?wh|h|min|ft|in|lbs?|eur|usd|gbp|pcs"
+    r"|(unit|year|yr|month|day|hour|minute|second)s?|[a-zμ]+/[a-z]+[23]?)"
+)
+Row = tuple[int, list[Any]]
+"""A line's number from 1, and its cells."""
 Keys = list[str]
 """A row's cells, folded."""
 
@@ -24,23 +34,23 @@ class Layout:
     kept: list[int]
     """Each named column's position in a row."""
     header: list[Any]
-    lengths: set[int]
-    """How many cells a data row may have."""
+    first_line: int
+    """Of the data rows."""
+    length: int
+    """How many cells the header has."""
+    usual: int
+    """How many cells most data rows have."""
     ends_filled: bool
     """The last column seems never empty, so empty cells after it are not a row shifted right."""
 
 
-def split_table(
+def find_layout(
     rows: Iterator[Row], header: int | None, expected: Sequence[str], notices: list[str]
-) -> tuple[list[str], Iterator[list[Any]]]:
-    """The column names and the data rows. Whatever is left out is added to `notices`."""
-    rows = (row for row in rows if row[0] >= (header or 0) and not _is_blank(row[1]))
-    head = list(islice(rows, 1))
+) -> Layout:
+    """By the first rows. Whatever is left out or assumed is added to `notices`."""
+    head = _head(row for row in rows if row[0] >= (header or 0) and not _is_blank(row[1]))
     if not head:
         raise InputError(f"it has nothing on or after line {header}." if header else "it is empty.")
-    check_limit(len(head[0][1]), MOST_COLUMNS, "columns")
-    head += islice(rows, max(20, min(200, 20_000 // len(head[0][1]))))
-    check_limit(max(len(cells) for _, cells in head), MOST_COLUMNS, "columns")
     keys = [[fold(spelled(cell)) for cell in cells] for _, cells in head]
     start, has_header = (0, header > 0) if header is not None else _find_header(keys, expected)
     if start:
@@ -51,8 +61,21 @@ def split_table(
     if has_header and header is None and _is_second_header(keys[first:]):
         notices.append(f"Line {head[first][0]} is left out as a second header row.")
         first += 1
-    layout = _layout(head[start][1] if has_header else [], keys[first:], expected, notices)
-    return layout.names, _data_rows(chain(head[first:], rows), layout, notices)
+    first_line = head[first][0] if first < len(head) else sys.maxsize
+    return _layout(
+        head[start][1] if has_header else [], keys[first:], first_line, expected, notices
+    )
+
+
+def _head(rows: Iterator[Row]) -> list[Row]:
+    head, size = [], 0
+    for row in islice(rows, 200):
+        check_limit(len(row[1]), MOST_COLUMNS, "columns")
+        head.append(row)
+        size += len(row[1])
+        if size > 10_000 and len(head) > 25:
+            break
+    return head
 
 
 def _is_blank(cells: list[Any]) -> bool:
@@ -80,10 +103,13 @@ def _find_header(rows: list[Keys], expected: Sequence[str]) -> tuple[int, bool]:
     wanted = {key for key in map(fold, expected) if not key.isdecimal()}
     dense = _dense_columns([row for row in rows if len(_filled(row)) > 1][-100:]) - {0}
     wide = [i for i, row in enumerate(rows[:50]) if len(_filled(row) & dense) >= 0.75 * len(dense)]
-    named = max(wide, key=lambda i: len(wanted.intersection(rows[i])), default=0)
-    if wanted.intersection(rows[named]):
-        return named, True
     start = wide[0] if wide else 0
+    named = max(wide, key=lambda i: (len(wanted & set(rows[i])), len(rows[i])), default=0)
+    # Further down, the expected name could also be a value, such as a class.
+    if wanted & set(rows[named]) and (
+        named == start or _header_votes(rows[named], rows[named + 1 :]) >= 0
+    ):
+        return named, True
     votes = _header_votes(rows[start], rows[start + 1 :])
     if votes > 0 or (votes == 0 and (wanted or not expected)):
         return start, True
@@ -106,8 +132,10 @@ def _header_votes(row: Keys, below: list[Keys]) -> int:
     """How many more of the row's cells stand out from their column than blend into it."""
     counted = [int(key) for key in row if key.isdecimal()]
     is_numbered = len(counted) > 2 and all(b == a + 1 for a, b in pairwise(counted))  # 2019, 2020…
-    votes = 0
-    for key, column in zip_longest(row, _columns(below), fillvalue=[]):
+    if not any(map(_is_figure, row)):
+        below = [other for other in below if other != row]  # a header may be repeated
+    votes = int(is_numbered and len(counted) == len(row) > 4 and bool(below))
+    for key, column in zip(row, _columns([[""] * len(row), *below]), strict=False):
         if not key or (is_numbered and key.isdecimal()):
             continue
         if key in column or key in GAPS or _is_figure(key):
@@ -124,14 +152,18 @@ def _is_second_header(rows: list[Keys]) -> bool:
     cells = [pair for pair in zip(rows[0], _columns(rows[1:]), strict=False) if pair[0] not in GAPS]
     if not cells or any(_is_figure(key) or key in column for key, column in cells):
         return False
-    units = sum(_holds_figures(column) for _, column in cells)
+    units = sum(bool(_UNIT.fullmatch(key)) for key, column in cells if _holds_figures(column))
     word, uses = Counter(key for key, _ in cells).most_common(1)[0]
-    is_survey = uses >= 3 and (word == "response" or len(rows) > 20)
-    return is_survey or units == len(cells) or units >= 3
+    is_survey = uses >= 3 and (word == "response" or (len(rows) > 20 and not rows[0][0]))
+    return is_survey or 2 * units >= len(cells) or units >= 3
 
 
 def _layout(
-    header: list[Any], body: list[Keys], expected: Sequence[str], notices: list[str]
+    header: list[Any],
+    body: list[Keys],
+    first_line: int,
+    expected: Sequence[str],
+    notices: list[str],
 ) -> Layout:
     usual = Counter(map(len, body)).most_common(1)[0][0] if body else len(header)
     if header:
@@ -143,10 +175,8 @@ def _layout(
         # A file of new cases may lack the target's column, which the numbering counted.
         is_known = len(expected) == usual > 1 and all(name.isdecimal() for name in expected)
         names = sorted(expected, key=int) if is_known else [str(n + 1) for n in kept]
-    is_only_padding = usual > kept[-1] and not any(any(row[len(header) :]) for row in body[:3])
-    lengths = {len(header) or usual} | ({usual} if is_only_padding else set())
-    ends_filled = all(row[kept[-1]] for row in body if len(row) > kept[-1])
-    return Layout(names, kept, header, lengths, ends_filled and len(body) > 20)
+    ends_filled = len(body) > 20 and all(row[kept[-1]] for row in body if len(row) > kept[-1])
+    return Layout(names, kept, header, first_line, len(header) or usual, usual, ends_filled)
 
 
 def _table_columns(
@@ -177,13 +207,16 @@ def unique_names(names: list[str]) -> list[str]:
     return list(unique)
 
 
-def _data_rows(rows: Iterator[Row], layout: Layout, notices: list[str]) -> Iterator[list[Any]]:
+def data_rows(rows: Iterator[Row], layout: Layout, notices: list[str]) -> Iterator[list[Any]]:
+    """The cells of the table's own rows and columns."""
     width, header = len(layout.kept), layout.header
     is_whole = layout.kept[-1] == width - 1
     skipped: list[int] = []
     last_line, last = 0, None
     for line, cells in rows:
-        if cells == header or (len(cells) not in layout.lengths and _is_aside(line, cells, layout)):
+        if line < layout.first_line or _is_blank(cells):
+            continue
+        if cells == header or (len(cells) != layout.length and _is_aside(line, cells, layout)):
             skipped.append(line)
             continue
         if not is_whole or len(cells) != width:
@@ -201,15 +234,29 @@ def _data_rows(rows: Iterator[Row], layout: Layout, notices: list[str]) -> Itera
         notices.append(f"Titles, repeated headers or totals are left out: line {listed(skipped)}.")
 
 
+def data_block(block: pa.Table, layout: Layout) -> pa.Table | None:
+    """What `data_rows` makes of rows of the right length; None if it might leave one out."""
+    table = block.select(layout.kept).rename_columns(layout.names)
+    if layout.header and pc.any(pc.equal(table[-1], layout.header[layout.kept[-1]])).as_py():
+        return None
+    blank = np.arange(len(table))
+    for column in table.columns:
+        blank = blank[~matches(column.take(blank).combine_chunks(), r"[^\s\pZ\pC]")]
+        if not len(blank):
+            return table
+    return None
+
+
 def _is_aside(line: int, cells: list[str], layout: Layout) -> bool:
     """Whether a row of another length is a title or remark. A damaged data row is refused."""
-    width = min(layout.lengths)
-    if len(cells) > width and layout.ends_filled and _is_blank(cells[width:]):
+    end = layout.kept[-1] + 1
+    may_be_padded = len(cells) == layout.usual or layout.ends_filled
+    if may_be_padded and len(cells) >= end and _is_blank(cells[end:]):
         return False
     if len(cells) == 1 and re.search(r"^(#|`|-{3}|\x1a)|^[^,;\t|]*[^\W\d] [^,;\t|]*$", cells[0]):
         return True
     raise InputError(
-        f"line {line:,} has {len(cells):,} cell(s) where the table has {width:,}: "
+        f"line {line:,} has {len(cells):,} cell(s) where the table has {layout.length:,}: "
         f"{listed(cells, 4)}. Mend the line, or set separator (--separator) or header (--header)."
     )
 

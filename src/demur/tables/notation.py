@@ -107,7 +107,7 @@ def _per_cent(digits: pa.Array) -> pa.Array:
 def _numbers(texts: pa.Array, decimal: str, thousands: str) -> Floats:
     fraction = rf"(\{decimal}\d*)?"
     ungrouped = rf"(\d+{fraction}|\{decimal}\d+)(e[-+]?\d+)?"
-    grouped = rf"[1-9]\d{{0,2}}(\{thousands}\d\d)*([{thousands}'’ ]\d{{3}})+{fraction}"
+    grouped = rf"[1-9]\d{{0,2}}(\{thousands}\d\d)*([{thousands}'’ ]\d{{3}})+{fraction}(e-2)?"
     valid = matches(texts, f"^-?({ungrouped}|{grouped})$")
     digits = pc.replace_substring_regex(texts.filter(valid), f"[{thousands}'’ ]", "")
     values = np.full(len(texts), np.nan)

@@ -1,15 +1,15 @@
 """The one reader behind the workflow, every command and `read_table`.
 
 A frame of cells notes in its `attrs` what else the file showed: `notices` (sentences on what was
-left out or assumed), `habits` (see `demur.tables.values`) and `nominal` (declared categories).
+left out or assumed) and `habits` (see `demur.tables.values`).
 """
 
 import os
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from itertools import chain, islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +21,8 @@ from pydantic import ValidationError
 from demur.errors import InputError, did_you_mean, listed
 from demur.files import PathLike
 from demur.settings.table import FileSettings
-from demur.tables import limits, sources
-from demur.tables.layout import split_table, unique_names
+from demur.tables import delimited, limits, sources
+from demur.tables.layout import Layout, data_block, data_rows, find_layout, unique_names
 from demur.tables.schema import Schema
 from demur.tables.spelling import arrow_text, as_text, fold, matches, tidy
 from demur.tables.values import Habits, habits_of
@@ -30,6 +30,22 @@ from demur.tables.values import Habits, habits_of
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CELLS_PER_CHUNK = 2_000_000
 _CELLS_PER_BATCH = 20_000  # as Python objects, few enough to stay in the processor's cache
+
+
+@dataclass
+class _Request:
+    """A file to be read, and what it has shown so far."""
+
+    path: Path
+    settings: FileSettings
+    expected: Sequence[str]
+    rows_per_chunk: int = 50_000
+    notices: list[str] = field(default_factory=list)
+    habits: Habits = field(default_factory=dict)
+    nominal: list[str] = field(default_factory=list)
+
+    def chunk_size(self, width: int) -> int:
+        return min(self.rows_per_chunk, _CELLS_PER_CHUNK // max(1, width))
 
 
 def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataFrame:
@@ -73,8 +89,11 @@ def read_cells(
     files = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(p) for p in paths]
     if not files:
         raise InputError("No file was given. Name the table's file as 'data'.")
-    frames = [_whole(file, settings, expected) for file in files]
-    return frames[0] if len(frames) == 1 else _joined(files, frames)
+    requests = [_Request(file, settings or FileSettings(), expected) for file in files]
+    frames = [_whole(request) for request in requests]
+    cells = frames[0] if len(frames) == 1 else _joined(files, frames)
+    nominal = {name for request in requests for name in request.nominal if name in cells}
+    return cells.astype(dict.fromkeys(nominal, "category")) if nominal else cells
 
 
 def iter_cells(
@@ -84,14 +103,16 @@ def iter_cells(
     rows_per_chunk: int = 50_000,
 ) -> Iterator[pd.DataFrame]:
     """`read_cells` in at least one chunk, indexed by row. The last has all of the notices."""
-    path, settings = Path(path), settings or FileSettings()
-    notes: dict[str, Any] = {"notices": [], "habits": {}}
+    return _noted_chunks(_Request(Path(path), settings or FileSettings(), expected, rows_per_chunk))
+
+
+def _noted_chunks(request: _Request) -> Iterator[pd.DataFrame]:
     start = 0
-    with _faults_of(path):
-        for chunk in _chunks(path, settings, expected, rows_per_chunk, notes):
+    with _faults_of(request.path):
+        for chunk in _chunks(request):
             chunk.index = pd.RangeIndex(start, start := start + len(chunk))
-            notes["habits"] = habits_of(chunk) | notes["habits"]
-            chunk.attrs = notes | {"notices": list(notes["notices"])}
+            request.habits = habits_of(chunk) | request.habits
+            chunk.attrs = {"notices": list(request.notices), "habits": request.habits}
             yield chunk
 
 
@@ -111,88 +132,105 @@ def _faults_of(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot read {str(path)!r}: it is damaged or locked ({error}).") from None
 
 
-def _whole(path: Path, settings: FileSettings | None, expected: Sequence[str]) -> pd.DataFrame:
-    with _faults_of(path), sources.open_bytes(path) as file:
+def _whole(request: _Request) -> pd.DataFrame:
+    with _faults_of(request.path), delimited.open_bytes(request.path) as file:
         size = file.seek(limits.MOST_BYTES) + len(file.read(1))  # unpacks, but keeps nothing
         limits.check_limit(size, limits.MOST_BYTES, "bytes unpacked")
     chunks, size = [], 0
-    for chunk in iter_cells(path, settings, expected):
+    for chunk in _noted_chunks(request):
         chunks.append(chunk)
         size += chunk.memory_usage().sum()
-        with _faults_of(path):
+        with _faults_of(request.path):
             limits.check_limit(size, 2 * limits.MOST_BYTES, "bytes in memory")
     cells = pd.concat(chunks, ignore_index=True)
     cells.attrs = chunks[-1].attrs
     return cells
 
 
-def _chunks(
-    path: Path, settings: FileSettings, expected: Sequence[str], size: int, notes: dict[str, Any]
-) -> Iterator[pd.DataFrame]:
-    magic = sources.magic(path)
+def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
+    magic = delimited.magic(request.path)
     if magic == b"PAR1":
-        yield from _parquet_chunks(path, size)
-    elif magic in _WORKBOOKS:
-        rows = sources.sheet_rows(path, settings, expected)
-        sheet = _sheet(*split_table(rows, settings.header, expected, notes["notices"]))
-        yield from (sheet.iloc[row : row + size] for row in range(0, len(sheet) or 1, size))
-    else:
-        yield from _text_chunks(*_text_table(path, settings, expected, notes), size)
-
-
-def _text_table(
-    path: Path, settings: FileSettings, expected: Sequence[str], notes: dict[str, Any]
-) -> tuple[list[str], Iterator[list[str]]]:
-    encoding = settings.encoding or sources.detect_encoding(path)
-    if not settings.encoding and not encoding.startswith(("ascii", "utf")):
-        notes["notices"].append(
+        return _parquet_chunks(request)
+    if magic in _WORKBOOKS:
+        return _sheet_chunks(request)
+    encoding = request.settings.encoding or delimited.detect_encoding(request.path)
+    if not request.settings.encoding and not encoding.startswith(("ascii", "utf")):
+        request.notices.append(
             f"The text was read as {encoding}. If letters look wrong, set encoding (--encoding)."
         )
-    lines = sources.text_lines(path, encoding)
-    if ".arff" in path.name.lower():
-        rows, notes["nominal"] = sources.arff_rows(lines)
-        notes["habits"] = {"separator": ","}
-        return split_table(rows, 1, expected, notes["notices"])
-    dialect = sources.detect_dialect(path, encoding, settings.separator)
-    notes["habits"] = {"separator": dialect["delimiter"]}
-    rows = sources.delimited_rows(lines, dialect)
-    return split_table(rows, settings.header, expected, notes["notices"])
+    is_arff = request.path.name.lower().endswith((".arff", ".arff.gz"))
+    tables = (_arff_tables if is_arff else _delimited_tables)(request, encoding)
+    return (table.to_pandas(use_threads=False) for table in tables)
 
 
-def _text_chunks(names: list[str], rows: Iterator[list[str]], size: int) -> Iterator[pd.DataFrame]:
-    width = len(names)
-    size = min(size, _CELLS_PER_CHUNK // width)
+def _arff_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
+    head, _ = sources.arff_rows(delimited.text_lines(request.path, encoding))
+    layout = find_layout(head, 1, request.expected, request.notices)
+    rows, request.nominal = sources.arff_rows(delimited.text_lines(request.path, encoding))
+    request.habits = {"separator": ","}
+    return _text_tables(data_rows(rows, layout, request.notices), layout, request)
+
+
+def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
+    """In whole blocks while the lines are flawless. The rest, and the end, go row by row."""
+    sample, head, lines = (delimited.text_lines(request.path, encoding) for _ in range(3))
+    dialect = delimited.Dialect.detect(sample, request.settings, request.expected)
+    request.habits = {"separator": dialect.separator}
+    layout = find_layout(
+        dialect.rows(head), request.settings.header, request.expected, request.notices
+    )
+    line, size = layout.first_line, request.chunk_size(layout.length)
+    block = list(islice(islice(lines, line - 1, None), size))
+    while (following := list(islice(lines, size))) and any(map(str.strip, following)):
+        cells = dialect.regular_block(block, layout.length)
+        if not (table := cells and data_block(cells, layout)):
+            break
+        yield table
+        line, block = line + len(block), following
+    rows = dialect.rows(chain(block, following, lines), line)
+    yield from _text_tables(data_rows(rows, layout, request.notices), layout, request)
+
+
+def _text_tables(
+    rows: Iterator[list[str]], layout: Layout, request: _Request
+) -> Iterator[pa.Table]:
+    width = len(layout.names)
     ahead = list(islice(rows, 1))
     while True:
-        cells = chain.from_iterable(chain(ahead, islice(rows, size - 1)))
+        cells = chain.from_iterable(chain(ahead, islice(rows, request.chunk_size(width) - 1)))
         batches = [pa.array([], pa.large_string())]
         while batch := list(islice(cells, _CELLS_PER_BATCH)):
             batches.append(pa.array(batch, pa.large_string()))
         flat = pa.concat_arrays(batches)
         ahead = list(islice(rows, 1))  # which also completes the last chunk's notices
-        columns = [flat.take(np.arange(column, len(flat), width)) for column in range(width)]
-        yield pa.table(columns, names).to_pandas(use_threads=False)
+        yield pa.table(
+            [flat.take(np.arange(n, len(flat), width)) for n in range(width)], layout.names
+        )
         if not ahead:
             return
 
 
-def _sheet(names: list[str], rows: Iterator[list[Any]]) -> pd.DataFrame:
+def _sheet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
     """Columns of one type get that type, and the others keep each cell as it is."""
-    sheet = pd.DataFrame(list(rows), columns=names, dtype=object)
-    return sheet.mask(sheet == "", None).convert_dtypes()
+    head, rows = tee(sources.sheet_rows(request.path, request.settings, request.expected))
+    layout = find_layout(head, request.settings.header, request.expected, request.notices)
+    cells = list(data_rows(rows, layout, request.notices))
+    sheet = pd.DataFrame(cells, columns=layout.names, dtype=object)
+    sheet, size = sheet.mask(sheet == "", None).convert_dtypes(), request.rows_per_chunk
+    return (sheet.iloc[row : row + size] for row in range(0, len(sheet) or 1, size))
 
 
-def _parquet_chunks(path: Path, size: int) -> Iterator[pd.DataFrame]:
+def _parquet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
     import pyarrow.parquet as pq
 
-    with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
+    with pq.ParquetFile(request.path, pre_buffer=False, buffer_size=2**20) as file:
         stored = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
         limits.check_limit(len(stored), limits.MOST_COLUMNS, "columns")
         names = unique_names([tidy(name) or str(n) for n, name in enumerate(stored, 1)])
-        batches = file.iter_batches(min(size, _CELLS_PER_CHUNK // max(1, len(names))), None, stored)
+        batches = file.iter_batches(request.chunk_size(len(names)), columns=stored)
         for batch in batches if file.metadata.num_rows else [file.read(stored)]:
             yield batch.rename_columns(names).to_pandas(
-                ignore_metadata=True, types_mapper=_nullable
+                ignore_metadata=True, date_as_object=False, types_mapper=_nullable
             )
 
 
@@ -219,8 +257,7 @@ def _joined(files: list[Path], frames: list[pd.DataFrame]) -> pd.DataFrame:
         if absent := [name for name in names if name not in frame]:
             notices.append(f"{file.name} lacks the column(s) {listed(absent)}: empty in its rows.")
     cells = pd.DataFrame({name: _stacked(name, frames) for name in names})
-    nominal = sorted({name for frame in frames for name in frame.attrs.get("nominal", ())})
-    cells.attrs = {"notices": notices, "habits": _shared_habits(frames), "nominal": nominal}
+    cells.attrs = {"notices": notices, "habits": _shared_habits(frames)}
     return cells
 
 

@@ -52,6 +52,8 @@ class Schema:
         settings = settings or FileSettings()
         given = _given_kinds(cells, settings)
         habits, repeats = habits_of(cells), later_repeats(cells)
+        if 5 * repeats.sum() > 4 * len(cells):  # a code that recurs so often is worth learning
+            repeats[:] = False
         return cls(
             tuple(
                 Evidence(column, settings, habits, repeats).column(given.get(fold(str(name))))

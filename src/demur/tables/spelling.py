@@ -20,14 +20,18 @@ from demur.errors import InputError, did_you_mean
 MISSING, UNKNOWN = -1, -2
 BLANKS = ("", "?")
 # Missing among numbers and dates, though they can be real labels.
-GAPS = (*BLANKS, "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "\\n", "none", "nil")
-GAPS += ("missing", "unknown", "-", "--", "–", "—", ".")
+GAPS = (
+    *BLANKS,
+    *("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "\\n", "none", "nil"),
+    *("missing", "unknown", "-", "--", "–", "—", "."),
+)
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff]")
 _DECIMAL = re.compile(r"(-?\d+)(?:\.|,(?!\d{3}$))(\d+)")
 _NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d+)?(e[-+]?\d+)?")
 _FORMULA = re.compile(r"'*\s*[-=+@]|'*[\t\r]")
 _HARMLESS = re.compile(r"\s*[-+][\d.,]*([eE][-+]?\d+)?%?\s*")
+_TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---")
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -47,7 +51,9 @@ def unescape_formula(text: str) -> str:
 
 def tidy(text: str) -> str:
     """Text as it is shown: without padding, invisible characters or a formula's escape."""
-    visible = _INVISIBLE.sub("", unescape_formula(text))
+    while text != (unescaped := unescape_formula(text)):
+        text = unescaped
+    visible = _INVISIBLE.sub("", text)
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
@@ -57,7 +63,7 @@ def fold(text: str) -> str:
     >>> {fold(text) for text in ("Fixed", " FIXED ", "fixed.")}, fold("3.0"), fold("007")
     ({'fixed'}, '3', '007')
     """
-    key = unicodedata.normalize("NFKC", tidy(text)).casefold()
+    key = unicodedata.normalize("NFKC", tidy(text)).casefold().translate(_TYPOGRAPHY)
     if decimal := _DECIMAL.fullmatch(key):
         return f"{decimal[1]}.{decimal[2]}" if decimal[2].strip("0") else decimal[1]
     return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
@@ -82,7 +88,7 @@ def spelled(cell: Any) -> str:
         return cell
     if pd.isna(cell) is True:
         return ""
-    if isinstance(cell, float | np.floating) and abs(cell) < 1e16 and cell == int(cell):
+    if isinstance(cell, float | np.floating) and abs(float(cell)) < 1e16 and cell == int(cell):
         return str(int(cell))
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
@@ -93,7 +99,9 @@ def as_text(column: pd.Series) -> pd.Series:
     """Any column as text that reads as the same values, with "" for a missing cell."""
     if isinstance(column.dtype, pd.StringDtype):
         return column.fillna("")
-    if column.dtype == object:
+    if column.dtype == object or (
+        isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind == "O"
+    ):
         return pd.Series([_unmistakable(cell) for cell in column], column.index, dtype="str")
     codes, cells = pd.factorize(column)
     distinct = cells.to_numpy() if cells.dtype.kind == "f" else cells
@@ -143,6 +151,7 @@ class Distinct:
         texts = self.texts
         if not flags(pc.ascii_is_printable(texts)).all():
             texts = pc.replace_substring_regex(texts, _INVISIBLE.pattern, "")
+            texts = pc.replace_substring_regex(texts, r"(\d)([¹²³⁰-⁹])", r"\1^\2")  # not 102
             texts = pc.utf8_normalize(texts, "NFKD")
         return pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_ltrim(texts, "'")))
 

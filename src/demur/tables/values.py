@@ -19,6 +19,9 @@ from demur.settings.table import FileSettings
 from demur.tables.notation import CURRENCY, Readings, date_readings, number_readings, serial_dates
 from demur.tables.spelling import Distinct, arrow_text, matches
 
+_INTEGER = r"^(0|-?[1-9]\d{0,14})?$"
+_ONLY_DECIMAL = r"^-?(0\.\d+|\d+\.(\d\d?|\d{4,}))$"  # the point cannot mark thousands
+
 Habits = dict[str, str]
 """What a file shows of its `separator`, `decimal` and `date_order`."""
 
@@ -34,9 +37,12 @@ class Values:
     unit: str = ""
 
     @classmethod
-    def of(cls, values: Floats, convention: str = "") -> "Values":
+    def of(cls, values: Floats) -> "Values":
         infinite = np.isinf(values)
-        return cls(np.where(infinite, np.nan, values), infinite, infinite & False, convention)
+        values = np.where(infinite, np.nan, values)
+        return cls(
+            values, infinite, infinite & False, "." if (values > np.floor(values)).any() else ""
+        )
 
 
 def habits_of(cells: pd.DataFrame) -> Habits:
@@ -59,16 +65,19 @@ def habits_of(cells: pd.DataFrame) -> Habits:
 
 
 def plain_numbers(column: pd.Series, settings: FileSettings) -> Values | None:
-    """The quick cases: typed numbers, and text that plainly has decimal points."""
+    """The quick cases: typed numbers, and text of plain integers or with plain decimal points."""
     if column.dtype.kind in "iuf":
-        if column.dtype == np.float32:  # by its digits, as a text file would hold them
-            return Values.of(_floats(pa.array(column).cast(pa.string())), ".")
-        return Values.of(column.to_numpy(np.float64, na_value=np.nan), ".")
-    if isinstance(column.dtype, pd.StringDtype) and settings.decimal != ",":
-        texts = arrow_text(column)
-        if matches(texts[:200], r"^-?(0\.\d+|\d+\.(\d\d?|\d{4,}))$").any():
-            with suppress(pa.ArrowInvalid):
-                return Values.of(_floats(pc.if_else(pc.equal(texts, ""), None, texts)), ".")
+        if column.dtype.kind == "f" and column.dtype.itemsize == 4:  # as a text file holds them
+            return Values.of(_floats(pa.array(column).cast(pa.string())))
+        return Values.of(column.to_numpy(np.float64, na_value=np.nan))
+    if not isinstance(column.dtype, pd.StringDtype):
+        return None
+    texts = arrow_text(column)
+    head = texts[:200]
+    has_points = settings.decimal != "," and matches(head, _ONLY_DECIMAL).any()
+    if has_points or (matches(head, _INTEGER).all() and matches(texts, _INTEGER).all()):
+        with suppress(pa.ArrowInvalid):
+            return Values.of(_floats(pc.if_else(pc.equal(texts, ""), None, texts)))
     return None
 
 

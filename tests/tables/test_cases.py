@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from demur.errors import InputError
+from demur.settings.table import TableSettings
+from demur.tables.cases import cases_of, match_classes
+from demur.tables.kinds import later_repeats
+from demur.tables.schema import Schema
+
+
+def cases(y, columns=None, **settings):
+    cells = pd.DataFrame({"x": [str(n % 3) for n in range(len(y))], "y": y, **(columns or {})})
+    return cases_of(cells, TableSettings(**{"target": "y", **settings}))
+
+
+def test_spellings_merge_and_rows_without_a_class_are_counted():
+    found = cases(["Fixed", "fixed ", "", "FIXED", "None", "Fixed", "?"], target=" Y")
+    assert (found.target, found.classes) == ("y", ("Fixed", "None"))
+    assert found.labels.y.tolist() == [0, 0, 0, 1, 0]
+    assert found.rows.tolist() == [0, 1, 3, 4, 5]
+    assert found.cells["x"].tolist() == ["0", "1", "0", "1", "2"]
+    assert "'Fixed', 'FIXED', 'fixed'" in found.notices[0]
+    assert found.notices[1].startswith("2 row(s) without a class")
+
+
+@pytest.mark.parametrize(
+    ("y", "classes"),
+    [
+        (["1.0", "2", "2.0", "NaN"], ("1", "2")),
+        ([1.0, 2.0, np.nan], ("1", "2")),
+        (["EU", "NA"], ("EU", "NA")),
+        (["1.1", "1.10", "01"], ("01", "1.1", "1.10")),
+    ],
+)
+def test_classes(y, classes):
+    assert cases(y).classes == classes
+
+
+def test_match_classes():
+    column = pd.Series([" FIXED", 3.0, None, "", "other"], dtype=object)
+    assert match_classes(column, ("3", "Fixed")).tolist() == [1, 0, -1, -1, -2]
+
+
+@pytest.mark.parametrize(
+    ("y", "settings", "message"),
+    [
+        (["a", "b"], {"target": "yy"}, r"no column 'yy' \(target\). Did you mean 'y'"),
+        (["a", "b"], {"ignore": "nope"}, r"no column 'nope' \(ignore\)"),
+        (["a", "b"], {"ignore": "y"}, "is the target"),
+        (["a", "b"], {"ignore": "x"}, "No column is left"),
+        (["a", "b"], {"text": "x", "numeric": "X"}, "both numeric and text"),
+        (["a", "A", ""], {}, "only the class"),
+        (["", ""], {}, "no row with a class"),
+        ([f"T{n}" for n in range(40)], {}, "identifier"),
+        ([n % 30 / 7 for n in range(900)], {}, "measurement"),
+        ([f"c{n % 1001}" for n in range(4004)], {}, "1,000 classes"),
+    ],
+)
+def test_refusals(y, settings, message):
+    with pytest.raises(InputError, match=message):
+        cases(y, **settings)
+
+
+def test_many_numbers_are_classes_if_declared():
+    assert len(cases([n % 60 for n in range(600)], categorical="y").classes) == 60
+
+
+def test_groups_and_times_are_labels_and_not_features():
+    columns = {
+        "who": ["Ann", "", "ann ", "", "Bo"],
+        "day": ["2/1/24", "13/1/24", "2/1/24", "1/2/24", ""],
+    }
+    found = cases(list("ababa"), columns, group="who", time="day")
+    assert list(found.cells) == ["x"]
+    assert found.labels.groups.tolist() == [0, 1, 0, 2]
+    assert found.labels.times.tolist() == [0, 1, 0, 2]
+    assert found.notices == ("1 row(s) without a time are set aside.",)
+    assert found.take(np.array([3])).labels.times.tolist() == [2]
+    assert cases(["a", "b"], {"year": ["2010", "999"]}, time="year").labels.times.tolist() == [1, 0]
+    with pytest.raises(InputError, match="'soon', which is neither"):
+        cases(["a", "b"], {"day": ["2024-01-01", "soon"]}, time="day")
+
+
+def test_a_column_named_by_number_is_counted_in_the_whole_table():
+    settings = TableSettings(target=1, categorical=3)
+    found = cases_of(pd.DataFrame({"y": ["a", "b"], "p": [1, 2], "q": [3, 4]}), settings)
+    assert [c.kind for c in Schema.infer(found.cells, settings).columns] == ["number", "category"]
+
+
+def test_only_records_with_an_identifier_repeat():
+    y, ticket = ["a", "b"] * 30, {"ticket": [f"T{n % 30}" for n in range(60)]}
+    assert cases(y, ticket, ignore="ticket").repeats.tolist() == [False] * 30 + [True] * 30
+    assert not cases(y).repeats.any()
+    assert not cases(y, {"ticket": [f"T{n}" for n in range(60)]}).repeats.any()
+
+
+def test_later_repeats_agree_with_pandas():
+    cells = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (300, 6)))
+    assert later_repeats(cells).tolist() == cells.duplicated().tolist()

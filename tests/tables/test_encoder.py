@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from demur.plain import from_plain, to_plain
+from demur.tables.encoded import UNSEEN
+from demur.tables.encoder import Encoder
+
+TOPICS = (["screen", "cracked", "glass", "display"], ["battery", "charging", "power", "drains"])
+
+
+@pytest.fixture(scope="module")
+def table():
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "size": random.normal(size=80),
+            "make": pd.Categorical(random.choice(["b", "a"], 80), ["never", "b", "a"]),
+            "day": pd.date_range("2019-01-01", periods=80, freq="5D"),
+            "note": [" ".join(random.choice(TOPICS[n % 2], 4)) for n in range(80)],
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def encoder(table):
+    return Encoder.fit(table, text=["note"])
+
+
+def test_columns_know_their_feature(table, encoder):
+    data = encoder.transform(table)
+    assert data.source[:7].tolist() == [0, 1, 2, 2, 2, 2, 3]
+    assert data.levels[:3].tolist() == [0, 2, 0]
+    assert data.prescaled.tolist() == (data.source >= 2).tolist()
+    for feature in (2, 3):  # the mean squared distance between two rows
+        assert 0.8 < 2 * data.values[:, data.source == feature].var(axis=0).sum() < 2
+
+
+def test_neither_row_order_nor_batch_nor_storage_changes_a_row(table, encoder):
+    other = from_plain(to_plain(Encoder.fit(table[::-1], text=["note"]), np.copy), np.asarray)
+    alone = np.vstack([other.transform(table[row : row + 1]).values for row in range(70, 80)])
+    assert np.array_equal(alone, encoder.transform(table).values[70:])
+    assert len(encoder.transform(table[:0])) == 0
+
+
+def test_a_later_year_looks_the_same(table, encoder):
+    later = table.assign(day=table["day"] + pd.DateOffset(years=28))  # the calendar's own cycle
+    assert np.array_equal(encoder.transform(later).values, encoder.transform(table).values)
+
+
+def test_text_with_typing_errors_lands_by_its_topic(table, encoder):
+    new = encoder.transform(table[:4].assign(note=["Craked screeen!", "batery", "zzz", None]))
+    is_text = new.source == 3
+    known = encoder.transform(table).values[:, is_text]
+    assert ((new.values[:2, is_text] @ known.T).argmax(axis=1) % 2).tolist() == [0, 1]
+    assert not new.values[2:, is_text].any()
+
+
+@pytest.mark.parametrize("notes", [[None, None], ["a", "b"], ["ab cd", "ab"], ["東京の", "東京へ"]])
+def test_very_little_text_is_enough(notes):
+    table = pd.DataFrame({"note": notes})
+    assert np.isfinite(Encoder.fit(table, ["note"]).transform(table).values).all()
+
+
+def test_equal_values_are_one_category():
+    encoder = Encoder.fit(np.array([[3], ["x"], [True]], object))
+    new = np.array([[3.0], ["3"], [1], [np.True_], ["y"], [None]], object)
+    codes = encoder.transform(new).values[:, 0]
+    assert codes.tolist() == pytest.approx([1, 1, 0, 0, UNSEEN, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("kind", [object, str])
+def test_numbers_beside_labels_in_an_array_stay_numbers(kind):
+    table = np.array([[1.5, "b"], [2, "a"]], kind)
+    assert Encoder.fit(table).transform(table).values.tolist() == [[1.5, 1], [2, 0]]
+
+
+def test_floats_are_copied_and_infinity_is_refused():
+    table = np.array([[1.0, np.nan]])
+    encoder = Encoder.fit(table)
+    assert not np.shares_memory(encoder.transform(table).values, table)
+    with pytest.raises(ValueError, match="infinity in column 1"):
+        encoder.transform(np.array([[1.0, np.inf]]))
+    with pytest.raises(ValueError, match="held numbers"):
+        encoder.transform(np.array([[1.0, "x"]], object))
