@@ -1,7 +1,6 @@
-"""Which method knows best when it is right? From a study's cases to its sweeps.
-
-A `place` is `compare`, or a folder within it for each job where `folds_per_job` splits the folds.
-"""
+# Which method knows best when it is right? From a study's cases to its sweeps.
+#
+# A `place` is `compare`, or a folder within it for each job where `folds_per_job` splits the folds.
 
 
 include: "compare_functions.smk"

@@ -1,4 +1,4 @@
-"""The figures of each study that compares, and the table and figures of Smirnov et al."""
+# The figures of each study that compares, and the table and figures of Smirnov et al.
 
 # A rule's outputs are fixed, so there is one for each set of bases. One job then draws a whole study.
 for bases, names in studies_by_bases().items():
@@ -87,7 +87,10 @@ rule smirnov_curves:
         figure=smirnov_original,
     output:
         figure=reported(
-            ["results/papers/smirnov/{study}/figure{number}" + suffix for suffix in FIGURE_FORMATS],
+            [
+                "results/papers/smirnov/{study}/figure{number}" + suffix
+                for suffix in FIGURE_FORMATS
+            ],
             "compare_curves",
             category="Smirnov et al.",
         ),

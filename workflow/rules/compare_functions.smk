@@ -1,4 +1,4 @@
-"""What the rules of `compare` know of a study's methods, jobs and files."""
+# What the rules of `compare` know of a study's methods, jobs and files.
 
 from demur.settings.compare import PAPER_BASES
 

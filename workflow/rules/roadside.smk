@@ -1,4 +1,4 @@
-"""The synthetic stand-in for the paper's private table."""
+# The synthetic stand-in for the paper's private table.
 
 
 rule generate_roadside:

@@ -6,7 +6,7 @@ Each built-in one imports its own module, so that a job loads no other's kernels
 from collections.abc import Callable
 from typing import Any
 
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
 
 from demur.classifiers.base import ProbabilityClassifier
 from demur.errors import InputError, did_you_mean
@@ -84,6 +84,8 @@ def plugin_base(plugin: BasePlugin) -> Any:
         ) from error
     if not hasattr(estimator, "fit") or not hasattr(estimator, "predict"):
         raise InputError(f"Plug-in {plugin.name!r} ({plugin.path}) needs `fit` and `predict`.")
+    if hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator):
+        raise InputError(f"Plug-in {plugin.name!r} must be a classifier, not a regressor.")
     known = estimator.get_params()
     for name in plugin.tune:
         if name not in known:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
-from inspect import isclass
+from inspect import isclass, signature
+from typing import Any
 
 import pandas as pd
 
+from demur.errors import InputError
 from demur.methods.artefacts import Artefacts, scores_frame, settings_frame
 from demur.methods.folds import Fold
 from demur.methods.meta_data import distributions_in
@@ -25,7 +27,16 @@ def tuned_tcmnn(n_neighbors: Sequence[int] | None) -> TCMNNClassifier:
 def plugin_machine(plugin: StrangenessPlugin, seed: int) -> ConformalClassifier:
     """A function takes its settings at each call, and a class when it is made."""
     found = plugin.resolve()
-    strangeness = found(**plugin.settings) if isclass(found) else partial(found, **plugin.settings)
+    try:
+        strangeness: Any = (
+            found(**plugin.settings) if isclass(found) else partial(found, **plugin.settings)
+        )
+        signature(strangeness).bind("X", "y")
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Plug-in {plugin.name!r} ({plugin.path}) cannot be called as strangeness(X, y) with "
+            f"the settings {plugin.settings}: {error}"
+        ) from error
     return ConformalClassifier(strangeness, max_rows=plugin.max_rows, random_state=seed)
 
 

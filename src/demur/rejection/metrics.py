@@ -34,7 +34,7 @@ def augrc_influence(reliability: Floats, correct: Bools) -> Floats:
 
 def margin_of_error(influence: Floats, groups: Ints | None = None, level: float = 0.95) -> float:
     """Half the width of a normal interval. Rows of one group count as one draw."""
-    units = influence
+    units: np.ndarray = influence
     if groups is not None:
         units = np.bincount(np.unique(groups, return_inverse=True)[1], influence)
     if len(units) < 2:

@@ -30,7 +30,7 @@ def all_thresholds(reliability: Floats) -> Floats:
 def spaced_thresholds(reliability: Floats, steps: int) -> Floats:
     """Some of `all_thresholds`: its ends, and the first to reach each 1/`steps` of rejection."""
     thresholds = all_thresholds(reliability)
-    reaching = np.quantile(reliability, np.arange(1, steps + 1) / steps, method="inverted_cdf")
+    reaching = np.sort(reliability)[(np.arange(1, steps + 1) * len(reliability) - 1) // steps]
     return np.union1d(thresholds[0], np.minimum(reaching, thresholds[-1]))
 
 

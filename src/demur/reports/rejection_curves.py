@@ -22,12 +22,13 @@ ENSEMBLE_LOOKS: dict[str, Look] = {
     "sst": {"color": BLUE, "linestyle": "-", "marker": "s"},
 }
 _TCMNN_LOOK: Look = {"color": GREEN, "linestyle": (0, (5, 1.2, 1, 1.2)), "marker": "D"}
+_LINE: Look = {"linewidth": 1.2, "markersize": 3.6, "markeredgewidth": 0, "clip_on": False}
 _BEST_LOOK: Look = {"color": "#C8C8C8", "linewidth": 3.2, "zorder": 1}
 
 
 def looks_of(methods: list[str]) -> dict[str, Look]:
     """A colour, dash and marker for each kind of method, the same in every figure."""
-    colours, markers = cycle([VERMILION, PURPLE, SKY]), cycle("vPX*")
+    colours, markers = cycle([PURPLE, SKY, VERMILION]), cycle("vPX*")
 
     def look(method: str) -> Look:
         if kind := parts_of(method)[0]:
@@ -72,14 +73,7 @@ def _draw(panel: Axes, curves: list[tuple[pd.DataFrame, Look]], x: str, y: str, 
         # A marker is always on a threshold, so a curve of a single point shows too.
         spots = [(step + place / len(curves)) / 5 for step in range(5)]
         marked = sorted({int(abs(points[:, 0] - spot).argmin()) for spot in spots})
-        panel.plot(
-            *points.T,
-            markevery=marked,
-            markersize=3.6,
-            markeredgewidth=0,
-            clip_on=False,
-            **{"linewidth": 1.2} | look,
-        )
+        panel.plot(*points.T, markevery=marked, **(_LINE | look))
     lowest = min(sweep[y].min() for sweep, _ in curves)
     margin = 0.03 * max(1 - lowest, 0.1)
     panel.set(ylabel=label, ylim=(lowest - margin, 1 + margin))

@@ -1,0 +1,116 @@
+"""From scores to tables and figures, on made-up answers."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from demur.methods.evaluation import Answers, best_possible, evaluate, sweep_table
+from demur.reports.augrc_figure import augrc_figure
+from demur.reports.rejection_curves import rejection_curves
+from demur.reports.smirnov_table import PUBLISHED_TITLE, table1_frame, table1_latex
+from demur.reports.validity_figure import validity_figure
+
+METHODS = ["nn", "own", "tcmnn", "odd", "mct-nn", "mct-own", "sst-nn", "sst-own"]
+ODD_CLASSES = ["$5 & 10%_", "None", "a very long name for a class " * 4]
+
+
+def made_up(classes, rows, seed=0):
+    truth = np.arange(rows) % len(classes)
+    reliability, luck, p_true = np.random.default_rng(seed).random((3, rows))
+    return Answers(classes, truth, luck < 0.5 + 0.6 * reliability, reliability, p_true)
+
+
+def tables_of(classes, rows):
+    return evaluate({m: made_up(classes, rows, seed) for seed, m in enumerate(METHODS)}, None)
+
+
+@pytest.fixture(scope="module")
+def tables():
+    return tables_of(ODD_CLASSES, 300)
+
+
+def test_class_rates_count_that_classs_rows_alone():
+    scores = pd.DataFrame(
+        {"truth": list("aaabb"), "prediction": list("aabba"), "reliability": [9.0, 2, 2, 5, 7]}
+    ).assign(p_a=0.5, p_b=0.5)
+    found = evaluate({"tcmnn": Answers.of("tcmnn", scores, ["a", "b"])}, None)
+    at_two = found["sweeps"].set_index("threshold").loc[2].drop("method")
+    assert at_two.to_dict() == pytest.approx(
+        {"rejection": 0.4, "accuracy": 2 / 3, "rejection_a": 2 / 3, "rejection_b": 0}
+        | {"tpr_a": 1, "tpr_b": 0.5}
+    )
+    summary = found["summary"].loc[0, ["R", "R_a", "R_b"]]
+    assert list(summary) == pytest.approx([0.8, 2 / 3, np.nan], nan_ok=True)
+
+
+def test_mct_is_judged_on_the_p_value_of_its_true_outcome():
+    scores = pd.DataFrame({"truth": ["b", "a"], "prediction": ["b", "b"], "reliability": 0.0})
+    scores = scores.assign(p_correct=[0.1, 0.2], p_incorrect=[0.3, 0.4])
+    assert list(Answers.of("mct-nb", scores, ["a", "b"]).p_true) == [0.1, 0.4]
+
+
+def test_the_best_possible_classifier_answers_the_likeliest_class():
+    probabilities = pd.DataFrame({"b": [0.9, 0.4, 0.7], "a": [0.1, 0.6, 0.3]})
+    sweep = best_possible(pd.Series(list("bbb")), probabilities)
+    assert list(sweep["accuracy"]) == pytest.approx([2 / 3, 1, 1])
+
+
+def test_a_large_sweep_is_thinned_but_keeps_the_points_of_table_1():
+    answers = made_up(list("abc"), 100_000)
+    sweep, summary = sweep_table(answers), evaluate({"tcmnn": answers}, None)["summary"]
+    assert len(sweep) <= 1004
+    assert sweep["rejection"].diff().max() == pytest.approx(0.001)
+    assert sweep.query("accuracy == 1")["rejection"].min() == summary["R"][0]
+    for name in "abc":
+        assert sweep.query(f"tpr_{name} == 1")[f"rejection_{name}"].min() == summary[f"R_{name}"][0]
+
+
+def test_each_method_is_paired_with_what_it_builds_on(tables):
+    intervals = tables["augrc"].set_index("method")
+    paired = intervals.dropna()
+    assert paired["baseline"].to_dict() == {"tcmnn": "nn", "odd": "tcmnn"} | {
+        f"{kind}-{base}": base for kind in ("mct", "sst") for base in ("nn", "own")
+    }
+    expected = paired["augrc"] - intervals["augrc"][paired["baseline"]].to_numpy()
+    assert list(paired["difference"]) == pytest.approx(list(expected))
+
+
+def legend_of(figure):
+    figure.draw_without_rendering()
+    assert figure.bbox_inches.padded(0.01).count_contains(figure.get_tightbbox().corners()) == 4
+    return [text.get_text() for legend in figure.legends for text in legend.get_texts()]
+
+
+def test_plugins_appear_in_every_figure_and_odd_names_fit(tables):
+    classes = dict.fromkeys(ODD_CLASSES, 100)
+    curves = rejection_curves("made up", tables["sweeps"], "own", classes)
+    assert legend_of(curves) == ["own", "TCMNN", "odd", "MCT(own:TCMNN)", "SST(own:TCMNN)"]
+    assert curves.axes[1].get_title(loc="left").startswith("$5 & 10%_")
+    validity = validity_figure("made up", tables["validity"], classes)
+    assert {"odd", "MCT(own:TCMNN)", "SST(own:TCMNN)"} <= set(legend_of(validity))
+    labels = augrc_figure("made up", tables["augrc"]).axes[0].get_yticklabels()
+    assert {"own", "odd", "SST(own:TCMNN)"} <= {label.get_text() for label in labels}
+
+
+def test_of_very_many_classes_the_most_frequent_get_a_panel_and_the_title_says_so():
+    classes = {f"c{code}": 1 + code for code in range(40)}
+    figure = rejection_curves("many", tables_of(list(classes), 80)["sweeps"], "nn", classes)
+    assert figure.axes[1].get_title(loc="left").startswith("c11 ")
+    assert "29 most frequent of 40" in figure.get_suptitle()
+
+
+def test_table_1_has_a_block_per_study_and_one_for_the_published_values(tables):
+    summaries = {
+        "odd": tables["summary"],
+        "wide": tables_of(list("abcdefghijklmnop"), 80)["summary"],
+    }
+    frame = table1_frame(summaries).set_index(["study", "method"])
+    assert list(frame.index.unique("study")) == ["odd", "wide", PUBLISHED_TITLE]
+    assert frame.loc[(PUBLISHED_TITLE, "sst-c45"), "R_Required tow"] == 0.84
+    latex = table1_latex(summaries)
+    assert r"R(\$5 \& 10\%\_)" in latex
+    assert r"C4.5 & 0.98 & 0.95 & --- & 0.78 \\" in latex
+    assert all(f"R({name})" in latex for name in "abcdefghijklmnop")
+    assert max(map(len, re.findall(r"tabular\}\{(\w+)", latex))) <= 10

@@ -1,0 +1,111 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+from demur.files import read_frame
+from demur.methods.artefacts import p_columns
+from demur.typicalness.mct import MCTClassifier
+from demur.typicalness.sst import SSTClassifier
+
+ROOT = Path(__file__).parents[2]
+FROM_MEAN = """
+import numpy as np
+
+def from_mean(X, y):
+    means = {label: X[y == label].mean(axis=0) for label in set(y)}
+    return np.linalg.norm(X - [means[label] for label in y], axis=1)
+"""
+TREE = {"name": "own", "path": "sklearn.tree.DecisionTreeClassifier", "tune": {"max_depth": [1, 3]}}
+CENTROID = {"name": "centroid", "path": "mine.py:from_mean"}
+METHODS = ["own", "tcmnn", "centroid", "mct-own", "sst-own"]
+
+
+def study(name, paper=None, **compare):
+    table = {"name": name, "data": str(ROOT / "data" / "iris.csv"), "target": "species"}
+    return table | {"paper": paper, "compare": {"folds": 3, "bases": [TREE]} | compare}
+
+
+CONFIG = {
+    "seed": 3,
+    "studies": [
+        study("whole", "smirnov", strangeness=[CENTROID]),
+        study("split up", folds_per_job=2),
+    ],
+}
+TARGETS = ["smirnov_paper", "results/split up/compare/scores/own.parquet"]
+
+
+@pytest.fixture(scope="module")
+def folder(snakemake, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("compare")
+    (folder / "mine.py").write_text(FROM_MEAN)
+    snakemake(folder, CONFIG, *TARGETS)
+    return folder
+
+
+def planned(snakemake, folder, config, *targets):
+    """The rule of each job that a run would start."""
+    output = snakemake(folder, config, *targets, "--dry-run").stdout
+    return sorted(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
+
+
+def test_plugins_are_methods_in_every_table_and_figure(folder):
+    compare, paper = folder / "results/whole/compare", folder / "results/papers/smirnov"
+    for table in ("summary", "sweeps", "augrc", "settings"):
+        assert list(read_frame(compare / f"{table}.csv")["method"].unique()) == METHODS
+    assert list(read_frame(compare / "validity.csv")["method"].unique()) == METHODS[1:]
+    assert list(read_frame(paper / "table1.csv").query("study == 'whole'")["method"]) == METHODS
+    for suffix in ("png", "pdf"):
+        drawn = (compare / f"figures/curves-own.{suffix}").read_bytes()
+        assert (paper / f"whole/figure-own.{suffix}").read_bytes() == drawn
+
+
+@pytest.mark.parametrize(("kind", "ensemble"), [("mct", MCTClassifier), ("sst", SSTClassifier)])
+def test_a_folds_scores_equal_the_estimators(folder, kind, ensemble):
+    compare = folder / "results/whole/compare"
+    scores = read_frame(compare / f"scores/{kind}-own.parquet").query("fold == 2")
+    (depth,) = read_frame(compare / "settings.csv").query("method == 'own' and fold == 2")["value"]
+    X = pd.read_csv(ROOT / "data" / "iris.csv")
+    y, rows = X.pop("species"), scores["row"]
+    estimator = ensemble(DecisionTreeClassifier(max_depth=int(depth)), random_state=3)
+    expected = estimator.fit(X.drop(rows), y.drop(rows)).assess(X.loc[rows])
+    assert list(scores["truth"]) == list(y[rows])
+    assert list(scores["prediction"]) == list(expected["prediction"])
+    np.testing.assert_array_equal(p_columns(scores), p_columns(expected))
+
+
+@pytest.mark.parametrize("kind", ["scores", "settings"])
+def test_splitting_the_folds_over_jobs_changes_no_byte(folder, kind):
+    whole, split = (folder / "results" / name / "compare" for name in ("whole", "split up"))
+    assert set(read_frame(split / "folds-2-2" / kind / "own.parquet")["fold"]) == {2}
+    assert (split / kind / "own.parquet").read_bytes() == (
+        whole / kind / "own.parquet"
+    ).read_bytes()
+
+
+def test_editing_a_plugin_reruns_just_its_method(snakemake, folder):
+    (folder / "mine.py").write_text(FROM_MEAN + "# edited\n")
+    assert planned(snakemake, folder, CONFIG, "results/whole/compare/summary.csv") == [
+        "score_transductive",
+        "sweep_thresholds",
+    ]
+
+
+def test_one_studys_base_may_be_named_as_anothers_strangeness(snakemake, tmp_path):
+    (tmp_path / "mine.py").write_text(FROM_MEAN)
+    other = study("b", bases=["nb"], strangeness=[CENTROID | {"name": "own"}])
+    targets = [f"results/{name}/compare/scores/own.parquet" for name in "ab"]
+    jobs = planned(snakemake, tmp_path, {"studies": [study("a"), other]}, *targets)
+    assert (jobs.count("fit_base"), jobs.count("score_transductive")) == (1, 1)
+
+
+def test_light_stages_load_neither_scikit_learn_nor_numba():
+    stages = ", ".join(f"demur.methods.{name}" for name in ("folds", "meta_data", "evaluation"))
+    check = f"import sys, {stages}; assert not {{'sklearn', 'numba'}} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
