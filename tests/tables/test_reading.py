@@ -234,6 +234,14 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
     assert rows_of(read_cells(tmp_path / "t.xlsx"))[1:] == [["North", 1], ["North", 2]]
 
 
+def test_a_formulas_error_is_not_taken_for_an_empty_cell(tmp_path):
+    with Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["ratio", 0.5])
+        sheet.write_formula("A3", "=1/0", value="#DIV/0!")
+    assert read_cells(tmp_path / "t.xlsx")["ratio"].tolist() == [0.5, "#DIV/0!"]
+
+
 def test_a_stray_cell_far_away_is_refused_before_it_fills_the_memory(tmp_path):
     with Workbook(tmp_path / "t.xlsx") as book:
         sheet = book.add_worksheet()

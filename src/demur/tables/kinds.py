@@ -21,7 +21,9 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|key|no|nr|number|ref|reference|index|row)\.?$|^id[\W_]|^unnamed|#)"
     r"|[a-z]I[dD]$"
 )
-_DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datum)($|[\W_])|_at$|_on$)|[a-z]Date$")
+_DATE_NAME = re.compile(
+    r"(?i:(^|[\W_])(date|datum)($|[\W_])|_at$|_on$|^(opened|closed|created|updated)$)|[a-z]Date$"
+)
 _FAILED_NUMBER = r"^(#.*[!?]|#+|[-+]?inf(inity)?)$"
 _WORD = r"\s\pL|\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}"
 
@@ -33,7 +35,9 @@ def later_repeats(cells: pd.DataFrame) -> Bools:
     rows, records = np.arange(len(cells)), np.zeros(len(cells), np.int64)
     for _, column in cells.items():
         if len(rows):  # a row that is alone so far stays alone, so few columns are read whole
-            records = pd.factorize(records * len(cells) + Distinct.of(column.iloc[rows]).codes)[0]
+            part = column.iloc[rows]
+            codes = pd.factorize(as_text(part) if part.dtype.kind == "O" else part)[0]
+            records = pd.factorize(records * (len(cells) + 1) + codes)[0]
             shared = np.bincount(records)[records] > 1
             rows, records = rows[shared], records[shared]
     repeats = np.zeros(len(cells), bool)

@@ -18,13 +18,14 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import ValidationError
 
-from demur.errors import InputError, did_you_mean, listed
+from demur.errors import InputError, did_you_mean
 from demur.files import PathLike
 from demur.settings.table import FileSettings
 from demur.tables import delimited, limits, sources
+from demur.tables.joining import joined
 from demur.tables.layout import Layout, data_block, data_rows, find_layout, unique_names
 from demur.tables.schema import Schema
-from demur.tables.spelling import arrow_text, as_text, fold, matches, tidy
+from demur.tables.spelling import arrow_text, as_text, matches, tidy
 from demur.tables.values import Habits, habits_of
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -91,7 +92,7 @@ def read_cells(
         raise InputError("No file was given. Name the table's file as 'data'.")
     requests = [_Request(file, settings or FileSettings(), expected) for file in files]
     frames = [_whole(request) for request in requests]
-    cells = frames[0] if len(frames) == 1 else _joined(files, frames)
+    cells = frames[0] if len(frames) == 1 else joined(files, frames)
     nominal = {name for request in requests for name in request.nominal if name in cells}
     return cells.astype(dict.fromkeys(nominal, "category")) if nominal else cells
 
@@ -239,38 +240,3 @@ def _nullable(kind: pa.DataType) -> Any:
     if pa.types.is_integer(kind):
         return pd.UInt64Dtype() if kind == pa.uint64() else pd.Int64Dtype()
     return pd.BooleanDtype() if pa.types.is_boolean(kind) else None
-
-
-def _joined(files: list[Path], frames: list[pd.DataFrame]) -> pd.DataFrame:
-    spelling: dict[str, str] = {}
-    for frame in frames:
-        frame.columns = unique_names(
-            [n if n in frames[0] else spelling.setdefault(fold(n), n) for n in frame]
-        )
-        spelling = {fold(name): name for name in frame} | spelling
-    names = list(dict.fromkeys(name for frame in frames for name in frame))
-    notices = []
-    for file, frame in zip(files, frames, strict=True):
-        notices += [f"{file.name}: {notice}" for notice in frame.attrs["notices"]]
-        if frames[0].columns.intersection(frame.columns).empty:
-            raise InputError(f"{file.name!r} has no column in common with {files[0].name!r}.")
-        if absent := [name for name in names if name not in frame]:
-            notices.append(f"{file.name} lacks the column(s) {listed(absent)}: empty in its rows.")
-    cells = pd.DataFrame({name: _stacked(name, frames) for name in names})
-    cells.attrs = {"notices": notices, "habits": _shared_habits(frames)}
-    return cells
-
-
-def _stacked(name: str, frames: list[pd.DataFrame]) -> pd.Series:
-    parts = [f[name] if name in f else pd.Series("", f.index, dtype="str") for f in frames]
-    if len({part.dtype for part in parts}) > 1:
-        parts = [as_text(part.astype(object)) for part in parts]
-    return pd.concat(parts, ignore_index=True)
-
-
-def _shared_habits(frames: list[pd.DataFrame]) -> Habits:
-    """Where files disagree, "" keeps an ambiguous value unread."""
-    shared: Habits = {}
-    for key, value in (habit for frame in frames for habit in frame.attrs["habits"].items()):
-        shared[key] = value if shared.get(key, value) == value else ""
-    return shared

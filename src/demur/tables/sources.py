@@ -61,8 +61,12 @@ def sheet_rows(path: Path, settings: FileSettings, expected: Sequence[str]) -> I
 
 
 def _cells(sheet: Any, merged: list[Any]) -> list[list[Any]]:
-    """A cell that is merged over several rows belongs to each of them."""
-    rows = sheet.to_python(skip_empty_area=False)
+    """An error is its text, and a cell merged over several rows belongs to each of them."""
+    from python_calamine import CellError
+
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for row in (row for row in rows if CellError in map(type, row)):
+        row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
     for (top, left), (bottom, right) in merged:
         for row in rows[top + 1 : bottom + 1] if left == right else ():
             row[left : left + 1] = rows[top][left : left + 1]
