@@ -1,4 +1,4 @@
-"""Ruta's selection of features, classifiers and combiners: independent runs, then their summary."""
+# Ruta's selection of features, classifiers and combiners: independent runs, then their summary.
 
 
 include: "select_functions.smk"
@@ -82,12 +82,12 @@ rule ruta_tables_and_figures:
     input:
         results=select_results(studies_of("ruta")),
     output:
-        table1=[ruta_output(f"table1.{kind}", "space") for kind in ("csv", "tex")],
-        table2=[ruta_output(f"table2.{kind}", "summary") for kind in ("csv", "tex")],
         **{
             name: [ruta_output(f"figure{number}.{kind}", name) for kind in ("png", "pdf")]
             for number, name in enumerate(("cube", "operators", *SELECT_FIGURES), start=1)
         },
+        table1=[ruta_output(f"table1.{kind}", "space") for kind in ("csv", "tex")],
+        table2=[ruta_output(f"table2.{kind}", "summary") for kind in ("csv", "tex")],
     log:
         "results/papers/logs/ruta.log",
     conda:

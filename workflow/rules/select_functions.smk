@@ -1,4 +1,4 @@
-"""What the rules of the `select` analysis need to know of a study."""
+# What the rules of the `select` analysis need to know of a study.
 
 SELECT_FILES = {
     **{name: f"{name}.csv" for name in ("summary", "runs", "folds", "history", "population")},

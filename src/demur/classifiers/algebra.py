@@ -23,6 +23,30 @@ def squash(values: Floats) -> None:
             values[row, i] = 1.0 / (1.0 + power)
 
 
+@kernel(fastmath={"contract", "reassoc"})
+def inner_products(a: Floats, b: Floats) -> Floats:
+    """a b', for few and long lines, where BLAS spends most of its time on copying them.
+
+    Twelve sums at a time stay in registers. At the edges, the last line stands in for missing ones.
+    """
+    out = np.empty((len(a), len(b)))
+    for p in range(0, len(a), 3):
+        q, r = min(p + 1, len(a) - 1), min(p + 2, len(a) - 1)
+        for w in range(0, len(b), 4):
+            x, y, z = min(w + 1, len(b) - 1), min(w + 2, len(b) - 1), min(w + 3, len(b) - 1)
+            pw = px = py = pz = qw = qx = qy = qz = rw = rx = ry = rz = 0.0
+            for i in range(a.shape[1]):
+                ap, aq, ar = a[p, i], a[q, i], a[r, i]
+                bw, bx, by, bz = b[w, i], b[x, i], b[y, i], b[z, i]
+                pw, px, py, pz = pw + ap * bw, px + ap * bx, py + ap * by, pz + ap * bz
+                qw, qx, qy, qz = qw + aq * bw, qx + aq * bx, qy + aq * by, qz + aq * bz
+                rw, rx, ry, rz = rw + ar * bw, rx + ar * bx, ry + ar * by, rz + ar * bz
+            out[p, w], out[p, x], out[p, y], out[p, z] = pw, px, py, pz
+            out[q, w], out[q, x], out[q, y], out[q, z] = qw, qx, qy, qz
+            out[r, w], out[r, x], out[r, y], out[r, z] = rw, rx, ry, rz
+    return out
+
+
 @kernel(fastmath={"contract"})
 def cholesky(matrix: Floats, ridge: float, floor: float) -> Floats:
     """The upper U with U'U = matrix + ridge·I, but that no squared pivot is below `floor`.

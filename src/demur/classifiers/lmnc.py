@@ -41,6 +41,8 @@ class LMNCClassifier(CappedClassifier):
     hidden_units : int
     max_epochs : int
         A last resort: training ends by itself once its errors stop falling.
+    max_sampled_epochs : int or None
+        The limit in its place, once there are `max_rows` rows or more.
     max_rows, max_columns, max_classes : int or None
         Beyond these it learns from a stratified sample of rows, from the columns that separate
         the class means best, and with the rarest classes as one. Time is cubic in the last two.
@@ -58,6 +60,7 @@ class LMNCClassifier(CappedClassifier):
         self,
         hidden_units: int = 5,
         max_epochs: int = 1000,
+        max_sampled_epochs: int | None = None,
         max_rows: int | None = 10_000,
         max_columns: int | None = 60,
         max_classes: int | None = 50,
@@ -65,6 +68,7 @@ class LMNCClassifier(CappedClassifier):
     ) -> None:
         self.hidden_units = hidden_units
         self.max_epochs = max_epochs
+        self.max_sampled_epochs = max_sampled_epochs
         self.max_rows = max_rows
         self.max_columns = max_columns
         self.max_classes = max_classes
@@ -72,9 +76,11 @@ class LMNCClassifier(CappedClassifier):
 
     def prepare_capped(self, sample: Sample, seed: int) -> Trainer:
         units, epochs = int(self.hidden_units), int(self.max_epochs)
+        if self.max_sampled_epochs is not None and len(sample.y) >= (self.max_rows or np.inf):
+            epochs = int(self.max_sampled_epochs)
         if min(units, epochs) < 1:
             raise InputError(
-                f"hidden_units and max_epochs are {units} and {epochs}. Each must be at least 1."
+                f"lmnc has {units} hidden units and {epochs} epochs. Each must be at least 1."
             )
         lowest, ranges = sample.x.min(axis=1), np.where(sample.varies, np.ptp(sample.x, axis=1), 1)
         targets = np.where(sample.against_rest, 0.9, 0.1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from demur.arrays import Floats, Ints
-from demur.classifiers.algebra import solve, squash
+from demur.classifiers.algebra import inner_products, solve, squash
 from demur.classifiers.numeric import Linear, NumericClassifier, Sample, Trainer
 from demur.compute import kernel
 
@@ -55,7 +55,7 @@ def _newton(x: Floats, signs: Floats) -> Floats:
                 weighted[j, i] = x[j, i] * right[0, i] * (1 - right[0, i])
         for i in range(rows):
             weighted[width, i] = signs[i] * (1 - right[0, i])
-        sums = np.dot(weighted, x.T)  # the Hessian, and under it the gradient
+        sums = inner_products(weighted, x)  # the Hessian, and under it the gradient
         step = solve(sums[:width], sums[width], 0.0, 1e-10 * sums[0, 0] + 1e-300)
         for j in range(width):
             weights[j] += step[j]

@@ -7,7 +7,7 @@ row and output, is never built: J'J is put together from much smaller matrix pro
 import numpy as np
 
 from demur.arrays import Floats, Ints
-from demur.classifiers.algebra import first_best, solve, squash
+from demur.classifiers.algebra import first_best, inner_products, solve, squash
 from demur.compute import kernel
 
 
@@ -89,7 +89,8 @@ def _normal_equations(
     curvature = np.empty((len(weights), len(weights)))
     _hidden_block(curvature, pairs, width, upward, slopes, gains)
     _output_blocks(curvature, x, hidden, upward, slopes, gains)
-    return curvature, np.concatenate((np.dot(back, x.T).ravel(), np.dot(pulls, hidden.T).ravel()))
+    parts = inner_products(back, x).ravel(), inner_products(pulls, hidden).ravel()
+    return curvature, np.concatenate(parts)
 
 
 @kernel
@@ -106,7 +107,7 @@ def _hidden_block(
                 for i in range(rows):
                     factors[line, i] += weight * gains[k, i] * slopes[h, i] * slopes[g, i]
             line += 1
-    sums, line = np.dot(factors, pairs.T), 0
+    sums, line = inner_products(factors, pairs), 0
     for h in range(units):
         for g in range(h, units):
             pair = 0
@@ -133,7 +134,7 @@ def _output_blocks(
                 weight, line = upward[k, h], g * units + h
                 for i in range(rows):
                     crossed[line, i] = weight * own[g, i] * slopes[h, i]
-        with_inputs, with_units = np.dot(crossed, x.T), np.dot(own, hidden.T)
+        with_inputs, with_units = inner_products(crossed, x), inner_products(own, hidden)
         first = units * width + k * (units + 1)
         for g in range(units + 1):
             for h in range(units):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.linalg import cho_solve
+from scipy.linalg.blas import dtrsv
 from scipy.linalg.lapack import dpotrf
 
 from demur.arrays import Floats, Ints
@@ -107,7 +107,7 @@ def _least_norm_weights(between: Floats, scores: Floats, counts: Floats) -> Floa
     if failed:
         factor = cholesky(_gram(between), 0.0, SAME_ROW * from_first.max()).T
     sides = np.vstack([scores[:, :1] - scores[:, 1:], from_first])
-    solved = cho_solve((factor, True), sides.T, check_finite=False).T
+    solved = np.array([dtrsv(factor, dtrsv(factor, s, lower=1), lower=1, trans=1) for s in sides])
     solved = np.hstack([-solved.sum(axis=1, keepdims=True), solved])
     weights, free = solved[:-1], solved[-1]
     free[0] += 1

@@ -8,7 +8,7 @@ import numpy as np
 from demur.arrays import Ints
 from demur.methods.bases import plugin_base
 from demur.methods.prepare import Prepared
-from demur.progress import Progress
+from demur.progress import Progress, log
 from demur.seeds import child_seed
 from demur.selection.built_in import built_in
 from demur.selection.cube import System, systems_of
@@ -20,6 +20,7 @@ from demur.settings.select import SelectSettings
 from demur.tables.folds import make_splits
 
 GENETIC_DESIGNS = 2
+CELLS_OF_A_LONG_SEARCH = 20_000
 
 
 def select_runs(
@@ -27,6 +28,11 @@ def select_runs(
 ) -> dict[str, Any]:
     """The record of these runs, as plain data. A run depends on the seed and its number alone."""
     searches = len(runs) * (1 + settings.outer_folds) * GENETIC_DESIGNS
+    if runs[0] == 0 and prepared.features.size >= CELLS_OF_A_LONG_SEARCH:
+        log.info(
+            "each run searches %d times. Fewer select.runs, generations or search_rows end sooner.",
+            1 + settings.outer_folds,
+        )
     about = f"runs {runs[0]} to {runs[-1]}, generations"
     runner = _Runner(prepared, settings, Progress(about, searches * (settings.generations + 1)))
     space = {

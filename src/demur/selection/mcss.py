@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any, Self
 
 import pandas as pd
-from pydantic import ValidationError
 from threadpoolctl import threadpool_limits
 
 from demur.classifiers.base import ProbabilityClassifier
@@ -134,12 +133,7 @@ class MCSSClassifier(ProbabilityClassifier):
         given = {name: getattr(self, name) for name in SearchSettings.model_fields}
         if self.combiners is None:
             del given["combiners"]
-        try:
-            return SearchSettings(**given)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            name, reason = fault["loc"][0], fault.get("ctx", {}).get("error", fault["msg"])
-            raise InputError(f"{name} is {given[str(name)]!r}: {reason}") from None
+        return SearchSettings.parse(given)
 
     def _pool(self) -> list[tuple[str, Any]]:
         given = PAPER_CLASSIFIERS if self.classifiers is None else self.classifiers

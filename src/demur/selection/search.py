@@ -36,8 +36,8 @@ def evolve(
         cubes = mutate(parents.cubes, settings.mutation, random)
         cubes = cross_layers(cubes, settings.layer_crossover, random)
         cubes = cross_cubes(cubes, settings.cube_crossover, random)
-        pooled = map(np.concatenate, zip(parents, (cubes, losses_of(cubes)), strict=True))
-        survivors = _fittest(*pooled, count=len(cubes))
+        losses = np.concatenate([parents.losses, losses_of(cubes)])
+        survivors = _fittest(np.concatenate([parents.cubes, cubes]), losses, len(cubes))
         unchanged = 0 if survivors.mean_fitness < parents.mean_fitness else unchanged + 1
         yield (parents := survivors)
         if unchanged == settings.patience:

@@ -44,6 +44,8 @@ class LmncCaps(Section):
     """Beyond this, the selected columns that separate the class means best."""
     max_classes: int | None = Field(8, ge=2)
     """Beyond this, the rarest classes are learnt as one."""
+    max_sampled_epochs: int | None = Field(20, ge=1)
+    """The most epochs, once there are `max_rows` training rows or more."""
 
 
 class SearchSettings(Section):

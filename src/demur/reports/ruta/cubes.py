@@ -1,6 +1,7 @@
 """Figures 1 and 2: the incidence cube, and the operators at work on cubes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,7 +28,7 @@ EXAMPLE_SHAPE = (4, 4, 5)
 
 def cube_figure(studies: Sequence[StudyResults]) -> Figure:
     """Each study's fittest final cube, with its layers drawn apart."""
-    figure, panels = panels_for(len(studies), 4.3)
+    figure, panels = panels_for(len(studies), 4.0)
     for axes, study in zip(panels, studies, strict=True):
         cube = study.fittest_cube
         _draw_cube(axes, cube, np.zeros(cube.shape, np.int64))
@@ -80,7 +81,7 @@ def operators_figure(seed: int) -> Figure:
     return figure
 
 
-def _position(shape: tuple[int, ...], layer: Floats, classifier: Floats, feature: Floats) -> Floats:
+def _position(shape: tuple[int, ...], layer: Any, classifier: Any, feature: Any) -> Floats:
     depth = classifier / shape[1]
     return np.stack([feature / shape[2] + SLANT * depth, DEPTH * depth - PITCH * layer], axis=-1)
 
@@ -98,10 +99,12 @@ def _draw_cube(axes: Axes, genes: Bools, parents: Ints, touched: Bools | None = 
         ((b, c, c - down, b - down), feature == genes.shape[2] - 1, 0.7),
     ):
         faces, width = np.stack(corners, axis=1)[seen], min(0.4, 5 / genes.shape[2])
-        axes.add_collection(PolyCollection(faces, fc=colours[seen] * light, ec="#444444", lw=width))
+        axes.add_collection(
+            PolyCollection(list(faces), fc=colours[seen] * light, ec="#444444", lw=width)
+        )
     if touched is not None:
-        centres = ((a + c) / 2)[touched.ravel()]
-        axes.scatter(*centres.T, s=8, c=BLACK, edgecolors="white", linewidths=0.5)
+        across, up = ((a + c) / 2)[touched.ravel()].T
+        axes.scatter(across, up, s=8, c=BLACK, edgecolors="white", linewidths=0.5)
     axes.autoscale_view()
     axes.set_aspect("equal")
     axes.set_axis_off()

@@ -1,6 +1,7 @@
 """Figures 3 to 5: the search's course, its final population, and the best system."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -66,7 +67,11 @@ def _draw_evolution(axes: Axes, study: StudyResults) -> None:
         ("best_so_far", "best system tried so far", ORANGE, "-."),
         ("best_system", "best system in the population", VERMILION, "-"),
     ):
-        style = {"c": colour, "ls": dashes, "marker": "o" if len(shown) == 1 else None}
+        style: dict[str, Any] = {
+            "c": colour,
+            "ls": dashes,
+            "marker": "o" if len(shown) == 1 else None,
+        }
         axes.step(shown.generation, 100 * shown[column], where="post", label=label, **style)
     summary = study.results.summary.set_index("design")
     held_out = 100 * summary.outer_error[DESIGN]
@@ -92,7 +97,7 @@ def _draw_population(axes: Axes, study: StudyResults) -> None:
             axes.text(
                 layer + 0.5, cube + 0.5, f"{error:.1f}", c=ink, ha="center", va="center", size=7.5
             )
-    frame = {"fill": False, "clip_on": False}
+    frame: dict[str, Any] = {"fill": False, "clip_on": False}
     column = errors.mean(axis=0).argmin()
     axes.add_patch(Rectangle((column, 0), 1, len(errors), color=BLACK, lw=2, **frame))
     cube, layer = divmod(int(errors.argmin()), len(combiners))
@@ -101,7 +106,7 @@ def _draw_population(axes: Axes, study: StudyResults) -> None:
     )
     step = -(-len(errors) // MOST_LABELLED_CUBES)
     _label_grid(axes, combiners, [str(c) if c % step == 0 else "" for c in range(len(errors))])
-    axes.set(title=f"{study.heading}\nbest system: {best:.2f}%", ylabel="Cube, fittest first")
+    axes.set(title=f"{study.heading}\nbest system here: {best:.2f}%", ylabel="Cube, fittest first")
 
 
 def _draw_system(axes: Axes, study: StudyResults, name_length: int) -> None:

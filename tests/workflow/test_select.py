@@ -1,0 +1,157 @@
+"""The `select` stage, through the workflow and as functions."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from demur.config import Config
+from demur.errors import InputError
+from demur.methods.prepare import Prepared
+from demur.methods.select_runs import select_runs
+from demur.methods.select_summary import Selection
+from demur.reports.ruta.cubes import operator_steps
+from demur.reports.ruta.search import system_figure
+from demur.reports.ruta.study import StudyResults
+from demur.selection.mcss import MCSSClassifier
+from demur.settings.select import SelectSettings
+from demur.tables.folds import Labels
+
+IRIS = Path(__file__).parents[2] / "data" / "iris.csv"
+SMALL = {"classifiers": ["ldc", "qdc"], "population": 3, "generations": 4, "outer_folds": 2}
+DESIGNS = ["SB", "MCSS-1D", "MCSS-3D", "no-search"]
+
+
+def prepared(features, y, **ties):
+    return Prepared(pd.DataFrame(features), np.arange(len(y)), ("a", "b"), Labels(y, 2, **ties))
+
+
+def gathered(table, *batches, **settings):
+    settings = SelectSettings(**SMALL | settings)
+    return Selection.gather(select_runs(table, settings, 0, runs) for runs in batches)
+
+
+@pytest.fixture(scope="module")
+def results(snakemake, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("select")
+    (folder / "own.py").write_text("from sklearn.naive_bayes import GaussianNB as Own\n")
+    select = SMALL | {"runs": 3, "runs_per_job": 2}
+    select["classifiers"] = ["ldc", {"name": "own", "path": "own.py:Own"}]
+    study = {"name": "my flowers", "data": str(IRIS), "target": "species", "paper": "ruta"}
+    snakemake(folder, {"studies": [study | {"select": select}]}, "select_all", "ruta_paper")
+    return folder / "results"
+
+
+def test_the_summary_is_the_mean_of_the_runs(results):
+    found = Selection.read(results / "my flowers" / "select")
+    assert list(found.summary.design) == DESIGNS
+    assert list(found.runs.run.unique()) == [0, 1, 2]
+    for row in found.summary.itertuples():
+        folds = found.folds[found.folds.design == row.design]
+        assert folds.rows.sum() == 3 * 150
+        assert row.outer_error == pytest.approx(folds.errors.sum() / 450)
+        errors = [s["search_error"] for s in found.systems if s["design"] == row.design]
+        assert row.search_error == pytest.approx(np.mean(errors))
+        assert row.search_error_sd == pytest.approx(np.std(errors, ddof=1))
+
+
+def test_each_run_keeps_its_history_and_population(results):
+    found = Selection.read(results / "my flowers" / "select")
+    by_search = found.population.groupby(["run", "design"]).error
+    last = found.history[found.history.generation == 4].set_index(["run", "design"]).sort_index()
+    assert by_search.size().tolist() == [3 * 5] * 6
+    assert by_search.mean().tolist() == pytest.approx(last["mean"].tolist())
+    assert by_search.min().tolist() == last.best_system.tolist()
+
+
+def test_every_figure_and_table_is_made(results):
+    figures = [f"papers/ruta/figure{number}" for number in range(1, 6)]
+    figures += [f"my flowers/select/figures/{n}" for n in ("evolution", "population", "system")]
+    for figure in figures:
+        assert (results / f"{figure}.png").read_bytes().startswith(b"\x89PNG")
+        assert (results / f"{figure}.pdf").read_bytes().startswith(b"%PDF")
+    assert "own & Plug-in" in (results / "papers/ruta/table1.tex").read_text()
+
+
+def test_published_errors_go_by_a_tables_contents_in_a_block_of_their_own(results):
+    table = pd.read_csv(results / "papers/ruta/table2.csv")
+    assert list(table.study) == ["my flowers"] * 4 + ["iris"] * 3
+    assert list(table.search_error[table.block == "published"]) == [0.0247, 0.0213, 0.0133]
+    assert r"iris & 2.47 & 2.13 & 1.33 \\" in (results / "papers/ruta/table2.tex").read_text()
+
+
+@pytest.fixture(scope="module")
+def noise():
+    return prepared(np.random.default_rng(0).normal(size=(60, 12)), np.arange(60) % 2)
+
+
+def test_the_split_over_jobs_changes_no_byte(noise, tmp_path):
+    gathered(noise, [0, 1, 2]).write(tmp_path / "whole")
+    gathered(noise, [0], [1, 2]).write(tmp_path / "split")
+    whole, split = (
+        {f.name: f.read_bytes() for f in (tmp_path / n).iterdir()} for n in ("whole", "split")
+    )
+    assert len(whole) == 7
+    assert whole == split
+
+
+def test_the_estimator_repeats_a_run_from_its_seed(noise):
+    run = gathered(noise, [1]).runs.set_index("design").loc["MCSS-3D"]
+    model = MCSSClassifier(["ldc", "qdc"], population=3, generations=4, random_state=run.seed)
+    model.fit(noise.features, noise.labels.y)
+    assert model.best_error_ == run.search_error
+    assert model.selected_.any().sum() == run.features
+
+
+def test_on_pure_noise_only_the_search_error_looks_good(noise):
+    summary = gathered(noise, range(4), generations=20).summary.set_index("design")
+    assert summary.search_error["MCSS-3D"] < 0.38
+    assert summary.outer_error["MCSS-3D"] > 0.42
+
+
+def test_groups_never_straddle_a_split():
+    random, groups = np.random.default_rng(0), np.repeat(np.arange(40), 4)
+    table = prepared(random.normal(size=(40, 3))[groups], groups % 2, groups=groups)
+    summary = gathered(table, [0], classifiers=["pfsvc"]).summary
+    assert summary[["search_error", "outer_error"]].min(axis=None) > 0.2
+
+
+def test_under_time_the_earliest_rows_are_never_tested(noise):
+    folds = gathered(prepared(noise.features, noise.labels.y, times=np.arange(60)), [0]).folds
+    assert folds[folds.design == "SB"].rows.tolist() == [20, 20]
+
+
+def test_long_and_odd_names_stay_apart_and_inside_the_figure():
+    names = [f"$\\frac{{ {'very long ' * 20}\n{number}$" for number in range(60)]
+    features = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 60)), columns=names)
+    results = gathered(prepared(features, np.arange(40) % 2), [0], generations=0)
+    figure = system_figure([StudyResults("$wide$", results)])
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_yticklabels()]
+    assert len(boxes) == 60
+    assert min(box.x0 for box in boxes) >= 0
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+def test_the_operators_figure_shows_each_operator_at_work():
+    (_, parents, _), (_, mutated, homes), *crossed = operator_steps(0)
+    assert (parents != mutated).any()
+    for _, genes, moved in crossed:
+        assert genes.sum() == mutated.sum()
+        assert (moved != homes).any()
+        homes = moved
+
+
+@pytest.mark.parametrize(
+    ("select", "message"),
+    [
+        ({"classifiers": ["qda"]}, "Did you mean 'qdc'"),
+        ({"classifiers": [{"name": "ldc", "path": "a.B"}]}, "Rename the plug-in"),
+        ({"classifiers": [{"name": "mine"}]}, "path' is missing"),
+        ({"lmnc": {"max_row": 5}}, "Did you mean 'max_rows'"),
+    ],
+)
+def test_a_wrong_setting_is_explained(select, message):
+    with pytest.raises(InputError, match=message):
+        Config.parse({"studies": [{"name": "s", "data": "t.csv", "target": "y", "select": select}]})
