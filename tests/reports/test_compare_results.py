@@ -113,4 +113,4 @@ def test_table_1_has_a_block_per_study_and_one_for_the_published_values(tables):
     assert r"R(\$5 \& 10\%\_)" in latex
     assert r"C4.5 & 0.98 & 0.95 & --- & 0.78 \\" in latex
     assert all(f"R({name})" in latex for name in "abcdefghijklmnop")
-    assert max(map(len, re.findall(r"tabular\}\{(\w+)", latex))) <= 10
+    assert max(map(len, re.findall(r"tabular\}\{(\w+)", latex))) <= 12

@@ -5,7 +5,7 @@ for bases, names in studies_by_bases().items():
 
     rule:
         name:
-            "draw_comparison_" + "__".join(bases)
+            f"draw_comparison_{'__'.join(bases)}"
         input:
             sweeps="results/{study}/compare/sweeps.csv",
             validity="results/{study}/compare/validity.csv",
@@ -88,7 +88,7 @@ rule smirnov_curves:
     output:
         figure=reported(
             [
-                "results/papers/smirnov/{study}/figure{number}" + suffix
+                f"results/papers/smirnov/{{study}}/figure{{number}}{suffix}"
                 for suffix in FIGURE_FORMATS
             ],
             "compare_curves",

@@ -129,7 +129,7 @@ def smirnov_files():
     studies = studies_of("smirnov")
     numbers = {base: number for number, base in SMIRNOV_FIGURES.items()}
     figures = ["figure1"] + [
-        f"{study}/figure{numbers.get(base, '-' + base)}"
+        f"{study}/figure{numbers.get(base, f'-{base}')}"
         for study in studies
         for base in COMPARED[study].base_names
     ]

@@ -74,7 +74,7 @@ def _draw(panel: Axes, curves: list[tuple[pd.DataFrame, Look]], x: str, y: str, 
         spots = [(step + place / len(curves)) / 5 for step in range(5)]
         marked = sorted({int(abs(points[:, 0] - spot).argmin()) for spot in spots})
         panel.plot(*points.T, markevery=marked, **(_LINE | look))
-    lowest = min(sweep[y].min() for sweep, _ in curves)
-    margin = 0.03 * max(1 - lowest, 0.1)
+    lowest = min(0.95, *(sweep[y].min() for sweep, _ in curves))
+    margin = 0.03 * (1 - lowest)
     panel.set(ylabel=label, ylim=(lowest - margin, 1 + margin))
     panel.grid(color="#EEEEEE", linewidth=0.6)

@@ -32,7 +32,7 @@ _CAPTION = (
     "those of Smirnov et al. (2007)."
 )
 _HEADINGS = {"accuracy": "Accuracy", "augrc": "AUGRC", "R": "R"}
-_CHARACTERS_ACROSS, _LINES_ON_A_PAGE = 72, 44
+_CHARACTERS_ACROSS, _LINES_ON_A_PAGE = 92, 44
 
 
 def table1_frame(summaries: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
