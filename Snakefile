@@ -6,16 +6,23 @@ min_version("9.27")
 configfile: f"{workflow.basedir}/config.yaml"
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/common.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/select.smk"
 include: "workflow/rules/certify.smk"
+include: "workflow/rules/score.smk"
 include: "workflow/rules/reports.smk"
 
 
+track_parameters_by_name()
+
+
 onstart:
-    record_attempts()
+    begin_run()
 
 
 rule all:
@@ -23,6 +30,11 @@ rule all:
     input:
         rules.compare_all.input,
         rules.select_all.input,
+        rules.models.input,
+        rules.scored.input,
+        expand(rules.study_report.output, study=STUDIES),
+        rules.smirnov_paper.input,
+        rules.ruta_paper.input,
         rules.index.output,
 
 

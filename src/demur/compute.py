@@ -20,13 +20,17 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     return compiler if function is None else compiler(function)
 
 
+def core_count() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def thread_count() -> int:
     """DEMUR_THREADS, else OMP_NUM_THREADS, and never more than the cores at hand."""
     if _in_worker.get():
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("DEMUR_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, min(int(asked), cores or 1)) if asked.isdigit() else cores or 1
+    return max(1, min(int(asked), core_count())) if asked.isdecimal() else core_count()
 
 
 def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -12,17 +12,27 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
+_PARTIAL = ".partial-"
+
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """A scratch path with the same extension, which takes `path`'s place if the block succeeds."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    scratch = path.with_name(f"{_PARTIAL}{os.getpid()}-{path.name}")
     try:
         yield scratch
+        with scratch.open("rb") as written:  # a network disk may only now say that it is full
+            os.fsync(written.fileno())
         scratch.replace(path)
     finally:
+        scratch.unlink(missing_ok=True)
+
+
+def remove_partial_files(folder: Path) -> None:
+    """The scratch files of writers that were killed."""
+    for scratch in folder.rglob(f"{_PARTIAL}[0-9]*-*"):
         scratch.unlink(missing_ok=True)
 
 

@@ -1,6 +1,7 @@
 """The frame around every script of the workflow."""
 
 import logging
+import signal
 import sys
 import traceback
 from collections.abc import Iterator
@@ -9,12 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from demur.errors import InputError
+from demur.lock import follow_run
 from demur.progress import log, show_progress
 
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[None]:
     """Keep the job's output in its log, and show only progress and a failure's cause."""
+    follow_run()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, not when its threads have finished
     show_progress(snakemake.wildcards.get("study", ""))
     log_path = Path(snakemake.log[0])
     with log_path.open("w", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
@@ -22,9 +26,10 @@ def job(snakemake: Any) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            log.error("error: %s", error)
+            log.error("error: %s", " ".join(str(error).split()))
             sys.exit(2)
         except Exception as error:
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            log.error("failed: %s (more in %s)", cause, log_path)
             traceback.print_exc()
-            log.error("failed: %s: %s (more in %s)", type(error).__name__, error, log_path)
             sys.exit(1)

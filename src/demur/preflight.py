@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from demur.bundle import BUNDLED_CONFIG, HOME
 from demur.config import Config, Study
 from demur.errors import InputError
 from demur.progress import log
@@ -26,12 +27,19 @@ def read_config(file: Path) -> dict[str, Any]:
     return given
 
 
-def load_config(given: Mapping[str, Any], folder: Path, others: Sequence[Path]) -> Config:
-    """The config of a run in `folder`. A file that is not there is looked for in the `others`."""
+def with_files_found(
+    given: Mapping[str, Any], folder: Path, others: Sequence[Path]
+) -> dict[str, Any]:
+    """The config of a run in `folder`. A file that is not there is looked for in the `others`.
+
+    The bundled studies always read the bundled tables.
+    """
+    is_bundled = given.get("studies") == read_config(BUNDLED_CONFIG)["studies"]
+    places = [HOME] if is_bundled else [folder, *others]
 
     def found(file: str) -> str:
-        elsewhere = (str(other.absolute() / file) for other in others if (other / file).exists())
-        return file if (folder / file).exists() else next(elsewhere, file)
+        place = next((place for place in places if (place / file).exists()), folder)
+        return file if place.resolve() == folder.resolve() else str(place.absolute() / file)
 
     def located(part: Any) -> Any:
         if isinstance(part, list):
@@ -45,7 +53,7 @@ def load_config(given: Mapping[str, Any], folder: Path, others: Sequence[Path]) 
 
     pairs = zip(Config.parse(given).studies, given["studies"], strict=True)
     studies = [located(raw) | {"data": list(map(found, study.data))} for study, raw in pairs]
-    return Config.parse({**given, "studies": studies})
+    return {**given, "studies": studies}
 
 
 def check_config(config: Config, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""From cases to a published model with its certificate."""
+# From cases to a published model with its certificate.
 
 
 rule race_candidates:
@@ -9,15 +9,18 @@ rule race_candidates:
         finalists="results/{study}/certify/finalists.zip",
     log:
         "results/{study}/logs/certify/race_candidates.log",
+    group:
+        "certify"
     conda:
         ENVIRONMENT
-    threads: 8
+    threads: threads_for(100)
     resources:
         mem_mb=memory(30),
         runtime=minutes(0.5),
     params:
         method=from_study(lambda study: study.certify.method),
         holdout=from_study(lambda study: study.certify.holdout),
+        mondrian=from_study(lambda study: study.certify.mondrian),
         seed=CONFIG.seed,
         code=code("race_candidates"),
     script:
@@ -36,9 +39,11 @@ rule certify:
         validity="results/{study}/certify/validity.csv",
     log:
         "results/{study}/logs/certify/certify.log",
+    group:
+        "certify"
     conda:
         ENVIRONMENT
-    threads: 2
+    threads: threads_for(1)
     resources:
         mem_mb=memory(30),
         runtime=minutes(0.1),
@@ -60,14 +65,17 @@ rule publish:
         publication="results/{study}/certify/publication.json",
     log:
         "results/{study}/logs/certify/publish.log",
+    localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0),
         runtime=minutes(0),
     params:
         folder=subpath(output.publication, ancestor=2),
         least_share=from_study(lambda study: study.certify.least_share),
+        restorations=from_study(lambda study: RESTORATIONS[study.name]),
         code=code("publish"),
     script:
         "../scripts/publish.py"

@@ -1,39 +1,57 @@
-"""The validated configuration, and the functions that all rules share."""
+# The validated configuration, and the functions that all rules share.
 
+import atexit
 import os
 import re
+import shlex
 import sys
+from contextlib import ExitStack
+from inspect import signature
 from pathlib import Path
 
 from demur.certified.attempts import attempt_of, record
-from demur.config import ANALYSES
+from demur.certified.publishing import restorations
+from demur.compute import core_count
+from demur.config import ANALYSES, STUDY_NAME, Config
 from demur.errors import InputError
-from demur.fingerprint import code_checksum, file_checksum, versions
-from demur.preflight import check_config, load_config, read_config
-from demur.progress import show_progress
+from demur.fingerprint import code_checksum, file_checksum, plugin_checksum, versions
+from demur.lock import BusyError, follow_run, running_in
+from demur.preflight import check_config, with_files_found
+from demur.progress import log as notices, show_progress
+from demur.settings.table import TableSettings
 
 HOME = Path(workflow.basedir)
-ENVIRONMENT = str(HOME / "envs" / "demur.yaml")
+ENVIRONMENT = "../../envs/demur.yaml"
+
+# Under `demur run`, and in a cluster's jobs, another process holds the folder's lock.
+IS_FOLLOWER = follow_run()
+show_progress()
 
 
-def config_folders():
-    """Where a file may be that is not in the working directory: beside the config that names it."""
-    if config["studies"] == read_config(HOME / "config.yaml")["studies"]:
-        return [HOME]
-    given = [Path(file).parent for file in workflow.overwrite_configfiles or ()]
-    return [*reversed(given), Path(workflow.workdir_init)]
+def refuse(error, status):
+    notices.error("error: %s", error)
+    sys.exit(status)
 
 
 try:
-    CONFIG = load_config(config, Path(), config_folders())
+    beside = [Path(file).parent for file in reversed(workflow.overwrite_configfiles or ())]
+    CONFIG = Config.parse(with_files_found(config, Path(), beside))
     if workflow.is_main_process and not os.environ.get("DEMUR_CHECKED"):
-        show_progress()
         check_config(CONFIG, Path())
 except InputError as error:
-    print(f"demur: error: {error}", file=sys.stderr)
-    sys.exit(2)
+    refuse(error, 2)
 
 STUDIES = {study.name: study for study in CONFIG.studies}
+
+# Snakemake compares parameters with its records in .snakemake/, and where those are lost it takes
+# old results for current. This file is lost with them, and its successor is newer than any result.
+RECORDS = Path(".snakemake/demur/records")
+if not RECORDS.exists():
+    RECORDS.parent.mkdir(parents=True, exist_ok=True)
+    RECORDS.touch()
+
+# Snakemake puts the interpreter's path into shell commands as it stands, spaces and all.
+sys.executable = shlex.quote(sys.executable)
 
 # Libraries sum in a fixed order on one thread. Demur's own threads split whole tasks.
 shell.prefix(
@@ -56,7 +74,8 @@ def studies_of(paper):
 
 def code(script):
     """A parameter that changes with the script, all of Demur that it imports, and the libraries."""
-    return {"source": code_checksum(HOME / "workflow" / "scripts" / f"{script}.py"), **versions()}
+    file = HOME / "workflow" / "scripts" / f"{script}.py"
+    return {"source": code_checksum(file), **versions(file)}
 
 
 def from_study(read):
@@ -64,17 +83,37 @@ def from_study(read):
     return lambda wildcards: read(STUDIES[wildcards.study])
 
 
+def track_parameters_by_name():
+    """Snakemake compares a rule's parameters as a set of values, and so misses two that swap."""
+
+    def by_name(params):
+        return lambda wildcards: {
+            name: value(wildcards) if callable(value) else value
+            for name, value in params.items()
+            if not callable(value) or len(signature(value).parameters) == 1
+        }
+
+    for each in workflow.rules:
+        if each.params:
+            each.set_params(by_name=by_name(dict(each.params.items())))
+
+
 def plugin_parameter(plugin):
-    """A plug-in's settings and the checksum of its file."""
-    file = plugin.source_file()
-    return {"plugin": plugin.model_dump(), "checksum": file and file_checksum(file)}
+    """A plug-in's settings and the checksum of its code."""
+    return {"plugin": plugin.model_dump(), "checksum": plugin_checksum(plugin.location[0])}
 
 
 def table_settings(study):
-    from demur.settings.table import TableSettings
+    return study.model_dump(include=set(TableSettings.model_fields) - {"data"})
 
-    settings = study.model_dump(include=set(TableSettings.model_fields))
-    return settings | {"data": study.data or generated_table(study)}
+
+def table_files(wildcards, input):
+    """Snakemake does not track a parameter made from `input`, so a table is free to move."""
+    return STUDIES[wildcards.study].data or list(input.generated)
+
+
+def table_checksums(study):
+    return [[Path(file).name, file_checksum(file)] for file in study.data]
 
 
 def generated_table(study):
@@ -82,30 +121,56 @@ def generated_table(study):
 
 
 def table_megabytes(study):
-    return sum(Path(file).stat().st_size for file in study.data) / 1e6
+    """About its size as CSV."""
+    packed = (".gz", ".parquet", ".xlsx", ".xlsm", ".xlsb", ".ods")
+    sizes = (Path(f).stat().st_size * (6 if f.lower().endswith(packed) else 1) for f in study.data)
+    return sum(sizes) / 1e6
+
+
+def growing(floor, per_megabyte):
+    """A resource: a floor plus a multiple of the job's table's size, doubled on each retry."""
+
+    def amount(wildcards, attempt):
+        size = table_megabytes(STUDIES[wildcards.study]) if wildcards.get("study") else 0
+        return int((floor + per_megabyte * size) * 2 ** (attempt - 1))
+
+    return amount
 
 
 def memory(per_megabyte):
-    """Megabytes for a job: a floor plus a multiple of its table's size, doubled on each retry."""
-
-    def megabytes(wildcards, attempt):
-        size = table_megabytes(STUDIES[wildcards.study]) if wildcards.get("study") else 0
-        return int((1500 + per_megabyte * size) * 2 ** (attempt - 1))
-
-    return megabytes
+    return growing(1500, per_megabyte)
 
 
 def minutes(per_megabyte):
-    """A job's time limit: a floor plus a multiple of its table's size, doubled on each retry."""
-
-    def limit(wildcards, attempt):
-        size = table_megabytes(STUDIES[wildcards.study]) if wildcards.get("study") else 0
-        return int((15 + per_megabyte * size) * 2 ** (attempt - 1))
-
-    return limit
+    return growing(15, per_megabyte)
 
 
-def record_attempts():
-    """Before any job, so that the count does not depend on the order in which jobs run."""
+def usable(threads):
+    """A job that claimed more threads than the machine has cores would only keep others waiting."""
+    return min(threads, core_count()) if workflow.local_exec else threads
+
+
+def threads_for(per_megabyte):
+    """Up to 8, by the table's size. Small tables keep the cores busy with whole jobs."""
+    return from_study(lambda study: usable(min(8, 1 + int(per_megabyte * table_megabytes(study)))))
+
+
+# Read before any job, since Snakemake deletes a job's outputs and then asks for its parameters.
+RESTORATIONS = {
+    name: restorations(Path(f"results/{name}/certify/publication.json"), Path("results", name))
+    for name in studies_with("certify")
+}
+
+
+def begin_run():
+    """Take the folder's lock, until this process ends, and count the attempts on each table."""
+    if not IS_FOLLOWER:
+        held = ExitStack()
+        atexit.register(held.close)
+        try:
+            held.enter_context(running_in(Path()))
+        except BusyError as error:
+            refuse(error, 1)
+    # Before any job, so that the count does not depend on the order in which jobs run.
     for name in studies_with("certify"):
         record(attempt_of(STUDIES[name], CONFIG.seed))

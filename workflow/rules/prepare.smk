@@ -1,4 +1,4 @@
-"""From a study's files to its cases."""
+# From a study's files to its cases.
 
 
 # A user's files count by checksum, not as inputs: Snakemake takes braces in a path for wildcards,
@@ -6,19 +6,24 @@
 rule prepare:
     input:
         generated=from_study(generated_table),
+        records=RECORDS,
     output:
         cases="results/{study}/prepared/cases.parquet",
         table="results/{study}/prepared/table.json",
     log:
         "results/{study}/logs/prepare.log",
+    group:
+        "prepare"
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(20),
         runtime=minutes(0.05),
     params:
         settings=from_study(table_settings),
-        checksums=from_study(lambda study: [file_checksum(file) for file in study.data]),
+        files=table_files,
+        checksums=from_study(table_checksums),
         code=code("prepare"),
     script:
         "../scripts/prepare.py"

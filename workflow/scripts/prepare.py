@@ -3,5 +3,5 @@ from demur.methods.prepare import prepare
 from demur.settings.table import TableSettings
 
 with job(snakemake):
-    settings = TableSettings(**snakemake.params.settings)
+    settings = TableSettings(data=snakemake.params.files, **snakemake.params.settings)
     prepare(settings, snakemake.output.cases, snakemake.output.table)

@@ -3,5 +3,6 @@ from demur.files import write_json
 from demur.jobs import job
 
 with job(snakemake):
-    done = publish(snakemake.input.model, snakemake.params.folder, snakemake.params.least_share)
-    write_json(snakemake.output.publication, done)
+    params = snakemake.params
+    done = publish(snakemake.input.model, params.folder, params.least_share)
+    write_json(snakemake.output.publication, done | {"restorations": params.restorations})

@@ -7,7 +7,7 @@ from typing import Any
 
 from demur.certified.archive import read_certificate
 from demur.errors import InputError
-from demur.files import PathLike, replacing, write_json
+from demur.files import PathLike, read_json, replacing, write_json
 
 
 def publish(staged: PathLike, folder: PathLike, least_share: float | None) -> dict[str, Any]:
@@ -21,9 +21,26 @@ def publish(staged: PathLike, folder: PathLike, least_share: float | None) -> di
         with replacing(current) as scratch:  # copied first, so that a full disk changes neither
             shutil.copyfile(staged, scratch)
             write_json(current.with_name("certificate.json"), certificate)
+    elif _has_lost_its_certificate(current) and _described(current):
+        write_json(current.with_name("certificate.json"), read_certificate(current))
     before = _kept(current)[-1:] if published else [current]
     earlier = _described(before[0]) if before else None
     return {"published": published, "least_share": least_share, "earlier": earlier}
+
+
+def restorations(publication: Path, folder: Path) -> int:
+    """How often deleted files have had to be published again, counting now.
+
+    The workflow does not declare those files, so this number is what tells it to publish.
+    """
+    last = read_json(publication) if publication.is_file() else {}
+    model = folder / "model.demur"
+    is_lost = (last.get("published") and not model.exists()) or _has_lost_its_certificate(model)
+    return last.get("restorations", 0) + bool(is_lost)
+
+
+def _has_lost_its_certificate(model: Path) -> bool:
+    return model.exists() and not model.with_name("certificate.json").exists()
 
 
 def _keep(model: Path) -> None:

@@ -1,56 +1,134 @@
 """Running Snakemake with its chatter in a log, and only Demur's own lines on the terminal."""
 
 import os
+import re
+import signal
 import subprocess
 import sys
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
 
+import yaml
+
+from demur.bundle import HOME
+from demur.commands.relay import Relay
 from demur.compute import thread_count
-from demur.progress import PREFIX, log
+from demur.errors import InputError
+from demur.files import write_text
+from demur.progress import log
 
-_PACKAGE = Path(__file__).parent.parent
-# A wheel carries the workflow inside the package; a checkout has it beside src/.
-HOME = _PACKAGE / "pipeline" if (_PACKAGE / "pipeline").is_dir() else _PACKAGE.parent.parent
 RUN_LOG = Path("results/run.log")
+_QUESTION = re.compile(
+    r"-[pqFfk]*[nSDlhv][pqFfk]*|--(dry(-?run)?|(d3)?dag|\w+graph|(detailed-)?summary|list[\w-]*"
+    r"|lint|help|version|report|unlock|delete-all-output|conda-create-envs-only)(=.*)?"
+)
 
 
-def launch(config_file: Path, folder: Path, cores: int | None, options: Sequence[str]) -> int:
+def only_asks(options: Sequence[str]) -> bool:
+    """Whether Snakemake's options ask for something other than results, such as a dry run."""
+    return any(map(_QUESTION.fullmatch, options)) and "--report-after-run" not in options
+
+
+def launch(config: dict[str, Any], folder: Path, cores: int | None, options: Sequence[str]) -> int:
     """Run the workflow in `folder`, on a config that is already checked. Gives the exit status."""
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile")]
-    command += [
-        "--configfile",
-        str(config_file.absolute()),
-        "--cores",
-        str(cores or thread_count()),
-    ]
-    command += ["--directory", str(folder.absolute())]
-    log_path = folder / RUN_LOG
-    log_path.parent.mkdir(parents=True, exist_ok=True)
-    own_lines, last_lines = [], deque[str](maxlen=12)
+    # A cluster's jobs read the config anew, so they get a copy that nobody edits meanwhile.
+    copy = folder.absolute() / ".snakemake" / "demur" / "config.yaml"
+    write_text(copy, yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
+    command = [sys.executable, "-P", "-m", "snakemake", "--configfile", str(copy)]
+    command += ["--snakefile", str(HOME / "Snakefile"), "--directory", str(folder.absolute())]
+    command += ["--workflow-profile", str(HOME / "profiles" / "default")]
+    if cores or not any(re.match(r"--(profile|executor|jobs)\b|-[ej]", given) for given in options):
+        command += [f"--cores={cores or thread_count()}"]
+    command += _with_bundled_profiles(options)
+    environment = os.environ | _cache_setting(folder) | {"DEMUR_CHECKED": "1"}
+    if only_asks(options):
+        return min(abs(subprocess.run(command, env=environment).returncode), 2)
+    relay = Relay()
     with (
-        log_path.open("a", encoding="utf-8", buffering=1) as file,
-        subprocess.Popen(
-            [*command, *options],
-            env=os.environ | {"DEMUR_CHECKED": "1"},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        ) as process,
+        (folder / RUN_LOG).open("a", encoding="utf-8", buffering=1) as file,
+        _started(command, environment) as process,
     ):
         for line in process.stdout or ():
+            relay.hear(line)
             file.write(line)
-            last_lines.append(line)
-            if line.startswith(PREFIX):
-                own_lines.append(line)
-                sys.stderr.write(line)
     if not process.returncode:
         return 0
-    if any(": error: " in line for line in own_lines):
-        return 2
-    if not any(": failed: " in line for line in own_lines):
-        sys.stderr.writelines(last_lines)
-    log.error("the run failed; all of its output is in %s", log_path)
-    return 1
+    status = relay.explain_failure(process.returncode)
+    log.error("the run failed; all of its output is in %s", folder / RUN_LOG)
+    return status
+
+
+def _with_bundled_profiles(options: Sequence[str]) -> list[str]:
+    """`--profile slurm` is the bundled profile, unless the user has one so named in this folder."""
+    given = [part for option in options for part in re.split(r"(?<=^--profile)=", option)]
+    for place in (place + 1 for place, option in enumerate(given[:-1]) if option == "--profile"):
+        if given[place] in ("slurm", "profiles/slurm"):
+            if not find_spec("snakemake_executor_plugin_slurm"):
+                raise InputError(
+                    "Slurm needs Demur's extra 'slurm': pip install snakemake-executor-plugin-slurm"
+                )
+            if not any(Path(given[place]).glob("*.yaml")):
+                given[place] = str(HOME / "profiles" / "slurm")
+    return given
+
+
+def _cache_setting(folder: Path) -> dict[str, str]:
+    """Snakemake cannot start without a cache. Where there is no writable home, it goes here."""
+    try:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        cache.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=cache).close()
+    except (OSError, RuntimeError):
+        cache = folder.absolute() / ".snakemake" / "cache"
+        figures = os.environ.get("MPLCONFIGDIR", str(cache / "matplotlib"))
+        return {"XDG_CACHE_HOME": str(cache), "MPLCONFIGDIR": figures}
+    return {}
+
+
+@contextmanager
+def _started(command: list[str], environment: dict[str, str]) -> Iterator[subprocess.Popen[str]]:
+    """Snakemake and its jobs in a process group, which is stopped and paused with this process."""
+    interruptions: list[int] = []
+
+    def tell(number: int) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, number)
+
+    def interrupt(number: int, _frame: object) -> None:
+        tell(signal.SIGKILL if interruptions else signal.SIGINT)
+        interruptions.append(number)
+
+    def pause(_number: int, _frame: object) -> None:
+        tell(signal.SIGSTOP)
+        os.kill(os.getpid(), signal.SIGSTOP)
+        tell(signal.SIGCONT)
+
+    # Set before the start, since a child would inherit an ignored SIGINT, as in a background job.
+    before = {signal.SIGINT: signal.signal(signal.SIGINT, signal.default_int_handler)}
+    with subprocess.Popen(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        process_group=0,
+    ) as process:
+        signal.signal(signal.SIGINT, interrupt)
+        before[signal.SIGTERM] = signal.signal(signal.SIGTERM, interrupt)
+        before[signal.SIGTSTP] = signal.signal(signal.SIGTSTP, pause)
+        try:
+            yield process
+        except BaseException:
+            tell(signal.SIGINT)
+            raise
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+    if interruptions:
+        raise KeyboardInterrupt

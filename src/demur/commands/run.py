@@ -3,11 +3,15 @@
 from argparse import Namespace
 from pathlib import Path
 
-from demur.commands.launch import HOME, launch
+from demur.bundle import BUNDLED_CONFIG
+from demur.commands.launch import launch, only_asks
 from demur.commands.study_file import config_for, study_flags, write_config
 from demur.commands.summary import summarise
+from demur.config import Config
 from demur.errors import InputError
-from demur.preflight import check_config, load_config, read_config
+from demur.lock import running_in
+from demur.preflight import check_config, read_config, with_files_found
+from demur.progress import log
 
 CHECK_FAILED = 3
 
@@ -16,17 +20,32 @@ def main(options: Namespace) -> int:
     folder = Path(options.dir)
     config_file = _config_file(options)
     given = read_config(config_file) if config_file else config_for(options)
-    config = load_config(given, folder, [config_file.parent, Path()] if config_file else [])
+    located = with_files_found(given, folder, [config_file.parent, Path()] if config_file else [])
+    config = Config.parse(located)
     check_config(config, folder)
-    config_file = config_file or write_config(given, folder)
-    if status := launch(config_file, folder, options.cores, options.snakemake):
-        return status
-    return 0 if summarise(config, folder) else CHECK_FAILED
+    with running_in(folder):
+        if config_file is None:
+            write_config(given, folder)
+        earlier_reports = _reports(config, folder)
+        status = launch(located, folder, options.cores, options.snakemake)
+        if only_asks(options.snakemake):
+            return status
+        if status:
+            for report, _ in sorted(_reports(config, folder) - earlier_reports):
+                log.info("%s is finished all the same: %s", report.parent.name, report)
+            return status
+        return 0 if summarise(config, folder) else CHECK_FAILED
+
+
+def _reports(config: Config, folder: Path) -> set[tuple[Path, int]]:
+    """The studies' pages, each with the time at which it was written."""
+    pages = (folder / "results" / study.name / "report.html" for study in config.studies)
+    return {(page, page.stat().st_mtime_ns) for page in pages if page.exists()}
 
 
 def _config_file(options: Namespace) -> Path | None:
     """The config that was named, the bundled one, or None where tables were given."""
-    sources = [Path(source) for source in options.sources] or [HOME / "config.yaml"]
+    sources = [Path(source) for source in options.sources] or [BUNDLED_CONFIG]
     if not any(source.suffix.lower() in (".yaml", ".yml") for source in sources):
         return None
     if len(sources) > 1:
