@@ -1,30 +1,55 @@
 PYTHON ?= python3
 RUN := .venv/bin/python -m
+APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
+PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results test lint test-browser
+.PHONY: results test lint test-browser test-slurm test-conda requirements rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
 
 test: lint
-	$(RUN) pytest --numprocesses auto --dist loadfile
+	$(RUN) pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
 lint: .venv/installed-test
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
-	.venv/bin/snakefmt --check Snakefile workflow
+	$(RUN) snakefmt --check Snakefile workflow
 	$(RUN) snakemake --lint
 
+# The next two install Debian's packages where they are missing, and need root for that.
 test-browser: .venv/installed-test
-	command -v chromium || { apt-get update && apt-get install --yes chromium; }
+	command -v chromium || { $(APT_INSTALL) chromium; }
 	$(RUN) pytest -m browser
 
+test-slurm: .venv/installed-test
+	(command -v slurmctld && command -v slurmd && command -v sbatch && command -v munged) \
+		|| { $(APT_INSTALL) slurmctld slurmd slurm-client munge; }
+	bash tests/workflow/with-slurm.sh $(RUN) pytest -m slurm
+
+test-conda: export PATH := $(PATH):$(CURDIR)/.venv/conda/condabin
+test-conda: .venv/installed-test
+	command -v conda || micromamba create --yes --quiet --prefix "$$PWD/.venv/conda" \
+		--override-channels --channel conda-forge conda
+	$(RUN) pytest -m conda
+
+# Keeps the pins that still fit pyproject.toml. For the newest: make requirements UPGRADE=--upgrade
+requirements:
+	$(PIN) $(UPGRADE) --output-file envs/requirements.txt
+	$(PIN) $(UPGRADE) --extra test --constraint envs/requirements.txt \
+		--output-file envs/requirements-test.txt
+
+rule-graph: .venv/installed
+	$(RUN) snakemake --rulegraph | dot -Tsvg -Grankdir=LR -o docs/rule-graph.svg
+
 .venv/installed: envs/requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(RUN) pip install --requirement envs/requirements.txt --editable .
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "Demur needs Python 3.11 or later. Name one: make PYTHON=python3.12"; exit 1; }
+	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	$(RUN) pip install --quiet --requirement envs/requirements.txt --editable .
 	touch $@
 
 .venv/installed-test: .venv/installed envs/requirements-test.txt
-	$(RUN) pip install --requirement envs/requirements-test.txt
+	$(RUN) pip install --quiet --requirement envs/requirements-test.txt
 	touch $@

@@ -1,4 +1,25 @@
+# What the jobs need under `snakemake --sdm conda`. Demur itself comes from where Snakemake runs.
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
-  - python>=3.11
+  - python=3.12
+  - jinja2=3.1
+  - matplotlib-base=3.11
+  - numba=0.68
+  - numpy=2.4
+  - pandas=3.0
+  - pyarrow-core=25
+  - libparquet=25
+  - pydantic=2
+  - pyyaml=6
+  - scikit-learn=1.9
+  - scipy=1.17
+  - seaborn-base=0.13
+  - threadpoolctl=3
+  - xlsxwriter=3
+  - pip
+  - pip:  # conda-forge has these only in older versions, or not at all
+      - chardet==7.8.0
+      - clevercsv==0.8.5
+      - python-calamine==0.12.0
