@@ -1,6 +1,6 @@
 """Systems evaluated per second, against the same search written plainly with DEAP and scikit-learn.
 
-Both sides run on one thread, with 2-fold cross-validation and the same caps on pfsvc and lmnc.
+Both sides run on one thread, with 2-fold cross-validation of all rows and the same members' caps.
 The peer's network stops at scikit-learn's 200 L-BFGS steps, and ours by its own rule and cap.
 The peer has no cache, so its rate is steady, and one short generation measures it.
 """
@@ -52,7 +52,7 @@ class PseudoFisher(ClassifierMixin, BaseEstimator):
 # scikit-learn has no klclc and no Levenberg-Marquardt: PCA and L-BFGS are its nearest.
 PEER_POOL = [
     (make_pipeline(PCA(0.9), LinearDiscriminantAnalysis()), None),
-    (OneVsRestClassifier(LogisticRegression(C=np.inf, solver="newton-cholesky")), None),
+    (OneVsRestClassifier(LogisticRegression(C=np.inf, solver="newton-cholesky")), CAPS.loglc),
     (LinearDiscriminantAnalysis(), None),
     (QuadraticDiscriminantAnalysis(reg_param=1e-8, tol=0), None),
     (PseudoFisher(), CAPS.pfsvc),
@@ -114,7 +114,7 @@ def peer_search(X, y, cubes, generations):
 
 
 def own_search(X, y, **settings):
-    model = MCSSClassifier(random_state=0, **settings).fit(X, y)
+    model = MCSSClassifier(search_rows=None, random_state=0, **settings).fit(X, y)
     return model.population * len(model.combiners or PEER_COMBINERS) * len(model.history_)
 
 
@@ -153,7 +153,7 @@ def genetic_opt_search(X, y, generations):
         generations=generations,
         verbose=False,
     ).fit(X, y)
-    return sum(filter(None, search.logbook.select("nevals")))
+    return len(search.logbook.chapters["parameters"])  # a record for each subset, cached or not
 
 
 def against_genetic_opt():

@@ -76,9 +76,9 @@ def test_gaussians_equal_scikit_learn(own, peer, table):
     )
 
 
-@pytest.mark.parametrize("classes", [2, 4])
-def test_loglc_equals_scikit_learn(classes):
-    X, y = overlapping(classes)
+@pytest.mark.parametrize("shape", [(2,), (4,), (2, 40_000)])
+def test_loglc_equals_scikit_learn(shape):
+    X, y = overlapping(*shape)
     peer = OneVsRestClassifier(LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12))
     expected = peer.fit(X, y).predict_proba(X)
     assert LOGLCClassifier().fit(X, y).predict_proba(X) == pytest.approx(expected, abs=1e-6)
@@ -211,7 +211,7 @@ def test_lmnc_learns_a_ring_that_no_line_can():
     assert LMNCClassifier(random_state=0).fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.93
 
 
-@pytest.mark.parametrize("capped", [PFSVCClassifier, LMNCClassifier])
+@pytest.mark.parametrize("capped", [LOGLCClassifier, PFSVCClassifier, LMNCClassifier])
 def test_caps_keep_the_telling_columns_and_the_frequent_classes(capped):
     random = np.random.default_rng(0)
     y = np.repeat([0, 1, 2, 3], [30, 300, 10, 260])
@@ -259,6 +259,12 @@ def test_degenerate_tables_give_probabilities(estimator, seed, rows, classes):
     assert probabilities.sum(axis=1) == pytest.approx(1)
     assert (probabilities >= 0).all()
     assert not probabilities[:, labels.counts == 0].any()
+
+
+def test_a_category_of_many_levels_gives_few_columns():
+    table = pd.DataFrame({"day": [f"day {i // 2}" for i in range(600)]})
+    model = QDCClassifier().fit(table, np.arange(600) % 2).model_
+    assert len(model.discriminant.columns) == 25
 
 
 @pytest.mark.parametrize("estimator", SIX[1:])

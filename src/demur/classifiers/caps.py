@@ -1,4 +1,4 @@
-"""Limits on the rows, columns and classes that the two costly classifiers learn from."""
+"""Limits on the rows, columns and classes that the costly classifiers learn from."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -29,10 +29,17 @@ class Merged:
 class CappedClassifier(NumericClassifier):
     """A classifier with the settings `max_rows`, `max_columns` and `max_classes`."""
 
-    max_rows: int | None
-    max_columns: int | None
-    max_classes: int | None
-    random_state: Any
+    def __init__(
+        self,
+        max_rows: int | None = None,
+        max_columns: int | None = None,
+        max_classes: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.max_rows = max_rows
+        self.max_columns = max_columns
+        self.max_classes = max_classes
+        self.random_state = random_state
 
     def prepare_capped(self, sample: Sample, seed: int) -> Trainer:
         raise NotImplementedError

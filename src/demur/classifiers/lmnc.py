@@ -69,10 +69,7 @@ class LMNCClassifier(CappedClassifier):
         self.hidden_units = hidden_units
         self.max_epochs = max_epochs
         self.max_sampled_epochs = max_sampled_epochs
-        self.max_rows = max_rows
-        self.max_columns = max_columns
-        self.max_classes = max_classes
-        self.random_state = random_state
+        super().__init__(max_rows, max_columns, max_classes, random_state)
 
     def prepare_capped(self, sample: Sample, seed: int) -> Trainer:
         units, epochs = int(self.hidden_units), int(self.max_epochs)

@@ -4,15 +4,25 @@ import numpy as np
 
 from demur.arrays import Floats, Ints
 from demur.classifiers.algebra import inner_products, solve, squash
-from demur.classifiers.numeric import Linear, NumericClassifier, Sample, Trainer
+from demur.classifiers.caps import CappedClassifier
+from demur.classifiers.numeric import Linear, Sample, Trainer
 from demur.compute import kernel
 
 LEAST_GAIN = 1e-4
 MOST_STEPS = 200
+CELLS_FOR_BLAS = 200_000
 
 
-class LOGLCClassifier(NumericClassifier):
+class LOGLCClassifier(CappedClassifier):
     """The logistic linear classifier, PRTools' `loglc`.
+
+    Parameters
+    ----------
+    max_rows, max_columns, max_classes : int or None
+        Beyond these it learns from a stratified sample of rows, from the columns that separate
+        the class means best, and with the rarest classes as one.
+    random_state : int, RandomState or None
+        Fixes the sample of rows.
 
     Examples
     --------
@@ -20,7 +30,7 @@ class LOGLCClassifier(NumericClassifier):
     ['a', 'b']
     """
 
-    def prepare(self, sample: Sample) -> Trainer:
+    def prepare_capped(self, sample: Sample, seed: int) -> Trainer:
         inputs = np.vstack([np.ones(len(sample.y)), sample.standardised])
         problems = np.where(sample.against_rest, 1.0, -1.0)
 
@@ -55,7 +65,8 @@ def _newton(x: Floats, signs: Floats) -> Floats:
                 weighted[j, i] = x[j, i] * right[0, i] * (1 - right[0, i])
         for i in range(rows):
             weighted[width, i] = signs[i] * (1 - right[0, i])
-        sums = inner_products(weighted, x)  # the Hessian, and under it the gradient
+        # The Hessian, and under it the gradient.
+        sums = inner_products(weighted, x) if x.size < CELLS_FOR_BLAS else np.dot(weighted, x.T)
         step = solve(sums[:width], sums[width], 0.0, 1e-10 * sums[0, 0] + 1e-300)
         for j in range(width):
             weights[j] += step[j]

@@ -20,6 +20,8 @@ from demur.tables.folds import Labels
 
 # Between these, no square of a standardised value can overflow.
 LARGEST_VALUE, LEAST_SPREAD = 1e75, 1e-50
+# Work grows with the square of the columns, so the rarer levels of a category get no indicator.
+MOST_LEVELS = 25
 
 
 class Discriminant(Protocol):
@@ -130,7 +132,7 @@ class Training:
 
     @classmethod
     def of(cls, data: Encoded, labels: Labels) -> Self:
-        dense = Dense.fit(data)
+        dense = Dense.fit(data, MOST_LEVELS)
         present, y = np.unique(labels.y, return_inverse=True)
         return cls(dense, present, Sample(numbers(dense, data), y))
 

@@ -68,10 +68,7 @@ class PFSVCClassifier(CappedClassifier):
         max_classes: int | None = 100,
         random_state: Any = None,
     ) -> None:
-        self.max_rows = max_rows
-        self.max_columns = max_columns
-        self.max_classes = max_classes
-        self.random_state = random_state
+        super().__init__(max_rows, max_columns, max_classes, random_state)
 
     def prepare_capped(self, sample: Sample, seed: int) -> Trainer:
         targets = np.where(sample.against_rest, 1.0, -1.0)
@@ -90,9 +87,8 @@ def _train(sample: Sample, targets: Floats, columns: Ints) -> Discriminant:
     scores = np.array([np.bincount(group, problem) for problem in targets]) / counts
     weights = _least_norm_weights(between, scores, counts)
     offsets = targets.mean(axis=1) - weights @ (between @ counts) / len(group)
-    multipliers = np.array(
-        [_multiplier(*problem) for problem in zip(scores[:, group] * targets, targets, strict=True)]
-    )
+    margins = scores.take(group, axis=1) * targets
+    multipliers = np.array(list(map(_multiplier, margins, targets)))
     return PseudoFisher(columns, x.take(distinct, axis=1), weights, offsets, multipliers)
 
 

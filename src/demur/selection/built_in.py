@@ -27,13 +27,10 @@ def built_in(name: str, settings: SelectSettings) -> Any:
             from demur.classifiers.neighbours import NeighboursClassifier
 
             return NeighboursClassifier()
+        case "loglc":
+            return LOGLCClassifier(**settings.loglc.model_dump())
         case "pfsvc":
             return PFSVCClassifier(**settings.pfsvc.model_dump())
         case "lmnc":
             return LMNCClassifier(**settings.lmnc.model_dump())
-    return {
-        "klclc": KLCLCClassifier,
-        "loglc": LOGLCClassifier,
-        "ldc": LDCClassifier,
-        "qdc": QDCClassifier,
-    }[name]()
+    return {"klclc": KLCLCClassifier, "ldc": LDCClassifier, "qdc": QDCClassifier}[name]()

@@ -82,7 +82,7 @@ class MCSSClassifier(ProbabilityClassifier):
         density: float = 0.5,
         archive: bool = False,
         folds: int = 2,
-        search_rows: int | None = 10_000,
+        search_rows: int | None = 2000,
         design: str = "MCSS-3D",
         random_state: Any = None,
     ) -> None:

@@ -24,26 +24,37 @@ PoolMember = Annotated[
 ]
 
 
+MaxRows = Annotated[int | None, Field(ge=2, description="Beyond this, a stratified sample.")]
+MaxColumns = Annotated[
+    int | None, Field(ge=1, description="Beyond this, those that separate the class means best.")
+]
+MaxClasses = Annotated[
+    int | None, Field(ge=2, description="Beyond this, the rarest classes are learnt as one.")
+]
+
+
+class LoglcCaps(Section):
+    """What `loglc` learns from, at most. Null lifts a cap."""
+
+    max_rows: MaxRows = 3000
+    max_columns: MaxColumns = 30
+    max_classes: MaxClasses = 50
+
+
 class PfsvcCaps(Section):
     """What `pfsvc` learns from, at most. Null lifts a cap."""
 
-    max_rows: int | None = Field(400, ge=2)
-    """Beyond this, a stratified sample of the training rows."""
-    max_columns: int | None = Field(50, ge=1)
-    """Beyond this, the selected columns that separate the class means best."""
-    max_classes: int | None = Field(50, ge=2)
-    """Beyond this, the rarest classes are learnt as one."""
+    max_rows: MaxRows = 400
+    max_columns: MaxColumns = 30
+    max_classes: MaxClasses = 50
 
 
 class LmncCaps(Section):
     """What `lmnc` learns from, at most. Null lifts a cap."""
 
-    max_rows: int | None = Field(400, ge=2)
-    """Beyond this, a stratified sample of the training rows."""
-    max_columns: int | None = Field(12, ge=1)
-    """Beyond this, the selected columns that separate the class means best."""
-    max_classes: int | None = Field(8, ge=2)
-    """Beyond this, the rarest classes are learnt as one."""
+    max_rows: MaxRows = 400
+    max_columns: MaxColumns = 12
+    max_classes: MaxClasses = 8
     max_sampled_epochs: int | None = Field(20, ge=1)
     """The most epochs, once there are `max_rows` training rows or more."""
 
@@ -71,7 +82,7 @@ class SearchSettings(Section):
     """Take the best of all systems tried. The paper takes the best of the final population."""
     folds: int = Field(2, ge=2)
     """Folds of the cross-validation that gives the fitness."""
-    search_rows: int | None = Field(10_000, ge=10)
+    search_rows: int | None = Field(2000, ge=10)
     """Beyond this, the fitness is measured on a stratified sample of the rows."""
 
     @field_validator("combiners")
@@ -94,6 +105,8 @@ class SelectSettings(SearchSettings):
     """How the runs are split over jobs. It changes no result."""
     outer_folds: int = Field(5, ge=2)
     """Folds that give the held-out error. Each takes a search of its own, in every run."""
+    loglc: LoglcCaps = LoglcCaps()
+    """Caps on the pool's `loglc`."""
     pfsvc: PfsvcCaps = PfsvcCaps()
     """Caps on the pool's `pfsvc`."""
     lmnc: LmncCaps = LmncCaps()

@@ -106,7 +106,6 @@ def _draw_cube(axes: Axes, genes: Bools, parents: Ints, touched: Bools | None = 
         across, up = ((a + c) / 2)[touched.ravel()].T
         axes.scatter(across, up, s=8, c=BLACK, edgecolors="white", linewidths=0.5)
     axes.autoscale_view()
-    axes.set_aspect("equal")
     axes.set_axis_off()
 
 
@@ -129,5 +128,5 @@ def _label_cube(axes: Axes, study: StudyResults) -> None:
         f"{len(features)} features × {len(classifiers)} classifiers × {len(combiners)} combiners"
     )
     axes.set(
-        title=f"{study.heading}\n{sizes}", xlim=(-0.45, 1.8), ylim=(bottom - 0.45, DEPTH + 0.03)
+        title=f"{study.heading}\n{sizes}", xlim=(-0.45, 1.8), ylim=(bottom - 0.05, DEPTH + 0.03)
     )
