@@ -25,7 +25,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 
 from demur.certified.certification import Certification
-from demur.certified.plan import make_plan
 from demur.certified.race import run_race
 from demur.certified.scores import SCORES, assess, reliability
 from demur.settings.certify import Promise
@@ -63,16 +62,7 @@ def one_split(name, folder, split):
     cases = load_cases(settings)
     order = np.random.default_rng(split).permutation(len(cases))
     test, past = cases.take(order[: len(cases) // 4]), cases.take(order[len(cases) // 4 :])
-    work = Certification(
-        past.cells,
-        past.labels,
-        past.classes,
-        past.target,
-        past.repeats,
-        settings,
-        promise.holdout,
-        split,
-    )
+    work = Certification.of(past, settings, promise.holdout, promise.mondrian, split)
     outcomes = by_demur(work, promise, test) | by_mapie(work, promise, test)
     return [
         {
@@ -88,15 +78,15 @@ def one_split(name, folder, split):
 
 def by_demur(work, promise, test):
     candidates = work.candidates("auto")
-    plan = make_plan(
-        run_race(work.training, candidates), promise, len(work.division.tested), work.seed
-    )
+    plan = work.plan(run_race(work.training, candidates), promise)
     fitted = work.fit(candidates, candidates.names)
     model = work.certify(fitted[plan.chosen.method], plan, promise)
     judged = model.judge(test.cells)
     in_hindsight = (
         best_in_hindsight(
-            reliability(said, score), model.trained[said.prediction] == test.labels.y, promise
+            reliability(said, score),
+            model.intake.trained[said.prediction] == test.labels.y,
+            promise,
         )
         for said in (assess(classifier, judged.data) for classifier in fitted.values())
         for score in SCORES

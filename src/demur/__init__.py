@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "C45Classifier": "classifiers.c45",
     "CertifiedClassifier": "certified.estimator",
+    "ConformalClassifier": "typicalness.strangeness",
     "InputError": "errors",
     "MCSSClassifier": "selection.mcss",
     "MCTClassifier": "typicalness.mct",

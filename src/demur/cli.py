@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -59,6 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     _run(command("run", "from a table of past cases to a certified model and a report"))
     _predict(command("predict", "decide new cases, or defer them"))
     _explain(command("explain", "show one case's decision, and the past cases most like it"))
+    _audit(command("audit", "check whether the data has moved, and the promise is kept"))
     return parser
 
 
@@ -81,7 +83,7 @@ def _run(parser: argparse.ArgumentParser) -> None:
         "--select", action="store_true", default=None, help="also run the genetic selection"
     )
     _flags(parser, "the table", TableSettings, without={"data", *FileSettings.model_fields})
-    _flags(parser, "the promise", CertifySettings)
+    _flags(parser, "the promise", CertifySettings, without={"costs"})
     _flags(parser, "reading files", FileSettings)
 
 
@@ -93,6 +95,24 @@ def _predict(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help=".csv, .xlsx or .parquet (default: CSV on standard output)",
     )
+    parser.add_argument(
+        "--significance",
+        type=_share,
+        metavar="EPSILON",
+        help="add the prediction set: the classes with a p-value above this",
+    )
+    parser.add_argument(
+        "--spot-check",
+        type=_share,
+        metavar="SHARE",
+        help="mark this random share of accepted rows for review, for `demur audit`",
+    )
+
+
+def _audit(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The exit status is 3 on an alarm."
+    _model_and_table(parser)
+    parser.add_argument("--output", "-o", metavar="PAGE", help="also write an HTML page")
 
 
 def _explain(parser: argparse.ArgumentParser) -> None:
@@ -139,3 +159,10 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")

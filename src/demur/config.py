@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -10,11 +11,21 @@ from demur.settings.base import Section
 from demur.settings.certify import CertifySettings
 from demur.settings.compare import CompareSettings
 from demur.settings.select import SelectSettings
-from demur.settings.table import TableSettings
+from demur.settings.table import Names, TableSettings
 
 STUDY_NAME = r"\w(?:[\w .-]{0,98}[\w-])?"
 RESERVED_NAMES = ("papers", "index.html", "readme.md", "run.log")
 ANALYSES = ("compare", "select", "certify")
+
+
+def name_for(table: str) -> str:
+    """A file's stem, made safe as the name of a result.
+
+    >>> name_for("exports/May {2}.csv.gz")
+    'May _2_'
+    """
+    stem = Path(Path(table).name.removesuffix(".gz")).stem
+    return re.sub(r"[^\w .-]+", "_", stem)[:90].strip(" .-") or "table"
 
 
 class Study(TableSettings):
@@ -34,10 +45,19 @@ class Study(TableSettings):
     """Which features, classifiers and combiner work best together? Present means on."""
     certify: CertifySettings | None = None
     """Which cases can be decided automatically? Present means on."""
+    score: Names = []
+    """Tables of new cases for the certified model to decide, into `results/NAME/scored/`."""
+    score_parts: int | None = Field(None, ge=1)
+    """How many jobs share each of those tables. By default, one for every 50 MB."""
 
     @property
     def synthetic(self) -> bool:
         return self.generate is not None
+
+    @property
+    def scored(self) -> dict[str, str]:
+        """The tables to score, by the name of their result."""
+        return {name_for(file): file for file in self.score}
 
     @property
     def title(self) -> str:
@@ -70,6 +90,19 @@ class Study(TableSettings):
         needed = {"smirnov": "compare", "ruta": "select"}.get(self.paper or "")
         if needed and getattr(self, needed) is None:
             raise ValueError(f"'paper: {self.paper}' needs '{needed}: {{}}'.")
+        if (
+            self.certify
+            and self.certify.method != "auto"
+            and bool(self.given) != self.certify.method.endswith("given")
+        ):
+            raise ValueError(
+                "'given' goes with the methods auto, given, mct-given, sst-given and vet-given, "
+                f"and the last four need it. The method is {self.certify.method!r}."
+            )
+        if self.score and self.certify is None:
+            raise ValueError("'score' needs a model, so add 'certify: {}'.")
+        if len(self.scored) < len(self.score):
+            raise ValueError("two tables under 'score' have the same name. Rename one.")
         return self
 
 

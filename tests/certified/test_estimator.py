@@ -103,7 +103,12 @@ def test_a_candidate_that_fails_is_skipped_and_named(callouts, monkeypatch):
 
     monkeypatch.setattr(candidates, "_built_in", built_in)
     certificate = CertifiedClassifier(accuracy=0.7).fit(*callouts(300, seed=0)).certificate_
-    assert {row["method"] for row in certificate.ranking} == {"logistic", "mct-nb", "sst-nb"}
+    assert {row["method"] for row in certificate.ranking} == {
+        "logistic",
+        "tcmnn",
+        "mct-nb",
+        "sst-nb",
+    }
     assert all(
         certificate.left_behind[name].startswith("failed")
         for name in ("forest", "blend", "sst-c45")

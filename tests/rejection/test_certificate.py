@@ -41,18 +41,18 @@ def test_the_table_of_rows_to_pass_agrees_with_the_test(most, accuracy, budget):
 
 
 @given(st.integers(0, 1000))
-def test_the_walk_keeps_the_last_pass_before_the_first_failure(seed):
+def test_the_walk_counts_the_passes_before_the_first_failure(seed):
     random = np.random.default_rng(seed)
     reliability = random.integers(0, 20, 150) / 20
     correct = random.random(150) < 0.55 + reliability / 2
     thresholds = np.arange(random.integers(8, 19), -2, -1) / 20
-    kept = np.inf
+    passed = 0
     for threshold in thresholds:
         accepted = correct[reliability > threshold]
         if not passes_by_definition(len(accepted), int((~accepted).sum()), 0.8, 0.1):
             break
-        kept = threshold
-    assert walk(thresholds, reliability, correct, 0.8, 0.1) == kept
+        passed += 1
+    assert walk(thresholds, reliability, correct, 0.8, 0.1) == passed
 
 
 @given(st.integers(0, 1000), st.integers(1, 400), st.integers(1, 400))
@@ -79,6 +79,6 @@ def test_a_rehearsal_foretells_what_real_hold_outs_certify():
 
     curve = Curve.of(*draw(50_000), np.ones(50_000), np.ones(50_000, bool))
     planned = Rehearsal(curve, 300, seed=0).best_walk(0.95, 0.1)
-    kept = np.array([walk(planned.thresholds, *draw(300), 0.95, 0.1) for _ in range(1000)])
+    kept = np.array([planned.threshold(*draw(300), 0.95) for _ in range(1000)])
     assert planned.chance == pytest.approx(np.isfinite(kept).mean(), abs=0.06)
     assert planned.share == pytest.approx((1 - kept.clip(0, 1)).mean(), abs=0.03)

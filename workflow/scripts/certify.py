@@ -8,5 +8,7 @@ from demur.settings.certify import Promise
 with job(snakemake):
     given, params = snakemake.input, snakemake.params
     promise, folder = Promise(**params.promise), Path(snakemake.output.model).parent
-    work = load_certification(given.cases, given.table, promise.holdout, params.seed)
+    work = load_certification(
+        given.cases, given.table, promise.holdout, promise.mondrian, params.seed
+    )
     choose_and_certify(work, given.finalists, promise, others_than(params.attempt), folder)

@@ -3,5 +3,7 @@ from demur.jobs import job
 
 with job(snakemake):
     given, params = snakemake.input, snakemake.params
-    work = load_certification(given.cases, given.table, params.holdout, params.seed)
+    work = load_certification(
+        given.cases, given.table, params.holdout, params.mondrian, params.seed
+    )
     race_and_fit(work, params.method, snakemake.output.finalists)

@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -95,6 +96,7 @@ def _opened(path: PathLike) -> Iterator[tuple[zipfile.ZipFile, Any]]:
 
 
 def _built(archive: zipfile.ZipFile, plain: Any) -> Any:
+    @cache
     def array_at(number: int) -> np.ndarray:
         with archive.open(f"arrays/{number}.npy") as member:
             return np.lib.format.read_array(member, allow_pickle=False)

@@ -1,7 +1,7 @@
 """From past cases to a certified model, in the steps that the estimator and the rules both run."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,16 +11,24 @@ import pandas as pd
 from demur import __version__
 from demur.arrays import Bools
 from demur.certified.candidates import Candidates
+from demur.certified.costs import Tariff
+from demur.certified.drift import Profile
 from demur.certified.familiarity import Familiarity
 from demur.certified.giveaways import find_giveaways
 from demur.certified.holdout import Division, set_aside, shortfall
+from demur.certified.intake import Intake
 from demur.certified.issuing import issue, twins
-from demur.certified.model import CertifiedModel, ClassName, Intake, holds_training_rows
-from demur.certified.plan import Plan
+from demur.certified.model import CertifiedModel, ClassName
+from demur.certified.plan import Plan, Planner
+from demur.certified.race import Race
 from demur.certified.training import Training
+from demur.classifiers.pfsvc import PseudoFisher
+from demur.classifiers.search import Reference
+from demur.plain import parts_of
 from demur.progress import log
 from demur.settings.certify import Promise
 from demur.settings.table import TableSettings
+from demur.tables.cases import Cases
 from demur.tables.encoded import Encoded
 from demur.tables.encoder import Encoder
 from demur.tables.folds import Labels
@@ -33,11 +41,28 @@ class Certification:
     cells: pd.DataFrame
     labels: Labels
     classes: tuple[ClassName, ...]
-    target: str
     repeats: Bools
     settings: TableSettings
     holdout: float
+    mondrian: bool
     seed: int
+
+    @classmethod
+    def of(
+        cls, cases: Cases, settings: TableSettings, holdout: float, mondrian: bool, seed: int
+    ) -> "Certification":
+        named = {role: name for name, role in cases.roles.items() if role in ("target", "group")}
+        settings = settings.model_copy(update=named)  # as the table spells them
+        return cls(
+            cases.cells,
+            cases.labels,
+            cases.classes,
+            cases.repeats,
+            settings,
+            holdout,
+            mondrian,
+            seed,
+        )
 
     @cached_property
     def division(self) -> Division:
@@ -45,18 +70,26 @@ class Certification:
 
     @cached_property
     def training(self) -> Training:
-        rest = self.division.rest
-        return Training.of(self.cells.iloc[rest], self.labels.take(rest), self.settings, self.seed)
+        rest, classes = self.division.rest, list(map(str, self.classes))
+        return Training.of(
+            self.cells.iloc[rest], self.labels.take(rest), classes, self.settings, self.seed
+        )
 
     def shortfall(self, promise: Promise) -> str | None:
         return shortfall(self.labels, len(self.division.tested), promise)
 
     def candidates(self, method: Any) -> Candidates:
-        return Candidates.of(method, self._encoded, self.training.labels)
+        return Candidates.of(method, self._encoded, self.training.labels, self.mondrian)
 
     def fit(self, candidates: Candidates, names: Iterable[str]) -> dict[str, Any]:
         log.info("fitting on %s rows", f"{len(self.training):,}")
         return candidates.fit(names, self._encoded, self.training.labels, self.seed)
+
+    def plan(self, race: Race, promise: Promise) -> Plan:
+        tariff = None
+        if promise.costs:
+            tariff = Tariff.of(promise.costs, self.classes).among(self.training.trained)
+        return Planner(race, promise, tariff, self.seed).plan(len(self.division.tested))
 
     def certify(
         self, classifier: Any, plan: Plan, promise: Promise, earlier_attempts: int = 0
@@ -66,16 +99,19 @@ class Certification:
         familiarity = Familiarity.fit(self._encoded, training.splits())
         facts = {"shortfall": self.shortfall(promise), "earlier_attempts": earlier_attempts}
         untested = CertifiedModel(
-            intake=Intake(training.schema, self._encoder, familiarity),
+            intake=Intake(
+                training.schema, self._encoder, familiarity, training.trained, training.source
+            ),
             classifier=classifier,
+            ranker=plan.chosen.ranker,
             classes=self.classes,
-            trained=training.trained,
-            score=plan.chosen.score,
             thresholds=np.full(len(self.classes), np.inf),
-            calibration=np.empty(0),
             certificate=self._background(classifier) | facts | plan.advice,
         )
         judged = untested.judge(self.cells.iloc[tested], self.settings)
+        untested = replace(
+            untested, profile=Profile.of(self._encoded, judged.data, training.schema)
+        )
         has_twin = twins(judged.data, self._encoded)
         return issue(untested, plan.chosen, promise, judged, self.labels.take(tested), has_twin)
 
@@ -85,26 +121,31 @@ class Certification:
 
     @cached_property
     def _encoded(self) -> Encoded:
-        return self._encoder.transform(self.training.features)
+        return self.training.encoded(self._encoder)
 
     def _background(self, classifier: Any) -> dict[str, Any]:
         training = self.training
         majority = training.trained[training.labels.counts.argmax()]
         is_majority = self.labels.y[self.division.tested] == majority
         return {
-            "target": self.target,
+            "target": self.settings.target,
+            "group": self.settings.group,
+            "given": training.source.schema.features if training.source else (),
             "unit": "rows" if self.labels.groups is None else "groups",
             "majority_class": self.classes[majority],
             "majority_accuracy": float(is_majority.mean()) if len(is_majority) else None,
             "giveaways": find_giveaways(training),
             "training_rows": len(training),
             "repeated_records": int(self.repeats.sum()),
-            "holds_training_rows": holds_training_rows(classifier),
+            "holds_training_rows": any(
+                isinstance(part, Reference | PseudoFisher) for part in parts_of(classifier)
+            ),
             "columns": [
                 {"name": column.name, "kind": column.kind, "reason": column.reason}
                 for column in training.schema.columns
             ],
             "holdout": self.holdout,
+            "mondrian": self.mondrian,
             "seed": self.seed,
             "demur_version": __version__,
         }

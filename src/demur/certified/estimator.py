@@ -1,6 +1,7 @@
 """`certify` as a scikit-learn estimator."""
 
 import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,6 @@ from demur.arrays import Ints
 from demur.certified.archive import read_model, write_archive
 from demur.certified.certification import Certification
 from demur.certified.model import CertifiedModel
-from demur.certified.plan import make_plan
 from demur.certified.race import run_race
 from demur.classifiers.base import TableEstimator, checked_table
 from demur.errors import InputError
@@ -21,8 +21,9 @@ from demur.plain import NotPlainError
 from demur.seeds import seed_from
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
-from demur.tables.cases import _groups, _repeats, _times
+from demur.tables.cases import group_codes, repeated_records, time_ranks
 from demur.tables.folds import Labels
+from demur.tables.spelling import find_column
 
 
 class CertifiedClassifier(TableEstimator):
@@ -40,6 +41,13 @@ class CertifiedClassifier(TableEstimator):
         Whether to make the promise for each predicted class.
     holdout : float
         The share of rows that is set aside to test the promise.
+    costs : dict, optional
+        `{"defer": 1, "error": 5, "errors": {true class: {answer: cost}}}`.
+    given : str or list of str, optional
+        The column of `X` with someone's answers, or the columns with their probabilities. The
+        model then says which of those answers need no second look.
+    mondrian : bool
+        Whether to make the p-values valid within each class.
     random_state : int, optional
         Draws the hold-out and the folds. It is fixed by default, because each new draw is another
         attempt, and retrying until one passes weakens the certificate.
@@ -68,6 +76,10 @@ class CertifiedClassifier(TableEstimator):
         confidence_level: float = 0.9,
         per_class: bool = False,
         holdout: float = 0.3,
+        *,
+        costs: Mapping[str, Any] | None = None,
+        given: str | Sequence[str] | None = None,
+        mondrian: bool = False,
         random_state: int | None = 0,
     ) -> None:
         self.estimator = estimator
@@ -75,6 +87,9 @@ class CertifiedClassifier(TableEstimator):
         self.confidence_level = confidence_level
         self.per_class = per_class
         self.holdout = holdout
+        self.costs = costs
+        self.given = given
+        self.mondrian = mondrian
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
@@ -86,20 +101,16 @@ class CertifiedClassifier(TableEstimator):
         table, codes = self._training_rows(X, y)
         check_consistent_length(codes, groups, time)
         cells, seed = _as_cells(table), seed_from(self.random_state)
-        settings = TableSettings(target=str(getattr(y, "name", None) or "class"))
-        labels = Labels(
-            codes, len(self.classes_), _group_codes(groups), _time_ranks(time, settings)
-        )
-        classes, repeats = tuple(self.classes_.tolist()), _repeats(cells, "", settings)
+        settings = _table_settings(cells, y, groups, self.given)
+        labels = Labels(codes, len(self.classes_), _groups(groups), _times(time, settings))
+        classes, repeats = tuple(self.classes_.tolist()), repeated_records(cells, "", settings)
         work = Certification(
-            cells, labels, classes, settings.target, repeats, settings, promise.holdout, seed
+            cells, labels, classes, repeats, settings, promise.holdout, promise.mondrian, seed
         )
         if too_few := work.shortfall(promise):
             warnings.warn(too_few, stacklevel=2)
         candidates = work.candidates(method)
-        plan = make_plan(
-            run_race(work.training, candidates), promise, len(work.division.tested), seed
-        )
+        plan = work.plan(run_race(work.training, candidates), promise)
         (classifier,) = work.fit(candidates, [plan.chosen.method]).values()
         return self._holding(work.certify(classifier, plan, promise))
 
@@ -108,10 +119,10 @@ class CertifiedClassifier(TableEstimator):
         cells = self._cells(X)
         return self.classes_[self.model_.judge(cells).prediction]
 
-    def decide(self, X: Any) -> pd.DataFrame:
-        """Per row: prediction, accepted, reason, reliability, credibility, confidence, p-values."""
+    def decide(self, X: Any, significance: float | None = None) -> pd.DataFrame:
+        """The columns that `demur predict` adds; with `significance`, the prediction set too."""
         cells = self._cells(X)
-        return self.model_.decide(cells)
+        return self.model_.decide(cells, significance=significance)
 
     def save(self, path: PathLike) -> None:
         """Write the model and its certificate to one file of plain data."""
@@ -145,7 +156,9 @@ def load(path: PathLike) -> CertifiedClassifier:
     """A model from `CertifiedClassifier.save` or `demur run`. Opening it runs no code."""
     model = read_model(path)
     certificate = model.certificate
-    promised = {name: certificate[name] for name in ("confidence_level", "per_class", "holdout")}
+    promised = {
+        name: certificate[name] for name in ("confidence_level", "per_class", "holdout", "mondrian")
+    }
     loaded = CertifiedClassifier(
         certificate["method"],
         certificate["target_accuracy"],
@@ -165,15 +178,25 @@ def _as_cells(table: pd.DataFrame | np.ndarray) -> pd.DataFrame:
     return cells.rename(columns=str).reset_index(drop=True)
 
 
-def _group_codes(groups: Any) -> Ints | None:
-    return None if groups is None else _groups(pd.Series(groups))
+def _table_settings(cells: pd.DataFrame, y: Any, groups: Any, given: Any) -> TableSettings:
+    """A named series lends its name, by which `demur audit` later finds that column."""
+    target, group = (getattr(column, "name", None) for column in (y, groups))
+    settings = {"target": "class" if target is None else str(target), "group": group and str(group)}
+    names = [given] if isinstance(given, str | int) else given or ()
+    if names:
+        settings["given"] = [find_column(str(name), cells, "given") for name in names]
+    return TableSettings.parse(settings)
 
 
-def _time_ranks(time: Any, settings: TableSettings) -> Ints | None:
+def _groups(groups: Any) -> Ints | None:
+    return None if groups is None else group_codes(pd.Series(groups))
+
+
+def _times(time: Any, settings: TableSettings) -> Ints | None:
     if time is None:
         return None
     column = pd.Series(time, name="time").reset_index(drop=True)
-    ranks = _times(column, np.ones(len(column), bool), settings)
+    ranks = time_ranks(column, np.ones(len(column), bool), settings)
     if missing := (ranks < 0).sum():
         raise InputError(f"{missing} row(s) have no time. Drop them, or give them one.")
     return ranks

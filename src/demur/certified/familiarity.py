@@ -7,7 +7,7 @@ import numpy as np
 
 from demur.arrays import Bools, Floats
 from demur.plain import stored
-from demur.tables.encoded import UNSEEN, Encoded
+from demur.tables.encoded import Encoded
 from demur.tables.folds import Split
 
 _OFTEN = 0.003  # of rows
@@ -38,7 +38,7 @@ class Familiarity:
 
     def reasons(self, data: Encoded, features: Sequence[str]) -> np.ndarray:
         """Per row why it is unfamiliar, or an empty text."""
-        new = (data.values == UNSEEN) & data.categorical
+        new = data.unseen
         too_many = new[:, self.often_new].sum(axis=1) > self.most_new
         findings = {
             "no value in {}, which always had one": np.isnan(data.values) & ~self.may_be_empty,
@@ -47,6 +47,8 @@ class Familiarity:
             "new category in {}": new & (~self.often_new | too_many[:, None]),
         }
         reasons = np.full(len(data), "", object)
+        if data.given is not None:
+            reasons[np.isnan(data.given[:, 0])] = "no given answer"
         for finding, found in findings.items():
             for row in np.flatnonzero(found.any(axis=1)):
                 names = [repr(features[source]) for source in data.source[found[row]][:3]]
@@ -69,9 +71,14 @@ def _plausible_ranges(data: Encoded) -> tuple[Floats, Floats]:
     """The training range, and as much again on either side. Years may be any later year."""
     low, high = np.fmin.reduce(data.values), np.fmax.reduce(data.values)
     span = np.where(high > low, high - low, np.maximum(np.abs(high), 1))
-    lowest, highest = low - span, high + span
-    for column in np.flatnonzero((low >= _YEARS[0]) & (high <= _YEARS[1])):
-        if not np.nansum(data.values[:, column] % 1):
-            highest[column] = max(highest[column], _YEARS[1])
+    lowest = low - span
+    highest = np.where(are_years(data), np.maximum(high + span, _YEARS[1]), high + span)
     unbounded = data.categorical | data.prescaled | np.isnan(low)
     return np.where(unbounded, -np.inf, lowest), np.where(unbounded, np.inf, highest)
+
+
+def are_years(data: Encoded) -> Bools:
+    """Per column, whether it holds nothing but years."""
+    years = (np.fmin.reduce(data.values) >= _YEARS[0]) & (np.fmax.reduce(data.values) <= _YEARS[1])
+    years[years] = np.nansum(data.values[:, years] % 1, axis=0) == 0
+    return years & ~data.categorical

@@ -20,7 +20,7 @@ def find_giveaways(training: Training) -> list[dict[str, Any]]:
     training = training.take(
         stream(training.seed, "giveaways").permutation(len(training))[:_MOST_ROWS]
     )
-    data, labels = _gaps_as_values(training.encoder().transform(training.features)), training.labels
+    data, labels = _gaps_as_values(training.encoded(training.encoder())), training.labels
     splits = training.splits()
     truth = labels.y[np.concatenate([test for _, test in splits])]
     majority_errors = len(truth) - np.bincount(truth).max()

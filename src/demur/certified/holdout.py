@@ -33,9 +33,15 @@ def set_aside(labels: Labels, repeats: Bools, share: float, seed: int) -> Divisi
         held = _last(random.permutation(len(distinct)), share)[unit]
     tested = np.flatnonzero(held)
     if labels.groups is not None:
-        tested = random.permutation(tested[~np.isin(labels.groups[held], labels.groups[~held])])
-        tested = np.sort(tested[np.unique(labels.groups[tested], return_index=True)[1]])
+        tested = tested[~np.isin(labels.groups[held], labels.groups[~held])]
+        tested = tested[one_of_each(labels.groups[tested], random)]
     return Division(rows[~held], rows[tested])
+
+
+def one_of_each(groups: Ints, random: np.random.Generator) -> Ints:
+    """The position of one random row of each group, in order."""
+    shuffled = random.permutation(len(groups))
+    return np.sort(shuffled[np.unique(groups[shuffled], return_index=True)[1]])
 
 
 def _last(order: Ints, share: float) -> Bools:

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from demur.arrays import Bools, Floats, Ints
+from demur.certified.costs import Tariff
 from demur.certified.model import CertifiedModel, Judgement
 from demur.certified.plan import Outlook
-from demur.certified.scores import gives_probabilities
-from demur.rejection.certificate import walk
-from demur.rejection.validity import p_of_truth
+from demur.certified.scores import CALIBRATED, Calibration
 from demur.settings.certify import Promise
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
@@ -34,6 +33,7 @@ def issue(
     )
     accepted = model.accepts(judged)
     classes = _classes(model, judged.prediction, labels.y, accepted)
+    tariff = promise.costs and Tariff.of(promise.costs, model.classes)
     certified = bool(np.isfinite(model.thresholds).any())
     certificate = {
         "certified": certified,
@@ -41,7 +41,7 @@ def issue(
         "confidence_level": promise.confidence_level,
         "per_class": promise.per_class,
         "method": chosen.method,
-        "score": chosen.score,
+        "score": chosen.ranker.score,
         "threshold": None if promise.per_class else _finite(model.thresholds[0]),
         "accepted_share": _share(accepted) or 0.0,
         "holdout_rows": len(labels),
@@ -54,6 +54,7 @@ def issue(
         "never_found": [c["class"] for c in classes if certified and c["rows"] and not c["right"]],
         "with_twin": _tally(has_twin, accepted, correct),
         "without_twin": _tally(~has_twin, accepted, correct),
+        "cost_per_case": tariff and tariff.per_case(labels.y, judged.prediction, accepted),
         "assumes": _assumptions(labels),
     }
     return replace(model, certificate=certificate | model.certificate)
@@ -71,18 +72,19 @@ def _thresholds(
     model: CertifiedModel, chosen: Outlook, promise: Promise, judged: Judgement, correct: Bools
 ) -> Floats:
     thresholds = np.full(len(model.classes), np.inf)
-    scopes = model.trained[:, None] if promise.per_class else [np.arange(len(model.classes))]
-    for scope, planned in zip(scopes, chosen.walks, strict=False):
+    scopes = model.intake.trained[:, None] if promise.per_class else [np.arange(len(model.classes))]
+    for scope, planned in zip(scopes, chosen.walks, strict=True):
         rows = np.isin(judged.prediction, scope) & (judged.objections == "")
         tested = judged.reliability[rows], correct[rows]
-        thresholds[scope] = walk(planned.thresholds, *tested, promise.accuracy, planned.budget)
+        thresholds[scope] = planned.threshold(*tested, promise.accuracy)
     return thresholds
 
 
-def _calibration(model: CertifiedModel, judged: Judgement, truth: Ints) -> Floats:
-    if not gives_probabilities(model.classifier):
-        return np.empty(0)
-    return np.sort(p_of_truth(model.per_class(judged.said.p_values, 0.0), truth))
+def _calibration(model: CertifiedModel, judged: Judgement, truth: Ints) -> Calibration | None:
+    if model.ranker.output not in CALIBRATED:
+        return None
+    probabilities = model.per_class(judged.said.p_values, 0.0)
+    return Calibration.of(probabilities, truth, model.certificate["mondrian"])
 
 
 def _classes(

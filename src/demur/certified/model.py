@@ -7,43 +7,15 @@ import numpy as np
 import pandas as pd
 
 from demur.arrays import Bools, Floats, Ints
-from demur.certified.familiarity import Familiarity
-from demur.certified.scores import assess, conformal_p_values, gives_probabilities, reliability
-from demur.classifiers.pfsvc import PseudoFisher
-from demur.classifiers.search import Reference
-from demur.plain import parts_of, stored
+from demur.certified.drift import Profile
+from demur.certified.intake import Intake
+from demur.certified.scores import Calibration, Output, Ranker, assess
+from demur.plain import stored
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
 from demur.tables.encoded import Encoded
-from demur.tables.encoder import Encoder
-from demur.tables.schema import Schema
-from demur.typicalness.mct import MCTModel
 
 ClassName = str | int | float | bool
-
-
-def holds_training_rows(classifier: Any) -> bool:
-    return any(isinstance(part, Reference | PseudoFisher) for part in parts_of(classifier))
-
-
-@stored("intake")
-@dataclass(frozen=True)
-class Intake:
-    """How cells become a model's input, and which rows no model should decide."""
-
-    schema: Schema
-    encoder: Encoder
-    familiarity: Familiarity
-
-    def read(
-        self, cells: pd.DataFrame, settings: FileSettings | None
-    ) -> tuple[Encoded, np.ndarray]:
-        """The encoded rows, and per row an objection to it or an empty text."""
-        parsed = self.schema.parse(cells, settings)
-        data = self.encoder.transform(parsed.features)
-        problems = np.asarray(parsed.problems, object)
-        unfamiliar = self.familiarity.reasons(data, self.schema.features)
-        return data, np.where(problems != "", "unreadable: " + problems, unfamiliar)
 
 
 @dataclass(frozen=True)
@@ -53,7 +25,7 @@ class Judgement:
     data: Encoded
     objections: np.ndarray
     said: Assessment
-    """By the model, in the codes of the classes that it was trained on."""
+    """By the classifier, in the codes of the classes that it was trained on."""
     prediction: Ints
     reliability: Floats
 
@@ -63,26 +35,31 @@ class Judgement:
 class CertifiedModel:
     intake: Intake
     classifier: Any
+    ranker: Ranker
     classes: tuple[ClassName, ...]
-    trained: Ints
-    """The classes that had training rows."""
-    score: str
     thresholds: Floats
     """Per predicted class: what reliability must exceed. Infinite where nothing is certified."""
-    calibration: Floats
-    """For a probability model's p-values. It enters no prediction, reliability or deferral."""
     certificate: dict[str, Any]
+    calibration: Calibration | None = None
+    """For a probability model's p-values. It enters no prediction, reliability or deferral."""
+    profile: Profile | None = None
+    """Of the hold-out, for audits."""
 
     def judge(self, cells: pd.DataFrame, settings: FileSettings | None = None) -> Judgement:
         data, objections = self.intake.read(cells, settings)
         said = assess(self.classifier, data)
-        scores = reliability(said, self.score)
-        return Judgement(data, objections, said, self.trained[said.prediction], scores)
+        prediction, scores = self.ranker.rank(said)
+        return Judgement(data, objections, said, self.intake.trained[prediction], scores)
 
     def accepts(self, judged: Judgement) -> Bools:
         return (judged.objections == "") & (judged.reliability > self.thresholds[judged.prediction])
 
-    def decide(self, cells: pd.DataFrame, settings: FileSettings | None = None) -> pd.DataFrame:
+    def decide(
+        self,
+        cells: pd.DataFrame,
+        settings: FileSettings | None = None,
+        significance: float | None = None,
+    ) -> pd.DataFrame:
         """The columns that `demur predict` adds."""
         judged = self.judge(cells, settings)
         accepted, typical = self.accepts(judged), self._typicalness(judged)
@@ -93,37 +70,46 @@ class CertifiedModel:
             "reliability": judged.reliability,
             "credibility": typical.credibility,
             "confidence": typical.confidence,
+            **dict(zip(self.p_columns, typical.p_values.T, strict=True)),
         }
-        p_values = dict(zip(self.p_columns, typical.p_values.T, strict=True))
-        return pd.DataFrame(columns | p_values, index=cells.index)
+        if significance is not None:
+            columns["prediction_set"] = self._sets(
+                typical.p_values > significance, judged.prediction
+            )
+        return pd.DataFrame(columns, index=cells.index)
 
     @property
     def p_columns(self) -> list[str]:
-        names = ("correct", "incorrect") if isinstance(self.classifier, MCTModel) else self.classes
-        return [f"p_{name}" for name in names]
+        is_mct = self.ranker.output == Output.CORRECTNESS
+        return [f"p_{name}" for name in (("correct", "incorrect") if is_mct else self.classes)]
 
     def per_class(self, values: Floats, untrained: float) -> Floats:
         """From a column per trained class to one per class."""
         widened = np.full((len(values), len(self.classes)), untrained)
-        widened[:, self.trained] = values
+        widened[:, self.intake.trained] = values
         return widened
 
     def _typicalness(self, judged: Judgement) -> Assessment:
-        if isinstance(self.classifier, MCTModel):
+        if self.ranker.output == Output.CORRECTNESS:
             return judged.said
-        if gives_probabilities(self.classifier):
-            p_values = conformal_p_values(
-                self.per_class(judged.said.p_values, 0.0), self.calibration
-            )
+        if self.calibration:
+            p_values = self.calibration.p_values(self.per_class(judged.said.p_values, 0.0))
         else:
-            p_values = self.per_class(
-                judged.said.p_values, 1 / (self.certificate["training_rows"] + 1)
-            )
+            least = 1 / (self.certificate["training_rows"] + 1)
+            p_values = self.per_class(judged.said.p_values, least)
         return Assessment.of(p_values, judged.prediction)
 
     def _reasons(self, judged: Judgement) -> np.ndarray:
-        uncertified = (
-            "class not certified" if np.isfinite(self.thresholds).any() else "nothing certified"
-        )
-        by_class = np.where(np.isfinite(self.thresholds), "low reliability", uncertified)
+        is_certified = np.isfinite(self.thresholds)
+        uncertified = "class not certified" if is_certified.any() else "nothing certified"
+        by_class = np.where(is_certified, "low reliability", uncertified)
         return np.where(judged.objections != "", judged.objections, by_class[judged.prediction])
+
+    def _sets(self, plausible: Bools, prediction: Ints) -> np.ndarray:
+        """Class names between bars. MCT's "incorrect" stands for all other classes."""
+        if self.ranker.output == Output.CORRECTNESS:
+            is_answer = prediction[:, None] == np.arange(len(self.classes))
+            plausible = np.where(is_answer, plausible[:, :1], plausible[:, 1:])
+        sets, which = np.unique(plausible, axis=0, return_inverse=True)
+        names = np.array(self.classes).astype(str)
+        return np.array([" | ".join(names[members]) for members in sets], str)[which]

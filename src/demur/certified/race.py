@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from demur.arrays import Bools, Floats, Ints
-from demur.certified.candidates import FAVOURITES, Candidates
+from demur.certified.candidates import FAVOURITES, Candidates, output_of
 from demur.certified.familiarity import Familiarity
-from demur.certified.scores import SCORES, assess, gives_probabilities, reliability
+from demur.certified.scores import SCORES, Output, assess, reliability
 from demur.certified.training import Training
 from demur.classifiers.blend import blended
 from demur.compute import thread_map
@@ -37,13 +37,14 @@ class Race:
     """The cross-validated rows, and what each finalist said of them."""
 
     truth: Ints
+    n_classes: int
     folds: Ints
     weights: Floats
     """The rows of a group weigh one together, as the certificate tests one of them."""
     familiar: Bools
     finalists: dict[str, Assessment]
-    probabilistic: tuple[str, ...]
-    """The finalists that give probabilities, not p-values."""
+    outputs: dict[str, str]
+    """Per finalist, its kind of `Output`."""
     left_behind: dict[str, str]
     """Why each other candidate is not a finalist."""
 
@@ -52,7 +53,7 @@ def run_race(training: Training, candidates: Candidates) -> Race:
     names = list(candidates.names)
     left_behind = dict(candidates.left_out)
     final = _Track(_subsample(training, _FINAL_ROWS), candidates)
-    if set(names) - set(FAVOURITES) and len(names) > 1:
+    if set(names) > set(FAVOURITES):
         is_small = len(training) <= _HEAT_ROWS
         heat = final if is_small else _Track(_subsample(training, _HEAT_ROWS), candidates)
         tested = np.cumsum([len(test) for _, test in heat.splits])
@@ -99,7 +100,7 @@ class _Track:
         self.splits = training.splits()
         self.encoded: list[Encoded] = []
         self.said: dict[tuple[str, int], Assessment] = {}
-        self.probabilistic = set(BLENDS)
+        self.outputs = dict.fromkeys(BLENDS, Output.PROBABILITIES)
         self.failures: dict[str, str] = {}
 
     def truth(self, folds: int) -> Ints:
@@ -108,18 +109,16 @@ class _Track:
     def run(self, names: Sequence[str], folds: int) -> dict[str, Assessment]:
         """The assessments of the first `folds` folds, by each method that does not fail."""
         for train, _ in self.splits[len(self.encoded) : folds]:
-            self.encoded.append(
-                self.training.take(train).encoder().transform(self.training.features)
-            )
+            self.encoded.append(self.training.encoded(self.training.take(train).encoder()))
         tasks = [
-            (base, family, fold)
-            for base, family in self.candidates.families(names).items()
+            (family, fold)
+            for family in self.candidates.families(names)
             for fold in range(folds)
             if (family[0], fold) not in self.said
         ]
         progress = Progress("fits", len(tasks))
         failures = thread_map(lambda task: self._try(*task, progress), tasks)
-        for (_, family, _), failure in zip(tasks, failures, strict=True):
+        for (family, _), failure in zip(tasks, failures, strict=True):
             for name in family if failure else ():
                 self.failures.setdefault(name, f"failed: {failure}")
         for name in names:
@@ -133,23 +132,29 @@ class _Track:
         _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         folds = np.repeat(np.arange(len(self.splits)), [len(test) for _, test in self.splits])
         familiar = np.concatenate([self._familiar(fold) for fold in range(len(self.splits))])
-        probabilistic = tuple(name for name in finalists if name in self.probabilistic)
+        outputs = {name: self.outputs[name].value for name in finalists}
         return Race(
-            labels.y, folds, 1 / sizes[group], familiar, finalists, probabilistic, left_behind
+            labels.y,
+            labels.n_classes,
+            folds,
+            1 / sizes[group],
+            familiar,
+            finalists,
+            outputs,
+            left_behind,
         )
 
     def _tested(self, folds: int) -> Ints:
         return np.concatenate([test for _, test in self.splits[:folds]])
 
-    def _try(self, base: str, family: list[str], fold: int, progress: Progress) -> str | None:
+    def _try(self, family: list[str], fold: int, progress: Progress) -> str | None:
         (train, test), data = self.splits[fold], self.encoded[fold]
         labels, seed = self.training.labels.take(train), self.training.seed
         try:
-            models = self.candidates.fit_family(base, family, data.take(train), labels, seed)
+            models = self.candidates.fit_family(family, data.take(train), labels, seed)
             for name, model in models.items():
                 self.said[name, fold] = assess(model, data.take(test))
-                if gives_probabilities(model):
-                    self.probabilistic.add(name)
+                self.outputs[name] = output_of(model)
         except Exception as error:
             if len(self.candidates.names) == 1:
                 raise

@@ -1,10 +1,13 @@
-"""From a model's assessment to the one number that is held against the threshold."""
+"""From a model's assessment to its answer, and the one number that is held against a threshold."""
 
+from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats
+from demur.arrays import Floats, Ints
+from demur.plain import stored
 from demur.rejection.assessment import Assessment
 from demur.tables.encoded import Encoded
 
@@ -13,6 +16,27 @@ _TIE_BREAK = 1e-9
 
 # For a probability model, credibility is the top probability, and confidence one minus the second.
 SCORES = {"credibility": _TIE_BREAK, "margin": 0.5, "confidence": 1 - _TIE_BREAK}
+BY_COST = "expected cost"
+
+
+class Output(StrEnum):
+    """What the `p_values` of a model's assessment are."""
+
+    PROBABILITIES = "probabilities"
+    VETTING = "vetting"
+    """Probabilities, beside an answer that they may not change."""
+    P_VALUES = "p-values"
+    CORRECTNESS = "correctness"
+    """MCT's p-values for the answer's being correct and incorrect."""
+
+
+CALIBRATED = (Output.PROBABILITIES, Output.VETTING)
+
+
+def assess(model: Any, data: Encoded) -> Assessment:
+    return (
+        model.assess(data) if hasattr(model, "assess") else Assessment.of(model.probabilities(data))
+    )
 
 
 def reliability(assessment: Assessment, score: str) -> Floats:
@@ -20,20 +44,57 @@ def reliability(assessment: Assessment, score: str) -> Floats:
     return (1 - SCORES[score]) * assessment.credibility + SCORES[score] * assessment.confidence
 
 
-def gives_probabilities(model: Any) -> bool:
-    return hasattr(model, "probabilities")
+@stored("ranker")
+@dataclass(frozen=True)
+class Ranker:
+    output: str
+    score: str
+    costs: Floats | None = None
+    """True class × answer."""
+
+    def rank(self, said: Assessment) -> tuple[Ints, Floats]:
+        """Each row's answer and reliability. With costs: the cheapest, and how cheap it is."""
+        if self.costs is None:
+            return said.prediction, reliability(said, self.score)
+        beliefs = self._beliefs(said, len(self.costs))
+        # Class by class, as a matrix product may round differently with the number of rows.
+        expected = np.zeros(beliefs.shape)
+        for belief, costs in zip(beliefs.T, self.costs, strict=True):
+            expected += belief[:, None] * costs
+        is_fixed = self.output in (Output.VETTING, Output.CORRECTNESS)
+        prediction = said.prediction if is_fixed else np.argmin(expected, axis=1)
+        cheapness = 1 - expected[np.arange(len(prediction)), prediction] / (self.costs.max() or 1)
+        return prediction, (1 - _TIE_BREAK) * cheapness + _TIE_BREAK * said.credibility
+
+    def _beliefs(self, said: Assessment, n_classes: int) -> Floats:
+        """Probabilities; or p-values scaled to sum to one, which cross-validation then judges."""
+        beliefs = said.p_values / said.p_values.sum(axis=1, keepdims=True)
+        if self.output != Output.CORRECTNESS:
+            return beliefs
+        is_answer = said.prediction[:, None] == np.arange(n_classes)
+        return np.where(is_answer, beliefs[:, :1], beliefs[:, 1:] / max(n_classes - 1, 1))
 
 
-def assess(model: Any, data: Encoded) -> Assessment:
-    if gives_probabilities(model):
-        return Assessment.of(model.probabilities(data))
-    return model.assess(data)
+@stored("calibration")
+@dataclass(frozen=True)
+class Calibration:
+    """Split-conformal p-values, with strangeness 1 - probability."""
 
+    peers: tuple[Floats, ...]
+    """Per trial class, sorted: the probability that other rows got for their true class."""
 
-def conformal_p_values(probabilities: Floats, calibration: Floats) -> Floats:
-    """Split-conformal, with strangeness 1 - probability.
+    @classmethod
+    def of(cls, probabilities: Floats, truth: Ints, mondrian: bool) -> "Calibration":
+        of_truth, classes = probabilities[np.arange(len(truth)), truth], probabilities.shape[1]
+        if mondrian:
+            return cls(tuple(np.sort(of_truth[truth == trial]) for trial in range(classes)))
+        return cls((np.sort(of_truth),) * classes)
 
-    `calibration` holds, sorted, the probability that other rows got for their true class.
-    """
-    as_strange = np.searchsorted(calibration, probabilities, side="right")
-    return (as_strange + 1) / (len(calibration) + 1)
+    def p_values(self, probabilities: Floats) -> Floats:
+        trials = zip(self.peers, probabilities.T, strict=True)
+        return np.column_stack(
+            [
+                (np.searchsorted(peers, own, side="right") + 1) / (len(peers) + 1)
+                for peers, own in trials
+            ]
+        )

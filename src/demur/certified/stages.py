@@ -6,7 +6,6 @@ import demur.certified.kinds  # noqa: F401
 from demur.certified.archive import read_archive, write_archive
 from demur.certified.certification import Certification
 from demur.certified.evidence import accuracy_curve, validity
-from demur.certified.plan import make_plan
 from demur.certified.race import run_race
 from demur.files import PathLike, read_json, write_frame, write_json
 from demur.methods.prepare import load_prepared_cases
@@ -16,19 +15,11 @@ from demur.settings.table import TableSettings
 
 
 def load_certification(
-    cases_path: PathLike, table_path: PathLike, holdout: float, seed: int
+    cases_path: PathLike, table_path: PathLike, holdout: float, mondrian: bool, seed: int
 ) -> Certification:
-    cases = load_prepared_cases(cases_path, table_path)
     settings = TableSettings(**read_json(table_path)["settings"])
-    return Certification(
-        cases.cells,
-        cases.labels,
-        cases.classes,
-        cases.target,
-        cases.repeats,
-        settings,
-        holdout,
-        seed,
+    return Certification.of(
+        load_prepared_cases(cases_path, table_path), settings, holdout, mondrian, seed
     )
 
 
@@ -47,10 +38,11 @@ def choose_and_certify(
     folder: Path,
 ) -> None:
     race, classifiers = read_archive(finalists_path)
-    plan = make_plan(race, promise, len(work.division.tested), work.seed)
+    plan = work.plan(race, promise)
     log.info("testing %s on the hold-out", plan.chosen.method)
     model = work.certify(classifiers[plan.chosen.method], plan, promise, earlier_attempts)
     write_archive(folder / "candidate.demur", model)
     write_json(folder / "certificate.json", model.certificate)
     write_frame(folder / "curve.csv", accuracy_curve(race, plan.chosen))
-    write_frame(folder / "validity.csv", validity(race, plan.chosen.method))
+    trained = [work.classes[code] for code in work.training.trained]
+    write_frame(folder / "validity.csv", validity(race, plan.chosen.method, trained, work.mondrian))

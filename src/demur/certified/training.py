@@ -1,15 +1,18 @@
 """The rows outside the hold-out: all that choosing and fitting may see."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Ints
+from demur.arrays import Floats, Ints
 from demur.errors import InputError
 from demur.settings.table import TableSettings
+from demur.tables.encoded import Encoded
 from demur.tables.encoder import Encoder
 from demur.tables.folds import Labels, Split, make_splits
+from demur.tables.given import Given, as_distributions
 from demur.tables.schema import Schema
 
 FOLDS = 5
@@ -23,11 +26,18 @@ class Training:
     """Coded by position in `trained`, so that a class seen only in the hold-out changes nothing."""
     trained: Ints
     """The table's classes that occur here."""
+    source: Given | None
+    given: Floats | None
     seed: int
 
     @classmethod
     def of(
-        cls, cells: pd.DataFrame, labels: Labels, settings: TableSettings, seed: int
+        cls,
+        cells: pd.DataFrame,
+        labels: Labels,
+        classes: Sequence[str],
+        settings: TableSettings,
+        seed: int,
     ) -> "Training":
         schema = Schema.infer(cells, settings)
         if not schema.features:
@@ -38,16 +48,28 @@ class Training:
             )
         trained, y = np.unique(labels.y, return_inverse=True)
         labels = replace(labels, y=y, n_classes=len(trained))
-        return cls(schema, schema.parse(cells, settings).features, labels, trained, seed)
+        source = Given.of(cells, schema, classes, settings)
+        given = (
+            None if source is None else as_distributions(source.read(cells, settings)[:, trained])
+        )
+        return cls(
+            schema, schema.parse(cells, settings).features, labels, trained, source, given, seed
+        )
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def take(self, rows: Ints) -> "Training":
-        return replace(self, features=self.features.iloc[rows], labels=self.labels.take(rows))
+        given = None if self.given is None else self.given[rows]
+        return replace(
+            self, features=self.features.iloc[rows], labels=self.labels.take(rows), given=given
+        )
 
     def encoder(self) -> Encoder:
         return Encoder.fit(self.features, self.schema.text)
+
+    def encoded(self, encoder: Encoder) -> Encoded:
+        return replace(encoder.transform(self.features), given=self.given)
 
     def splits(self) -> list[Split]:
         try:

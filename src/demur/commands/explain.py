@@ -11,7 +11,6 @@ from demur.commands.options import file_settings
 from demur.commands.terminal import say, say_table
 from demur.errors import InputError
 from demur.settings.table import FileSettings
-from demur.tables.reading import iter_cells, read_cells
 from demur.tables.spelling import find_column
 
 
@@ -39,7 +38,7 @@ def main(options: Namespace) -> int:
 
 def _row(table: str, number: int, model: CertifiedModel, settings: FileSettings) -> pd.DataFrame:
     passed = 0
-    for cells in iter_cells(table, settings, model.intake.schema.features):
+    for cells in model.intake.chunks(table, settings):
         if 0 <= number - passed < len(cells):
             return cells.iloc[[number - passed]]
         passed += len(cells)
@@ -52,8 +51,8 @@ def _similar_cases(
     options: Namespace, row: pd.DataFrame, model: CertifiedModel, settings: FileSettings
 ) -> list[list[str]]:
     """A column for this row and for each past case, and a line for each feature."""
-    target, features = model.certificate["target"], model.intake.schema.features
-    past = read_cells([options.cases], settings, [*features, target])
+    target, features = model.certificate["target"], model.intake.columns
+    past = model.intake.whole(options.cases, settings)
     outcomes = past[find_column(target, past, "the outcome")]
     past = past[outcomes.notna() & (outcomes.astype(str).str.strip() != "")]
     if past.empty:

@@ -3,16 +3,14 @@
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
 from demur.certified.archive import read_model
-from demur.commands.options import file_settings
-from demur.errors import InputError
+from demur.certified.spot_checks import spot_checks
+from demur.commands.options import file_settings, refuse_overwriting
 from demur.progress import Progress, log
 from demur.reports.verdict import percent
-from demur.tables.reading import iter_cells
 from demur.tables.writing import write_decisions
 
 
@@ -25,8 +23,12 @@ def main(options: Namespace) -> int:
     progress = Progress("rows decided")
 
     def decided() -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-        for cells in iter_cells(options.table, settings, model.intake.schema.features):
-            decisions = model.decide(cells, settings)
+        for cells in model.intake.chunks(options.table, settings):
+            decisions = model.decide(cells, settings, options.significance)
+            if options.spot_check is not None:
+                decisions["spot_check"] = spot_checks(
+                    cells, decisions["accepted"].to_numpy(), options.spot_check
+                )
             outcomes.update(decisions["reason"].map(_outcome).value_counts().to_dict())
             progress.advance(len(cells))
             yield cells, decisions
@@ -34,12 +36,6 @@ def main(options: Namespace) -> int:
     write_decisions(decided(), options.output)
     log.info("%s", _tally(outcomes))
     return 0
-
-
-def refuse_overwriting(output: str | None, *inputs: str) -> None:
-    for file in inputs if output and Path(output).exists() else ():
-        if output and Path(file).exists() and Path(output).samefile(file):
-            raise InputError(f"The output {output!r} would overwrite the input. Name another file.")
 
 
 def _outcome(reason: str) -> str:

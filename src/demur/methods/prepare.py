@@ -13,11 +13,11 @@
 `cases.parquet` holds the untyped cells under their positions, beside each case's row and labels.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from demur.arrays import Ints
+from demur.arrays import Floats, Ints
 from demur.errors import InputError, listed
 from demur.files import PathLike, read_json, write_frame, write_json
 from demur.settings.table import TableSettings
@@ -25,6 +25,7 @@ from demur.tables.cases import Cases, load_cases
 from demur.tables.encoded import Encoded
 from demur.tables.encoder import Encoder
 from demur.tables.folds import Labels
+from demur.tables.given import Given
 from demur.tables.schema import Schema
 from demur.tables.spelling import as_text
 
@@ -47,10 +48,12 @@ class Prepared:
     labels: Labels
     text: tuple[str, ...] = ()
     """The features that are free text."""
+    given: Floats | None = None
 
     def encoded(self, train: Ints) -> Encoded:
         """All rows, encoded by what the training rows alone show."""
-        return Encoder.fit(self.features.iloc[train], self.text).transform(self.features)
+        encoder = Encoder.fit(self.features.iloc[train], self.text)
+        return replace(encoder.transform(self.features), given=self.given)
 
 
 def checked_schema(cases: Cases, settings: TableSettings) -> Schema:
@@ -62,6 +65,7 @@ def checked_schema(cases: Cases, settings: TableSettings) -> Schema:
             f"No column can serve as a feature ({kinds}). To use one all the same, list it under "
             "numeric, categorical or text."
         )
+    Given.of(cases.cells, schema, cases.classes, settings)
     return schema
 
 
@@ -102,7 +106,9 @@ def load_prepared(cases_path: PathLike, table_path: PathLike) -> Prepared:
     settings = TableSettings(**read_json(table_path)["settings"])
     schema = Schema.infer(cases.cells, settings)
     features = schema.parse(cases.cells, settings).features
-    return Prepared(features, cases.rows, cases.classes, cases.labels, schema.text)
+    source = Given.of(cases.cells, schema, cases.classes, settings)
+    given = None if source is None else source.read(cases.cells, settings)
+    return Prepared(features, cases.rows, cases.classes, cases.labels, schema.text, given)
 
 
 def _stored(cases: Cases) -> pd.DataFrame:

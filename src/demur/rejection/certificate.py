@@ -26,15 +26,14 @@ def least_rows(accuracy: float, budget: float) -> int:
 
 def walk(
     thresholds: Floats, reliability: Floats, correct: Bools, accuracy: float, budget: float
-) -> float:
-    """The last threshold to pass before the first that fails; infinity where the first fails.
+) -> int:
+    """How many of the thresholds pass before the first that fails.
 
     The order is fixed beforehand, so the tests need no correction for their number.
     """
     accepted = count_above(reliability, thresholds)
     errors = count_above(reliability[~correct], thresholds)
-    passed = np.logical_and.accumulate(passes(accepted, errors, accuracy, budget)).sum()
-    return float(thresholds[passed - 1]) if passed else np.inf
+    return int(np.logical_and.accumulate(passes(accepted, errors, accuracy, budget)).sum())
 
 
 def count_above(values: Floats, thresholds: Floats) -> Ints:

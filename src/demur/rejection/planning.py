@@ -6,7 +6,7 @@ import numpy as np
 
 from demur.arrays import Bools, Floats, Ints
 from demur.compute import kernel
-from demur.rejection.certificate import rows_to_pass
+from demur.rejection.certificate import rows_to_pass, walk
 from demur.seeds import stream
 
 ACCEPT_ALL = -1.0  # below every reliability
@@ -25,22 +25,31 @@ class Curve:
     """Per band: a value between its rows' reliabilities and those of the next band."""
     right: Floats
     wrong: Floats
+    gain: Floats
+    """What accepting the band is worth: its weight, unless errors have costs."""
     others: float
     """The weight of the rows that no threshold accepts."""
 
     @classmethod
-    def of(cls, reliability: Floats, correct: Bools, weights: Floats, eligible: Bools) -> "Curve":
+    def of(
+        cls,
+        reliability: Floats,
+        correct: Bools,
+        weights: Floats,
+        eligible: Bools,
+        gains: Floats | None = None,
+    ) -> "Curve":
         values, level = np.unique(-reliability[eligible], return_inverse=True)
         reached = np.cumsum(np.bincount(level, weights[eligible]))
         marks = np.linspace(0, reached.max(initial=0), _STEPS + 1)[1:]
         last = np.unique(np.searchsorted(reached, marks))[: len(values)]
         gaps = np.append(-(values[:-1] + values[1:]) / 2, ACCEPT_ALL)
         band = np.searchsorted(last, level)
-        right, wrong = (
-            np.bincount(band, (weights * which)[eligible], len(last))
-            for which in (correct, ~correct)
+        right, wrong, gain = (
+            np.bincount(band, (weights * per_row)[eligible], len(last)).astype(np.float64)
+            for per_row in (correct, ~correct, 1 if gains is None else gains)
         )
-        return cls(gaps[last], right, wrong, float(weights[~eligible].sum()))
+        return cls(gaps[last], right, wrong, gain, float(weights[~eligible].sum()))
 
 
 @dataclass(frozen=True)
@@ -48,15 +57,23 @@ class Walk:
     """Thresholds from strict to lax, and what is expected of them."""
 
     thresholds: Floats
+    gains: Floats
+    """Per threshold, the cross-validated gain per row. Of those that pass, the largest is kept."""
     budget: float
     share: float
     """The expected share of all rows accepted, counting 0 where nothing is certified."""
+    gain: float
     chance: float
     """Of certifying anything."""
 
     @classmethod
     def none(cls) -> "Walk":
-        return cls(np.empty(0), 0.0, 0.0, 0.0)
+        return cls(np.empty(0), np.empty(0), 0.0, 0.0, 0.0, 0.0)
+
+    def threshold(self, reliability: Floats, correct: Bools, accuracy: float) -> float:
+        """Walk the hold-out rows. Infinity where the first threshold fails."""
+        passed = walk(self.thresholds, reliability, correct, accuracy, self.budget)
+        return float(self.thresholds[self.gains[:passed].argmax()]) if passed else np.inf
 
 
 class Rehearsal:
@@ -74,21 +91,26 @@ class Rehearsal:
         bands = len(in_band)
         self.errors = drawn[:, bands:-1].cumsum(axis=1).T
         self.accepted = drawn[:, :bands].cumsum(axis=1).T + self.errors
-        self.shares = in_band.cumsum() / (in_band.sum() + curve.others)
+        total = in_band.sum() + curve.others
+        self.shares, self.gains = in_band.cumsum() / total, curve.gain.cumsum() / total
 
     def best_walk(self, accuracy: float, budget: float) -> Walk:
-        """The start and stride that accept most. Fine steps reach further, but fail sooner."""
+        """The start and stride that gain most. Fine steps reach further, but fail sooner."""
         if not len(self.shares):
             return Walk.none()
         needed = rows_to_pass(self.holdout_rows, accuracy, budget)
         passed = np.ascontiguousarray(self.accepted >= needed.take(self.errors, mode="clip"))
-        expected = np.array([_expected_shares(passed, self.shares, step) for step in _STRIDES])
-        stride, start = np.unravel_index(expected.argmax(), expected.shape)
-        if not expected.any():
+        expected = np.array(
+            [_expectations(passed, self.gains, self.shares, step) for step in _STRIDES]
+        )
+        gains = np.where(passed.any(axis=1), expected[:, 0], -np.inf)
+        stride, start = np.unravel_index(gains.argmax(), gains.shape)
+        if not passed.any():
             start = self._most_promising(accuracy)
         steps = self._steps(int(start), _STRIDES[stride])
-        share, chance = float(expected[stride, start]), float(passed[start].mean())
-        return Walk(self.curve.thresholds[steps], budget, share, chance)
+        gain, share = expected[stride, :, start].tolist()
+        chance = float(passed[start].mean())
+        return Walk(self.curve.thresholds[steps], self.gains[steps], budget, share, gain, chance)
 
     def _steps(self, start: int, stride: int) -> Ints:
         last = len(self.shares) - 1
@@ -101,14 +123,17 @@ class Rehearsal:
 
 
 @kernel
-def _expected_shares(passed: Bools, shares: Floats, stride: int) -> Floats:
-    """For each band as the start, the mean over the draws of the share at which the walk ends."""
+def _expectations(passed: Bools, gains: Floats, shares: Floats, stride: int) -> Floats:
+    """For each band as the start, the mean gain and share of the band that the walk keeps."""
     bands, draws = passed.shape
-    ends_at, expected = np.zeros((bands, draws)), np.zeros(bands)
+    kept, expected = np.full((bands, draws), -1), np.zeros((2, bands))
     for band in range(bands - 1, -1, -1):
         following = min(band + stride, bands - 1)
         for draw in range(draws):
             if passed[band, draw]:
-                ends_at[band, draw] = max(shares[band], ends_at[following, draw])
-                expected[band] += ends_at[band, draw]
-    return expected / draws
+                further = kept[following, draw]
+                best = further if further >= 0 and gains[further] > gains[band] else band
+                kept[band, draw] = best
+                expected[0, band] += gains[best] / draws
+                expected[1, band] += shares[best] / draws
+    return expected

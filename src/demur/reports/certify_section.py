@@ -8,6 +8,9 @@ from demur.reports import verdict
 from demur.reports.axes import Axes
 from demur.reports.verdict import Certificate, percent
 
+_MOST_CURVES = 30
+_SHOWN = [0.01, 0.05, 0.1]
+
 
 def certify_section(
     certificate: Certificate, curve: pd.DataFrame, validity: pd.DataFrame
@@ -51,7 +54,7 @@ def _curve(certificate: Certificate, curve: pd.DataFrame) -> dict[str, Any]:
     if certificate["certified"]:
         promised = "Certified: {} decided automatically, at least {} of them right."
         certified = stop(1 - certificate["accepted_share"], target, promised)
-        certified["nudge"] = 6 if certificate["accepted_share"] > 0.3 else -6
+        certified["nudge"] = 8 if certificate["accepted_share"] > 0.1 else -8
         stops = sorted([*stops, certified], key=lambda point: point["x"])
     return {
         "axes": axes,
@@ -70,7 +73,7 @@ def _ranking(certificate: Certificate) -> list[list[str]]:
             row["method"],
             row["score"],
             percent(row["share"]),
-            percent(row["chance"], 0),
+            verdict.chance(row["chance"]),
             percent(row["accuracy"]),
             f"{row['augrc']:.4f}",
         ]
@@ -80,5 +83,18 @@ def _ranking(certificate: Certificate) -> list[list[str]]:
 
 def _validity(validity: pd.DataFrame) -> dict[str, Any]:
     axes = Axes("significance ε", "rows whose true class has p ≤ ε")
-    line = axes.line(validity["significance"], validity["error"])
-    return {"axes": axes, "line": line, "diagonal": axes.line([0, 1], [0, 1])}
+    errors = validity.set_index("significance")
+    overall, *classes = (
+        axes.line(errors.index, errors[name]) for name in errors.columns[:_MOST_CURVES]
+    )
+    rows = [
+        [name.removeprefix("error_") if place else "all", *map(percent, errors.loc[_SHOWN, name])]
+        for place, name in enumerate(errors)
+    ]
+    return {
+        "axes": axes,
+        "line": overall,
+        "classes": classes,
+        "diagonal": axes.line([0, 1], [0, 1]),
+        "rows": [["true class", *(f"ε = {percent(level)}" for level in _SHOWN)], *rows],
+    }

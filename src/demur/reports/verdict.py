@@ -29,6 +29,9 @@ def headline(certificate: Certificate) -> str:
         return f"Not certified at {target} accuracy: every case goes to a person."
     share = percent(certificate["accepted_share"])
     words = f"{share} of new cases can be decided automatically at {target} accuracy"
+    if certificate["given"] and certificate["method"] != "sst-given":
+        source = listed(certificate["given"], 3)
+        words = f"{share} of the answers in {source} need no second look at {target} accuracy"
     if missed := certificate["never_found"]:
         which = "class" if len(missed) == 1 else "classes"
         return f"{words}, but the model never finds the {which} {listed(missed, 5)}."
@@ -39,7 +42,25 @@ def lead(certificate: Certificate) -> list[str]:
     """What follows the headline: the promise and its terms, or else advice."""
     if not certificate["certified"]:
         return advice(certificate)
-    return [promise(certificate), "Assumed: " + " ".join(certificate["assumes"])]
+    return [
+        promise(certificate),
+        *cost(certificate),
+        "Assumed: " + " ".join(certificate["assumes"]),
+    ]
+
+
+def cost(certificate: Certificate) -> list[str]:
+    if not (costs := certificate["cost_per_case"]):
+        return []
+    return [
+        f"Cost per hold-out case: {costs['model']:.3g}, against {costs['deferring_all']:.3g} for "
+        f"deferring all and {costs['accepting_all']:.3g} for accepting all."
+    ]
+
+
+def chance(share: float) -> str:
+    """A rehearsal cannot show that anything is certain."""
+    return percent(min(share, 0.999), 0)
 
 
 def promise(certificate: Certificate) -> str:
@@ -59,7 +80,7 @@ def advice(certificate: Certificate) -> list[str]:
     if attainable is not None and attainable >= certificate["target_accuracy"]:
         return [
             *lines,
-            f"Cross-validation gave this target a {percent(certificate['chance'], 0)} chance, "
+            f"Cross-validation gave this target a {chance(certificate['chance'])} chance, "
             "but the hold-out did not bear it out. Certify again on new cases.",
         ]
     if attainable is None:
@@ -123,7 +144,7 @@ def twin_accuracy(certificate: Certificate) -> str:
 def menu_rows(certificate: Certificate) -> list[list[str]]:
     """With a header."""
     return [["accuracy", "expected share automated", "chance of certifying"]] + [
-        [percent(row["accuracy"], 3), percent(row["expected_share"], 0), percent(row["chance"], 0)]
+        [percent(row["accuracy"], 3), percent(row["expected_share"], 0), chance(row["chance"])]
         for row in certificate["menu"]
     ]
 

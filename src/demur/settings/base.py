@@ -43,6 +43,8 @@ def _describe(fault: Mapping[str, Any], given: Mapping[str, Any]) -> str:
     place = ", ".join(places) or "The config"
     if fault["type"] == "missing":
         return f"{place} is missing."
+    if fault["type"] == "string_type" and isinstance(fault["input"], bool):
+        return f"{place}: YAML reads yes, no, true and false as switches. Put the name in quotes."
     if fault["type"] == "value_error":
         return f"{place}: {fault['ctx']['error']}"
     return f"{place}: {fault['msg'].replace('Input', 'it', 1)}, but it is {fault['input']!r}."

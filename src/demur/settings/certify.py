@@ -1,6 +1,7 @@
 """Settings of the `certify` analysis."""
 
 import re
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
@@ -15,8 +16,27 @@ BLENDS = {
     "boosting+logistic": ("boosting", "logistic"),
     "forest+logistic": ("forest", "logistic"),
 }
-_BASES = (*MODERN_BASES, *BLENDS, *PAPER_BASES, "mcss")
-METHODS = ("tcmnn", *_BASES, *(f"{kind}-{base}" for kind in ENSEMBLES for base in _BASES))
+_BASES = (*MODERN_BASES, *BLENDS, *PAPER_BASES, "mcss", "given")
+METHODS = (
+    "tcmnn",
+    "vet-given",
+    *_BASES,
+    *(f"{kind}-{base}" for kind in ENSEMBLES for base in _BASES),
+)
+
+
+Cost = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Costs(Section):
+    """What a case costs, in any one unit. A right answer costs nothing."""
+
+    defer: Cost = Field(gt=0)
+    """Handing it to a person."""
+    error: Cost
+    """A wrong answer of a kind that `errors` does not list."""
+    errors: dict[str, dict[str, Cost]] = {}
+    """By true class, then by answer: `{Required tow: {Fixed: 200}}`."""
 
 
 class Promise(Section):
@@ -30,6 +50,10 @@ class Promise(Section):
     """Make the promise for each predicted class, not only over all accepted cases."""
     holdout: float = 0.3
     """The share of rows (or of groups) that is set aside to test the promise."""
+    mondrian: bool = False
+    """Make the p-values valid within each class. Those of MCT stay as they are."""
+    costs: Costs | None = None
+    """Give the answer with the least expected cost, and keep the cheapest certified threshold."""
 
     @property
     def budget(self) -> float:

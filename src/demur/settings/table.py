@@ -68,6 +68,8 @@ class TableSettings(FileSettings):
     """Columns to read as dates."""
     text: Names = []
     """Columns to read as free text."""
+    given: Names = []
+    """A column of someone's answers, or columns of their probabilities, to use as a base."""
     group: str | None = None
     """A column, not a feature, whose rows never straddle a split."""
     time: str | None = None

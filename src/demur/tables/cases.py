@@ -66,13 +66,13 @@ def cases_of(cells: pd.DataFrame, settings: TableSettings) -> Cases:
     classes = _classes(cells[target], is_declared, notices)
     y = match_classes(cells[target], classes)
     roles = _roles(cells, settings, real, classes, notices)
-    groups = _groups(cells[real[settings.group]]) if settings.group else None
-    times = _times(cells[real[settings.time]], y >= 0, settings) if settings.time else None
+    groups = group_codes(cells[real[settings.group]]) if settings.group else None
+    times = time_ranks(cells[real[settings.time]], y >= 0, settings) if settings.time else None
     kept = _usable_rows(y, times, notices)
     _check_two_classes(target, [classes[code] for code in np.unique(y[kept])])
     features = cells[[name for name, role in roles.items() if role == "feature"]]
     records = cells[[name for name, role in roles.items() if role != "output"]]
-    repeats = _repeats(records, target, settings)
+    repeats = repeated_records(records, target, settings)
     if count := repeats[kept].sum():
         notices.append(f"{count:,} row(s) repeat an earlier record, identifier included.")
     labels = Labels(y, len(classes), groups, times)
@@ -102,7 +102,8 @@ def _roles(
 ) -> dict[str, str]:
     roles = dict.fromkeys(cells.columns, "feature")
     target = real[settings.target]
-    if own := [name for name in added_columns(list(cells), classes) if name != target]:
+    wanted = [target, *map(real.get, settings.given)]
+    if own := [name for name in added_columns(list(cells), classes) if name not in wanted]:
         notices.append(f"Columns that Demur wrote are left out: {listed(own)}.")
         roles |= dict.fromkeys(own, "output")
     roles |= {real[name]: "ignored" for name in settings.ignore}
@@ -110,6 +111,8 @@ def _roles(
     if roles[target] != "feature":
         raise InputError(f"{target!r} is the target, so it cannot also be {roles[target]!r}.")
     roles[target] = "target"
+    if others := [name for name in wanted[1:] if roles[name] != "feature"]:
+        raise InputError(f"{others[0]!r} is given, so it cannot also be {roles[others[0]]!r}.")
     if "feature" not in roles.values():
         raise InputError(f"No column is left to predict {target!r} from. Check the separator.")
     kinds: dict[str, str] = {}
@@ -157,7 +160,7 @@ def _check_two_classes(target: str, classes: list[str]) -> None:
         raise InputError(f"The target {target!r} has {found}. Learning takes two classes or more.")
 
 
-def _groups(column: pd.Series) -> Ints:
+def group_codes(column: pd.Series) -> Ints:
     """Numbered by first appearance. A row without a group is a group of its own."""
     distinct = Distinct.of(column)
     keys = np.array([fold(text) for text in distinct.texts.to_pylist()], object)
@@ -166,7 +169,7 @@ def _groups(column: pd.Series) -> Ints:
     return pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]
 
 
-def _times(column: pd.Series, needed: Bools, settings: TableSettings) -> Ints:
+def time_ranks(column: pd.Series, needed: Bools, settings: TableSettings) -> Ints:
     """Each row's rank in time, or MISSING."""
     cells = column[needed]
     evidence = Evidence(cells, settings, habits_of(cells.to_frame()), np.zeros(len(cells), bool))
@@ -194,7 +197,7 @@ def _usable_rows(y: Ints, times: Ints | None, notices: list[str]) -> Bools:
     return kept
 
 
-def _repeats(records: pd.DataFrame, target: str, settings: TableSettings) -> Bools:
+def repeated_records(records: pd.DataFrame, target: str, settings: TableSettings) -> Bools:
     """Without an identifier, equal rows may well be different cases."""
     repeats, habits = later_repeats(records), habits_of(records)
     candidates = (column for name, column in records.items() if name != target and repeats.any())

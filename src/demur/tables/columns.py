@@ -12,7 +12,7 @@ from demur.settings.table import FileSettings
 from demur.tables.spelling import BLANKS, UNKNOWN, Distinct, Levels, spelled, tidy
 from demur.tables.values import Habits, Values, plain_numbers, read_dates, read_numbers, typed_dates
 
-Kind = Literal["number", "category", "date", "text", "identifier", "constant", "empty"]
+Kind = Literal["number", "category", "date", "text", "given", "identifier", "constant", "empty"]
 FEATURE_KINDS = ("number", "category", "date", "text")
 _REMEDIES = {
     "number": "its mark may be for decimals or thousands. Set decimal (--decimal) to '.' or ','",

@@ -24,6 +24,8 @@ class Encoded:
     origin: tuple[Any, Ints] | None = field(default=None, repr=False)
     """The user's table and these rows' positions in it, for estimators that encode for
     themselves. None once the columns no longer mirror that table."""
+    given: Floats | None = None
+    """Rows × classes: what an outside source answered, or NaN. It is a base, and no feature."""
 
     @classmethod
     def of(cls, values: Any, levels: Any = None) -> "Encoded":
@@ -40,13 +42,19 @@ class Encoded:
     def categorical(self) -> Bools:
         return self.levels > 0
 
+    @property
+    def unseen(self) -> Bools:
+        """Per cell, whether it holds a category that training did not."""
+        return (self.values == UNSEEN) & self.categorical
+
     def slots(self, column: int | np.integer) -> Ints:
         """A category column as positions in a table of (unseen, levels…, missing)."""
         return np.nan_to_num(self.values[:, column], nan=self.levels[column]).astype(np.int64) + 1
 
     def take(self, rows: Ints | Bools | slice) -> "Encoded":
         origin = self.origin and (self.origin[0], self.origin[1][rows])
-        return replace(self, values=self.values[rows], origin=origin)
+        given = None if self.given is None else self.given[rows]
+        return replace(self, values=self.values[rows], origin=origin, given=given)
 
     def columns(self, kept: Ints | Bools) -> "Encoded":
         values = np.ascontiguousarray(self.values[:, kept])

@@ -19,6 +19,7 @@ KIND_SETTINGS: dict[str, Kind] = {
     "numeric": "number",
     "dates": "date",
     "text": "text",
+    "given": "given",
 }
 
 

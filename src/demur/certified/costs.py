@@ -1,0 +1,51 @@
+"""What errors and deferrals cost, by class code."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from demur.arrays import Bools, Floats, Ints
+from demur.errors import InputError, did_you_mean
+from demur.settings.certify import Costs
+from demur.tables.spelling import fold
+
+
+@dataclass(frozen=True)
+class Tariff:
+    answers: Floats
+    """True class × answer."""
+    defer: float
+
+    @classmethod
+    def of(cls, costs: Costs, classes: Sequence[object]) -> "Tariff":
+        names = [str(name) for name in classes]
+        codes = {fold(name): code for code, name in enumerate(names)}
+
+        def code_of(name: str) -> int:
+            if fold(name) not in codes:
+                raise InputError(
+                    f"The costs name {name!r}, which is no class.{did_you_mean(name, names)}"
+                )
+            return codes[fold(name)]
+
+        answers = costs.error * (1 - np.eye(len(names)))
+        for truth, by_answer in costs.errors.items():
+            for answer, cost in by_answer.items():
+                answers[code_of(truth), code_of(answer)] = cost
+        return cls(answers, costs.defer)
+
+    def among(self, classes: Ints) -> "Tariff":
+        return Tariff(self.answers[np.ix_(classes, classes)], self.defer)
+
+    def savings(self, truth: Ints, prediction: Ints) -> Floats:
+        """Per row: what accepting it saves against deferring it."""
+        return self.defer - self.answers[truth, prediction]
+
+    def per_case(self, truth: Ints, prediction: Ints, accepted: Bools) -> dict[str, float]:
+        savings = self.savings(truth, prediction) / max(len(truth), 1)
+        return {
+            "model": float(self.defer - savings[accepted].sum()),
+            "deferring_all": self.defer,
+            "accepting_all": float(self.defer - savings.sum()),
+        }

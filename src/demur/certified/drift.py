@@ -1,0 +1,90 @@
+"""Have new rows moved away from the hold-out? Exact tests, column by column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from demur.arrays import Bools, Floats, Ints
+from demur.certified.familiarity import are_years
+from demur.certified.intake import Intake
+from demur.plain import stored
+from demur.tables.encoded import UNSEEN, Encoded
+from demur.tables.encoder import Categories
+from demur.tables.schema import Schema
+
+_CUTS = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
+_MOST_LEVELS = 20
+
+
+@stored("profile")
+@dataclass(frozen=True)
+class Profile:
+    """Yes-or-no questions about a row, and how many hold-out rows answered each with yes.
+
+    A question asks whether a number is at most a value, a category is a code, or either is empty.
+    """
+
+    columns: Ints
+    values: Floats
+    counts: Ints
+    rows: int
+
+    @classmethod
+    def of(cls, training: Encoded, holdout: Encoded, schema: Schema) -> "Profile":
+        """The questions come from training rows alone. Dates and years move by nature: none ask."""
+        kinds = {column.name: column.kind for column in schema.columns}
+        is_date = np.array([kinds[name] == "date" for name in schema.features])[training.source]
+        asked = np.flatnonzero(~is_date & ~are_years(training))
+        each = [_values_to_ask(training, int(column)) for column in asked]
+        columns, values = asked.repeat(list(map(len, each))), np.concatenate([[], *each])
+        return cls(columns, values, _count(holdout, columns, values), len(holdout))
+
+    def count(self, data: Encoded) -> Ints:
+        return _count(data, self.columns, self.values)
+
+    def asks_for_new(self, data: Encoded) -> Bools:
+        return data.categorical[self.columns] & (self.values == UNSEEN)
+
+    def questions(self, data: Encoded, intake: Intake) -> pd.DataFrame:
+        """The `column` and `rows` that each is about, in words. `data` tells the columns' kinds."""
+
+        def worded(column: int, value: float) -> str:
+            if np.isnan(value):
+                return "empty"
+            part = intake.encoder.parts[data.source[column]]
+            if not isinstance(part, Categories):
+                return "worded in one way" if data.prescaled[column] else f"at most {value:.6g}"
+            return "a new category" if value == UNSEEN else repr(part.levels[int(value)])
+
+        return pd.DataFrame(
+            {
+                "column": [intake.schema.features[source] for source in data.source[self.columns]],
+                "rows": list(map(worded, self.columns, self.values)),
+            }
+        )
+
+
+def chance_of_difference(counts: Ints, rows: int, other_counts: Ints, other_rows: int) -> Floats:
+    """Fisher's exact test, as twice the smaller tail."""
+    from scipy.stats import hypergeom
+
+    drawn = hypergeom(rows + other_rows, counts + other_counts, rows)
+    return np.minimum(1, 2 * np.minimum(drawn.cdf(counts), drawn.sf(counts - 1)))
+
+
+def _values_to_ask(training: Encoded, column: int) -> Floats:
+    known = training.values[~np.isnan(training.values[:, column]), column]
+    if not training.categorical[column]:
+        return np.append(np.unique(np.quantile(known, _CUTS)) if len(known) else [], np.nan)
+    counts = np.bincount(known.astype(np.int64))
+    return np.append(np.argsort(-counts, kind="stable")[:_MOST_LEVELS], [UNSEEN, np.nan])
+
+
+def _count(data: Encoded, columns: Ints, values: Floats) -> Ints:
+    counts = np.zeros(len(columns), np.int64)
+    for column in np.unique(columns):
+        own, asked = data.values[:, column, None].copy(), values[columns == column]
+        yes: Bools = own == asked if data.categorical[column] else own <= asked
+        counts[columns == column] = (yes | (np.isnan(own) & np.isnan(asked))).sum(axis=0)
+    return counts

@@ -1,0 +1,37 @@
+"""Deciding a table in parts, so that a cluster can share the work.
+
+Chunks are those of `demur predict`, dealt to the parts in turn. They pass between the jobs of one
+run as pickles, the one format that keeps every cell as it was read.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from demur.certified.archive import read_model
+from demur.files import PathLike
+from demur.progress import Progress
+from demur.settings.table import FileSettings
+from demur.tables.writing import write_decisions
+
+
+def split_table(model: PathLike, table: PathLike, parts: int, folder: Path) -> None:
+    for part in range(parts):
+        (folder / str(part)).mkdir(parents=True, exist_ok=True)
+    for number, cells in enumerate(read_model(model).intake.chunks(table, FileSettings())):
+        cells.to_pickle(folder / str(number % parts) / f"{number:09}")
+
+
+def score_part(model_path: PathLike, chunks: Path, folder: Path) -> None:
+    model, progress = read_model(model_path), Progress("rows decided")
+    folder.mkdir(parents=True, exist_ok=True)
+    for chunk in sorted(chunks.glob("[0-9]*")):
+        cells = pd.read_pickle(chunk)
+        pd.to_pickle((cells, model.decide(cells)), folder / chunk.name)
+        progress.advance(len(cells))
+
+
+def join_parts(folders: Sequence[PathLike], output: PathLike) -> None:
+    chunks = (chunk for folder in folders for chunk in Path(folder).glob("[0-9]*"))
+    write_decisions(map(pd.read_pickle, sorted(chunks, key=lambda chunk: chunk.name)), output)

@@ -1,0 +1,39 @@
+"""Keeping a given answer, and judging it by a model that learns from features and answers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from demur.classifiers.base import ProbabilityModel, TableEstimator
+from demur.classifiers.foreign import learn_probabilities
+from demur.classifiers.given import GivenClassifier, GivenModel
+from demur.plain import stored
+from demur.rejection.assessment import Assessment
+from demur.seeds import seed_from
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels
+
+
+@stored("vetted")
+@dataclass(frozen=True)
+class Vetted:
+    source: GivenModel
+    judge: ProbabilityModel | None
+    """None where the source's own probabilities are taken at their word."""
+
+    def assess(self, data: Encoded) -> Assessment:
+        given = self.source.probabilities(data)
+        believed = given if self.judge is None else self.judge.probabilities(data.joined(given))
+        return Assessment.of(believed, given.argmax(axis=1))
+
+
+class VettingClassifier(TableEstimator):
+    def __init__(self, judge: Any = None, random_state: int | None = None) -> None:
+        self.judge = judge
+        self.random_state = random_state
+
+    def learn(self, data: Encoded, labels: Labels) -> Vetted:
+        source = GivenClassifier().learn(data, labels)
+        if self.judge is None:
+            return Vetted(source, None)
+        seen, seed = data.joined(source.probabilities(data)), seed_from(self.random_state)
+        return Vetted(source, learn_probabilities(self.judge, seen, labels, seed))

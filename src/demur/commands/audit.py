@@ -1,0 +1,27 @@
+"""`demur audit`: whether new rows still look like the old, and the promise is kept on them."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from demur.certified.archive import read_model
+from demur.certified.audit import audit
+from demur.commands.options import CHECK_FAILED, file_settings, refuse_overwriting
+from demur.commands.terminal import say, say_table
+from demur.files import write_text
+from demur.reports.audit_page import audit_page, findings, move_rows, promise_rows
+
+_MOST_LINES = 12
+
+
+def main(options: Namespace) -> int:
+    refuse_overwriting(options.output, options.model, options.table)
+    model, settings = read_model(options.model), file_settings(options)
+    found = audit(model, model.intake.whole(options.table, settings), settings)
+    if options.output:
+        write_text(options.output, audit_page(found, model.certificate, Path(options.table).name))
+    say(*findings(found, model.certificate))
+    for rows in (move_rows(found), promise_rows(found)):
+        if len(rows) > 1:
+            say("")
+            say_table(rows[:_MOST_LINES], text_columns=2)
+    return CHECK_FAILED if found.alarm else 0

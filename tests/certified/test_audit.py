@@ -1,0 +1,127 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binom, fisher_exact
+
+from demur import CertifiedClassifier
+from demur.certified.audit import BROKEN, FALSE_ALARM_RATE, KEPT, TOO_EARLY, audit
+from demur.certified.drift import chance_of_difference
+from demur.certified.spot_checks import spot_checks
+
+
+def served(certified, callouts, rows=1000, seed=1, spot_check=0.3):
+    """New cases as `demur predict` wrote them, with every outcome."""
+    X, y = callouts(rows, seed)
+    decided = certified.decide(X)
+    decided["spot_check"] = spot_checks(X, decided["accepted"].to_numpy(), spot_check)
+    return pd.concat([X, y, decided], axis=1)
+
+
+def with_more_errors(table, share):
+    """That share of the accepted rows turns from right to wrong."""
+    right = table.index[table["accepted"] & (table["prediction"] == table["status"])]
+    flipped = table.index.isin(right[: round(share * table["accepted"].sum())])
+    return table.assign(
+        status=table["status"].mask(flipped, table["status"].map({"tow": "fixed", "fixed": "tow"}))
+    )
+
+
+@pytest.mark.parametrize("per_class", [False, True])
+def test_false_alarms_stay_within_the_stated_rate(callouts, per_class):
+    """The hold-out is part of the chance, so the draws are spread over ten models."""
+    alarms = 0
+    for fit in range(10):
+        model = CertifiedClassifier("nb", 0.9, per_class=per_class).fit(*callouts(2000, fit)).model_
+        X, y = callouts(20_000, seed=100 + fit)
+        table = X.assign(status=y)
+        alarms += sum(audit(model, table[draw::20]).alarm for draw in range(20))
+    print(f"per_class={per_class}: {alarms} false alarms in 200 draws")
+    assert alarms <= binom.ppf(0.95, 200, FALSE_ALARM_RATE)
+
+
+@pytest.mark.parametrize(
+    ("column", "shift"),
+    [
+        ("mileage", lambda table: table["mileage"] + 20),
+        ("mileage", lambda table: table["mileage"].mask(table.index % 15 == 0)),
+        ("fault", lambda table: table["fault"].mask(table.index % 20 == 0, "software")),
+        ("brand", lambda table: table["brand"].mask(table.index % 6 == 0, "brand 3")),
+    ],
+)
+def test_a_planted_shift_is_caught_and_named(certified, callouts, column, shift):
+    X, _ = callouts(1000, seed=1)
+    found = audit(certified.model_, X.assign(**{column: shift}))
+    assert found.alarm
+    assert {move["column"] for move in found.moves} - {None} == {column}
+    assert found.sample is None
+
+
+def test_a_later_year_and_fewer_new_categories_are_no_shift(certified, callouts):
+    assert not audit(certified.model_, callouts(2000, seed=0)[0]).alarm
+    assert not audit(certified.model_, callouts(1000, seed=1)[0].assign(year=2025)).alarm
+
+
+def test_a_ten_point_fall_in_accuracy_breaks_the_promise(certified, callouts):
+    table = served(certified, callouts)
+    before, after = (audit(certified.model_, t) for t in (table, with_more_errors(table, 0.1)))
+    fall = (before.promises[0]["right"] - after.promises[0]["right"]) / after.promises[0]["rows"]
+    assert fall == pytest.approx(0.1, abs=0.002)
+    assert (before.alarm, after.alarm, after.moves) == (False, True, [])
+    assert (after.sample, after.promises[0]["status"]) == ("all", BROKEN)
+
+
+def test_the_promise_is_kept_on_many_rows_and_too_early_on_few(certified, callouts):
+    many, few = (
+        audit(certified.model_, served(certified, callouts, rows)) for rows in (20_000, 20)
+    )
+    assert (many.promises[0]["status"], few.promises[0]["status"]) == (KEPT, TOO_EARLY)
+    assert [(row["answer"], row["promised"]) for row in many.promises] == [
+        (None, True),
+        ("fixed", False),
+        ("tow", False),
+    ]
+
+
+def test_complaints_are_no_sample_but_spot_checks_are(certified, callouts):
+    table = served(certified, callouts, 3000)
+    came_back = ~table["accepted"] | (table["prediction"] != table["status"])
+    complaints = audit(
+        certified.model_,
+        table.assign(status=table["status"].where(came_back)).drop(columns="spot_check"),
+    )
+    assert (complaints.sample, complaints.alarm) == ("bounds", False)
+    assert complaints.promises[0]["right"] == 0
+    table["status"] = table["status"].where(came_back | table["spot_check"])
+    checked = audit(certified.model_, table.astype(str).mask(table.isna(), ""))
+    assert (checked.sample, checked.alarm) == ("spot checks", False)
+    assert checked.promises[0]["rows"] == table["spot_check"].sum()
+    assert audit(certified.model_, table.assign(accepted=True)).sample == "bounds"
+
+
+def test_one_row_of_each_group_is_tested(callouts):
+    X, y = callouts(3000, seed=0)
+    model = CertifiedClassifier("nb", 0.85).fit(
+        X, y, groups=pd.Series(X.index // 2, name="customer")
+    )
+    clustered = X.assign(status=y, customer=X.index).iloc[np.arange(40).repeat(50)]
+    assert not audit(model.model_, clustered).alarm
+    assert audit(model.model_, clustered.drop(columns="customer")).alarm
+
+
+def test_spot_checks_are_a_random_share_of_accepted_rows():
+    equal_rows, accepted = pd.DataFrame({"a": ["x"] * 20_000}), np.arange(20_000) % 2 == 0
+    marked = spot_checks(equal_rows, accepted, 0.1)
+    assert not marked[~accepted].any()
+    assert marked[accepted].mean() == pytest.approx(0.1, abs=0.01)
+    assert (spot_checks(equal_rows[500:], accepted[500:], 0.1) == marked[500:]).all()
+    alone = [spot_checks(pd.DataFrame({"id": [str(n)]}), True, 0.5)[0] for n in range(200)]
+    assert np.mean(alone) == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize(("now", "before"), [(0, 0), (3, 20), (30, 5), (50, 80)])
+def test_a_difference_is_tested_as_fisher_does(now, before):
+    table = [[now, 50 - now], [before, 80 - before]]
+    tail = min(fisher_exact(table, side).pvalue for side in ("less", "greater"))
+    assert chance_of_difference(np.array(now), 50, np.array(before), 80) == pytest.approx(
+        min(1, 2 * tail)
+    )

@@ -1,0 +1,79 @@
+# The tables that a study lists under `score`, decided in parts by its published model.
+
+
+include: "score_functions.smk"
+
+
+wildcard_constraints:
+    table=STUDY_NAME,
+    part=r"\d+",
+
+
+rule split_table:
+    input:
+        publication=rules.publish.output.publication,
+    output:
+        chunks=temp(directory("results/{study}/scored/.{table}.chunks")),
+    log:
+        "results/{study}/logs/score/{table}/split.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(0),
+        runtime=scoring_minutes,
+    params:
+        model="results/{study}/model.demur",
+        file=table_to_score,
+        checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
+        parts=scoring_parts,
+        code=code("split_table"),
+    script:
+        "../scripts/split_table.py"
+
+
+rule score_part:
+    input:
+        chunks=rules.split_table.output.chunks,
+    output:
+        decided=temp(directory("results/{study}/scored/.{table}.part-{part}")),
+    log:
+        "results/{study}/logs/score/{table}/part-{part}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(10),
+        runtime=scoring_minutes,
+    params:
+        model="results/{study}/model.demur",
+        code=code("score_part"),
+    script:
+        "../scripts/score_part.py"
+
+
+rule join_parts:
+    input:
+        publication=rules.publish.output.publication,
+        parts=decided_parts,
+    output:
+        decisions="results/{study}/scored/{table}.csv",
+    log:
+        "results/{study}/logs/score/{table}/join.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(0),
+        runtime=scoring_minutes,
+    params:
+        checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
+        # The parts are deleted once joined, and with them the record of the code that made them.
+        code=[code(script) for script in ("split_table", "score_part", "join_parts")],
+    script:
+        "../scripts/join_parts.py"
+
+
+rule scored:
+    input:
+        [f"results/{s.name}/scored/{table}.csv" for s in CONFIG.studies for table in s.scored],

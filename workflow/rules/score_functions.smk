@@ -1,0 +1,22 @@
+# What the rules of `score` know of a table.
+
+
+def table_to_score(wildcards):
+    return STUDIES[wildcards.study].scored[wildcards.table]
+
+
+def scoring_megabytes(wildcards):
+    study = STUDIES[wildcards.study]
+    return table_megabytes(study.model_copy(update={"data": [table_to_score(wildcards)]}))
+
+
+def scoring_parts(wildcards):
+    return STUDIES[wildcards.study].score_parts or 1 + int(scoring_megabytes(wildcards) / 50)
+
+
+def decided_parts(wildcards):
+    return expand(rules.score_part.output, **wildcards, part=range(scoring_parts(wildcards)))
+
+
+def scoring_minutes(wildcards, attempt):
+    return int((15 + scoring_megabytes(wildcards) / 5) * 2 ** (attempt - 1))

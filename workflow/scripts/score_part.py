@@ -1,0 +1,8 @@
+from pathlib import Path
+
+from demur.certified.scoring import score_part
+from demur.jobs import job
+
+with job(snakemake):
+    chunks = Path(snakemake.input.chunks, snakemake.wildcards.part)
+    score_part(snakemake.params.model, chunks, Path(snakemake.output.decided))

@@ -1,0 +1,8 @@
+from pathlib import Path
+
+from demur.certified.scoring import split_table
+from demur.jobs import job
+
+with job(snakemake):
+    params = snakemake.params
+    split_table(params.model, params.file, params.parts, Path(snakemake.output.chunks))
