@@ -1,5 +1,6 @@
 """Fixing the whole accept rule but its threshold, and the advice, from cross-validation alone."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any
 
@@ -92,12 +93,15 @@ class Planner:
 
     def _rows_needed(self, chosen: Outlook, holdout_rows: int) -> int | None:
         """The hold-out that would make the target likely, where this one does not."""
-        for growth in _GROWTH if chosen.chance < _LIKELY else ():
-            rows = round(max(holdout_rows, 10) * growth)
+
+        def suffices(rows: int) -> bool:
             (grown,) = self._outlooks(chosen.method, chosen.ranker, rows, [self.promise.accuracy])
-            if grown.chance >= _LIKELY:
-                return rows
-        return None
+            return grown.chance >= _LIKELY
+
+        sizes = [round(max(holdout_rows, 10) * growth) for growth in _GROWTH]
+        if chosen.chance >= _LIKELY or not suffices(sizes[-1]):
+            return None
+        return sizes[bisect_left(sizes, True, hi=len(sizes) - 1, key=suffices)]
 
     def _outlooks(
         self, method: str, ranker: Ranker, rows: int, accuracies: list[float]

@@ -10,7 +10,7 @@ from demur.rejection.certificate import rows_to_pass, walk
 from demur.seeds import stream
 
 ACCEPT_ALL = -1.0  # below every reliability
-_STEPS = 160
+_MOST_BANDS, _FEWEST_BANDS, _ROWS_PER_BAND = 160, 20, 8
 _STRIDES = (1, 2, 4, 8, 16)
 _DRAWS = 300
 # Doubt worth half an error, spread over the curve: a flawless sample does not prove a method so.
@@ -41,7 +41,8 @@ class Curve:
     ) -> "Curve":
         values, level = np.unique(-reliability[eligible], return_inverse=True)
         reached = np.cumsum(np.bincount(level, weights[eligible]))
-        marks = np.linspace(0, reached.max(initial=0), _STEPS + 1)[1:]
+        bands = np.clip(eligible.sum() // _ROWS_PER_BAND, _FEWEST_BANDS, _MOST_BANDS)
+        marks = np.linspace(0, reached.max(initial=0), bands + 1)[1:]
         last = np.unique(np.searchsorted(reached, marks))[: len(values)]
         gaps = np.append(-(values[:-1] + values[1:]) / 2, ACCEPT_ALL)
         band = np.searchsorted(last, level)
