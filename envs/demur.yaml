@@ -1,7 +1,6 @@
 # What the jobs need under `snakemake --sdm conda`. Demur itself comes from where Snakemake runs.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - jinja2=3.1

@@ -51,9 +51,11 @@ def with_files_found(
             return part | {"path": f"{found(file)}:{attribute}"}
         return {key: located(value) for key, value in part.items()}
 
+    def tables(study: Study) -> dict[str, list[str]]:
+        return {"data": list(map(found, study.data)), "score": list(map(found, study.score))}
+
     pairs = zip(Config.parse(given).studies, given["studies"], strict=True)
-    studies = [located(raw) | {"data": list(map(found, study.data))} for study, raw in pairs]
-    return {**given, "studies": studies}
+    return {**given, "studies": [located(raw) | tables(study) for study, raw in pairs]}
 
 
 def check_config(config: Config, folder: Path) -> None:
@@ -74,6 +76,9 @@ def _check_study(study: Study, seed: int) -> None:
     for analysis in (study.compare, study.select):
         for plugin in analysis.plugins if analysis else ():
             plugin.resolve()
+    for file in study.score:
+        if not Path(file).is_file():
+            raise InputError(f"There is no file {file!r} to score.")
     if study.synthetic:
         return
     cases = load_cases(study)

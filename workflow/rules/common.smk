@@ -21,7 +21,8 @@ from demur.progress import log as notices, show_progress
 from demur.settings.table import TableSettings
 
 HOME = Path(workflow.basedir)
-ENVIRONMENT = "../../envs/demur.yaml"
+# Snakemake reads this path as a template, in which a brace must be doubled.
+ENVIRONMENT = re.sub(r"[{}]", r"\g<0>\g<0>", str(HOME / "envs" / "demur.yaml"))
 
 # Under `demur run`, and in a cluster's jobs, another process holds the folder's lock.
 IS_FOLLOWER = follow_run()

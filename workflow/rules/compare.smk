@@ -31,8 +31,11 @@ rule plan_folds:
         folds="results/{study}/compare/folds.parquet",
     log:
         "results/{study}/logs/compare/plan_folds.log",
+    group:
+        "prepare"
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(20),
         runtime=minutes(0.05),
@@ -54,6 +57,8 @@ rule fit_base:
         settings="results/{study}/{place}/settings/{base}.parquet",
     log:
         "results/{study}/logs/{place}/fit_base/{base}.log",
+    group:
+        "base"
     conda:
         ENVIRONMENT
     threads: plugin_threads
@@ -77,8 +82,11 @@ rule stack_meta_data:
         meta_data="results/{study}/{place}/meta_data/{base}.parquet",
     log:
         "results/{study}/logs/{place}/stack_meta_data/{base}.log",
+    group:
+        "base"
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(150),
         runtime=minutes(0.1),
@@ -99,6 +107,8 @@ rule score_ensembles:
         sst_settings="results/{study}/{place}/settings/sst-{base}.parquet",
     log:
         "results/{study}/logs/{place}/score_ensembles/{base}.log",
+    group:
+        "base"
     conda:
         ENVIRONMENT
     threads: fold_threads
@@ -152,8 +162,11 @@ rule join_folds:
     wildcard_constraints:
         study=one_of(study for study in COMPARED if len(fold_jobs(study)) > 1),
         method=r"[\w-]+",
+    group:
+        "compare_results"
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(20),
         runtime=minutes(0.05),
@@ -183,8 +196,11 @@ rule sweep_thresholds:
         classes="results/{study}/compare/classes.json",
     log:
         "results/{study}/logs/compare/sweep_thresholds.log",
+    group:
+        "compare_results"
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(40),
         runtime=minutes(0.1),

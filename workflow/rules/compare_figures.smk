@@ -20,8 +20,11 @@ for bases, names in studies_by_bases().items():
             "results/{study}/logs/compare/draw_comparison.log",
         wildcard_constraints:
             study=one_of(names),
+        group:
+            "compare_results"
         conda:
             ENVIRONMENT
+        threads: 1
         resources:
             mem_mb=memory(0),
             runtime=minutes(0),
@@ -50,8 +53,10 @@ rule smirnov_table:
         tex="results/papers/smirnov/table1.tex",
     log:
         "results/papers/logs/smirnov/table1.log",
+    localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0),
         runtime=minutes(0),
@@ -71,8 +76,10 @@ rule smirnov_diagram:
         ),
     log:
         "results/papers/logs/smirnov/figure1.log",
+    localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0),
         runtime=minutes(0),
@@ -98,8 +105,10 @@ rule smirnov_curves:
         "results/papers/logs/smirnov/{study}/figure{number}.log",
     wildcard_constraints:
         number=r"[234]|-\w+",
+    localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0),
         runtime=minutes(0),

@@ -64,8 +64,7 @@ def own_neighbours(wildcards):
 
 
 def fold_threads(wildcards):
-    """Small tables keep the cores busy with whole jobs."""
-    return min(8, 1 + int(table_megabytes(STUDIES[wildcards.study])))
+    return threads_for(1)(wildcards)
 
 
 def plugin_threads(wildcards):

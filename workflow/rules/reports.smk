@@ -15,8 +15,10 @@ rule study_report:
         provenance="results/{study}/provenance.json",
     log:
         "results/{study}/logs/report.log",
+    localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0),
         runtime=minutes(0),
@@ -38,8 +40,10 @@ rule index:
         page="results/index.html",
     log:
         "results/.logs/index.log",
+    localrule: True
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0),
         runtime=minutes(0),

@@ -27,6 +27,6 @@ def study_settings(study):
 
 
 def other_answers():
-    """Studies that other configs left in this folder stay in the index."""
-    found = sorted(Path("results").glob("*/answer.json"))
-    return [file.as_posix() for file in found if file.parent.name not in STUDIES]
+    """Studies that other configs left in this folder stay in the index. No rule here makes them."""
+    names = sorted({file.parent.name for file in Path("results").glob("*/answer.json")} - {*STUDIES})
+    return [f"results/{name}/answer.json" for name in names if re.fullmatch(STUDY_NAME, name)]

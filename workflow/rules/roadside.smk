@@ -7,8 +7,11 @@ rule generate_roadside:
         probabilities="results/{study}/synthetic/probabilities.csv",
     log:
         "results/{study}/logs/generate_roadside.log",
+    group:
+        "prepare"
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0),
         runtime=minutes(0),
@@ -26,8 +29,11 @@ rule sweep_best_possible:
         sweep="results/{study}/compare/best_possible.csv",
     log:
         "results/{study}/logs/compare/sweep_best_possible.log",
+    group:
+        "compare_results"
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(0),
         runtime=minutes(0),

@@ -17,7 +17,7 @@ rule select_runs:
         last=r"\d+",
     conda:
         ENVIRONMENT
-    threads: from_study(select_threads)
+    threads: from_study(lambda study: usable(select_threads(study)))
     resources:
         mem_mb=memory(100),
         runtime=select_minutes,
@@ -43,6 +43,8 @@ rule select_summary:
         systems="results/{study}/select/systems.json",
     log:
         "results/{study}/logs/select/summary.log",
+    group:
+        "select_results"
     conda:
         ENVIRONMENT
     threads: 1
@@ -65,6 +67,8 @@ rule select_figures:
         },
     log:
         "results/{study}/logs/select/figures.log",
+    group:
+        "select_results"
     conda:
         ENVIRONMENT
     threads: 1
@@ -90,6 +94,7 @@ rule ruta_tables_and_figures:
         table2=[ruta_output(f"table2.{kind}", "summary") for kind in ("csv", "tex")],
     log:
         "results/papers/logs/ruta.log",
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1

@@ -1,7 +1,6 @@
 """The config that `demur run` writes for a table."""
 
 import hashlib
-import re
 from argparse import Namespace
 from itertools import count
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 import yaml
 
 from demur.commands.options import given_for
-from demur.config import RESERVED_NAMES, Config
+from demur.config import RESERVED_NAMES, Config, name_for
 from demur.errors import InputError
 from demur.files import write_text
 from demur.progress import log
@@ -32,7 +31,7 @@ def config_for(options: Namespace) -> dict[str, Any]:
         raise InputError("Name the column to predict: demur run TABLE --target COLUMN")
     in_place = Path(options.dir).resolve() == Path.cwd()
     study = {
-        "name": options.name or _name_for(Path(options.sources[0])),
+        "name": options.name or _name_for(options.sources[0]),
         "data": [file if in_place else str(Path(file).absolute()) for file in options.sources],
         **given_for(TableSettings, options),
         "certify": given_for(CertifySettings, options),
@@ -66,7 +65,6 @@ def _is_unedited(file: Path) -> bool:
     return heading + newline == _heading(body).encode()
 
 
-def _name_for(table: Path) -> str:
-    stem = Path(table.name.removesuffix(".gz")).stem
-    name = re.sub(r"[^\w .-]+", "_", stem)[:90].strip(" .-") or "table"
+def _name_for(table: str) -> str:
+    name = name_for(table)
     return f"{name}_table" if name.casefold() in RESERVED_NAMES else name
