@@ -20,7 +20,7 @@ from demur.classifiers.klclc import KLCLCClassifier
 from demur.classifiers.ldc import LDCClassifier
 from demur.classifiers.lmnc import LMNCClassifier, first_weights
 from demur.classifiers.loglc import LOGLCClassifier
-from demur.classifiers.pfsvc import PFSVCClassifier
+from demur.classifiers.pfsvc import PFSVCClassifier, distances
 from demur.classifiers.qdc import QDCClassifier
 from demur.errors import InputError
 from demur.tables.encoded import Encoded
@@ -283,13 +283,15 @@ def test_impossible_settings_are_refused(estimator):
         estimator.fit(*overlapping(2))
 
 
-@given(seeds, st.integers(1, 14), st.integers(1, 14))
+@given(seeds, st.integers(1, 50), st.integers(1, 50))
 def test_kernels_equal_numpy(seed, lines, others):
     random = np.random.default_rng(seed)
     a, b = random.normal(size=(lines, 37)), random.normal(size=(others, 37))
     assert algebra.inner_products(a, b) == pytest.approx(a @ b.T)
     expected = np.linalg.solve(a @ a.T + 0.5 * np.eye(lines), a[:, 0])
-    assert algebra.solve(np.triu(a @ a.T), a[:, 0].copy(), 0.5, 0.0) == pytest.approx(expected)
+    upper = algebra.cholesky(np.triu(a @ a.T), 0.5, 0.0)
+    assert algebra.solve(upper, a[:, 0].copy()) == pytest.approx(expected)
+    assert distances(a.T.copy(), b.T.copy()) == pytest.approx(cdist(a, b))
     squashed = 20 * a
     algebra.squash(squashed)
     assert squashed == pytest.approx(expit(np.clip(20 * a, -40, 40)), rel=1e-12, abs=0)

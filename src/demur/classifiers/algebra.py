@@ -3,6 +3,7 @@
 import numpy as np
 
 from demur.arrays import Floats
+from demur.classifiers.tiles import TALL, WIDE, sum_products
 from demur.compute import kernel
 
 
@@ -52,39 +53,33 @@ def cholesky(matrix: Floats, ridge: float, floor: float) -> Floats:
     """The upper U with U'U = matrix + ridge·I, but that no squared pivot is below `floor`.
 
     For a covariance, that floors each column's variance given the columns before it.
-    Only the upper triangle of `matrix` is read.
+    Only the upper triangle of `matrix` is read. Columns of zeros pad U to whole tiles.
     """
     size = len(matrix)
-    upper, left = np.zeros((size, size)), np.empty(size)
-    for i in range(size):
-        # Unsigned positions spare the check for negative ones, which would stop vectorisation.
-        rest = range(np.uint64(i), np.uint64(size))
-        for j in rest:
-            left[j] = matrix[i, j]
-        for k in range(0, i - 3, 4):
-            a, b, c, d = upper[k, i], upper[k + 1, i], upper[k + 2, i], upper[k + 3, i]
+    upper = np.zeros((size, whole_tiles(size)))
+    known = np.empty((TALL, upper.shape[1]))
+    for first in range(0, size, TALL):
+        for start in range(first - first % WIDE, size, WIDE):
+            sum_products(upper, upper, first, first, start, known)
+        for i in range(first, min(first + TALL, size)):
+            # Unsigned positions spare the check for negative ones, which would stop vectorisation.
+            rest, line = range(np.uint64(i), np.uint64(size)), i - first
+            for k in range(first, i):
+                above = upper[k, i]
+                for j in rest:
+                    known[line, j] += above * upper[k, j]
+            pivot = np.sqrt(max(matrix[i, i] - known[line, i] + ridge, floor))
+            inverse = 1.0 / pivot
             for j in rest:
-                left[j] -= (
-                    a * upper[k, j]
-                    + b * upper[k + 1, j]
-                    + c * upper[k + 2, j]
-                    + d * upper[k + 3, j]
-                )
-        for k in range(i - i % 4, i):
-            a = upper[k, i]
-            for j in rest:
-                left[j] -= a * upper[k, j]
-        left[i] = max(left[i] + ridge, floor)
-        inverse_pivot = 1.0 / np.sqrt(left[i])
-        for j in rest:
-            upper[i, j] = left[j] * inverse_pivot
+                upper[i, j] = (matrix[i, j] - known[line, j]) * inverse
+            upper[i, i] = pivot
     return upper
 
 
 @kernel(fastmath={"contract", "reassoc"})
-def solve(matrix: Floats, vector: Floats, ridge: float, floor: float) -> Floats:
-    """(matrix + ridge·I)⁻¹ vector, through `cholesky`."""
-    upper, answer, size = cholesky(matrix, ridge, floor), vector.copy(), len(vector)
+def solve(upper: Floats, vector: Floats) -> Floats:
+    """(U'U)⁻¹ vector, for the U of `cholesky`."""
+    answer, size = vector.copy(), len(vector)
     for i in range(size):
         answer[i] = known = answer[i] / upper[i, i]
         for j in range(np.uint64(i + 1), np.uint64(size)):
@@ -95,6 +90,11 @@ def solve(matrix: Floats, vector: Floats, ridge: float, floor: float) -> Floats:
             known += upper[i, j] * answer[j]
         answer[i] = (answer[i] - known) / upper[i, i]
     return answer
+
+
+@kernel(inline="always")
+def whole_tiles(size: int) -> int:
+    return (size + WIDE - 1) // WIDE * WIDE
 
 
 @kernel(inline="always")

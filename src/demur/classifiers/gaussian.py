@@ -31,7 +31,7 @@ class RegularisedGaussian(NumericClassifier):
             units, variances = sample.scale[columns] ** 2, part.diagonal()
             diagonal = self.r * variances + self.s * np.mean(variances * units) / units
             part = (1 - self.r - self.s) * part + np.diag(diagonal)
-        return dtrtri(cholesky(part, 0.0, LEAST_VARIANCE).T, lower=True)[0]
+        return dtrtri(cholesky(part, 0.0, LEAST_VARIANCE).T[: len(part)], lower=True)[0]
 
 
 def class_covariances(sample: Sample) -> Iterator[Floats]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from demur.arrays import Floats, Ints
-from demur.classifiers.algebra import inner_products, solve, squash
+from demur.classifiers.algebra import cholesky, inner_products, solve, squash
 from demur.classifiers.caps import CappedClassifier
 from demur.classifiers.numeric import Linear, Sample, Trainer
 from demur.compute import kernel
@@ -67,7 +67,7 @@ def _newton(x: Floats, signs: Floats) -> Floats:
             weighted[width, i] = signs[i] * (1 - right[0, i])
         # The Hessian, and under it the gradient.
         sums = inner_products(weighted, x) if x.size < CELLS_FOR_BLAS else np.dot(weighted, x.T)
-        step = solve(sums[:width], sums[width], 0.0, 1e-10 * sums[0, 0] + 1e-300)
+        step = solve(cholesky(sums[:width], 0.0, 1e-10 * sums[0, 0] + 1e-300), sums[width])
         for j in range(width):
             weights[j] += step[j]
     return weights

@@ -7,7 +7,7 @@ row and output, is never built: J'J is put together from much smaller matrix pro
 import numpy as np
 
 from demur.arrays import Floats, Ints
-from demur.classifiers.algebra import first_best, inner_products, solve, squash
+from demur.classifiers.algebra import cholesky, first_best, inner_products, solve, squash
 from demur.compute import kernel
 
 
@@ -30,7 +30,7 @@ def marquardt(
             break
         while True:
             ridge = damping + 1e-13 * trace  # else J'J + μI is singular once μ is tiny
-            tried = solve(curvature, gradient, ridge, ridge)
+            tried = solve(cholesky(curvature, ridge, ridge), gradient)
             for p in range(len(weights)):
                 tried[p] += weights[p]
             hidden, outputs = forward(x, tried, units)

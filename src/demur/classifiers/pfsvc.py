@@ -4,19 +4,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.linalg.blas import dtrsv
-from scipy.linalg.lapack import dpotrf
 
 from demur.arrays import Floats, Ints
-from demur.classifiers.algebra import cholesky
+from demur.classifiers.algebra import cholesky, solve, whole_tiles
 from demur.classifiers.caps import CappedClassifier
 from demur.classifiers.numeric import Discriminant, Priors, Sample, Trainer, normalised_sigmoids
+from demur.classifiers.tiles import TALL, WIDE, sum_squared_differences
 from demur.compute import kernel
 from demur.plain import stored
 
 SAME_ROW = 1e-10
 """Rows count as equal where their distance is at most this share of the largest."""
-BLOCK_ROWS = 256
+BLOCK_ROWS = 128
 
 
 @stored("pseudo_fisher")
@@ -85,8 +84,9 @@ def _train(sample: Sample, targets: Floats, columns: Ints) -> Discriminant:
         between = between.take(distinct, axis=0).take(distinct, axis=1)
     # The least-squares score of equal rows is their mean target.
     scores = np.array([np.bincount(group, problem) for problem in targets]) / counts
+    centre = between @ counts / len(group)
     weights = _least_norm_weights(between, scores, counts)
-    offsets = targets.mean(axis=1) - weights @ (between @ counts) / len(group)
+    offsets = targets.mean(axis=1) - weights @ centre
     margins = scores.take(group, axis=1) * targets
     multipliers = np.array(list(map(_multiplier, margins, targets)))
     return PseudoFisher(columns, x.take(distinct, axis=1), weights, offsets, multipliers)
@@ -97,51 +97,48 @@ def _least_norm_weights(between: Floats, scores: Floats, counts: Floats) -> Floa
 
     It is the w of least Σ w²/count for which Dw − scores is constant. Taken relative to the first
     row, that is a system in the positive definite G = D₀ᵢ + D₀ⱼ − Dᵢⱼ, with Σw left free.
+    G takes the place of `between`. Its first line is zero, and so is that of each solution.
     """
-    from_first = between[0, 1:]
-    factor, failed = dpotrf(_gram(between).T, lower=True, overwrite_a=True, clean=False)
-    if failed:
-        factor = cholesky(_gram(between), 0.0, SAME_ROW * from_first.max()).T
-    sides = np.vstack([scores[:, :1] - scores[:, 1:], from_first])
-    solved = np.array([dtrsv(factor, dtrsv(factor, s, lower=1), lower=1, trans=1) for s in sides])
-    solved = np.hstack([-solved.sum(axis=1, keepdims=True), solved])
+    from_first = between[0].copy()
+    _turn_into_gram(between, from_first)
+    factor = cholesky(between, 0.0, SAME_ROW * from_first.max())
+    solved = np.array([solve(factor, side) for side in [*(scores[:, :1] - scores), from_first]])
+    solved[:, 0] = -solved.sum(axis=1)
     weights, free = solved[:-1], solved[-1]
     free[0] += 1
     return weights - np.outer(weights @ (free / counts), free) / (free @ (free / counts))
 
 
-@kernel(fastmath={"contract"})
+@kernel
 def distances(a: Floats, b: Floats) -> Floats:
     """Euclidean, from each row of `a` to each of `b`. Both are columns × rows."""
-    width, rows = b.shape
-    out = np.empty((a.shape[1], rows))
-    for r in range(a.shape[1]):
-        for i in range(rows):
-            out[r, i] = 0.0
-        for j in range(0, width - 3, 4):  # four columns a pass, as stores are what is slow
-            p, q, s, t = a[j, r], a[j + 1, r], a[j + 2, r], a[j + 3, r]
-            for i in range(rows):
-                out[r, i] += ((b[j, i] - p) ** 2 + (b[j + 1, i] - q) ** 2) + (
-                    (b[j + 2, i] - s) ** 2 + (b[j + 3, i] - t) ** 2
-                )
-        for j in range(width - width % 4, width):
-            p = a[j, r]
-            for i in range(rows):
-                out[r, i] += (b[j, i] - p) ** 2
-        for i in range(rows):
-            out[r, i] = np.sqrt(out[r, i])
+    out = np.empty((a.shape[1], b.shape[1]))
+    a, b = _padded(a), _padded(b)
+    squares = np.empty((TALL, b.shape[1]))
+    for first in range(0, len(out), TALL):
+        for start in range(0, b.shape[1], WIDE):
+            sum_squared_differences(a, b, len(a), first, start, squares)
+        for r in range(min(TALL, len(out) - first)):
+            for i in range(out.shape[1]):
+                out[first + r, i] = np.sqrt(squares[r, i])
     return out
 
 
 @kernel
-def _gram(between: Floats) -> Floats:
-    size = len(between) - 1
-    gram = np.empty((size, size))
-    for i in range(size):
-        from_first = between[0, i + 1]
-        for j in range(size):
-            gram[i, j] = from_first + between[0, j + 1] - between[i + 1, j + 1]
-    return gram
+def _padded(x: Floats) -> Floats:
+    padded = np.zeros((len(x), whole_tiles(x.shape[1])))
+    for j in range(len(x)):
+        for i in range(x.shape[1]):
+            padded[j, i] = x[j, i]
+    return padded
+
+
+@kernel
+def _turn_into_gram(between: Floats, from_first: Floats) -> None:
+    for i in range(len(between)):
+        own = from_first[i]
+        for j in range(len(between)):
+            between[i, j] = own + from_first[j] - between[i, j]
 
 
 def _equal_rows(between: Floats) -> tuple[Ints, Ints, Floats]:
