@@ -43,11 +43,16 @@ requirements:
 rule-graph: .venv/installed
 	$(RUN) snakemake --rulegraph | dot -Tsvg -Grankdir=LR -o docs/rule-graph.svg
 
+# connection-pool has no wheel, and setuptools cannot build one under a path with braces in it.
 .venv/installed: envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
 		|| { echo "Demur needs Python 3.11 or later. Name one: make PYTHON=python3.12"; exit 1; }
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	$(RUN) pip install --quiet --requirement envs/requirements.txt --editable .
+	link=$$(mktemp -d)/venv && ln -s "$$PWD/.venv" "$$link" \
+		&& "$$link/bin/python" -m pip wheel --quiet --no-deps --wheel-dir .venv/wheels \
+			--constraint envs/requirements.txt connection-pool \
+		&& rm -r "$${link%/venv}"
+	$(RUN) pip install --quiet --find-links .venv/wheels --requirement envs/requirements.txt --editable .
 	touch $@
 
 .venv/installed-test: .venv/installed envs/requirements-test.txt
