@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+import demur.selection.built_in  # noqa: F401  (a stored system may hold any of the six)
 from demur.arrays import Floats
 from demur.plain import stored
 from demur.selection.combiners import combine
