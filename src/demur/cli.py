@@ -1,6 +1,8 @@
 """The `demur` command: its arguments and its exit status."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -15,6 +17,7 @@ from demur.settings.certify import CertifySettings
 from demur.settings.table import FileSettings, TableSettings
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -24,6 +27,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(given[:cut])
     options.snakemake = given[cut + 1 :]
     show_progress()
+    # Imports make much that lasts. Searching it for cycles, often and again at exit, would double
+    # the time that one row takes.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         return import_module(f"demur.commands.{options.command}").main(options)
     except InputError as error:
