@@ -29,7 +29,7 @@ class BusyError(OSError):
 
 @contextmanager
 def running_in(folder: Path) -> Iterator[None]:
-    """Make this process the folder's one run, and clear away what a killed run left."""
+    """Make this process the folder's one run, and clear away what killed jobs leave."""
     path = folder.absolute() / "results" / ".lock"
     path.parent.mkdir(parents=True, exist_ok=True)
     host = socket.gethostname()
@@ -48,6 +48,7 @@ def running_in(folder: Path) -> Iterator[None]:
             yield
         finally:
             del os.environ[_RUN]
+            remove_partial_files(path.parent)
             file.truncate(0)
 
 
