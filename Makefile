@@ -3,7 +3,7 @@ RUN := .venv/bin/python -m
 APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results test lint test-browser test-slurm test-conda requirements rule-graph
+.PHONY: results test lint test-browser test-slurm test-conda test-validity requirements reference rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
@@ -17,6 +17,10 @@ lint: .venv/installed-test
 	$(RUN) mypy
 	$(RUN) snakefmt --check Snakefile workflow
 	$(RUN) snakemake --lint
+
+# Hundreds of certificates and audits on synthetic tables, against their stated error rates.
+test-validity: .venv/installed-test
+	$(RUN) pytest --numprocesses auto --maxprocesses 8 -rP -m validity
 
 # The next two install Debian's packages where they are missing, and need root for that.
 test-browser: .venv/installed-test
@@ -39,6 +43,9 @@ requirements:
 	$(PIN) $(UPGRADE) --output-file envs/requirements.txt
 	$(PIN) $(UPGRADE) --extra test --constraint envs/requirements.txt \
 		--output-file envs/requirements-test.txt
+
+reference: .venv/installed
+	.venv/bin/python -X utf8 docs/write_configuration.py > docs/configuration.md
 
 rule-graph: .venv/installed
 	$(RUN) snakemake --rulegraph | dot -Tsvg -Grankdir=LR -o docs/rule-graph.svg

@@ -1,8 +1,10 @@
 """The share of unseen cases that Demur and MAPIE accept under the same promise.
 
 Each split sets a quarter of a table aside as the test part. Both tools get the same training rows
-and the same hold-out from the rest. Hindsight is the largest share that any of Demur's candidates
-reaches at the target, with the threshold set on the test part itself.
+and the same hold-out from the rest. Apart from its defaults, MAPIE gets thresholds at the quantiles
+of cross-validated probabilities, from which its split sequence also learns its order. Hindsight is
+the largest share that any of Demur's candidates reaches at the target, with the threshold set on
+the test part itself.
 """
 
 import argparse
@@ -35,19 +37,11 @@ TARGETS = {
     "white wine": 0.65, "spambase": 0.98, "bank": 0.97, "soybean": 0.97, "adult": 0.95,
     "letter": 0.99,
 }  # fmt: skip
-DEFAULT_GRID = np.linspace(0, 0.99, 100)
-FINE_GRID = np.append(DEFAULT_GRID, 1 - np.logspace(-2.1, -6, 40))
 PROCEDURES = {
-    "MAPIE defaults": {},
-    "MAPIE Holm, fine grid": {"list_predict_params": FINE_GRID},
-    "MAPIE 10 starts": {
-        "list_predict_params": FINE_GRID,
-        "fwer_method": FWERFixedSequenceTesting(10),
-    },
-    "MAPIE split sequence": {
-        "list_predict_params": FINE_GRID,
-        "fwer_method": "split_fixed_sequence",
-    },
+    "MAPIE defaults": None,
+    "MAPIE Holm": "bonferroni_holm",
+    "MAPIE 5 starts": FWERFixedSequenceTesting(5),
+    "MAPIE split sequence": "split_fixed_sequence",
 }
 ACCEPTED_ACCURACY = BinaryRisk(
     risk_occurrence=lambda truth, answer: answer == truth,
@@ -126,12 +120,16 @@ def by_mapie(work, promise, test):
     folds = list(KFold(3).split(X))
     crossed = np.vstack([probabilities(train, X.iloc[left])[0] for train, left in folds])
     outcomes = {}
-    for tool, options in PROCEDURES.items():
+    # MAPIE's p-value is NaN for a threshold that accepts no row, which spoils its procedures.
+    grid = np.append(0, np.quantile(crossed.max(axis=1), np.linspace(0.02, 0.98, 49)))
+    grid = np.unique(grid[grid < of_held.max()])
+    for tool, procedure in PROCEDURES.items():
+        options = {"list_predict_params": grid, "fwer_method": procedure} if procedure else {}
         controller = MultiClassificationLTTController(
             np.asarray, [ACCEPTED_ACCURACY], [promise.accuracy], promise.confidence_level,
             abstention_rate, classes=classes, **options,
         )  # fmt: skip
-        if options.get("fwer_method") == "split_fixed_sequence":
+        if procedure == "split_fixed_sequence":
             controller.learn_fixed_sequence_order(crossed, y, binary=True)
         controller.calibrate(of_held, work.labels.y[held])
         accepted = of_test.max(axis=1) >= (

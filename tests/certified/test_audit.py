@@ -26,6 +26,7 @@ def with_more_errors(table, share):
     )
 
 
+@pytest.mark.validity
 @pytest.mark.parametrize("per_class", [False, True])
 def test_false_alarms_stay_within_the_stated_rate(callouts, per_class):
     """The hold-out is part of the chance, so the draws are spread over ten models."""

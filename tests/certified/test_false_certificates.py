@@ -10,6 +10,8 @@ from scipy.stats import binom
 
 from demur import CertifiedClassifier, NaiveBayesClassifier
 
+pytestmark = pytest.mark.validity
+
 TARGET, DRAWS = 0.9, 300
 ALLOWED = binom.ppf(0.99, DRAWS, 0.1)
 
