@@ -8,7 +8,7 @@ from demur.methods.fitting import fit_base
 from demur.methods.folds import folds_of, plan_folds
 from demur.methods.meta_data import stack
 from demur.methods.prepare import Prepared
-from demur.methods.scoring import score_ensembles, score_transductive, tuned_tcmnn
+from demur.methods.scoring import score_ensembles, score_stacked, score_transductive, tuned_tcmnn
 from demur.tables.folds import Labels
 
 SEED, INNER_FOLDS = 7, 3
@@ -21,11 +21,13 @@ def prepared_of(features, truth, groups=None, times=None):
     return Prepared(features, 2 * np.arange(len(y)), tuple(map(str, classes)), labels)
 
 
-def compare(prepared, bases=("nb", "nn", "c45"), n_folds=3, reliability="credibility"):
+def compare(
+    prepared, bases=("nb", "nn", "c45"), n_folds=3, reliability="credibility", sst_all=False
+):
     """The folds, and by method the scores and the settings."""
     plan = plan_folds(prepared, n_folds, INNER_FOLDS, SEED)
     folds, meta = folds_of(plan, prepared.labels, range(n_folds)), tuned_tcmnn(None)
-    scores, settings = {}, {}
+    scores, settings, stacked = {}, {}, []
 
     def keep(method, by_fold, prefix=""):
         scores[method] = joined(fold[f"{prefix}scores"] for fold in by_fold)
@@ -36,7 +38,12 @@ def compare(prepared, bases=("nb", "nn", "c45"), n_folds=3, reliability="credibi
         fitted = [fit_base(prepared, builtin_base(base), SEED, fold) for fold in folds]
         keep(base, fitted)
         meta_data = stack(joined(fold["out_of_fold"] for fold in fitted), scores[base])
+        stacked.append(meta_data)
         scored = [score_ensembles(prepared, meta_data, meta, None, reliability, f) for f in folds]
         for kind in ("mct", "sst"):
             keep(f"{kind}-{base}", scored, f"{kind}_")
+    if sst_all:
+        keep(
+            "sst-all", [score_stacked(prepared, stacked, meta, None, reliability, f) for f in folds]
+        )
     return folds, scores, settings

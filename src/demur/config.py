@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from demur.settings.base import Section
 from demur.settings.certify import CertifySettings
@@ -14,7 +14,7 @@ from demur.settings.select import SelectSettings
 from demur.settings.table import Names, TableSettings
 
 STUDY_NAME = r"\w(?:[\w .-]{0,98}[\w-])?"
-RESERVED_NAMES = ("papers", "index.html", "readme.md", "run.log")
+RESERVED_NAMES = ("papers", "across-studies", "index.html", "readme.md", "run.log")
 ANALYSES = ("compare", "select", "certify")
 
 
@@ -70,6 +70,11 @@ class Study(TableSettings):
         if given is None or given is True:
             return {}
         return None if given is False else given
+
+    @field_validator("compare")
+    @classmethod
+    def _given_is_a_base(cls, compare: CompareSettings | None, info: ValidationInfo) -> Any:
+        return compare and compare.for_table(bool(info.data.get("given")))
 
     @field_validator("name")
     @classmethod

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -58,10 +58,19 @@ def write_frame(path: PathLike, frame: "pd.DataFrame") -> None:
             frame.to_csv(scratch, index=False, lineterminator="\n")
 
 
-def read_frame(path: PathLike) -> "pd.DataFrame":
-    """The inverse of `write_frame`: only an empty cell is missing, so a class may be `None`."""
+def read_frame(path: PathLike, text: Iterable[str] = ()) -> "pd.DataFrame":
+    """The inverse of `write_frame`: only an empty cell is missing, so a class may be `None`.
+
+    The columns named in `text` stay text, even where they look like numbers.
+    """
     import pandas as pd
 
     if Path(path).suffix == ".parquet":
         return pd.read_parquet(path)
-    return pd.read_csv(path, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    return pd.read_csv(
+        path,
+        dtype=dict.fromkeys(text, str),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )

@@ -1,5 +1,6 @@
 """The frame around every script of the workflow."""
 
+import gc
 import logging
 import signal
 import sys
@@ -13,10 +14,16 @@ from demur.errors import InputError
 from demur.lock import follow_run
 from demur.progress import log, show_progress
 
+# A script's imports follow this one. They make much that lasts and little garbage, so searching it
+# for cycles, then and again at exit, would be a third of a short job's time.
+gc.disable()
+
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[None]:
     """Keep the job's output in its log, and show only progress and a failure's cause."""
+    gc.freeze()
+    gc.enable()
     follow_run()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, not when its threads have finished
     show_progress(snakemake.wildcards.get("study", ""))

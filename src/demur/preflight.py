@@ -10,6 +10,7 @@ import yaml
 from demur.bundle import BUNDLED_CONFIG, HOME
 from demur.config import Config, Study
 from demur.errors import InputError
+from demur.methods.plugins import check_plugins
 from demur.progress import log
 
 
@@ -73,9 +74,10 @@ def _check_study(study: Study, seed: int) -> None:
     from demur.methods.prepare import checked_schema
     from demur.tables.cases import load_cases
 
-    for analysis in (study.compare, study.select):
-        for plugin in analysis.plugins if analysis else ():
-            plugin.resolve()
+    if study.compare:
+        check_plugins(study.compare)
+    for plugin in study.select.plugins if study.select else ():
+        plugin.resolve()
     for file in study.score:
         if not Path(file).is_file():
             raise InputError(f"There is no file {file!r} to score.")

@@ -41,7 +41,7 @@ def tables_of(prepared, scores):
 @pytest.fixture(scope="module", params=["birdstrikes", "splice"])
 def real(request):
     prepared = sample_of(request.param, 900)
-    return prepared, *compare(prepared)
+    return prepared, *compare(prepared, sst_all=True)
 
 
 def test_a_folds_scores_equal_the_estimators(real):
@@ -56,6 +56,8 @@ def test_a_folds_scores_equal_the_estimators(real):
         estimators[name] = tuned if name == "nn" else tuned.set_params(cv=INNER_FOLDS)
         estimators[f"mct-{name}"] = MCTClassifier(base, cv=INNER_FOLDS, random_state=SEED)
         estimators[f"sst-{name}"] = SSTClassifier(base, cv=INNER_FOLDS, random_state=SEED)
+    bases = [estimators[f"sst-{name}"].estimator for name in BASES]
+    estimators["sst-all"] = SSTClassifier(bases, cv=INNER_FOLDS, random_state=SEED)
     for method, estimator in estimators.items():
         estimator.fit(X.iloc[fold.train], y[fold.train])
         tested, ours = X.iloc[fold.test], scores[method].query("fold == 1")
@@ -71,7 +73,7 @@ def test_a_folds_scores_equal_the_estimators(real):
 def test_the_truth_has_a_p_value_up_to_a_tenth_in_at_most_about_a_tenth_of_real_rows(real):
     prepared, _, scores, _ = real
     error = tables_of(prepared, scores)["validity"].query("significance == 0.1")["error"]
-    assert len(error) == 7
+    assert len(error) == 8
     assert error.max() <= 0.1 + 3 * np.sqrt(0.1 * 0.9 / 900)
 
 

@@ -19,7 +19,9 @@ ODD_CLASSES = ["$5 & 10%_", "None", "a very long name for a class " * 4]
 def made_up(classes, rows, seed=0):
     truth = np.arange(rows) % len(classes)
     reliability, luck, p_true = np.random.default_rng(seed).random((3, rows))
-    return Answers(classes, truth, luck < 0.5 + 0.6 * reliability, reliability, p_true)
+    return Answers(
+        classes, truth, luck < 0.5 + 0.6 * reliability, reliability, p_true[:, None], 0 * truth
+    )
 
 
 def tables_of(classes, rows):
@@ -49,6 +51,28 @@ def test_mct_is_judged_on_the_p_value_of_its_true_outcome():
     scores = pd.DataFrame({"truth": ["b", "a"], "prediction": ["b", "b"], "reliability": 0.0})
     scores = scores.assign(p_correct=[0.1, 0.2], p_incorrect=[0.3, 0.4])
     assert list(Answers.of("mct-nb", scores, ["a", "b"]).p_true) == [0.1, 0.4]
+
+
+def test_a_mondrian_twin_shows_in_validity_alone(tables):
+    answers = {m: made_up(ODD_CLASSES, 300, seed) for seed, m in enumerate(METHODS)}
+    twins = {f"mondrian-{m}": made_up(ODD_CLASSES, 300, 99) for m in ("tcmnn", "sst-nn")}
+    found = evaluate(answers | twins, None)
+    assert all(found[name].equals(tables[name]) for name in ("summary", "sweeps", "augrc"))
+    figure = validity_figure("made up", found["validity"], dict.fromkeys(ODD_CLASSES, 100))
+    assert {"TCMNN", "Mondrian TCMNN", "Mondrian SST(NN:TCMNN)"} <= set(legend_of(figure))
+
+
+def test_set_size_counts_the_classes_above_the_significance():
+    scores = pd.DataFrame({"truth": "a", "prediction": "a", "reliability": [0.0, 0.0]})
+    answers = Answers.of("tcmnn", scores.assign(p_a=[0.9, 0.3], p_b=[0.2, 0.1]), ["a", "b"])
+    sizes = evaluate({"tcmnn": answers}, None)["validity"].set_index("significance")["set_size"]
+    assert list(sizes[[0, 0.1, 0.3, 1]]) == [2, 1.5, 0.5, 0]
+
+
+def test_sst_all_is_paired_with_the_best_sst_over_one_base():
+    answers = {m: made_up(ODD_CLASSES, 300, seed) for seed, m in enumerate([*METHODS, "sst-all"])}
+    intervals = evaluate(answers, None)["augrc"].set_index("method")
+    assert intervals["baseline"]["sst-all"] == intervals["augrc"][["sst-nn", "sst-own"]].idxmin()
 
 
 def test_the_best_possible_classifier_answers_the_likeliest_class():

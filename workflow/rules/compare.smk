@@ -1,26 +1,31 @@
 # Which method knows best when it is right? From a study's cases to its sweeps.
 #
-# A `place` is `compare`, or a folder within it for each job where `folds_per_job` splits the folds.
+# A `repeat` is `compare`, or a folder within it for each further seed. A `place` is a repeat, or a
+# folder within it for each job where `folds_per_job` splits the folds.
 
 
 include: "compare_functions.smk"
 include: "roadside.smk"
 include: "compare_figures.smk"
+include: "across.smk"
 
 
 wildcard_constraints:
-    place=one_of(place for study in COMPARED for place in fold_jobs(study)),
+    repeat=r"compare(?:/seed-\d+)?",
+    place=r"compare(?:/seed-\d+)?(?:/folds-\d+-\d+)?",
+    stacked=one_of(name for settings in COMPARED.values() for name in settings.further_stacks),
     base=one_of(name for settings in COMPARED.values() for name in settings.base_names),
     machine=one_of(name for settings in COMPARED.values() for name in settings.transductive_names),
 
 
-ruleorder: join_folds > fit_base > score_transductive > score_ensembles
+ruleorder: join_folds > fit_base > score_transductive > score_ensembles > score_stacked
 
 
 rule compare_all:
     input:
-        [f"results/{study}/compare/summary.csv" for study in COMPARED],
+        of_each_repeat("summary.csv"),
         [file for study in COMPARED for file in compare_figures(study)],
+        rules.across_studies.input,
 
 
 rule plan_folds:
@@ -28,9 +33,9 @@ rule plan_folds:
         cases="results/{study}/prepared/cases.parquet",
         table="results/{study}/prepared/table.json",
     output:
-        folds="results/{study}/compare/folds.parquet",
+        folds="results/{study}/{repeat}/folds.parquet",
     log:
-        "results/{study}/logs/compare/plan_folds.log",
+        "results/{study}/logs/{repeat}/plan_folds.log",
     group:
         "prepare"
     conda:
@@ -42,7 +47,7 @@ rule plan_folds:
     params:
         folds=compare_setting("folds"),
         inner_folds=compare_setting("inner_folds"),
-        seed=CONFIG.seed,
+        seed=job_seed,
         code=code("plan_folds"),
     script:
         "../scripts/plan_folds.py"
@@ -68,7 +73,7 @@ rule fit_base:
     params:
         own=own_plugin,
         folds=job_folds,
-        seed=CONFIG.seed,
+        seed=job_seed,
         code=code("fit_base"),
     script:
         "../scripts/fit_base.py"
@@ -125,6 +130,31 @@ rule score_ensembles:
         "../scripts/score_ensembles.py"
 
 
+rule score_stacked:
+    input:
+        unpack(fold_inputs("further_stacks")),
+        meta_data=stacked_meta_data,
+    output:
+        scores="results/{study}/{place}/scores/{stacked}.parquet",
+        settings="results/{study}/{place}/settings/{stacked}.parquet",
+    log:
+        "results/{study}/logs/{place}/score_stacked/{stacked}.log",
+    conda:
+        ENVIRONMENT
+    threads: fold_threads
+    resources:
+        mem_mb=memory(300),
+        runtime=minutes(20),
+    params:
+        n_neighbors=compare_setting("n_neighbors"),
+        weight=compare_setting("weight"),
+        reliability=compare_setting("reliability"),
+        folds=job_folds,
+        code=code("score_stacked"),
+    script:
+        "../scripts/score_stacked.py"
+
+
 rule score_transductive:
     input:
         unpack(fold_inputs("transductive_names")),
@@ -144,7 +174,7 @@ rule score_transductive:
         n_neighbors=own_neighbours,
         reliability=compare_setting("reliability"),
         folds=job_folds,
-        seed=CONFIG.seed,
+        seed=job_seed,
         code=code("score_transductive"),
     script:
         "../scripts/score_transductive.py"
@@ -155,10 +185,10 @@ rule join_folds:
         scores=parts_to_join("scores"),
         settings=parts_to_join("settings"),
     output:
-        scores="results/{study}/compare/scores/{method}.parquet",
-        settings="results/{study}/compare/settings/{method}.parquet",
+        scores="results/{study}/{repeat}/scores/{method}.parquet",
+        settings="results/{study}/{repeat}/settings/{method}.parquet",
     log:
-        "results/{study}/logs/compare/join_folds/{method}.log",
+        "results/{study}/logs/{repeat}/join_folds/{method}.log",
     wildcard_constraints:
         study=one_of(study for study in COMPARED if len(fold_jobs(study)) > 1),
         method=r"[\w-]+",
@@ -183,19 +213,21 @@ rule sweep_thresholds:
         scores=of_each_method("scores"),
         settings=of_each_method("settings"),
     output:
-        sweeps="results/{study}/compare/sweeps.csv",
+        sweeps="results/{study}/{repeat}/sweeps.csv",
         summary=report(
-            "results/{study}/compare/summary.csv",
+            "results/{study}/{repeat}/summary.csv",
             caption="../report/compare_summary.rst",
             category="Compare",
             subcategory="{study}",
+            labels={"table": "{repeat}/summary.csv"},
         ),
-        augrc="results/{study}/compare/augrc.csv",
-        validity="results/{study}/compare/validity.csv",
-        settings="results/{study}/compare/settings.csv",
-        classes="results/{study}/compare/classes.json",
+        augrc="results/{study}/{repeat}/augrc.csv",
+        validity="results/{study}/{repeat}/validity.csv",
+        settings="results/{study}/{repeat}/settings.csv",
+        calibration="results/{study}/{repeat}/calibration.csv",
+        classes="results/{study}/{repeat}/classes.json",
     log:
-        "results/{study}/logs/compare/sweep_thresholds.log",
+        "results/{study}/logs/{repeat}/sweep_thresholds.log",
     group:
         "compare_results"
     conda:

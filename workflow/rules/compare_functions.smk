@@ -3,6 +3,7 @@
 from demur.settings.compare import PAPER_BASES
 
 COMPARED = {name: STUDIES[name].compare for name in studies_with("compare")}
+FEWEST_TO_GATHER = 3
 FIGURE_FORMATS = (".png", ".pdf")
 SMIRNOV_FIGURES = dict(zip("234", PAPER_BASES))
 
@@ -16,21 +17,35 @@ def compare_setting(name):
     return from_study(lambda study: getattr(study.compare, name))
 
 
-def fold_jobs(study):
+def repeats(study):
+    """Each seed of a study by its folder, which for the first is `compare` itself."""
+    first, *further = COMPARED[study].seeds or [CONFIG.seed]
+    return {"compare": first} | {f"compare/seed-{seed}": seed for seed in further}
+
+
+def job_repeat(wildcards):
+    return wildcards.get("repeat") or wildcards.place.partition("/folds-")[0]
+
+
+def job_seed(wildcards):
+    return repeats(wildcards.study)[job_repeat(wildcards)]
+
+
+def fold_jobs(study, repeat="compare"):
     """For each job of a stage, its folder within the study and the folds that it works on."""
     folds, size = list(range(COMPARED[study].folds)), COMPARED[study].folds_per_job
     if size is None or size >= len(folds):
-        return {"compare": folds}
+        return {repeat: folds}
     parts = [folds[start : start + size] for start in range(0, len(folds), size)]
-    return {f"compare/folds-{part[0]}-{part[-1]}": part for part in parts}
+    return {f"{repeat}/folds-{part[0]}-{part[-1]}": part for part in parts}
 
 
 def job_folds(wildcards):
-    return fold_jobs(wildcards.study)[wildcards.place]
+    return fold_jobs(wildcards.study, job_repeat(wildcards))[wildcards.place]
 
 
 def job_method(wildcards):
-    return wildcards.get("base") or wildcards.machine
+    return wildcards.get("base") or wildcards.get("machine") or wildcards.stacked
 
 
 def fold_inputs(kind):
@@ -46,10 +61,17 @@ def fold_inputs(kind):
         return {
             "cases": f"results/{wildcards.study}/prepared/cases.parquet",
             "table": f"results/{wildcards.study}/prepared/table.json",
-            "folds": f"results/{wildcards.study}/compare/folds.parquet",
+            "folds": f"results/{wildcards.study}/{job_repeat(wildcards)}/folds.parquet",
         }
 
     return inputs
+
+
+def stacked_meta_data(wildcards):
+    return [
+        f"results/{wildcards.study}/{wildcards.place}/meta_data/{base}.parquet"
+        for base in COMPARED[wildcards.study].further_stacks[wildcards.stacked]
+    ]
 
 
 def own_plugin(wildcards):
@@ -75,17 +97,28 @@ def plugin_threads(wildcards):
 def parts_to_join(folder):
     return lambda wildcards: [
         f"results/{wildcards.study}/{place}/{folder}/{wildcards.method}.parquet"
-        for place in fold_jobs(wildcards.study)
+        for place in fold_jobs(wildcards.study, wildcards.repeat)
     ]
 
 
 def of_each_method(folder):
-    return from_study(
-        lambda study: [
-            f"results/{study.name}/compare/{folder}/{method}.parquet"
-            for method in study.compare.methods
-        ]
-    )
+    return lambda wildcards: [
+        f"results/{wildcards.study}/{wildcards.repeat}/{folder}/{method}.parquet"
+        for method in COMPARED[wildcards.study].methods
+    ]
+
+
+def of_each_repeat(file):
+    return [f"results/{study}/{repeat}/{file}" for study in COMPARED for repeat in repeats(study)]
+
+
+def named_repeats():
+    """In the order of `of_each_repeat`."""
+    return [
+        {"study": study, "synthetic": STUDIES[study].synthetic, "seed": seed}
+        for study in COMPARED
+        for seed in repeats(study).values()
+    ]
 
 
 def best_possible_sweep(study):

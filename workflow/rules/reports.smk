@@ -35,6 +35,7 @@ rule index:
     input:
         answers=expand(rules.study_report.output.answer, study=STUDIES),
         others=other_answers(),
+        across=rules.across_studies.input,
         papers=[*rules.smirnov_paper.input, *rules.ruta_paper.input],
     output:
         page="results/index.html",

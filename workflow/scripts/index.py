@@ -6,4 +6,5 @@ from demur.reports.index_page import index_page
 
 with job(snakemake):
     given, page = snakemake.input, Path(snakemake.output.page)
-    write_text(page, index_page([*given.answers, *given.others], given.papers, page.parent))
+    cards = [*given.answers, *given.others]
+    write_text(page, index_page(cards, given.papers, page.parent, bool(given.across)))

@@ -4,17 +4,18 @@ from demur.files import read_frame
 from demur.jobs import job
 from demur.methods.artefacts import write_artefacts
 from demur.methods.folds import folds_of, map_folds
+from demur.methods.names import is_mondrian
 from demur.methods.prepare import load_prepared
 from demur.methods.scoring import plugin_machine, score_transductive, tuned_tcmnn
 from demur.settings.compare import StrangenessPlugin
 
 with job(snakemake):
-    params = snakemake.params
+    name, params = snakemake.wildcards.machine, snakemake.params
     prepared = load_prepared(snakemake.input.cases, snakemake.input.table)
     folds = folds_of(read_frame(snakemake.input.folds), prepared.labels, params.folds)
     if params.own:
         machine = plugin_machine(StrangenessPlugin(**params.own["plugin"]), params.seed)
     else:
-        machine = tuned_tcmnn(params.n_neighbors)
+        machine = tuned_tcmnn(params.n_neighbors, is_mondrian(name))
     work = partial(score_transductive, prepared, machine, params.reliability)
-    write_artefacts(map_folds(snakemake.wildcards.machine, work, folds), snakemake.output)
+    write_artefacts(map_folds(name, work, folds), snakemake.output)

@@ -9,7 +9,6 @@ from demur.certified.vetting import Vetted, VettingClassifier
 from demur.classifiers.base import TableEstimator
 from demur.classifiers.blend import Blend, BlendClassifier
 from demur.classifiers.foreign import learn_probabilities, seeded
-from demur.classifiers.given import GivenClassifier
 from demur.compute import thread_map
 from demur.methods.bases import builtin_base
 from demur.selection.mcss import MCSSClassifier
@@ -119,4 +118,4 @@ def _built_in(base: str) -> Any:
         return BlendClassifier([builtin_base(member) for member in BLENDS[base]])
     if base == "mcss":
         return MCSSClassifier(generations=_GENERATIONS)
-    return GivenClassifier() if base == "given" else builtin_base(base)
+    return builtin_base(base)

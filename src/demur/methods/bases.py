@@ -11,7 +11,7 @@ from sklearn.base import clone, is_regressor
 from demur.classifiers.base import ProbabilityClassifier
 from demur.errors import InputError, did_you_mean
 from demur.methods.tuning import TunedClassifier
-from demur.settings.compare import BasePlugin
+from demur.settings.compare import GIVEN, BasePlugin
 
 
 def _naive_bayes() -> ProbabilityClassifier:
@@ -54,7 +54,13 @@ def _logistic() -> ProbabilityClassifier:
     return LogisticClassifier()
 
 
-# The configuration accepts the names in `demur.settings.compare.BUILTIN_BASES`.
+def _given() -> ProbabilityClassifier:
+    from demur.classifiers.given import GivenClassifier
+
+    return GivenClassifier()
+
+
+# The configuration accepts `GIVEN` and the names in `demur.settings.compare.BUILTIN_BASES`.
 _BUILTIN: dict[str, Callable[[], ProbabilityClassifier]] = {
     "nb": _naive_bayes,
     "nn": _neighbours,
@@ -62,6 +68,7 @@ _BUILTIN: dict[str, Callable[[], ProbabilityClassifier]] = {
     "forest": _forest,
     "boosting": _boosting,
     "logistic": _logistic,
+    GIVEN: _given,
 }
 
 

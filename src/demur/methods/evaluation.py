@@ -9,7 +9,8 @@ import pandas as pd
 
 from demur.arrays import Bools, Floats, Ints
 from demur.methods.artefacts import SETTINGS_COLUMNS, Artefacts, joined, p_columns
-from demur.methods.names import baseline_of, is_base, parts_of
+from demur.methods.calibration import calibration_error
+from demur.methods.names import baseline_of, is_base, is_mondrian, parts_of
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 from demur.rejection.sweeps import (
     all_thresholds,
@@ -33,16 +34,21 @@ class Answers:
     truth: Ints
     correct: Bools
     reliability: Floats
-    p_true: Floats
-    """The p-value of what is true: the class, or for MCT whether the base is correct."""
+    p_values: Floats
+    """Of the classes, or for MCT of the base's being correct and incorrect."""
+    true_hypothesis: Ints
 
     @classmethod
     def of(cls, method: str, scores: pd.DataFrame, classes: Sequence[str]) -> "Answers":
         truth = pd.Index(classes).get_indexer(scores["truth"])
         correct = (scores["prediction"] == scores["truth"]).to_numpy()
         hypothesis = np.where(correct, 0, 1) if parts_of(method)[0] == "mct" else truth
-        p_true = p_of_truth(p_columns(scores).to_numpy(), hypothesis)
-        return cls(classes, truth, correct, scores["reliability"].to_numpy(), p_true)
+        reliability, p_values = scores["reliability"].to_numpy(), p_columns(scores).to_numpy()
+        return cls(classes, truth, correct, reliability, p_values, hypothesis)
+
+    @property
+    def p_true(self) -> Floats:
+        return p_of_truth(self.p_values, self.true_hypothesis)
 
     @cached_property
     def rows_by_class(self) -> dict[str, Ints]:
@@ -55,13 +61,20 @@ class Answers:
 
 
 def evaluate(answers: Mapping[str, Answers], groups: Ints | None) -> Artefacts:
-    """`sweeps`, `summary`, `validity` and `augrc` of methods that answered the same rows."""
-    with_p_values = [method for method in answers if not is_base(method, answers)]
+    """The result tables of methods that answered the same rows.
+
+    A Mondrian method is there for its validity, and is not ranked.
+    """
+    bases = [method for method in answers if is_base(method, answers)]
+    with_p_values = [method for method in answers if method not in bases]
+    ranked = {method: answers[method] for method in answers if not is_mondrian(method)}
+    errors = [calibration_error(answers[base].reliability, answers[base].correct) for base in bases]
     return {
-        "sweeps": _by_method({method: sweep_table(answers[method]) for method in answers}),
-        "summary": _by_method({method: _summary(answers[method]) for method in answers}),
+        "sweeps": _by_method({method: sweep_table(ranked[method]) for method in ranked}),
+        "summary": _by_method({method: _summary(ranked[method]) for method in ranked}),
         "validity": _by_method({method: _validity(answers[method]) for method in with_p_values}),
-        "augrc": _augrc_intervals(answers, groups),
+        "augrc": _augrc_intervals(ranked, groups),
+        "calibration": pd.DataFrame({"method": bases, "calibration_error": errors}),
     }
 
 
@@ -79,7 +92,7 @@ def best_possible(truth: pd.Series, probabilities: pd.DataFrame) -> pd.DataFrame
     classes, values = sorted(probabilities), probabilities[sorted(probabilities)].to_numpy()
     y = pd.Index(classes).get_indexer(truth)
     correct = values.argmax(axis=1) == y
-    return sweep_table(Answers(classes, y, correct, values.max(axis=1), p_of_truth(values, y)))
+    return sweep_table(Answers(classes, y, correct, values.max(axis=1), values, y))
 
 
 def sweep_table(answers: Answers) -> pd.DataFrame:
@@ -115,8 +128,9 @@ def _summary(answers: Answers) -> pd.DataFrame:
 
 def _validity(answers: Answers) -> pd.DataFrame:
     p_true, classes = answers.p_true, answers.rows_by_class.items()
+    set_size = answers.p_values.shape[1] * (1 - observed_error(answers.p_values.ravel()))
     return pd.DataFrame(
-        {"significance": SIGNIFICANCES, "error": observed_error(p_true)}
+        {"significance": SIGNIFICANCES, "set_size": set_size, "error": observed_error(p_true)}
         | {f"error_{name}": observed_error(p_true[rows]) for name, rows in classes}
     )
 
@@ -130,7 +144,7 @@ def _augrc_intervals(answers: Mapping[str, Answers], groups: Ints | None) -> pd.
         return {name: estimate, f"{name}_low": estimate - margin, f"{name}_high": estimate + margin}
 
     def row(method: str) -> dict[str, object]:
-        baseline = baseline_of(method, answers)
+        baseline = baseline_of(method, value)
         own = with_interval("augrc", value[method], influence[method])
         paired = with_interval(
             "difference",

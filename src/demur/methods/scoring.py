@@ -5,14 +5,18 @@ from functools import partial
 from inspect import isclass, signature
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from demur.arrays import Floats
 from demur.errors import InputError
 from demur.methods.artefacts import Artefacts, scores_frame, settings_frame
 from demur.methods.folds import Fold
 from demur.methods.meta_data import distributions_in
 from demur.methods.prepare import Prepared
 from demur.settings.compare import StrangenessPlugin
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels
 from demur.typicalness.base import TypicalnessClassifier
 from demur.typicalness.mct import META_CLASSES, learn_mct_meta
 from demur.typicalness.sst import WEIGHTS, learn_sst_meta
@@ -20,8 +24,8 @@ from demur.typicalness.strangeness import ConformalClassifier
 from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
 
 
-def tuned_tcmnn(n_neighbors: Sequence[int] | None) -> TCMNNClassifier:
-    return TCMNNClassifier(n_neighbors or NEIGHBOUR_GRID)
+def tuned_tcmnn(n_neighbors: Sequence[int] | None, mondrian: bool = False) -> TCMNNClassifier:
+    return TCMNNClassifier(n_neighbors or NEIGHBOUR_GRID, mondrian=mondrian)
 
 
 def plugin_machine(plugin: StrangenessPlugin, seed: int) -> ConformalClassifier:
@@ -61,9 +65,7 @@ def score_ensembles(
     fold: Fold,
 ) -> Artefacts:
     """The scores and settings of one base's MCT and SST."""
-    data, distributions = prepared.encoded(fold.train), distributions_in(meta_data, prepared, fold)
-    training = data.take(fold.train), distributions[fold.train], prepared.labels.take(fold.train)
-    tested = data.take(fold.test), distributions[fold.test]
+    training, tested = _meta_instances(prepared, [meta_data], fold)
     mct = learn_mct_meta(*training, meta)
     sst = learn_sst_meta(*training, meta, weight or WEIGHTS)
     return {
@@ -72,3 +74,30 @@ def score_ensembles(
         "sst_scores": scores_frame(prepared, fold, sst.assess(*tested), reliability),
         "sst_settings": settings_frame(fold, sst.settings),
     }
+
+
+def score_stacked(
+    prepared: Prepared,
+    meta_data: Sequence[pd.DataFrame],
+    meta: TypicalnessClassifier,
+    weight: Sequence[float] | None,
+    reliability: str,
+    fold: Fold,
+) -> Artefacts:
+    """The `scores` and `settings` of an SST over the meta data of one or more bases."""
+    training, tested = _meta_instances(prepared, meta_data, fold)
+    sst = learn_sst_meta(*training, meta, weight or WEIGHTS)
+    return {
+        "scores": scores_frame(prepared, fold, sst.assess(*tested), reliability),
+        "settings": settings_frame(fold, sst.settings),
+    }
+
+
+def _meta_instances(
+    prepared: Prepared, meta_data: Sequence[pd.DataFrame], fold: Fold
+) -> tuple[tuple[Encoded, Floats, Labels], tuple[Encoded, Floats]]:
+    """The training rows and the test rows, each with the bases' distributions side by side."""
+    data = prepared.encoded(fold.train)
+    distributions = np.hstack([distributions_in(base, prepared, fold) for base in meta_data])
+    training = data.take(fold.train), distributions[fold.train], prepared.labels.take(fold.train)
+    return training, (data.take(fold.test), distributions[fold.test])

@@ -13,7 +13,9 @@ _MOST_CLASS_COLUMNS = 8
 _CAPTIONS = {
     "curves": "Accuracy, and each class's true positive rate, among the rows not rejected.",
     "validity": "How often the truth has p ≤ ε. Valid p-values stay on or below the diagonal.",
-    "augrc": "Each AUGRC less that of the base, with a paired interval. Below 0 is better.",
+    "augrc": "Each AUGRC less that of its baseline, with a paired interval. Below 0 is better.",
+    "ranks": "Mean ranks by AUGRC. A bar joins methods that the tests cannot tell apart.",
+    "gain": "SST's gain against its base's accuracy and calibration: a point per table and base.",
     "evolution": "Search errors by generation, in the run with the median error.",
     "population": "The error of each layer of that run's final cubes.",
     "system": "The features that its best system gives to each classifier.",
@@ -52,7 +54,7 @@ def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Section:
         "Cross-validated. AUGRC is the area under the generalised risk-coverage curve: lower is "
         "better. R is the least rejection at which no error is left, overall and in a class. It "
         "describes these rows, and promises nothing about new ones.",
-        _pictures(figures),
+        pictures(figures),
     )
 
 
@@ -76,11 +78,11 @@ def select_section(summary: pd.DataFrame, figures: Sequence[str]) -> Section:
         best["design"],
         "Mean and standard deviation over independent runs. The search error comes from the folds "
         "that chose the system. Judge a design by its held-out error.",
-        _pictures(figures),
+        pictures(figures),
     )
 
 
-def _pictures(figures: Sequence[str]) -> list[dict[str, str]]:
+def pictures(figures: Sequence[str]) -> list[dict[str, str]]:
     return [
         {
             "source": "data:image/png;base64," + b64encode(file.read_bytes()).decode(),

@@ -7,8 +7,16 @@ from demur.files import PathLike, read_json
 from demur.reports.templates import render
 
 
-def index_page(cards: Iterable[PathLike], paper_files: Iterable[PathLike], results: Path) -> str:
+def index_page(
+    cards: Iterable[PathLike], paper_files: Iterable[PathLike], results: Path, across: bool = False
+) -> str:
     papers: dict[str, list[str]] = {}
     for file in sorted(Path(file).relative_to(results) for file in paper_files):
         papers.setdefault(file.parent.as_posix(), []).append(file.name)
-    return render("index.html", title="Results", cards=list(map(read_json, cards)), papers=papers)
+    return render(
+        "index.html",
+        title="Results",
+        cards=list(map(read_json, cards)),
+        papers=papers,
+        across=across,
+    )

@@ -1,6 +1,6 @@
 """Tables as LaTeX, in the style of the `booktabs` package."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 _ESCAPES = str.maketrans(
@@ -23,6 +23,12 @@ _ESCAPES = str.maketrans(
         "\r": " ",
     }
 )
+
+_CHARACTERS_ACROSS, _LINES_ON_A_PAGE, _LINES_AROUND_A_BLOCK = 92, 44, 4
+
+
+class Bold(str):
+    """A cell that stands out."""
 
 
 @dataclass(frozen=True)
@@ -62,5 +68,34 @@ def latex_table(blocks: Sequence[Block], caption: str, text_columns: int = 1) ->
     return "\n".join([*lines, r"\end{table}", ""])
 
 
+def latex_pages(blocks: Iterable[Block], caption: str, further_caption: str) -> str:
+    """As many floats as it takes for each to fit a page."""
+    pages: list[list[Block]] = [[]]
+    for part in (part for block in blocks for part in _fitting(block)):
+        lines = sum(len(each.rows) + _LINES_AROUND_A_BLOCK for each in [*pages[-1], part])
+        if pages[-1] and lines > _LINES_ON_A_PAGE:
+            pages.append([])
+        pages[-1].append(part)
+    captions = [caption, *[further_caption] * (len(pages) - 1)]
+    return "\n".join(map(latex_table, pages, captions))
+
+
+def _fitting(block: Block) -> Iterator[Block]:
+    """The block in parts that fit a page, each with the first column."""
+    widths = [max(map(len, column)) + 2 for column in zip(block.header, *block.rows, strict=True)]
+    parts = [[0]]
+    for column in range(1, len(widths)):
+        if parts[-1][1:] and sum(widths[c] for c in [*parts[-1], column]) > _CHARACTERS_ACROSS:
+            parts.append([0])
+        parts[-1].append(column)
+    title, most_rows = block.title, _LINES_ON_A_PAGE - _LINES_AROUND_A_BLOCK
+    for columns in parts:
+        header, *rows = ([row[c] for c in columns] for row in [block.header, *block.rows])
+        for start in range(0, len(rows), most_rows):
+            yield Block(title, header, rows[start : start + most_rows])
+            title = f"{block.title}, continued"
+
+
 def _row(cells: Sequence[str]) -> str:
-    return " & ".join(map(escape, cells)) + r" \\"
+    texts = (rf"\textbf{{{escape(c)}}}" if isinstance(c, Bold) else escape(c) for c in cells)
+    return " & ".join(texts) + r" \\"

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from demur.methods.names import is_base, label_of, parts_of
 from demur.reports.class_panels import ClassPanels
 from demur.reports.labels import legend_label
-from demur.reports.style import BLACK, BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILION
-from demur.settings.compare import TCMNN
+from demur.reports.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
+from demur.settings.compare import SST_ALL, TCMNN
 
 Look = dict[str, Any]
 
@@ -22,15 +22,18 @@ ENSEMBLE_LOOKS: dict[str, Look] = {
     "sst": {"color": BLUE, "linestyle": "-", "marker": "s"},
 }
 _TCMNN_LOOK: Look = {"color": GREEN, "linestyle": (0, (5, 1.2, 1, 1.2)), "marker": "D"}
+_SST_ALL_LOOK: Look = {"color": VERMILION, "linestyle": (0, (8, 1.5)), "marker": "h"}
 _LINE: Look = {"linewidth": 1.2, "markersize": 3.6, "markeredgewidth": 0, "clip_on": False}
 _BEST_LOOK: Look = {"color": "#C8C8C8", "linewidth": 3.2, "zorder": 1}
 
 
 def looks_of(methods: list[str]) -> dict[str, Look]:
     """A colour, dash and marker for each kind of method, the same in every figure."""
-    colours, markers = cycle([PURPLE, SKY, VERMILION]), cycle("vPX*")
+    colours, markers = cycle([PURPLE, SKY, GREY]), cycle("vPX*")
 
     def look(method: str) -> Look:
+        if method == SST_ALL:
+            return _SST_ALL_LOOK
         if kind := parts_of(method)[0]:
             return ENSEMBLE_LOOKS[kind]
         if is_base(method, methods):
@@ -49,7 +52,7 @@ def rejection_curves(
     classes: Mapping[str, int],
     best_possible: pd.DataFrame | None = None,
 ) -> Figure:
-    """A base, its MCT and SST, and the methods that need no base."""
+    """A base, its MCT and SST, `sst-all`, and the methods that need no base."""
     methods = list(sweeps["method"].unique())
     curves = [
         (sweeps[sweeps["method"] == method], look | {"label": legend_label(method)})

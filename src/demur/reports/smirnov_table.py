@@ -1,12 +1,11 @@
 """Table 1 of Smirnov et al.: the rejection rates at which every accepted row is right."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import pandas as pd
 
-from demur.methods.names import label_of
-from demur.reports.labels import shortened
-from demur.reports.latex import Block, latex_table
+from demur.reports.labels import legend_label, shortened
+from demur.reports.latex import Block, latex_pages
 
 PUBLISHED_TITLE = "Published (other data: the private RAC table)"
 PUBLISHED = pd.DataFrame(
@@ -32,7 +31,6 @@ _CAPTION = (
     "those of Smirnov et al. (2007)."
 )
 _HEADINGS = {"accuracy": "Accuracy", "augrc": "AUGRC", "R": "R"}
-_CHARACTERS_ACROSS, _LINES_ON_A_PAGE = 92, 44
 
 
 def table1_frame(summaries: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -42,40 +40,19 @@ def table1_frame(summaries: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def table1_latex(summaries: Mapping[str, pd.DataFrame]) -> str:
-    """As many floats as it takes for each to fit a page."""
-    blocks = [block for title in summaries for block in _blocks(title, summaries[title], digits=3)]
-    pages: list[list[Block]] = [[]]
-    for block in [*blocks, *_blocks(PUBLISHED_TITLE, PUBLISHED, digits=2)]:
-        if pages[-1] and sum(len(b.rows) + 4 for b in [*pages[-1], block]) > _LINES_ON_A_PAGE:
-            pages.append([])
-        pages[-1].append(block)
-    captions = [_CAPTION, *["Rejection rates, continued."] * (len(pages) - 1)]
-    return "\n".join(map(latex_table, pages, captions))
+    blocks = [_block(title, summaries[title], digits=3) for title in summaries]
+    published = _block(PUBLISHED_TITLE, PUBLISHED, digits=2)
+    return latex_pages([*blocks, published], _CAPTION, "Rejection rates, continued.")
 
 
-def _blocks(title: str, summary: pd.DataFrame, digits: int) -> Iterator[Block]:
-    """One block, or several where the classes do not fit across a page."""
-    methods = list(map(label_of, summary["method"]))
-    room = _CHARACTERS_ACROSS - max(map(len, methods))
-    for part, columns in enumerate(_fitting(list(summary.columns.drop("method")), room)):
-        cells = [
-            [_cell(value, digits + (column == "augrc")) for value in summary[column]]
-            for column in columns
-        ]
-        yield Block(
-            f"{title}, continued" if part else title,
-            ["Classifier", *map(_heading, columns)],
-            list(zip(methods, *cells, strict=True)),
-        )
-
-
-def _fitting(columns: list[str], room: int) -> list[list[str]]:
-    parts: list[list[str]] = [[]]
-    for column in columns:
-        if parts[-1] and sum(max(len(_heading(c)), 5) + 2 for c in [*parts[-1], column]) > room:
-            parts.append([])
-        parts[-1].append(column)
-    return parts
+def _block(title: str, summary: pd.DataFrame, digits: int) -> Block:
+    columns = summary.columns.drop("method")
+    cells = [
+        [_cell(value, digits + (column == "augrc")) for value in summary[column]]
+        for column in columns
+    ]
+    rows = list(zip(map(legend_label, summary["method"]), *cells, strict=True))
+    return Block(title, ["Classifier", *map(_heading, columns)], rows)
 
 
 def _heading(column: str) -> str:

@@ -1,9 +1,9 @@
 """How every figure looks and is saved: colour-blind safe, readable in grey, the same each time."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import matplotlib as mpl
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from demur.files import PathLike, replacing
@@ -13,12 +13,27 @@ BLACK, ORANGE, SKY, GREEN = "#000000", "#E69F00", "#56B4E9", "#009E73"
 BLUE, VERMILION, PURPLE, GREY = "#0072B2", "#D55E00", "#CC79A7", "#8C8C8C"
 PAGE_WIDTH_INCHES = 7.0
 
+_FOR_PRINT: dict[Any, Any] = {
+    **dict.fromkeys(["text.color", "axes.labelcolor", "axes.edgecolor"], "#262626"),
+    **dict.fromkeys(["xtick.color", "ytick.color"], "#262626"),
+    **dict.fromkeys(["font.size", "axes.titlesize"], 9.6),
+    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 8.8),
+    **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width"], 1.0),
+    **dict.fromkeys(["xtick.major.size", "ytick.major.size", "lines.markersize"], 4.8),
+    "axes.axisbelow": True,
+    "grid.color": "#CCCCCC",
+    "lines.linewidth": 1.2,
+    "lines.solid_capstyle": "round",
+    "patch.linewidth": 0.8,
+    "patch.edgecolor": "white",
+    "patch.force_edgecolor": True,
+}
 _UNDATED = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
 def new_figure(width: float = PAGE_WIDTH_INCHES, height: float = 4.0) -> Figure:
     """A figure in which text is never parsed as mathematics, as a class may be named `$5`."""
-    mpl.rcParams.update(sns.axes_style("ticks") | sns.plotting_context("paper"))
+    mpl.rcParams.update(_FOR_PRINT)
     mpl.rcParams.update(
         {
             "font.sans-serif": ["DejaVu Sans"],

@@ -8,16 +8,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from demur.methods.names import parts_of
+from demur.methods.names import is_mondrian, parts_of
 from demur.reports.class_panels import ClassPanels
 from demur.reports.labels import legend_label
 from demur.reports.rejection_curves import Look, looks_of
+from demur.reports.style import BLACK
+from demur.settings.compare import MONDRIAN
 
+_MONDRIAN_LOOK: Look = {"color": BLACK}  # no base has p-values, so their colour is free
 _DASHES = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)), (0, (1, 3))]
 
 
 def validity_figure(title: str, validity: pd.DataFrame, classes: Mapping[str, int]) -> Figure:
-    looks = _dashed_by_base(looks_of(list(validity["method"].unique())))
+    methods = list(validity["method"].unique())
+    looks = _dashed_by_base(looks_of([method for method in methods if not is_mondrian(method)]))
+    for twin in filter(is_mondrian, methods):
+        looks[twin] = looks[twin.removeprefix(MONDRIAN)] | _MONDRIAN_LOOK
     panels = ClassPanels.of(f"{title}: validity of the p-values", classes, "Significance ε")
     _draw(panels.overall, validity, "error", sum(classes.values()), looks)
     for name, panel in panels.by_class.items():

@@ -11,9 +11,12 @@ from demur.settings.plugin import Plugin
 
 PAPER_BASES = ("nb", "nn", "c45")
 BUILTIN_BASES = (*PAPER_BASES, "forest", "boosting", "logistic")
+GIVEN = "given"
 TCMNN = "tcmnn"
 ENSEMBLES = ("mct", "sst")
-_RESERVED_NAMES = (TCMNN, "all")
+SST_ALL = "sst-all"
+MONDRIAN = "mondrian-"
+_RESERVED_NAMES = (TCMNN, GIVEN, "all")
 
 
 def _one_or_more(given: Any) -> Any:
@@ -25,6 +28,7 @@ Candidates = Annotated[list[JsonValue], OneOrMore, Field(min_length=1)]
 Counts = Annotated[list[Annotated[int, Field(ge=1)]], OneOrMore, Field(min_length=1)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Weights = Annotated[list[Weight], OneOrMore, Field(min_length=1)]
+Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], OneOrMore, Field(min_length=1)]
 
 
 class BasePlugin(Plugin):
@@ -46,9 +50,16 @@ class CompareSettings(Section):
 
     bases: list[str | BasePlugin] = Field(list(PAPER_BASES), min_length=1)
     """Each gives three methods: itself, its MCT and its SST. A plug-in, or one of `nb`, `nn`,
-    `c45`, `forest`, `boosting` and `logistic`."""
+    `c45`, `forest`, `boosting` and `logistic`. A study with `given` also gets that base."""
     strangeness: Annotated[list[StrangenessPlugin], OneOrMore] = []
     """Each gives one more transductive method beside TCMNN."""
+    sst_all: bool = False
+    """Add the method `sst-all`: one SST over the distributions of all bases."""
+    mondrian: bool = False
+    """Also measure the validity of TCMNN and each SST with p-values conditional on the class."""
+    seeds: Seeds | None = None
+    """Repeat the comparison with each of these, in place of the config's `seed`. The study's own
+    tables and figures are those of the first."""
     folds: int = Field(10, ge=2)
     """Folds of the cross-validation that measures the methods."""
     inner_folds: int = Field(5, ge=2)
@@ -73,13 +84,39 @@ class CompareSettings(Section):
     @property
     def transductive_names(self) -> list[str]:
         """The methods that need no base."""
-        return [TCMNN, *(plugin.name for plugin in self.strangeness)]
+        twin = [MONDRIAN + TCMNN] if self.mondrian else []
+        return [TCMNN, *(plugin.name for plugin in self.strangeness), *twin]
+
+    @property
+    def further_stacks(self) -> dict[str, list[str]]:
+        """Each SST beyond the paper's, with the bases that it stacks."""
+        multiple = {SST_ALL: self.base_names} if self.sst_all else {}
+        plain = {f"sst-{base}": [base] for base in self.base_names} | multiple
+        return multiple | {MONDRIAN + name: plain[name] for name in plain if self.mondrian}
 
     @property
     def methods(self) -> list[str]:
-        """In the order of the paper's Table 1."""
+        """In the order of the paper's Table 1, with the Mondrian ones last."""
         ensembles = [f"{kind}-{base}" for kind in ENSEMBLES for base in self.base_names]
-        return [*self.base_names, *self.transductive_names, *ensembles]
+        methods = [*self.base_names, *self.transductive_names, *ensembles, *self.further_stacks]
+        return sorted(methods, key=lambda method: method.startswith(MONDRIAN))
+
+    def for_table(self, has_given: bool) -> Self:
+        """With the base `given` where the table has such answers."""
+        if GIVEN in self.bases and not has_given:
+            raise ValueError("the base 'given' needs its column. Add 'given: COLUMN' to the study.")
+        lacking = has_given and GIVEN not in self.bases
+        settings = self.model_copy(update={"bases": [*self.bases, GIVEN]}) if lacking else self
+        if settings.sst_all and len(settings.bases) < 2:
+            raise ValueError("'sst_all' stacks two or more bases, but there is one.")
+        return settings
+
+    @field_validator("seeds")
+    @classmethod
+    def _seeds_differ(cls, seeds: list[int] | None) -> list[int] | None:
+        if seeds and len(set(seeds)) < len(seeds):
+            raise ValueError(f"{seeds} has a seed twice, which would only repeat its results.")
+        return seeds
 
     @field_validator("bases", mode="before")
     @classmethod
@@ -103,6 +140,6 @@ def _known_base(base: Any) -> str | BasePlugin:
         return BasePlugin.model_validate(base)
     if "." in base and base.casefold() != "c4.5":
         raise ValueError(f"a plug-in needs a name. Write {{name: mine, path: {base}}}.")
-    if base not in BUILTIN_BASES:
+    if base not in (*BUILTIN_BASES, GIVEN):
         raise ValueError(f"unknown base {base!r}.{did_you_mean(base, BUILTIN_BASES)}")
     return base

@@ -1,0 +1,69 @@
+# When does SST work? All studies that compare, gathered over their seeds.
+
+
+rule gather_studies:
+    input:
+        summaries=of_each_repeat("summary.csv"),
+        calibrations=of_each_repeat("calibration.csv"),
+    output:
+        results=report(
+            "results/across-studies/results.csv",
+            caption="../report/across_results.rst",
+            category="Across studies",
+        ),
+        gains="results/across-studies/gains.csv",
+        duels="results/across-studies/duels.csv",
+        ranks="results/across-studies/ranks.json",
+    log:
+        "results/across-studies/logs/gather_studies.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        repeats=named_repeats(),
+        code=code("gather_studies"),
+    script:
+        "../scripts/gather_studies.py"
+
+
+rule report_across:
+    input:
+        results=rules.gather_studies.output.results,
+        gains=rules.gather_studies.output.gains,
+        duels=rules.gather_studies.output.duels,
+        ranks=rules.gather_studies.output.ranks,
+    output:
+        ranks=report(
+            [f"results/across-studies/ranks{suffix}" for suffix in FIGURE_FORMATS],
+            caption="../report/across_ranks.rst",
+            category="Across studies",
+        ),
+        gain=report(
+            [f"results/across-studies/gain{suffix}" for suffix in FIGURE_FORMATS],
+            caption="../report/across_gain.rst",
+            category="Across studies",
+        ),
+        table="results/across-studies/table.tex",
+        page="results/across-studies/report.html",
+    log:
+        "results/across-studies/logs/report_across.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(0),
+        runtime=minutes(0),
+    params:
+        code=code("report_across"),
+    script:
+        "../scripts/report_across.py"
+
+
+rule across_studies:
+    input:
+        [rules.report_across.output.page] if len(COMPARED) >= FEWEST_TO_GATHER else [],

@@ -1,0 +1,18 @@
+from demur.files import read_frame, read_json, write_text
+from demur.jobs import job
+from demur.methods.ranking import Ranking
+from demur.reports.across_figures import gain_figure, rank_figure
+from demur.reports.across_page import across_page, scope_of
+from demur.reports.across_tables import across_latex
+from demur.reports.style import save_figure
+
+with job(snakemake):
+    given, output = snakemake.input, snakemake.output
+    results = read_frame(given.results, text=["study"])
+    gains, duels = read_frame(given.gains), read_frame(given.duels)
+    ranking, scope = Ranking(**read_json(given.ranks)), scope_of(results)
+    save_figure(rank_figure(scope, ranking), output.ranks)
+    save_figure(gain_figure(scope, gains), output.gain)
+    write_text(output.table, across_latex(results))
+    page = across_page(results, ranking, gains, duels, [*output.ranks, *output.gain])
+    write_text(output.page, page)
