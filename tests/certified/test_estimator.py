@@ -207,8 +207,16 @@ def test_unfamiliar_rows_are_deferred_with_the_reason(certified, change, reason)
 def test_a_column_that_gives_the_target_away_is_named(certified, callouts, leak):
     X, y = callouts(400, seed=0)
     certificate = CertifiedClassifier("nb").fit(X.assign(invoice=leak(y)), y).certificate_
-    assert [found["column"] for found in certificate.giveaways] == ["invoice"]
+    assert [found["columns"] for found in certificate.giveaways] == [["invoice"]]
     assert not certified.certificate_.giveaways
+
+
+def test_two_columns_that_give_the_target_away_together_are_named(callouts):
+    X, y = callouts(400, seed=0)
+    is_near = np.arange(400) % 2 == 0
+    X = X.assign(to_garage=(y == "tow") & is_near, to_home=(y == "tow") & ~is_near)
+    (warning,) = verdict.warnings(CertifiedClassifier("nb").fit(X, y).certificate_)
+    assert "'to_garage' and 'to_home' give the target away" in warning
 
 
 def test_columns_are_matched_by_name(certified, callouts):

@@ -52,6 +52,10 @@ class Race:
 def run_race(training: Training, candidates: Candidates) -> Race:
     names = list(candidates.names)
     left_behind = dict(candidates.left_out)
+    for reason in dict.fromkeys(left_behind.values()):
+        log.info(
+            "left out %s: %s", ", ".join(n for n in left_behind if left_behind[n] == reason), reason
+        )
     final = _Track(_subsample(training, _FINAL_ROWS), candidates)
     if set(names) > set(FAVOURITES):
         is_small = len(training) <= _HEAT_ROWS

@@ -73,10 +73,7 @@ class Metric:
 
 @kernel(fastmath={"reassoc"})
 def distance(these: Floats, this: int, those: Floats, that: int, n_numbers: int) -> float:
-    """Between the points `these[this]` and `those[that]`.
-
-    Kernels in other files cache a copy of this one: delete `__pycache__` after changing it.
-    """
+    """Between the points `these[this]` and `those[that]`."""
     total = 0.0
     for column in range(n_numbers):
         total += (these[this, column] - those[that, column]) ** 2

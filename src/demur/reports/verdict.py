@@ -103,12 +103,7 @@ def advice(certificate: Certificate) -> list[str]:
 
 
 def warnings(certificate: Certificate) -> list[str]:
-    lines = [
-        f"The column {found['column']!r} gives the target away: alone it is right on "
-        f"{percent(found['accuracy'])} of rows. If it is not known when a case is decided, ignore "
-        "it and train again."
-        for found in certificate["giveaways"]
-    ]
+    lines = [_giveaway(**found) for found in certificate["giveaways"]]
     if certificate["certified"] and certificate["per_class"]:
         deferred = [row["class"] for row in certificate["classes"] if row["threshold"] is None]
         if deferred:
@@ -119,6 +114,19 @@ def warnings(certificate: Certificate) -> list[str]:
             "one attempt passes weakens the certificate: choose once, from the menu."
         )
     return lines
+
+
+def _giveaway(columns: list[str], accuracy: float) -> str:
+    named = " and ".join(map(repr, columns))
+    finding = (
+        f"The column {named} gives the target away: alone it is"
+        if len(columns) == 1
+        else f"The columns {named} give the target away: together they are"
+    )
+    return (
+        f"{finding} right on {percent(accuracy)} of rows. Ignore any column that is not known when "
+        "a case is decided, and train again."
+    )
 
 
 def baseline(certificate: Certificate) -> str:

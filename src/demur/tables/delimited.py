@@ -44,6 +44,7 @@ def detect_encoding(path: Path) -> str:
         first = block = file.read(2**16)
         while block and block.isascii():
             block = file.read(2**16)
+        block += file.read(2**10)  # its only letter may straddle its end
     sample = (block or first).replace(b"\x1b", b" ")  # colour codes would pass for binary data
     found = chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
