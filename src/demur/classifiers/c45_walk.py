@@ -3,9 +3,6 @@
 The walk is depth first, without recursion and without copies of the rows. A node's rows are a
 stretch of `Rows.order`, which is rearranged in place, and each node remembers how far its walk has
 come. Only branches that some row takes have a node.
-
-Kernels in c45_split, c45_grow and c45_prune call these. Numba's cache does not notice that, so
-after a change here or in c45_split, delete this folder's __pycache__.
 """
 
 from collections.abc import Callable

@@ -3,7 +3,6 @@
 Numba vectorises loops over memory, but cannot hold a block of running sums in registers, which is
 what makes a distance scan fast. LLVM lowers these operations to whatever the processor has.
 The operations can be called from kernels only, and assume that no lane is NaN.
-Numba's cache of those kernels does not notice a change here: delete `__pycache__` after one.
 """
 
 import operator

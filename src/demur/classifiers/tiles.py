@@ -1,8 +1,7 @@
 """Sums over the lines of two matrices, a tile at a time, kept in SIMD registers.
 
 Numba vectorises a loop over memory, but then stores every partial sum, which is what is slow.
-The functions here can be called from kernels only. Numba's cache of those kernels does not notice
-a change here: delete `__pycache__` after one.
+The functions here can be called from kernels only.
 """
 
 from collections.abc import Callable
