@@ -16,9 +16,17 @@ from demur.selection.combiners import combine
 from demur.selection.cube import System, systems_of
 from demur.selection.designs import DESIGNS, Problem
 from demur.selection.fitness import Fitness
+from demur.selection.genome import Genome
+from demur.selection.lessons import TrainingPart
 from demur.selection.members import Pool
 from demur.selection.outputs import OutOfFold
-from demur.settings.select import BUILT_IN_CLASSIFIERS, COMBINERS, SearchSettings, SelectSettings
+from demur.settings.select import (
+    BUILT_IN_CLASSIFIERS,
+    COMBINERS,
+    DIMENSIONS,
+    SearchSettings,
+    SelectSettings,
+)
 from demur.tables.encoded import Encoded
 from demur.tables.encoder import Encoder
 from demur.tables.folds import Labels, make_splits
@@ -63,7 +71,8 @@ def mixed():
     return Encoder.fit(table).transform(table), Labels(y, 5)
 
 
-def test_a_cached_fitness_equals_one_computed_afresh(mixed):
+@pytest.mark.parametrize("dimensions", [(), DIMENSIONS])
+def test_a_cached_fitness_equals_one_computed_afresh(mixed, dimensions):
     data, labels = mixed
     classifiers = [
         *pool_of(*BUILT_IN_CLASSIFIERS),
@@ -71,14 +80,18 @@ def test_a_cached_fitness_equals_one_computed_afresh(mixed):
         ("capped pfsvc", PFSVCClassifier(20, 2, 2)),
         ("capped lmnc", LMNCClassifier(max_rows=20, max_columns=2, max_classes=2)),
     ]
-    pool, splits = Pool(classifiers, data, 0), make_splits(labels, 2, 0)
-    cubes = np.random.default_rng(0).random((2, 5, len(classifiers), 5)) < 0.3
-    systems = systems_of(cubes, COMBINERS)
+    pool, splits = (
+        Pool(classifiers, Genome(TrainingPart(*mixed), dimensions), 0),
+        make_splits(labels, 2, 0),
+    )
+    cubes = np.random.default_rng(0).random((2, 5, len(classifiers), pool.genome.n_genes)) < 0.3
+    systems = systems_of(pool.genome.expressed(cubes), COMBINERS)
 
     def afresh(system):
         errors = 0
         for train, test in splits:
-            models = [pool.learn(m, data.take(train), labels.take(train)) for m in system.members]
+            part = TrainingPart(data.take(train), labels.take(train))
+            models = [pool.learn(member, part) for member in system.members]
             posteriors = np.array([model.probabilities(data.take(test)).T for model in models])
             answers = BY_DEFINITION[system.combiner](posteriors).argmax(axis=0)
             errors += np.sum(answers != labels.y[test])
@@ -93,7 +106,10 @@ def test_a_cached_fitness_equals_one_computed_afresh(mixed):
 
 def test_a_full_cache_gives_way_without_changing_any_fitness(mixed):
     data, labels = mixed
-    pool, splits = Pool(pool_of("ldc", "qdc", "pfsvc"), data, 0), make_splits(labels, 2, 0)
+    pool, splits = (
+        Pool(pool_of("ldc", "qdc", "pfsvc"), Genome(TrainingPart(*mixed)), 0),
+        make_splits(labels, 2, 0),
+    )
     systems = systems_of(np.random.default_rng(0).random((20, 5, 3, 5)) < 0.3, COMBINERS)
     cramped = Fitness(OutOfFold(pool, data, labels, splits, cache_bytes=0))
     found = [loss for i in range(0, 100, 2) for loss in cramped(systems[i : i + 2])]
@@ -124,7 +140,7 @@ def test_the_search_over_classifiers_alone_finds_their_best_subset():
     assert found.error == exhaustive_optimum(
         problem, itertools.product([[0] * 3, [1] * 3], repeat=6)
     )
-    assert all(member == problem.pool.whole(member[0]) for member in found.system.members)
+    assert all(member in problem.pool.whole for member in found.system.members)
 
 
 def test_the_archive_keeps_a_system_whose_cube_died():
@@ -143,9 +159,9 @@ def test_another_loss_steers_the_same_search():
 
     problem = problem_of(["ldc", "qdc"], loss=[share_not_called_first], generations=10)
     found = DESIGNS["MCSS-3D"](problem)
-    assert found.error < 0.4
+    assert found.loss < 0.4
     assert (
-        problem.learn(found.system).probabilities(problem.data).argmax(axis=1) == 0
+        problem.learn(found.system).probabilities(problem.part.data).argmax(axis=1) == 0
     ).mean() > 0.6
 
 

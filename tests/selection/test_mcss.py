@@ -20,7 +20,13 @@ from demur.seeds import child_seed
 from demur.selection.built_in import built_in
 from demur.selection.designs import DESIGNS, Problem
 from demur.selection.mcss import MCSSClassifier
-from demur.settings.select import PAPER_CLASSIFIERS, SearchSettings, SelectSettings
+from demur.settings.select import (
+    COMBINERS,
+    DIMENSIONS,
+    PAPER_CLASSIFIERS,
+    SearchSettings,
+    SelectSettings,
+)
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 
@@ -30,18 +36,22 @@ IRIS = load_iris(return_X_y=True)
 
 def quick(*arguments, **settings):
     small = {"population": 2, "generations": 2, "random_state": 0}
+    small |= {"library": 2, "library_folds": 2, "bags": 2, "picks": 3, "rounds": 1, "mutants": 2}
     return MCSSClassifier(*arguments, **small | settings)
 
 
-@parametrize_with_checks([quick(["ldc", "qdc"])])
+@parametrize_with_checks(
+    [quick(["ldc", "qdc"]), quick(["ldc"], design="greedy", dimensions=DIMENSIONS)]
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
 def test_the_defaults_are_those_of_the_workflow():
-    defaults = MCSSClassifier().get_params()
-    for name, value in SearchSettings().model_dump(exclude={"combiners"}).items():
-        assert defaults[name] == value
+    defaults = MCSSClassifier().get_params() | {"combiners": COMBINERS}
+    assert (
+        SearchSettings(**{n: defaults[n] for n in SearchSettings.model_fields}) == SearchSettings()
+    )
 
 
 # On Iris the designs differ by less than one row in 150, so their order takes more runs to show.

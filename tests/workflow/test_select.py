@@ -20,7 +20,8 @@ from demur.tables.folds import Labels
 
 IRIS = Path(__file__).parents[2] / "data" / "iris.csv"
 SMALL = {"classifiers": ["ldc", "qdc"], "population": 3, "generations": 4, "outer_folds": 2}
-DESIGNS = ["SB", "MCSS-1D", "MCSS-3D", "no-search"]
+SMALL |= {"library": 2, "library_folds": 2, "rounds": 1, "mutants": 2}
+DESIGNS = ["SB", "MCSS-1D", "MCSS-3D", "no-search", "greedy"]
 
 
 def prepared(features, y, **ties):
@@ -76,7 +77,7 @@ def test_every_figure_and_table_is_made(results):
 
 def test_published_errors_go_by_a_tables_contents_in_a_block_of_their_own(results):
     table = pd.read_csv(results / "papers/ruta/table2.csv")
-    assert list(table.study) == ["my flowers"] * 4 + ["iris"] * 3
+    assert list(table.study) == ["my flowers"] * 5 + ["iris"] * 3
     assert list(table.search_error[table.block == "published"]) == [0.0247, 0.0213, 0.0133]
     assert r"iris & 2.47 & 2.13 & 1.33 \\" in (results / "papers/ruta/table2.tex").read_text()
 

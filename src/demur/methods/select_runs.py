@@ -1,6 +1,6 @@
 """The `select` stage's independent runs: every design, on all rows and on outer folds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,12 @@ from demur.arrays import Ints
 from demur.methods.bases import plugin_base
 from demur.methods.prepare import Prepared
 from demur.progress import Progress, log
+from demur.rejection.metrics import augrc
 from demur.seeds import child_seed
 from demur.selection.built_in import built_in
-from demur.selection.cube import System, systems_of
+from demur.selection.cube import systems_of
 from demur.selection.designs import DESIGNS, Found, Problem
-from demur.selection.members import Pool
+from demur.selection.losses import accepted_share
 from demur.settings.compare import BasePlugin
 from demur.settings.plugin import Plugin
 from demur.settings.select import SelectSettings
@@ -38,9 +39,12 @@ def select_runs(
     space = {
         "rows": len(prepared.labels),
         "classes": list(prepared.classes),
-        "features": [str(name) for name in prepared.features.columns],
+        "features": runner.features,
         "classifiers": [name for name, _ in runner.classifiers],
         "combiners": settings.combiners,
+        "dimensions": settings.dimensions,
+        "fitness": settings.fitness,
+        "accuracy": settings.accuracy,
     }
     return {"space": space, "runs": [runner.run(n, child_seed(seed, "select", n)) for n in runs]}
 
@@ -49,6 +53,8 @@ class _Runner:
     def __init__(self, prepared: Prepared, settings: SelectSettings, progress: Progress) -> None:
         self.prepared, self.settings, self.progress = prepared, settings, progress
         self.classifiers = [_named(member, settings) for member in settings.classifiers]
+        self.features = [str(name) for name in prepared.features.columns]
+        self.designs = {n: d for n, d in DESIGNS.items() if settings.greedy or n != "greedy"}
 
     def run(self, number: int, seed: int) -> dict[str, Any]:
         designs = self._search_all_rows(seed)
@@ -67,7 +73,22 @@ class _Runner:
         rows = np.arange(len(self.prepared.labels))
         data, labels = self.prepared.encoded(rows), self.prepared.labels
         problem = Problem(self.classifiers, data, labels, self.settings, seed, self.progress)
-        return {name: _record(design(problem), problem) for name, design in DESIGNS.items()}
+        return {
+            name: self._record(design(problem), problem) for name, design in self.designs.items()
+        }
+
+    def _record(self, found: Found, problem: Problem) -> dict[str, Any]:
+        members = problem.described(found.system, self.features, self.prepared.classes)
+        for member in members:
+            if "rows_left_out" in member:
+                member["rows_left_out"] = self.prepared.rows[member["rows_left_out"]].tolist()
+        return {
+            "error": found.error,
+            "combiner": found.system.combiner,
+            "members": members,
+            "history": [generation._asdict() for generation in found.history],
+            "population": _layers(found, problem),
+        }
 
     def _outer_fold(self, train: Ints, test: Ints, seed: int) -> dict[str, dict[str, Any]]:
         """Each design chooses and trains its system on the training rows, and then is tested."""
@@ -81,11 +102,17 @@ class _Runner:
             self.progress,
         )
         outcomes = {}
-        for name, design in DESIGNS.items():
+        for name, design in self.designs.items():
             found = design(problem)
-            answers = problem.learn(found.system).probabilities(data.take(test)).argmax(axis=1)
-            errors = int(np.count_nonzero(answers != labels.y[test]))
-            outcomes[name] = {"search_error": found.error, "rows": len(test), "errors": errors}
+            probabilities = problem.learn(found.system).probabilities(data.take(test))
+            answers = probabilities.max(axis=1), probabilities.argmax(axis=1) == labels.y[test]
+            outcomes[name] = {
+                "search_error": found.error,
+                "rows": len(test),
+                "errors": int(np.count_nonzero(~answers[1])),
+                "augrc": augrc(*answers),
+                "accepted": accepted_share(*answers, self.settings.accuracy),
+            }
         return outcomes
 
 
@@ -95,23 +122,16 @@ def _named(member: str | Plugin, settings: SelectSettings) -> tuple[str, Any]:
     return member.name, plugin_base(BasePlugin(**member.model_dump()))
 
 
-def _record(found: Found, problem: Problem) -> dict[str, Any]:
-    pool, record = problem.pool, _plain([found.system], [found.error], problem.pool)[0]
-    record["history"] = [generation._asdict() for generation in found.history]
-    record["population"] = []
-    if found.population is not None:
-        cubes, losses = found.population
-        systems = systems_of(cubes, problem.settings.combiners)
-        record["population"] = _plain(systems, losses.ravel().tolist(), pool)
-    return record
-
-
-def _plain(systems: Iterable[System], errors: list[float], pool: Pool) -> list[dict[str, Any]]:
+def _layers(found: Found, problem: Problem) -> list[dict[str, Any]]:
+    if found.population is None:
+        return []
+    (cubes, losses), pool = found.population, problem.pool
+    systems = systems_of(cubes, problem.settings.combiners)
     return [
         {
             "combiner": system.combiner,
-            "error": error,
-            "members": [[pool.names[m[0]], pool.features_of(m)] for m in system.members],
+            "error": loss,
+            "members": [[pool.names[m[0]], pool.genome.features_of(m)] for m in system.members],
         }
-        for system, error in zip(systems, errors, strict=True)
+        for system, loss in zip(systems, losses.ravel().tolist(), strict=True)
     ]

@@ -47,7 +47,7 @@ class Selection:
                 for row in _numbered(found, "population", "cube")
             ),
             space,
-            [key | _system(record, space["features"]) for key, record in found],
+            [key | _system(record) for key, record in found],
         )
 
     @classmethod
@@ -89,34 +89,31 @@ def _numbered(found: list[tuple[Record, Record]], items: str, number: str) -> It
 
 def _outcome(record: Record) -> Record:
     folds, members = record["outer_folds"], record["members"]
+    rows = sum(fold["rows"] for fold in folds)
+    classifiers = {member["classifier"] for member in members}
     return {
         "seed": record["seed"],
         "search_error": record["error"],
-        "outer_error": sum(fold["errors"] for fold in folds) / sum(fold["rows"] for fold in folds),
-        "choice": members[0][0] if len(members) == 1 else record["combiner"],
-        "classifiers": len(members),
-        "features": len({feature for _, features in members for feature in features}),
+        "outer_error": sum(fold["errors"] for fold in folds) / rows,
+        # Not pooled, as each fold's system has a scale of reliability of its own.
+        "outer_augrc": sum(fold["augrc"] * fold["rows"] for fold in folds) / rows,
+        "outer_accepted": sum(fold["accepted"] * fold["rows"] for fold in folds) / rows,
+        "choice": members[0]["classifier"] if len(members) == 1 else record["combiner"],
+        "classifiers": len(classifiers),
+        "features": len({feature for member in members for feature in member["features"]}),
     }
 
 
-def _system(record: Record, names: list[str]) -> Record:
-    members = [
-        {"classifier": classifier, "features": [names[feature] for feature in features]}
-        for classifier, features in record["members"]
-    ]
-    return {"search_error": record["error"], "combiner": record["combiner"], "members": members}
+def _system(record: Record) -> Record:
+    return {"search_error": record["error"]} | {key: record[key] for key in ("combiner", "members")}
 
 
 def _summary(runs: pd.DataFrame) -> pd.DataFrame:
-    return (
-        runs.groupby("design", sort=False)
-        .agg(
-            search_error=("search_error", "mean"),
-            search_error_sd=("search_error", "std"),
-            outer_error=("outer_error", "mean"),
-            outer_error_sd=("outer_error", "std"),
-            runs=("run", "size"),
-            usual_choice=("choice", lambda choices: choices.mode().iloc[0]),
-        )
-        .reset_index()
-    )
+    spreads = {
+        name + suffix: (name, statistic)
+        for name in ("search_error", "outer_error", "outer_augrc", "outer_accepted")
+        for suffix, statistic in (("", "mean"), ("_sd", "std"))
+    }
+    usual = "choice", lambda choices: choices.mode().iloc[0]
+    by_design = runs.groupby("design", sort=False)
+    return by_design.agg(**spreads, runs=("run", "size"), usual_choice=usual).reset_index()

@@ -23,6 +23,12 @@ def combine(posteriors: Floats, combiners: Sequence[str], members: Sequence[list
     return supports
 
 
+def normalised(supports: Floats) -> Floats:
+    """Supports over their sum. Where `min` leaves no class any, all are equal."""
+    supports = np.where(supports.any(axis=-2, keepdims=True), supports, 1)
+    return supports / supports.sum(axis=-2, keepdims=True)
+
+
 @kernel
 def _combine(posteriors: Floats, rules: Ints, members: Ints, ends: Ints, supports: Floats) -> None:
     for system, rule in enumerate(rules):

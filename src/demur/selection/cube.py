@@ -1,8 +1,8 @@
 """Incidence cubes, and the systems that their layers stand for.
 
 A cube is an array of combiners × classifiers × genes, and a population is a stack of cubes. A
-classifier's genes are one for each feature. Only `selection.members` reads them as such: to the
-operators, the search and the fitness they are just bits.
+classifier's genes are one for each feature, and then those of any further dimension. To the
+operators, the search and the fitness they are just bits: `selection.genome` gives them meaning.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,10 @@ Member = tuple[int, bytes]
 
 
 class System(NamedTuple):
-    """Members, and the combiner that fuses them. With no member, the combiner is excluded."""
+    """Members, and the combiner that fuses them. With no member, the combiner is excluded.
+
+    A member that is listed several times counts as often.
+    """
 
     combiner: str
     members: tuple[Member, ...]

@@ -1,17 +1,20 @@
 """Ways to choose a system. A design is a function from a `Problem` to what it `Found`."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from demur.arrays import Bools, Floats
 from demur.classifiers.caps import stratified_rows
 from demur.progress import Progress
 from demur.seeds import stream
-from demur.selection.cube import System, systems_of
-from demur.selection.fitness import EXCLUDED, Fitness, Loss, error_rate
+from demur.selection.cube import System, genes_of, systems_of
+from demur.selection.fitness import EXCLUDED, Fitness
+from demur.selection.genome import Genome
+from demur.selection.greedy import Picker
+from demur.selection.lessons import TrainingPart
+from demur.selection.losses import Loss, brier_score, error_rate, loss_of
 from demur.selection.members import Pool
 from demur.selection.outputs import OutOfFold
 from demur.selection.search import Population, evolve
@@ -32,24 +35,38 @@ class Problem:
         settings: SearchSettings,
         seed: int,
         progress: Progress,
-        loss: Loss = error_rate,
+        loss: Loss | None = None,
     ) -> None:
-        self.data, self.labels, self.settings = data, labels, settings
+        self.part, self.settings = TrainingPart(data, labels), settings
         self.seed, self.progress = seed, progress
-        self.pool = Pool(classifiers, data, seed)
+        self.pool = Pool(classifiers, Genome(self.part, settings.dimensions), seed)
         rows = stratified_rows(labels.y, settings.search_rows, stream(seed, "search rows"))
-        sample = labels.take(rows)
-        splits = make_splits(sample, settings.folds, seed)
-        self.fitness = Fitness(OutOfFold(self.pool, data.take(rows), sample, splits), loss)
+        self.sample = data.take(rows), labels.take(rows)
+        self.fitness = Fitness(self.out_of_fold(settings.folds), loss or loss_of(settings))
+
+    def out_of_fold(self, folds: int) -> OutOfFold:
+        data, labels = self.sample
+        return OutOfFold(self.pool, data, labels, make_splits(labels, folds, self.seed))
 
     def learn(self, system: System) -> SystemModel:
         """The system, trained on all of the rows."""
-        members = (self.pool.learn(member, self.data, self.labels) for member in system.members)
-        return SystemModel(system.combiner, tuple(members))
+        uses = Counter(system.members)
+        members = tuple(self.pool.learn(member, self.part) for member in uses)
+        return SystemModel(system.combiner, members, tuple(uses.values()))
+
+    def described(
+        self, system: System, features: Sequence[Any], classes: Sequence[Any]
+    ) -> list[dict[str, Any]]:
+        """Each member, as plain data under the features' and classes' names."""
+        return [
+            {"classifier": self.pool.names[member[0]], "weight": uses / len(system.members)}
+            | self.pool.genome.described(member, self.part, features, classes)
+            for member, uses in Counter(system.members).items()
+        ]
 
 
 class Generation(NamedTuple):
-    """The errors of a population."""
+    """The losses of a population: its errors, unless the fitness is another."""
 
     mean: float
     best_cube: float
@@ -63,30 +80,42 @@ class Found:
     system: System
     error: float
     """By the folds that chose it, and so optimistic."""
+    loss: float
+    """Likewise. It is the error, unless the fitness is another."""
     history: list[Generation] = field(default_factory=list)
     population: Population | None = None
 
 
 def single_best(problem: Problem) -> Found:
     """SB: the best classifier on all features."""
-    pool = problem.pool
-    return _best(problem, [System("mean", (pool.whole(c),)) for c in range(len(pool.names))])
+    return _best(problem.fitness, [System("mean", (member,)) for member in problem.pool.whole])
 
 
 def no_search(problem: Problem) -> Found:
     """The mean of all classifiers on all features."""
-    pool = problem.pool
-    return _best(problem, [System("mean", tuple(map(pool.whole, range(len(pool.names)))))])
+    return _best(problem.fitness, [System("mean", tuple(problem.pool.whole))])
 
 
 def classifiers_alone(problem: Problem) -> Found:
     """MCSS-1D: the genetic search, with one gene that stands for all features."""
-    return _genetic(problem, 1)
+    whole = genes_of(problem.pool.whole[0])
+    return _genetic(problem, 1, lambda cubes: cubes & whole)
 
 
 def whole_cube(problem: Problem) -> Found:
-    """MCSS-3D: the genetic search over features, classifiers and combiners."""
-    return _genetic(problem, problem.pool.n_genes)
+    """MCSS-3D: the genetic search over features, classifiers, combiners and `dimensions`."""
+    genome = problem.pool.genome
+    return _genetic(problem, genome.n_genes, genome.expressed)
+
+
+def greedy(problem: Problem) -> Found:
+    """A weighted mean, built up from a library of members. It has folds of its own."""
+    settings, loss = problem.settings, problem.fitness.loss
+    outputs, random = problem.out_of_fold(settings.library_folds), stream(problem.seed, "library")
+    # The error moves in steps, and picking by it fits the folds' luck.
+    guide = brier_score if loss is error_rate else loss
+    members = Picker(problem.pool, outputs, guide, settings, random).members(*problem.sample)
+    return _best(Fitness(outputs, loss), [System("mean", members)])
 
 
 DESIGNS: dict[str, Callable[[Problem], Found]] = {
@@ -94,17 +123,15 @@ DESIGNS: dict[str, Callable[[Problem], Found]] = {
     "MCSS-1D": classifiers_alone,
     "MCSS-3D": whole_cube,
     "no-search": no_search,
+    "greedy": greedy,
 }
 
 
-def _genetic(problem: Problem, n_genes: int) -> Found:
+def _genetic(problem: Problem, n_genes: int, in_full: Callable[[Bools], Bools]) -> Found:
     settings, pool = problem.settings, problem.pool
     layers = (len(settings.combiners), len(pool.names))
     leader: list[System] = []
     least = EXCLUDED
-
-    def in_full(cubes: Bools) -> Bools:
-        return np.broadcast_to(cubes, (len(cubes), *layers, pool.n_genes))
 
     def losses_of(cubes: Bools) -> Floats:
         nonlocal least
@@ -123,11 +150,12 @@ def _genetic(problem: Problem, n_genes: int) -> Found:
     problem.progress.advance(settings.generations + 1 - len(history))
     systems = systems_of(in_full(cubes), settings.combiners) + (leader if settings.archive else [])
     systems = [system for system in systems if system.members]
-    best = _best(problem, systems) if systems else no_search(problem)
-    return Found(best.system, best.error, history, Population(in_full(cubes), losses))
+    best = _best(problem.fitness, systems) if systems else no_search(problem)
+    return replace(best, history=history, population=Population(in_full(cubes), losses))
 
 
-def _best(problem: Problem, systems: list[System]) -> Found:
+def _best(fitness: Fitness, systems: list[System]) -> Found:
     """The first system with the least loss."""
-    losses = problem.fitness(systems)
-    return Found(systems[losses.argmin()], float(losses.min()))
+    losses = fitness(systems)
+    best = systems[losses.argmin()]
+    return Found(best, float(Fitness(fitness.outputs)([best])[0]), float(losses.min()))

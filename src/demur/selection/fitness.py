@@ -1,33 +1,17 @@
 """How good a system is: the loss of its out-of-fold supports. Less is better."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
-from demur.classifiers.algebra import first_best
-from demur.compute import kernel
+from demur.arrays import Floats
 from demur.selection.combiners import combine
 from demur.selection.cube import System
+from demur.selection.losses import Loss, error_rate
 from demur.selection.outputs import OutOfFold
-
-Loss = Callable[[Floats, Ints], Floats]
-"""From supports (systems × classes × rows) and true classes to each system's loss, up to 1."""
 
 EXCLUDED = 1.0
 SUPPORT_BYTES = 2**21
-
-
-@kernel
-def error_rate(supports: Floats, truth: Ints) -> Floats:
-    """The share of rows on which the first class with the most support is wrong."""
-    rates = np.empty(len(supports))
-    for system in range(len(supports)):
-        support, errors = supports[system], 0
-        for i in range(len(truth)):
-            errors += first_best(support, i) != truth[i]
-        rates[system] = errors / len(truth)
-    return rates
 
 
 class Fitness:

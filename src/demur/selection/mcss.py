@@ -45,7 +45,19 @@ class MCSSClassifier(ProbabilityClassifier):
         Of the cross-validation that gives the fitness.
     search_rows : int or None
         Beyond this, the fitness is measured on a sample. The chosen system learns from all rows.
-    design : {"MCSS-3D", "MCSS-1D", "SB", "no-search"}
+    fitness : {"error", "augrc", "accepted"}
+        What is sought: the least error, the least AUGRC, or the most rows accepted at `accuracy`.
+    accuracy : float
+    dimensions : list of str
+        What else each member selects: any of `rows`, `ranges` and `classes`.
+    library, library_folds : int
+        `greedy` tries each classifier on so many random subsets of features, under so many folds.
+    bags, picks : int
+        It picks from so many random halves of that library, so many times from each.
+    rounds, mutants : int
+        So many times, it adds so many mutants of its picks to the library, and picks anew.
+    design : {"MCSS-3D", "MCSS-1D", "SB", "no-search", "greedy"}
+        The first is the paper's. `greedy` is quicker, and errs less on new rows.
     random_state : int, RandomState or None
 
     Attributes
@@ -53,11 +65,14 @@ class MCSSClassifier(ProbabilityClassifier):
     best_error_ : float
         The chosen system's error on the folds that chose it. It is optimistic.
     history_ : DataFrame
-        By generation, from 0: the population's `mean` error, that of its `best_cube` and of its
+        By generation, from 0: the population's `mean` loss, that of its `best_cube` and of its
         `best_system`, and the `best_so_far`.
     combiner_ : str
     selected_ : DataFrame
         Classifiers × features: whether the chosen system gives the feature to the classifier.
+    members_ : DataFrame
+        Each member's `classifier`, `weight` and `features`. Under `dimensions` also its
+        `rows_left_out` by position, its `ranges`, and the two `sides` into which it splits classes.
 
     Examples
     --------
@@ -83,6 +98,15 @@ class MCSSClassifier(ProbabilityClassifier):
         archive: bool = False,
         folds: int = 2,
         search_rows: int | None = 2000,
+        fitness: str = "error",
+        accuracy: float = 0.95,
+        dimensions: Any = (),
+        library: int = 9,
+        library_folds: int = 5,
+        bags: int = 5,
+        picks: int = 10,
+        rounds: int = 3,
+        mutants: int = 20,
         design: str = "MCSS-3D",
         random_state: Any = None,
     ) -> None:
@@ -98,6 +122,15 @@ class MCSSClassifier(ProbabilityClassifier):
         self.archive = archive
         self.folds = folds
         self.search_rows = search_rows
+        self.fitness = fitness
+        self.accuracy = accuracy
+        self.dimensions = dimensions
+        self.library = library
+        self.library_folds = library_folds
+        self.bags = bags
+        self.picks = picks
+        self.rounds = rounds
+        self.mutants = mutants
         self.design = design
         self.random_state = random_state
 
@@ -113,10 +146,12 @@ class MCSSClassifier(ProbabilityClassifier):
         self.best_error_, self.combiner_ = found.error, found.system.combiner
         self.history_ = pd.DataFrame(found.history, columns=Generation._fields)
         self.history_.index.name = "generation"
-        features = getattr(self, "feature_names_in_", range(self.n_features_in_))
+        features = list(getattr(self, "feature_names_in_", range(self.n_features_in_)))
         self.selected_ = pd.DataFrame(False, index=problem.pool.names, columns=features)
         for member in found.system.members:
-            self.selected_.iloc[member[0], problem.pool.features_of(member)] = True
+            self.selected_.iloc[member[0], problem.pool.genome.features_of(member)] = True
+        members = problem.described(found.system, features, self.classes_.tolist())
+        self.members_ = pd.DataFrame(members)
         return self
 
     def _search(self, data: Encoded, labels: Labels) -> tuple[SystemModel, Found, Problem]:

@@ -1,8 +1,8 @@
-"""The pool of classifiers, and how a member's genes decide what it learns from."""
+"""The pool of classifiers, and the training of its members."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,26 @@ from sklearn.utils import _safe_indexing
 from demur.arrays import Floats, Ints
 from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
 from demur.classifiers.foreign import ForeignModel, learn_probabilities, seeded
-from demur.classifiers.numeric import NumericClassifier, Priors, Training, numbers
+from demur.classifiers.numeric import (
+    MOST_LEVELS,
+    NumericClassifier,
+    Priors,
+    Trainer,
+    Training,
+    numbers,
+)
 from demur.errors import InputError
 from demur.plain import stored
 from demur.progress import log
 from demur.seeds import child_seed
 from demur.selection.cube import Member, genes_of
+from demur.selection.genome import Genome
+from demur.selection.lessons import Lesson, TrainingPart, ViewedModel
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels, Split
+
+# What a fold keeps of its most recent lessons.
+LESSON_CELLS, MOST_LESSONS = 2**19, 128
 
 
 @stored("member")
@@ -36,31 +48,28 @@ class MemberModel:
 
 
 class Pool:
-    """Named classifiers, seeded, over the features of one encoded table."""
+    """Named classifiers, seeded, and the meaning of their genes."""
 
-    def __init__(self, classifiers: Sequence[tuple[str, Any]], data: Encoded, seed: int) -> None:
-        self.names = [name for name, _ in classifiers]
+    def __init__(self, classifiers: Sequence[tuple[str, Any]], genome: Genome, seed: int) -> None:
+        self.names, self.genome = [name for name, _ in classifiers], genome
         self.seeds = [child_seed(seed, "classifier", name) for name in self.names]
         self.estimators = [seeded(e, s) for (_, e), s in zip(classifiers, self.seeds, strict=True)]
-        # However many columns a feature is encoded as, it has one gene.
-        self.features, self.gene_of_column = np.unique(data.source, return_inverse=True)
         self._have_failed: set[str] = set()
 
     @property
-    def n_genes(self) -> int:
-        return len(self.features)
+    def whole(self) -> list[Member]:
+        """Each classifier on all features."""
+        return [self.genome.whole(place) for place in range(len(self.names))]
 
-    def whole(self, classifier: int) -> Member:
-        """The classifier on all features."""
-        return classifier, b"\1" * self.n_genes
+    def learn(self, member: Member, part: TrainingPart) -> ProbabilityModel:
+        treatment = self.genome.treatment_of(member)
+        lesson = self.genome.lesson(treatment, part)
+        model = self.teach(member, *lesson.table)
+        return ViewedModel(lesson.view, model) if any(treatment) else model
 
-    def features_of(self, member: Member) -> list[int]:
-        """Positions among the table's features."""
-        return self.features[genes_of(member)].tolist()
-
-    def learn(self, member: Member, data: Encoded, labels: Labels) -> MemberModel:
+    def teach(self, member: Member, data: Encoded, labels: Labels) -> MemberModel:
         """Another library's classifier may refuse its columns. It then gives the class priors."""
-        columns, place = np.flatnonzero(genes_of(member)[self.gene_of_column]), member[0]
+        columns, place = self.genome.columns_of(member), member[0]
         estimator, seed = self.estimators[place], self.seeds[place]
         own = _narrowed(data, columns, foreign=not isinstance(estimator, ProbabilityClassifier))
         try:
@@ -80,24 +89,41 @@ class Pool:
 
 
 class Fold:
-    """Gives any member's posteriors for the test rows of one split."""
+    """Gives any member's posteriors for the test rows of one split. No test row is left out."""
 
     def __init__(self, pool: Pool, data: Encoded, labels: Labels, split: Split) -> None:
         train, test = split
-        self.pool, self.labels = pool, labels.take(train)
-        self.train, self.test = data.take(train), data.take(test)
-        self._trainers = {
-            place: estimator.trainer(self._training.sample)
-            for place, estimator in enumerate(pool.estimators)
-            if isinstance(estimator, NumericClassifier)
-        }
+        part, cases = TrainingPart(data.take(train), labels.take(train)), data.take(test)
+        self._genome = pool.genome
+        cells = len(data) * data.levels.clip(1, MOST_LEVELS).sum()
+
+        @lru_cache(int(np.clip(LESSON_CELLS // cells, 1, MOST_LESSONS)))
+        def classroom(treatment: bytes) -> _Classroom:
+            return _Classroom(pool, pool.genome.lesson(treatment, part), cases)
+
+        self._classroom = classroom
 
     def posteriors(self, member: Member) -> Floats:
-        """Classes × test rows. Ruta's six skip the work that all subsets of features share."""
-        if member[0] not in self._trainers:
-            return self.pool.learn(member, self.train, self.labels).probabilities(self.test).T
-        columns = genes_of(member)[self._gene_of_number].nonzero()[0]
-        discriminant = self._trainers[member[0]](columns)
+        """Classes × test rows."""
+        classroom = self._classroom(self._genome.treatment_of(member))
+        return classroom.view.understood(classroom.posteriors(member))
+
+
+class _Classroom:
+    """One lesson and its test. Ruta's six skip the work that all subsets of features share."""
+
+    def __init__(self, pool: Pool, lesson: Lesson, test: Encoded) -> None:
+        self.pool, self.view, self.test = pool, lesson.view, lesson.view.shown(test)
+        self.train, self.labels = lesson.table
+        self._trainers: dict[int, Trainer] = {}
+
+    def posteriors(self, member: Member) -> Floats:
+        place, estimator = member[0], self.pool.estimators[member[0]]
+        if place not in self._trainers:
+            if not isinstance(estimator, NumericClassifier):
+                return self.pool.teach(member, self.train, self.labels).probabilities(self.test).T
+            self._trainers[place] = estimator.trainer(self._training.sample)
+        discriminant = self._trainers[place](genes_of(member)[self._gene_of_number].nonzero()[0])
         posteriors = np.zeros((self.labels.n_classes, len(self.test)))
         posteriors[self._training.present] = discriminant.posteriors(self._test_numbers)
         return posteriors
@@ -108,7 +134,7 @@ class Fold:
 
     @cached_property
     def _gene_of_number(self) -> Ints:
-        return self.pool.gene_of_column[self._training.dense.columns]
+        return self.pool.genome.gene_of_column[self._training.dense.columns]
 
     @cached_property
     def _test_numbers(self) -> Floats:

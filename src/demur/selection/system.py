@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-import demur.selection.built_in  # noqa: F401  (a stored system may hold any of the six)
+# A stored system may hold any of the models that these define.
+import demur.selection.built_in
+import demur.selection.members  # noqa: F401
 from demur.arrays import Floats
+from demur.classifiers.base import ProbabilityModel
 from demur.plain import stored
-from demur.selection.combiners import combine
-from demur.selection.members import MemberModel
+from demur.selection.combiners import combine, normalised
 from demur.tables.encoded import Encoded
 
 
@@ -16,11 +18,11 @@ from demur.tables.encoded import Encoded
 @dataclass(frozen=True)
 class SystemModel:
     combiner: str
-    members: tuple[MemberModel, ...]
+    members: tuple[ProbabilityModel, ...]
+    uses: tuple[int, ...]
+    """How many times each member counts."""
 
     def probabilities(self, data: Encoded) -> Floats:
-        """The supports over their sum. Where `min` leaves no class any, all are equal."""
         posteriors = np.array([member.probabilities(data).T for member in self.members], order="C")
-        supports = combine(posteriors, [self.combiner], [list(range(len(posteriors)))])[0].T
-        supports[~supports.any(axis=1)] = 1
-        return np.ascontiguousarray(supports / supports.sum(axis=1, keepdims=True))
+        places = np.arange(len(posteriors)).repeat(self.uses).tolist()
+        return np.ascontiguousarray(normalised(combine(posteriors, [self.combiner], [places])[0]).T)

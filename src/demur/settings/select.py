@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Discriminator, Field, Tag, field_validator
+from pydantic import Discriminator, Field, Tag, ValidationInfo, field_validator
 
 from demur.errors import InputError, did_you_mean
 from demur.settings.base import Section
@@ -13,6 +13,7 @@ from demur.settings.plugin import Plugin
 PAPER_CLASSIFIERS = ("klclc", "loglc", "ldc", "qdc", "pfsvc", "lmnc")
 BUILT_IN_CLASSIFIERS = (*PAPER_CLASSIFIERS, "c45", "nb", "nn")
 COMBINERS = ("mean", "min", "max", "product", "majority")
+DIMENSIONS = ("rows", "ranges", "classes")
 
 
 def _kind_of_member(given: Any) -> str:
@@ -84,12 +85,31 @@ class SearchSettings(Section):
     """Folds of the cross-validation that gives the fitness."""
     search_rows: int | None = Field(2000, ge=10)
     """Beyond this, the fitness is measured on a stratified sample of the rows."""
+    fitness: Literal["error", "augrc", "accepted"] = "error"
+    """What is sought: the least error, the least AUGRC, or the most rows accepted at `accuracy`."""
+    accuracy: float = Field(0.95, gt=0, le=1)
+    """The target among accepted rows."""
+    dimensions: list[str] = []
+    """What else each member selects: any of `rows`, `ranges` and `classes`."""
+    library: int = Field(9, ge=0)
+    """`greedy` starts with each classifier on all features, and on this many random subsets."""
+    library_folds: int = Field(5, ge=2)
+    """Folds of the cross-validation by which it picks among them."""
+    bags: int = Field(5, ge=1)
+    """It picks from this many random halves of the library."""
+    picks: int = Field(10, ge=1)
+    """How many it picks from each. A member that is picked again weighs more."""
+    rounds: int = Field(3, ge=0)
+    """How many times it adds mutants of its picks to the library, and picks anew."""
+    mutants: int = Field(20, ge=1)
+    """How many it adds each time."""
 
-    @field_validator("combiners")
+    @field_validator("combiners", "dimensions")
     @classmethod
-    def _combiners_are_known(cls, names: list[str]) -> list[str]:
+    def _names_are_known(cls, names: list[str], about: ValidationInfo) -> list[str]:
+        what = str(about.field_name).removesuffix("s")
         for name in names:
-            check_known(name, COMBINERS, "combiner")
+            check_known(name, COMBINERS if what == "combiner" else DIMENSIONS, what)
         _check_distinct(names)
         return names
 
@@ -99,6 +119,8 @@ class SelectSettings(SearchSettings):
 
     classifiers: list[PoolMember] = Field(list(PAPER_CLASSIFIERS), min_length=1)
     """The pool: the paper's six, `c45`, `nb`, `nn`, or any classifier as a plug-in."""
+    greedy: bool = True
+    """Whether the `greedy` design runs beside the paper's."""
     runs: int = Field(10, ge=1)
     """Independent runs, each with its own seed and folds."""
     runs_per_job: int = Field(5, ge=1)

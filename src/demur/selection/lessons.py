@@ -1,0 +1,108 @@
+"""What a member learns from, and how it must then be shown new rows and be understood."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from demur.arrays import Floats, Ints
+from demur.classifiers.base import ProbabilityModel
+from demur.plain import stored
+from demur.tables.encoded import Encoded
+from demur.tables.folds import Labels
+
+NEIGHBOURS = 5
+FENCE = 1.5
+"""Tukey's: so many interquartile ranges beyond the quartiles."""
+
+
+@stored("member_view")
+@dataclass(frozen=True)
+class View:
+    """A member's ranges and its split of the classes. Without them it changes nothing."""
+
+    limits: Floats | None = None
+    """The lowest values, and under them the highest, of each encoded column."""
+    sides: Floats | None = None
+    """Classes × 2: each class's share of its side's posterior."""
+
+    def shown(self, data: Encoded) -> Encoded:
+        return data if self.limits is None else replace(data, values=data.values.clip(*self.limits))
+
+    def understood(self, posteriors: Floats) -> Floats:
+        """Classes × rows, from the member's own posteriors."""
+        return posteriors if self.sides is None else self.sides @ posteriors
+
+
+@stored("viewed_member")
+@dataclass(frozen=True)
+class ViewedModel:
+    view: View
+    model: ProbabilityModel
+
+    def probabilities(self, data: Encoded) -> Floats:
+        return self.view.understood(self.model.probabilities(self.view.shown(data)).T).T
+
+
+@dataclass(frozen=True)
+class TrainingPart:
+    """Training rows, and what they alone say about which rows and values are odd."""
+
+    data: Encoded
+    labels: Labels
+
+    @cached_property
+    def agreeing(self) -> Ints:
+        """Per row: how many of its `NEIGHBOURS` nearest share its class. Tied rows all count."""
+        from demur.classifiers.search import Reference
+
+        if len(self.data) <= NEIGHBOURS:
+            return np.full(len(self.data), NEIGHBOURS)
+        reference = Reference.of(self.data, self.labels, scale=True, by_class=False)
+        # A row finds itself first: look one further, and take its own vote away.
+        (votes,) = reference.index().search(
+            reference.metric.points(self.data),
+            NEIGHBOURS + 1,
+            lambda found: (found.votes(found.nearest[:, 0, -1]),),
+        )
+        share = (votes[np.arange(len(votes)), self.labels.y] - 1) / (votes.sum(axis=1) - 1)
+        return np.rint(NEIGHBOURS * share).astype(np.int64)
+
+    @cached_property
+    def fences(self) -> Floats:
+        return fences_of(self.data)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A training part, as one member's genes leave it."""
+
+    part: TrainingPart
+    rows: Ints
+    labels: Labels
+    """Of all rows of the part."""
+    view: View
+
+    @classmethod
+    def whole(cls, part: TrainingPart) -> "Lesson":
+        return cls(part, np.arange(len(part.labels)), part.labels, View())
+
+    @cached_property
+    def table(self) -> tuple[Encoded, Labels]:
+        rows = slice(None) if len(self.rows) == len(self.labels) else self.rows
+        return self.view.shown(self.part.data.take(rows)), self.labels.take(rows)
+
+
+def fences_of(data: Encoded) -> Floats:
+    """Lower and upper fences × columns. A category has none, nor a number that is mostly one value.
+
+    >>> fences_of(Encoded.of([[1, 0], [2, 0], [3, 0], [4, 0], [50, 9]])).tolist()
+    [[-1.0, -inf], [7.0, inf]]
+    """
+    fences = np.repeat([[-np.inf], [np.inf]], len(data.levels), axis=1)
+    for column in np.flatnonzero(~data.categorical):
+        known = data.values[np.isfinite(data.values[:, column]), column]
+        low, high = np.quantile(known, [0.25, 0.75]).tolist() if len(known) else (0, 0)
+        if low < high:
+            fences[:, column] = low - FENCE * (high - low), high + FENCE * (high - low)
+    return fences
