@@ -48,7 +48,7 @@ reference: .venv/installed
 	.venv/bin/python -X utf8 docs/write_configuration.py > docs/configuration.md
 
 rule-graph: .venv/installed
-	$(RUN) snakemake --rulegraph | dot -Tsvg -Grankdir=LR -o docs/rule-graph.svg
+	$(RUN) snakemake results/index.html --rulegraph | dot -Tsvg -Grankdir=LR -o docs/rule-graph.svg
 
 # connection-pool has no wheel, and setuptools cannot build one under a path with braces in it.
 .venv/installed: envs/requirements.txt pyproject.toml

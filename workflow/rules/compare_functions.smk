@@ -24,7 +24,7 @@ def repeats(study):
 
 
 def job_repeat(wildcards):
-    return wildcards.get("repeat") or wildcards.place.partition("/folds-")[0]
+    return wildcards.get("repeat") or re.sub(r"\Wfolds-.*", "", wildcards.place)
 
 
 def job_seed(wildcards):
