@@ -1,4 +1,4 @@
-"""The pages: one for each study, and an index."""
+# The pages: one for each study, and an index.
 
 
 include: "reports_functions.smk"

@@ -1,4 +1,4 @@
-"""What the pages are made from."""
+# What the pages are made from.
 
 
 def study_results(study):
@@ -28,5 +28,7 @@ def study_settings(study):
 
 def other_answers():
     """Studies that other configs left in this folder stay in the index. No rule here makes them."""
-    names = sorted({file.parent.name for file in Path("results").glob("*/answer.json")} - {*STUDIES})
+    names = sorted(
+        {file.parent.name for file in Path("results").glob("*/answer.json")} - {*STUDIES}
+    )
     return [f"results/{name}/answer.json" for name in names if re.fullmatch(STUDY_NAME, name)]
