@@ -8,6 +8,7 @@ import pytest
 
 from demur.methods.evaluation import Answers, best_possible, evaluate, sweep_table
 from demur.reports.augrc_figure import augrc_figure
+from demur.reports.latex import Block, escape, latex_table
 from demur.reports.rejection_curves import rejection_curves
 from demur.reports.smirnov_table import PUBLISHED_TITLE, table1_frame, table1_latex
 from demur.reports.validity_figure import validity_figure
@@ -138,3 +139,19 @@ def test_table_1_has_a_block_per_study_and_one_for_the_published_values(tables):
     assert r"C4.5 & 0.98 & 0.95 & --- & 0.78 \\" in latex
     assert all(f"R({name})" in latex for name in "abcdefghijklmnop")
     assert max(map(len, re.findall(r"tabular\}\{(\w+)", latex))) <= 12
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("Größe é ł", "Größe é ł"),
+        ("a---b — c", "a-{}-{}-b --- c"),
+        ("bell\a", "bell "),
+        ('"', r"\UseTextSymbol{T1}{\textquotedbl}"),
+        ("ą故", r"\unusual{ą}{0105}\unusual{故}{6545}"),
+    ],
+)
+def test_latex_gets_no_character_that_would_stop_it_or_join_another(text, latex):
+    assert escape(text) == latex
+    table = latex_table([Block("title", ["name"], [[text]])], "caption")
+    assert (r"\providecommand{\unusual}" in table) == (r"\unusual" in latex)

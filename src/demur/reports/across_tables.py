@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from demur.methods.gathering import by_study
-from demur.reports.labels import legend_label, shortened
+from demur.reports.labels import shortened
 from demur.reports.latex import Block, Bold, latex_pages
 
 _CAPTION = (
@@ -28,7 +28,7 @@ def across_blocks(results: pd.DataFrame) -> Iterator[Block]:
             cells = [_cell(*cell, best) for cell in zip(row, spreads.loc[str(study)], strict=True)]
             mark = " (synthetic)" if synthetic[str(study)] else ""
             rows.append([shortened(str(study), 30) + mark, *cells])
-        yield Block(title, ["Table", *map(legend_label, means.columns)], rows)
+        yield Block(title, ["Table", *(shortened(name, 24) for name in means.columns)], rows)
 
 
 def across_latex(results: pd.DataFrame) -> str:

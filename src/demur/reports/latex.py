@@ -1,7 +1,9 @@
 """Tables as LaTeX, in the style of the `booktabs` package."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -12,16 +14,26 @@ _ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        '"': r"\textquotedbl{}",
+        '"': r"\UseTextSymbol{T1}{\textquotedbl}",
+        "`": r"\textasciigrave{}",
         "[": "{[}",
         "*": "{*}",
         "±": r"$\pm$",
         "×": r"$\times$",
         "−": "$-$",
         "—": "---",
-        "\n": " ",
-        "\r": " ",
     }
+)
+_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)")
+# What pdfLaTeX's default fonts have: ASCII, these, and any Latin letter with one of these accents.
+_USUAL = re.compile(
+    r"[ -~ßæÆœŒøØłŁ…\u2013\u2018\u2019“”€£°]"
+    r"|[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]"
+)
+# pdfLaTeX stops at a character that it lacks, so there its code point stands in for it.
+_UNUSUAL = (
+    r"\providecommand{\unusual}[2]{\ifdefined\Umathcode#1\else\ifcsname u8:\detokenize{#1}"
+    r"\endcsname{\fontencoding{T1}\selectfont#1}\else[U+#2]\fi\fi}"
 )
 
 _CHARACTERS_ACROSS, _LINES_ON_A_PAGE, _LINES_AROUND_A_BLOCK = 92, 44, 4
@@ -46,12 +58,22 @@ def escape(text: str) -> str:
     >>> print(escape("50% of $x_1"))
     50\% of \$x\_1
     """
-    return text.translate(_ESCAPES)
+    return "{}".join(
+        "".join(map(_escaped, part)) for part in _LIGATURE.split(normalize("NFC", text))
+    )
+
+
+def _escaped(character: str) -> str:
+    if not character.isprintable():
+        return " "
+    if ord(character) in _ESCAPES or _USUAL.fullmatch(normalize("NFD", character)):
+        return character.translate(_ESCAPES)
+    return rf"\unusual{{{character}}}{{{ord(character):04X}}}"
 
 
 def latex_table(blocks: Sequence[Block], caption: str, text_columns: int = 1) -> str:
     """A float with one tabular for each block. Columns after the text ones align right."""
-    lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{escape(caption)}}}"]
+    lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{escape(caption)}}}\smallskip"]
     for block in blocks:
         width = len(block.header)
         alignment = ("l" * text_columns).ljust(width, "r")[:width]
@@ -65,6 +87,8 @@ def latex_table(blocks: Sequence[Block], caption: str, text_columns: int = 1) ->
             r"\bottomrule",
             r"\end{tabular}\par\medskip",
         ]
+    if any(r"\unusual" in line for line in lines):
+        lines.insert(1, _UNUSUAL)
     return "\n".join([*lines, r"\end{table}", ""])
 
 
@@ -82,7 +106,9 @@ def latex_pages(blocks: Iterable[Block], caption: str, further_caption: str) -> 
 
 def _fitting(block: Block) -> Iterator[Block]:
     """The block in parts that fit a page, each with the first column."""
-    widths = [max(map(len, column)) + 2 for column in zip(block.header, *block.rows, strict=True)]
+    widths = [
+        max(map(_width, column)) + 2 for column in zip(block.header, *block.rows, strict=True)
+    ]
     parts = [[0]]
     for column in range(1, len(widths)):
         if parts[-1][1:] and sum(widths[c] for c in [*parts[-1], column]) > _CHARACTERS_ACROSS:
@@ -94,6 +120,10 @@ def _fitting(block: Block) -> Iterator[Block]:
         for start in range(0, len(rows), most_rows):
             yield Block(title, header, rows[start : start + most_rows])
             title = f"{block.title}, continued"
+
+
+def _width(text: str) -> float:
+    return sum(1.5 if character.isupper() else 1 for character in text)
 
 
 def _row(cells: Sequence[str]) -> str:
