@@ -105,6 +105,12 @@ def test_an_untidy_table_does_not_stop_the_search(untidy):
     assert model.score(*untidy) > 0.9
 
 
+@pytest.mark.parametrize("fitness", ["error", "augrc", "accepted"])
+def test_nor_does_it_stop_any_dimension_or_fitness(untidy, fitness):
+    model = quick(design="greedy", dimensions=DIMENSIONS, fitness=fitness).fit(*untidy)
+    assert model.score(*untidy) > 0.9
+
+
 def test_any_classifier_joins_the_pool(untidy, caplog):
     words = (OneHotEncoder(handle_unknown="ignore"), make_column_selector(dtype_exclude="number"))
     encoding = make_column_transformer(words, remainder="passthrough")
@@ -140,12 +146,13 @@ def test_the_model_survives_as_plain_data(untidy):
     assert (restored.probabilities(data) == model.predict_proba(untidy[0])).all()
 
 
-def test_threads_change_nothing(monkeypatch):
+@pytest.mark.parametrize("settings", [{}, {"design": "greedy", "dimensions": DIMENSIONS}])
+def test_threads_change_nothing(monkeypatch, settings):
     X, y = make_classification(1000, 10, random_state=0)
     outcomes = []
     for threads in "12":
         monkeypatch.setenv("DEMUR_THREADS", threads)
-        model = quick(generations=1).fit(X, y)
+        model = quick(generations=1, **settings).fit(X, y)
         outcomes.append((model.history_.to_dict(), model.predict_proba(X).tobytes()))
     assert outcomes[0] == outcomes[1]
 
@@ -160,6 +167,9 @@ def test_threads_change_nothing(monkeypatch):
         ({"combiners": ["prod"]}, "Did you mean 'product'"),
         ({"combiners": ["min", "min"]}, "listed 2 times"),
         ({"mutation": 2}, "mutation.*but it is 2"),
+        ({"dimensions": ["row"]}, "Did you mean 'rows'"),
+        ({"dimensions": "rows"}, "dimensions.*list"),
+        ({"fitness": "brier"}, "'error', 'augrc' or 'accepted'"),
         ({"design": "MCSS-2D"}, "unknown design"),
     ],
 )

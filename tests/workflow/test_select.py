@@ -12,10 +12,11 @@ from demur.methods.prepare import Prepared
 from demur.methods.select_runs import select_runs
 from demur.methods.select_summary import Selection
 from demur.reports.ruta.cubes import operator_steps
-from demur.reports.ruta.search import system_figure
+from demur.reports.ruta.search import evolution_figure
 from demur.reports.ruta.study import StudyResults
+from demur.reports.ruta.system import system_figure
 from demur.selection.mcss import MCSSClassifier
-from demur.settings.select import SelectSettings
+from demur.settings.select import DIMENSIONS, SelectSettings
 from demur.tables.folds import Labels
 
 IRIS = Path(__file__).parents[2] / "data" / "iris.csv"
@@ -40,7 +41,11 @@ def results(snakemake, tmp_path_factory):
     select = SMALL | {"runs": 3, "runs_per_job": 2}
     select["classifiers"] = ["ldc", {"name": "own", "path": "own.py:Own"}]
     study = {"name": "my flowers", "data": str(IRIS), "target": "species", "paper": "ruta"}
-    snakemake(folder, {"studies": [study | {"select": select}]}, "select_all", "ruta_paper")
+    settings = {"classifiers": ["ldc", "qdc"], "design": "greedy", "fitness": "augrc", "rounds": 0}
+    base = {"name": "selected", "path": "demur.MCSSClassifier", "settings": settings}
+    study |= {"select": select, "compare": {"bases": [base], "folds": 2, "inner_folds": 2}}
+    stacked = "results/my flowers/compare/scores/sst-selected.parquet"
+    snakemake(folder, {"studies": [study]}, "select_all", "ruta_paper", stacked)
     return folder / "results"
 
 
@@ -52,9 +57,16 @@ def test_the_summary_is_the_mean_of_the_runs(results):
         folds = found.folds[found.folds.design == row.design]
         assert folds.rows.sum() == 3 * 150
         assert row.outer_error == pytest.approx(folds.errors.sum() / 450)
+        assert row.outer_augrc == pytest.approx(np.average(folds.augrc, weights=folds.rows))
         errors = [s["search_error"] for s in found.systems if s["design"] == row.design]
         assert row.search_error == pytest.approx(np.mean(errors))
         assert row.search_error_sd == pytest.approx(np.std(errors, ddof=1))
+
+
+def test_a_selected_ensemble_is_a_base_of_compare(results):
+    scores = pd.read_parquet(results / "my flowers/compare/scores/sst-selected.parquet")
+    assert sorted(scores.row) == list(range(150))
+    assert (scores.prediction == scores.truth).mean() > 0.9
 
 
 def test_each_run_keeps_its_history_and_population(results):
@@ -109,6 +121,43 @@ def test_on_pure_noise_only_the_search_error_looks_good(noise):
     summary = gathered(noise, range(4), generations=20).summary.set_index("design")
     assert summary.search_error["MCSS-3D"] < 0.38
     assert summary.outer_error["MCSS-3D"] > 0.42
+
+
+def test_greedy_can_be_turned_off_and_changes_no_other_design(noise):
+    on, off = (gathered(noise, [0], greedy=greedy).summary for greedy in (True, False))
+    pd.testing.assert_frame_equal(on[:4], off)
+
+
+def test_the_dimensions_show_in_the_results_and_cost_no_held_out_row():
+    random, y = np.random.default_rng(0), np.arange(90) % 3
+    features = pd.DataFrame(random.standard_t(2, (90, 2)) + y[:, None], columns=["u", "v"])
+    table = Prepared(features, 1000 + np.arange(90), ("a", "b", "c"), Labels(y, 3))
+    results = gathered(table, [0], dimensions=DIMENSIONS, density=0.7, generations=0, population=1)
+    assert (results.folds.groupby("design").rows.sum() == 90).all()
+    members = {s["design"]: pd.DataFrame(s["members"]) for s in results.systems}
+    for design in ("SB", "MCSS-1D", "no-search"):
+        assert not members[design][["rows_left_out", "ranges", "sides"]].map(len).any(axis=None)
+    chosen = members["MCSS-3D"]
+    assert min(chosen.rows_left_out.sum()) >= 1000
+    axes = system_figure([StudyResults("planted", results)]).axes[0]
+    labels = {label.get_text() for label in axes.get_yticklabels()}
+    assert {f"{sides[0][0]} set apart" for sides in chosen.sides if sides} < labels
+    assert len(labels) > 3
+    assert {text.get_text() for text in axes.texts} == {
+        str(len(r)) for r in chosen.rows_left_out if r
+    }
+    limits = [end for ranges in chosen.ranges for ends in ranges.values() for end in ends if end]
+    assert sum(len(line.get_xdata()) for line in axes.lines) == len(limits) > 0
+
+
+@pytest.mark.parametrize("fitness", ["augrc", "accepted"])
+def test_the_course_of_a_search_is_drawn_in_its_own_fitness(noise, fitness):
+    results = gathered(noise, [0], fitness=fitness, greedy=False)
+    found = results.summary.set_index("design").loc["MCSS-3D"]
+    axes = evolution_figure([StudyResults("noise", results)]).axes[0]
+    held_out = found.outer_augrc if fitness == "augrc" else 1 - found.outer_accepted
+    assert axes.lines[-1].get_ydata()[0] == pytest.approx(100 * held_out)
+    assert not axes.get_ylabel().startswith("Error")
 
 
 def test_groups_never_straddle_a_split():

@@ -2,8 +2,9 @@ from demur.files import write_frame, write_text
 from demur.jobs import job
 from demur.methods.select_summary import Selection
 from demur.reports.ruta.cubes import cube_figure, operators_figure
-from demur.reports.ruta.search import evolution_figure, population_figure, system_figure
+from demur.reports.ruta.search import evolution_figure, population_figure
 from demur.reports.ruta.study import StudyResults
+from demur.reports.ruta.system import system_figure
 from demur.reports.ruta.tables import table1, table1_latex, table2, table2_latex
 from demur.reports.style import save_figure
 

@@ -94,13 +94,13 @@ class Lesson:
 
 
 def fences_of(data: Encoded) -> Floats:
-    """Lower and upper fences × columns. A category has none, nor a number that is mostly one value.
+    """Lower and upper fences × columns. Only numbers have them, unless they are mostly one value.
 
     >>> fences_of(Encoded.of([[1, 0], [2, 0], [3, 0], [4, 0], [50, 9]])).tolist()
     [[-1.0, -inf], [7.0, inf]]
     """
     fences = np.repeat([[-np.inf], [np.inf]], len(data.levels), axis=1)
-    for column in np.flatnonzero(~data.categorical):
+    for column in np.flatnonzero(~data.categorical & ~data.prescaled):
         known = data.values[np.isfinite(data.values[:, column]), column]
         low, high = np.quantile(known, [0.25, 0.75]).tolist() if len(known) else (0, 0)
         if low < high:

@@ -1,11 +1,10 @@
-"""Figures 3 to 5: the search's course, its final population, and the best system."""
+"""Figures 3 and 4: the search's course, and its final population."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
@@ -13,9 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from demur.reports.ruta.study import DESIGN, StudyResults, shortened
 from demur.reports.style import BLACK, BLUE, GREEN, ORANGE, VERMILION, new_figure
 
-MOST_FEATURES = 80
 MOST_LABELLED_CUBES = 20
-UNSELECTED = "#E8E8E8"
 
 
 def evolution_figure(studies: Sequence[StudyResults]) -> Figure:
@@ -35,16 +32,6 @@ def population_figure(studies: Sequence[StudyResults]) -> Figure:
         Patch(fill=False, color=BLACK, lw=2, label="best combiner on average"),
         Patch(fill=False, color=VERMILION, lw=1.6, ls="--", label="best system"),
     ]
-    figure.legend(handles=marks, loc="outside lower center", ncols=2)
-    return figure
-
-
-def system_figure(studies: Sequence[StudyResults]) -> Figure:
-    features = min(max(len(study.space["features"]) for study in studies), MOST_FEATURES)
-    figure, panels = panels_for(len(studies), 1.6 + 0.14 * max(features, 8))
-    for axes, study in zip(panels, studies, strict=True):
-        _draw_system(axes, study, name_length=40 if len(studies) == 1 else 22)
-    marks = [Patch(color=BLUE, label="selected"), Patch(color=UNSELECTED, label="left out")]
     figure.legend(handles=marks, loc="outside lower center", ncols=2)
     return figure
 
@@ -73,11 +60,9 @@ def _draw_evolution(axes: Axes, study: StudyResults) -> None:
             "marker": "o" if len(shown) == 1 else None,
         }
         axes.step(shown.generation, 100 * shown[column], where="post", label=label, **style)
-    summary = study.results.summary.set_index("design")
-    held_out = 100 * summary.outer_error[DESIGN]
-    axes.axhline(held_out, c=BLACK, ls=":", label="held-out error, mean of runs")
+    axes.axhline(100 * study.held_out_loss, c=BLACK, ls=":", label="held out, mean of runs")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    axes.set(title=study.heading, xlabel="Generation", ylabel="Error (%)")
+    axes.set(title=study.heading, xlabel="Generation", ylabel=f"{study.loss} (%)")
 
 
 def _draw_population(axes: Axes, study: StudyResults) -> None:
@@ -90,7 +75,7 @@ def _draw_population(axes: Axes, study: StudyResults) -> None:
     worst = max(errors.max(where=errors < 100, initial=best), best + 0.1)
     margin = 0.05 * (worst - best)
     mesh = axes.pcolormesh(errors, cmap="Blues", vmin=best - margin, vmax=worst)
-    axes.figure.colorbar(mesh, ax=axes, label="Search error (%)")
+    axes.figure.colorbar(mesh, ax=axes, label=f"{study.loss} (%),\nin the search")
     if len(errors) <= MOST_LABELLED_CUBES:
         for (cube, layer), error in np.ndenumerate(errors):
             ink = "white" if error > best + 0.55 * (worst - best) else BLACK
@@ -105,28 +90,11 @@ def _draw_population(axes: Axes, study: StudyResults) -> None:
         Rectangle((layer + 0.08, cube + 0.1), 0.84, 0.8, color=VERMILION, lw=1.4, ls="--", **frame)
     )
     step = -(-len(errors) // MOST_LABELLED_CUBES)
-    _label_grid(axes, combiners, [str(c) if c % step == 0 else "" for c in range(len(errors))])
+    label_grid(axes, combiners, [str(c) if c % step == 0 else "" for c in range(len(errors))])
     axes.set(title=f"{study.heading}\nbest system here: {best:.2f}%", ylabel="Cube, fittest first")
 
 
-def _draw_system(axes: Axes, study: StudyResults, name_length: int) -> None:
-    names, classifiers, system = study.space["features"], study.space["classifiers"], study.system
-    selected = np.zeros((len(names), len(classifiers)), bool)
-    for member in system["members"]:
-        selected[:, classifiers.index(member["classifier"])] = np.isin(names, member["features"])
-    rows = np.sort(np.argsort(-selected.sum(axis=1), kind="stable")[:MOST_FEATURES])
-    colours = ListedColormap([UNSELECTED, BLUE])
-    axes.pcolormesh(selected[rows], cmap=colours, vmin=0, vmax=1, edgecolors="white", lw=1)
-    # Each name has its number, for those that are cut short or that the font cannot show.
-    _label_grid(axes, classifiers, [f"{shortened(names[r], name_length)} [{r}]" for r in rows])
-    axes.set_title(
-        f"{study.heading}\n{system['combiner']}, search error {system['search_error']:.2%}"
-    )
-    if len(rows) < len(names):
-        axes.set_ylabel(f"The {len(rows)} most selected of {len(names):,} features")
-
-
-def _label_grid(axes: Axes, columns: Sequence[str], rows: Sequence[str]) -> None:
+def label_grid(axes: Axes, columns: Sequence[str], rows: Sequence[str]) -> None:
     labels = [shortened(name, 18) for name in columns]
     axes.set_xticks(
         np.arange(len(columns)) + 0.5, labels, rotation=40, ha="right", rotation_mode="anchor"

@@ -19,6 +19,7 @@ class StudyResults:
     results: Selection
     published_as: str | None = None
     """Which of the paper's tables it is, if any."""
+    design: str = DESIGN
 
     @property
     def space(self) -> dict[str, Any]:
@@ -27,21 +28,33 @@ class StudyResults:
     @cached_property
     def run(self) -> int:
         """The run on show: that of the median search error, as the best would flatter."""
-        runs = self.results.runs[self.results.runs.design == DESIGN]
+        runs = self.results.runs[self.results.runs.design == self.design]
         return int(runs.sort_values("search_error", kind="stable").run.iloc[len(runs) // 2])
 
     @property
     def heading(self) -> str:
         return f"{shortened(self.title, 30)}, run {self.run}"
 
+    @property
+    def loss(self) -> str:
+        """What the search minimised."""
+        deferred = f"Deferred at {100 * self.space['accuracy']:g}% accuracy"
+        return {"error": "Error", "augrc": "AUGRC", "accepted": deferred}[self.space["fitness"]]
+
+    @property
+    def held_out_loss(self) -> float:
+        fitness = self.space["fitness"]
+        mean = self.results.summary.set_index("design")[f"outer_{fitness}"][self.design]
+        return 1 - mean if fitness == "accepted" else mean
+
     def shown(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table[(table.design == DESIGN) & (table.run == self.run)]
+        return table[(table.design == self.design) & (table.run == self.run)]
 
     @property
     def system(self) -> dict[str, Any]:
         """The best system of the run on show."""
         return next(
-            s for s in self.results.systems if (s["design"], s["run"]) == (DESIGN, self.run)
+            s for s in self.results.systems if (s["design"], s["run"]) == (self.design, self.run)
         )
 
     @property

@@ -85,6 +85,7 @@ def table2_latex(table: pd.DataFrame) -> str:
         rows = [
             ["Search", *map(_percent, part.search_error, part.search_error_sd)],
             ["Held out", *map(_percent, part.outer_error, part.outer_error_sd)],
+            ["Held-out AUGRC", *map(_percent, part.outer_augrc, part.outer_augrc_sd)],
             ["Usual choice", *part.usual_choice],
         ]
         title = f"{study}, {part.runs.iloc[0]} run(s)"
@@ -100,7 +101,7 @@ def table2_latex(table: pd.DataFrame) -> str:
     caption = (
         "Errors of each design: mean ± standard deviation over runs. The search error comes from "
         "the folds that chose the system, and is optimistic. The held-out error comes from outer "
-        "folds that the search never saw."
+        "folds that the search never saw, as does the AUGRC. The paper has the first three designs."
     )
     return latex_table(blocks, caption)
 
