@@ -28,7 +28,6 @@ _MOST_ROWS_FOR_NEIGHBOURS = 50_000
 _MOST_CELLS_FOR_SELECTION = 20_000
 _MOST_CLASSES_FOR_SELECTION = 10
 _INNER_FOLDS = 5
-_GENERATIONS = 5
 
 
 @dataclass(frozen=True)
@@ -117,5 +116,5 @@ def _built_in(base: str) -> Any:
     if base in BLENDS:
         return BlendClassifier([builtin_base(member) for member in BLENDS[base]])
     if base == "mcss":
-        return MCSSClassifier(generations=_GENERATIONS)
+        return MCSSClassifier(design="greedy")
     return builtin_base(base)
