@@ -10,7 +10,9 @@ from demur.progress import PREFIX, log
 _FAILED_RULE = re.compile(r"^Error in (?:rule|group) (\S+):", re.MULTILINE)
 _SIGNAL = re.compile(r"died with <Signals\.\w+: (\d+)>|non-zero exit status (1[23]\d)\.")
 _SCHEDULER = re.compile(r"SLURM-job '\d+' failed.*?status is: '\w+'|SLURM sbatch failed.*")
-_EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception)\b(?::\s+|.*:\n)(?!Called|At least)(.+)", re.M)
+_EXCEPTION = re.compile(
+    r"^(?!Error in )[\w.]*(?:Error|Exception)\b(?::\s+|.*:\n)(?!Called|At least)(.+)", re.MULTILINE
+)
 _BAD_OPTION = re.compile(r"^(?:\S+: error: |Error: |MissingRuleException:\n)(.+)", re.MULTILINE)
 
 
