@@ -32,9 +32,11 @@ test-slurm: .venv/installed-test
 		|| { $(APT_INSTALL) slurmctld slurmd slurm-client munge; }
 	bash tests/workflow/with-slurm.sh $(RUN) pytest -m slurm
 
-test-conda: export PATH := $(PATH):$(CURDIR)/.venv/conda/condabin
+# Outside the checkout, since conda does not start from a path with a space in it.
+CONDA_HOME ?= $(HOME)/.cache/demur/conda
+test-conda: export PATH := $(PATH):$(CONDA_HOME)/condabin
 test-conda: .venv/installed-test
-	command -v conda || micromamba create --yes --quiet --prefix "$$PWD/.venv/conda" \
+	command -v conda || micromamba create --yes --quiet --prefix "$(CONDA_HOME)" \
 		--override-channels --channel conda-forge conda
 	$(RUN) pytest -m conda
 
