@@ -20,7 +20,7 @@ studies:
     target: Status
     note: Generated to the shape of the paper's private RAC table. It says nothing about real cars.
     paper: smirnov
-    compare: {}
+    compare: {mondrian: true}
 
   - name: iris
     data: data/iris.csv
