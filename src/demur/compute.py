@@ -14,16 +14,16 @@ _in_worker = ContextVar("in_worker", default=False)
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compile with Numba, cached on disk and free of the interpreter lock."""
-    from numba import config, njit
+    from numba import njit
 
     from demur.kernel_cache import keep_on_disk
 
     # Left unset, fastmath would be that of whichever caller came first.
-    options = {"nogil": True, "error_model": "numpy", "fastmath": False} | options
+    options = {"nogil": True, "error_model": "numpy", "fastmath": False, **options}
 
     def compiler(function: Callable[..., Any]) -> Any:
-        compiled = njit(**options)(function)
-        if not config.DISABLE_JIT:
+        compiled: Any = njit(**options)(function)
+        if compiled is not function:  # which it is under NUMBA_DISABLE_JIT
             keep_on_disk(compiled, options)
         return compiled
 
