@@ -82,3 +82,12 @@ def test_a_rehearsal_foretells_what_real_hold_outs_certify():
     kept = np.array([planned.threshold(*draw(300), 0.95) for _ in range(1000)])
     assert planned.chance == pytest.approx(np.isfinite(kept).mean(), abs=0.06)
     assert planned.share == pytest.approx((1 - kept.clip(0, 1)).mean(), abs=0.03)
+
+
+def test_a_walk_starts_where_it_survives_a_less_confident_final_model():
+    random = np.random.default_rng(0)
+    reliability = random.random(20_000)
+    correct = random.random(20_000) > 0.5 * (1 - reliability) ** 4
+    curve = Curve.of(reliability, correct, np.ones(20_000), np.ones(20_000, bool))
+    planned = Rehearsal(curve, 20_000, seed=0).best_walk(0.95, 0.1)
+    assert planned.threshold(0.9 * reliability, correct, 0.95) < 0.2

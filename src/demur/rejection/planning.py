@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from demur.arrays import Bools, Floats, Ints
 from demur.compute import kernel
@@ -13,8 +14,8 @@ ACCEPT_ALL = -1.0  # below every reliability
 _MOST_BANDS, _FEWEST_BANDS, _ROWS_PER_BAND = 160, 20, 8
 _STRIDES = (1, 2, 4, 8, 16)
 _DRAWS = 300
-# Doubt worth half an error, spread over the curve: a flawless sample does not prove a method so.
-_PRIOR_ERRORS = 0.5
+_ERRORS_WORTH_THE_TREND = 40
+_NEGLIGIBLE_GAIN = 0.005
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,8 @@ class Rehearsal:
         self.curve, self.holdout_rows = curve, holdout_rows
         random = stream(seed, "rehearsal")
         in_band = curve.right + curve.wrong
-        doubt = _PRIOR_ERRORS * in_band / max(in_band.sum(), 1)
-        cells = np.concatenate([curve.right, curve.wrong + doubt, [curve.others]])
+        wrong = _likely_errors(curve.wrong, in_band) if len(in_band) else in_band
+        cells = np.concatenate([in_band - wrong, wrong, [curve.others]])
         truths = random.gamma(cells, size=(_DRAWS, len(cells)))
         truths /= truths.sum(axis=1, keepdims=True)
         drawn = random.multinomial(holdout_rows, truths)
@@ -105,9 +106,11 @@ class Rehearsal:
             [_expectations(passed, self.gains, self.shares, step) for step in _STRIDES]
         )
         gains = np.where(passed.any(axis=1), expected[:, 0], -np.inf)
-        stride, start = np.unravel_index(gains.argmax(), gains.shape)
-        if not passed.any():
-            start = self._most_promising(accuracy)
+        # Of starts that gain alike, the safest: the final model's scores will be a little other
+        # than those of the cross-validated ones, most of all at the extremes.
+        is_good = gains.max(axis=0) >= gains.max() - _NEGLIGIBLE_GAIN
+        start = np.where(is_good, self._margins(accuracy), -np.inf).argmax()
+        stride = gains[:, start].argmax()
         steps = self._steps(int(start), _STRIDES[stride])
         gain, share = expected[stride, :, start].tolist()
         chance = float(passed[start].mean())
@@ -117,10 +120,32 @@ class Rehearsal:
         last = len(self.shares) - 1
         return np.append(np.arange(start, last, stride), last)
 
-    def _most_promising(self, accuracy: float) -> np.intp:
-        """Where no rehearsal passes: the band at which the hold-out could most easily surprise."""
+    def _margins(self, accuracy: float) -> Floats:
+        """Per band: how far its errors lie below those allowed, in units of their noise."""
         rows, errors = self.accepted.mean(axis=1), self.errors.mean(axis=1)
-        return np.argmax((rows * (1 - accuracy) - errors - 1) / np.sqrt(rows + 1))
+        return (rows * (1 - accuracy) - errors - 1) / np.sqrt(rows + 1)
+
+
+def _likely_errors(wrong: Floats, rows: Floats) -> Floats:
+    """Per band. A walk planned on a few errors would start just before them, wherever chance put
+    them. So while they are few, they give way to their trend.
+    """
+    counted = wrong.cumsum()
+    on_trend = _ERRORS_WORTH_THE_TREND / (_ERRORS_WORTH_THE_TREND + counted)
+    mixed = on_trend * _trend(wrong, rows).cumsum() + (1 - on_trend) * counted
+    doubt = 0.5 / (1 + counted[-1]) * rows / rows.sum()  # a flawless sample proves no method so
+    return np.minimum(np.diff(np.maximum.accumulate(mixed), prepend=0) + doubt, rows)
+
+
+def _trend(wrong: Floats, rows: Floats) -> Floats:
+    """Errors per band, by a logistic regression on the share accepted."""
+    inputs = np.column_stack([np.ones(len(rows)), (rows.cumsum() - rows / 2) / rows.sum()])
+    weights, ridge = np.zeros(2), 0.01
+    for _ in range(20):
+        rate = expit(inputs @ weights)
+        curvature = inputs.T * (rows * rate * (1 - rate)) @ inputs + ridge * np.eye(2)
+        weights += np.linalg.solve(curvature, inputs.T @ (wrong - rows * rate) - ridge * weights)
+    return rows * expit(inputs @ weights)
 
 
 @kernel

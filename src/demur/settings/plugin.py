@@ -38,12 +38,6 @@ class Plugin(Section):
         except Exception as error:
             raise InputError(f"Cannot load plug-in {self.name!r} ({self.path}): {error}") from error
 
-    def source_file(self) -> Path | None:
-        """The user's own file that defines it, if it is not in an installed package."""
-        module = self.location[0]
-        file = Path(module if module.endswith(".py") else module.replace(".", "/") + ".py")
-        return file if file.is_file() else None
-
 
 def _import(module: str) -> Any:
     # The folder stays on the path, so that the plug-in can import the files beside it.
