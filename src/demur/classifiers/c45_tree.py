@@ -13,7 +13,7 @@ from demur.plain import stored
 from demur.tables.encoded import Encoded
 
 
-@stored("c45_tree")
+@stored("c45-tree")
 @dataclass(frozen=True)
 class Tree:
     """Nodes level by level from the root. A branch that no training row took has no node."""

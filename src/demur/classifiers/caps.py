@@ -13,7 +13,7 @@ from demur.plain import stored
 from demur.seeds import seed_from, stream
 
 
-@stored("merged_classes")
+@stored("merged-classes")
 @dataclass(frozen=True)
 class Merged:
     """A discriminant for which the rare classes are one. They share its posterior by priors."""

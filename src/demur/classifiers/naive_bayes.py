@@ -54,7 +54,7 @@ class NaiveBayesClassifier(ProbabilityClassifier):
         return NaiveBayes(labels.counts / len(labels), tuple(likelihoods))
 
 
-@stored("naive_bayes")
+@stored("naive-bayes")
 @dataclass(frozen=True)
 class NaiveBayes:
     """The classes' shares of the rows, and a likelihood for each column that varies."""
@@ -70,7 +70,7 @@ class NaiveBayes:
         return joint / joint.sum(axis=1, keepdims=True)
 
 
-@stored("naive_bayes_frequencies")
+@stored("naive-bayes-frequencies")
 @dataclass(frozen=True)
 class Frequencies:
     """How often each class has each category of one column."""
@@ -94,7 +94,7 @@ class Frequencies:
         return self.log_shares[np.where(known, x, 0).astype(np.int64)] * known[:, None]
 
 
-@stored("naive_bayes_normals")
+@stored("naive-bayes-normals")
 @dataclass(frozen=True)
 class Normals:
     """Each class's normal density over one column, in multiples of `unit`."""

@@ -93,7 +93,7 @@ class Priors:
         return self.posteriors(data.values.T).T
 
 
-@stored("linear_discriminant")
+@stored("linear-discriminant")
 @dataclass(frozen=True)
 class Linear:
     columns: Ints
@@ -108,7 +108,7 @@ class Linear:
         return normalised_sigmoids(scores) if self.logistic else softmax(scores)
 
 
-@stored("numeric_model")
+@stored("numeric-model")
 @dataclass(frozen=True)
 class NumericModel:
     dense: Dense

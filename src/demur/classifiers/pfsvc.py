@@ -18,7 +18,7 @@ SAME_ROW = 1e-10
 BLOCK_ROWS = 128
 
 
-@stored("pseudo_fisher")
+@stored("pseudo-fisher")
 @dataclass(frozen=True)
 class PseudoFisher:
     columns: Ints

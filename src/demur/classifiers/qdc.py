@@ -10,7 +10,7 @@ from demur.classifiers.numeric import Sample, Trainer, softmax
 from demur.plain import stored
 
 
-@stored("quadratic_discriminant")
+@stored("quadratic-discriminant")
 @dataclass(frozen=True)
 class Quadratic:
     columns: Ints

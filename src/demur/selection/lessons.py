@@ -16,7 +16,7 @@ FENCE = 1.5
 """Tukey's: so many interquartile ranges beyond the quartiles."""
 
 
-@stored("member_view")
+@stored("member-view")
 @dataclass(frozen=True)
 class View:
     """A member's ranges and its split of the classes. Without them it changes nothing."""
@@ -34,7 +34,7 @@ class View:
         return posteriors if self.sides is None else self.sides @ posteriors
 
 
-@stored("viewed_member")
+@stored("viewed-member")
 @dataclass(frozen=True)
 class ViewedModel:
     view: View

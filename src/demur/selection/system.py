@@ -14,7 +14,7 @@ from demur.selection.combiners import combine, normalised
 from demur.tables.encoded import Encoded
 
 
-@stored("combined_system")
+@stored("combined-system")
 @dataclass(frozen=True)
 class SystemModel:
     combiner: str
