@@ -6,6 +6,7 @@ import numpy as np
 
 from demur.arrays import Bools, Floats, Ints
 from demur.classifiers.numeric import Training
+from demur.progress import Progress
 from demur.selection.cube import Member, genes_of
 from demur.selection.genome import Genome
 from demur.selection.losses import Loss, brier_score
@@ -32,9 +33,11 @@ class Picker:
         """The picks from a library that has grown, round by round, around the earlier picks."""
         library = self.pool.whole + self._drawn(_relevance(data, labels, self.pool.genome))
         picked = self._bagged(library)
+        progress = Progress("rounds of greedy selection", self.settings.rounds)
         for _ in range(self.settings.rounds):
             library += self._mutants(picked)
             picked = self._bagged(library)
+            progress.advance()
         return tuple(sorted(picked))
 
     def _drawn(self, relevance: Floats) -> list[Member]:
