@@ -20,11 +20,11 @@ from demur.bundle import HOME
 LEVELS = (2, 3, 5, 10, 30, 100)
 
 
-def synthetic_table(rows):
+def synthetic_table(rows, n_numbers=6):
     random = np.random.default_rng(0)
-    numbers = random.normal(size=(rows, 6)).round(3)
+    numbers = random.normal(size=(rows, n_numbers)).round(3)
     table = pd.DataFrame(numbers).add_prefix("number_")
-    log_odds = np.sin(numbers) @ random.normal(size=(6, 3)) + random.gumbel(size=(rows, 3))
+    log_odds = np.sin(numbers) @ random.normal(size=(n_numbers, 3)) + random.gumbel(size=(rows, 3))
     for levels in LEVELS:
         codes = (levels * random.random(rows) ** 2).astype(int)
         table[f"one_of_{levels}"] = [f"level {code}" for code in codes]

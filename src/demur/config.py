@@ -64,6 +64,13 @@ class Study(TableSettings):
         """The name to show in tables, figures and pages."""
         return f"{self.name} (synthetic)" if self.synthetic else self.name
 
+    @property
+    def on_record(self) -> dict[str, Any]:
+        """All settings that a result can depend on, which the split into jobs is not."""
+        splits: Any = {"compare": {"folds_per_job"}, "select": {"runs_per_job"}}
+        off = {name: False for name in ANALYSES if getattr(self, name) is None}
+        return self.model_dump(mode="json", exclude=splits) | off
+
     @field_validator(*ANALYSES, mode="before")
     @classmethod
     def _present_means_on(cls, given: Any) -> Any:

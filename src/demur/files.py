@@ -72,5 +72,4 @@ def read_frame(path: PathLike, text: Iterable[str] = ()) -> "pd.DataFrame":
         dtype=dict.fromkeys(text, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )

@@ -46,6 +46,17 @@ def test_the_written_config_runs_again_and_ends_with_the_answer(demur, results):
     assert output.splitlines()[-1].endswith(str(results / "model.demur"))
 
 
+def test_a_partial_run_does_not_print_the_answer_of_other_settings(demur, results, tmp_path):
+    folder = results.parent.parent
+    (tmp_path / "other.yaml").write_text(
+        (folder / "past cases.yaml").read_text().replace("0.9", "0.8")
+    )
+    assert demur("run", tmp_path / "other.yaml", "--dir", folder, "--", "paper_figures")[:2] == (
+        0,
+        "",
+    )
+
+
 def test_predict_keeps_every_row_and_cell(demur, model, past):
     status, output, notices = demur(
         "predict", model, past, "--significance", 0.1, "--spot-check", 0.5

@@ -5,7 +5,7 @@ from by_definition import synthetic, tables
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from demur import InputError, MCTClassifier, NeighboursClassifier, SSTClassifier, TCMNNClassifier
 from demur.typicalness.strangeness import ConformalClassifier
@@ -73,6 +73,6 @@ def test_faults_are_named(options):
         ConformalClassifier(**options).fit([[0], [1]], [0, 1]).predict([[2]])
 
 
-@parametrize_with_checks([ConformalClassifier(from_class_mean, max_rows=60)])
-def test_scikit_learn_conventions(estimator, check):
-    check(estimator)
+def test_scikit_learn_conventions():
+    # In one test, as a function's address in the names of many would differ between workers.
+    check_estimator(ConformalClassifier(from_class_mean, max_rows=60))

@@ -12,7 +12,7 @@ from pathlib import Path
 from demur.certified.attempts import attempt_of, record
 from demur.certified.publishing import restorations
 from demur.compute import core_count
-from demur.config import ANALYSES, STUDY_NAME, Config
+from demur.config import STUDY_NAME, Config
 from demur.errors import InputError
 from demur.fingerprint import code_checksum, file_checksum, plugin_checksum, versions
 from demur.lock import BusyError, follow_run, running_in

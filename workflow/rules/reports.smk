@@ -23,7 +23,7 @@ rule study_report:
         mem_mb=memory(0),
         runtime=minutes(0),
     params:
-        study=from_study(study_settings),
+        study=from_study(lambda study: study.on_record),
         checksums=from_study(lambda study: {file: file_checksum(file) for file in study.data}),
         seed=CONFIG.seed,
         code=code("study_report"),

@@ -19,13 +19,6 @@ def study_results(study):
     return files
 
 
-def study_settings(study):
-    """All that a result can depend on, which the split into jobs is not."""
-    splits = {"compare": {"folds_per_job"}, "select": {"runs_per_job"}}
-    off = {name: False for name in ANALYSES if getattr(study, name) is None}
-    return study.model_dump(exclude=splits) | off
-
-
 def other_answers():
     """Studies that other configs left in this folder stay in the index. No rule here makes them."""
     names = sorted(

@@ -5,20 +5,28 @@ from pathlib import Path
 from demur.commands.terminal import say, say_table
 from demur.config import Config, Study
 from demur.files import read_json
+from demur.fingerprint import file_checksum
 from demur.reports import verdict
 
 
 def summarise(config: Config, folder: Path) -> bool:
     """Print each study's answer. Tells whether every model was published."""
-    published = [_summarise(study, folder / "results" / study.name) for study in config.studies]
-    if len(config.studies) > 1:
+    current = [study for study in config.studies if _is_current(study, config.seed, folder)]
+    published = [_summarise(study, folder / "results" / study.name) for study in current]
+    if len(current) > 1:
         say("", f"All results: {folder / 'results' / 'index.html'}")
     return all(published)
 
 
+def _is_current(study: Study, seed: int, folder: Path) -> bool:
+    """Where Snakemake was asked for less than everything, an answer may be missing or old."""
+    provenance = folder / "results" / study.name / "provenance.json"
+    checksums = {file: file_checksum(folder / file) for file in study.data}
+    now = {"checksums": checksums, "seed": seed, "study": study.on_record}
+    return provenance.exists() and now.items() <= read_json(provenance).items()
+
+
 def _summarise(study: Study, results: Path) -> bool:
-    if not (results / "answer.json").exists():  # Snakemake was asked for less than everything
-        return True
     card = read_json(results / "answer.json")
     say("", f"== {study.title} ==")
     if study.certify is None:

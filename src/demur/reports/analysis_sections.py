@@ -18,7 +18,7 @@ _CAPTIONS = {
     "gain": "SST's gain against its base's accuracy and calibration: a point per table and base.",
     "evolution": "Search errors by generation, in the run with the median error.",
     "population": "The error of each layer of that run's final cubes.",
-    "system": "The features that its best system gives to each classifier.",
+    "system": "What the chosen systems give to each classifier.",
 }
 
 
@@ -66,7 +66,13 @@ def select_section(summary: pd.DataFrame, figures: Sequence[str]) -> Section:
         return f"{row[name]:.2%}" + ("" if pd.isna(spread) else f" ± {spread:.2%}")
 
     rows = [
-        [row["design"], error(row, "search_error"), error(row, "outer_error"), row["usual_choice"]]
+        [
+            row["design"],
+            error(row, "search_error"),
+            error(row, "outer_error"),
+            f"{row['outer_augrc']:.4f}",
+            row["usual_choice"],
+        ]
         for _, row in summary.iterrows()
     ]
     return Section(
@@ -74,7 +80,7 @@ def select_section(summary: pd.DataFrame, figures: Sequence[str]) -> Section:
         f"On rows that the search never saw, {best['design']} errs least, at "
         f"{percent(best['outer_error'])}. The search's own best figure, "
         f"{percent(searched['search_error'])} by {searched['design']}, is optimistic.",
-        [["design", "search error", "held-out error", "usual choice"], *rows],
+        [["design", "search error", "held-out error", "held-out AUGRC", "usual choice"], *rows],
         best["design"],
         "Mean and standard deviation over independent runs. The search error comes from the folds "
         "that chose the system. Judge a design by its held-out error.",
