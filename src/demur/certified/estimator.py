@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
 
 from demur.arrays import Ints
 from demur.certified.archive import read_model, write_archive
@@ -109,10 +110,12 @@ class CertifiedClassifier(TableEstimator):
         )
         if too_few := work.shortfall(promise):
             warnings.warn(too_few, stacklevel=2)
-        candidates = work.candidates(method)
-        plan = work.plan(run_race(work.training, candidates), promise)
-        (classifier,) = work.fit(candidates, [plan.chosen.method]).values()
-        return self._holding(work.certify(classifier, plan, promise))
+        # As in the workflow: folds share the cores, and sums keep one order.
+        with threadpool_limits(1, "blas"):
+            candidates = work.candidates(method)
+            plan = work.plan(run_race(work.training, candidates), promise)
+            (classifier,) = work.fit(candidates, [plan.chosen.method]).values()
+            return self._holding(work.certify(classifier, plan, promise))
 
     def predict(self, X: Any) -> np.ndarray:
         """A class for every row, accepted or not."""
