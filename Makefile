@@ -3,7 +3,7 @@ RUN := .venv/bin/python -m
 APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results test lint test-browser test-slurm test-conda test-validity requirements reference rule-graph
+.PHONY: results test lint test-browser test-slurm test-conda test-validity benchmark requirements reference rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
@@ -39,6 +39,14 @@ test-conda: .venv/installed-test
 	command -v conda || micromamba create --yes --quiet --prefix "$(CONDA_HOME)" \
 		--override-channels --channel conda-forge conda
 	$(RUN) pytest -m conda
+
+# Alone on the machine, for about an hour. DATA is the folder that docs/performance.md describes.
+benchmark: .venv/installed
+	$(RUN) pip install --quiet --constraint envs/requirements.txt --editable ".[benchmarks]"
+	for name in tcmnn c45 certify; do \
+		.venv/bin/python benchmarks/$$name.py --data "$(or $(DATA),$(error set DATA))" || exit; done
+	for name in selection estimators commands large_compare workflow; do \
+		.venv/bin/python benchmarks/$$name.py || exit; done
 
 # Keeps the pins that still fit pyproject.toml. For the newest: make requirements UPGRADE=--upgrade
 requirements:

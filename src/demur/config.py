@@ -1,13 +1,12 @@
 """The configuration: one typed definition behind validation, defaults and the reference page."""
 
 import re
-from collections import Counter
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from demur.settings.base import Section
+from demur.settings.base import Section, check_distinct
 from demur.settings.certify import CertifySettings
 from demur.settings.compare import CompareSettings
 from demur.settings.select import SelectSettings
@@ -129,7 +128,5 @@ class Config(Section):
     @field_validator("studies")
     @classmethod
     def _names_differ(cls, studies: list[Study]) -> list[Study]:
-        name, uses = Counter(study.name.casefold() for study in studies).most_common(1)[0]
-        if uses > 1:
-            raise ValueError(f"{uses} studies are named {name!r}. Give each its own name.")
+        check_distinct((study.name for study in studies), "studies")
         return studies

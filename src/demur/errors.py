@@ -8,6 +8,11 @@ class InputError(ValueError):
     """A fault in a user's file, setting or command. Its message is shown without a traceback."""
 
 
+def check_known(name: str, known: Iterable[str], what: str) -> None:
+    if name not in known:
+        raise InputError(f"unknown {what} {name!r}.{did_you_mean(str(name), known)}")
+
+
 def did_you_mean(given: str, known: Iterable[str]) -> str:
     """A sentence, with a leading space, that names the nearest known word or else lists some.
 

@@ -70,6 +70,7 @@ def check_config(config: Config, folder: Path) -> None:
 
 
 def _check_study(study: Study, seed: int) -> None:
+    from demur.certified.costs import Tariff
     from demur.certified.holdout import set_aside, shortfall
     from demur.methods.prepare import checked_schema
     from demur.tables.cases import load_cases
@@ -88,6 +89,8 @@ def _check_study(study: Study, seed: int) -> None:
     for notice in cases.notices:
         log.info("%s: %s", study.name, notice)
     if study.certify:
+        if study.certify.costs:
+            Tariff.of(study.certify.costs, cases.classes)
         tested = set_aside(cases.labels, cases.repeats, study.certify.holdout, seed).tested
         if too_few := shortfall(cases.labels, len(tested), study.certify):
             log.warning("%s: %s", study.name, too_few)

@@ -165,7 +165,7 @@ def test_threads_change_nothing(monkeypatch, settings):
         ({"classifiers": [GaussianNB]}, "classifier object"),
         ({"classifiers": [LinearSVC(C=-1)]}, "'C' parameter"),
         ({"combiners": ["prod"]}, "Did you mean 'product'"),
-        ({"combiners": ["min", "min"]}, "listed 2 times"),
+        ({"combiners": ["min", "min"]}, "2 combiners are named"),
         ({"mutation": 2}, "mutation.*but it is 2"),
         ({"dimensions": ["row"]}, "Did you mean 'rows'"),
         ({"dimensions": "rows"}, "dimensions.*list"),

@@ -144,9 +144,9 @@ class CertifiedClassifier(TableEstimator):
         return self
 
     def _cells(self, X: Any) -> pd.DataFrame:
-        """A frame's columns are matched by name; an array's by position."""
+        """Named columns are matched by name, and others by position."""
         check_is_fitted(self)
-        if isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex):
+        if _has_names(X):
             return X
         table = checked_table(X)
         validate_data(self, table, reset=False, skip_check_array=True)
@@ -173,10 +173,14 @@ def load(path: PathLike) -> CertifiedClassifier:
     return loaded._holding(model)
 
 
+def _has_names(table: Any) -> bool:
+    return isinstance(table, pd.DataFrame) and any(isinstance(name, str) for name in table.columns)
+
+
 def _as_cells(table: pd.DataFrame | np.ndarray) -> pd.DataFrame:
     """Columns without names are numbered from 1, like those of a file without a header."""
     cells = pd.DataFrame(table)
-    if isinstance(cells.columns, pd.RangeIndex):
+    if not _has_names(table):
         cells = cells.set_axis(range(1, cells.shape[1] + 1), axis=1)
     return cells.rename(columns=str).reset_index(drop=True)
 

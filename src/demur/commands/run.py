@@ -3,8 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
+import pyarrow as pa
+
 from demur.bundle import BUNDLED_CONFIG
 from demur.commands.launch import launch, only_asks
+from demur.commands.options import CHECK_FAILED
 from demur.commands.study_file import config_for, study_flags, write_config
 from demur.commands.summary import summarise
 from demur.config import Config
@@ -12,8 +15,6 @@ from demur.errors import InputError
 from demur.lock import running_in
 from demur.preflight import check_config, read_config, with_files_found
 from demur.progress import log
-
-CHECK_FAILED = 3
 
 
 def main(options: Namespace) -> int:
@@ -23,6 +24,7 @@ def main(options: Namespace) -> int:
     located = with_files_found(given, folder, [config_file.parent, Path()] if config_file else [])
     config = Config.parse(located)
     check_config(config, folder)
+    pa.default_memory_pool().release_unused()  # the jobs need the room that the tables took
     with running_in(folder):
         if config_file is None:
             write_config(given, folder)

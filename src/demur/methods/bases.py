@@ -9,7 +9,7 @@ from typing import Any
 from sklearn.base import clone, is_regressor
 
 from demur.classifiers.base import ProbabilityClassifier
-from demur.errors import InputError, did_you_mean
+from demur.errors import InputError, check_known, did_you_mean
 from demur.methods.tuning import TunedClassifier
 from demur.settings.compare import GIVEN, BasePlugin
 
@@ -74,8 +74,7 @@ _BUILTIN: dict[str, Callable[[], ProbabilityClassifier]] = {
 
 def builtin_base(name: str) -> ProbabilityClassifier:
     """An unfitted estimator that tunes its settings on whatever rows it learns from."""
-    if name not in _BUILTIN:
-        raise InputError(f"Unknown base {name!r}.{did_you_mean(name, _BUILTIN)}")
+    check_known(name, _BUILTIN, "base")
     return _BUILTIN[name]()
 
 

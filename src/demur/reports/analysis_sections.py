@@ -47,7 +47,7 @@ def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Section:
     ]
     return Section(
         "Which method knows best when it is right?",
-        f"Of {len(summary)} methods, {best['method']} knows best when it is right "
+        f"Of {len(summary)} methods compared, {best['method']} knows best when it is right "
         f"(AUGRC {best['augrc']:.4f}, accuracy {percent(best['accuracy'])}).",
         [["method", "accuracy", "AUGRC", *(rate.replace("_", ", ", 1) for rate in rates)], *rows],
         best["method"],

@@ -8,7 +8,8 @@ from demur.classifiers.lmnc import LMNCClassifier
 from demur.classifiers.loglc import LOGLCClassifier
 from demur.classifiers.pfsvc import PFSVCClassifier
 from demur.classifiers.qdc import QDCClassifier
-from demur.settings.select import BUILT_IN_CLASSIFIERS, SelectSettings, check_known
+from demur.errors import check_known
+from demur.settings.select import BUILT_IN_CLASSIFIERS, SelectSettings
 
 
 def built_in(name: str, settings: SelectSettings) -> Any:

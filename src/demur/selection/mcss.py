@@ -7,13 +7,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from demur.classifiers.base import ProbabilityClassifier
-from demur.errors import InputError
+from demur.errors import InputError, check_known
 from demur.progress import Progress
 from demur.seeds import seed_from
 from demur.selection.built_in import built_in
 from demur.selection.designs import DESIGNS, Found, Generation, Problem
 from demur.selection.system import SystemModel
-from demur.settings.select import PAPER_CLASSIFIERS, SearchSettings, SelectSettings, check_known
+from demur.settings.select import PAPER_CLASSIFIERS, SearchSettings, SelectSettings
 from demur.tables.encoded import Encoded
 from demur.tables.encoder import Encoder
 from demur.tables.folds import Labels

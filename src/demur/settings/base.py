@@ -1,11 +1,26 @@
 """What every section of the configuration shares."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from demur.errors import InputError, did_you_mean
+from demur.errors import InputError, check_known
+
+
+def as_list(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+OneOrMore = BeforeValidator(as_list)
+
+
+def check_distinct(names: Iterable[str], what: str) -> None:
+    """Names become files, and some file systems ignore letter case."""
+    for name, uses in Counter(name.casefold() for name in names).items():
+        if uses > 1:
+            raise InputError(f"{uses} {what} are named {name!r}. Give each name once.")
 
 
 class Section(BaseModel):
@@ -27,8 +42,7 @@ class Section(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(f"unknown key {key!r}.{did_you_mean(str(key), cls.model_fields)}")
+            check_known(key, cls.model_fields, "key")
         return given
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from demur.errors import did_you_mean
+from demur.errors import check_known
 from demur.settings.base import Section
 from demur.settings.compare import ENSEMBLES, PAPER_BASES
 
@@ -88,8 +88,5 @@ class CertifySettings(Promise):
                 "a model file holds plain data, so certify takes a built-in method and no plug-in. "
                 "Use the plug-in in 'compare', or with CertifiedClassifier in memory."
             )
-        if method != "auto" and method not in METHODS:
-            raise ValueError(
-                f"unknown method {method!r}.{did_you_mean(method, ['auto', *METHODS])}"
-            )
+        check_known(method, ("auto", *METHODS), "method")
         return method

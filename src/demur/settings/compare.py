@@ -1,12 +1,11 @@
 """Settings of the `compare` analysis."""
 
-from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
-from demur.errors import did_you_mean
-from demur.settings.base import Section
+from demur.errors import check_known
+from demur.settings.base import OneOrMore, Section, as_list, check_distinct
 from demur.settings.plugin import Plugin
 
 PAPER_BASES = ("nb", "nn", "c45")
@@ -19,11 +18,6 @@ MONDRIAN = "mondrian-"
 _RESERVED_NAMES = (TCMNN, GIVEN, "all")
 
 
-def _one_or_more(given: Any) -> Any:
-    return given if isinstance(given, list | tuple) else [given]
-
-
-OneOrMore = BeforeValidator(_one_or_more)
 Candidates = Annotated[list[JsonValue], OneOrMore, Field(min_length=1)]
 Counts = Annotated[list[Annotated[int, Field(ge=1)]], OneOrMore, Field(min_length=1)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -121,16 +115,14 @@ class CompareSettings(Section):
     @field_validator("bases", mode="before")
     @classmethod
     def _bases_are_known(cls, given: Any) -> Any:
-        return [_known_base(base) for base in _one_or_more(given)]
+        return [_known_base(base) for base in as_list(given)]
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
         for plugin in self.plugins:
             if plugin.name.casefold() in _RESERVED_NAMES:
                 raise ValueError(f"the name {plugin.name!r} is taken. Give the plug-in another.")
-        name, uses = Counter(method.casefold() for method in self.methods).most_common(1)[0]
-        if uses > 1:
-            raise ValueError(f"{uses} methods are named {name!r}. Give each its own name.")
+        check_distinct(self.methods, "methods")
         return self
 
 
@@ -140,6 +132,5 @@ def _known_base(base: Any) -> str | BasePlugin:
         return BasePlugin.model_validate(base)
     if "." in base and base.casefold() != "c4.5":
         raise ValueError(f"a plug-in needs a name. Write {{name: mine, path: {base}}}.")
-    if base not in (*BUILTIN_BASES, GIVEN):
-        raise ValueError(f"unknown base {base!r}.{did_you_mean(base, BUILTIN_BASES)}")
+    check_known(base, (*BUILTIN_BASES, GIVEN), "base")
     return base

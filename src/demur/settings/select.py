@@ -1,13 +1,11 @@
 """Settings of the `select` analysis."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag, ValidationInfo, field_validator
 
-from demur.errors import InputError, did_you_mean
-from demur.settings.base import Section
+from demur.errors import InputError, check_known
+from demur.settings.base import Section, check_distinct
 from demur.settings.plugin import Plugin
 
 PAPER_CLASSIFIERS = ("klclc", "loglc", "ldc", "qdc", "pfsvc", "lmnc")
@@ -110,7 +108,7 @@ class SearchSettings(Section):
         what = str(about.field_name).removesuffix("s")
         for name in names:
             check_known(name, COMBINERS if what == "combiner" else DIMENSIONS, what)
-        _check_distinct(names)
+        check_distinct(names, f"{what}s")
         return names
 
 
@@ -146,16 +144,5 @@ class SelectSettings(SearchSettings):
                 check_known(member, BUILT_IN_CLASSIFIERS, "classifier")
             elif member.name in BUILT_IN_CLASSIFIERS:
                 raise InputError(f"{member.name!r} is a built-in classifier. Rename the plug-in.")
-        _check_distinct(m if isinstance(m, str) else m.name for m in members)
+        check_distinct((m if isinstance(m, str) else m.name for m in members), "classifiers")
         return members
-
-
-def check_known(name: str, known: Iterable[str], what: str) -> None:
-    if name not in known:
-        raise InputError(f"unknown {what} {name!r}.{did_you_mean(str(name), known)}")
-
-
-def _check_distinct(names: Iterable[str]) -> None:
-    for name, uses in Counter(names).items():
-        if uses > 1:
-            raise InputError(f"{name!r} is listed {uses} times. List each once.")

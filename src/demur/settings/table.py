@@ -1,20 +1,16 @@
 """Where a study's table is, and how to read it."""
 
 import io
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import Field, field_validator
 
-from demur.settings.base import Section
+from demur.settings.base import OneOrMore, Section
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "pipe": "|"}
 
 
-def _as_list(given: Any) -> Any:
-    return [given] if isinstance(given, str | int) else given
-
-
-Names = Annotated[list[str], BeforeValidator(_as_list)]
+Names = Annotated[list[str], OneOrMore]
 
 
 class FileSettings(Section):

@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pydantic import ValidationError
 
 from demur.errors import InputError, did_you_mean
 from demur.files import PathLike
@@ -56,12 +55,7 @@ def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataF
     is detected unless it is given. Every column is kept. A column with a cell that is not of its
     kind stays text, so that nothing is lost.
     """
-    try:
-        given = FileSettings(**settings)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = "".join(f"{key}: " for key in fault["loc"])
-        raise InputError(place + fault["msg"].removeprefix("Value error, ")) from None
+    given = FileSettings.parse(settings)
     cells = read_cells(path, given)
     typed = {}
     for column in Schema.infer(cells, given).columns:
