@@ -119,8 +119,9 @@ def own_search(X, y, **settings):
 
 
 def rate(search, *arguments, **settings):
-    seconds, systems = timed(lambda: search(*arguments, **settings), time.process_time)
-    return systems / seconds
+    """The best of three, for either side: the first run also loads code."""
+    runs = (timed(lambda: search(*arguments, **settings), time.process_time) for _ in range(3))
+    return max(systems / seconds for seconds, systems in runs)
 
 
 def bundled(name):
