@@ -7,8 +7,10 @@ import numpy as np
 
 from demur.arrays import Floats, Ints
 from demur.classifiers.base import ProbabilityClassifier
+from demur.compute import kernel
 from demur.errors import InputError
 from demur.plain import stored
+from demur.tables.dense import column_medians
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 
@@ -40,32 +42,27 @@ class NaiveBayesClassifier(ProbabilityClassifier):
     def learn(self, data: Encoded, labels: Labels) -> "NaiveBayes":
         if not (isinstance(self.alpha, Real) and 0 < self.alpha < np.inf):
             raise InputError(f"alpha must be a number above 0, not {self.alpha!r}.")
-        likelihoods: list[Frequencies | Normals] = []
-        for column, values in enumerate(data.values.T):
-            categorical = data.levels[column] > 0
-            known = values >= 0 if categorical else np.isfinite(values)
-            x, y = values[known], labels.y[known]
-            if len(x) == 0 or x.min() == x.max():
-                continue
-            if categorical:
-                likelihoods.append(Frequencies.fit(column, x, y, labels.n_classes, self.alpha))
-            else:
-                likelihoods.append(Normals.fit(column, x, y, labels.n_classes))
-        return NaiveBayes(labels.counts / len(labels), tuple(likelihoods))
+        return NaiveBayes(
+            labels.counts / len(labels),
+            Frequencies.fit(data, labels, self.alpha),
+            Normals.fit(data, labels),
+        )
 
 
 @stored("naive-bayes")
 @dataclass(frozen=True)
 class NaiveBayes:
-    """The classes' shares of the rows, and a likelihood for each column that varies."""
+    """The classes' shares of the rows, and the columns' likelihoods."""
 
     priors: Floats
-    likelihoods: tuple["Frequencies | Normals", ...]
+    frequencies: "Frequencies"
+    normals: "Normals"
 
     def probabilities(self, data: Encoded) -> Floats:
         scores = np.tile(np.where(self.priors > 0, 0.0, -np.inf), (len(data), 1))
-        for likelihood in self.likelihoods:
-            scores += likelihood.log_of(data.values[:, likelihood.column])
+        values = np.ascontiguousarray(data.values)
+        self.frequencies.add_logs(values, scores)
+        self.normals.add_logs(values, scores)
         joint = self.priors * np.exp(scores - scores.max(axis=1, keepdims=True))
         return joint / joint.sum(axis=1, keepdims=True)
 
@@ -73,57 +70,114 @@ class NaiveBayes:
 @stored("naive-bayes-frequencies")
 @dataclass(frozen=True)
 class Frequencies:
-    """How often each class has each category of one column."""
+    """How often each class has each category."""
 
-    column: int
+    columns: Ints
+    starts: Ints
+    """Where each column's categories start in `log_shares`, and where the last one's end."""
     log_shares: Floats
-    """Category codes × classes; 0 for a category that no training row has."""
+    """Categories × classes; 0 for a category that no training row has."""
 
     @classmethod
-    def fit(cls, column: int, x: Floats, y: Ints, n_classes: int, alpha: float) -> "Frequencies":
-        cells = x.astype(np.int64) * n_classes + y
-        counts = np.bincount(cells, minlength=(int(x.max()) + 1) * n_classes).reshape(-1, n_classes)
+    def fit(cls, data: Encoded, labels: Labels, alpha: float) -> "Frequencies":
+        columns = np.flatnonzero(data.categorical)
+        levels, codes = data.levels[columns], data.values[:, columns]
+        starts, n_classes = np.append(0, levels.cumsum()), labels.n_classes
+        cells = ((codes + starts[:-1]) * n_classes + labels.y[:, None])[codes >= 0]
+        counts = np.bincount(cells.astype(np.int64), minlength=starts[-1] * n_classes)
+        counts = counts.reshape(-1, n_classes)
         seen = counts.any(axis=1)
-        smoothed = counts[seen] + alpha
+        smoothed = (counts + alpha) * seen[:, None]
+        totals = np.add.reduceat(smoothed, starts[:-1]).repeat(levels, axis=0)
         log_shares = np.zeros(counts.shape)
-        log_shares[seen] = np.log(smoothed) - np.log(smoothed.sum(axis=0))
-        return cls(column, log_shares)
+        log_shares[seen] = np.log(smoothed[seen]) - np.log(totals[seen])
+        return cls(columns, starts, log_shares)
 
-    def log_of(self, x: Floats) -> Floats:
-        known = (x >= 0) & (x < len(self.log_shares))
-        return self.log_shares[np.where(known, x, 0).astype(np.int64)] * known[:, None]
+    def add_logs(self, values: Floats, scores: Floats) -> None:
+        _add_frequencies(values, self.columns, self.starts, self.log_shares, scores)
 
 
 @stored("naive-bayes-normals")
 @dataclass(frozen=True)
 class Normals:
-    """Each class's normal density over one column, in multiples of `unit`."""
+    """Each class's normal density over each number that varies, in multiples of its unit."""
 
-    column: int
-    unit: float
+    columns: Ints
+    units: Floats
     means: Floats
+    """Columns × classes, as `deviations` is."""
     deviations: Floats
 
     @classmethod
-    def fit(cls, column: int, x: Floats, y: Ints, n_classes: int) -> "Normals":
+    def fit(cls, data: Encoded, labels: Labels) -> "Normals":
         """A class with too few values for a mean or a variance takes the whole column's."""
-        unit = float(np.abs(x).max())
-        x = x / unit
-        counts = np.bincount(y, minlength=n_classes)
-        divisors = np.maximum(counts, 1)
-        means = np.where(counts > 0, np.bincount(y, x, n_classes) / divisors, x.mean())
-        squares = np.bincount(y, (x - means[y]) ** 2, n_classes)
-        deviations = np.sqrt(np.where(counts > 1, squares / divisors, x.var()))
-        return cls(column, unit, means, np.maximum(deviations, _rounding_deviation(x)))
+        numbers = np.flatnonzero(~data.categorical)
+        x = data.values.T[numbers]
+        least, most = np.fmin.reduce(x, axis=1), np.fmax.reduce(x, axis=1)
+        varies = least < most
+        units = np.maximum(-least, most)[varies]
+        x = x[varies] / units[:, None]
+        counts, means, variances = _moments(x, labels.y, labels.n_classes)
+        _, whole_means, whole_variances = _moments(x, np.zeros_like(labels.y), 1)
+        deviations = np.sqrt(np.where(counts > 1, variances, whole_variances))
+        return cls(
+            numbers[varies],
+            units,
+            np.where(counts > 0, means, whole_means),
+            np.maximum(deviations, _rounding_deviations(x)[:, None]),
+        )
 
-    def log_of(self, x: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            z = (x[:, None] / self.unit - self.means) / self.deviations
-        logs = -0.5 * np.clip(z, -FARTHEST, FARTHEST) ** 2 - np.log(self.deviations)
-        return np.where(np.isfinite(x)[:, None], logs, 0.0)
+    def add_logs(self, values: Floats, scores: Floats) -> None:
+        densities = self.units, self.means, self.deviations, np.log(self.deviations)
+        _add_normals(values, self.columns, *densities, scores)
 
 
-def _rounding_deviation(x: Floats) -> float:
-    """The spread that rounding to the column's typical step hides. No class is narrower."""
-    step = np.median(np.diff(np.unique(x)))
-    return max(float(step) / 12**0.5, NARROWEST)
+def _moments(x: Floats, y: Ints, n_classes: int) -> tuple[Floats, Floats, Floats]:
+    """Per line of `x` and class: the count, mean and variance of the known values."""
+    known = ~np.isnan(x)
+    cells, values = (np.arange(len(x))[:, None] * n_classes + y)[known], x[known]
+    counts = np.bincount(cells, minlength=len(x) * n_classes)
+    means = np.bincount(cells, values, len(counts)) / np.maximum(counts, 1)
+    variances = np.bincount(cells, (values - means[cells]) ** 2, len(counts)) / np.maximum(
+        counts, 1
+    )
+    shape = len(x), n_classes
+    return counts.reshape(shape), means.reshape(shape), variances.reshape(shape)
+
+
+def _rounding_deviations(x: Floats) -> Floats:
+    """Per line: the spread that rounding to its typical step hides. No class is narrower."""
+    steps = np.diff(np.sort(x))
+    steps[steps == 0] = np.nan
+    return np.maximum(column_medians(steps.T) / 12**0.5, NARROWEST)
+
+
+@kernel(boundscheck=True)  # the arrays may come from a damaged file
+def _add_frequencies(
+    values: Floats, columns: Ints, starts: Ints, log_shares: Floats, scores: Floats
+) -> None:
+    for row in range(len(values)):
+        for j, column in enumerate(columns):
+            category = starts[j] + values[row, column]
+            if starts[j] <= category < starts[j + 1]:
+                for k in range(scores.shape[1]):
+                    scores[row, k] += log_shares[int(category), k]
+
+
+@kernel(boundscheck=True)
+def _add_normals(
+    values: Floats,
+    columns: Ints,
+    units: Floats,
+    means: Floats,
+    deviations: Floats,
+    log_deviations: Floats,
+    scores: Floats,
+) -> None:
+    for row in range(len(values)):
+        for j, column in enumerate(columns):
+            if np.isfinite(values[row, column]):
+                x = values[row, column] / units[j]
+                for k in range(scores.shape[1]):
+                    z = min(abs(x - means[j, k]) / deviations[j, k], FARTHEST)
+                    scores[row, k] -= 0.5 * z * z + log_deviations[j, k]

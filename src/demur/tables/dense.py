@@ -54,5 +54,10 @@ class Dense:
 
 def column_medians(numbers: Floats) -> Floats:
     """The median of each column's known values, and 0 where none is known."""
-    known = (column[~np.isnan(column)] for column in numbers.T)
-    return np.array([np.median(values) if len(values) else 0.0 for values in known])
+    ordered = numbers.T.copy()
+    ordered.sort()  # gaps go last
+    known, lines = (~np.isnan(ordered)).sum(axis=1), np.arange(len(ordered))
+    if not known.any():
+        return np.zeros(len(ordered))
+    halves = ordered[lines, (known - 1) // 2] / 2 + ordered[lines, known // 2] / 2
+    return np.where(known > 0, halves, 0)
