@@ -36,13 +36,14 @@ def _grow(draft: Draft, at: int, rows: Rows, columns: Columns, criterion: Criter
             if 2 * criterion.min_leaf - node.weight <= EPS and node.errors >= EPS:
                 choose_test(rows, columns, criterion, node, counts)
             if node.column != NONE:
-                node.errors = 0.0
+                node.errors, criterion.spent[node.column] = 0.0, node.cut == NONE
                 open_branches(rows, node)
         if node.is_open:
             child = next_child(draft, rows, at)
             if child != NONE:
                 at = child
                 continue
+            criterion.spent[node.column] = False
             if node.errors >= leaf_errors(counts) - COLLAPSE_SLACK:
                 node.column = node.first_child = NONE
                 draft.size[0] = at + 1  # every later node is below this one

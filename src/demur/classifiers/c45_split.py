@@ -34,6 +34,8 @@ class Criterion(NamedTuple):
     """Those that have a training row."""
     averaged: Bools
     """Per column: whether its gain counts toward the average."""
+    spent: Bools
+    """Per column: whether a node above has a branch per category, so that it cannot split again."""
     xlogx: Floats
     """x log2 x for whole numbers, which most weights are."""
     per_category: Floats
@@ -53,6 +55,7 @@ class Criterion(NamedTuple):
             float(min_leaf),
             int(np.count_nonzero(labels.counts)),
             ~many_valued | many_valued.all(),
+            np.zeros(len(n_codes), bool),
             whole * np.log2(np.maximum(whole, 1)),
             np.zeros((n_codes[columns.categorical].max(initial=0), labels.n_classes)),
             np.zeros((4, labels.n_classes)),
@@ -74,7 +77,9 @@ def choose_test(
         for k in range(len(counts)):
             known[k] = counts[k]  # the tests take away the rows that lack a value
         values = columns.values[columns.offsets[j] : columns.offsets[j + 1]]
-        if columns.categorical[j]:
+        if criterion.spent[j]:
+            gain, branch_terms, cut = NO_TEST
+        elif columns.categorical[j]:
             gain, branch_terms, cut = _test_categories(rows, node, j, len(values), criterion)
         else:
             gain, branch_terms, cut = _test_cuts(rows, node, j, values, criterion)

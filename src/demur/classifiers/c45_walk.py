@@ -89,22 +89,37 @@ class Draft(NamedTuple):
 def ranked(data: Encoded, labels: Labels) -> tuple[Rows, Columns]:
     """Sort each column once, so that nodes deal with small integers alone."""
     n_rows, n_columns = data.values.shape
-    codes = np.zeros((n_columns, n_rows), np.uint32)
-    values, offsets = [np.empty(0)], [0]
-    for j, column in enumerate(data.values.T):
-        if data.levels[j]:
-            codes[j] = np.fmax(column + (1 - UNSEEN), MISSING)
-            distinct = np.arange(codes[j].max()) + UNSEEN
-        else:
-            known = ~np.isnan(column)
-            distinct, ranks = np.unique(column[known], return_inverse=True)
-            codes[j, known] = ranks + 1
-        values += [np.array([np.nan]), distinct]
-        offsets.append(offsets[-1] + len(distinct) + 1)
+    codes, numbers = np.empty((n_columns, n_rows), np.uint32), np.flatnonzero(~data.categorical)
+    values = np.empty(len(numbers) * n_rows + data.levels.sum() + 2 * n_columns)
+    columns = Columns(data.categorical, values, np.zeros(n_columns + 1, np.int64))
+    lines = np.ascontiguousarray(data.values.T)
+    _rank(lines, data.levels, lines[numbers].argsort(), codes, columns)
     order = np.arange(n_rows, dtype=np.uint32)
     buffers = np.empty((3, max(n_rows, 2**DIGIT_BITS)), np.int64)
-    rows = Rows(codes, labels.y.astype(np.uint32), np.ones(n_rows), order, buffers)
-    return rows, Columns(data.categorical, np.concatenate(values), np.array(offsets))
+    return Rows(codes, labels.y.astype(np.uint32), np.ones(n_rows), order, buffers), columns
+
+
+@kernel
+def _rank(lines: Floats, levels: Ints, orders: Ints, codes: np.ndarray, columns: Columns) -> None:
+    """`orders` sorts each line of numbers, with its gaps last."""
+    n_sorted = 0
+    for j, line in enumerate(lines):
+        values, code = columns.values[columns.offsets[j] :], MISSING
+        values[MISSING] = np.nan
+        if levels[j]:
+            for row, value in enumerate(line):
+                codes[j, row] = value + 1 - UNSEEN if value == value else MISSING
+            for code in range(1, levels[j] + 2):
+                values[code] = code - 1 + UNSEEN
+        else:
+            for row in orders[n_sorted]:
+                is_known = line[row] == line[row]
+                if is_known and line[row] != values[code]:
+                    code += 1
+                    values[code] = line[row]
+                codes[j, row] = code if is_known else MISSING
+            n_sorted += 1
+        columns.offsets[j + 1] = columns.offsets[j] + code + 1
 
 
 def stump(n_rows: int, n_classes: int) -> Draft:

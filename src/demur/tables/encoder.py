@@ -4,6 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,12 +30,14 @@ class Categories:
 
     @classmethod
     def fit(cls, column: pd.Series) -> "Categories":
-        return cls(tuple(sorted(set(_labels(column)[1]))))
+        codes, labels = _labels(column)
+        is_used = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+        return cls(tuple(sorted(set(compress(labels, is_used)))))
 
     def encode(self, column: pd.Series) -> Floats:
         codes, labels = _labels(column)
         known = [self._codes.get(label, UNSEEN) for label in labels]
-        return np.array([*known, np.nan])[codes, None]
+        return np.array([*known, np.nan]).take(codes)[:, None]
 
     @cached_property
     def _codes(self) -> dict[str, int]:
@@ -164,7 +167,11 @@ def _labels(column: pd.Series) -> tuple[Ints, list[str]]:
     """Each row's position among the labels, or -1 if it is missing; and the labels."""
     if column.dtype == object:
         column = column.map(_label, na_action="ignore")
-    codes, seen = pd.factorize(column)
+    cells = column.array
+    is_coded = isinstance(cells, pd.Categorical) and len(cells.categories) <= len(cells)
+    codes, seen = (
+        (cells.codes.astype(np.int64), cells.categories) if is_coded else cells.factorize()
+    )
     return codes, [_label(value) for value in seen.tolist()]
 
 
