@@ -33,12 +33,20 @@ def test_estimator_checks(estimator, check):
 
 @pytest.mark.parametrize("classes", [2, 4])
 def test_stored_boosting_equals_scikit_learn(classes):
-    X, y = numeric(classes)
-    booster = HistGradientBoostingClassifier(max_iter=15).fit(X[:200], y[:200])
+    (X, y), columns = numeric(classes), np.array([0, 2, 3, 5])
+    booster = HistGradientBoostingClassifier(max_iter=15).fit(X[:200, columns], y[:200])
     inputs, _ = TreeInputs.fit(Encoded.of(X), Labels(y, classes + 1), seed=0)
-    stored = Boosting(inputs, *plain_booster(booster, classes + 1)).probabilities(Encoded.of(X))
-    assert stored[:, 1:] == pytest.approx(booster.predict_proba(X), abs=1e-6)
+    model = Boosting(inputs, *plain_booster(booster, columns, classes + 1))
+    stored = model.probabilities(Encoded.of(X))
+    assert stored[:, 1:] == pytest.approx(booster.predict_proba(X[:, columns]), abs=1e-6)
     assert not stored[:, 0].any()
+
+
+def test_boosting_finds_one_column_among_more_columns_than_rows():
+    X = np.random.default_rng(0).normal(size=(400, 2000))
+    y = X[:, 1900] > 0
+    X[:, :500] = 1
+    assert BoostingClassifier(random_state=0).fit(X[:60], y[:60]).score(X[60:], y[60:]) > 0.9
 
 
 def test_stored_trees_equal_scikit_learn():

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from demur.arrays import Floats
+from demur.arrays import Floats, Ints
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.tree_sum import LEAF, GrownTree, TreeSum
 from demur.classifiers.validation import validation_splits
@@ -21,6 +21,7 @@ from demur.tables.tree_inputs import TreeInputs
 _MOST_TREES = 1_500
 _MOST_ROUNDS = 400
 _SMALL_TABLE = 3_000
+_COLUMNS_NEVER_SCREENED = 300
 
 
 @stored("boosting")
@@ -58,6 +59,8 @@ class BoostingClassifier(ProbabilityClassifier):
             with np.errstate(divide="ignore"):
                 return Boosting(inputs, np.log(labels.counts), None)
         train, test = splits[0]
+        kept = _screened(numbers, labels, train)
+        numbers = numbers[:, kept] if len(kept) < numbers.shape[1] else numbers
         booster = _booster(len(data), int(np.count_nonzero(labels.counts)), seed)
         # One thread: sums then have a fixed order, and folds are what runs in parallel.
         with threadpool_limits(1, "openmp"):
@@ -65,7 +68,21 @@ class BoostingClassifier(ProbabilityClassifier):
             if is_small:  # where every row counts, the validation part is worth a second fit
                 rounds = max(1, int(np.argmax(booster.validation_score_)))
                 booster.set_params(max_iter=rounds, early_stopping=False).fit(numbers, labels.y)
-        return Boosting(inputs, *plain_booster(booster, labels.n_classes))
+        return Boosting(inputs, *plain_booster(booster, kept, labels.n_classes))
+
+
+def _screened(numbers: Floats, labels: Labels, train: Ints) -> Ints:
+    """No more columns than rows: those in which the classes' means differ most."""
+    most = max(len(numbers), _COLUMNS_NEVER_SCREENED)
+    if numbers.shape[1] <= most:
+        return np.arange(numbers.shape[1])
+    from scipy.stats import rankdata
+
+    # Ranks, as they are all that a tree sees.
+    ranks, y = rankdata(numbers[train], axis=0) - (len(train) + 1) / 2, labels.y[train]
+    between = sum(ranks[y == k].sum(axis=0) ** 2 / (y == k).sum() for k in np.unique(y))
+    explained = between / np.maximum((ranks**2).sum(axis=0), 1)
+    return np.sort(np.argsort(-explained, kind="stable")[:most])
 
 
 def _booster(rows: int, classes: int, seed: int) -> Any:
@@ -85,23 +102,23 @@ def _booster(rows: int, classes: int, seed: int) -> Any:
     )
 
 
-def plain_booster(booster: Any, n_classes: int) -> tuple[Floats, TreeSum]:
+def plain_booster(booster: Any, columns: Ints, n_classes: int) -> tuple[Floats, TreeSum]:
     """scikit-learn has no public way to these trees; a test holds the copy to the original."""
     scored = booster.classes_[-booster.n_trees_per_iteration_ :]  # of two classes, the second
     start = np.full(n_classes, -np.inf)
     start[booster.classes_] = 0
     start[scored] = booster._baseline_prediction.ravel()
     trees = [
-        _plain_tree(tree.nodes, label, n_classes)
+        _plain_tree(tree.nodes, columns, label, n_classes)
         for one_round in booster._predictors
         for tree, label in zip(one_round, scored, strict=True)
     ]
     return start, TreeSum.of(trees)
 
 
-def _plain_tree(nodes: np.ndarray, label: int, n_classes: int) -> GrownTree:
+def _plain_tree(nodes: np.ndarray, columns: Ints, label: int, n_classes: int) -> GrownTree:
     is_leaf = nodes["is_leaf"].astype(bool)
     entries = nodes["value"][is_leaf], np.full(is_leaf.sum(), label), np.append(0, is_leaf.cumsum())
-    column = np.where(is_leaf, LEAF, nodes["feature_idx"])
+    column = np.where(is_leaf, LEAF, columns[nodes["feature_idx"]])
     output = csr_array(entries, (len(nodes), n_classes))
     return GrownTree(column, nodes["num_threshold"], nodes["left"], nodes["right"], output)

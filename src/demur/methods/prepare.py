@@ -13,6 +13,7 @@
 `cases.parquet` holds the untyped cells under their positions, beside each case's row and labels.
 """
 
+import json
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -94,7 +95,7 @@ def load_prepared_cases(cases_path: PathLike, table_path: PathLike) -> Cases:
     """The cases as `load_cases` gave them, for an analysis that types its training rows alone."""
     cells, table = pd.read_parquet(cases_path), read_json(table_path)
     own = {name: cells.pop(name).to_numpy(copy=True) for name in list(cells) if name.isalpha()}
-    roles = dict(cells.attrs.pop("roles"))
+    roles = json.loads(cells.attrs.pop("roles"))
     cells.columns = [name for name, role in roles.items() if role == "feature"]
     classes, notices = tuple(table["classes"]), tuple(table["notices"])
     labels = Labels(own["y"], len(classes), own.get("group"), own.get("time"))
@@ -119,5 +120,6 @@ def _stored(cases: Cases) -> pd.DataFrame:
     labels = {"y": cases.labels.y, "group": cases.labels.groups, "time": cases.labels.times}
     known = {name: values for name, values in labels.items() if values is not None}
     frame = pd.DataFrame({**cells, "row": cases.rows, "repeat": cases.repeats, **known})
-    frame.attrs = cases.cells.attrs | {"roles": list(cases.roles.items())}
+    # As one text, since pandas copies `attrs` deeply for every column that is read.
+    frame.attrs = cases.cells.attrs | {"roles": json.dumps(cases.roles)}
     return frame

@@ -84,6 +84,8 @@ class Evidence:
             return "constant", "the same in every row"
         if is_declared:
             return "category", "as declared"
+        if not matches(self._probe.plain, r"\d").any():
+            return self._kind_of_words()
         if self._holds_dates():
             return "date", "dates"
         if not self._holds_numbers():
@@ -198,11 +200,12 @@ class Evidence:
         distinct = self._distinct
         filled = ~distinct.gaps[distinct.codes]
         different, records = (~distinct.gaps).sum(), (filled & ~self._uncounted).sum()
-        words = 1 + pc.count_substring_regex(self._probe.texts, _WORD).to_numpy()
-        length = words.mean() if len(words) else 0
-        is_varied = different >= 0.25 * filled.sum() or (length >= 5 and different >= 100)
-        if length >= 2.5 and different >= 20 and is_varied:
-            return "text", f"free text of about {length:.0f} words"
+        if different >= 20:
+            words = 1 + pc.count_substring_regex(self._probe.texts, _WORD).to_numpy()
+            length = words.mean()
+            is_varied = different >= 0.25 * filled.sum() or (length >= 5 and different >= 100)
+            if length >= 2.5 and is_varied:
+                return "text", f"free text of about {length:.0f} words"
         if _ID_NAME.search(self._name):
             is_identifier = different >= max(3, 0.9 * records)
         else:
