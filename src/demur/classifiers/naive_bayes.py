@@ -86,7 +86,7 @@ class Frequencies:
         cells = ((codes + starts[:-1]) * n_classes + labels.y[:, None])[codes >= 0]
         counts = np.bincount(cells.astype(np.int64), minlength=starts[-1] * n_classes)
         counts = counts.reshape(-1, n_classes)
-        seen = counts.any(axis=1)
+        seen = counts.sum(axis=1) > 0
         smoothed = (counts + alpha) * seen[:, None]
         totals = np.add.reduceat(smoothed, starts[:-1]).repeat(levels, axis=0)
         log_shares = np.zeros(counts.shape)
@@ -132,7 +132,7 @@ class Normals:
         _add_normals(values, self.columns, *densities, scores)
 
 
-def _moments(x: Floats, y: Ints, n_classes: int) -> tuple[Floats, Floats, Floats]:
+def _moments(x: Floats, y: Ints, n_classes: int) -> tuple[Ints, Floats, Floats]:
     """Per line of `x` and class: the count, mean and variance of the known values."""
     known = ~np.isnan(x)
     cells, values = (np.arange(len(x))[:, None] * n_classes + y)[known], x[known]
