@@ -100,7 +100,7 @@ def best_in_hindsight(scores, correct, promise):
 def by_mapie(work, promise, test):
     def features(cells):
         typed = work.training.schema.parse(cells).features
-        return typed.assign(**{c: typed[c].dt.dayofyear for c in typed.select_dtypes("datetime")})
+        return typed.assign(**{c: typed[c].dt.day_of_year for c in typed.select_dtypes("datetime")})
 
     def probabilities(train, *others):
         fitted = boosting(X).fit(X.iloc[train], y[train])
