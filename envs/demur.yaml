@@ -19,6 +19,6 @@ dependencies:
   - xlsxwriter=3
   - pip
   - pip:  # conda-forge has these only in older versions, or not at all
-      - chardet==7.8.0
+      - chardetng-py==0.3.5
       - clevercsv==0.8.5
       - python-calamine==0.12.0

@@ -19,7 +19,7 @@ _IMPORT = re.compile(
 )
 _NUMERIC = ("numpy", "scipy", "pandas", "pyarrow", "scikit-learn", "numba")
 # These count only for the code that imports them.
-_OTHERS = ("chardet", "clevercsv", "python_calamine", "jinja2", "matplotlib", "seaborn")
+_OTHERS = ("chardetng_py", "clevercsv", "python_calamine", "jinja2", "matplotlib", "seaborn")
 _version = cache(version)
 
 

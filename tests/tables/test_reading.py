@@ -52,7 +52,7 @@ FORMS = {
     "clean": CLEAN,
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": saved(delimiter="\t").encode("utf-16"),
-    "utf-16 without a bom": CLEAN.encode("utf-16-le"),
+    "utf-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "cp1252": CLEAN.encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode()),
     "semicolons": saved(delimiter=";"),
@@ -94,6 +94,38 @@ def test_one_western_word_survives_far_down_a_file(file, word):
     assert read_cells(file(text.encode("cp1252"))).iloc[-1, 0] == word
 
 
+def towns(words):
+    rows = ([str(n), words[n % len(words)], "Fixed", f"{n / 7:.2f}"] for n in range(300))
+    return [["id", "town", "status", "amount"], *rows]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", ["España", "Muñoz", "año"]),
+        ("cp1252", ["Škoda", "Ford"]),
+        ("cp1252", ["€5", "20 °C", "µm"]),
+        ("cp1252", ["€€", "€€€"]),
+        ("cp1252", ["it’s", "“so”"]),
+        ("cp1251", ["Москва", "Казань", "Омск"]),
+        ("cp1253", ["Αθήνα", "Πάτρα", "Λάρισα"]),
+        ("cp932", ["とうきょう", "大阪", "髙島屋①"]),
+        ("cp949", ["서울특별시", "부산광역시", "똠방각하"]),
+        ("gb18030", ["北京市", "上海市", "广州市"]),
+        ("utf-8", ["Łódź", "€€"]),
+    ],
+)
+def test_a_code_page_is_known_by_its_few_words(file, encoding, words):
+    table = towns(words)
+    assert rows_of(read_cells(file(saved(table).encode(encoding)))) == table
+
+
+def test_every_western_character_survives_alone(file):
+    for character in bytes(range(128, 256)).decode("cp1252", "ignore"):
+        table = towns([f"a{character}b", f"12 {character}", character])[:9]
+        assert rows_of(read_cells(file(saved(table).encode("cp1252")))) == table
+
+
 def test_settings_settle_the_layout(file):
     path = file("a:b\nŁódź:1\nx:2\n".encode("cp1250"))
     given = FileSettings(encoding="cp1250", separator=":", header=2)
@@ -129,6 +161,7 @@ def test_headers(file, text, expected, table):
         ('a,b\n1,2\n1,2\n3,"open\n4,5\n', "line 4 has a quote"),
         ("a,b\n1,2\n1," + "x" * 140_000, "131,072 characters"),
         (",".join(map(str, range(20_001))), "20,000 columns"),
+        (CLEAN.encode("utf-16-le"), "set encoding"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not CSV"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged"),
         (b"PK\x03\x04 cut", "workbook"),

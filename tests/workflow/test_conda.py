@@ -15,7 +15,7 @@ import demur
 from demur.fingerprint import versions
 for module in pkgutil.walk_packages(demur.__path__, "demur."):
     importlib.import_module(module.name)
-import chardet, clevercsv, python_calamine, threadpoolctl, xlsxwriter
+import chardetng_py, clevercsv, python_calamine, threadpoolctl, xlsxwriter
 print(json.dumps(versions()))
 """
 

@@ -1,5 +1,6 @@
 """CSV and its kin: from bytes to lines to cells."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -10,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
+import chardetng_py
 import pyarrow as pa
 import pyarrow.csv
 
@@ -19,11 +21,8 @@ from demur.tables import limits
 from demur.tables.layout import Row
 from demur.tables.spelling import fold, matches
 
-# Latin code pages differ in too few bytes to be told apart, so only the Western one competes.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"),
-)
+# What the web's names for these stand for is wider than Python's codecs of those names.
+_WINDOWS_CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950"}
 MARKS = ",;\t|"
 
 
@@ -37,21 +36,24 @@ def magic(path: Path) -> bytes:
 
 
 def detect_encoding(path: Path) -> str:
-    """By the first block that is not plain ASCII, as only that can tell."""
-    import chardet
-
+    """By the first cells that are not plain ASCII, as only those can tell."""
     with open_bytes(path) as file:
         first = block = file.read(2**16)
         while block and block.isascii():
             block = file.read(2**16)
-        block += file.read(2**10)  # its only letter may straddle its end
-    sample = (block or first).replace(b"\x1b", b" ")  # colour codes would pass for binary data
-    found = chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)
-    if found["encoding"] is None:
+        block += file.readline(limits.LONGEST_LINE)
+    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" in first[:16]:
         raise InputError(
             "it is not CSV, Excel, Parquet or ARFF. If it is text, set encoding (--encoding)."
         )
-    return found["encoding"]
+    cells = (cell for cell in re.split(rb'[,;\t\r\n"]', block) if not cell.isascii())
+    # A repeated sign, as in the price class €€, would pass for a Cyrillic word.
+    sample = b" ".join(dict.fromkeys(c[:1] if len(set(c)) == 1 else c for c in cells))
+    # Latin code pages differ in too few bytes to be told apart. This hint favours the Western one.
+    found = chardetng_py.detect(sample, allow_utf8=True, tld=b"uk")
+    return _WINDOWS_CODECS.get(found) or codecs.lookup(found).name
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:

@@ -149,7 +149,7 @@ def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
     if magic in _WORKBOOKS:
         return _sheet_chunks(request)
     encoding = request.settings.encoding or delimited.detect_encoding(request.path)
-    if not request.settings.encoding and not encoding.startswith(("ascii", "utf")):
+    if not request.settings.encoding and not encoding.startswith("utf"):
         request.notices.append(
             f"The text was read as {encoding}. If letters look wrong, set encoding (--encoding)."
         )
