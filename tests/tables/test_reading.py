@@ -71,6 +71,8 @@ FORMS = {
     "trailing separator": saved([NAMES, *([*row, ""] for row in ROWS)]),
     "padded names": saved([[f" {name} " for name in NAMES], *ROWS]),
     "second section": saved([NAMES, ROWS[0], ["Second region"], NAMES, *ROWS[1:]]),
+    "sqlcmd": saved([NAMES, ["-" * len(name) for name in NAMES], *ROWS]) + "\n(3 rows affected)\n",
+    "psql": saved(delimiter="|") + "(3 rows)\n",
     "total": CLEAN + "Total,16.5,,\n",
     "notes beside": saved([[*NAMES, "", "Key"], *([*row, "", ""] for row in ROWS)]),
 }

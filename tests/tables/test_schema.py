@@ -47,6 +47,10 @@ def parsed(training, new, **given):
         ("x", ["09:30", "5:15 pm"], "date"),
         ("x", [20240131, 20240201], "date"),
         ("opened_at", [45296, 45339], "date"),
+        ("created_at", [1707753911, 1708541732], "date"),
+        ("Timestamp", [1707753911123, 1708541732456], "date"),
+        ("revenue", [1707753911, 1708541732], "number"),
+        ("x", [f"{hours}:10:05" for hours in range(25)], "number"),
         ("x", NOTES, "text"),
         ("x", range(100, 160), "identifier"),
         ("x", [f"T-{n}" for n in range(30)], "identifier"),
@@ -107,6 +111,34 @@ def test_an_unreadable_value_is_its_rows_problem_alone(text):
     values, problems = parsed([1.5, 2.0], [text, "3", "n/a"])
     assert values == pytest.approx([np.nan, 3, np.nan], nan_ok=True)
     assert problems == [f"cannot read {text!r} in column 'x'", "", ""]
+
+
+def test_an_accountants_dash_is_zero_beside_a_currency_and_missing_alone():
+    values, problems = parsed(["$1.50", " $-   "], [" $ -   ", "-   €", "-", "($2.50)"])
+    assert values == pytest.approx([0, np.nan, np.nan, -2.5], nan_ok=True)
+    assert [bool(problem) for problem in problems] == [False, True, False, False]
+    assert parsed(["1,50 €", "2,00 €"], ["-   €"]) == ([0], [""])
+
+
+def test_durations_are_hours_and_fit_only_their_own_form():
+    assert parsed(["0:10:00", "72:00:00"], ["100:30:36"]) == ([pytest.approx(100.51)], [""])
+    assert parsed(["0:10:00", "72:00:00"], ["59:10"])[1] != [""]
+    assert parsed([1.5, 2.0], ["1:30"])[1] != [""]
+
+
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        ("10MAY2024", "2024-05-10"),
+        ("10may2024:08:30:00", "2024-05-10 08:30"),
+        ("2024年5月10日", "2024-05-10"),
+        ("2024年5月10日 8:30", "2024-05-10 08:30"),
+        ("1715329800", "2024-05-10 08:30"),
+        ("1715329800999", "2024-05-10 08:30"),
+    ],
+)
+def test_dates_as_other_programs_write_them(text, moment):
+    assert parsed(["2024-01-31", "2024-02-01"], [text]) == ([pd.Timestamp(moment)], [""])
 
 
 def test_units_and_usual_words_are_remembered():

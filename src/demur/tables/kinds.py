@@ -12,7 +12,7 @@ from demur.arrays import Bools, Floats
 from demur.errors import InputError
 from demur.settings.table import FileSettings
 from demur.tables.columns import Column, Kind
-from demur.tables.notation import date_readings, number_readings
+from demur.tables.notation import DURATION, date_readings, number_readings, unix_seconds
 from demur.tables.spelling import Distinct, as_text, matches, tidy
 from demur.tables.values import Habits, Values, plain_numbers, read_dates, read_numbers, typed_dates
 
@@ -22,7 +22,7 @@ _ID_NAME = re.compile(
     r"|[a-z]I[dD]$"
 )
 _DATE_NAME = re.compile(
-    r"(?i:(^|[\W_])(date|datum)($|[\W_])|_at$|_on$|^(opened|closed|created|updated)$)|[a-z]Date$"
+    r"(?i:(^|[\W_])(date|datum|timestamp)($|[\W_])|_at$|_on$|^(opened|closed|created|updated)$)|[a-z]Date$"
 )
 _FAILED_NUMBER = r"^(#.*[!?]|#+|[-+]?inf(inity)?)$"
 _WORD = r"\s\pL|\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}"
@@ -84,7 +84,7 @@ class Evidence:
             return "constant", "the same in every row"
         if is_declared:
             return "category", "as declared"
-        if not matches(self._probe.plain, r"\d").any():
+        if not matches(self._probe.plain, r"[-\d]").any():
             return self._kind_of_words()
         if self._holds_dates():
             return "date", "dates"
@@ -134,7 +134,11 @@ class Evidence:
     def _holds_dates(self) -> bool:
         readable = date_readings(self._probe.plain, self.settings.date_order == "ymd").readable
         is_number = matches(self._probe.plain, r"^\d+$")
-        return bool((readable & ~is_number).any()) and self._few_strays(self.dates)
+        if not (readable & ~is_number).any():
+            return False
+        if matches(self._probe.plain, DURATION).all():  # times of day, unless one is past 24:00
+            return not (self.dates.unreadable & ~self.numbers.unreadable).any()
+        return self._few_strays(self.dates)
 
     def _holds_numbers(self) -> bool:
         if not number_readings(self._probe.plain)[0].readable.any():
@@ -176,7 +180,9 @@ class Evidence:
 
     def _are_day_numbers(self, known: Floats) -> bool:
         is_compact = known.min() > 19_000_000 and known.max() < 21_000_000  # 20240131
-        is_serial = known.min() > 20_000 and known.max() < 60_000 and _DATE_NAME.search(self._name)
+        is_serial = _DATE_NAME.search(self._name) and (
+            (known.min() > 20_000 and known.max() < 60_000) or (unix_seconds(known) > 0).all()
+        )
         return bool(is_compact or is_serial) and not self.dates.unreadable.any()
 
     def _are_serials(self, values: Floats) -> bool:

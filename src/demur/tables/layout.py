@@ -17,6 +17,8 @@ from demur.tables.limits import MOST_COLUMNS, check_limit
 from demur.tables.spelling import GAPS, fold, matches, spelled, tidy
 
 _FIGURE = re.compile(r"[-+−(]?[$€£]?[.,]?\d[-+\d.,:/ etz]*[%)€]?")  # a number or a date
+_RULE = re.compile(r"[-+:]*")
+_REMARK = re.compile(r"^(#|`|-{3}|\x1a|\(\d+ rows?\))|^[^,;\t|]*[^\W\d] [^,;\t|]*$")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal):?")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|(in )?([%$€£]|°[cf]|[kcmμ]?[glmsw][23]?|k?wh|h|min|ft|in|lbs?|eur|usd|gbp|pcs"
@@ -146,9 +148,11 @@ def _header_votes(row: Keys, below: list[Keys]) -> int:
 
 
 def _is_second_header(rows: list[Keys]) -> bool:
-    """Units over columns of numbers, or one word over many columns, as surveys have."""
+    """A rule of dashes, units over numbers, or one word over many columns, as surveys have."""
     if len(rows) < 2:
         return False
+    if all(_RULE.fullmatch(key) for key in rows[0]) and "---" in "".join(rows[0]):
+        return True
     cells = [pair for pair in zip(rows[0], _columns(rows[1:]), strict=False) if pair[0] not in GAPS]
     if not cells or any(_is_figure(key) or key in column for key, column in cells):
         return False
@@ -253,7 +257,7 @@ def _is_aside(line: int, cells: list[str], layout: Layout) -> bool:
     may_be_padded = len(cells) == layout.usual or layout.ends_filled
     if may_be_padded and len(cells) >= end and _is_blank(cells[end:]):
         return False
-    if len(cells) == 1 and re.search(r"^(#|`|-{3}|\x1a)|^[^,;\t|]*[^\W\d] [^,;\t|]*$", cells[0]):
+    if len(cells) == 1 and _REMARK.search(cells[0]):
         return True
     raise InputError(
         f"line {line:,} has {len(cells):,} cell(s) where the table has {layout.length:,}: "

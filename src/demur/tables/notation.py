@@ -11,7 +11,9 @@ from demur.tables.spelling import flags, matches
 
 DAY = 86_400
 CURRENCY = r"[$€£¥₹]"
+DURATION = r"^(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d))?$"
 
+_ACCOUNTING_ZERO = rf"^(?:({CURRENCY}) *-|- *({CURRENCY}))$"
 _BARE = r"^-?[\d.,]+(e[-+]?\d+)?$"
 _DRESSED = (
     rf"^(?P<open>\()?(?P<sign>[-+−–]?) ?(?P<before>{CURRENCY}|usd|eur|gbp|chf|r\$)? ?(?P<inner>-?)"
@@ -28,6 +30,9 @@ _DATE = (
 _SHORTHANDS = (
     (r"\p{Mn}", ""),  # accents
     (r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3"),
+    (r"^(\d\d)([a-z]{3})(\d{4})(?::|$)", r"\1-\2-\3 "),  # SAS and Stata
+    (r"^(\d{4})年(\d\d?)月(\d\d?)日 ?", r"\1-\2-\3 "),
+    (r" $", ""),
     (r"^((?:19|20)\d\d)[-/](\d\d)$", r"\1-\2-01"),
     (r"^([a-z]{3,9}|\d\d)[-/ ]((?:19|20)\d\d)$", r"\2-\1-01"),
     (r"^(\d\.\d\d?|\d\d\.\d)\.\d\d?$", "version"),
@@ -84,9 +89,11 @@ class Readings:
 def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
     """Lower-case texts with a decimal point and with a decimal comma, and each one's unit."""
     units, signs = np.full(len(texts), "", object), np.ones(len(texts))
-    dressed = ~matches(texts, _BARE)
+    dressed, timed = ~matches(texts, _BARE), matches(texts, DURATION)
+    durations = texts.filter(timed)
     if dressed.any():
-        part = _parts(texts.filter(dressed), _DRESSED)
+        written = pc.replace_substring_regex(texts.filter(dressed), _ACCOUNTING_ZERO, r"\10\2")
+        part = _parts(written, _DRESSED)
         opened, closed = matches(part["open"], r"\("), matches(part["close"], r"\)")
         minus = opened | matches(part["sign"], "[-−–]")
         minus |= matches(part["inner"], "-") | matches(part["close"], "-")
@@ -96,6 +103,11 @@ def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
         digits = pc.if_else(matches(part["after"], "%"), _per_cent(part["digits"]), part["digits"])
         texts = pc.replace_with_mask(texts, pa.array(dressed), digits)
     point, comma = signs * _numbers(texts, ".", ","), signs * _numbers(texts, ",", ".")
+    if timed.any():
+        hours, minutes, seconds = map(_integers, _parts(durations, DURATION).values())
+        point[timed] = comma[timed] = hours + minutes / 60 + np.nan_to_num(seconds) / 3600
+        # Two parts may as well be minutes and seconds, so they must not mix with three.
+        units[timed] = np.where(np.isnan(seconds), "h:mm", "h:mm:ss")
     return Readings((".", ","), point, comma), units
 
 
@@ -137,9 +149,16 @@ def date_readings(texts: pa.Array, year_first: bool = False) -> Readings:
 
 
 def serial_dates(texts: pa.Array) -> Floats:
-    """A spreadsheet's day numbers, from 1927 to 2091, as seconds from 1970."""
-    days = number_readings(texts)[0].under("")
-    return np.where((days >= 10_000) & (days < 70_000), np.round((days - 25_569) * DAY), np.nan)
+    """A spreadsheet's day numbers, from 1927 to 2091, or Unix times, as seconds from 1970."""
+    serials = number_readings(texts)[0].under("")
+    days = np.where((serials >= 10_000) & (serials < 70_000), serials - 25_569, np.nan)
+    return np.fmax(np.round(days * DAY), unix_seconds(serials))
+
+
+def unix_seconds(numbers: Floats) -> Floats:
+    """Unix times of the years 2001 to 2065, given in seconds or milliseconds. Else NaN."""
+    seconds = np.floor(np.where(numbers >= 1e12, numbers / 1000, numbers))
+    return np.where((seconds >= 1e9) & (seconds < 3e9), seconds, np.nan)
 
 
 def _parts(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
