@@ -21,7 +21,7 @@ def main(options: Namespace) -> int:
     decision = model.decide(row, settings).iloc[0]
     outcome = "accepted" if decision["accepted"] else f"deferred ({decision['reason']})"
     threshold = model.thresholds[model.classes.index(decision["prediction"])]
-    needs = "any will do" if threshold < 0 else f"it must exceed {threshold:.4f}"
+    needs = "this model needs no minimum" if threshold < 0 else f"it must exceed {threshold:.4f}"
     say(
         f"Row {options.row}: {decision['prediction']}, {outcome}.",
         f"Reliability {decision['reliability']:.4f}" + (f"; {needs}." if threshold <= 1 else "."),
