@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -17,15 +19,27 @@ _PARTIAL = ".partial-"
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """A scratch path with the same extension, which takes `path`'s place if the block succeeds."""
+    """A scratch path with the same extension, which takes `path`'s place if the block succeeds.
+
+    A link stays a link and a file keeps its permissions. A pipe or device is written into.
+    """
     path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f"{_PARTIAL}{os.getpid()}-{path.name}")
+    if path.exists() and not path.is_file():
+        with TemporaryDirectory() as folder:
+            yield (scratch := Path(folder, path.name))
+            with scratch.open("rb") as written, path.open("wb") as stream:
+                shutil.copyfileobj(written, stream)
+        return
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f"{_PARTIAL}{os.getpid()}-{path.name}")
     try:
         yield scratch
         with scratch.open("rb") as written:  # a network disk may only now say that it is full
             os.fsync(written.fileno())
-        scratch.replace(path)
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
 
