@@ -13,6 +13,10 @@ from demur.errors import InputError
 from demur.methods.plugins import check_plugins
 from demur.progress import log
 
+_OWN_PAGE = "· Demur</title>".encode()
+_SIGNS_OF_A_RUN = ("logs/prepare.log", "provenance.json", "model.demur")
+_STUDY_OUTPUTS = ("report.html", "certificate.json", "answer.json", "compare", "select", "scored")
+
 
 def read_config(file: Path) -> dict[str, Any]:
     if not file.is_file():
@@ -61,12 +65,27 @@ def with_files_found(
 
 def check_config(config: Config, folder: Path) -> None:
     """Raise an `InputError` for a table or plug-in that its analyses could not work with."""
+    _check_room(config, folder / "results")
     with chdir(folder if folder.is_dir() else "."):
         for study in config.studies:
             try:
                 _check_study(study, config.seed)
             except InputError as error:
                 raise InputError(f"Study {study.name!r}: {error}") from None
+
+
+def _check_room(config: Config, results: Path) -> None:
+    """Many projects have a folder of this name, and what they keep there must not be replaced."""
+    index = results / "index.html"
+    foreign = [index] if index.is_file() and _OWN_PAGE not in index.read_bytes() else []
+    for folder in (results / study.name for study in config.studies):
+        if not any((folder / name).exists() for name in _SIGNS_OF_A_RUN):
+            foreign += [folder / name for name in _STUDY_OUTPUTS if (folder / name).exists()]
+    if foreign:
+        raise InputError(
+            f"Demur did not write {str(foreign[0])!r}, and would replace it. Move it, or work in "
+            "another folder (--dir)."
+        )
 
 
 def _check_study(study: Study, seed: int) -> None:

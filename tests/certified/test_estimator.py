@@ -125,6 +125,13 @@ def test_a_class_that_cannot_be_certified_defers_only_itself():
     assert "never finds the classes 'a', 'b'" in verdict.headline(model.certificate_)
 
 
+def test_too_few_groups_are_not_blamed_on_the_columns(callouts):
+    X, y = callouts(400, seed=0)
+    with pytest.warns(UserWarning, match="Too few groups"):
+        model = CertifiedClassifier("nb").fit(X, y, groups=np.arange(len(y)) % 4)
+    assert verdict.advice(model.certificate_) == [model.certificate_["shortfall"]]
+
+
 def test_too_few_rows_give_a_model_that_predicts_and_advice(callouts):
     X, y = callouts(100, seed=0)
     with pytest.warns(UserWarning, match="Too few rows.*45"):

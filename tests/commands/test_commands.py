@@ -57,6 +57,18 @@ def test_a_partial_run_does_not_print_the_answer_of_other_settings(demur, result
     )
 
 
+@pytest.mark.parametrize(
+    "name", ["index.html", "past cases/report.html", "past cases/scored/a.csv"]
+)
+def test_a_users_own_results_are_not_replaced(demur, past, tmp_path, name):
+    own = tmp_path / "results" / name
+    own.parent.mkdir(parents=True)
+    own.write_text("mine")
+    status, _, notices = demur("run", past, "--target", "status", "--dir", tmp_path)
+    assert (status, own.read_text()) == (2, "mine")
+    assert "would replace it" in notices
+
+
 def test_predict_keeps_every_row_and_cell(demur, model, past):
     status, output, notices = demur(
         "predict", model, past, "--significance", 0.1, "--spot-check", 0.5

@@ -83,20 +83,19 @@ def advice(certificate: Certificate) -> list[str]:
             f"Cross-validation gave this target a {chance(certificate['chance'])} chance, "
             "but the hold-out did not bear it out. Certify again on new cases.",
         ]
-    if attainable is None:
-        lines.append("No accuracy of 50% or more looks attainable on this table.")
-    else:
+    if attainable is not None:
         share = next(
             row["expected_share"] for row in certificate["menu"] if row["accuracy"] == attainable
         )
         lines.append(
             f"{percent(attainable)} accuracy looks attainable, for {percent(share, 0)} of cases."
         )
+    elif not certificate["shortfall"]:
+        lines.append("No accuracy of 50% or more looks attainable on this table.")
     if needed is None:
-        return [
-            *lines,
-            "More rows alone are unlikely to reach this target; more telling columns may.",
-        ]
+        # Cross-validation on too few rows or groups cannot tell that more would not help.
+        hopeless = "More rows alone are unlikely to reach this target; more telling columns may."
+        return lines if certificate["shortfall"] else [*lines, hopeless]
     more = ceil((needed - certificate["holdout_rows"]) / certificate["holdout"])
     rounded = int(float(f"{more:.2g}"))
     return [*lines, f"This target would likely take about {rounded:,} more {certificate['unit']}."]
