@@ -24,12 +24,17 @@ class Progress:
     def __init__(self, work: str, total: int | None = None, every_seconds: float = 10) -> None:
         self.work, self.total, self.every_seconds = work, total, every_seconds
         self.done = 0
-        self.reported_at = time.monotonic()
+        self.started_at = self.reported_at = time.monotonic()
 
     def advance(self, steps: int = 1) -> None:
         self.done += steps
         if time.monotonic() - self.reported_at >= self.every_seconds:
             self.reported_at = time.monotonic()
-            log.info(
-                "%s: %s%s", self.work, f"{self.done:,}", f" of {self.total:,}" if self.total else ""
-            )
+            log.info("%s: %s%s", self.work, f"{self.done:,}", self._rest())
+
+    def _rest(self) -> str:
+        if not self.total:
+            return ""
+        pace = (self.reported_at - self.started_at) / max(self.done, 1)
+        minutes = round(pace * (self.total - self.done) / 60)
+        return f" of {self.total:,}" + (f", about {minutes:,} min left" if minutes > 0 else "")

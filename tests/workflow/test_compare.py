@@ -128,6 +128,8 @@ def test_three_studies_are_gathered_on_a_page(snakemake, folder, tmp_path):
     config = {"studies": [study("007", seeds=[5, 6]), study("8"), made]}
     for repeat in ("007/compare", "007/compare/seed-6", "8/compare", "1e3/compare"):
         shutil.copytree(folder / "results/whole/compare", tmp_path / "results" / repeat)
+    for name in ("007", "8", "1e3"):
+        shutil.copytree(folder / "results/whole/logs", tmp_path / "results" / name / "logs")
     rules = ["gather_studies", "report_across", "across_studies"]
     snakemake(tmp_path, config, "across_studies", "--allowed-rules", *rules)
     across = tmp_path / "results/across-studies"

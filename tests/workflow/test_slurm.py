@@ -30,7 +30,7 @@ def submissions(folder):
 def test_a_cluster_retries_a_cancelled_job_and_gives_the_same_bytes(install, tmp_path):
     local, folder = new_folder(tmp_path, "local"), new_folder(tmp_path, "cluster")
     install.demur(local, "run", write_config(local, {"studies": [small_study()]}))
-    split = small_study(compare={"folds_per_job": 1}, select={"runs_per_job": 1})
+    split = small_study(compare={"folds_per_job": 1}, select={"runs_per_job": 2})
     config = folder / write_config(folder, {"studies": [split]})
 
     options = ["--dir", folder, "--", "--profile", "slurm", *WITHOUT_ACCOUNTS]

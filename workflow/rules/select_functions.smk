@@ -25,8 +25,9 @@ def select_results(names):
 
 
 def select_threads(study):
-    """A small table's members are too quick to share out."""
-    return 4 if study.synthetic or table_megabytes(study) > 0.05 else 1
+    """Whole runs use the cores best. Threads are for a few runs whose members are slow to train."""
+    is_slow = study.synthetic or table_megabytes(study) > 0.05
+    return 4 if is_slow and len(select_parts(study)) < 4 else 1
 
 
 def select_minutes(wildcards, attempt):
@@ -34,8 +35,7 @@ def select_minutes(wildcards, attempt):
     study = STUDIES[wildcards.study]
     searches = (int(wildcards.last) - int(wildcards.first) + 1) * (1 + study.select.outer_folds)
     effort = study.select.population * (study.select.generations + 1) / 1000
-    each = effort * (1 if select_threads(study) == 1 else 10)
-    return int((15 + searches * each) * 2 ** (attempt - 1))
+    return int((15 + 5 * searches * effort) * 2 ** (attempt - 1))
 
 
 def published_by_ruta(study):

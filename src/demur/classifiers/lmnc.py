@@ -1,7 +1,7 @@
 """lmnc: a network with one hidden layer of logistic units, trained by Levenberg-Marquardt."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from demur.classifiers.numeric import Sample, Trainer
 from demur.errors import InputError
 from demur.plain import stored
 from demur.seeds import stream
+
+_NETWORKS_KEPT = 4096
 
 
 @stored("network")
@@ -86,13 +88,16 @@ class LMNCClassifier(CappedClassifier):
         def start(width: int) -> Floats:
             return first_weights(width, units, len(targets), seed)
 
-        def train(columns: Ints) -> Network:
+        # Under `max_columns`, many subsets of the features come down to the same columns.
+        @lru_cache(_NETWORKS_KEPT)
+        def train(chosen: tuple[int, ...]) -> Network:
+            columns = np.array(chosen)
             scaling = lowest[columns], ranges[columns]
             inputs = _inputs(sample.x[columns], *scaling)
             weights = marquardt(inputs, targets, sample.y, start(len(columns)), units, epochs)
             return Network(columns, *scaling, units, weights)
 
-        return train
+        return lambda columns: train(tuple(columns.tolist()))
 
 
 def first_weights(width: int, units: int, outputs: int, seed: int) -> Floats:

@@ -15,13 +15,13 @@ from demur.selection.built_in import built_in
 from demur.selection.cube import systems_of
 from demur.selection.designs import DESIGNS, Found, Problem
 from demur.selection.losses import accepted_share
+from demur.selection.outputs import WORK_WORTH_THREADS, work_of
 from demur.settings.compare import BasePlugin
 from demur.settings.plugin import Plugin
 from demur.settings.select import SelectSettings
 from demur.tables.folds import make_splits
 
 GENETIC_DESIGNS = 2
-CELLS_OF_A_LONG_SEARCH = 20_000
 
 
 def select_runs(
@@ -29,12 +29,13 @@ def select_runs(
 ) -> dict[str, Any]:
     """The record of these runs, as plain data. A run depends on the seed and its number alone."""
     searches = len(runs) * (1 + settings.outer_folds) * GENETIC_DESIGNS
-    if runs[0] == 0 and prepared.features.size >= CELLS_OF_A_LONG_SEARCH:
+    if runs[0] == 0 and _is_long(prepared):
         log.info(
-            "each run searches %d times. Fewer select.runs, generations or search_rows end sooner.",
+            "each run searches %d times, which takes minutes. Fewer select.runs, generations or "
+            "search_rows end sooner.",
             1 + settings.outer_folds,
         )
-    about = f"runs {runs[0]} to {runs[-1]}, generations"
+    about = f"run {' to '.join(map(str, sorted({runs[0], runs[-1]})))}, generations"
     runner = _Runner(prepared, settings, Progress(about, searches * (settings.generations + 1)))
     space = {
         "rows": len(prepared.labels),
@@ -47,6 +48,11 @@ def select_runs(
         "accuracy": settings.accuracy,
     }
     return {"space": space, "runs": [runner.run(n, child_seed(seed, "select", n)) for n in runs]}
+
+
+def _is_long(prepared: Prepared) -> bool:
+    data = prepared.encoded(np.arange(len(prepared.labels)))
+    return work_of(data, prepared.labels) >= WORK_WORTH_THREADS
 
 
 class _Runner:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from demur.arrays import Floats
+from demur.classifiers.numeric import MOST_LEVELS
 from demur.compute import thread_map
 from demur.selection.cube import Member
 from demur.selection.members import Fold, Pool
@@ -13,7 +14,12 @@ from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels, Split
 
 CACHE_BYTES = 2**29
-CELLS_WORTH_THREADS = 10_000
+WORK_WORTH_THREADS = 15_000
+
+
+def work_of(data: Encoded, labels: Labels) -> int:
+    """Roughly what it costs to train a member: rows × numbers and indicators × classes."""
+    return len(data) * int(data.levels.clip(1, MOST_LEVELS).sum()) * labels.n_classes
 
 
 class OutOfFold:
@@ -30,7 +36,7 @@ class OutOfFold:
         self.truth = np.concatenate([labels.y[test] for _, test in splits])
         self.member_bytes = 8 * labels.n_classes * len(self.truth)
         self._folds = [Fold(pool, data, labels, split) for split in splits]
-        self._threaded = data.values.size >= CELLS_WORTH_THREADS
+        self._threaded = work_of(data, labels) >= WORK_WORTH_THREADS
         self._capacity = cache_bytes // self.member_bytes
         self._posteriors = np.empty((0, labels.n_classes, len(self.truth)))
         self._places: OrderedDict[Member, int] = OrderedDict()

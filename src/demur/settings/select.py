@@ -121,7 +121,7 @@ class SelectSettings(SearchSettings):
     """Whether the `greedy` design runs beside the paper's."""
     runs: int = Field(10, ge=1)
     """Independent runs, each with its own seed and folds."""
-    runs_per_job: int = Field(5, ge=1)
+    runs_per_job: int = Field(1, ge=1)
     """How the runs are split over jobs. It changes no result."""
     outer_folds: int = Field(5, ge=2)
     """Folds that give the held-out error. Each takes a search of its own, in every run."""
