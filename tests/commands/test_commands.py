@@ -128,6 +128,16 @@ def test_explain_shows_the_decision_and_the_row_itself_as_nearest(demur, model, 
     assert header.split()[2:4] == ["row", "7"]
 
 
+def test_explain_shows_cells_that_hold_lists(demur, tmp_path):
+    table = pd.DataFrame({"tags": [["a", "b"], ["c"]] * 100, "status": ["x", "y"] * 100})
+    file, model = tmp_path / "past.parquet", tmp_path / "model.demur"
+    table.to_parquet(file)
+    package.CertifiedClassifier("nb").fit(table[["tags"]], table["status"]).save(model)
+    status, output, _ = demur("explain", model, file, "--row", 0, "--cases", file)
+    assert status == 0
+    assert "['a', 'b']" in output
+
+
 def test_audit_exits_3_on_an_alarm_and_writes_a_page(demur, model, past, tmp_path):
     assert demur("audit", model, past)[0] == 0
     pd.read_csv(past).eval("mileage = mileage + 40").to_csv(tmp_path / "new.csv", index=False)

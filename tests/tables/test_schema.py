@@ -51,6 +51,7 @@ def parsed(training, new, **given):
         ("Timestamp", [1707753911123, 1708541732456], "date"),
         ("revenue", [1707753911, 1708541732], "number"),
         ("x", [f"{hours}:10:05" for hours in range(25)], "number"),
+        ("x", [2**62 + n % 3 for n in range(9)], "category"),
         ("x", NOTES, "text"),
         ("x", range(100, 160), "identifier"),
         ("x", [f"T-{n}" for n in range(30)], "identifier"),
@@ -123,6 +124,8 @@ def test_an_accountants_dash_is_zero_beside_a_currency_and_missing_alone():
 def test_durations_are_hours_and_fit_only_their_own_form():
     assert parsed(["0:10:00", "72:00:00"], ["100:30:36"]) == ([pytest.approx(100.51)], [""])
     assert parsed(["0:10:00", "72:00:00"], ["59:10"])[1] != [""]
+    typed = pd.to_timedelta(["10min", "72h", "90.5s"])
+    assert parsed(typed, ["100:30:36"]) == parsed(["0:10:00", "72:00:00"], typed[1:2] * 100.51 / 72)
     assert parsed([1.5, 2.0], ["1:30"])[1] != [""]
 
 

@@ -11,7 +11,7 @@ from demur.commands.options import file_settings
 from demur.commands.terminal import say, say_table
 from demur.errors import InputError
 from demur.settings.table import FileSettings
-from demur.tables.spelling import find_column
+from demur.tables.spelling import find_column, spelled
 
 
 def main(options: Namespace) -> int:
@@ -76,4 +76,4 @@ def _similar_cases(
 
 
 def _text(cell: object) -> str:
-    return "(empty)" if pd.isna(cell) or not str(cell).strip() else str(cell).strip()
+    return spelled(cell).strip() or "(empty)"

@@ -11,7 +11,7 @@ from demur.tables.spelling import flags, matches
 
 DAY = 86_400
 CURRENCY = r"[$€£¥₹]"
-DURATION = r"^(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d))?$"
+DURATION = r"^(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d)(?:[.,]\d+)?)?$"
 
 _ACCOUNTING_ZERO = rf"^(?:({CURRENCY}) *-|- *({CURRENCY}))$"
 _BARE = r"^-?[\d.,]+(e[-+]?\d+)?$"

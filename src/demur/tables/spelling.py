@@ -92,6 +92,10 @@ def spelled(cell: Any) -> str:
         return str(int(cell))
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
+    if isinstance(cell, datetime.timedelta) and cell.days >= 0:
+        minutes, seconds = divmod(int(cell.total_seconds()), 60)
+        fraction = f".{cell.microseconds:06}" if cell.microseconds else ""
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}{fraction}"
     return str(cell)
 
 

@@ -69,7 +69,9 @@ def plain_numbers(column: pd.Series, settings: FileSettings) -> Values | None:
     if column.dtype.kind in "iuf":
         if column.dtype.kind == "f" and column.dtype.itemsize == 4:  # as a text file holds them
             return Values.of(_floats(pa.array(column).cast(pa.string())))
-        return Values.of(column.to_numpy(np.float64, na_value=np.nan))
+        values = column.to_numpy(np.float64, na_value=np.nan)
+        may_be_codes = column.dtype.kind != "f" and (np.abs(values) >= 1e15).any()
+        return None if may_be_codes else Values.of(values)
     if not isinstance(column.dtype, pd.StringDtype):
         return None
     texts = arrow_text(column)
