@@ -76,3 +76,11 @@ def test_thousands_of_categories_gaps_and_a_one_row_class(base):
     fitted = base.set_params(random_state=0).fit(X[:5000], y[:5000])
     assert fitted.score(X[5000:], y[5000:]) > 0.9
     assert (fitted.predict_proba(X[:1]) == fitted.predict_proba(X[:50])[:1]).all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("base", BASES, ids=repr)
+def test_the_largest_float_as_a_mark_for_gaps_overflows_nothing(base):
+    X, y = make_classification(300, 4, class_sep=2, random_state=0)
+    X[::20, 0], X[5::20, 0] = np.finfo(float).max, np.finfo(float).min
+    assert base.set_params(random_state=0).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.9

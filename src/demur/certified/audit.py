@@ -156,8 +156,8 @@ def _moves(
     profile, rows = model.profile, int(tested.sum())
     if profile is None or not profile.rows:
         return []
-    table = profile.questions(judged.data, model.intake)
-    table.loc[len(table)] = [None, "accepted"]
+    questions = [*profile.questions(judged.data, model.intake), (None, "accepted")]
+    table = pd.DataFrame(questions, columns=["column", "rows"])
     before = np.append(profile.counts, model.certificate["accepted"])
     now = np.append(profile.count(judged.data.take(tested)), accepted[tested].sum())
     table = table.assign(before=before / profile.rows, now=now / rows)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from demur.arrays import Bools, Floats, Ints
 from demur.certified.familiarity import are_years
@@ -46,8 +45,8 @@ class Profile:
     def asks_for_new(self, data: Encoded) -> Bools:
         return data.categorical[self.columns] & (self.values == UNSEEN)
 
-    def questions(self, data: Encoded, intake: Intake) -> pd.DataFrame:
-        """The `column` and `rows` that each is about, in words. `data` tells the columns' kinds."""
+    def questions(self, data: Encoded, intake: Intake) -> list[tuple[str, str]]:
+        """The column and rows that each is about, in words. `data` tells the columns' kinds."""
 
         def worded(column: int, value: float) -> str:
             if np.isnan(value):
@@ -57,12 +56,8 @@ class Profile:
                 return "worded in one way" if data.prescaled[column] else f"at most {value:.6g}"
             return "a new category" if value == UNSEEN else repr(part.levels[int(value)])
 
-        return pd.DataFrame(
-            {
-                "column": [intake.schema.features[source] for source in data.source[self.columns]],
-                "rows": list(map(worded, self.columns, self.values)),
-            }
-        )
+        names = [intake.schema.features[source] for source in data.source[self.columns]]
+        return list(zip(names, map(worded, self.columns, self.values), strict=True))
 
 
 def chance_of_difference(counts: Ints, rows: int, other_counts: Ints, other_rows: int) -> Floats:

@@ -21,6 +21,7 @@ _STRENGTHS = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0, 40.0, 160.0)  # scikit-learn's C
 _VALIDATION_ROWS = 1_000
 _MOST_ROWS = 200_000
 _MOST_WEIGHTS = 2_000_000
+_LARGEST = 1e140  # so that sums of squares stay finite
 _KNOTS = np.linspace(0, 1, 33)
 
 
@@ -40,7 +41,7 @@ class LinearInputs:
     @classmethod
     def fit(cls, data: Encoded, most_levels: int) -> "LinearInputs":
         numbers, categories = np.flatnonzero(~data.categorical), np.flatnonzero(data.categorical)
-        values = data.values[:, numbers]
+        values = data.values[:, numbers].clip(-_LARGEST, _LARGEST)
         centres = column_medians(values)
         values = np.where(np.isnan(values), centres, values)
         spreads = np.where(data.prescaled[numbers], 1, values.std(axis=0))
@@ -56,7 +57,7 @@ class LinearInputs:
         )
 
     def transform(self, data: Encoded) -> csr_array:
-        values = data.values[:, self.numbers]
+        values = data.values[:, self.numbers].clip(-_LARGEST, _LARGEST)
         gaps = np.isnan(values)
         values = np.where(gaps, self.centres, values)
         ranks = [_rank(column, q) for column, q in zip(values.T, self.quantiles, strict=True)]

@@ -96,7 +96,7 @@ def spelled(cell: Any) -> str:
         minutes, seconds = divmod(int(cell.total_seconds()), 60)
         fraction = f".{cell.microseconds:06}" if cell.microseconds else ""
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}{fraction}"
-    return str(cell)
+    return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
 
 
 def as_text(column: pd.Series) -> pd.Series:

@@ -14,6 +14,7 @@ _MOST_INDICATORS = 12
 _MOST_RATED_CLASSES = 8
 _PRIOR_ROWS = 10.0
 _FOLDS = 5
+_LARGEST = 1e30  # scikit-learn sums a whole table in single precision, to check it
 
 
 @stored("tree-inputs")
@@ -61,5 +62,4 @@ def _rates(slots: Ints, size: int, is_class: Floats) -> Floats:
 
 def _single_precision(parts: list[Floats]) -> Floats:
     """scikit-learn's forests split on float32, so a stored tree must see the same values."""
-    largest = np.finfo(np.float32).max
-    return np.hstack([part.clip(-largest, largest).astype(np.float32) for part in parts])
+    return np.hstack([part.clip(-_LARGEST, _LARGEST).astype(np.float32) for part in parts])
