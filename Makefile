@@ -40,7 +40,7 @@ test-conda: .venv/installed-test
 		--override-channels --channel conda-forge conda
 	$(RUN) pytest -m conda
 
-# Alone on the machine, for about an hour. DATA is the folder that docs/performance.md describes.
+# Alone on the machine, for about an hour and a half. DATA is the folder that docs/performance.md describes.
 benchmark: .venv/installed
 	$(RUN) pip install --quiet --constraint envs/requirements.txt --editable ".[benchmarks]"
 	for name in tcmnn c45 certify; do \

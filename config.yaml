@@ -26,7 +26,7 @@ studies:
     data: data/iris.csv
     target: species
     paper: ruta
-    select: {}
+    select: {runs_per_job: 5}  # a run takes only seconds here
 
   - name: liver
     data: data/liver.csv
@@ -35,4 +35,4 @@ studies:
       The class column is a train/test selector, not a diagnosis (McDermott and Forsyth, 2016).
       Ruta's paper uses it as the class, and so does this study.
     paper: ruta
-    select: {}
+    select: {runs_per_job: 5}

@@ -177,7 +177,7 @@ def report(results):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True, help="the folder that holds tables/")
-    parser.add_argument("--splits", type=int, default=3)
+    parser.add_argument("--splits", type=int, default=10)
     parser.add_argument("--tables", nargs="+", default=list(TARGETS), choices=list(TARGETS))
     options = parser.parse_args()
     warnings.filterwarnings("ignore", module="mapie")

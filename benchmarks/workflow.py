@@ -4,7 +4,7 @@
 
 Snakemake keeps each job's script, with its inputs and parameters written in. One process then runs
 those very scripts in order, in an empty folder, and must write the same bytes. Both sides load
-compiled kernels from Numba's cache, so run the workflow once beforehand.
+compiled kernels from Numba's cache, which an untimed run fills first.
 """
 
 import argparse
@@ -59,11 +59,12 @@ def result_files(folder):
 
 
 def measure(config, cores, scratch):
-    by_jobs, in_one = scratch / "jobs", scratch / "one"
-    by_jobs.mkdir()
+    warming, by_jobs, in_one = scratch / "warming", scratch / "jobs", scratch / "one"
     command = [sys.executable, "-m", "snakemake", "--snakefile", HOME / "Snakefile"]
     command += ["--cores", cores, "--skip-script-cleanup", "--configfile", config]
-    workflow = cpu_seconds(command, by_jobs)
+    for folder in (warming, by_jobs):
+        folder.mkdir()
+        workflow = cpu_seconds(command, folder)
 
     shutil.copytree(by_jobs, in_one)
     results = result_files(by_jobs)

@@ -182,7 +182,10 @@ def contents(certificate: Certificate) -> str:
             f"The model file holds the features and classes of its training rows, since "
             f"{certificate['method']} needs them. Guard it as you guard the table."
         )
-    return "The model file holds no training rows, only fitted values and the names of categories."
+    return (
+        "The model file holds no training rows, only fitted values, the names of categories and "
+        "the recurring words of any free text."
+    )
 
 
 def withheld(certificate: Certificate, publication: Mapping[str, Any]) -> list[str]:
