@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -22,6 +23,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 done, 2 bad input, 3 a check that the user asked for failed, 1 anything else."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label
+        sys.stdout.reconfigure(errors="backslashreplace")
     given = list(sys.argv[1:] if arguments is None else arguments)
     cut = given.index("--") if "--" in given and given[0] == "run" else len(given)
     options = _parser().parse_args(given[:cut])

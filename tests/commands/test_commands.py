@@ -1,5 +1,8 @@
 import csv
 import io
+import os
+import subprocess
+import sys
 import zipfile
 
 import pandas as pd
@@ -136,6 +139,22 @@ def test_explain_shows_cells_that_hold_lists(demur, tmp_path):
     status, output, _ = demur("explain", model, file, "--row", 0, "--cases", file)
     assert status == 0
     assert "['a', 'b']" in output
+
+
+def test_letters_that_the_terminal_lacks_are_escaped(tmp_path):
+    table = pd.DataFrame({"fault": ["a", "b"] * 100, "status": ["Réparé", "廃車"] * 100})
+    file, model = tmp_path / "past.csv", tmp_path / "model.demur"
+    table.to_csv(file, index=False)
+    package.CertifiedClassifier("nb").fit(table[["fault"]], table["status"]).save(model)
+
+    def shown(*arguments):
+        command = [sys.executable, "-m", "demur", *arguments]
+        return subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "latin-1"})
+
+    explained = shown("explain", model, file, "--row", "0")
+    assert explained.startswith("Row 0: Réparé".encode("latin-1"))
+    assert rb"\u5ec3\u8eca" in explained
+    assert b"--profile" in shown("run", "--help")
 
 
 def test_audit_exits_3_on_an_alarm_and_writes_a_page(demur, model, past, tmp_path):
