@@ -15,7 +15,7 @@ import pandas as pd
 import yaml
 from harness import print_table, timed
 
-from demur.bundle import HOME
+from demur.runner.bundle import HOME
 
 LEVELS = (2, 3, 5, 10, 30, 100)
 

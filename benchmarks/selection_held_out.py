@@ -16,9 +16,9 @@ from outside_tables import load_table
 from threadpoolctl import threadpool_limits
 
 from demur import ForestClassifier, LogisticClassifier, MCSSClassifier, SSTClassifier
+from demur._core.seeds import stream
 from demur.classifiers.caps import stratified_rows
 from demur.rejection.metrics import augrc
-from demur.seeds import stream
 from demur.selection.losses import accepted_share
 from demur.settings.select import DIMENSIONS
 

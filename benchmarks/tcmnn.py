@@ -23,7 +23,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from demur import TCMNNClassifier
-from demur.compute import thread_count
+from demur._core.threads import thread_count
 
 K = 5
 QUERIES = 2000

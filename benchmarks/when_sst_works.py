@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 from outside_tables import TABLES, settings_of
 
-from demur.bundle import HOME
+from demur.runner.bundle import HOME
 
 
 def config_of(options):

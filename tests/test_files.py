@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from demur.files import replacing, write_text
+from demur._core.files import replacing, write_text
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

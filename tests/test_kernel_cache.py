@@ -11,7 +11,7 @@ import pytest
 import demur
 
 INNER = """
-from demur.compute import kernel
+from demur._core.threads import kernel
 from demur.factor import FACTOR
 
 @kernel
@@ -19,7 +19,7 @@ def inner(x):
     return FACTOR * x + {}
 """
 OUTER = """
-from demur.compute import kernel
+from demur._core.threads import kernel
 from demur.inner import inner
 
 @kernel(fastmath={"contract", "reassoc"})

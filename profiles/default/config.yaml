@@ -3,5 +3,5 @@ rerun-triggers: [mtime, params, input, software-env]
 rerun-incomplete: true
 keep-going: true
 scheduler: greedy
-# Snakemake's lock outlives a killed run. The workflow takes one that does not (demur.lock).
+# Snakemake's lock outlives a killed run. The workflow takes one that does not (demur.runner.lock).
 nolock: true

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from demur._core.files import read_json
 from demur.certified.archive import read_certificate, write_archive
 from demur.certified.publishing import publish
-from demur.files import read_json
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from demur._core.serialization import from_plain, to_plain
+from demur._core.threads import thread_map
 from demur.classifiers.c45 import C45Classifier
-from demur.compute import thread_map
 from demur.errors import InputError
-from demur.plain import from_plain, to_plain
 from demur.tables.encoded import UNSEEN, Encoded
 from demur.tables.folds import Labels
 

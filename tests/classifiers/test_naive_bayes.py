@@ -9,9 +9,9 @@ from sklearn.datasets import load_wine
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from demur._core.serialization import from_plain, to_plain
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.errors import InputError
-from demur.plain import from_plain, to_plain
 from demur.tables.encoded import UNSEEN, Encoded
 from demur.tables.folds import Labels
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import demur as package
-from demur.files import read_json
+from demur._core.files import read_json
 
 
 def rows_of(text):

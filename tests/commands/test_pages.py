@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from demur.files import read_json
+from demur._core.files import read_json
 from demur.reports.verdict import percent
 
 pytestmark = pytest.mark.browser

@@ -2,7 +2,7 @@
 
 import pytest
 
-from demur.commands.relay import Relay
+from demur.runner.relay import Relay
 
 FAILED_RULE = "Error in rule prepare:\n    message: None\n    jobid: 3\n"
 LAST_WORDS = "WorkflowError:\nAt least one job did not complete successfully.\n"

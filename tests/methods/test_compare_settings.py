@@ -2,7 +2,7 @@ import pytest
 
 from demur.config import Config, Study
 from demur.errors import InputError
-from demur.preflight import check_config
+from demur.runner.preflight import check_config
 
 
 def study_of(compare, **keys):

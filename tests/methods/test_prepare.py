@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from demur._core.files import read_json
 from demur.errors import InputError
-from demur.files import read_json
 from demur.methods.prepare import load_prepared, load_prepared_cases, prepare
 from demur.settings.table import TableSettings
 from demur.tables.cases import load_cases

@@ -13,10 +13,10 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from demur._core.seeds import child_seed
+from demur._core.serialization import from_plain, to_plain
 from demur.errors import InputError
-from demur.plain import from_plain, to_plain
 from demur.progress import Progress
-from demur.seeds import child_seed
 from demur.selection.built_in import built_in
 from demur.selection.designs import DESIGNS, Problem
 from demur.selection.mcss import MCSSClassifier

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from demur.plain import from_plain, to_plain
+from demur._core.serialization import from_plain, to_plain
 from demur.tables.encoded import UNSEEN
 from demur.tables.encoder import Encoder
 

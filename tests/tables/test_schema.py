@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from demur._core.serialization import from_plain, to_plain
 from demur.errors import InputError
-from demur.plain import from_plain, to_plain
 from demur.settings.table import FileSettings, TableSettings
 from demur.tables.reading import read_cells
 from demur.tables.schema import Schema

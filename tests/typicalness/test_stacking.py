@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import InputError, MCTClassifier, NeighboursClassifier, SSTClassifier, TCMNNClassifier
-from demur.plain import from_plain, to_plain
+from demur._core.serialization import from_plain, to_plain
 from demur.rejection.metrics import augrc
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels, make_splits

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
+from demur._core.files import read_frame
 from demur.classifiers.given import GivenClassifier
-from demur.files import read_frame
 from demur.methods.artefacts import p_columns
 from demur.methods.prepare import load_prepared
 from demur.tables.folds import make_splits

@@ -12,7 +12,7 @@ IMPORT_ALL = """
 import importlib, json, pkgutil, sys
 sys.path.append(sys.argv[1])
 import demur
-from demur.fingerprint import versions
+from demur.runner.fingerprint import versions
 for module in pkgutil.walk_packages(demur.__path__, "demur."):
     importlib.import_module(module.name)
 import chardetng_py, clevercsv, python_calamine, threadpoolctl, xlsxwriter

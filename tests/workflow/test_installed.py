@@ -13,7 +13,7 @@ import pytest
 import yaml
 from installed import ROOT, differing, jobs_in, new_folder, small_study, tables, write_config
 
-from demur.compute import core_count
+from demur._core.threads import core_count
 
 PAGES = {"study_report": 1, "index": 1}
 CERTIFY = {"certify": 1, "publish": 1}

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from demur.certified.attempts import attempt_of, record
 from demur.certified.publishing import restorations
-from demur.compute import core_count
+from demur._core.threads import core_count
 from demur.config import STUDY_NAME, Config
 from demur.errors import InputError
-from demur.fingerprint import code_checksum, file_checksum, plugin_checksum, versions
-from demur.lock import BusyError, follow_run, running_in
-from demur.preflight import check_config, with_files_found
+from demur.runner.fingerprint import code_checksum, file_checksum, plugin_checksum, versions
+from demur.runner.lock import BusyError, follow_run, running_in
+from demur.runner.preflight import check_config, with_files_found
 from demur.progress import log as notices, show_progress
 from demur.settings.table import TableSettings
 

@@ -1,6 +1,6 @@
-from demur.files import read_frame, write_frame
-from demur.jobs import job
+from demur._core.files import read_frame, write_frame
 from demur.methods.evaluation import best_possible
+from demur.runner.jobs import job
 from demur.tables.roadside import TARGET
 
 with job(snakemake):

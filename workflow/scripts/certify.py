@@ -2,7 +2,7 @@ from pathlib import Path
 
 from demur.certified.attempts import others_than
 from demur.certified.stages import choose_and_certify, load_certification
-from demur.jobs import job
+from demur.runner.jobs import job
 from demur.settings.certify import Promise
 
 with job(snakemake):

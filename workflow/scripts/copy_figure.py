@@ -1,7 +1,7 @@
 import shutil
 
-from demur.files import replacing
-from demur.jobs import job
+from demur._core.files import replacing
+from demur.runner.jobs import job
 
 with job(snakemake):
     for original, copy in zip(snakemake.input.figure, snakemake.output.figure, strict=True):

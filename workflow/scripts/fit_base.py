@@ -1,12 +1,12 @@
 from functools import partial
 
-from demur.files import read_frame
-from demur.jobs import job
+from demur._core.files import read_frame
 from demur.methods.artefacts import write_artefacts
 from demur.methods.bases import builtin_base, plugin_base
 from demur.methods.fitting import fit_base
 from demur.methods.folds import folds_of, map_folds
 from demur.methods.prepare import load_prepared
+from demur.runner.jobs import job
 from demur.settings.compare import BasePlugin
 
 with job(snakemake):

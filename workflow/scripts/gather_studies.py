@@ -1,8 +1,8 @@
 from dataclasses import asdict
 
-from demur.files import read_frame, write_frame, write_json
-from demur.jobs import job
+from demur._core.files import read_frame, write_frame, write_json
 from demur.methods.gathering import duels, gains, long_table, ranking_of
+from demur.runner.jobs import job
 
 with job(snakemake):
     given, output = snakemake.input, snakemake.output

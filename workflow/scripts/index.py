@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from demur.files import write_text
-from demur.jobs import job
+from demur._core.files import write_text
 from demur.reports.index_page import index_page
+from demur.runner.jobs import job
 
 with job(snakemake):
     given, page = snakemake.input, Path(snakemake.output.page)

@@ -1,6 +1,6 @@
-from demur.files import read_frame, write_frame
-from demur.jobs import job
+from demur._core.files import read_frame, write_frame
 from demur.methods.artefacts import joined
+from demur.runner.jobs import job
 
 with job(snakemake):
     write_frame(snakemake.output.scores, joined(map(read_frame, snakemake.input.scores)))

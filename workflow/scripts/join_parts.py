@@ -1,5 +1,5 @@
 from demur.certified.scoring import join_parts
-from demur.jobs import job
+from demur.runner.jobs import job
 
 with job(snakemake):
     join_parts(snakemake.input.parts, snakemake.output.decisions)

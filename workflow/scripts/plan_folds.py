@@ -1,7 +1,7 @@
-from demur.files import write_frame
-from demur.jobs import job
+from demur._core.files import write_frame
 from demur.methods.folds import plan_folds
 from demur.methods.prepare import load_prepared
+from demur.runner.jobs import job
 
 with job(snakemake):
     params = snakemake.params

@@ -1,5 +1,5 @@
-from demur.jobs import job
 from demur.methods.prepare import prepare
+from demur.runner.jobs import job
 from demur.settings.table import TableSettings
 
 with job(snakemake):

@@ -1,6 +1,6 @@
+from demur._core.files import write_json
 from demur.certified.publishing import publish
-from demur.files import write_json
-from demur.jobs import job
+from demur.runner.jobs import job
 
 with job(snakemake):
     params = snakemake.params

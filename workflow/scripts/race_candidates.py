@@ -1,5 +1,5 @@
 from demur.certified.stages import load_certification, race_and_fit
-from demur.jobs import job
+from demur.runner.jobs import job
 
 with job(snakemake):
     given, params = snakemake.input, snakemake.params

@@ -1,5 +1,5 @@
-from demur.files import write_frame
-from demur.jobs import job
+from demur._core.files import write_frame
+from demur.runner.jobs import job
 from demur.tables.roadside import generate_roadside
 
 with job(snakemake):

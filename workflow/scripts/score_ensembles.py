@@ -1,11 +1,11 @@
 from functools import partial
 
-from demur.files import read_frame
-from demur.jobs import job
+from demur._core.files import read_frame
 from demur.methods.artefacts import write_artefacts
 from demur.methods.folds import folds_of, map_folds
 from demur.methods.prepare import load_prepared
 from demur.methods.scoring import score_ensembles, tuned_tcmnn
+from demur.runner.jobs import job
 
 with job(snakemake):
     params = snakemake.params

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from demur.certified.scoring import score_part
-from demur.jobs import job
+from demur.runner.jobs import job
 
 with job(snakemake):
     chunks = Path(snakemake.input.chunks, snakemake.wildcards.part)

@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from demur.jobs import job
 from demur.methods.select_summary import Selection
 from demur.reports.ruta.search import evolution_figure, population_figure
 from demur.reports.ruta.study import StudyResults
 from demur.reports.ruta.system import system_figure
 from demur.reports.style import save_figure
+from demur.runner.jobs import job
 
 with job(snakemake):
     results = Selection.read(Path(snakemake.input.summary).parent)

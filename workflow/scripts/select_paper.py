@@ -1,5 +1,4 @@
-from demur.files import write_frame, write_text
-from demur.jobs import job
+from demur._core.files import write_frame, write_text
 from demur.methods.select_summary import Selection
 from demur.reports.ruta.cubes import cube_figure, operators_figure
 from demur.reports.ruta.search import evolution_figure, population_figure
@@ -7,6 +6,7 @@ from demur.reports.ruta.study import StudyResults
 from demur.reports.ruta.system import system_figure
 from demur.reports.ruta.tables import table1, table1_latex, table2, table2_latex
 from demur.reports.style import save_figure
+from demur.runner.jobs import job
 
 with job(snakemake):
     output = snakemake.output

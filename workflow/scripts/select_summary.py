@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from demur.files import read_json
-from demur.jobs import job
+from demur._core.files import read_json
 from demur.methods.select_summary import Selection
+from demur.runner.jobs import job
 
 with job(snakemake):
     selection = Selection.gather(map(read_json, snakemake.input.parts))

@@ -1,6 +1,6 @@
-from demur.files import read_frame, write_frame, write_text
-from demur.jobs import job
+from demur._core.files import read_frame, write_frame, write_text
 from demur.reports.smirnov_table import table1_frame, table1_latex
+from demur.runner.jobs import job
 
 with job(snakemake):
     summaries = map(read_frame, snakemake.input.summaries)

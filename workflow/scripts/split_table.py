@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from demur.certified.scoring import split_table
-from demur.jobs import job
+from demur.runner.jobs import job
 
 with job(snakemake):
     params = snakemake.params

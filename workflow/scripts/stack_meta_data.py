@@ -1,6 +1,6 @@
-from demur.files import read_frame, write_frame
-from demur.jobs import job
+from demur._core.files import read_frame, write_frame
 from demur.methods.meta_data import stack
+from demur.runner.jobs import job
 
 with job(snakemake):
     meta_data = stack(read_frame(snakemake.input.out_of_fold), read_frame(snakemake.input.scores))

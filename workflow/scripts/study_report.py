@@ -1,8 +1,8 @@
+from demur._core.files import write_json, write_text
 from demur.config import Study
-from demur.files import write_json, write_text
-from demur.fingerprint import versions
-from demur.jobs import job
 from demur.reports.study_page import study_page
+from demur.runner.fingerprint import versions
+from demur.runner.jobs import job
 
 with job(snakemake):
     params, output = snakemake.params, snakemake.output

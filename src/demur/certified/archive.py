@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from demur import __version__
+from demur._core.files import PathLike, replacing
+from demur._core.serialization import from_plain, to_plain
 from demur.errors import InputError
-from demur.files import PathLike, replacing
-from demur.plain import from_plain, to_plain
 
 if TYPE_CHECKING:
     from demur.certified.model import CertifiedModel

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from demur.config import Study
-from demur.fingerprint import file_checksum
+from demur.runner.fingerprint import file_checksum
 from demur.settings.table import TableSettings
 
 LEDGER = Path("results/.attempts")

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from demur.arrays import Bools, Ints
+from demur._core.arrays import Bools, Ints
+from demur._core.seeds import stream
 from demur.certified.drift import chance_of_difference
 from demur.certified.holdout import one_of_each
 from demur.certified.model import CertifiedModel, Judgement
 from demur.errors import InputError, listed
 from demur.rejection.certificate import passes
-from demur.seeds import stream
 from demur.settings.table import FileSettings
 from demur.tables.cases import group_codes, match_classes
 from demur.tables.spelling import MISSING, UNKNOWN, as_text, fold

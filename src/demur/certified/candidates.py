@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from demur._core.threads import thread_map
 from demur.certified.scores import Output
 from demur.certified.vetting import Vetted, VettingClassifier
 from demur.classifiers.base import TableEstimator
 from demur.classifiers.blend import Blend, BlendClassifier
 from demur.classifiers.foreign import learn_probabilities, seeded
-from demur.compute import thread_map
 from demur.methods.bases import builtin_base
 from demur.selection.mcss import MCSSClassifier
 from demur.settings.certify import BLENDS, MODERN_BASES

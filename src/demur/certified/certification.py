@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from demur import __version__
-from demur.arrays import Bools
+from demur._core.arrays import Bools
+from demur._core.serialization import parts_of
 from demur.certified.candidates import Candidates
 from demur.certified.costs import Tariff
 from demur.certified.drift import Profile
@@ -24,7 +25,6 @@ from demur.certified.race import Race
 from demur.certified.training import Training
 from demur.classifiers.pfsvc import PseudoFisher
 from demur.classifiers.search import Reference
-from demur.plain import parts_of
 from demur.progress import log
 from demur.settings.certify import Promise
 from demur.settings.table import TableSettings

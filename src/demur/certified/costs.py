@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur.errors import InputError, did_you_mean
 from demur.settings.certify import Costs
 from demur.tables.spelling import fold

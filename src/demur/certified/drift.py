@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.serialization import stored
 from demur.certified.familiarity import are_years
 from demur.certified.intake import Intake
-from demur.plain import stored
 from demur.tables.encoded import UNSEEN, Encoded
 from demur.tables.encoder import Categories
 from demur.tables.schema import Schema

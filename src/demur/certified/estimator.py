@@ -10,16 +10,16 @@ from sklearn.utils import Bunch, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from demur.arrays import Ints
+from demur._core.arrays import Ints
+from demur._core.files import PathLike
+from demur._core.seeds import seed_from
+from demur._core.serialization import NotPlainError
 from demur.certified.archive import read_model, write_archive
 from demur.certified.certification import Certification
 from demur.certified.model import CertifiedModel
 from demur.certified.race import run_race
 from demur.classifiers.base import TableEstimator, checked_table
 from demur.errors import InputError
-from demur.files import PathLike
-from demur.plain import NotPlainError
-from demur.seeds import seed_from
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
 from demur.tables.cases import group_codes, repeated_records, time_ranks

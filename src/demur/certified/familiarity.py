@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Bools, Floats
-from demur.plain import stored
+from demur._core.arrays import Bools, Floats
+from demur._core.serialization import stored
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Split
 

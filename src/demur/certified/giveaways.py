@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from demur._core.seeds import stream
 from demur.certified.training import Training
 from demur.classifiers.c45 import C45Classifier
-from demur.seeds import stream
 from demur.tables.encoded import Encoded
 
 Features = tuple[int, ...]

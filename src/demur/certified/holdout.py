@@ -5,9 +5,9 @@ from math import ceil
 
 import numpy as np
 
-from demur.arrays import Bools, Ints
+from demur._core.arrays import Bools, Ints
+from demur._core.seeds import stream
 from demur.rejection.certificate import least_rows
-from demur.seeds import stream
 from demur.settings.certify import Promise
 from demur.tables.folds import Labels
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Ints
+from demur._core.arrays import Ints
+from demur._core.files import PathLike
+from demur._core.serialization import stored
 from demur.certified.familiarity import Familiarity
-from demur.files import PathLike
-from demur.plain import stored
 from demur.progress import log
 from demur.settings.table import FileSettings
 from demur.tables.encoded import Encoded

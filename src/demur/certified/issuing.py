@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur.certified.costs import Tariff
 from demur.certified.model import CertifiedModel, Judgement
 from demur.certified.plan import Outlook

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.serialization import stored
 from demur.certified.drift import Profile
 from demur.certified.intake import Intake
 from demur.certified.scores import Calibration, Output, Ranker, assess
-from demur.plain import stored
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
 from demur.tables.encoded import Encoded

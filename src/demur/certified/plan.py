@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from demur._core.threads import thread_map
 from demur.certified.costs import Tariff
 from demur.certified.race import Race
 from demur.certified.scores import BY_COST, SCORES, Ranker
-from demur.compute import thread_map
 from demur.rejection.metrics import augrc
 from demur.rejection.planning import Curve, Rehearsal, Walk
 from demur.settings.certify import Promise

@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from demur._core.files import PathLike, read_json, replacing, write_json
 from demur.certified.archive import read_certificate
 from demur.errors import InputError
-from demur.files import PathLike, read_json, replacing, write_json
 
 
 def publish(staged: PathLike, folder: PathLike, least_share: float | None) -> dict[str, Any]:

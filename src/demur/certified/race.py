@@ -8,19 +8,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.seeds import stream
+from demur._core.serialization import stored
+from demur._core.threads import thread_map
 from demur.certified.candidates import FAVOURITES, Candidates, output_of
 from demur.certified.familiarity import Familiarity
 from demur.certified.scores import SCORES, Output, assess, reliability
 from demur.certified.training import Training
 from demur.classifiers.blend import blended
-from demur.compute import thread_map
 from demur.errors import InputError
-from demur.plain import stored
 from demur.progress import Progress, log
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
-from demur.seeds import stream
 from demur.settings.certify import BLENDS
 from demur.tables.encoded import Encoded
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
-from demur.plain import stored
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
 from demur.rejection.assessment import Assessment
 from demur.tables.encoded import Encoded
 

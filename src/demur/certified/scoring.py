@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from demur._core.files import PathLike
 from demur.certified.archive import read_model
-from demur.files import PathLike
 from demur.progress import Progress
 from demur.settings.table import FileSettings
 from demur.tables.writing import write_decisions

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from demur.arrays import Bools
+from demur._core.arrays import Bools
 
 
 def spot_checks(cells: pd.DataFrame, accepted: Bools, share: float) -> Bools:

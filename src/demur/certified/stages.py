@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import demur.certified.kinds  # noqa: F401
+from demur._core.files import PathLike, read_json, write_frame, write_json
 from demur.certified.archive import read_archive, write_archive
 from demur.certified.certification import Certification
 from demur.certified.evidence import accuracy_curve, validity
 from demur.certified.race import run_race
-from demur.files import PathLike, read_json, write_frame, write_json
 from demur.methods.prepare import load_prepared_cases
 from demur.progress import log
 from demur.settings.certify import Promise

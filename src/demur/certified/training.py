@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
 from demur.errors import InputError
 from demur.settings.table import TableSettings
 from demur.tables.encoded import Encoded

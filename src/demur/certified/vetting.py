@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from demur._core.seeds import seed_from
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel, TableEstimator
 from demur.classifiers.foreign import learn_probabilities
 from demur.classifiers.given import GivenClassifier, GivenModel
-from demur.plain import stored
 from demur.rejection.assessment import Assessment
-from demur.seeds import seed_from
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from demur.arrays import Floats
+from demur._core.arrays import Floats
+from demur._core.threads import kernel
 from demur.classifiers.tiles import TALL, WIDE, sum_products
-from demur.compute import kernel
 
 
 @kernel(fastmath={"contract"})

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats
+from demur._core.arrays import Floats
+from demur._core.seeds import seed_from
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
 from demur.classifiers.foreign import learn_probabilities
-from demur.plain import stored
-from demur.seeds import seed_from
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 

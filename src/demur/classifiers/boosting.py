@@ -8,12 +8,12 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.seeds import seed_from
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.tree_sum import LEAF, GrownTree, TreeSum
 from demur.classifiers.validation import validation_splits
-from demur.plain import stored
-from demur.seeds import seed_from
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.tables.tree_inputs import TreeInputs

@@ -1,5 +1,6 @@
 """Growing a C4.5 tree."""
 
+from demur._core.threads import kernel
 from demur.classifiers.c45_split import Criterion, choose_test
 from demur.classifiers.c45_walk import (
     EPS,
@@ -14,7 +15,6 @@ from demur.classifiers.c45_walk import (
     stump,
     walk,
 )
-from demur.compute import kernel
 from demur.tables.folds import Labels
 
 COLLAPSE_SLACK = 1e-3

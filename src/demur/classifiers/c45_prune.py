@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from demur.arrays import Floats
+from demur._core.arrays import Floats
+from demur._core.threads import kernel
 from demur.classifiers.c45_walk import (
     EPS,
     NONE,
@@ -20,7 +21,6 @@ from demur.classifiers.c45_walk import (
     open_branches,
     walk,
 )
-from demur.compute import kernel
 
 SLACK = 0.1 + EPS  # the errors that a simpler tree may add
 ROUNDING = 1e-10

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.threads import kernel
 from demur.classifiers.c45_walk import (
     EPS,
     MISSING,
@@ -17,7 +18,6 @@ from demur.classifiers.c45_walk import (
     Rows,
     sort_rows,
 )
-from demur.compute import kernel
 from demur.tables.folds import Labels
 
 LEAST_GAP = 1e-5  # no cut passes between closer values

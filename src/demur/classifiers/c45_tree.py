@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
+from demur._core.threads import kernel
 from demur.classifiers.c45_walk import EPS, NONE, Columns, Draft
-from demur.compute import kernel
-from demur.plain import stored
 from demur.tables.encoded import Encoded
 
 

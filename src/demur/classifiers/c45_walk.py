@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints
-from demur.compute import kernel
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.threads import kernel
 from demur.tables.encoded import UNSEEN, Encoded
 from demur.tables.folds import Labels
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.seeds import seed_from, stream
+from demur._core.serialization import stored
 from demur.classifiers.numeric import Discriminant, NumericClassifier, Sample, Trainer
 from demur.errors import InputError
-from demur.plain import stored
-from demur.seeds import seed_from, stream
 
 
 @stored("merged-classes")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
-from demur.compute import kernel
-from demur.plain import stored
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
+from demur._core.threads import kernel
 from demur.tables.dense import column_medians
 from demur.tables.encoded import Encoded
 

@@ -9,7 +9,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, get_tags
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
 from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
 from demur.tables.dense import Dense
 from demur.tables.encoded import Encoded

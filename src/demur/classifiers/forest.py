@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.seeds import child_seed, seed_from, stream
+from demur._core.serialization import stored
+from demur._core.threads import thread_map
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.tree_sum import LEAF, GrownTree, TreeSum
-from demur.compute import thread_map
-from demur.plain import stored
-from demur.seeds import child_seed, seed_from, stream
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.tables.tree_inputs import TreeInputs

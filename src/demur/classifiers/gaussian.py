@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg.lapack import dtrtri
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
 from demur.classifiers.algebra import cholesky
 from demur.classifiers.numeric import Linear, NumericClassifier, Sample
 from demur.errors import InputError

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Floats
+from demur._core.arrays import Floats
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
 from demur.errors import InputError
-from demur.plain import stored
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 

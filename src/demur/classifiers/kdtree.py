@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.threads import kernel
 from demur.classifiers.lanes import Singles
-from demur.compute import kernel
 
 SAMPLED_PAIRS = 16
 

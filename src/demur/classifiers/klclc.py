@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
 from demur.classifiers.gaussian import LEAST_VARIANCE, linear_discriminant, pooled_covariance
 from demur.classifiers.numeric import Linear, NumericClassifier, Sample, Trainer
 from demur.errors import InputError

@@ -1,6 +1,6 @@
 """ldc: normal densities with one covariance for all classes."""
 
-from demur.arrays import Ints
+from demur._core.arrays import Ints
 from demur.classifiers.gaussian import RegularisedGaussian, linear_discriminant, pooled_covariance
 from demur.classifiers.numeric import Linear, Sample, Trainer
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Ints
+from demur._core.arrays import Ints
+from demur._core.seeds import stream
 from demur.errors import InputError
-from demur.seeds import stream
 
 MOST_ROWS = 4000
 

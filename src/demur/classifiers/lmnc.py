@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.seeds import stream
+from demur._core.serialization import stored
 from demur.classifiers.caps import CappedClassifier
 from demur.classifiers.marquardt import forward, marquardt
 from demur.classifiers.numeric import Sample, Trainer
 from demur.errors import InputError
-from demur.plain import stored
-from demur.seeds import stream
 
 _NETWORKS_KEPT = 4096
 

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.seeds import seed_from, stream
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.validation import validation_splits
-from demur.plain import stored
-from demur.seeds import seed_from, stream
 from demur.tables.dense import column_medians
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels

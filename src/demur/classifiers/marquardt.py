@@ -6,9 +6,9 @@ row and output, is never built: J'J is put together from much smaller matrix pro
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.threads import kernel
 from demur.classifiers.algebra import cholesky, first_best, inner_products, solve, squash
-from demur.compute import kernel
 
 
 @kernel

@@ -5,11 +5,11 @@ from numbers import Real
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
+from demur._core.threads import kernel
 from demur.classifiers.base import ProbabilityClassifier
-from demur.compute import kernel
 from demur.errors import InputError
-from demur.plain import stored
 from demur.tables.dense import column_medians
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.leave_one_out import neighbour_counts, rows_to_leave_out
 from demur.classifiers.search import Found, Index, Reference
-from demur.plain import stored
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 

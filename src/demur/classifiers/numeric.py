@@ -11,9 +11,9 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
-from demur.plain import stored
 from demur.tables.dense import Dense
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels

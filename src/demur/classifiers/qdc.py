@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
 from demur.classifiers.gaussian import RegularisedGaussian, class_covariances
 from demur.classifiers.numeric import Sample, Trainer, softmax
-from demur.plain import stored
 
 
 @stored("quadratic-discriminant")

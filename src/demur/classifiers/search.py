@@ -11,15 +11,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.seeds import stream
+from demur._core.serialization import stored
+from demur._core.threads import kernel, thread_count, thread_map
 from demur.classifiers.distance import TOLERANCE, Metric, distance
 from demur.classifiers.kdtree import Nodes, nodes_over, tree_order
 from demur.classifiers.lanes import LANES, Words, lowest_lane
 from demur.classifiers.sieve import Forest, plant, sift
-from demur.compute import kernel, thread_count, thread_map
-from demur.plain import stored
 from demur.progress import Progress
-from demur.seeds import stream
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 

@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.threads import kernel
 from demur.classifiers.kdtree import Nodes, boxes
 from demur.classifiers.lanes import (
     LANES,
@@ -31,7 +32,6 @@ from demur.classifiers.lanes import (
     spread,
     store,
 )
-from demur.compute import kernel
 
 DEEPEST = 64
 BLOCK = 4

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from demur.arrays import Floats, Ints
-from demur.compute import kernel, thread_map
-from demur.plain import stored
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
+from demur._core.threads import kernel, thread_map
 
 LEAF = -1
 _ROWS_PER_TASK = 4096

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from demur.bundle import BUNDLED_CONFIG
-from demur.commands.launch import launch, only_asks
 from demur.commands.options import CHECK_FAILED
 from demur.commands.study_file import config_for, study_flags, write_config
 from demur.commands.summary import summarise
 from demur.config import Config
 from demur.errors import InputError
-from demur.lock import running_in
-from demur.preflight import check_config, read_config, with_files_found
 from demur.progress import log
+from demur.runner.bundle import BUNDLED_CONFIG
+from demur.runner.launch import launch, only_asks
+from demur.runner.lock import running_in
+from demur.runner.preflight import check_config, read_config, with_files_found
 
 
 def main(options: Namespace) -> int:

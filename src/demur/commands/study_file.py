@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
+from demur._core.files import write_text
 from demur.commands.options import given_for
 from demur.config import RESERVED_NAMES, Config, name_for
 from demur.errors import InputError
-from demur.files import write_text
 from demur.progress import log
 from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Floats, Ints
-from demur.files import PathLike, write_frame
+from demur._core.arrays import Floats, Ints
+from demur._core.files import PathLike, write_frame
 from demur.methods.folds import Fold
 from demur.methods.prepare import Prepared
 from demur.rejection.assessment import Assessment

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from demur.arrays import Bools, Floats
+from demur._core.arrays import Bools, Floats
 
 _BINS = 10
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur.methods.artefacts import SETTINGS_COLUMNS, Artefacts, joined, p_columns
 from demur.methods.calibration import calibration_error
 from demur.methods.names import baseline_of, is_base, is_mondrian, parts_of

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import pandas as pd
 
-from demur.arrays import Ints
-from demur.compute import thread_map
+from demur._core.arrays import Ints
+from demur._core.threads import thread_map
 from demur.errors import InputError
 from demur.methods.prepare import Prepared
 from demur.progress import Progress, log

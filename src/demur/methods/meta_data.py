@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Floats
+from demur._core.arrays import Floats
 from demur.methods.artefacts import p_columns
 from demur.methods.folds import Fold
 from demur.methods.prepare import Prepared

@@ -18,9 +18,9 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.files import PathLike, read_json, write_frame, write_json
 from demur.errors import InputError, listed
-from demur.files import PathLike, read_json, write_frame, write_json
 from demur.settings.table import TableSettings
 from demur.tables.cases import Cases, load_cases
 from demur.tables.encoded import Encoded

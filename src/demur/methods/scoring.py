@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Floats
+from demur._core.arrays import Floats
 from demur.errors import InputError
 from demur.methods.artefacts import Artefacts, scores_frame, settings_frame
 from demur.methods.folds import Fold

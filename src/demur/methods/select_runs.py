@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Ints
+from demur._core.arrays import Ints
+from demur._core.seeds import child_seed
 from demur.methods.bases import plugin_base
 from demur.methods.prepare import Prepared
 from demur.progress import Progress, log
 from demur.rejection.metrics import augrc
-from demur.seeds import child_seed
 from demur.selection.built_in import built_in
 from demur.selection.cube import systems_of
 from demur.selection.designs import DESIGNS, Found, Problem

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from demur.files import PathLike, read_frame, read_json, write_frame, write_json
+from demur._core.files import PathLike, read_frame, read_json, write_frame, write_json
 
 Record = dict[str, Any]
 

@@ -9,11 +9,11 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.seeds import seed_from
 from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
 from demur.classifiers.foreign import learn_probabilities
 from demur.errors import InputError
-from demur.seeds import seed_from
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels, Split, make_splits
 from demur.typicalness.stacking import out_of_fold

@@ -6,8 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints
-from demur.plain import stored
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.serialization import stored
 from demur.tables.encoded import Encoded
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import bdtr
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 
 
 def passes(accepted: ArrayLike, errors: ArrayLike, accuracy: float, budget: float) -> Bools:

@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 
 
 def augrc(reliability: Floats, correct: Bools) -> float:

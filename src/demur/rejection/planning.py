@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from demur.arrays import Bools, Floats, Ints
-from demur.compute import kernel
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.seeds import stream
+from demur._core.threads import kernel
 from demur.rejection.certificate import rows_to_pass, walk
-from demur.seeds import stream
 
 ACCEPT_ALL = -1.0  # below every reliability
 _MOST_BANDS, _FEWEST_BANDS, _ROWS_PER_BAND = 160, 20, 8

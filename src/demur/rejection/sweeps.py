@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from demur.arrays import Bools, Floats
+from demur._core.arrays import Bools, Floats
 
 
 class Sweep(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
 
 SIGNIFICANCES = np.arange(101) / 100
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from demur.files import PathLike, read_json
+from demur._core.files import PathLike, read_json
 from demur.reports.templates import render
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
+from demur._core.files import read_frame, read_json
 from demur.config import Study
-from demur.files import read_frame, read_json
 from demur.reports import verdict
 from demur.reports.analysis_sections import compare_section, select_section
 from demur.reports.certify_section import certify_section

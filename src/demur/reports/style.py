@@ -6,7 +6,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from demur.files import PathLike, replacing
+from demur._core.files import PathLike, replacing
 
 # Okabe and Ito's palette. Pair a colour with a dash or marker, so that grey prints keep it apart.
 BLACK, ORANGE, SKY, GREEN = "#000000", "#E69F00", "#56B4E9", "#009E73"

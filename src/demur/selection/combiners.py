@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.threads import kernel
 from demur.classifiers.algebra import first_best
-from demur.compute import kernel
 from demur.settings.select import COMBINERS
 
 MEAN, MIN, MAX, PRODUCT, MAJORITY = map(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from demur.arrays import Bools
+from demur._core.arrays import Bools
 
 Member = tuple[int, bytes]
 """A classifier's place in the pool, and its genes, a byte each."""

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from demur.arrays import Bools, Floats
+from demur._core.arrays import Bools, Floats
+from demur._core.seeds import stream
 from demur.classifiers.caps import stratified_rows
 from demur.progress import Progress
-from demur.seeds import stream
 from demur.selection.cube import System, genes_of, systems_of
 from demur.selection.fitness import EXCLUDED, Fitness
 from demur.selection.genome import Genome

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from demur.arrays import Bools
+from demur._core.arrays import Bools
 from demur.selection.lessons import NEIGHBOURS, Lesson, TrainingPart
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from demur.arrays import Floats
+from demur._core.arrays import Floats
 from demur.selection.combiners import combine
 from demur.selection.cube import System
 from demur.selection.losses import Loss, error_rate

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Bools, Ints
+from demur._core.arrays import Bools, Ints
 from demur.selection.cube import Member, genes_of
 from demur.selection.dimensions import DIMENSIONS, Dimension
 from demur.selection.lessons import Lesson, TrainingPart

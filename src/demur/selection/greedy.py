@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur.classifiers.numeric import Training
 from demur.progress import Progress
 from demur.selection.cube import Member, genes_of

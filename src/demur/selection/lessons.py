@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel
-from demur.plain import stored
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 

@@ -6,10 +6,10 @@ from typing import Any, Self
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from demur._core.seeds import seed_from
 from demur.classifiers.base import ProbabilityClassifier
 from demur.errors import InputError, check_known
 from demur.progress import Progress
-from demur.seeds import seed_from
 from demur.selection.built_in import built_in
 from demur.selection.designs import DESIGNS, Found, Generation, Problem
 from demur.selection.system import SystemModel

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import _safe_indexing
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.seeds import child_seed
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
 from demur.classifiers.foreign import ForeignModel, learn_probabilities, seeded
 from demur.classifiers.numeric import (
@@ -20,9 +22,7 @@ from demur.classifiers.numeric import (
     numbers,
 )
 from demur.errors import InputError
-from demur.plain import stored
 from demur.progress import log
-from demur.seeds import child_seed
 from demur.selection.cube import Member, genes_of
 from demur.selection.genome import Genome
 from demur.selection.lessons import Lesson, TrainingPart, ViewedModel

@@ -5,7 +5,7 @@ Crossover only moves what the cells hold, and draws the same whatever that is.
 
 import numpy as np
 
-from demur.arrays import Bools, Ints
+from demur._core.arrays import Bools, Ints
 
 
 def mutate(cubes: Bools, rate: float, random: np.random.Generator) -> Bools:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from demur.arrays import Floats
+from demur._core.arrays import Floats
+from demur._core.threads import thread_map
 from demur.classifiers.numeric import MOST_LEVELS
-from demur.compute import thread_map
 from demur.selection.cube import Member
 from demur.selection.members import Fold, Pool
 from demur.tables.encoded import Encoded

@@ -7,9 +7,9 @@ import numpy as np
 # A stored system may hold any of the models that these define.
 import demur.selection.built_in
 import demur.selection.members  # noqa: F401
-from demur.arrays import Floats
+from demur._core.arrays import Floats
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel
-from demur.plain import stored
 from demur.selection.combiners import combine, normalised
 from demur.tables.encoded import Encoded
 

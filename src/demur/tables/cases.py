@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Bools, Ints
+from demur._core.arrays import Bools, Ints
 from demur.errors import InputError, listed
 from demur.settings.table import TableSettings
 from demur.tables.folds import Labels

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from demur.plain import stored
+from demur._core.serialization import stored
 from demur.settings.table import FileSettings
 from demur.tables.spelling import BLANKS, UNKNOWN, Distinct, Levels, spelled, tidy
 from demur.tables.values import Habits, Values, plain_numbers, read_dates, read_numbers, typed_dates

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
-from demur.plain import stored
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
 from demur.tables.encoded import Encoded
 
 

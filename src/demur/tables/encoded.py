@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 
 UNSEEN = -1.0
 

@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
 from demur.errors import InputError
-from demur.plain import stored
 from demur.tables.encoded import UNSEEN, Encoded
 from demur.tables.spelling import spelled
 from demur.tables.text import Topics

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Bools, Ints
+from demur._core.arrays import Bools, Ints
+from demur._core.seeds import stream
 from demur.errors import InputError
-from demur.seeds import stream
 
 Split = tuple[Ints, Ints]
 NEVER_TESTED = -1

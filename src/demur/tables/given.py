@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
 from demur.errors import InputError, listed
-from demur.plain import stored
 from demur.settings.table import FileSettings
 from demur.tables.columns import Column
 from demur.tables.schema import Schema

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from demur.arrays import Bools, Floats
+from demur._core.arrays import Bools, Floats
 from demur.errors import InputError
 from demur.settings.table import FileSettings
 from demur.tables.columns import Column, Kind

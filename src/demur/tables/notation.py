@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from demur.arrays import Bools, Floats
+from demur._core.arrays import Bools, Floats
 from demur.tables.spelling import flags, matches
 
 DAY = 86_400

@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from demur._core.files import PathLike
 from demur.errors import InputError, did_you_mean
-from demur.files import PathLike
 from demur.settings.table import FileSettings
 from demur.tables import delimited, limits, sources
 from demur.tables.joining import joined

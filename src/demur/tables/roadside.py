@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Floats, Ints
-from demur.seeds import stream
+from demur._core.arrays import Floats, Ints
+from demur._core.seeds import stream
 
 TARGET = "Status"
 CLASS_COUNTS = {"Fixed": 3366, "Required tow": 1077, "Other": 1477}

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from demur._core.serialization import stored
 from demur.errors import InputError, listed
-from demur.plain import stored
 from demur.settings.table import FileSettings, TableSettings
 from demur.tables.columns import FEATURE_KINDS, Column, Kind
 from demur.tables.kinds import Evidence, later_repeats

@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from demur.arrays import Bools, Ints
+from demur._core.arrays import Bools, Ints
 from demur.errors import InputError, did_you_mean
 
 MISSING, UNKNOWN = -1, -2

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from demur.arrays import Floats, Ints
-from demur.plain import stored
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
 from demur.tables.spelling import Distinct
 
 DIMENSIONS = 30

@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from demur.arrays import Bools, Floats
+from demur._core.arrays import Bools, Floats
 from demur.settings.table import FileSettings
 from demur.tables.notation import CURRENCY, Readings, date_readings, number_readings, serial_dates
 from demur.tables.spelling import Distinct, arrow_text, matches

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from demur._core.files import PathLike, replacing
 from demur.errors import InputError
-from demur.files import PathLike, replacing
 from demur.tables.spelling import arrow_text, escape_formula, fold, matches, spelled
 
 PREFIX = "demur_"  # of an added column whose name the table already has

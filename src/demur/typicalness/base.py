@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur.classifiers.base import TableEstimator
 from demur.classifiers.distance import TOLERANCE
 from demur.errors import InputError

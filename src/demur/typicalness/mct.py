@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel
-from demur.plain import stored
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
 from demur.tables.encoded import Encoded

@@ -7,7 +7,8 @@ there are, and the k-th distance, which is infinite if there is none.
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.threads import kernel
 from demur.classifiers.distance import distance
 from demur.classifiers.lanes import (
     LANES,
@@ -20,7 +21,6 @@ from demur.classifiers.lanes import (
     spread,
 )
 from demur.classifiers.search import Found
-from demur.compute import kernel
 
 SAME, OTHER = 0, 1
 SUM, COUNT, KTH = 0, 1, 2

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from demur.arrays import Floats
+from demur._core.arrays import Floats
+from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel
 from demur.classifiers.leave_one_out import as_candidates
 from demur.errors import InputError
-from demur.plain import stored
 from demur.rejection.assessment import Assessment
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats
+from demur._core.arrays import Floats
+from demur._core.seeds import seed_from
 from demur.classifiers.base import ProbabilityModel
 from demur.classifiers.foreign import learn_probabilities
 from demur.errors import InputError
-from demur.seeds import seed_from
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels, Split, make_splits
 from demur.typicalness.base import TypicalnessClassifier

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints
+from demur._core.seeds import seed_from, stream
 from demur.classifiers.distance import Metric
 from demur.errors import InputError
 from demur.progress import Progress
 from demur.rejection.assessment import Assessment
-from demur.seeds import seed_from, stream
 from demur.tables.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.base import TypicalnessClassifier, as_strange_as, most_typical

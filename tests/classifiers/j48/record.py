@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from classifiers.j48.weka import run_j48
 
-from demur.seeds import stream
+from demur._core.seeds import stream
 from demur.tables.encoder import Encoder
 
 RECORDED = Path(__file__).with_name("recorded.npz")

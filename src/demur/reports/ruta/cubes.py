@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from demur.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.seeds import stream
 from demur.reports.ruta.search import panels_for
 from demur.reports.ruta.study import StudyResults, shortened
 from demur.reports.style import BLACK, BLUE, new_figure
-from demur.seeds import stream
 from demur.selection.operators import cross_cubes, cross_layers, mutate
 from demur.settings.select import SearchSettings
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur.arrays import Bools
+from demur._core.arrays import Bools
 from demur.methods.select_summary import Selection, members_from_text
 
 DESIGN = "MCSS-3D"

@@ -11,9 +11,9 @@ from pathlib import Path
 from platform import python_version
 
 from demur import __version__
-from demur.files import PathLike
+from demur._core.files import PathLike
 
-_PACKAGE_PARENT = Path(__file__).parent.parent
+_PACKAGE_PARENT = Path(__file__).parents[2]
 _IMPORT = re.compile(
     r"^[ \t]*(?:from +([\w.]+) +import *(\([^)]*\)|.*)|import +(.*))", re.MULTILINE
 )
@@ -50,7 +50,7 @@ def kernel_checksum(module_file: PathLike) -> str:
     """Of all that a file's kernels can call or read: compiled modules, and what those import."""
 
     def used(file: Path) -> list[Path]:
-        is_compiled = {"demur.compute.kernel", "numba"} & set(_imports(file))
+        is_compiled = {"demur._core.threads.kernel", "numba"} & set(_imports(file))
         return _demur_files(file) if is_compiled else []
 
     return _checksum(_reached([Path(module_file)], used))

@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
-from demur.bundle import BUNDLED_CONFIG, HOME
 from demur.config import Config, Study
 from demur.errors import InputError
 from demur.methods.plugins import check_plugins
 from demur.progress import log
+from demur.runner.bundle import BUNDLED_CONFIG, HOME
 
 _OWN_PAGE = "· Demur</title>".encode()
 _SIGNS_OF_A_RUN = ("logs/prepare.log", "provenance.json", "model.demur")

@@ -16,7 +16,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
-from demur.files import remove_partial_files
+from demur._core.files import remove_partial_files
 from demur.progress import log
 
 _RUN = "DEMUR_RUN"

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from demur.errors import InputError
-from demur.lock import follow_run
 from demur.progress import log, show_progress
+from demur.runner.lock import follow_run
 
 # A script's imports follow this one. They make much that lasts and little garbage, so searching it
 # for cycles, then and again at exit, would be a third of a short job's time.

@@ -16,7 +16,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """Compile with Numba, cached on disk and free of the interpreter lock."""
     from numba import njit
 
-    from demur.kernel_cache import keep_on_disk
+    from demur._core.kernel_cache import keep_on_disk
 
     # Left unset, fastmath would be that of whichever caller came first.
     options = {"nogil": True, "error_model": "numpy", "fastmath": False, **options}

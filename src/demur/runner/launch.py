@@ -14,12 +14,12 @@ from typing import Any
 
 import yaml
 
-from demur.bundle import HOME
-from demur.commands.relay import Relay
-from demur.compute import thread_count
+from demur._core.files import write_text
+from demur._core.threads import thread_count
 from demur.errors import InputError
-from demur.files import write_text
 from demur.progress import log
+from demur.runner.bundle import HOME
+from demur.runner.relay import Relay
 
 RUN_LOG = Path("results/run.log")
 _QUESTION = re.compile(

@@ -1,0 +1,1 @@
+"""Running the workflow: launching Snakemake, locks, fingerprints and jobs."""
