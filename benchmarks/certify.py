@@ -30,7 +30,7 @@ from demur.certified.certification import Certification
 from demur.certified.race import run_race
 from demur.certified.scores import SCORES, assess, reliability
 from demur.settings.certify import Promise
-from demur.tables.cases import load_cases
+from demur.tables.dataset import load_cases
 
 TARGETS = {
     "birdstrikes": 0.97, "splice": 0.99, "repairs": 0.75, "credit-g": 0.85, "vehicle": 0.90,

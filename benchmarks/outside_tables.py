@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from demur.settings.table import TableSettings
-from demur.tables.cases import load_cases
-from demur.tables.schema import Schema
+from demur.tables.dataset import load_cases
+from demur.tables.parsing.schema import Schema
 
 BUNDLED = Path(__file__).parent.parent / "data"
 TABLES = {

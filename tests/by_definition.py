@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from demur.tables.encoded import UNSEEN, Encoded
+from demur.tables.encoding.encoded import UNSEEN, Encoded
 from demur.tables.folds import Labels
 
 

@@ -28,7 +28,7 @@ _HOMES = {
     "SSTClassifier": "typicalness.sst",
     "TCMNNClassifier": "typicalness.tcmnn",
     "load": "certified.estimator",
-    "read_table": "tables.reading",
+    "read_table": "tables.io.reading",
 }
 __all__ = list(_HOMES)
 

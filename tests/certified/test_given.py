@@ -6,7 +6,7 @@ import demur
 from demur import CertifiedClassifier, InputError
 from demur.settings.table import TableSettings
 from demur.tables.given import Given
-from demur.tables.schema import Schema
+from demur.tables.parsing.schema import Schema
 
 
 def with_expert(callouts, rows, seed):

@@ -15,7 +15,7 @@ from demur._core.serialization import from_plain, to_plain
 from demur._core.threads import thread_map
 from demur.classifiers.c45 import C45Classifier
 from demur.errors import InputError
-from demur.tables.encoded import UNSEEN, Encoded
+from demur.tables.encoding.encoded import UNSEEN, Encoded
 from demur.tables.folds import Labels
 
 

@@ -12,9 +12,9 @@ from demur.classifiers.boosting import Boosting, BoostingClassifier, plain_boost
 from demur.classifiers.forest import ForestClassifier, plain_tree
 from demur.classifiers.logistic import LogisticClassifier
 from demur.classifiers.tree_sum import TreeSum
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.tree_inputs import TreeInputs
 from demur.tables.folds import Labels
-from demur.tables.tree_inputs import TreeInputs
 
 BASES = [BoostingClassifier(), ForestClassifier(n_trees=10), LogisticClassifier()]
 

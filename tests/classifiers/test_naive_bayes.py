@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from demur._core.serialization import from_plain, to_plain
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.errors import InputError
-from demur.tables.encoded import UNSEEN, Encoded
+from demur.tables.encoding.encoded import UNSEEN, Encoded
 from demur.tables.folds import Labels
 
 LEVELS = [6, 3, 0, 0]

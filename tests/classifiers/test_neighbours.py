@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from demur import InputError, NeighboursClassifier
 from demur.classifiers import search
 from demur.classifiers.neighbours import nearest_rows
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 

@@ -23,7 +23,7 @@ from demur.classifiers.loglc import LOGLCClassifier
 from demur.classifiers.pfsvc import PFSVCClassifier, distances
 from demur.classifiers.qdc import QDCClassifier
 from demur.errors import InputError
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 SIX = [

@@ -13,7 +13,7 @@ from demur.methods.bases import builtin_base, plugin_base
 from demur.methods.scoring import plugin_machine
 from demur.methods.tuning import TunedClassifier, tune_base
 from demur.settings.compare import BUILTIN_BASES, BasePlugin, StrangenessPlugin
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, make_splits
 
 TREE = "sklearn.tree.DecisionTreeClassifier"

@@ -6,7 +6,7 @@ from demur._core.files import read_json
 from demur.errors import InputError
 from demur.methods.prepare import load_prepared, load_prepared_cases, prepare
 from demur.settings.table import TableSettings
-from demur.tables.cases import load_cases
+from demur.tables.dataset import load_cases
 
 TABLE = """y;row;code;size;name;who;day
 a;1.234;1;0,5;Ann;p;2024-01-02

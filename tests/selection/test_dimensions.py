@@ -13,8 +13,8 @@ from demur.selection.lessons import TrainingPart, fences_of
 from demur.selection.mcss import MCSSClassifier
 from demur.selection.members import Fold, Pool
 from demur.settings.select import DIMENSIONS
-from demur.tables.encoded import Encoded
-from demur.tables.encoder import Encoder
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
 
 both_searches = pytest.mark.parametrize("design", ["MCSS-3D", "greedy"])

@@ -27,8 +27,8 @@ from demur.settings.select import (
     SearchSettings,
     SelectSettings,
 )
-from demur.tables.encoded import Encoded
-from demur.tables.encoder import Encoder
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels, make_splits
 
 BY_DEFINITION = {

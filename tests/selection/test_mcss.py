@@ -27,7 +27,7 @@ from demur.settings.select import (
     SearchSettings,
     SelectSettings,
 )
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 DATA = Path(__file__).parents[2] / "data"

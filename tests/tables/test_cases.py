@@ -4,9 +4,9 @@ import pytest
 
 from demur.errors import InputError
 from demur.settings.table import TableSettings
-from demur.tables.cases import cases_of, match_classes
-from demur.tables.kinds import later_repeats
-from demur.tables.schema import Schema
+from demur.tables.dataset import cases_of, match_classes
+from demur.tables.parsing.kinds import later_repeats
+from demur.tables.parsing.schema import Schema
 
 
 def cases(y, columns=None, **settings):

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from demur._core.serialization import from_plain, to_plain
-from demur.tables.encoded import UNSEEN
-from demur.tables.encoder import Encoder
+from demur.tables.encoding.encoded import UNSEEN
+from demur.tables.encoding.encoder import Encoder
 
 TOPICS = (["screen", "cracked", "glass", "display"], ["battery", "charging", "power", "drains"])
 

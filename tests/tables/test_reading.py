@@ -15,7 +15,7 @@ from xlsxwriter import Workbook
 from demur.errors import InputError
 from demur.settings.table import FileSettings
 from demur.tables import limits
-from demur.tables.reading import iter_cells, read_cells, read_table
+from demur.tables.io.reading import iter_cells, read_cells, read_table
 
 NAMES = ["brand", "price", "note", "status"]
 ROWS = [
@@ -310,7 +310,7 @@ def test_read_table_keeps_every_column_and_cell(file):
 
 def test_reading_and_writing_import_no_learning_library(file):
     script = (
-        "import sys, demur.tables.cases, demur.tables.encoder;"
+        "import sys, demur.tables.dataset, demur.tables.encoding.encoder;"
         "demur.read_table(sys.argv[1]); print({'sklearn', 'scipy', 'numba'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", script, file(CLEAN)], capture_output=True)

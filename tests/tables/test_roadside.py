@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from demur.tables.roadside import generate_roadside
+from demur.datasets.roadside import generate_roadside
 
 
 @pytest.fixture(scope="module")

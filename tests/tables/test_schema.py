@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from demur._core.serialization import from_plain, to_plain
 from demur.errors import InputError
 from demur.settings.table import FileSettings, TableSettings
-from demur.tables.reading import read_cells
-from demur.tables.schema import Schema
+from demur.tables.io.reading import read_cells
+from demur.tables.parsing.schema import Schema
 
 RANDOM = np.random.default_rng(0)
 WORDS = ["fan", "is", "loud", "screen", "cracked", "no", "power", "after", "drop"]

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from demur.errors import InputError
 from demur.settings.table import TableSettings
-from demur.tables.cases import load_cases
-from demur.tables.reading import read_cells
-from demur.tables.spelling import escape_formula, unescape_formula
-from demur.tables.writing import write_decisions
+from demur.tables.dataset import load_cases
+from demur.tables.io.reading import read_cells
+from demur.tables.io.writing import write_decisions
+from demur.tables.parsing.spelling import escape_formula, unescape_formula
 
 CELLS = pd.DataFrame({"=name": ["=1+1", 'a,"b"\nc', "@x"], "reason": ["-1,5", "007", " é "]})
 ADDED = pd.DataFrame(

@@ -15,7 +15,7 @@ from demur import InputError, TCMNNClassifier
 from demur._core.serialization import from_plain, to_plain
 from demur.classifiers import leave_one_out, search
 from demur.rejection.metrics import augrc
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 

@@ -1,7 +1,7 @@
 from demur._core.files import read_frame, write_frame
+from demur.datasets.roadside import TARGET
 from demur.methods.evaluation import best_possible
 from demur.runner.jobs import job
-from demur.tables.roadside import TARGET
 
 with job(snakemake):
     truth = read_frame(snakemake.input.table)[TARGET]

@@ -1,6 +1,6 @@
 from demur._core.files import write_frame
+from demur.datasets.roadside import generate_roadside
 from demur.runner.jobs import job
-from demur.tables.roadside import generate_roadside
 
 with job(snakemake):
     roadside = generate_roadside()

@@ -15,9 +15,9 @@ from demur.certified.model import CertifiedModel, Judgement
 from demur.errors import InputError, listed
 from demur.rejection.certificate import passes
 from demur.settings.table import FileSettings
-from demur.tables.cases import group_codes, match_classes
-from demur.tables.spelling import MISSING, UNKNOWN, as_text, fold
-from demur.tables.writing import added_columns
+from demur.tables.dataset import group_codes, match_classes
+from demur.tables.io.writing import added_columns
+from demur.tables.parsing.spelling import MISSING, UNKNOWN, as_text, fold
 
 FALSE_ALARM_RATE = 0.05  # half for the data, half for the promise
 _LEAST_MOVE = 0.01  # on enough rows, any difference at all would be significant

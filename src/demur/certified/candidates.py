@@ -14,7 +14,7 @@ from demur.methods.bases import builtin_base
 from demur.selection.mcss import MCSSClassifier
 from demur.settings.certify import BLENDS, MODERN_BASES
 from demur.settings.compare import ENSEMBLES, PAPER_BASES
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.mct import MCTModel, learn_mct_meta
 from demur.typicalness.sst import SSTModel, learn_sst_meta

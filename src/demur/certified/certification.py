@@ -28,9 +28,9 @@ from demur.classifiers.search import Reference
 from demur.progress import log
 from demur.settings.certify import Promise
 from demur.settings.table import TableSettings
-from demur.tables.cases import Cases
-from demur.tables.encoded import Encoded
-from demur.tables.encoder import Encoder
+from demur.tables.dataset import Cases
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from demur._core.arrays import Bools, Floats, Ints
 from demur.errors import InputError, did_you_mean
 from demur.settings.certify import Costs
-from demur.tables.spelling import fold
+from demur.tables.parsing.spelling import fold
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
 from demur.certified.familiarity import are_years
 from demur.certified.intake import Intake
-from demur.tables.encoded import UNSEEN, Encoded
-from demur.tables.encoder import Categories
-from demur.tables.schema import Schema
+from demur.tables.encoding.encoded import UNSEEN, Encoded
+from demur.tables.encoding.encoder import Categories
+from demur.tables.parsing.schema import Schema
 
 _CUTS = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _MOST_LEVELS = 20

@@ -22,9 +22,9 @@ from demur.classifiers.base import TableEstimator, checked_table
 from demur.errors import InputError
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
-from demur.tables.cases import group_codes, repeated_records, time_ranks
+from demur.tables.dataset import group_codes, repeated_records, time_ranks
 from demur.tables.folds import Labels
-from demur.tables.spelling import find_column
+from demur.tables.parsing.spelling import find_column
 
 
 class CertifiedClassifier(TableEstimator):

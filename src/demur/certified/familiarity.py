@@ -7,7 +7,7 @@ import numpy as np
 
 from demur._core.arrays import Bools, Floats
 from demur._core.serialization import stored
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Split
 
 _OFTEN = 0.003  # of rows

@@ -12,11 +12,11 @@ from demur._core.serialization import stored
 from demur.certified.familiarity import Familiarity
 from demur.progress import log
 from demur.settings.table import FileSettings
-from demur.tables.encoded import Encoded
-from demur.tables.encoder import Encoder
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.encoder import Encoder
 from demur.tables.given import Given, as_distributions
-from demur.tables.reading import iter_cells
-from demur.tables.schema import Schema
+from demur.tables.io.reading import iter_cells
+from demur.tables.parsing.schema import Schema
 
 
 @stored("intake")

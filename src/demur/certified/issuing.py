@@ -12,7 +12,7 @@ from demur.certified.model import CertifiedModel, Judgement
 from demur.certified.plan import Outlook
 from demur.certified.scores import CALIBRATED, Calibration
 from demur.settings.certify import Promise
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 

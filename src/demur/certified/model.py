@@ -13,7 +13,7 @@ from demur.certified.intake import Intake
 from demur.certified.scores import Calibration, Output, Ranker, assess
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 
 ClassName = str | int | float | bool
 

@@ -22,7 +22,7 @@ from demur.progress import Progress, log
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
 from demur.settings.certify import BLENDS
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 
 _HEAT_ROWS = 3_000
 _HEAT_TESTS = 1_000

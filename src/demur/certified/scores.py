@@ -9,7 +9,7 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur.rejection.assessment import Assessment
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 
 # The second score only breaks ties: p-values of under a billion rows lie further apart than this.
 _TIE_BREAK = 1e-9

@@ -13,7 +13,7 @@ from demur._core.files import PathLike
 from demur.certified.archive import read_model
 from demur.progress import Progress
 from demur.settings.table import FileSettings
-from demur.tables.writing import write_decisions
+from demur.tables.io.writing import write_decisions
 
 
 def split_table(model: PathLike, table: PathLike, parts: int, folder: Path) -> None:

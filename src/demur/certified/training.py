@@ -9,11 +9,11 @@ import pandas as pd
 from demur._core.arrays import Floats, Ints
 from demur.errors import InputError
 from demur.settings.table import TableSettings
-from demur.tables.encoded import Encoded
-from demur.tables.encoder import Encoder
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels, Split, make_splits
 from demur.tables.given import Given, as_distributions
-from demur.tables.schema import Schema
+from demur.tables.parsing.schema import Schema
 
 FOLDS = 5
 

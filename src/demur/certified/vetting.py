@@ -9,7 +9,7 @@ from demur.classifiers.base import ProbabilityModel, TableEstimator
 from demur.classifiers.foreign import learn_probabilities
 from demur.classifiers.given import GivenClassifier, GivenModel
 from demur.rejection.assessment import Assessment
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 

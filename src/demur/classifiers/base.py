@@ -10,8 +10,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from demur._core.arrays import Floats, Ints
-from demur.tables.encoded import Encoded
-from demur.tables.encoder import Encoder
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
 
 

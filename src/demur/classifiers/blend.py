@@ -11,7 +11,7 @@ from demur._core.seeds import seed_from
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
 from demur.classifiers.foreign import learn_probabilities
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 

@@ -14,9 +14,9 @@ from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.tree_sum import LEAF, GrownTree, TreeSum
 from demur.classifiers.validation import validation_splits
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.tree_inputs import TreeInputs
 from demur.tables.folds import Labels
-from demur.tables.tree_inputs import TreeInputs
 
 _MOST_TREES = 1_500
 _MOST_ROUNDS = 400

@@ -12,8 +12,8 @@ from demur.classifiers.c45_prune import prune
 from demur.classifiers.c45_tree import Tree
 from demur.classifiers.c45_walk import ranked
 from demur.errors import InputError
-from demur.tables.encoded import Encoded
-from demur.tables.encoder import Categories
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.encoder import Categories
 from demur.tables.folds import Labels
 
 

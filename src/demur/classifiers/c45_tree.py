@@ -10,7 +10,7 @@ from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur._core.threads import kernel
 from demur.classifiers.c45_walk import EPS, NONE, Columns, Draft
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 
 
 @stored("c45-tree")

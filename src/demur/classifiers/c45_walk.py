@@ -12,7 +12,7 @@ import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.threads import kernel
-from demur.tables.encoded import UNSEEN, Encoded
+from demur.tables.encoding.encoded import UNSEEN, Encoded
 from demur.tables.folds import Labels
 
 EPS = 1e-6  # J48 takes numbers closer than this to be equal

@@ -10,8 +10,8 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur._core.threads import kernel
-from demur.tables.dense import column_medians
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.dense import column_medians
+from demur.tables.encoding.encoded import Encoded
 
 TOLERANCE = 1e-9
 """Values this close, relatively, are tied: rounding must not split what is equal on paper."""

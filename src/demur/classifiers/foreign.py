@@ -11,8 +11,8 @@ from sklearn.utils import _safe_indexing, get_tags
 
 from demur._core.arrays import Floats, Ints
 from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
-from demur.tables.dense import Dense
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.dense import Dense
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 

@@ -12,9 +12,9 @@ from demur._core.serialization import stored
 from demur._core.threads import thread_map
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.tree_sum import LEAF, GrownTree, TreeSum
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.tree_inputs import TreeInputs
 from demur.tables.folds import Labels
-from demur.tables.tree_inputs import TreeInputs
 
 # These two keep the time to grow a tree, and the model file, bounded on any table.
 _MOST_ROWS_PER_TREE = 60_000

@@ -8,7 +8,7 @@ from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
 from demur.errors import InputError
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 

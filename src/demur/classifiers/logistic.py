@@ -13,8 +13,8 @@ from demur._core.seeds import seed_from, stream
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.validation import validation_splits
-from demur.tables.dense import column_medians
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.dense import column_medians
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 _STRENGTHS = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0, 40.0, 160.0)  # scikit-learn's C

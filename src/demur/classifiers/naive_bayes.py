@@ -10,8 +10,8 @@ from demur._core.serialization import stored
 from demur._core.threads import kernel
 from demur.classifiers.base import ProbabilityClassifier
 from demur.errors import InputError
-from demur.tables.dense import column_medians
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.dense import column_medians
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 FARTHEST = 1e100  # in standard deviations, so that squares stay finite

@@ -12,7 +12,7 @@ from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.leave_one_out import neighbour_counts, rows_to_leave_out
 from demur.classifiers.search import Found, Index, Reference
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 

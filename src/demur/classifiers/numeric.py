@@ -14,8 +14,8 @@ import numpy as np
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
-from demur.tables.dense import Dense
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.dense import Dense
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 # Between these, no square of a standardised value can overflow.

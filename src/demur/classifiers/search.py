@@ -20,7 +20,7 @@ from demur.classifiers.kdtree import Nodes, nodes_over, tree_order
 from demur.classifiers.lanes import LANES, Words, lowest_lane
 from demur.classifiers.sieve import Forest, plant, sift
 from demur.progress import Progress
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 Arrays = TypeVar("Arrays", bound=tuple[np.ndarray, ...])

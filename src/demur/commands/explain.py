@@ -11,7 +11,7 @@ from demur.commands.options import file_settings
 from demur.commands.terminal import say, say_table
 from demur.errors import InputError
 from demur.settings.table import FileSettings
-from demur.tables.spelling import find_column, spelled
+from demur.tables.parsing.spelling import find_column, spelled
 
 
 def main(options: Namespace) -> int:

@@ -11,7 +11,7 @@ from demur.certified.spot_checks import spot_checks
 from demur.commands.options import file_settings, refuse_overwriting
 from demur.progress import Progress, log
 from demur.reports.verdict import percent
-from demur.tables.writing import write_decisions
+from demur.tables.io.writing import write_decisions
 
 
 def main(options: Namespace) -> int:

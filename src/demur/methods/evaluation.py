@@ -20,7 +20,7 @@ from demur.rejection.sweeps import (
     sweep,
 )
 from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
-from demur.tables.cases import Cases
+from demur.tables.dataset import Cases
 
 _MOST_CELLS_OF_A_FULL_SWEEP = 100_000
 _STEPS_OF_A_THINNED_SWEEP = 1000

@@ -22,13 +22,13 @@ from demur._core.arrays import Floats, Ints
 from demur._core.files import PathLike, read_json, write_frame, write_json
 from demur.errors import InputError, listed
 from demur.settings.table import TableSettings
-from demur.tables.cases import Cases, load_cases
-from demur.tables.encoded import Encoded
-from demur.tables.encoder import Encoder
+from demur.tables.dataset import Cases, load_cases
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
 from demur.tables.given import Given
-from demur.tables.schema import Schema
-from demur.tables.spelling import as_text
+from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.spelling import as_text
 
 _ROLE_REASONS = {
     "ignored": "as set",

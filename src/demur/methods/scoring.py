@@ -15,7 +15,7 @@ from demur.methods.folds import Fold
 from demur.methods.meta_data import distributions_in
 from demur.methods.prepare import Prepared
 from demur.settings.compare import StrangenessPlugin
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.base import TypicalnessClassifier
 from demur.typicalness.mct import META_CLASSES, learn_mct_meta

@@ -8,7 +8,7 @@ import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 
 
 @stored("assessment")

@@ -92,7 +92,7 @@ def _check_study(study: Study, seed: int) -> None:
     from demur.certified.costs import Tariff
     from demur.certified.holdout import set_aside, shortfall
     from demur.methods.prepare import checked_schema
-    from demur.tables.cases import load_cases
+    from demur.tables.dataset import load_cases
 
     if study.compare:
         check_plugins(study.compare)

@@ -20,7 +20,7 @@ from demur.selection.outputs import OutOfFold
 from demur.selection.search import Population, evolve
 from demur.selection.system import SystemModel
 from demur.settings.select import SearchSettings
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, make_splits
 
 

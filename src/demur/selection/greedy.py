@@ -14,7 +14,7 @@ from demur.selection.members import Pool
 from demur.selection.operators import mutate
 from demur.selection.outputs import OutOfFold
 from demur.settings.select import SearchSettings
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 BLUR = 0.2

@@ -14,8 +14,8 @@ from demur.selection.built_in import built_in
 from demur.selection.designs import DESIGNS, Found, Generation, Problem
 from demur.selection.system import SystemModel
 from demur.settings.select import PAPER_CLASSIFIERS, SearchSettings, SelectSettings
-from demur.tables.encoded import Encoded
-from demur.tables.encoder import Encoder
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
 
 

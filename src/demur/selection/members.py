@@ -26,7 +26,7 @@ from demur.progress import log
 from demur.selection.cube import Member, genes_of
 from demur.selection.genome import Genome
 from demur.selection.lessons import Lesson, TrainingPart, ViewedModel
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split
 
 # What a fold keeps of its most recent lessons.

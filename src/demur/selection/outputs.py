@@ -10,7 +10,7 @@ from demur._core.threads import thread_map
 from demur.classifiers.numeric import MOST_LEVELS
 from demur.selection.cube import Member
 from demur.selection.members import Fold, Pool
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split
 
 CACHE_BYTES = 2**29

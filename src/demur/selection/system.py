@@ -11,7 +11,7 @@ from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel
 from demur.selection.combiners import combine, normalised
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 
 
 @stored("combined-system")

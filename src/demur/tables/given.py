@@ -11,9 +11,9 @@ from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
-from demur.tables.columns import Column
-from demur.tables.schema import Schema
-from demur.tables.spelling import fold
+from demur.tables.parsing.columns import Column
+from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.spelling import fold
 
 
 @stored("given")

@@ -11,7 +11,7 @@ from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.base import AssessingClassifier
 from demur.typicalness.stacking import learn_bases, meta_or_default, tested_rows

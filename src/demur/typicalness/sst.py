@@ -14,7 +14,7 @@ from demur.classifiers.base import ProbabilityModel
 from demur.classifiers.leave_one_out import as_candidates
 from demur.errors import InputError
 from demur.rejection.assessment import Assessment
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.base import TypicalnessClassifier
 from demur.typicalness.stacking import learn_bases, meta_or_default, tested_rows

@@ -12,7 +12,7 @@ from demur._core.seeds import seed_from
 from demur.classifiers.base import ProbabilityModel
 from demur.classifiers.foreign import learn_probabilities
 from demur.errors import InputError
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split, make_splits
 from demur.typicalness.base import TypicalnessClassifier
 from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier

@@ -13,7 +13,7 @@ from demur.classifiers.distance import Metric
 from demur.errors import InputError
 from demur.progress import Progress
 from demur.rejection.assessment import Assessment
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.base import TypicalnessClassifier, as_strange_as, most_typical
 

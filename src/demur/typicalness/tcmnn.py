@@ -13,7 +13,7 @@ from demur.classifiers.leave_one_out import neighbour_counts, rows_to_leave_out
 from demur.classifiers.search import Found, Index, Reference
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.base import TypicalnessClassifier, as_strange_as, most_typical
 from demur.typicalness.ratio import (

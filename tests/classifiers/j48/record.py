@@ -13,7 +13,7 @@ import pandas as pd
 from classifiers.j48.weka import run_j48
 
 from demur._core.seeds import stream
-from demur.tables.encoder import Encoder
+from demur.tables.encoding.encoder import Encoder
 
 RECORDED = Path(__file__).with_name("recorded.npz")
 DATA = Path(__file__).parents[3] / "data"

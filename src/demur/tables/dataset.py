@@ -11,14 +11,14 @@ from demur._core.arrays import Bools, Ints
 from demur.errors import InputError, listed
 from demur.settings.table import TableSettings
 from demur.tables.folds import Labels
-from demur.tables.kinds import Evidence, later_repeats
+from demur.tables.io.reading import read_cells
+from demur.tables.io.writing import added_columns
 from demur.tables.limits import MOST_CLASSES
-from demur.tables.notation import number_readings
-from demur.tables.reading import read_cells
-from demur.tables.schema import KIND_SETTINGS
-from demur.tables.spelling import GAPS, MISSING, Distinct, Levels, find_column, fold
-from demur.tables.values import habits_of
-from demur.tables.writing import added_columns
+from demur.tables.parsing.kinds import Evidence, later_repeats
+from demur.tables.parsing.notation import number_readings
+from demur.tables.parsing.schema import KIND_SETTINGS
+from demur.tables.parsing.spelling import GAPS, MISSING, Distinct, Levels, find_column, fold
+from demur.tables.parsing.values import habits_of
 
 
 @dataclass(frozen=True)

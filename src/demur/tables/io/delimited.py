@@ -18,8 +18,8 @@ import pyarrow.csv
 from demur.errors import InputError
 from demur.settings.table import FileSettings
 from demur.tables import limits
-from demur.tables.layout import Row
-from demur.tables.spelling import fold, matches
+from demur.tables.io.layout import Row
+from demur.tables.parsing.spelling import fold, matches
 
 # What the web's names for these stand for is wider than Python's codecs of those names.
 _WINDOWS_CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950"}

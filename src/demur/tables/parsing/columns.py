@@ -9,8 +9,15 @@ import pandas as pd
 
 from demur._core.serialization import stored
 from demur.settings.table import FileSettings
-from demur.tables.spelling import BLANKS, UNKNOWN, Distinct, Levels, spelled, tidy
-from demur.tables.values import Habits, Values, plain_numbers, read_dates, read_numbers, typed_dates
+from demur.tables.parsing.spelling import BLANKS, UNKNOWN, Distinct, Levels, spelled, tidy
+from demur.tables.parsing.values import (
+    Habits,
+    Values,
+    plain_numbers,
+    read_dates,
+    read_numbers,
+    typed_dates,
+)
 
 Kind = Literal["number", "category", "date", "text", "given", "identifier", "constant", "empty"]
 FEATURE_KINDS = ("number", "category", "date", "text")

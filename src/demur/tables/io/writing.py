@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from demur._core.files import PathLike, replacing
 from demur.errors import InputError
-from demur.tables.spelling import arrow_text, escape_formula, fold, matches, spelled
+from demur.tables.parsing.spelling import arrow_text, escape_formula, fold, matches, spelled
 
 PREFIX = "demur_"  # of an added column whose name the table already has
 _ALWAYS_ADDED = ("prediction", "accepted", "reason", "reliability")

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Floats
-from demur.tables.spelling import flags, matches
+from demur.tables.parsing.spelling import flags, matches
 
 DAY = 86_400
 CURRENCY = r"[$€£¥₹]"

@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from demur.errors import InputError, listed
-from demur.tables.layout import unique_names
-from demur.tables.spelling import as_text, fold
-from demur.tables.values import Habits
+from demur.tables.io.layout import unique_names
+from demur.tables.parsing.spelling import as_text, fold
+from demur.tables.parsing.values import Habits
 
 
 def joined(files: list[Path], frames: list[pd.DataFrame]) -> pd.DataFrame:

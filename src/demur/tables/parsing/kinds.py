@@ -11,10 +11,17 @@ import pyarrow.compute as pc
 from demur._core.arrays import Bools, Floats
 from demur.errors import InputError
 from demur.settings.table import FileSettings
-from demur.tables.columns import Column, Kind
-from demur.tables.notation import DURATION, date_readings, number_readings, unix_seconds
-from demur.tables.spelling import Distinct, as_text, matches, tidy
-from demur.tables.values import Habits, Values, plain_numbers, read_dates, read_numbers, typed_dates
+from demur.tables.parsing.columns import Column, Kind
+from demur.tables.parsing.notation import DURATION, date_readings, number_readings, unix_seconds
+from demur.tables.parsing.spelling import Distinct, as_text, matches, tidy
+from demur.tables.parsing.values import (
+    Habits,
+    Values,
+    plain_numbers,
+    read_dates,
+    read_numbers,
+    typed_dates,
+)
 
 MOST_STRAYS = 0.1  # the share of cells that a column of numbers or dates may leave unread
 _ID_NAME = re.compile(

@@ -6,8 +6,8 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
-from demur.tables.dense import Dense
-from demur.tables.encoded import Encoded
+from demur.tables.encoding.dense import Dense
+from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, assign_folds
 
 _MOST_INDICATORS = 12

@@ -16,8 +16,14 @@ import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Floats
 from demur.settings.table import FileSettings
-from demur.tables.notation import CURRENCY, Readings, date_readings, number_readings, serial_dates
-from demur.tables.spelling import Distinct, arrow_text, matches
+from demur.tables.parsing.notation import (
+    CURRENCY,
+    Readings,
+    date_readings,
+    number_readings,
+    serial_dates,
+)
+from demur.tables.parsing.spelling import Distinct, arrow_text, matches
 
 _INTEGER = r"^(0|-?[1-9]\d{0,14})?$"
 _ONLY_DECIMAL = r"^-?(0\.\d+|\d+\.(\d\d?|\d{4,}))$"  # the point cannot mark thousands

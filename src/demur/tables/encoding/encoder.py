@@ -13,9 +13,9 @@ import pandas as pd
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur.errors import InputError
-from demur.tables.encoded import UNSEEN, Encoded
-from demur.tables.spelling import spelled
-from demur.tables.text import Topics
+from demur.tables.encoding.encoded import UNSEEN, Encoded
+from demur.tables.encoding.text import Topics
+from demur.tables.parsing.spelling import spelled
 
 Table: TypeAlias = pd.DataFrame | np.ndarray
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
-from demur.tables.spelling import Distinct
+from demur.tables.parsing.spelling import Distinct
 
 DIMENSIONS = 30
 MOST_FRAGMENTS = 6_000

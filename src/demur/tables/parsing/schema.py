@@ -9,10 +9,10 @@ import pandas as pd
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings, TableSettings
-from demur.tables.columns import FEATURE_KINDS, Column, Kind
-from demur.tables.kinds import Evidence, later_repeats
-from demur.tables.spelling import fold
-from demur.tables.values import habits_of
+from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind
+from demur.tables.parsing.kinds import Evidence, later_repeats
+from demur.tables.parsing.spelling import fold
+from demur.tables.parsing.values import habits_of
 
 KIND_SETTINGS: dict[str, Kind] = {
     "categorical": "category",

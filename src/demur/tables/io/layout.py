@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from demur.errors import InputError, listed
 from demur.tables.limits import MOST_COLUMNS, check_limit
-from demur.tables.spelling import GAPS, fold, matches, spelled, tidy
+from demur.tables.parsing.spelling import GAPS, fold, matches, spelled, tidy
 
 _FIGURE = re.compile(r"[-+−(]?[$€£]?[.,]?\d[-+\d.,:/ etz]*[%)€]?")  # a number or a date
 _RULE = re.compile(r"[-+:]*")

@@ -9,8 +9,8 @@ from typing import Any
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
 from demur.tables import limits
-from demur.tables.layout import Row
-from demur.tables.spelling import fold, spelled, tidy
+from demur.tables.io.layout import Row
+from demur.tables.parsing.spelling import fold, spelled, tidy
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)

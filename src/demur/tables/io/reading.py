@@ -1,7 +1,7 @@
 """The one reader behind the workflow, every command and `read_table`.
 
 A frame of cells notes in its `attrs` what else the file showed: `notices` (sentences on what was
-left out or assumed) and `habits` (see `demur.tables.values`).
+left out or assumed) and `habits` (see `demur.tables.parsing.values`).
 """
 
 import os
@@ -20,12 +20,13 @@ import pyarrow as pa
 from demur._core.files import PathLike
 from demur.errors import InputError, did_you_mean
 from demur.settings.table import FileSettings
-from demur.tables import delimited, limits, sources
-from demur.tables.joining import joined
-from demur.tables.layout import Layout, data_block, data_rows, find_layout, unique_names
-from demur.tables.schema import Schema
-from demur.tables.spelling import arrow_text, as_text, matches, tidy
-from demur.tables.values import Habits, habits_of
+from demur.tables import limits
+from demur.tables.io import delimited, sources
+from demur.tables.io.joining import joined
+from demur.tables.io.layout import Layout, data_block, data_rows, find_layout, unique_names
+from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.spelling import arrow_text, as_text, matches, tidy
+from demur.tables.parsing.values import Habits, habits_of
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CELLS_PER_CHUNK = 2_000_000
