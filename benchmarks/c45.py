@@ -13,7 +13,7 @@ import numpy as np
 from harness import best_seconds, print_table
 
 import demur
-from demur.classifiers.c45 import C45Classifier
+from demur.classifiers.c45.classifier import C45Classifier
 from demur.tables.folds import Labels
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from demur import ForestClassifier, LogisticClassifier, MCSSClassifier, SSTClassifier
 from demur._core.seeds import stream
-from demur.classifiers.caps import stratified_rows
+from demur.classifiers.prtools.caps import stratified_rows
 from demur.rejection.metrics import augrc
 from demur.selection.losses import accepted_share
 from demur.settings.select import DIMENSIONS

@@ -19,7 +19,7 @@ from demur.runner.bundle import HOME
 def config_of(options):
     forest = {
         "name": "forest",
-        "path": "demur.classifiers.forest.ForestClassifier",
+        "path": "demur.classifiers.trees.forest.ForestClassifier",
         "settings": {"n_trees": options.trees},
     }
     compare = {

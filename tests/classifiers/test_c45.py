@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur._core.serialization import from_plain, to_plain
 from demur._core.threads import thread_map
-from demur.classifiers.c45 import C45Classifier
+from demur.classifiers.c45.classifier import C45Classifier
 from demur.errors import InputError
 from demur.tables.encoding.encoded import UNSEEN, Encoded
 from demur.tables.folds import Labels

@@ -8,10 +8,10 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur.classifiers.blend import BlendClassifier
-from demur.classifiers.boosting import Boosting, BoostingClassifier, plain_booster
-from demur.classifiers.forest import ForestClassifier, plain_tree
 from demur.classifiers.logistic import LogisticClassifier
-from demur.classifiers.tree_sum import TreeSum
+from demur.classifiers.trees.boosting import Boosting, BoostingClassifier, plain_booster
+from demur.classifiers.trees.forest import ForestClassifier, plain_tree
+from demur.classifiers.trees.tree_sum import TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
 from demur.tables.folds import Labels

@@ -8,8 +8,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import InputError, NeighboursClassifier
-from demur.classifiers import search
-from demur.classifiers.neighbours import nearest_rows
+from demur.classifiers.neighbours import search
+from demur.classifiers.neighbours.classifier import nearest_rows
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 

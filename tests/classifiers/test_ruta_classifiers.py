@@ -14,14 +14,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from demur.classifiers import algebra
-from demur.classifiers.caps import stratified_rows
-from demur.classifiers.klclc import KLCLCClassifier
-from demur.classifiers.ldc import LDCClassifier
-from demur.classifiers.lmnc import LMNCClassifier, first_weights
-from demur.classifiers.loglc import LOGLCClassifier
-from demur.classifiers.pfsvc import PFSVCClassifier, distances
-from demur.classifiers.qdc import QDCClassifier
+from demur.classifiers.prtools import algebra
+from demur.classifiers.prtools.caps import stratified_rows
+from demur.classifiers.prtools.klclc import KLCLCClassifier
+from demur.classifiers.prtools.ldc import LDCClassifier
+from demur.classifiers.prtools.lmnc import LMNCClassifier, first_weights
+from demur.classifiers.prtools.loglc import LOGLCClassifier
+from demur.classifiers.prtools.pfsvc import PFSVCClassifier, distances
+from demur.classifiers.prtools.qdc import QDCClassifier
 from demur.errors import InputError
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from compared import INNER_FOLDS, SEED, compare, prepared_of
 
-from demur.classifiers.c45 import C45Classifier
+from demur.classifiers.c45.classifier import C45Classifier
 from demur.classifiers.foreign import seeded
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
-from demur.classifiers.neighbours import NeighboursClassifier
+from demur.classifiers.neighbours.classifier import NeighboursClassifier
 from demur.errors import InputError
 from demur.methods.artefacts import p_columns
 from demur.methods.bases import builtin_base

@@ -6,8 +6,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from demur._core.serialization import from_plain, to_plain
-from demur.classifiers.ldc import LDCClassifier
-from demur.classifiers.pfsvc import PFSVCClassifier
+from demur.classifiers.prtools.ldc import LDCClassifier
+from demur.classifiers.prtools.pfsvc import PFSVCClassifier
 from demur.selection.genome import Genome
 from demur.selection.lessons import TrainingPart, fences_of
 from demur.selection.mcss import MCSSClassifier

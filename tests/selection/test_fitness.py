@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sklearn.datasets import make_classification
 from sklearn.tree import DecisionTreeClassifier
 
-from demur.classifiers.lmnc import LMNCClassifier
-from demur.classifiers.pfsvc import PFSVCClassifier
+from demur.classifiers.prtools.lmnc import LMNCClassifier
+from demur.classifiers.prtools.pfsvc import PFSVCClassifier
 from demur.progress import Progress
 from demur.selection.built_in import built_in
 from demur.selection.combiners import combine

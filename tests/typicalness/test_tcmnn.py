@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import InputError, TCMNNClassifier
 from demur._core.serialization import from_plain, to_plain
-from demur.classifiers import leave_one_out, search
+from demur.classifiers.neighbours import leave_one_out, search
 from demur.rejection.metrics import augrc
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels

@@ -23,8 +23,8 @@ from demur.certified.model import CertifiedModel, ClassName
 from demur.certified.plan import Plan, Planner
 from demur.certified.race import Race
 from demur.certified.training import Training
-from demur.classifiers.pfsvc import PseudoFisher
-from demur.classifiers.search import Reference
+from demur.classifiers.neighbours.search import Reference
+from demur.classifiers.prtools.pfsvc import PseudoFisher
 from demur.progress import log
 from demur.settings.certify import Promise
 from demur.settings.table import TableSettings

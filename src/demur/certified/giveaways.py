@@ -9,7 +9,7 @@ import numpy as np
 
 from demur._core.seeds import stream
 from demur.certified.training import Training
-from demur.classifiers.c45 import C45Classifier
+from demur.classifiers.c45.classifier import C45Classifier
 from demur.tables.encoding.encoded import Encoded
 
 Features = tuple[int, ...]

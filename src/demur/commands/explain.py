@@ -6,7 +6,7 @@ import pandas as pd
 
 from demur.certified.archive import read_model
 from demur.certified.model import CertifiedModel
-from demur.classifiers.neighbours import nearest_rows
+from demur.classifiers.neighbours.classifier import nearest_rows
 from demur.commands.options import file_settings
 from demur.commands.terminal import say, say_table
 from demur.errors import InputError

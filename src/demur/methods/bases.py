@@ -21,13 +21,13 @@ def _naive_bayes() -> ProbabilityClassifier:
 
 
 def _neighbours() -> ProbabilityClassifier:
-    from demur.classifiers.neighbours import NeighboursClassifier
+    from demur.classifiers.neighbours.classifier import NeighboursClassifier
 
     return NeighboursClassifier(n_neighbors=(1, 3, 5, 10, 20, 30, 50))
 
 
 def _c45() -> ProbabilityClassifier:
-    from demur.classifiers.c45 import C45Classifier
+    from demur.classifiers.c45.classifier import C45Classifier
 
     grid = [
         {"confidence_factor": [0.25], "min_samples_leaf": [2], "laplace": [False]},
@@ -37,13 +37,13 @@ def _c45() -> ProbabilityClassifier:
 
 
 def _forest() -> ProbabilityClassifier:
-    from demur.classifiers.forest import ForestClassifier
+    from demur.classifiers.trees.forest import ForestClassifier
 
     return ForestClassifier()
 
 
 def _boosting() -> ProbabilityClassifier:
-    from demur.classifiers.boosting import BoostingClassifier
+    from demur.classifiers.trees.boosting import BoostingClassifier
 
     return BoostingClassifier()
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from demur.classifiers.klclc import KLCLCClassifier
-from demur.classifiers.ldc import LDCClassifier
-from demur.classifiers.lmnc import LMNCClassifier
-from demur.classifiers.loglc import LOGLCClassifier
-from demur.classifiers.pfsvc import PFSVCClassifier
-from demur.classifiers.qdc import QDCClassifier
+from demur.classifiers.prtools.klclc import KLCLCClassifier
+from demur.classifiers.prtools.ldc import LDCClassifier
+from demur.classifiers.prtools.lmnc import LMNCClassifier
+from demur.classifiers.prtools.loglc import LOGLCClassifier
+from demur.classifiers.prtools.pfsvc import PFSVCClassifier
+from demur.classifiers.prtools.qdc import QDCClassifier
 from demur.errors import check_known
 from demur.settings.select import BUILT_IN_CLASSIFIERS, SelectSettings
 
@@ -17,7 +17,7 @@ def built_in(name: str, settings: SelectSettings) -> Any:
     check_known(name, BUILT_IN_CLASSIFIERS, "classifier")
     match name:
         case "c45":
-            from demur.classifiers.c45 import C45Classifier
+            from demur.classifiers.c45.classifier import C45Classifier
 
             return C45Classifier()
         case "nb":
@@ -25,7 +25,7 @@ def built_in(name: str, settings: SelectSettings) -> Any:
 
             return NaiveBayesClassifier()
         case "nn":
-            from demur.classifiers.neighbours import NeighboursClassifier
+            from demur.classifiers.neighbours.classifier import NeighboursClassifier
 
             return NeighboursClassifier()
         case "loglc":

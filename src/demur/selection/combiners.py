@@ -6,7 +6,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.threads import kernel
-from demur.classifiers.algebra import first_best
+from demur.classifiers.prtools.algebra import first_best
 from demur.settings.select import COMBINERS
 
 MEAN, MIN, MAX, PRODUCT, MAJORITY = map(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from demur._core.arrays import Bools, Floats
 from demur._core.seeds import stream
-from demur.classifiers.caps import stratified_rows
+from demur.classifiers.prtools.caps import stratified_rows
 from demur.progress import Progress
 from demur.selection.cube import System, genes_of, systems_of
 from demur.selection.fitness import EXCLUDED, Fitness

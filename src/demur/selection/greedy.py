@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur.classifiers.numeric import Training
+from demur.classifiers.prtools.numeric import Training
 from demur.progress import Progress
 from demur.selection.cube import Member, genes_of
 from demur.selection.genome import Genome

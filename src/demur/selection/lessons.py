@@ -54,7 +54,7 @@ class TrainingPart:
     @cached_property
     def agreeing(self) -> Ints:
         """Per row: how many of its `NEIGHBOURS` nearest share its class. Tied rows all count."""
-        from demur.classifiers.search import Reference
+        from demur.classifiers.neighbours.search import Reference
 
         if len(self.data) <= NEIGHBOURS:
             return np.full(len(self.data), NEIGHBOURS)

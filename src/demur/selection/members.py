@@ -13,7 +13,7 @@ from demur._core.seeds import child_seed
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
 from demur.classifiers.foreign import ForeignModel, learn_probabilities, seeded
-from demur.classifiers.numeric import (
+from demur.classifiers.prtools.numeric import (
     MOST_LEVELS,
     NumericClassifier,
     Priors,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur.classifiers.base import TableEstimator
-from demur.classifiers.distance import TOLERANCE
+from demur.classifiers.neighbours.distance import TOLERANCE
 from demur.errors import InputError
 from demur.rejection.assessment import Assessment
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.threads import kernel
-from demur.classifiers.distance import distance
-from demur.classifiers.lanes import (
+from demur.classifiers.neighbours.distance import distance
+from demur.classifiers.neighbours.search import Found
+from demur.classifiers.neighbours.simd import (
     LANES,
     Singles,
     Words,
@@ -20,7 +21,6 @@ from demur.classifiers.lanes import (
     lowest_lane,
     spread,
 )
-from demur.classifiers.search import Found
 
 SAME, OTHER = 0, 1
 SUM, COUNT, KTH = 0, 1, 2

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel
-from demur.classifiers.leave_one_out import as_candidates
+from demur.classifiers.neighbours.leave_one_out import as_candidates
 from demur.errors import InputError
 from demur.rejection.assessment import Assessment
 from demur.tables.encoding.encoded import Encoded

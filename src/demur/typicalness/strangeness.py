@@ -9,7 +9,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from, stream
-from demur.classifiers.distance import Metric
+from demur.classifiers.neighbours.distance import Metric
 from demur.errors import InputError
 from demur.progress import Progress
 from demur.rejection.assessment import Assessment

@@ -8,10 +8,16 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur._core.threads import kernel
-from demur.classifiers.algebra import cholesky, solve, whole_tiles
-from demur.classifiers.caps import CappedClassifier
-from demur.classifiers.numeric import Discriminant, Priors, Sample, Trainer, normalised_sigmoids
-from demur.classifiers.tiles import TALL, WIDE, sum_squared_differences
+from demur.classifiers.prtools.algebra import cholesky, solve, whole_tiles
+from demur.classifiers.prtools.blocked_sums import TALL, WIDE, sum_squared_differences
+from demur.classifiers.prtools.caps import CappedClassifier
+from demur.classifiers.prtools.numeric import (
+    Discriminant,
+    Priors,
+    Sample,
+    Trainer,
+    normalised_sigmoids,
+)
 
 SAME_ROW = 1e-10
 """Rows count as equal where their distance is at most this share of the largest."""

@@ -9,7 +9,7 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from, stream
 from demur._core.serialization import stored
-from demur.classifiers.numeric import Discriminant, NumericClassifier, Sample, Trainer
+from demur.classifiers.prtools.numeric import Discriminant, NumericClassifier, Sample, Trainer
 from demur.errors import InputError
 
 

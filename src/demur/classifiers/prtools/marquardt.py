@@ -8,7 +8,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.threads import kernel
-from demur.classifiers.algebra import cholesky, first_best, inner_products, solve, squash
+from demur.classifiers.prtools.algebra import cholesky, first_best, inner_products, solve, squash
 
 
 @kernel

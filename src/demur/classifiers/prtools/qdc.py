@@ -6,8 +6,8 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
-from demur.classifiers.gaussian import RegularisedGaussian, class_covariances
-from demur.classifiers.numeric import Sample, Trainer, softmax
+from demur.classifiers.prtools.gaussian import RegularisedGaussian, class_covariances
+from demur.classifiers.prtools.numeric import Sample, Trainer, softmax
 
 
 @stored("quadratic-discriminant")

@@ -4,7 +4,7 @@ import numpy as np
 
 from demur._core.arrays import Floats
 from demur._core.threads import kernel
-from demur.classifiers.tiles import TALL, WIDE, sum_products
+from demur.classifiers.prtools.blocked_sums import TALL, WIDE, sum_products
 
 
 @kernel(fastmath={"contract"})

@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from demur.classifiers.base import ProbabilityClassifier
-from demur.classifiers.c45_grow import grow
-from demur.classifiers.c45_prune import prune
-from demur.classifiers.c45_tree import Tree
-from demur.classifiers.c45_walk import ranked
+from demur.classifiers.c45.grow import grow
+from demur.classifiers.c45.prune import prune
+from demur.classifiers.c45.tree import Tree
+from demur.classifiers.c45.walk import ranked
 from demur.errors import InputError
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.encoder import Categories

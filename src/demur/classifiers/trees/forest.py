@@ -11,7 +11,7 @@ from demur._core.seeds import child_seed, seed_from, stream
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
 from demur.classifiers.base import ProbabilityClassifier
-from demur.classifiers.tree_sum import LEAF, GrownTree, TreeSum
+from demur.classifiers.trees.tree_sum import LEAF, GrownTree, TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
 from demur.tables.folds import Labels

@@ -9,7 +9,7 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur._core.threads import kernel
-from demur.classifiers.c45_walk import EPS, NONE, Columns, Draft
+from demur.classifiers.c45.walk import EPS, NONE, Columns, Draft
 from demur.tables.encoding.encoded import Encoded
 
 

@@ -15,10 +15,10 @@ from demur._core.arrays import Floats, Ints
 from demur._core.seeds import stream
 from demur._core.serialization import stored
 from demur._core.threads import kernel, thread_count, thread_map
-from demur.classifiers.distance import TOLERANCE, Metric, distance
-from demur.classifiers.kdtree import Nodes, nodes_over, tree_order
-from demur.classifiers.lanes import LANES, Words, lowest_lane
-from demur.classifiers.sieve import Forest, plant, sift
+from demur.classifiers.neighbours.distance import TOLERANCE, Metric, distance
+from demur.classifiers.neighbours.kdtree import Nodes, nodes_over, tree_order
+from demur.classifiers.neighbours.prefilter import Forest, plant, sift
+from demur.classifiers.neighbours.simd import LANES, Words, lowest_lane
 from demur.progress import Progress
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels

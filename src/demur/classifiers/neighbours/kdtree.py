@@ -10,7 +10,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.threads import kernel
-from demur.classifiers.lanes import Singles
+from demur.classifiers.neighbours.simd import Singles
 
 SAMPLED_PAIRS = 16
 

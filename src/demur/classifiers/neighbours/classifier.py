@@ -10,8 +10,8 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
-from demur.classifiers.leave_one_out import neighbour_counts, rows_to_leave_out
-from demur.classifiers.search import Found, Index, Reference
+from demur.classifiers.neighbours.leave_one_out import neighbour_counts, rows_to_leave_out
+from demur.classifiers.neighbours.search import Found, Index, Reference
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 

@@ -1,8 +1,8 @@
 """Growing a C4.5 tree."""
 
 from demur._core.threads import kernel
-from demur.classifiers.c45_split import Criterion, choose_test
-from demur.classifiers.c45_walk import (
+from demur.classifiers.c45.split import Criterion, choose_test
+from demur.classifiers.c45.walk import (
     EPS,
     NONE,
     Columns,

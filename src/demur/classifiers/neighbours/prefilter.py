@@ -17,8 +17,8 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.threads import kernel
-from demur.classifiers.kdtree import Nodes, boxes
-from demur.classifiers.lanes import (
+from demur.classifiers.neighbours.kdtree import Nodes, boxes
+from demur.classifiers.neighbours.simd import (
     LANES,
     Singles,
     Words,

@@ -9,9 +9,9 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import stream
 from demur._core.serialization import stored
-from demur.classifiers.caps import CappedClassifier
-from demur.classifiers.marquardt import forward, marquardt
-from demur.classifiers.numeric import Sample, Trainer
+from demur.classifiers.prtools.caps import CappedClassifier
+from demur.classifiers.prtools.marquardt import forward, marquardt
+from demur.classifiers.prtools.numeric import Sample, Trainer
 from demur.errors import InputError
 
 _NETWORKS_KEPT = 4096

@@ -8,7 +8,7 @@ import numpy as np
 
 from demur._core.arrays import Floats
 from demur._core.threads import kernel
-from demur.classifiers.c45_walk import (
+from demur.classifiers.c45.walk import (
     EPS,
     NONE,
     Draft,

@@ -12,7 +12,7 @@ from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
-from demur.classifiers.tree_sum import LEAF, GrownTree, TreeSum
+from demur.classifiers.trees.tree_sum import LEAF, GrownTree, TreeSum
 from demur.classifiers.validation import validation_splits
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs

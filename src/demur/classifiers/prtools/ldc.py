@@ -1,8 +1,12 @@
 """ldc: normal densities with one covariance for all classes."""
 
 from demur._core.arrays import Ints
-from demur.classifiers.gaussian import RegularisedGaussian, linear_discriminant, pooled_covariance
-from demur.classifiers.numeric import Linear, Sample, Trainer
+from demur.classifiers.prtools.gaussian import (
+    RegularisedGaussian,
+    linear_discriminant,
+    pooled_covariance,
+)
+from demur.classifiers.prtools.numeric import Linear, Sample, Trainer
 
 
 class LDCClassifier(RegularisedGaussian):

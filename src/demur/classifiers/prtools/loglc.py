@@ -4,9 +4,9 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.threads import kernel
-from demur.classifiers.algebra import cholesky, inner_products, solve, squash
-from demur.classifiers.caps import CappedClassifier
-from demur.classifiers.numeric import Linear, Sample, Trainer
+from demur.classifiers.prtools.algebra import cholesky, inner_products, solve, squash
+from demur.classifiers.prtools.caps import CappedClassifier
+from demur.classifiers.prtools.numeric import Linear, Sample, Trainer
 
 LEAST_GAIN = 1e-4
 MOST_STEPS = 200

@@ -1,0 +1,1 @@
+"""Nearest neighbours, and the exact search that TCMNN shares with them."""

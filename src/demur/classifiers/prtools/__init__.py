@@ -1,0 +1,1 @@
+"""The six classifiers of Ruta's pool, as PRTools defines them."""
