@@ -27,7 +27,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 
 from demur.certified.certification import Certification
-from demur.certified.race import run_race
+from demur.certified.choosing.race import run_race
 from demur.certified.scores import SCORES, assess, reliability
 from demur.settings.certify import Promise
 from demur.tables.dataset import load_cases

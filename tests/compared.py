@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from demur.methods.artefacts import joined
 from demur.methods.bases import builtin_base
-from demur.methods.fitting import fit_base
-from demur.methods.folds import folds_of, plan_folds
-from demur.methods.meta_data import stack
+from demur.methods.compare.artefacts import joined
+from demur.methods.compare.fitting import fit_base
+from demur.methods.compare.folds import folds_of, plan_folds
+from demur.methods.compare.meta_data import stack
+from demur.methods.compare.scoring import (
+    score_ensembles,
+    score_stacked,
+    score_transductive,
+    tuned_tcmnn,
+)
 from demur.methods.prepare import Prepared
-from demur.methods.scoring import score_ensembles, score_stacked, score_transductive, tuned_tcmnn
 from demur.tables.folds import Labels
 
 SEED, INNER_FOLDS = 7, 3

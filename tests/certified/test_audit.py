@@ -4,9 +4,9 @@ import pytest
 from scipy.stats import binom, fisher_exact
 
 from demur import CertifiedClassifier
-from demur.certified.audit import BROKEN, FALSE_ALARM_RATE, KEPT, TOO_EARLY, audit
-from demur.certified.drift import chance_of_difference
-from demur.certified.spot_checks import spot_checks
+from demur.certified.monitoring.audit import BROKEN, FALSE_ALARM_RATE, KEPT, TOO_EARLY, audit
+from demur.certified.monitoring.drift import chance_of_difference
+from demur.certified.monitoring.spot_checks import spot_checks
 
 
 def served(certified, callouts, rows=1000, seed=1, spot_check=0.3):

@@ -6,7 +6,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import CertifiedClassifier, InputError
-from demur.certified import candidates
+from demur.certified.choosing import candidates
 from demur.certified.holdout import set_aside
 from demur.reports import verdict
 from demur.tables.folds import Labels

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from demur._core.files import read_json
-from demur.certified.archive import read_certificate, write_archive
-from demur.certified.publishing import publish
+from demur.certified.storage.archive import read_certificate, write_archive
+from demur.certified.storage.publishing import publish
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.config import Config
 from demur.errors import InputError
 from demur.methods.bases import builtin_base, plugin_base
-from demur.methods.scoring import plugin_machine
+from demur.methods.compare.scoring import plugin_machine
 from demur.methods.tuning import TunedClassifier, tune_base
 from demur.settings.compare import BUILTIN_BASES, BasePlugin, StrangenessPlugin
 from demur.tables.encoding.encoded import Encoded

@@ -12,11 +12,11 @@ from demur.classifiers.foreign import seeded
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.classifiers.neighbours.classifier import NeighboursClassifier
 from demur.errors import InputError
-from demur.methods.artefacts import p_columns
 from demur.methods.bases import builtin_base
-from demur.methods.evaluation import Answers, evaluate
-from demur.methods.fitting import fit_base
-from demur.methods.meta_data import stack
+from demur.methods.compare.artefacts import p_columns
+from demur.methods.compare.evaluation import Answers, evaluate
+from demur.methods.compare.fitting import fit_base
+from demur.methods.compare.meta_data import stack
 from demur.typicalness.mct import MCTClassifier
 from demur.typicalness.sst import SSTClassifier
 from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier

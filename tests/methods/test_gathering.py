@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy.stats import friedmanchisquare
 
-from demur.methods.calibration import calibration_error
-from demur.methods.gathering import duels, gains, ranking_of
-from demur.methods.ranking import Ranking, critical_difference
-from demur.reports.across_figures import gain_figure, rank_figure
-from demur.reports.across_tables import across_latex
+from demur.methods.compare.calibration import calibration_error
+from demur.methods.compare.gathering import duels, gains, ranking_of
+from demur.methods.compare.ranking import Ranking, critical_difference
+from demur.reports.across.figures import gain_figure, rank_figure
+from demur.reports.across.tables import across_latex
 
 
 @pytest.mark.parametrize("levels", [3, 1000])

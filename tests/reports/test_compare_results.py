@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from demur.methods.evaluation import Answers, best_possible, evaluate, sweep_table
-from demur.reports.augrc_figure import augrc_figure
+from demur.methods.compare.evaluation import Answers, best_possible, evaluate, sweep_table
 from demur.reports.latex import Block, escape, latex_table
-from demur.reports.rejection_curves import rejection_curves
-from demur.reports.smirnov_table import PUBLISHED_TITLE, table1_frame, table1_latex
-from demur.reports.validity_figure import validity_figure
+from demur.reports.smirnov.augrc_figure import augrc_figure
+from demur.reports.smirnov.rejection_curves import rejection_curves
+from demur.reports.smirnov.table import PUBLISHED_TITLE, table1_frame, table1_latex
+from demur.reports.smirnov.validity_figure import validity_figure
 
 METHODS = ["nn", "own", "tcmnn", "odd", "mct-nn", "mct-own", "sst-nn", "sst-own"]
 ODD_CLASSES = ["$5 & 10%_", "None", "a very long name for a class " * 4]

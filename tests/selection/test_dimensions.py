@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 from demur._core.serialization import from_plain, to_plain
 from demur.classifiers.prtools.ldc import LDCClassifier
 from demur.classifiers.prtools.pfsvc import PFSVCClassifier
-from demur.selection.genome import Genome
-from demur.selection.lessons import TrainingPart, fences_of
+from demur.selection.genes.genome import Genome
+from demur.selection.genes.training_sets import TrainingPart, fences_of
 from demur.selection.mcss import MCSSClassifier
 from demur.selection.members import Fold, Pool
 from demur.settings.select import DIMENSIONS

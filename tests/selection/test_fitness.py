@@ -13,11 +13,11 @@ from demur.classifiers.prtools.pfsvc import PFSVCClassifier
 from demur.progress import Progress
 from demur.selection.built_in import built_in
 from demur.selection.combiners import combine
-from demur.selection.cube import System, systems_of
 from demur.selection.designs import DESIGNS, Problem
 from demur.selection.fitness import Fitness
-from demur.selection.genome import Genome
-from demur.selection.lessons import TrainingPart
+from demur.selection.genes.cube import System, systems_of
+from demur.selection.genes.genome import Genome
+from demur.selection.genes.training_sets import TrainingPart
 from demur.selection.members import Pool
 from demur.selection.outputs import OutOfFold
 from demur.settings.select import (

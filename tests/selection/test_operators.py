@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from demur.selection.cube import System, systems_of
-from demur.selection.operators import beyond_planes, cross_cubes, cross_layers, mutate
+from demur.selection.genes.cube import System, systems_of
+from demur.selection.genes.operators import beyond_planes, cross_cubes, cross_layers, mutate
 from demur.selection.search import evolve
 from demur.settings.select import SearchSettings
 

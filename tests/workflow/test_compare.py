@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from demur._core.files import read_frame
 from demur.classifiers.given import GivenClassifier
-from demur.methods.artefacts import p_columns
+from demur.methods.compare.artefacts import p_columns
 from demur.methods.prepare import load_prepared
 from demur.tables.folds import make_splits
 from demur.typicalness.mct import MCTClassifier
@@ -165,7 +165,7 @@ def test_one_studys_base_may_be_named_as_anothers_strangeness(snakemake, tmp_pat
 
 
 def test_a_studys_figures_do_not_load_seaborn():
-    check = "import sys, demur.reports.validity_figure; assert 'seaborn' not in sys.modules"
+    check = "import sys, demur.reports.smirnov.validity_figure; assert 'seaborn' not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True)
 
 

@@ -9,8 +9,8 @@ import pytest
 from demur.config import Config
 from demur.errors import InputError
 from demur.methods.prepare import Prepared
-from demur.methods.select_runs import select_runs
-from demur.methods.select_summary import Selection
+from demur.methods.select.runs import select_runs
+from demur.methods.select.summary import Selection
 from demur.reports.ruta.cubes import operator_steps
 from demur.reports.ruta.search import evolution_figure
 from demur.reports.ruta.study import StudyResults

@@ -10,7 +10,7 @@ from inspect import signature
 from pathlib import Path
 
 from demur.certified.attempts import attempt_of, record
-from demur.certified.publishing import restorations
+from demur.certified.storage.publishing import restorations
 from demur._core.threads import core_count
 from demur.config import STUDY_NAME, Config
 from demur.errors import InputError

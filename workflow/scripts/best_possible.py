@@ -1,6 +1,6 @@
 from demur._core.files import read_frame, write_frame
 from demur.datasets.roadside import TARGET
-from demur.methods.evaluation import best_possible
+from demur.methods.compare.evaluation import best_possible
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,8 +1,8 @@
 from demur._core.files import read_frame, read_json
-from demur.reports.augrc_figure import augrc_figure
-from demur.reports.rejection_curves import rejection_curves
+from demur.reports.smirnov.augrc_figure import augrc_figure
+from demur.reports.smirnov.rejection_curves import rejection_curves
+from demur.reports.smirnov.validity_figure import validity_figure
 from demur.reports.style import save_figure
-from demur.reports.validity_figure import validity_figure
 from demur.runner.jobs import job
 
 with job(snakemake):

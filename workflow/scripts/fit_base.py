@@ -1,10 +1,10 @@
 from functools import partial
 
 from demur._core.files import read_frame
-from demur.methods.artefacts import write_artefacts
 from demur.methods.bases import builtin_base, plugin_base
-from demur.methods.fitting import fit_base
-from demur.methods.folds import folds_of, map_folds
+from demur.methods.compare.artefacts import write_artefacts
+from demur.methods.compare.fitting import fit_base
+from demur.methods.compare.folds import folds_of, map_folds
 from demur.methods.prepare import load_prepared
 from demur.runner.jobs import job
 from demur.settings.compare import BasePlugin

@@ -1,7 +1,7 @@
 from dataclasses import asdict
 
 from demur._core.files import read_frame, write_frame, write_json
-from demur.methods.gathering import duels, gains, long_table, ranking_of
+from demur.methods.compare.gathering import duels, gains, long_table, ranking_of
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from demur._core.files import write_text
-from demur.reports.index_page import index_page
+from demur.reports.pages.index_page import index_page
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,5 +1,5 @@
 from demur._core.files import read_frame, write_frame
-from demur.methods.artefacts import joined
+from demur.methods.compare.artefacts import joined
 from demur.runner.jobs import job
 
 with job(snakemake):

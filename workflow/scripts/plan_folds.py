@@ -1,5 +1,5 @@
 from demur._core.files import write_frame
-from demur.methods.folds import plan_folds
+from demur.methods.compare.folds import plan_folds
 from demur.methods.prepare import load_prepared
 from demur.runner.jobs import job
 

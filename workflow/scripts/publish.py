@@ -1,5 +1,5 @@
 from demur._core.files import write_json
-from demur.certified.publishing import publish
+from demur.certified.storage.publishing import publish
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,8 +1,8 @@
 from demur._core.files import read_frame, read_json, write_text
-from demur.methods.ranking import Ranking
-from demur.reports.across_figures import gain_figure, rank_figure
-from demur.reports.across_page import across_page, scope_of
-from demur.reports.across_tables import across_latex
+from demur.methods.compare.ranking import Ranking
+from demur.reports.across.figures import gain_figure, rank_figure
+from demur.reports.across.page import across_page, scope_of
+from demur.reports.across.tables import across_latex
 from demur.reports.style import save_figure
 from demur.runner.jobs import job
 

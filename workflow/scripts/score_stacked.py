@@ -1,11 +1,11 @@
 from functools import partial
 
 from demur._core.files import read_frame
-from demur.methods.artefacts import write_artefacts
-from demur.methods.folds import folds_of, map_folds
+from demur.methods.compare.artefacts import write_artefacts
+from demur.methods.compare.folds import folds_of, map_folds
+from demur.methods.compare.scoring import score_stacked, tuned_tcmnn
 from demur.methods.names import is_mondrian
 from demur.methods.prepare import load_prepared
-from demur.methods.scoring import score_stacked, tuned_tcmnn
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from demur.methods.select_summary import Selection
+from demur.methods.select.summary import Selection
 from demur.reports.ruta.search import evolution_figure, population_figure
 from demur.reports.ruta.study import StudyResults
 from demur.reports.ruta.system import system_figure

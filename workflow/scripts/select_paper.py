@@ -1,5 +1,5 @@
 from demur._core.files import write_frame, write_text
-from demur.methods.select_summary import Selection
+from demur.methods.select.summary import Selection
 from demur.reports.ruta.cubes import cube_figure, operators_figure
 from demur.reports.ruta.search import evolution_figure, population_figure
 from demur.reports.ruta.study import StudyResults

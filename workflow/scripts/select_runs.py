@@ -1,6 +1,6 @@
 from demur._core.files import write_json
 from demur.methods.prepare import load_prepared
-from demur.methods.select_runs import select_runs
+from demur.methods.select.runs import select_runs
 from demur.runner.jobs import job
 from demur.settings.select import SelectSettings
 

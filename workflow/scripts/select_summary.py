@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from demur._core.files import read_json
-from demur.methods.select_summary import Selection
+from demur.methods.select.summary import Selection
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,4 +1,4 @@
-from demur.reports.sst_diagram import sst_diagram
+from demur.reports.smirnov.sst_diagram import sst_diagram
 from demur.reports.style import save_figure
 from demur.runner.jobs import job
 

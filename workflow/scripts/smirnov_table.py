@@ -1,5 +1,5 @@
 from demur._core.files import read_frame, write_frame, write_text
-from demur.reports.smirnov_table import table1_frame, table1_latex
+from demur.reports.smirnov.table import table1_frame, table1_latex
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,5 +1,5 @@
 from demur._core.files import read_frame, write_frame
-from demur.methods.meta_data import stack
+from demur.methods.compare.meta_data import stack
 from demur.runner.jobs import job
 
 with job(snakemake):

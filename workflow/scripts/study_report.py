@@ -1,6 +1,6 @@
 from demur._core.files import write_json, write_text
 from demur.config import Study
-from demur.reports.study_page import study_page
+from demur.reports.pages.study_page import study_page
 from demur.runner.fingerprint import versions
 from demur.runner.jobs import job
 

@@ -1,5 +1,5 @@
 from demur._core.files import read_frame, write_frame, write_json
-from demur.methods.evaluation import Answers, evaluate, groups_of, settings_table
+from demur.methods.compare.evaluation import Answers, evaluate, groups_of, settings_table
 from demur.methods.prepare import load_prepared_cases
 from demur.runner.jobs import job
 

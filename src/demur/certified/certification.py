@@ -11,18 +11,18 @@ import pandas as pd
 from demur import __version__
 from demur._core.arrays import Bools
 from demur._core.serialization import parts_of
-from demur.certified.candidates import Candidates
-from demur.certified.costs import Tariff
-from demur.certified.drift import Profile
+from demur.certified.choosing.candidates import Candidates
+from demur.certified.choosing.costs import Tariff
+from demur.certified.choosing.giveaways import find_giveaways
+from demur.certified.choosing.plan import Plan, Planner
+from demur.certified.choosing.race import Race
+from demur.certified.choosing.training import Training
 from demur.certified.familiarity import Familiarity
-from demur.certified.giveaways import find_giveaways
 from demur.certified.holdout import Division, set_aside, shortfall
 from demur.certified.intake import Intake
 from demur.certified.issuing import issue, twins
 from demur.certified.model import CertifiedModel, ClassName
-from demur.certified.plan import Plan, Planner
-from demur.certified.race import Race
-from demur.certified.training import Training
+from demur.certified.monitoring.drift import Profile
 from demur.classifiers.neighbours.search import Reference
 from demur.classifiers.prtools.pfsvc import PseudoFisher
 from demur.progress import log

@@ -14,10 +14,10 @@ from demur._core.arrays import Ints
 from demur._core.files import PathLike
 from demur._core.seeds import seed_from
 from demur._core.serialization import NotPlainError
-from demur.certified.archive import read_model, write_archive
 from demur.certified.certification import Certification
+from demur.certified.choosing.race import run_race
 from demur.certified.model import CertifiedModel
-from demur.certified.race import run_race
+from demur.certified.storage.archive import read_model, write_archive
 from demur.classifiers.base import TableEstimator, checked_table
 from demur.errors import InputError
 from demur.settings.certify import CertifySettings, Promise

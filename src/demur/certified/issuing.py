@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur.certified.costs import Tariff
+from demur.certified.choosing.costs import Tariff
+from demur.certified.choosing.plan import Outlook
 from demur.certified.model import CertifiedModel, Judgement
-from demur.certified.plan import Outlook
 from demur.certified.scores import CALIBRATED, Calibration
 from demur.settings.certify import Promise
 from demur.tables.encoding.encoded import Encoded

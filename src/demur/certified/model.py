@@ -8,8 +8,8 @@ import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
-from demur.certified.drift import Profile
 from demur.certified.intake import Intake
+from demur.certified.monitoring.drift import Profile
 from demur.certified.scores import Calibration, Output, Ranker, assess
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings

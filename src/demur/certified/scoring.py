@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from demur._core.files import PathLike
-from demur.certified.archive import read_model
+from demur.certified.storage.archive import read_model
 from demur.progress import Progress
 from demur.settings.table import FileSettings
 from demur.tables.io.writing import write_decisions

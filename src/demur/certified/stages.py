@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-import demur.certified.kinds  # noqa: F401
+import demur.certified.storage.kinds  # noqa: F401
 from demur._core.files import PathLike, read_json, write_frame, write_json
-from demur.certified.archive import read_archive, write_archive
 from demur.certified.certification import Certification
-from demur.certified.evidence import accuracy_curve, validity
-from demur.certified.race import run_race
+from demur.certified.choosing.curves import accuracy_curve, validity
+from demur.certified.choosing.race import run_race
+from demur.certified.storage.archive import read_archive, write_archive
 from demur.methods.prepare import load_prepared_cases
 from demur.progress import log
 from demur.settings.certify import Promise

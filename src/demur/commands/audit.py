@@ -4,11 +4,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from demur._core.files import write_text
-from demur.certified.archive import read_model
-from demur.certified.audit import audit
+from demur.certified.monitoring.audit import audit
+from demur.certified.storage.archive import read_model
 from demur.commands.options import CHECK_FAILED, file_settings, refuse_overwriting
 from demur.commands.terminal import say, say_table
-from demur.reports.audit_page import audit_page, findings, move_rows, promise_rows
+from demur.reports.pages.audit_page import audit_page, findings, move_rows, promise_rows
 
 _MOST_LINES = 12
 

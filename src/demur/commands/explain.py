@@ -4,8 +4,8 @@ from argparse import Namespace
 
 import pandas as pd
 
-from demur.certified.archive import read_model
 from demur.certified.model import CertifiedModel
+from demur.certified.storage.archive import read_model
 from demur.classifiers.neighbours.classifier import nearest_rows
 from demur.commands.options import file_settings
 from demur.commands.terminal import say, say_table

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from demur.certified.archive import read_model
-from demur.certified.spot_checks import spot_checks
+from demur.certified.monitoring.spot_checks import spot_checks
+from demur.certified.storage.archive import read_model
 from demur.commands.options import file_settings, refuse_overwriting
 from demur.progress import Progress, log
 from demur.reports.verdict import percent

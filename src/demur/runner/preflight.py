@@ -9,7 +9,7 @@ import yaml
 
 from demur.config import Config, Study
 from demur.errors import InputError
-from demur.methods.plugins import check_plugins
+from demur.methods.compare.plugins import check_plugins
 from demur.progress import log
 from demur.runner.bundle import BUNDLED_CONFIG, HOME
 
@@ -89,7 +89,7 @@ def _check_room(config: Config, results: Path) -> None:
 
 
 def _check_study(study: Study, seed: int) -> None:
-    from demur.certified.costs import Tariff
+    from demur.certified.choosing.costs import Tariff
     from demur.certified.holdout import set_aside, shortfall
     from demur.methods.prepare import checked_schema
     from demur.tables.dataset import load_cases

@@ -9,11 +9,11 @@ from demur._core.arrays import Bools, Floats
 from demur._core.seeds import stream
 from demur.classifiers.prtools.caps import stratified_rows
 from demur.progress import Progress
-from demur.selection.cube import System, genes_of, systems_of
 from demur.selection.fitness import EXCLUDED, Fitness
-from demur.selection.genome import Genome
+from demur.selection.genes.cube import System, genes_of, systems_of
+from demur.selection.genes.genome import Genome
+from demur.selection.genes.training_sets import TrainingPart
 from demur.selection.greedy import Picker
-from demur.selection.lessons import TrainingPart
 from demur.selection.losses import Loss, brier_score, error_rate, loss_of
 from demur.selection.members import Pool
 from demur.selection.outputs import OutOfFold

@@ -6,7 +6,7 @@ import numpy as np
 
 from demur._core.arrays import Floats
 from demur.selection.combiners import combine
-from demur.selection.cube import System
+from demur.selection.genes.cube import System
 from demur.selection.losses import Loss, error_rate
 from demur.selection.outputs import OutOfFold
 

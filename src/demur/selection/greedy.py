@@ -7,11 +7,11 @@ import numpy as np
 from demur._core.arrays import Bools, Floats, Ints
 from demur.classifiers.prtools.numeric import Training
 from demur.progress import Progress
-from demur.selection.cube import Member, genes_of
-from demur.selection.genome import Genome
+from demur.selection.genes.cube import Member, genes_of
+from demur.selection.genes.genome import Genome
+from demur.selection.genes.operators import mutate
 from demur.selection.losses import Loss, brier_score
 from demur.selection.members import Pool
-from demur.selection.operators import mutate
 from demur.selection.outputs import OutOfFold
 from demur.settings.select import SearchSettings
 from demur.tables.encoding.encoded import Encoded

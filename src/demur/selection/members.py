@@ -23,9 +23,9 @@ from demur.classifiers.prtools.numeric import (
 )
 from demur.errors import InputError
 from demur.progress import log
-from demur.selection.cube import Member, genes_of
-from demur.selection.genome import Genome
-from demur.selection.lessons import Lesson, TrainingPart, ViewedModel
+from demur.selection.genes.cube import Member, genes_of
+from demur.selection.genes.genome import Genome
+from demur.selection.genes.training_sets import Lesson, TrainingPart, ViewedModel
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split
 

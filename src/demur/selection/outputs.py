@@ -8,7 +8,7 @@ import numpy as np
 from demur._core.arrays import Floats
 from demur._core.threads import thread_map
 from demur.classifiers.prtools.numeric import MOST_LEVELS
-from demur.selection.cube import Member
+from demur.selection.genes.cube import Member
 from demur.selection.members import Fold, Pool
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split

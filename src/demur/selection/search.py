@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from demur._core.arrays import Bools, Floats
-from demur.selection.operators import cross_cubes, cross_layers, mutate
+from demur.selection.genes.operators import cross_cubes, cross_layers, mutate
 from demur.settings.select import SearchSettings
 
 

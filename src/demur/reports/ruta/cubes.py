@@ -16,7 +16,7 @@ from demur._core.seeds import stream
 from demur.reports.ruta.search import panels_for
 from demur.reports.ruta.study import StudyResults, shortened
 from demur.reports.style import BLACK, BLUE, new_figure
-from demur.selection.operators import cross_cubes, cross_layers, mutate
+from demur.selection.genes.operators import cross_cubes, cross_layers, mutate
 from demur.settings.select import SearchSettings
 
 # A layer is one unit wide, and recedes up and to the right.

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools
-from demur.methods.select_summary import Selection, members_from_text
+from demur.methods.select.summary import Selection, members_from_text
 
 DESIGN = "MCSS-3D"
 

@@ -1,0 +1,1 @@
+"""Choosing the method and its accept rule, from the training rows alone."""

@@ -1,0 +1,44 @@
+"""The chosen method's cross-validated curves, as tables for the report."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from demur.certified.choosing.plan import Outlook
+from demur.certified.choosing.race import Race
+from demur.certified.scores import CALIBRATED, Calibration, Output
+from demur.rejection.planning import Curve
+from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
+from demur.typicalness.mct import CORRECT, INCORRECT
+
+_FEWEST_ROWS = 20  # below which a rate is mostly noise
+
+
+def accuracy_curve(race: Race, chosen: Outlook) -> pd.DataFrame:
+    prediction, scores = chosen.ranker.rank(race.finalists[chosen.method])
+    curve = Curve.of(scores, prediction == race.truth, race.weights, race.familiar)
+    right, accepted = curve.right.cumsum(), (curve.right + curve.wrong).cumsum()
+    rejection = (1 - accepted / race.weights.sum()).clip(0)
+    table = pd.DataFrame(
+        {"threshold": curve.thresholds, "rejection": rejection, "accuracy": right / accepted}
+    )
+    return table[accepted >= min(_FEWEST_ROWS, accepted.max(initial=0))][::-1]
+
+
+def validity(race: Race, method: str, classes: Sequence[object], mondrian: bool) -> pd.DataFrame:
+    """How often the truth had p ≤ ε, overall and by class, the most frequent first."""
+    said, output = race.finalists[method], race.outputs[method]
+    p_values, truth = said.p_values.copy(), race.truth
+    if output == Output.CORRECTNESS:
+        truth = np.where(said.prediction == race.truth, CORRECT, INCORRECT)
+    for fold in np.unique(race.folds) if output in CALIBRATED else ():
+        held = race.folds == fold
+        calibration = Calibration.of(said.p_values[~held], truth[~held], mondrian)
+        p_values[held] = calibration.p_values(said.p_values[held])
+    p, counts = p_of_truth(p_values, truth), np.bincount(race.truth)
+    frequent = np.argsort(-counts, kind="stable")[: (counts >= _FEWEST_ROWS).sum()]
+    by_class = {
+        f"error_{classes[code]}": observed_error(p[race.truth == code]) for code in frequent
+    }
+    return pd.DataFrame({"significance": SIGNIFICANCES, "error": observed_error(p), **by_class})

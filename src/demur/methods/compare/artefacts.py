@@ -1,0 +1,70 @@
+"""The tables that the stages of `compare` hand to one another."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from demur._core.arrays import Floats, Ints
+from demur._core.files import PathLike, write_frame
+from demur.methods.compare.folds import Fold
+from demur.methods.prepare import Prepared
+from demur.rejection.assessment import Assessment
+
+Artefacts = dict[str, pd.DataFrame]
+"""Tables by the names of a rule's outputs."""
+
+SETTINGS_COLUMNS = ["fold", "setting", "value"]
+
+
+def rows_frame(prepared: Prepared, fold: Fold, rows: Ints) -> pd.DataFrame:
+    truth = _class_names(prepared, prepared.labels.y[rows])
+    return pd.DataFrame({"row": prepared.rows[rows], "fold": fold.number, "truth": truth})
+
+
+def p_frame(values: Floats, hypotheses: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(values, columns=[f"p_{name}" for name in hypotheses])
+
+
+def p_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.loc[:, frame.columns.str.startswith("p_")]
+
+
+def scores_frame(
+    prepared: Prepared,
+    fold: Fold,
+    assessment: Assessment,
+    reliability: str = "credibility",
+    hypotheses: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """What a method said of a fold's test rows. Its `hypotheses` are the classes by default."""
+    scores = rows_frame(prepared, fold, fold.test).assign(
+        prediction=_class_names(prepared, assessment.prediction),
+        reliability=getattr(assessment, reliability),
+        credibility=assessment.credibility,
+        confidence=assessment.confidence,
+    )
+    return scores.join(p_frame(assessment.p_values, hypotheses or prepared.classes))
+
+
+def settings_frame(fold: Fold, settings: Mapping[str, Any]) -> pd.DataFrame:
+    """What was chosen in a fold, each value as JSON."""
+    chosen = [(fold.number, name, json.dumps(settings[name])) for name in sorted(settings)]
+    return pd.DataFrame(chosen, columns=SETTINGS_COLUMNS)
+
+
+def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Parts in order. One may be empty, since a tiny table has fewer folds than were asked for."""
+    filled = [part for part in parts if len(part)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+
+
+def write_artefacts(by_fold: Sequence[Artefacts], paths: Mapping[str, PathLike]) -> None:
+    for name, path in paths.items():
+        write_frame(path, joined(artefacts[name] for artefacts in by_fold))
+
+
+def _class_names(prepared: Prepared, codes: Ints) -> np.ndarray:
+    return np.array(prepared.classes, dtype=object)[codes]

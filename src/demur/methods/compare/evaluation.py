@@ -1,0 +1,163 @@
+"""The stage that turns the scores of all folds, pooled, into the tables behind every figure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from demur._core.arrays import Bools, Floats, Ints
+from demur.methods.compare.artefacts import SETTINGS_COLUMNS, Artefacts, joined, p_columns
+from demur.methods.compare.calibration import calibration_error
+from demur.methods.names import baseline_of, is_base, is_mondrian, parts_of
+from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
+from demur.rejection.sweeps import (
+    all_thresholds,
+    faultless_rejection,
+    faultless_threshold,
+    spaced_thresholds,
+    sweep,
+)
+from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
+from demur.tables.dataset import Cases
+
+_MOST_CELLS_OF_A_FULL_SWEEP = 100_000
+_STEPS_OF_A_THINNED_SWEEP = 1000
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One method's answers on all tested rows."""
+
+    classes: Sequence[str]
+    truth: Ints
+    correct: Bools
+    reliability: Floats
+    p_values: Floats
+    """Of the classes, or for MCT of the base's being correct and incorrect."""
+    true_hypothesis: Ints
+
+    @classmethod
+    def of(cls, method: str, scores: pd.DataFrame, classes: Sequence[str]) -> "Answers":
+        truth = pd.Index(classes).get_indexer(scores["truth"])
+        correct = (scores["prediction"] == scores["truth"]).to_numpy()
+        hypothesis = np.where(correct, 0, 1) if parts_of(method)[0] == "mct" else truth
+        reliability, p_values = scores["reliability"].to_numpy(), p_columns(scores).to_numpy()
+        return cls(classes, truth, correct, reliability, p_values, hypothesis)
+
+    @property
+    def p_true(self) -> Floats:
+        return p_of_truth(self.p_values, self.true_hypothesis)
+
+    @cached_property
+    def rows_by_class(self) -> dict[str, Ints]:
+        return {name: np.flatnonzero(self.truth == code) for code, name in enumerate(self.classes)}
+
+    @cached_property
+    def by_class(self) -> dict[str, tuple[Floats, Bools]]:
+        rows = self.rows_by_class
+        return {name: (self.reliability[rows[name]], self.correct[rows[name]]) for name in rows}
+
+
+def evaluate(answers: Mapping[str, Answers], groups: Ints | None) -> Artefacts:
+    """The result tables of methods that answered the same rows.
+
+    A Mondrian method is there for its validity, and is not ranked.
+    """
+    bases = [method for method in answers if is_base(method, answers)]
+    with_p_values = [method for method in answers if method not in bases]
+    ranked = {method: answers[method] for method in answers if not is_mondrian(method)}
+    errors = [calibration_error(answers[base].reliability, answers[base].correct) for base in bases]
+    return {
+        "sweeps": _by_method({method: sweep_table(ranked[method]) for method in ranked}),
+        "summary": _by_method({method: _summary(ranked[method]) for method in ranked}),
+        "validity": _by_method({method: _validity(answers[method]) for method in with_p_values}),
+        "augrc": _augrc_intervals(ranked, groups),
+        "calibration": pd.DataFrame({"method": bases, "calibration_error": errors}),
+    }
+
+
+def groups_of(scores: pd.DataFrame, cases: Cases) -> Ints | None:
+    groups = cases.labels.groups
+    return None if groups is None else groups[pd.Index(cases.rows).get_indexer(scores["row"])]
+
+
+def settings_table(settings: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    return _by_method(settings).reindex(columns=["method", *SETTINGS_COLUMNS])
+
+
+def best_possible(truth: pd.Series, probabilities: pd.DataFrame) -> pd.DataFrame:
+    """The sweep of a classifier that knows the true class probabilities."""
+    classes, values = sorted(probabilities), probabilities[sorted(probabilities)].to_numpy()
+    y = pd.Index(classes).get_indexer(truth)
+    correct = values.argmax(axis=1) == y
+    return sweep_table(Answers(classes, y, correct, values.max(axis=1), values, y))
+
+
+def sweep_table(answers: Answers) -> pd.DataFrame:
+    thresholds = _thresholds(answers)
+    overall = sweep(answers.reliability, answers.correct, thresholds)
+    by_class = {name: sweep(*rows, thresholds) for name, rows in answers.by_class.items()}
+    return pd.DataFrame(
+        {"threshold": thresholds, **overall._asdict()}
+        | {f"rejection_{name}": rates.rejection for name, rates in by_class.items()}
+        | {f"tpr_{name}": rates.accuracy for name, rates in by_class.items()}
+    )
+
+
+def _thresholds(answers: Answers) -> Floats:
+    """All of them, or where that is too many, evenly spaced ones and those that Table 1 reads."""
+    every = all_thresholds(answers.reliability)
+    if len(every) * (4 + 2 * len(answers.classes)) <= _MOST_CELLS_OF_A_FULL_SWEEP:
+        return every
+    faultless = [faultless_threshold(*rows) for rows in answers.by_class.values()]
+    spaced = spaced_thresholds(answers.reliability, _STEPS_OF_A_THINNED_SWEEP)
+    return np.union1d(spaced, np.intersect1d(faultless, every))
+
+
+def _summary(answers: Answers) -> pd.DataFrame:
+    overall = {
+        "accuracy": answers.correct.mean(),
+        "augrc": augrc(answers.reliability, answers.correct),
+        "R": faultless_rejection(answers.reliability, answers.correct),
+    }
+    by_class = {f"R_{name}": faultless_rejection(*rows) for name, rows in answers.by_class.items()}
+    return pd.DataFrame([overall | by_class])
+
+
+def _validity(answers: Answers) -> pd.DataFrame:
+    p_true, classes = answers.p_true, answers.rows_by_class.items()
+    set_size = answers.p_values.shape[1] * (1 - observed_error(answers.p_values.ravel()))
+    return pd.DataFrame(
+        {"significance": SIGNIFICANCES, "set_size": set_size, "error": observed_error(p_true)}
+        | {f"error_{name}": observed_error(p_true[rows]) for name, rows in classes}
+    )
+
+
+def _augrc_intervals(answers: Mapping[str, Answers], groups: Ints | None) -> pd.DataFrame:
+    value = {method: augrc(a.reliability, a.correct) for method, a in answers.items()}
+    influence = {method: augrc_influence(a.reliability, a.correct) for method, a in answers.items()}
+
+    def with_interval(name: str, estimate: float, influence: Floats) -> dict[str, float]:
+        margin = margin_of_error(influence, groups)
+        return {name: estimate, f"{name}_low": estimate - margin, f"{name}_high": estimate + margin}
+
+    def row(method: str) -> dict[str, object]:
+        baseline = baseline_of(method, value)
+        own = with_interval("augrc", value[method], influence[method])
+        paired = with_interval(
+            "difference",
+            value[method] - value[baseline] if baseline else np.nan,
+            influence[method] - influence[baseline or method],
+        )
+        return {"method": method, **own, "baseline": baseline, **paired}
+
+    return pd.DataFrame(map(row, answers))
+
+
+def _by_method(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    return joined(
+        pd.DataFrame({"method": method}, index=table.index).join(table)
+        for method, table in tables.items()
+    )

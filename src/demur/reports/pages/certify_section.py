@@ -1,0 +1,100 @@
+"""What a study's page says about its certificate."""
+
+from typing import Any
+
+import pandas as pd
+
+from demur.reports import verdict
+from demur.reports.pages.axes import Axes
+from demur.reports.verdict import Certificate, percent
+
+_MOST_CURVES = 30
+_SHOWN = [0.01, 0.05, 0.1]
+
+
+def certify_section(
+    certificate: Certificate, curve: pd.DataFrame, validity: pd.DataFrame
+) -> dict[str, Any]:
+    share = certificate["accepted_share"]
+    unfamiliar = (
+        f"{certificate['unfamiliar']:,} hold-out row(s) were deferred as unfamiliar or unreadable."
+    )
+    return {
+        "share": share,
+        "automatic": percent(share),
+        "deferred": percent(1 - share),
+        "target": percent(certificate["target_accuracy"], 3),
+        "method": certificate["method"],
+        "lead": verdict.lead(certificate),
+        "curve": _curve(certificate, curve),
+        "menu": verdict.menu_rows(certificate),
+        "classes": verdict.class_rows(certificate),
+        "context": [verdict.baseline(certificate), verdict.twin_accuracy(certificate), unfamiliar],
+        "ranking": _ranking(certificate),
+        "left_behind": [["method", "why"], *certificate["left_behind"].items()],
+        "validity": _validity(validity),
+        "contents": verdict.contents(certificate),
+    }
+
+
+def _curve(certificate: Certificate, curve: pd.DataFrame) -> dict[str, Any]:
+    """The slider stops at each estimate and, apart from them, at the certified point."""
+    target = certificate["target_accuracy"]
+    axes = Axes("handed to a person", "accuracy among accepted", min([target, *curve["accuracy"]]))
+
+    def stop(rejection: float, accuracy: float, text: str) -> dict[str, Any]:
+        words = text.format(percent(1 - rejection), percent(accuracy))
+        return {"x": axes.x(rejection), "y": axes.y(accuracy), "text": words}
+
+    estimate = "Estimate, not certified: {} decided automatically, about {} of them right."
+    stops = [
+        stop(*point, estimate) for point in zip(curve["rejection"], curve["accuracy"], strict=True)
+    ]
+    certified = None
+    if certificate["certified"]:
+        promised = "Certified: {} decided automatically, at least {} of them right."
+        certified = stop(1 - certificate["accepted_share"], target, promised)
+        certified["nudge"] = 8 if certificate["accepted_share"] > 0.1 else -8
+        stops = sorted([*stops, certified], key=lambda point: point["x"])
+    return {
+        "axes": axes,
+        "line": axes.line(curve["rejection"], curve["accuracy"]),
+        "target": axes.line([0, 1], [target, target]),
+        "stops": stops or [stop(1, 1, "No row could be accepted.")],
+        "certified": certified,
+        "start": stops.index(certified) if certified else 0,
+    }
+
+
+def _ranking(certificate: Certificate) -> list[list[str]]:
+    header = ["method", "score", "expected share", "chance", "accuracy on all", "AUGRC"]
+    return [header] + [
+        [
+            row["method"],
+            row["score"],
+            percent(row["share"]),
+            verdict.chance(row["chance"]),
+            percent(row["accuracy"]),
+            f"{row['augrc']:.4f}",
+        ]
+        for row in certificate["ranking"]
+    ]
+
+
+def _validity(validity: pd.DataFrame) -> dict[str, Any]:
+    axes = Axes("significance ε", "rows whose true class has p ≤ ε")
+    errors = validity.set_index("significance")
+    overall, *classes = (
+        axes.line(errors.index, errors[name]) for name in errors.columns[:_MOST_CURVES]
+    )
+    rows = [
+        [name.removeprefix("error_") if place else "all", *map(percent, errors.loc[_SHOWN, name])]
+        for place, name in enumerate(errors)
+    ]
+    return {
+        "axes": axes,
+        "line": overall,
+        "classes": classes,
+        "diagonal": axes.line([0, 1], [0, 1]),
+        "rows": [["true class", *(f"ε = {percent(level)}" for level in _SHOWN)], *rows],
+    }

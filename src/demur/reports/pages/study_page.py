@@ -1,0 +1,82 @@
+"""A study's report: the answer in plain words, then the evidence."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from demur._core.files import read_frame, read_json
+from demur.config import Study
+from demur.reports import verdict
+from demur.reports.pages.analysis_sections import compare_section, select_section
+from demur.reports.pages.certify_section import certify_section
+from demur.reports.templates import render
+
+
+def study_page(
+    study: Study, files: Any, provenance: Mapping[str, Any]
+) -> tuple[str, dict[str, Any]]:
+    """The page, and the card that sums it up for the index and the terminal.
+
+    `files` names the study's results, as the rule `study_report` does.
+    """
+    table = read_json(files["table"])
+    sections = []
+    if study.compare:
+        sections.append(compare_section(read_frame(files["compare"]), files["compare_figures"]))
+    if study.select:
+        sections.append(select_section(read_frame(files["select"]), files["select_figures"]))
+    card: dict[str, Any] = {
+        "name": study.name,
+        "title": study.title,
+        "about": f"{table['rows']:,} rows, predicting {table['target']!r}",
+        "answers": [section.answer for section in sections],
+        "warnings": [],
+    }
+    columns, certify = table["columns"], None
+    if study.certify:
+        certificate, publication = read_json(files["certificate"]), read_json(files["publication"])
+        card["answers"].insert(0, verdict.headline(certificate))
+        card["warnings"] = verdict.warnings(certificate) + verdict.withheld(
+            certificate, publication
+        )
+        certify = certify_section(
+            certificate, read_frame(files["curve"]), read_frame(files["validity"])
+        )
+        certify["lead"] += verdict.succession(certificate, publication)
+        as_the_model_reads = {column["name"]: column for column in certificate["columns"]}
+        columns = [as_the_model_reads.get(column["name"], column) for column in columns]
+    card["answers"] = card["answers"] or [
+        "No analysis is on: add compare, select or certify to the study."
+    ]
+    page = render(
+        "study.html",
+        **card,
+        note=study.note,
+        certify=certify,
+        sections=sections,
+        notices=table["notices"],
+        columns=[
+            ["column", "read as", "why"],
+            *([c["name"], c["kind"], c["reason"]] for c in columns),
+        ],
+        provenance=_provenance_rows(provenance),
+        settings=yaml.safe_dump(provenance["study"], allow_unicode=True, sort_keys=False),
+    )
+    return page, card
+
+
+def _provenance_rows(provenance: Mapping[str, Any]) -> list[list[str]]:
+    return [
+        ["of", "was"],
+        *(
+            [Path(file).name, f"SHA-256 {checksum}"]
+            for file, checksum in provenance["checksums"].items()
+        ),
+        ["seed", provenance["seed"]],
+        [
+            "versions",
+            ", ".join(f"{name} {version}" for name, version in provenance["versions"].items()),
+        ],
+    ]

@@ -1,0 +1,83 @@
+"""Accuracy/rejection and TPr/rejection graphs: Figures 2 to 4 of Smirnov et al."""
+
+from collections.abc import Mapping
+from itertools import cycle
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from demur.methods.names import is_base, label_of, parts_of
+from demur.reports.labels import legend_label
+from demur.reports.smirnov.class_panels import ClassPanels
+from demur.reports.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
+from demur.settings.compare import SST_ALL, TCMNN
+
+Look = dict[str, Any]
+
+BASE_LOOK: Look = {"color": BLACK, "linestyle": (0, (1, 1)), "marker": "o"}
+ENSEMBLE_LOOKS: dict[str, Look] = {
+    "mct": {"color": ORANGE, "linestyle": (0, (4, 1.5)), "marker": "^"},
+    "sst": {"color": BLUE, "linestyle": "-", "marker": "s"},
+}
+_TCMNN_LOOK: Look = {"color": GREEN, "linestyle": (0, (5, 1.2, 1, 1.2)), "marker": "D"}
+_SST_ALL_LOOK: Look = {"color": VERMILION, "linestyle": (0, (8, 1.5)), "marker": "h"}
+_LINE: Look = {"linewidth": 1.2, "markersize": 3.6, "markeredgewidth": 0, "clip_on": False}
+_BEST_LOOK: Look = {"color": "#C8C8C8", "linewidth": 3.2, "zorder": 1}
+
+
+def looks_of(methods: list[str]) -> dict[str, Look]:
+    """A colour, dash and marker for each kind of method, the same in every figure."""
+    colours, markers = cycle([PURPLE, SKY, GREY]), cycle("vPX*")
+
+    def look(method: str) -> Look:
+        if method == SST_ALL:
+            return _SST_ALL_LOOK
+        if kind := parts_of(method)[0]:
+            return ENSEMBLE_LOOKS[kind]
+        if is_base(method, methods):
+            return BASE_LOOK
+        if method == TCMNN:
+            return _TCMNN_LOOK
+        return {"color": next(colours), "linestyle": (0, (2, 1)), "marker": next(markers)}
+
+    return {method: look(method) for method in methods}
+
+
+def rejection_curves(
+    title: str,
+    sweeps: pd.DataFrame,
+    base: str,
+    classes: Mapping[str, int],
+    best_possible: pd.DataFrame | None = None,
+) -> Figure:
+    """A base, its MCT and SST, `sst-all`, and the methods that need no base."""
+    methods = list(sweeps["method"].unique())
+    curves = [
+        (sweeps[sweeps["method"] == method], look | {"label": legend_label(method)})
+        for method, look in looks_of(methods).items()
+        if parts_of(method)[1] == base or not is_base(parts_of(method)[1], methods)
+    ]
+    if best_possible is not None:
+        curves.append((best_possible, _BEST_LOOK | {"label": "Best possible"}))
+
+    panels = ClassPanels.of(f"{title}: {label_of(base)} as the base", classes, "Rejection rate")
+    _draw(panels.overall, curves, "rejection", "accuracy", "Accuracy")
+    for name, panel in panels.by_class.items():
+        _draw(panel, curves, f"rejection_{name}", f"tpr_{name}", "TPr")
+    panels.add_legend()
+    return panels.figure
+
+
+def _draw(panel: Axes, curves: list[tuple[pd.DataFrame, Look]], x: str, y: str, label: str) -> None:
+    for place, (sweep, look) in enumerate(curves):
+        points = sweep[[x, y]].dropna().drop_duplicates().to_numpy()
+        # A marker is always on a threshold, so a curve of a single point shows too.
+        spots = [(step + place / len(curves)) / 5 for step in range(5)]
+        marked = sorted({int(abs(points[:, 0] - spot).argmin()) for spot in spots})
+        panel.plot(*points.T, markevery=marked, **(_LINE | look))
+    lowest = min(0.95, *(sweep[y].min() for sweep, _ in curves))
+    margin = 0.03 * (1 - lowest)
+    panel.set(ylabel=label, ylim=(lowest - margin, 1 + margin))
+    panel.grid(color="#EEEEEE", linewidth=0.6)

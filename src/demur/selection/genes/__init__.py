@@ -1,0 +1,1 @@
+"""How a system is written as genes, and how genes change."""
