@@ -15,6 +15,7 @@ lint: .venv/installed-test
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	.venv/bin/lint-imports --no-cache
 	$(RUN) snakefmt --check Snakefile workflow
 	$(RUN) snakemake --lint
 
