@@ -43,8 +43,8 @@ class Install:
     def _share_the_checkouts_kernels(self):
         """So that each is compiled once for all the tests."""
         self.kernels.mkdir()
-        for file in self.package.glob("*/__init__.py"):
-            cache = ROOT / "src" / "demur" / file.parent.name / "__pycache__"
+        for file in self.package.rglob("__init__.py"):
+            cache = ROOT / "src" / "demur" / file.parent.relative_to(self.package) / "__pycache__"
             cache.mkdir(exist_ok=True)
             name = UserProvidedCacheLocator.get_suitable_cache_subpath(file)
             (self.kernels / name).symlink_to(cache)

@@ -11,7 +11,7 @@ import pytest
 import demur
 
 INNER = """
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.factor import FACTOR
 
 @kernel
@@ -19,7 +19,7 @@ def inner(x):
     return FACTOR * x + {}
 """
 OUTER = """
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.inner import inner
 
 @kernel(fastmath={"contract", "reassoc"})
@@ -35,6 +35,7 @@ def package(tmp_path):
     folder.mkdir()
     for file in Path(demur.__file__).parent.glob("*.py"):
         shutil.copy(file, folder)
+    shutil.copytree(Path(demur.__file__).parent / "_core", folder / "_core")
     (folder / "factor.py").write_text("FACTOR = 2")
     (folder / "inner.py").write_text(INNER.format(0))
     (folder / "outer.py").write_text(OUTER)

@@ -26,6 +26,7 @@ def test_a_stored_model_decides_as_it_did(name):
 def test_opening_a_model_imports_every_stored_class():
     sources = Path(demur.__file__).parent.rglob("*.py")
     stored = sum(file.read_text(encoding="utf-8").count("\n@stored(") for file in sources)
-    program = "import demur.certified.storage.kinds, demur._core.serialization as p; print(len(p._CLASSES))"
+    program = "from demur.certified.storage import kinds; from demur._core import serialization;"
+    program += "print(len(serialization._CLASSES))"
     known = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     assert int(known.stdout) == stored - 1  # a race is in no model

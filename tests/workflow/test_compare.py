@@ -170,6 +170,8 @@ def test_a_studys_figures_do_not_load_seaborn():
 
 
 def test_light_stages_load_neither_scikit_learn_nor_numba():
-    stages = ", ".join(f"demur.methods.{name}" for name in ("folds", "meta_data", "evaluation"))
+    stages = ", ".join(
+        f"demur.methods.compare.{name}" for name in ("folds", "meta_data", "evaluation")
+    )
     check = f"import sys, {stages}; assert not {{'sklearn', 'numba'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

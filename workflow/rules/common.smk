@@ -14,7 +14,8 @@ from demur.certified.storage.publishing import restorations
 from demur._core.threads import core_count
 from demur.config import STUDY_NAME, Config
 from demur.errors import InputError
-from demur.runner.fingerprint import code_checksum, file_checksum, plugin_checksum, versions
+from demur._core.checksums import file_checksum
+from demur.runner.fingerprint import code_checksum, plugin_checksum, versions
 from demur.runner.lock import BusyError, follow_run, running_in
 from demur.runner.preflight import check_config, with_files_found
 from demur.progress import log as notices, show_progress

@@ -20,8 +20,8 @@ from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.serialize import dumps
 
+from demur._core.checksums import kernel_checksum
 from demur._core.files import replacing
-from demur.runner.fingerprint import kernel_checksum
 
 _LONGEST_WAIT_SECONDS = 120  # the other process may have been paused
 

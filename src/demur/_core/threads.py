@@ -1,33 +1,15 @@
-"""Compiled kernels and the threads that run them."""
+"""The threads that share a process's work."""
 
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _in_worker = ContextVar("in_worker", default=False)
-
-
-def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """Compile with Numba, cached on disk and free of the interpreter lock."""
-    from numba import njit
-
-    from demur._core.kernel_cache import keep_on_disk
-
-    # Left unset, fastmath would be that of whichever caller came first.
-    options = {"nogil": True, "error_model": "numpy", "fastmath": False, **options}
-
-    def compiler(function: Callable[..., Any]) -> Any:
-        compiled: Any = njit(**options)(function)
-        if compiled is not function:  # which it is under NUMBA_DISABLE_JIT
-            keep_on_disk(compiled, options)
-        return compiled
-
-    return compiler if function is None else compiler(function)
 
 
 def core_count() -> int:

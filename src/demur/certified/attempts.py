@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from demur._core.checksums import file_checksum
 from demur.config import Study
-from demur.runner.fingerprint import file_checksum
 from demur.settings.table import TableSettings
 
 LEDGER = Path("results/.attempts")

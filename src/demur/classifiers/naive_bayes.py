@@ -6,8 +6,8 @@ from numbers import Real
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
+from demur._core.kernels import kernel
 from demur._core.serialization import stored
-from demur._core.threads import kernel
 from demur.classifiers.base import ProbabilityClassifier
 from demur.errors import InputError
 from demur.tables.encoding.dense import column_medians

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from demur._core.checksums import file_checksum
 from demur._core.files import read_json
 from demur.commands.terminal import say, say_table
 from demur.config import Config, Study
 from demur.reports import verdict
-from demur.runner.fingerprint import file_checksum
 
 
 def summarise(config: Config, folder: Path) -> bool:

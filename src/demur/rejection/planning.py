@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from demur._core.arrays import Bools, Floats, Ints
+from demur._core.kernels import kernel
 from demur._core.seeds import stream
-from demur._core.threads import kernel
 from demur.rejection.certificate import rows_to_pass, walk
 
 ACCEPT_ALL = -1.0  # below every reliability

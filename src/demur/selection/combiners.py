@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.classifiers.prtools.algebra import first_best
 from demur.settings.select import COMBINERS
 

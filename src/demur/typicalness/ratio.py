@@ -8,7 +8,7 @@ there are, and the k-th distance, which is infinite if there is none.
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.classifiers.neighbours.distance import distance
 from demur.classifiers.neighbours.search import Found
 from demur.classifiers.neighbours.simd import (

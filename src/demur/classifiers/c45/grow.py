@@ -1,6 +1,6 @@
 """Growing a C4.5 tree."""
 
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.classifiers.c45.split import Criterion, choose_test
 from demur.classifiers.c45.walk import (
     EPS,

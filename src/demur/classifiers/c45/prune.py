@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from demur._core.arrays import Floats
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.classifiers.c45.walk import (
     EPS,
     NONE,

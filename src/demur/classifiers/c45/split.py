@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.classifiers.c45.walk import (
     EPS,
     MISSING,

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
+from demur._core.kernels import kernel
 from demur._core.serialization import stored
-from demur._core.threads import kernel
 from demur.classifiers.c45.walk import EPS, NONE, Columns, Draft
 from demur.tables.encoding.encoded import Encoded
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.tables.encoding.encoded import UNSEEN, Encoded
 from demur.tables.folds import Labels
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
+from demur._core.kernels import kernel
 from demur._core.serialization import stored
-from demur._core.threads import kernel
 from demur.tables.encoding.dense import column_medians
 from demur.tables.encoding.encoded import Encoded
 

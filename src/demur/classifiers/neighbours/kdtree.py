@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.classifiers.neighbours.simd import Singles
 
 SAMPLED_PAIRS = 16

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.classifiers.neighbours.kdtree import Nodes, boxes
 from demur.classifiers.neighbours.simd import (
     LANES,

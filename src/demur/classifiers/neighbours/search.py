@@ -12,9 +12,10 @@ from typing import TypeVar
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
+from demur._core.kernels import kernel
 from demur._core.seeds import stream
 from demur._core.serialization import stored
-from demur._core.threads import kernel, thread_count, thread_map
+from demur._core.threads import thread_count, thread_map
 from demur.classifiers.neighbours.distance import TOLERANCE, Metric, distance
 from demur.classifiers.neighbours.kdtree import Nodes, nodes_over, tree_order
 from demur.classifiers.neighbours.prefilter import Forest, plant, sift

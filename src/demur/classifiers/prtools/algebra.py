@@ -3,7 +3,7 @@
 import numpy as np
 
 from demur._core.arrays import Floats
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.classifiers.prtools.blocked_sums import TALL, WIDE, sum_products
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.classifiers.prtools.algebra import cholesky, inner_products, solve, squash
 from demur.classifiers.prtools.caps import CappedClassifier
 from demur.classifiers.prtools.numeric import Linear, Sample, Trainer

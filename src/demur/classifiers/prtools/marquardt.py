@@ -7,7 +7,7 @@ row and output, is never built: J'J is put together from much smaller matrix pro
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
-from demur._core.threads import kernel
+from demur._core.kernels import kernel
 from demur.classifiers.prtools.algebra import cholesky, first_best, inner_products, solve, squash
 
 

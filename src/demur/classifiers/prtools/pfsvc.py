@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
+from demur._core.kernels import kernel
 from demur._core.serialization import stored
-from demur._core.threads import kernel
 from demur.classifiers.prtools.algebra import cholesky, solve, whole_tiles
 from demur.classifiers.prtools.blocked_sums import TALL, WIDE, sum_squared_differences
 from demur.classifiers.prtools.caps import CappedClassifier

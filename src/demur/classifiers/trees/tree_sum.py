@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from demur._core.arrays import Floats, Ints
+from demur._core.kernels import kernel
 from demur._core.serialization import stored
-from demur._core.threads import kernel, thread_map
+from demur._core.threads import thread_map
 
 LEAF = -1
 _ROWS_PER_TASK = 4096

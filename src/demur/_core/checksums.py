@@ -1,0 +1,74 @@
+"""Checksums of files, and of code with all that it imports."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from demur._core.files import PathLike
+
+_PACKAGE_PARENT = Path(__file__).parents[2]
+_IMPORT = re.compile(
+    r"^[ \t]*(?:from +([\w.]+) +import *(\([^)]*\)|.*)|import +(.*))", re.MULTILINE
+)
+
+
+@cache
+def file_checksum(path: PathLike) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def kernel_checksum(module_file: PathLike) -> str:
+    """Of all that a file's kernels can call or read: compiled modules, and what those import."""
+
+    def used(file: Path) -> list[Path]:
+        is_compiled = {"demur._core.kernels.kernel", "numba"} & set(imports_of(file))
+        return demur_files(file) if is_compiled else []
+
+    return checksum_of(reached([Path(module_file)], used))
+
+
+def checksum_of(files: Iterable[Path]) -> str:
+    """By contents alone, so that it is the same wherever and whenever the files were installed."""
+    return hashlib.sha256("".join(sorted(map(file_checksum, files))).encode()).hexdigest()
+
+
+def reached(start: Iterable[Path], used: Callable[[Path], list[Path]]) -> set[Path]:
+    found, waiting = set(), list(start)
+    while waiting:
+        if (file := waiting.pop()) not in found and file.is_file():
+            found.add(file)
+            waiting += used(file)
+    return found
+
+
+@cache
+def imports_of(file: Path) -> list[str]:
+    """The absolute names that a file imports. Far quicker than parsing, and it errs to more."""
+    if file.suffix != ".py":
+        return []
+    modules = []
+    for module, names, plain in _IMPORT.findall(file.read_text("utf-8", errors="replace")):
+        modules += re.findall(r"\w[\w.]*", plain)
+        if module and not module.startswith("."):
+            modules += [module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))]
+    return modules
+
+
+@cache
+def demur_files(file: Path) -> list[Path]:
+    own = (module for module in imports_of(file) if module.partition(".")[0] == "demur")
+    return [found for module in own for found in _files_of(module)]
+
+
+def _files_of(module: str) -> Iterator[Path]:
+    """A module's file; for a package its `__init__.py` and data files, such as templates."""
+    path = _PACKAGE_PARENT.joinpath(*module.split("."))
+    if path.with_suffix(".py").is_file():
+        yield path.with_suffix(".py")
+    elif (path / "__init__.py").is_file():
+        yield path / "__init__.py"
+        yield from (file for file in path.glob("[!.]*[!~]") if file.suffix != ".py")
