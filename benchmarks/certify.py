@@ -79,7 +79,7 @@ def by_demur(work, promise, test):
     in_hindsight = (
         best_in_hindsight(
             reliability(said, score),
-            model.intake.trained[said.prediction] == test.labels.y,
+            model.trained[said.prediction] == test.labels.y,
             promise,
         )
         for said in (assess(classifier, judged.data) for classifier in fitted.values())

@@ -64,7 +64,7 @@ def test_a_cut_damaged_or_foreign_file_is_refused(model_file, damage):
         lambda members: {"xl/workbook.xml": b"<workbook/>"},
         lambda members: members | {"arrays/0.npy": pickle.dumps([1])},
         lambda members: (
-            members | {"demur.json": members["demur.json"].replace(b'"intake", ', b'"os.system", ')}
+            members | {"demur.json": members["demur.json"].replace(b'"ranker", ', b'"os.system", ')}
         ),
     ],
 )

@@ -30,7 +30,7 @@ def test_the_answers_that_need_no_second_look_are_found(callouts, method, tmp_pa
     assert (decided["prediction"] == X["expert"]).all()
     assert decided["accepted"][X["fault"] != "clutch"].mean() > 0.8
     assert decided["accepted"][X["fault"] == "clutch"].mean() < 0.3
-    assert "expert" not in model.model_.intake.schema.features
+    assert "expert" not in model.model_.preprocessor.schema.features
     unanswered = model.decide(X[:2].assign(expert=[None, "unsure"], brand="brand 1"))
     assert set(unanswered["reason"]) == {"no given answer"}
 

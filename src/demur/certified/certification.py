@@ -19,7 +19,6 @@ from demur.certified.choosing.race import Race
 from demur.certified.choosing.training import Training
 from demur.certified.familiarity import Familiarity
 from demur.certified.holdout import Division, set_aside, shortfall
-from demur.certified.intake import Intake
 from demur.certified.issuing import issue, twins
 from demur.certified.model import CertifiedModel, ClassName
 from demur.certified.monitoring.drift import Profile
@@ -32,6 +31,7 @@ from demur.tables.dataset import Cases
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
+from demur.tables.preprocessor import Preprocessor
 
 
 @dataclass(frozen=True)
@@ -99,9 +99,9 @@ class Certification:
         familiarity = Familiarity.fit(self._encoded, training.splits())
         facts = {"shortfall": self.shortfall(promise), "earlier_attempts": earlier_attempts}
         untested = CertifiedModel(
-            intake=Intake(
-                training.schema, self._encoder, familiarity, training.trained, training.source
-            ),
+            preprocessor=Preprocessor(training.schema, self._encoder, training.source),
+            familiarity=familiarity,
+            trained=training.trained,
             classifier=classifier,
             ranker=plan.chosen.ranker,
             classes=self.classes,

@@ -151,7 +151,7 @@ class CertifiedClassifier(TableEstimator):
         table = checked_table(X)
         validate_data(self, table, reset=False, skip_check_array=True)
         return pd.DataFrame(table).set_axis(
-            [c.name for c in self.model_.intake.schema.columns], axis=1
+            [c.name for c in self.model_.preprocessor.schema.columns], axis=1
         )
 
 
@@ -169,7 +169,7 @@ def load(path: PathLike) -> CertifiedClassifier:
         random_state=certificate["seed"],
     )
     loaded.classes_ = np.array(model.classes)
-    loaded.n_features_in_ = len(model.intake.schema.columns)
+    loaded.n_features_in_ = len(model.preprocessor.schema.columns)
     return loaded._holding(model)
 
 

@@ -72,7 +72,7 @@ def _thresholds(
     model: CertifiedModel, chosen: Outlook, promise: Promise, judged: Judgement, correct: Bools
 ) -> Floats:
     thresholds = np.full(len(model.classes), np.inf)
-    scopes = model.intake.trained[:, None] if promise.per_class else [np.arange(len(model.classes))]
+    scopes = model.trained[:, None] if promise.per_class else [np.arange(len(model.classes))]
     for scope, planned in zip(scopes, chosen.walks, strict=True):
         rows = np.isin(judged.prediction, scope) & (judged.objections == "")
         tested = judged.reliability[rows], correct[rows]

@@ -1,6 +1,6 @@
 """A model together with its accept rule: the one path from cells to decisions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,14 @@ import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
-from demur.certified.intake import Intake
+from demur.certified.familiarity import Familiarity
 from demur.certified.monitoring.drift import Profile
 from demur.certified.scores import Calibration, Output, Ranker, assess
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
 from demur.tables.encoding.encoded import Encoded
+from demur.tables.given import as_distributions
+from demur.tables.preprocessor import Preprocessor
 
 ClassName = str | int | float | bool
 
@@ -33,7 +35,10 @@ class Judgement:
 @stored("certified-model")
 @dataclass(frozen=True)
 class CertifiedModel:
-    intake: Intake
+    preprocessor: Preprocessor
+    familiarity: Familiarity
+    trained: Ints
+    """The classes that had training rows."""
     classifier: Any
     ranker: Ranker
     classes: tuple[ClassName, ...]
@@ -46,10 +51,14 @@ class CertifiedModel:
     """Of the hold-out, for audits."""
 
     def judge(self, cells: pd.DataFrame, settings: FileSettings | None = None) -> Judgement:
-        data, objections = self.intake.read(cells, settings)
+        data, problems = self.preprocessor.transform(cells, settings)
+        if data.given is not None:
+            data = replace(data, given=as_distributions(data.given[:, self.trained]))
+        objections = self.familiarity.reasons(data, self.preprocessor.schema.features)
+        objections[problems != ""] = "unreadable: " + problems[problems != ""]
         said = assess(self.classifier, data)
         prediction, scores = self.ranker.rank(said)
-        return Judgement(data, objections, said, self.intake.trained[prediction], scores)
+        return Judgement(data, objections, said, self.trained[prediction], scores)
 
     def accepts(self, judged: Judgement) -> Bools:
         return (judged.objections == "") & (judged.reliability > self.thresholds[judged.prediction])
@@ -86,7 +95,7 @@ class CertifiedModel:
     def per_class(self, values: Floats, untrained: float) -> Floats:
         """From a column per trained class to one per class."""
         widened = np.full((len(values), len(self.classes)), untrained)
-        widened[:, self.intake.trained] = values
+        widened[:, self.trained] = values
         return widened
 
     def _typicalness(self, judged: Judgement) -> Assessment:

@@ -19,7 +19,7 @@ from demur.tables.io.writing import write_decisions
 def split_table(model: PathLike, table: PathLike, parts: int, folder: Path) -> None:
     for part in range(parts):
         (folder / str(part)).mkdir(parents=True, exist_ok=True)
-    for number, cells in enumerate(read_model(model).intake.chunks(table, FileSettings())):
+    for number, cells in enumerate(read_model(model).preprocessor.chunks(table, FileSettings())):
         cells.to_pickle(folder / str(number % parts) / f"{number:09}")
 
 

@@ -16,7 +16,7 @@ _MOST_LINES = 12
 def main(options: Namespace) -> int:
     refuse_overwriting(options.output, options.model, options.table)
     model, settings = read_model(options.model), file_settings(options)
-    found = audit(model, model.intake.whole(options.table, settings), settings)
+    found = audit(model, model.preprocessor.whole(options.table, settings), settings)
     if options.output:
         write_text(options.output, audit_page(found, model.certificate, Path(options.table).name))
     say(*findings(found, model.certificate))

@@ -38,7 +38,7 @@ def main(options: Namespace) -> int:
 
 def _row(table: str, number: int, model: CertifiedModel, settings: FileSettings) -> pd.DataFrame:
     passed = 0
-    for cells in model.intake.chunks(table, settings):
+    for cells in model.preprocessor.chunks(table, settings):
         if 0 <= number - passed < len(cells):
             return cells.iloc[[number - passed]]
         passed += len(cells)
@@ -51,13 +51,13 @@ def _similar_cases(
     options: Namespace, row: pd.DataFrame, model: CertifiedModel, settings: FileSettings
 ) -> list[list[str]]:
     """A column for this row and for each past case, and a line for each feature."""
-    target, features = model.certificate["target"], model.intake.columns
-    past = model.intake.whole(options.cases, settings)
+    target, features = model.certificate["target"], model.preprocessor.columns
+    past = model.preprocessor.whole(options.cases, settings)
     outcomes = past[find_column(target, past, "the outcome")]
     past = past[outcomes.notna() & (outcomes.astype(str).str.strip() != "")]
     if past.empty:
         raise InputError(f"No row of {options.cases!r} has an outcome in {target!r}.")
-    query, reference = (model.intake.read(cells, settings)[0] for cells in (row, past))
+    query, reference = (model.preprocessor.transform(cells, settings)[0] for cells in (row, past))
     (positions,), (distances,) = nearest_rows(reference, query, min(options.count, len(past)))
     nearest = past.iloc[positions]
     lines = [

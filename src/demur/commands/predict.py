@@ -23,7 +23,7 @@ def main(options: Namespace) -> int:
     progress = Progress("rows decided")
 
     def decided() -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-        for cells in model.intake.chunks(options.table, settings):
+        for cells in model.preprocessor.chunks(options.table, settings):
             decisions = model.decide(cells, settings, options.significance)
             if options.spot_check is not None:
                 decisions["spot_check"] = spot_checks(

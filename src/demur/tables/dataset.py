@@ -13,11 +13,10 @@ from demur.settings.table import TableSettings
 from demur.tables.folds import Labels
 from demur.tables.io.reading import read_cells
 from demur.tables.io.writing import added_columns
-from demur.tables.limits import MOST_CLASSES
+from demur.tables.parsing.classes import find_classes, match_classes
 from demur.tables.parsing.kinds import Evidence, later_repeats
-from demur.tables.parsing.notation import number_readings
 from demur.tables.parsing.schema import KIND_SETTINGS
-from demur.tables.parsing.spelling import GAPS, MISSING, Distinct, Levels, find_column, fold
+from demur.tables.parsing.spelling import MISSING, Distinct, find_column, fold
 from demur.tables.parsing.values import habits_of
 
 
@@ -63,7 +62,7 @@ def cases_of(cells: pd.DataFrame, settings: TableSettings) -> Cases:
     cells.attrs["named"] = real  # the schema cannot count columns once some are gone
     target, notices = real[settings.target], list(cells.attrs.pop("notices", ()))
     is_declared = target in map(real.get, settings.categorical) or cells[target].dtype == "category"
-    classes = _classes(cells[target], is_declared, notices)
+    classes = find_classes(cells[target], is_declared, notices)
     y = match_classes(cells[target], classes)
     roles = _roles(cells, settings, real, classes, notices)
     groups = group_codes(cells[real[settings.group]]) if settings.group else None
@@ -79,12 +78,6 @@ def cases_of(cells: pd.DataFrame, settings: TableSettings) -> Cases:
     rows = np.arange(len(y))
     cases = Cases(features.reset_index(drop=True), rows, classes, labels, target, repeats)
     return replace(cases if kept.all() else cases.take(kept), notices=tuple(notices), roles=roles)
-
-
-def match_classes(column: pd.Series, classes: Sequence[str]) -> Ints:
-    """Each row's class under any spelling: -1 where it has none, -2 where it is not known."""
-    distinct = Distinct.of(pd.Series(column))
-    return Levels(classes).codes(distinct)[distinct.codes]
 
 
 def _named_columns(settings: TableSettings) -> list[tuple[str, str]]:
@@ -120,38 +113,6 @@ def _roles(
         if key in KIND_SETTINGS and kinds.setdefault(real[name], key) != key:
             raise InputError(f"{name!r} is under both {kinds[real[name]]} and {key}. Keep one.")
     return roles
-
-
-def _classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tuple[str, ...]:
-    distinct = Distinct.of(column)
-    filled = ~distinct.gaps
-    count, rows = filled.sum(), distinct.counts[filled].sum()
-    numbers = number_readings(distinct.plain.filter(filled)[:10_000])[0].under(".")
-    are_numbers = count > 1 and not np.isnan(numbers).any()
-    most_levels = 20 if (numbers % 1 > 0).any() else 50
-    if are_numbers and count > most_levels and not is_declared:
-        raise InputError(
-            f"The target {column.name!r} holds {count:,} different numbers, like a measurement or "
-            "an identifier. Demur predicts classes: cut it into bands or, if the numbers are "
-            "labels, list it under categorical (--categorical)."
-        )
-    spellings = distinct.spellings() if count <= 20 * MOST_CLASSES else None
-    count = count if spellings is None else len(spellings)
-    if spellings is None or count > MOST_CLASSES or (count > max(10, rows / 2) and not is_declared):
-        raise InputError(
-            f"The target {column.name!r} holds {count:,} different values in {rows:,} rows, like "
-            f"an identifier or free text. Choose a column of at most {MOST_CLASSES:,} classes "
-            "that recur."
-        )
-    if are_numbers:
-        spellings = {k: v for k, v in spellings.items() if fold(k) not in set(GAPS) - {"none"}}
-    for label, texts in spellings.items():
-        if len(texts) > 1:
-            notices.append(f"The spellings {listed(texts)} are taken as one class, {label!r}.")
-        if fold(label) in ("na", "n/a", "#n/a", "nan", "null"):
-            notices.append(f"{label!r} is taken as a class. Empty its cells if it means no class.")
-    # The class 3.0 is the class 3.
-    return tuple(sorted(fold(label) if fold(label).isdecimal() else label for label in spellings))
 
 
 def _check_two_classes(target: str, classes: list[str]) -> None:

@@ -15,8 +15,9 @@ from demur.certified.monitoring.drift import chance_of_difference
 from demur.errors import InputError, listed
 from demur.rejection.certificate import passes
 from demur.settings.table import FileSettings
-from demur.tables.dataset import group_codes, match_classes
+from demur.tables.dataset import group_codes
 from demur.tables.io.writing import added_columns
+from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.spelling import MISSING, UNKNOWN, as_text, fold
 
 FALSE_ALARM_RATE = 0.05  # half for the data, half for the promise
@@ -156,7 +157,7 @@ def _moves(
     profile, rows = model.profile, int(tested.sum())
     if profile is None or not profile.rows:
         return []
-    questions = [*profile.questions(judged.data, model.intake), (None, "accepted")]
+    questions = [*profile.questions(judged.data, model.preprocessor), (None, "accepted")]
     table = pd.DataFrame(questions, columns=["column", "rows"])
     before = np.append(profile.counts, model.certificate["accepted"])
     now = np.append(profile.count(judged.data.take(tested)), accepted[tested].sum())
@@ -176,7 +177,7 @@ def _moves(
 
 
 def _new_categories(model: CertifiedModel, judged: Judgement) -> dict[str, float]:
-    data, names = judged.data, model.intake.schema.features
+    data, names = judged.data, model.preprocessor.schema.features
     shares = data.unseen.mean(axis=0)
     most_first = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
     return {names[data.source[column]]: float(shares[column]) for column in most_first}

@@ -7,10 +7,10 @@ import numpy as np
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
 from demur.certified.familiarity import are_years
-from demur.certified.intake import Intake
 from demur.tables.encoding.encoded import UNSEEN, Encoded
 from demur.tables.encoding.encoder import Categories
 from demur.tables.parsing.schema import Schema
+from demur.tables.preprocessor import Preprocessor
 
 _CUTS = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _MOST_LEVELS = 20
@@ -45,18 +45,18 @@ class Profile:
     def asks_for_new(self, data: Encoded) -> Bools:
         return data.categorical[self.columns] & (self.values == UNSEEN)
 
-    def questions(self, data: Encoded, intake: Intake) -> list[tuple[str, str]]:
+    def questions(self, data: Encoded, preprocessor: Preprocessor) -> list[tuple[str, str]]:
         """The column and rows that each is about, in words. `data` tells the columns' kinds."""
 
         def worded(column: int, value: float) -> str:
             if np.isnan(value):
                 return "empty"
-            part = intake.encoder.parts[data.source[column]]
+            part = preprocessor.encoder.parts[data.source[column]]
             if not isinstance(part, Categories):
                 return "worded in one way" if data.prescaled[column] else f"at most {value:.6g}"
             return "a new category" if value == UNSEEN else repr(part.levels[int(value)])
 
-        names = [intake.schema.features[source] for source in data.source[self.columns]]
+        names = [preprocessor.schema.features[source] for source in data.source[self.columns]]
         return list(zip(names, map(worded, self.columns, self.values), strict=True))
 
 

@@ -14,12 +14,12 @@ import numpy as np
 from demur import __version__
 from demur._core.files import PathLike, replacing
 from demur._core.serialization import from_plain, to_plain
+from demur.certified.storage.migrations import FORMAT_VERSION, migrated
 from demur.errors import InputError
 
 if TYPE_CHECKING:
     from demur.certified.model import CertifiedModel
 
-FORMAT_VERSION = 1
 _DOCUMENT = "demur.json"
 _MOST_BYTES = 4 * 2**30
 _DAMAGE = (
@@ -85,7 +85,7 @@ def _opened(path: PathLike) -> Iterator[tuple[zipfile.ZipFile, Any]]:
                     f"{name} has format version {document['format_version']}, and Demur "
                     f"{__version__} reads up to version {FORMAT_VERSION}. Upgrade to a newer Demur."
                 )
-            yield archive, document["content"]
+            yield archive, migrated(document["content"], document["format_version"])
     except InputError:
         raise
     except _DAMAGE:

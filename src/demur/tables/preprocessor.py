@@ -1,4 +1,4 @@
-"""How cells become a model's input, and which rows no model should decide."""
+"""The one fitted way from cells to numbers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,27 +6,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Ints
 from demur._core.files import PathLike
 from demur._core.serialization import stored
-from demur.certified.familiarity import Familiarity
 from demur.progress import log
 from demur.settings.table import FileSettings
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.encoder import Encoder
-from demur.tables.given import Given, as_distributions
+from demur.tables.given import Given
 from demur.tables.io.reading import iter_cells
 from demur.tables.parsing.schema import Schema
 
 
-@stored("intake")
+@stored("preprocessor")
 @dataclass(frozen=True)
-class Intake:
+class Preprocessor:
     schema: Schema
     encoder: Encoder
-    familiarity: Familiarity
-    trained: Ints
-    """The classes that had training rows."""
     given: Given | None
 
     @property
@@ -47,16 +42,12 @@ class Intake:
         cells.attrs = chunks[-1].attrs
         return cells
 
-    def read(
-        self, cells: pd.DataFrame, settings: FileSettings | None
+    def transform(
+        self, cells: pd.DataFrame, settings: FileSettings | None = None
     ) -> tuple[Encoded, np.ndarray]:
-        """The encoded rows, and per row an objection to it or an empty text."""
+        """The encoded rows, and per row why a value could not be read, or an empty text."""
         parsed = self.schema.parse(cells, settings)
         data = self.encoder.transform(parsed.features)
         if self.given:
-            given = self.given.read(cells, settings)[:, self.trained]
-            data = replace(data, given=as_distributions(given))
-        objections = self.familiarity.reasons(data, self.schema.features)
-        unread = parsed.problems != ""
-        objections[unread] = "unreadable: " + parsed.problems[unread]
-        return data, objections
+            data = replace(data, given=self.given.read(cells, settings))
+        return data, parsed.problems

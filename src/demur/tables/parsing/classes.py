@@ -1,0 +1,50 @@
+"""The classes that a target column holds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from demur._core.arrays import Ints
+from demur.errors import InputError, listed
+from demur.tables.limits import MOST_CLASSES
+from demur.tables.parsing.notation import number_readings
+from demur.tables.parsing.spelling import GAPS, Distinct, Levels, fold
+
+
+def match_classes(column: pd.Series, classes: Sequence[str]) -> Ints:
+    """Each row's class under any spelling: -1 where it has none, -2 where it is not known."""
+    distinct = Distinct.of(pd.Series(column))
+    return Levels(classes).codes(distinct)[distinct.codes]
+
+
+def find_classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tuple[str, ...]:
+    distinct = Distinct.of(column)
+    filled = ~distinct.gaps
+    count, rows = filled.sum(), distinct.counts[filled].sum()
+    numbers = number_readings(distinct.plain.filter(filled)[:10_000])[0].under(".")
+    are_numbers = count > 1 and not np.isnan(numbers).any()
+    most_levels = 20 if (numbers % 1 > 0).any() else 50
+    if are_numbers and count > most_levels and not is_declared:
+        raise InputError(
+            f"The target {column.name!r} holds {count:,} different numbers, like a measurement or "
+            "an identifier. Demur predicts classes: cut it into bands or, if the numbers are "
+            "labels, list it under categorical (--categorical)."
+        )
+    spellings = distinct.spellings() if count <= 20 * MOST_CLASSES else None
+    count = count if spellings is None else len(spellings)
+    if spellings is None or count > MOST_CLASSES or (count > max(10, rows / 2) and not is_declared):
+        raise InputError(
+            f"The target {column.name!r} holds {count:,} different values in {rows:,} rows, like "
+            f"an identifier or free text. Choose a column of at most {MOST_CLASSES:,} classes "
+            "that recur."
+        )
+    if are_numbers:
+        spellings = {k: v for k, v in spellings.items() if fold(k) not in set(GAPS) - {"none"}}
+    for label, texts in spellings.items():
+        if len(texts) > 1:
+            notices.append(f"The spellings {listed(texts)} are taken as one class, {label!r}.")
+        if fold(label) in ("na", "n/a", "#n/a", "nan", "null"):
+            notices.append(f"{label!r} is taken as a class. Empty its cells if it means no class.")
+    # The class 3.0 is the class 3.
+    return tuple(sorted(fold(label) if fold(label).isdecimal() else label for label in spellings))
