@@ -14,7 +14,7 @@ from demur.tables.folds import Labels
 from demur.tables.io.reading import read_cells
 from demur.tables.io.writing import added_columns
 from demur.tables.parsing.classes import find_classes, match_classes
-from demur.tables.parsing.kinds import Evidence, later_repeats
+from demur.tables.parsing.kinds import Inference, later_repeats
 from demur.tables.parsing.schema import KIND_SETTINGS
 from demur.tables.parsing.spelling import MISSING, Distinct, find_column, fold
 from demur.tables.parsing.values import habits_of
@@ -133,16 +133,16 @@ def group_codes(column: pd.Series) -> Ints:
 def time_ranks(column: pd.Series, needed: Bools, settings: TableSettings) -> Ints:
     """Each row's rank in time, or MISSING."""
     cells = column[needed]
-    evidence = Evidence(cells, settings, habits_of(cells.to_frame()), np.zeros(len(cells), bool))
-    is_date = evidence.dates.unreadable.sum() < evidence.numbers.unreadable.sum()
-    read = evidence.dates if is_date else evidence.numbers
+    inferred = Inference(cells, settings, habits_of(cells.to_frame()), np.zeros(len(cells), bool))
+    is_date = inferred.dates.unreadable.sum() < inferred.numbers.unreadable.sum()
+    read = inferred.dates if is_date else inferred.numbers
     if read.unreadable.any():
         example = cells.iloc[int(read.unreadable.argmax())]
         raise InputError(
             f"The time column {column.name!r} holds {str(example)[:40]!r}, which is neither a "
             "number nor a date like 2024-01-31."
         )
-    evidence.column("date" if is_date else "number")  # refuses what is ambiguous
+    inferred.column("date" if is_date else "number")  # refuses what is ambiguous
     times = np.full(len(column), MISSING)
     times[needed] = pd.factorize(read.values, sort=True)[0]
     return times
@@ -162,5 +162,5 @@ def repeated_records(records: pd.DataFrame, target: str, settings: TableSettings
     """Without an identifier, equal rows may well be different cases."""
     repeats, habits = later_repeats(records), habits_of(records)
     candidates = (column for name, column in records.items() if name != target and repeats.any())
-    kinds = (Evidence(column, settings, habits, repeats).kind()[0] for column in candidates)
+    kinds = (Inference(column, settings, habits, repeats).kind()[0] for column in candidates)
     return repeats & ("identifier" in kinds)

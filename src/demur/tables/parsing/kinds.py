@@ -53,7 +53,7 @@ def later_repeats(cells: pd.DataFrame) -> Bools:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Inference:
     """What a column's cells show, each part worked out when it is first needed."""
 
     cells: pd.Series

@@ -10,7 +10,7 @@ from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings, TableSettings
 from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind
-from demur.tables.parsing.kinds import Evidence, later_repeats
+from demur.tables.parsing.kinds import Inference, later_repeats
 from demur.tables.parsing.spelling import fold
 from demur.tables.parsing.values import habits_of
 
@@ -57,7 +57,7 @@ class Schema:
             repeats[:] = False
         return cls(
             tuple(
-                Evidence(column, settings, habits, repeats).column(given.get(fold(str(name))))
+                Inference(column, settings, habits, repeats).column(given.get(fold(str(name))))
                 for name, column in cells.items()
             )
         )

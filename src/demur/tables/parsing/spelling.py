@@ -32,7 +32,14 @@ _NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d+)?(e[-+]?\d+)?")
 _FORMULA = re.compile(r"'*\s*[-=+@]|'*[\t\r]")
 _HARMLESS = re.compile(r"\s*[-+][\d.,]*([eE][-+]?\d+)?%?\s*")
 _TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---")
-_TRUTHS = {"true": 1.0, "false": 0.0}
+# True and false, as spreadsheets write them in each language.
+_TRUTH_WORDS = (
+    *("true false", "wahr falsch", "vrai faux", "verdadero falso", "verdadeiro falso"),
+    *("vero falso", "waar onwaar", "sant falskt", "sand falsk", "sann usann", "tosi epätosi"),
+    *("prawda fałsz", "pravda nepravda", "igaz hamis", "doğru yanlış", "adevărat fals"),
+    *("cert fals", "tõene väär", "patiess aplams", "tiesa netiesa", "истина ложь"),
+    *("істина хибність", "αληθές ψευδές", "αληθής ψευδής"),
+)
 
 
 def escape_formula(text: str) -> str:
@@ -201,4 +208,35 @@ class Levels:
 
 
 def _value(key: str) -> float | None:
-    return float(key) if _NUMBER.fullmatch(key) else _TRUTHS.get(key)
+    return float(key) if _NUMBER.fullmatch(key) else _TRUTHS.get(_capitals(key))
+
+
+def _capitals(text: str) -> str:
+    """Without accents, which Greek drops in capitals."""
+    letters = unicodedata.normalize("NFD", text.upper())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+_TRUTHS = {
+    _capitals(word): truth
+    for pair in _TRUTH_WORDS
+    for word, truth in zip(pair.split(), (True, False), strict=True)
+}
+
+
+def truth_values(column: pd.Series) -> Bools:
+    """A true-or-false column, as a spreadsheet in any language saves it. Empty is false.
+
+    >>> truth_values(pd.Series(["VERDADERO", "FALSO", "", "1"])).tolist()
+    [True, False, False, True]
+    """
+    known = _TRUTHS | {"1": True, "YES": True, "0": False, "NO": False, "": False}
+    distinct, truths = Distinct.of(column), []
+    for text in distinct.texts.to_pylist():
+        if (key := _capitals(fold(text))) not in known:
+            raise InputError(
+                f"Column {column.name!r} holds {tidy(text)[:40]!r}, which is neither true nor "
+                "false. Write TRUE or FALSE, or 1 or 0."
+            )
+        truths.append(known[key])
+    return np.array(truths, bool)[distinct.codes]
