@@ -11,7 +11,7 @@ from demur.errors import InputError
 from demur.settings.table import TableSettings
 from demur.tables.dataset import load_cases
 from demur.tables.io.reading import read_cells
-from demur.tables.io.writing import write_decisions
+from demur.tables.io.writing import decision_columns, write_decisions
 from demur.tables.parsing.spelling import escape_formula, unescape_formula
 
 CELLS = pd.DataFrame({"=name": ["=1+1", 'a,"b"\nc', "@x"], "reason": ["-1,5", "007", " é "]})
@@ -80,3 +80,19 @@ def test_escaping_is_safe_and_can_be_undone(text):
     assert unescape_formula(escaped) == text
     if escaped.strip().startswith(("=", "+", "-", "@")):
         assert set(escaped.strip()[1:]) <= set("1.")
+
+
+def test_the_latest_decisions_are_found_under_their_plain_names(tmp_path):
+    path, cells = tmp_path / "out.csv", CELLS.assign(model_id="T5")
+    assert decision_columns(list(cells)) == {}
+    for added in (ADDED.assign(spot_check=True), ADDED.assign(reason_code="unsure")):
+        write_decisions([(cells, added)], path)
+        cells = read_cells(path)
+    assert decision_columns(list(cells), ["b"]) == {
+        "prediction": "demur_prediction",
+        "accepted": "demur_accepted",
+        "reason": "demur_demur_reason",
+        "reliability": "demur_reliability",
+        "reason_code": "reason_code",
+        "p_b": "demur_p_b",
+    }

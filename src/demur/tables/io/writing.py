@@ -17,7 +17,10 @@ from demur.tables.parsing.spelling import arrow_text, escape_formula, fold, matc
 
 PREFIX = "demur_"  # of an added column whose name the table already has
 _ALWAYS_ADDED = ("prediction", "accepted", "reason", "reliability")
-_ALSO_ADDED = ("credibility", "confidence", "prediction_set", "spot_check")
+_ALSO_ADDED = (
+    *("reason_code", "credibility", "confidence", "prediction_set"),
+    *("model_id", "spot_check", "spot_check_rate"),
+)
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
 
 
@@ -49,16 +52,30 @@ def write_decisions(
 
 def added_columns(names: Sequence[str], classes: Sequence[str]) -> list[str]:
     """Those of a table's columns that `write_decisions` added, on one occasion or several."""
-    left, added = {fold(name): name for name in names}, []
-    while all(name in left for name in _ALWAYS_ADDED):
-        order = list(left)
-        after = order[order.index(_latest("prediction", left)) :]
-        p_values = [key for key in after if key.startswith("p_")]
-        p_values += [fold(f"p_{label}") for label in (*classes, "correct", "incorrect")]
-        for name in dict.fromkeys([*_ALWAYS_ADDED, *_ALSO_ADDED, *p_values]):
-            if name in left:
-                added.append(left.pop(_latest(name, left)))
+    added: list[str] = []
+    while latest := decision_columns([name for name in names if name not in added], classes):
+        added += latest.values()
     return added
+
+
+def decision_columns(names: Sequence[str], classes: Sequence[str] = ()) -> dict[str, str]:
+    """The columns that were added last: each one's plain name, and its name in the table.
+
+    >>> decision_columns(["reason", "prediction", "accepted", "demur_reason", "reliability"])
+    ... # doctest: +ELLIPSIS
+    {'prediction': 'prediction', 'accepted': 'accepted', 'reason': 'demur_reason', ...}
+    """
+    own = {fold(name): name for name in names}
+    if not all(name in own for name in _ALWAYS_ADDED):
+        return {}
+    order = list(own)
+    after = order[order.index(_latest("prediction", own)) :]
+    p_values = [key for key in after if key.startswith("p_")]
+    p_values += [fold(f"p_{label}") for label in (*classes, "correct", "incorrect")]
+    # A `model_id` further left is the table's own, or is from an earlier occasion.
+    optional = [name for name in _ALSO_ADDED if _latest(name, own) in after]
+    plain = [*_ALWAYS_ADDED, *optional, *p_values]
+    return {name: own[_latest(name, own)] for name in plain if name in own}
 
 
 def _latest(name: str, taken: Iterable[str]) -> str:
