@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from demur._core.serialization import from_plain, to_plain
+from demur._core.serialization import deserialize, serialize
 from demur._core.threads import thread_map
 from demur.classifiers.c45.classifier import C45Classifier
 from demur.errors import InputError
@@ -117,7 +117,7 @@ def test_empty_branches_cost_no_memory():
 def test_threads_batches_and_storage_change_no_bit():
     train, labels, test, _ = recorded("synthetic_mixed_gaps")
     first, second = thread_map(lambda _: C45Classifier().learn(train, labels), range(2))
-    copy = from_plain(json.loads(json.dumps(to_plain(second, np.ndarray.tolist))), np.array)
+    copy = deserialize(json.loads(json.dumps(serialize(second, np.ndarray.tolist))), np.array)
     one_by_one = [copy.probabilities(test.take(slice(i, i + 1)))[0] for i in range(len(test))]
     np.testing.assert_array_equal(one_by_one, first.probabilities(test))
 

@@ -9,7 +9,7 @@ from sklearn.datasets import load_wine
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from demur._core.serialization import from_plain, to_plain
+from demur._core.serialization import deserialize, serialize
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.errors import InputError
 from demur.tables.encoding.encoded import UNSEEN, Encoded
@@ -85,8 +85,8 @@ def test_the_model_survives_as_plain_data():
     random = np.random.default_rng(0)
     data = Encoded.of(mixed_rows(random, 50), LEVELS)
     model = NaiveBayesClassifier().learn(data, Labels(random.integers(3, size=50), 3))
-    text = json.dumps(to_plain(model, np.ndarray.tolist))
-    copy = from_plain(json.loads(text), np.array)
+    text = json.dumps(serialize(model, np.ndarray.tolist))
+    copy = deserialize(json.loads(text), np.array)
     np.testing.assert_array_equal(copy.probabilities(data), model.probabilities(data))
 
 

@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur._core.seeds import child_seed
-from demur._core.serialization import from_plain, to_plain
+from demur._core.serialization import deserialize, serialize
 from demur.errors import InputError
 from demur.progress import Progress
 from demur.selection.built_in import built_in
@@ -140,9 +140,9 @@ def test_a_search_whose_layers_are_all_empty_falls_back_on_everything():
 
 def test_the_model_survives_as_plain_data(untidy):
     model, arrays = quick(design="no-search").fit(*untidy), []
-    plain = to_plain(model.model_, lambda array: arrays.append(array) or len(arrays) - 1)
+    document = serialize(model.model_, lambda array: arrays.append(array) or len(arrays) - 1)
     data = model.encoder_.transform(untidy[0])
-    restored = from_plain(plain, arrays.__getitem__)
+    restored = deserialize(document, arrays.__getitem__)
     assert (restored.probabilities(data) == model.predict_proba(untidy[0])).all()
 
 

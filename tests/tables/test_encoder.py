@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from demur._core.serialization import from_plain, to_plain
+from demur._core.serialization import deserialize, serialize
 from demur.tables.encoding.encoded import UNSEEN
 from demur.tables.encoding.encoder import Encoder
 
@@ -37,7 +37,7 @@ def test_columns_know_their_feature(table, encoder):
 
 
 def test_neither_row_order_nor_batch_nor_storage_changes_a_row(table, encoder):
-    other = from_plain(to_plain(Encoder.fit(table[::-1], text=["note"]), np.copy), np.asarray)
+    other = deserialize(serialize(Encoder.fit(table[::-1], text=["note"]), np.copy), np.asarray)
     alone = np.vstack([other.transform(table[row : row + 1]).values for row in range(70, 80)])
     assert np.array_equal(alone, encoder.transform(table).values[70:])
     assert len(encoder.transform(table[:0])) == 0

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from demur._core.serialization import from_plain, to_plain
+from demur._core.serialization import deserialize, serialize
 from demur.errors import InputError
 from demur.settings.table import FileSettings, TableSettings
 from demur.tables.io.reading import read_cells
@@ -267,6 +267,6 @@ def test_a_typed_frame_and_its_csv_read_alike_under_either_schema(typed, tmp_pat
 
 def test_a_schema_is_plain_data_without_the_values_of_unused_columns(typed):
     schema = Schema.infer(typed)
-    text = json.dumps(to_plain(schema, None))
-    assert from_plain(json.loads(text), None) == schema == Schema.infer(typed[::-1])
+    text = json.dumps(serialize(schema, None))
+    assert deserialize(json.loads(text), None) == schema == Schema.infer(typed[::-1])
     assert "secret" not in text

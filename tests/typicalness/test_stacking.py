@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import InputError, MCTClassifier, NeighboursClassifier, SSTClassifier, TCMNNClassifier
-from demur._core.serialization import from_plain, to_plain
+from demur._core.serialization import deserialize, serialize
 from demur.rejection.metrics import augrc
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, make_splits
@@ -110,7 +110,7 @@ def test_classes_with_few_rows_or_none(wrapper, y):
 def test_a_stored_model_answers_alike(wrapper):
     data, labels, queries = synthetic("mixed", 80, 10)
     model = wrapper(NeighboursClassifier()).learn(data, labels)
-    loaded = from_plain(to_plain(model, np.copy), np.asarray)
+    loaded = deserialize(serialize(model, np.copy), np.asarray)
     np.testing.assert_array_equal(loaded.assess(queries).p_values, model.assess(queries).p_values)
     assert json.loads(json.dumps(model.settings)) == loaded.settings
 

@@ -12,7 +12,7 @@ from online_cp import ConformalNearestNeighboursClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import InputError, TCMNNClassifier
-from demur._core.serialization import from_plain, to_plain
+from demur._core.serialization import deserialize, serialize
 from demur.classifiers.neighbours import leave_one_out, search
 from demur.rejection.metrics import augrc
 from demur.tables.encoding.encoded import Encoded
@@ -124,7 +124,7 @@ def test_a_sample_of_rows_is_enough_to_tune(monkeypatch):
 def test_a_stored_model_answers_alike():
     data, labels, queries = synthetic("mixed", 200, 30, gaps=0.05)
     model = TCMNNClassifier([3, 5], mondrian=True).learn(data, labels)
-    loaded = from_plain(to_plain(model, np.copy), np.asarray)
+    loaded = deserialize(serialize(model, np.copy), np.asarray)
     np.testing.assert_array_equal(loaded.assess(queries).p_values, model.assess(queries).p_values)
     assert loaded.assess(queries.take(slice(0))).p_values.shape == (0, 3)
 

@@ -1,4 +1,4 @@
-"""Fitted models as plain data: JSON and numeric arrays, with no code and no import paths.
+"""Fitted models as JSON and numeric arrays, with no code and no import paths.
 
 The name and fields of each `@stored` class are part of the model file's format.
 """
@@ -16,7 +16,7 @@ _NAMES: dict[type, str] = {}
 
 
 class NotPlainError(TypeError):
-    """Something that is not plain data was to be stored."""
+    """A model of a class that is not `@stored` was to be stored."""
 
 
 def stored(name: str) -> Callable[[Class], Class]:
@@ -34,24 +34,24 @@ def stored(name: str) -> Callable[[Class], Class]:
     return register
 
 
-def to_plain(value: Any, number_of: Callable[[np.ndarray], int]) -> Any:
+def serialize(value: Any, number_of: Callable[[np.ndarray], int]) -> Any:
     """The JSON form of `value`. Each array is handed to `number_of`, and named by the answer."""
     if type(value) in _NAMES:
         state = {
-            f.name: to_plain(getattr(value, f.name), number_of) for f in fields(value) if f.init
+            f.name: serialize(getattr(value, f.name), number_of) for f in fields(value) if f.init
         }
         return {"kind": _NAMES[type(value)], "fields": state}
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
         return {"array": number_of(value)}
     if isinstance(value, dict):
-        return {"dict": {key: to_plain(item, number_of) for key, item in value.items()}}
+        return {"dict": {key: serialize(item, number_of) for key, item in value.items()}}
     if isinstance(value, tuple | list):
-        return [to_plain(item, number_of) for item in value]
+        return [serialize(item, number_of) for item in value]
     if isinstance(value, np.generic):
         return value.item()
     if value is None or isinstance(value, str | int | float):
         return value
-    raise NotPlainError(f"a {type(value).__name__} cannot be stored as plain data")
+    raise NotPlainError(f"a {type(value).__name__} cannot be stored")
 
 
 def parts_of(value: Any) -> Iterator[Any]:
@@ -63,15 +63,15 @@ def parts_of(value: Any) -> Iterator[Any]:
         yield from parts_of(item)
 
 
-def from_plain(plain: Any, array_at: Callable[[int], np.ndarray]) -> Any:
-    """The inverse of `to_plain`. Only classes whose modules are already imported are built."""
-    if isinstance(plain, list):
-        return tuple(from_plain(item, array_at) for item in plain)
-    if not isinstance(plain, dict):
-        return plain
-    if "array" in plain:
-        return array_at(plain["array"])
-    if "dict" in plain:
-        return {key: from_plain(item, array_at) for key, item in plain["dict"].items()}
-    state = {name: from_plain(item, array_at) for name, item in plain["fields"].items()}
-    return _CLASSES[plain["kind"]](**state)
+def deserialize(document: Any, array_at: Callable[[int], np.ndarray]) -> Any:
+    """The inverse of `serialize`. Only classes whose modules are already imported are built."""
+    if isinstance(document, list):
+        return tuple(deserialize(item, array_at) for item in document)
+    if not isinstance(document, dict):
+        return document
+    if "array" in document:
+        return array_at(document["array"])
+    if "dict" in document:
+        return {key: deserialize(item, array_at) for key, item in document["dict"].items()}
+    state = {name: deserialize(item, array_at) for name, item in document["fields"].items()}
+    return _CLASSES[document["kind"]](**state)

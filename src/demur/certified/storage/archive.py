@@ -13,7 +13,7 @@ import numpy as np
 
 from demur import __version__
 from demur._core.files import PathLike, replacing
-from demur._core.serialization import from_plain, to_plain
+from demur._core.serialization import deserialize, serialize
 from demur.certified.storage.migrations import FORMAT_VERSION, migrated
 from demur.errors import InputError
 
@@ -35,8 +35,10 @@ _DAMAGE = (
 
 def write_archive(path: PathLike, content: Any) -> None:
     numbers: dict[int, tuple[int, np.ndarray]] = {}  # by identity: methods share their bases
-    plain = to_plain(content, lambda array: numbers.setdefault(id(array), (len(numbers), array))[0])
-    document = {"format_version": FORMAT_VERSION, "written_by": __version__, "content": plain}
+    serialized = serialize(
+        content, lambda array: numbers.setdefault(id(array), (len(numbers), array))[0]
+    )
+    document = {"format_version": FORMAT_VERSION, "written_by": __version__, "content": serialized}
     with (
         replacing(path) as scratch,
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -95,10 +97,10 @@ def _opened(path: PathLike) -> Iterator[tuple[zipfile.ZipFile, Any]]:
         ) from None
 
 
-def _built(archive: zipfile.ZipFile, plain: Any) -> Any:
+def _built(archive: zipfile.ZipFile, serialized: Any) -> Any:
     @cache
     def array_at(number: int) -> np.ndarray:
         with archive.open(f"arrays/{number}.npy") as member:
             return np.lib.format.read_array(member, allow_pickle=False)
 
-    return from_plain(plain, array_at)
+    return deserialize(serialized, array_at)
