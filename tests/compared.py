@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from demur.methods.bases import builtin_base
+from demur.methods.building import build
+from demur.methods.catalogue import CATALOGUE
 from demur.methods.compare.artefacts import joined
 from demur.methods.compare.fitting import fit_base
 from demur.methods.compare.folds import folds_of, plan_folds
@@ -40,7 +41,7 @@ def compare(
 
     keep("tcmnn", [score_transductive(prepared, meta, reliability, fold) for fold in folds])
     for base in bases:
-        fitted = [fit_base(prepared, builtin_base(base), SEED, fold) for fold in folds]
+        fitted = [fit_base(prepared, build(CATALOGUE[base]), SEED, fold) for fold in folds]
         keep(base, fitted)
         meta_data = stack(joined(fold["out_of_fold"] for fold in fitted), scores[base])
         stacked.append(meta_data)

@@ -6,10 +6,11 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from demur.methods.catalogue import CATALOGUE
 from demur.settings.base import Section, check_distinct
 from demur.settings.certify import CertifySettings
 from demur.settings.compare import CompareSettings
-from demur.settings.select import SelectSettings
+from demur.settings.pool import PoolSettings
 from demur.settings.table import Names, TableSettings
 
 STUDY_NAME = r"\w(?:[\w .-]{0,98}[\w-])?"
@@ -40,7 +41,7 @@ class Study(TableSettings):
     """The paper whose tables and figures this study feeds."""
     compare: CompareSettings | None = None
     """Which method knows best when it is right? Present means on."""
-    select: SelectSettings | None = None
+    select: PoolSettings | None = None
     """Which features, classifiers and combiner work best together? Present means on."""
     certify: CertifySettings | None = None
     """Which cases can be decided automatically? Present means on."""
@@ -101,14 +102,12 @@ class Study(TableSettings):
         needed = {"smirnov": "compare", "ruta": "select"}.get(self.paper or "")
         if needed and getattr(self, needed) is None:
             raise ValueError(f"'paper: {self.paper}' needs '{needed}: {{}}'.")
-        if (
-            self.certify
-            and self.certify.method != "auto"
-            and bool(self.given) != self.certify.method.endswith("given")
-        ):
+        method = CATALOGUE.get(self.certify.method) if self.certify else None
+        if method and method.needs_given != bool(self.given):
+            fitting = ", ".join(name for name in CATALOGUE if CATALOGUE[name].needs_given)
             raise ValueError(
-                "'given' goes with the methods auto, given, mct-given, sst-given and vet-given, "
-                f"and the last four need it. The method is {self.certify.method!r}."
+                f"'given' goes with the methods auto, {fitting}, and all but auto need it. "
+                f"The method is {method.name!r}."
             )
         if self.score and self.certify is None:
             raise ValueError("'score' needs a model, so add 'certify: {}'.")

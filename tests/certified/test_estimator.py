@@ -6,8 +6,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import CertifiedClassifier, InputError
-from demur.certified.choosing import candidates
 from demur.certified.holdout import set_aside
+from demur.methods import building
 from demur.reports import verdict
 from demur.tables.folds import Labels
 
@@ -98,10 +98,11 @@ def test_a_named_method(callouts, method, p_values, holds_rows):
 
 
 def test_a_candidate_that_fails_is_skipped_and_named(callouts, monkeypatch):
-    def built_in(base, original=candidates._built_in):
-        return original(base) if base in ("logistic", "nb") else KNeighborsClassifier(-1)
+    def untuned(method, original=building.untuned):
+        works = method.name in ("logistic", "nb", "tcmnn")
+        return original(method) if works else KNeighborsClassifier(-1)
 
-    monkeypatch.setattr(candidates, "_built_in", built_in)
+    monkeypatch.setattr(building, "untuned", untuned)
     certificate = CertifiedClassifier(accuracy=0.7).fit(*callouts(300, seed=0)).certificate_
     assert {row["method"] for row in certificate.ranking} == {
         "logistic",

@@ -7,12 +7,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
+from demur.classifiers.tuning import TunedClassifier, tune_base
 from demur.config import Config
 from demur.errors import InputError
-from demur.methods.bases import builtin_base, plugin_base
+from demur.methods.building import build, plugin_base
+from demur.methods.catalogue import CATALOGUE, names_for
 from demur.methods.compare.scoring import plugin_machine
-from demur.methods.tuning import TunedClassifier, tune_base
-from demur.settings.compare import BUILTIN_BASES, BasePlugin, StrangenessPlugin
+from demur.settings.compare import BasePlugin, StrangenessPlugin
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, make_splits
 
@@ -63,10 +64,10 @@ def test_tuning_takes_the_least_brier_score_and_keeps_its_outputs():
     np.testing.assert_allclose(base.distributions, outputs[best])
 
 
-@pytest.mark.parametrize("name", BUILTIN_BASES)
+@pytest.mark.parametrize("name", [name for name in names_for("compare") if name != "given"])
 def test_each_base_that_the_config_accepts_learns_from_a_single_row(name):
     data = Encoded.of([[1.0]])
-    model = builtin_base(name).learn(data, Labels(np.array([1]), 2))
+    model = build(CATALOGUE[name]).learn(data, Labels(np.array([1]), 2))
     assert model.probabilities(data).argmax() == 1
 
 

@@ -12,10 +12,12 @@ from demur.classifiers.foreign import seeded
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.classifiers.neighbours.classifier import NeighboursClassifier
 from demur.errors import InputError
-from demur.methods.bases import builtin_base
+from demur.methods.building import build
+from demur.methods.catalogue import CATALOGUE
 from demur.methods.compare.artefacts import p_columns
 from demur.methods.compare.evaluation import Answers, evaluate
 from demur.methods.compare.fitting import fit_base
+from demur.methods.compare.lineup import methods_named
 from demur.methods.compare.meta_data import stack
 from demur.typicalness.mct import MCTClassifier
 from demur.typicalness.sst import SSTClassifier
@@ -34,7 +36,10 @@ def sample_of(name, rows):
 
 
 def tables_of(prepared, scores):
-    answers = {method: Answers.of(method, scores[method], prepared.classes) for method in scores}
+    methods = methods_named(scores)
+    answers = {
+        method: Answers.of(methods[method], scores[method], prepared.classes) for method in scores
+    }
     return {name: table.set_index("method") for name, table in evaluate(answers, None).items()}
 
 
@@ -52,7 +57,7 @@ def test_a_folds_scores_equal_the_estimators(real):
     for name, base in BASES.items():
         chosen = settings[name].query("fold == 1")
         base = base(**dict(zip(chosen["setting"], map(json.loads, chosen["value"]), strict=True)))
-        tuned = seeded(builtin_base(name), SEED)
+        tuned = seeded(build(CATALOGUE[name]), SEED)
         estimators[name] = tuned if name == "nn" else tuned.set_params(cv=INNER_FOLDS)
         estimators[f"mct-{name}"] = MCTClassifier(base, cv=INNER_FOLDS, random_state=SEED)
         estimators[f"sst-{name}"] = SSTClassifier(base, cv=INNER_FOLDS, random_state=SEED)
@@ -94,7 +99,9 @@ def test_a_test_rows_class_changes_nothing_that_is_said_of_its_fold():
     y[fold.test] = (y[fold.test] + 1) % len(prepared.classes)
     changed = replace(prepared, labels=replace(prepared.labels, y=y))
     for base in BASES:
-        before, after = (fit_base(p, builtin_base(base), SEED, fold) for p in (prepared, changed))
+        before, after = (
+            fit_base(p, build(CATALOGUE[base]), SEED, fold) for p in (prepared, changed)
+        )
         assert before["scores"].drop(columns="truth").equals(after["scores"].drop(columns="truth"))
         assert before["out_of_fold"].equals(after["out_of_fold"])
 

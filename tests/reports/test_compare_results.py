@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from demur.methods.catalogue import CATALOGUE
 from demur.methods.compare.evaluation import Answers, best_possible, evaluate, sweep_table
 from demur.reports.latex import Block, escape, latex_table
 from demur.reports.smirnov.augrc_figure import augrc_figure
@@ -38,7 +39,7 @@ def test_class_rates_count_that_classs_rows_alone():
     scores = pd.DataFrame(
         {"truth": list("aaabb"), "prediction": list("aabba"), "reliability": [9.0, 2, 2, 5, 7]}
     ).assign(p_a=0.5, p_b=0.5)
-    found = evaluate({"tcmnn": Answers.of("tcmnn", scores, ["a", "b"])}, None)
+    found = evaluate({"tcmnn": Answers.of(CATALOGUE["tcmnn"], scores, ["a", "b"])}, None)
     at_two = found["sweeps"].set_index("threshold").loc[2].drop("method")
     assert at_two.to_dict() == pytest.approx(
         {"rejection": 0.4, "accuracy": 2 / 3, "rejection_a": 2 / 3, "rejection_b": 0}
@@ -51,7 +52,7 @@ def test_class_rates_count_that_classs_rows_alone():
 def test_mct_is_judged_on_the_p_value_of_its_true_outcome():
     scores = pd.DataFrame({"truth": ["b", "a"], "prediction": ["b", "b"], "reliability": 0.0})
     scores = scores.assign(p_correct=[0.1, 0.2], p_incorrect=[0.3, 0.4])
-    assert list(Answers.of("mct-nb", scores, ["a", "b"]).p_true) == [0.1, 0.4]
+    assert list(Answers.of(CATALOGUE["mct-nb"], scores, ["a", "b"]).p_true) == [0.1, 0.4]
 
 
 def test_a_mondrian_twin_shows_in_validity_alone(tables):
@@ -59,13 +60,17 @@ def test_a_mondrian_twin_shows_in_validity_alone(tables):
     twins = {f"mondrian-{m}": made_up(ODD_CLASSES, 300, 99) for m in ("tcmnn", "sst-nn")}
     found = evaluate(answers | twins, None)
     assert all(found[name].equals(tables[name]) for name in ("summary", "sweeps", "augrc"))
-    figure = validity_figure("made up", found["validity"], dict.fromkeys(ODD_CLASSES, 100))
+    figure = validity_figure(
+        "made up", found["validity"], dict.fromkeys(ODD_CLASSES, 100), ["nn", "own"]
+    )
     assert {"TCMNN", "Mondrian TCMNN", "Mondrian SST(NN:TCMNN)"} <= set(legend_of(figure))
 
 
 def test_set_size_counts_the_classes_above_the_significance():
     scores = pd.DataFrame({"truth": "a", "prediction": "a", "reliability": [0.0, 0.0]})
-    answers = Answers.of("tcmnn", scores.assign(p_a=[0.9, 0.3], p_b=[0.2, 0.1]), ["a", "b"])
+    answers = Answers.of(
+        CATALOGUE["tcmnn"], scores.assign(p_a=[0.9, 0.3], p_b=[0.2, 0.1]), ["a", "b"]
+    )
     sizes = evaluate({"tcmnn": answers}, None)["validity"].set_index("significance")["set_size"]
     assert list(sizes[[0, 0.1, 0.3, 1]]) == [2, 1.5, 0.5, 0]
 
@@ -113,7 +118,7 @@ def test_plugins_appear_in_every_figure_and_odd_names_fit(tables):
     curves = rejection_curves("made up", tables["sweeps"], "own", classes)
     assert legend_of(curves) == ["own", "TCMNN", "odd", "MCT(own:TCMNN)", "SST(own:TCMNN)"]
     assert curves.axes[1].get_title(loc="left").startswith("$5 & 10%_")
-    validity = validity_figure("made up", tables["validity"], classes)
+    validity = validity_figure("made up", tables["validity"], classes, ["nn", "own"])
     assert {"odd", "MCT(own:TCMNN)", "SST(own:TCMNN)"} <= set(legend_of(validity))
     labels = augrc_figure("made up", tables["augrc"]).axes[0].get_yticklabels()
     assert {"own", "odd", "SST(own:TCMNN)"} <= {label.get_text() for label in labels}

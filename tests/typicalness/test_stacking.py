@@ -12,12 +12,12 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import InputError, MCTClassifier, NeighboursClassifier, SSTClassifier, TCMNNClassifier
 from demur._core.serialization import deserialize, serialize
+from demur.classifiers.tuning import out_of_fold
 from demur.rejection.metrics import augrc
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, make_splits
 from demur.typicalness.mct import learn_mct_meta
 from demur.typicalness.sst import learn_sst_meta
-from demur.typicalness.stacking import out_of_fold
 from demur.typicalness.strangeness import ConformalClassifier
 
 WRAPPERS = [SSTClassifier, MCTClassifier]

@@ -13,9 +13,9 @@ include: "across.smk"
 wildcard_constraints:
     repeat=r"compare(?:/seed-\d+)?",
     place=r"compare(?:/seed-\d+)?(?:/folds-\d+-\d+)?",
-    stacked=one_of(name for settings in COMPARED.values() for name in settings.further_stacks),
-    base=one_of(name for settings in COMPARED.values() for name in settings.base_names),
-    machine=one_of(name for settings in COMPARED.values() for name in settings.transductive_names),
+    stacked=methods_as("stacked"),
+    base=methods_as("base"),
+    machine=methods_as("machine"),
 
 
 ruleorder: join_folds > fit_base > score_transductive > score_ensembles > score_stacked
@@ -55,7 +55,7 @@ rule plan_folds:
 
 rule fit_base:
     input:
-        unpack(fold_inputs("base_names")),
+        unpack(fold_inputs),
     output:
         scores="results/{study}/{place}/scores/{base}.parquet",
         out_of_fold="results/{study}/{place}/out_of_fold/{base}.parquet",
@@ -74,6 +74,7 @@ rule fit_base:
         own=own_plugin,
         folds=job_folds,
         seed=job_seed,
+        base_code=base_code,
         code=code("fit_base"),
     script:
         "../scripts/fit_base.py"
@@ -103,7 +104,7 @@ rule stack_meta_data:
 
 rule score_ensembles:
     input:
-        unpack(fold_inputs("base_names")),
+        unpack(fold_inputs),
         meta_data="results/{study}/{place}/meta_data/{base}.parquet",
     output:
         mct_scores="results/{study}/{place}/scores/mct-{base}.parquet",
@@ -116,7 +117,7 @@ rule score_ensembles:
         "base"
     conda:
         ENVIRONMENT
-    threads: fold_threads
+    threads: threads_for(1)
     resources:
         mem_mb=memory(200),
         runtime=minutes(20),
@@ -132,7 +133,7 @@ rule score_ensembles:
 
 rule score_stacked:
     input:
-        unpack(fold_inputs("further_stacks")),
+        unpack(fold_inputs),
         meta_data=stacked_meta_data,
     output:
         scores="results/{study}/{place}/scores/{stacked}.parquet",
@@ -141,7 +142,7 @@ rule score_stacked:
         "results/{study}/logs/{place}/score_stacked/{stacked}.log",
     conda:
         ENVIRONMENT
-    threads: fold_threads
+    threads: threads_for(1)
     resources:
         mem_mb=memory(300),
         runtime=minutes(20),
@@ -150,6 +151,7 @@ rule score_stacked:
         weight=compare_setting("weight"),
         reliability=compare_setting("reliability"),
         folds=job_folds,
+        mondrian=is_mondrian,
         code=code("score_stacked"),
     script:
         "../scripts/score_stacked.py"
@@ -157,7 +159,7 @@ rule score_stacked:
 
 rule score_transductive:
     input:
-        unpack(fold_inputs("transductive_names")),
+        unpack(fold_inputs),
     output:
         scores="results/{study}/{place}/scores/{machine}.parquet",
         settings="results/{study}/{place}/settings/{machine}.parquet",
@@ -175,6 +177,7 @@ rule score_transductive:
         reliability=compare_setting("reliability"),
         folds=job_folds,
         seed=job_seed,
+        mondrian=is_mondrian,
         code=code("score_transductive"),
     script:
         "../scripts/score_transductive.py"

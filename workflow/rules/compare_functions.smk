@@ -1,8 +1,12 @@
 # What the rules of `compare` know of a study's methods, jobs and files.
 
+from demur.methods.catalogue import Kind
+from demur.methods.compare.lineup import base_of
+from demur.methods.fingerprint import method_checksum
 from demur.settings.compare import PAPER_BASES
 
 COMPARED = {name: STUDIES[name].compare for name in studies_with("compare")}
+LINEUPS = {name: {m.name: m for m in settings.lineup} for name, settings in COMPARED.items()}
 FEWEST_TO_GATHER = 3
 FIGURE_FORMATS = (".png", ".pdf")
 SMIRNOV_FIGURES = dict(zip("234", PAPER_BASES))
@@ -11,6 +15,18 @@ SMIRNOV_FIGURES = dict(zip("234", PAPER_BASES))
 def one_of(names):
     """A wildcard's pattern. Without names, it matches nothing."""
     return "|".join(map(re.escape, sorted(set(names)))) or "(?!)"
+
+
+def wildcard_of(method):
+    """The wildcard that names a method. A base's own MCT and SST share a job, and have none."""
+    if method.is_ensemble:
+        return "stacked" if method.mondrian_of or not base_of(method) else None
+    return "base" if method.kind == Kind.BASE else "machine"
+
+
+def methods_as(wildcard):
+    methods = (method for lineup in LINEUPS.values() for method in lineup.values())
+    return one_of(method.name for method in methods if wildcard_of(method) == wildcard)
 
 
 def compare_setting(name):
@@ -45,53 +61,54 @@ def job_folds(wildcards):
 
 
 def job_method(wildcards):
-    return wildcards.get("base") or wildcards.get("machine") or wildcards.stacked
-
-
-def fold_inputs(kind):
-    """The cases and folds, for a method among the study's `kind` of names.
-
-    One study may give a base the name that another gives a strangeness function. The error tells
+    """One study may give a base the name that another gives a strangeness function. The error tells
     Snakemake to use the other rule.
     """
+    (wildcard,) = {"base", "machine", "stacked"} & set(wildcards.keys())
+    method = LINEUPS[wildcards.study].get(wildcards[wildcard])
+    if method is None or wildcard_of(method) != wildcard:
+        raise ValueError(f"Study {wildcards.study!r} has no {wildcard} {wildcards[wildcard]!r}.")
+    return method
 
-    def inputs(wildcards):
-        if job_method(wildcards) not in getattr(COMPARED[wildcards.study], kind):
-            raise ValueError(f"Study {wildcards.study!r} has no {job_method(wildcards)!r}.")
-        return {
-            "cases": f"results/{wildcards.study}/prepared/cases.parquet",
-            "table": f"results/{wildcards.study}/prepared/table.json",
-            "folds": f"results/{wildcards.study}/{job_repeat(wildcards)}/folds.parquet",
-        }
 
-    return inputs
+def fold_inputs(wildcards):
+    job_method(wildcards)
+    return {
+        "cases": f"results/{wildcards.study}/prepared/cases.parquet",
+        "table": f"results/{wildcards.study}/prepared/table.json",
+        "folds": f"results/{wildcards.study}/{job_repeat(wildcards)}/folds.parquet",
+    }
 
 
 def stacked_meta_data(wildcards):
     return [
-        f"results/{wildcards.study}/{wildcards.place}/meta_data/{base}.parquet"
-        for base in COMPARED[wildcards.study].further_stacks[wildcards.stacked]
+        f"results/{wildcards.study}/{wildcards.place}/meta_data/{base.name}.parquet"
+        for base in job_method(wildcards).members
     ]
+
+
+def is_mondrian(wildcards):
+    return bool(job_method(wildcards).mondrian_of)
 
 
 def own_plugin(wildcards):
     """The plug-in that a job runs. None for a built-in method."""
     plugins = {plugin.name: plugin for plugin in COMPARED[wildcards.study].plugins}
-    plugin = plugins.get(job_method(wildcards))
+    plugin = plugins.get(job_method(wildcards).name)
     return plugin and plugin_parameter(plugin)
+
+
+def base_code(wildcards):
+    return method_checksum([job_method(wildcards)])
 
 
 def own_neighbours(wildcards):
     return None if own_plugin(wildcards) else COMPARED[wildcards.study].n_neighbors
 
 
-def fold_threads(wildcards):
-    return threads_for(1)(wildcards)
-
-
 def plugin_threads(wildcards):
     """A user's code need not be safe for threads."""
-    return 1 if own_plugin(wildcards) else fold_threads(wildcards)
+    return 1 if own_plugin(wildcards) else threads_for(1)(wildcards)
 
 
 def parts_to_join(folder):

@@ -25,6 +25,7 @@ rule select_runs:
         settings=from_study(select_settings),
         plugins=from_study(lambda study: list(map(plugin_parameter, study.select.plugins))),
         seed=CONFIG.seed,
+        pool_code=from_study(pool_code),
         code=code("select_runs"),
     script:
         "../scripts/select_runs.py"

@@ -1,5 +1,8 @@
 # What the rules of the `select` analysis need to know of a study.
 
+from demur.methods.catalogue import CATALOGUE
+from demur.methods.fingerprint import method_checksum
+
 SELECT_FILES = {
     **{name: f"{name}.csv" for name in ("summary", "runs", "folds", "history", "population")},
     **{name: f"{name}.json" for name in ("space", "systems")},
@@ -10,6 +13,10 @@ SELECT_FIGURES = ("evolution", "population", "system")
 def select_settings(study):
     """All but the number and split of runs, so that more runs leave the finished jobs alone."""
     return study.select.model_dump(exclude={"runs", "runs_per_job"})
+
+
+def pool_code(study):
+    return method_checksum(m for m in CATALOGUE.values() if m.name in study.select.classifiers)
 
 
 def select_parts(study):

@@ -11,6 +11,6 @@ with job(snakemake):
     best = read_frame(given.best_possible[0]) if given.best_possible else None
     for base, paths in snakemake.params.curves.items():
         save_figure(rejection_curves(title, sweeps, base, classes, best), paths)
-    validity = validity_figure(title, read_frame(given.validity), classes)
+    validity = validity_figure(title, read_frame(given.validity), classes, snakemake.params.curves)
     save_figure(validity, snakemake.output.validity)
     save_figure(augrc_figure(title, read_frame(given.augrc)), snakemake.output.augrc)

@@ -1,6 +1,6 @@
 """Names cut to the room that a figure or table has for them."""
 
-from demur.methods.names import label_of
+from demur.methods.catalogue import Method
 
 
 def shortened(text: str, most: int) -> str:
@@ -13,5 +13,5 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
 
 
-def legend_label(method: str) -> str:
-    return shortened(label_of(method), 40)
+def legend_label(method: Method) -> str:
+    return shortened(method.label, 40)

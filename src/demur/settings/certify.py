@@ -6,24 +6,10 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from demur.errors import check_known
+from demur.methods.catalogue import CATALOGUE, names_for
 from demur.settings.base import Section
-from demur.settings.compare import ENSEMBLES, PAPER_BASES
 
-MODERN_BASES = ("boosting", "forest", "logistic")
-BLENDS = {
-    "blend": MODERN_BASES,
-    "boosting+forest": ("boosting", "forest"),
-    "boosting+logistic": ("boosting", "logistic"),
-    "forest+logistic": ("forest", "logistic"),
-}
-_BASES = (*MODERN_BASES, *BLENDS, *PAPER_BASES, "mcss", "given")
-METHODS = (
-    "tcmnn",
-    "vet-given",
-    *_BASES,
-    *(f"{kind}-{base}" for kind in ENSEMBLES for base in _BASES),
-)
-
+_UNWRAPPED = ", ".join(f"`{n}`" for n in names_for("certify") if not CATALOGUE[n].is_ensemble)
 
 Cost = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -71,8 +57,11 @@ class Promise(Section):
 class CertifySettings(Promise):
     """The promise, and the method that is to keep it."""
 
-    method: str = "auto"
-    """`auto` measures and picks. Or name one, such as `blend`, `tcmnn` or `sst-c45`."""
+    method: str = Field(
+        "auto",
+        description=f"`auto` measures and picks. Or name one of {_UNWRAPPED}, or the MCT or SST of "
+        "a classifier among them, such as `sst-c45`.",
+    )
     least_share: float | None = Field(None, ge=0, le=1)
     """Publish the model only if it accepts at least this share of the hold-out."""
 
@@ -88,5 +77,5 @@ class CertifySettings(Promise):
                 "a model file holds plain data, so certify takes a built-in method and no plug-in. "
                 "Use the plug-in in 'compare', or with CertifiedClassifier in memory."
             )
-        check_known(method, ("auto", *METHODS), "method")
+        check_known(method, ("auto", *names_for("certify")), "method")
         return method

@@ -5,18 +5,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from demur.errors import check_known
+from demur.methods.catalogue import Method, names_for
+from demur.methods.compare.lineup import TCMNN, lineup
 from demur.settings.base import OneOrMore, Section, as_list, check_distinct
 from demur.settings.plugin import Plugin
 
 PAPER_BASES = ("nb", "nn", "c45")
-BUILTIN_BASES = (*PAPER_BASES, "forest", "boosting", "logistic")
 GIVEN = "given"
-TCMNN = "tcmnn"
-ENSEMBLES = ("mct", "sst")
-SST_ALL = "sst-all"
-MONDRIAN = "mondrian-"
 _RESERVED_NAMES = (TCMNN, GIVEN, "all")
-
+_BASES = ", ".join(f"`{name}`" for name in names_for("compare") if name != GIVEN)
 
 Candidates = Annotated[list[JsonValue], OneOrMore, Field(min_length=1)]
 Counts = Annotated[list[Annotated[int, Field(ge=1)]], OneOrMore, Field(min_length=1)]
@@ -42,9 +39,12 @@ class StrangenessPlugin(Plugin):
 class CompareSettings(Section):
     """The defaults are the paper's protocol."""
 
-    bases: list[str | BasePlugin] = Field(list(PAPER_BASES), min_length=1)
-    """Each gives three methods: itself, its MCT and its SST. A plug-in, or one of `nb`, `nn`,
-    `c45`, `forest`, `boosting` and `logistic`. A study with `given` also gets that base."""
+    bases: list[str | BasePlugin] = Field(
+        list(PAPER_BASES),
+        min_length=1,
+        description="Each gives three methods: itself, its MCT and its SST. A plug-in, or one of "
+        f"{_BASES}. A study with `given` also gets that base.",
+    )
     strangeness: Annotated[list[StrangenessPlugin], OneOrMore] = []
     """Each gives one more transductive method beside TCMNN."""
     sst_all: bool = False
@@ -76,24 +76,13 @@ class CompareSettings(Section):
         return [base if isinstance(base, str) else base.name for base in self.bases]
 
     @property
-    def transductive_names(self) -> list[str]:
-        """The methods that need no base."""
-        twin = [MONDRIAN + TCMNN] if self.mondrian else []
-        return [TCMNN, *(plugin.name for plugin in self.strangeness), *twin]
-
-    @property
-    def further_stacks(self) -> dict[str, list[str]]:
-        """Each SST beyond the paper's, with the bases that it stacks."""
-        multiple = {SST_ALL: self.base_names} if self.sst_all else {}
-        plain = {f"sst-{base}": [base] for base in self.base_names} | multiple
-        return multiple | {MONDRIAN + name: plain[name] for name in plain if self.mondrian}
+    def lineup(self) -> list[Method]:
+        strangeness = [plugin.name for plugin in self.strangeness]
+        return lineup(self.base_names, strangeness, self.sst_all, self.mondrian)
 
     @property
     def methods(self) -> list[str]:
-        """In the order of the paper's Table 1, with the Mondrian ones last."""
-        ensembles = [f"{kind}-{base}" for kind in ENSEMBLES for base in self.base_names]
-        methods = [*self.base_names, *self.transductive_names, *ensembles, *self.further_stacks]
-        return sorted(methods, key=lambda method: method.startswith(MONDRIAN))
+        return [method.name for method in self.lineup]
 
     def for_table(self, has_given: bool) -> Self:
         """With the base `given` where the table has such answers."""
@@ -132,5 +121,5 @@ def _known_base(base: Any) -> str | BasePlugin:
         return BasePlugin.model_validate(base)
     if "." in base and base.casefold() != "c4.5":
         raise ValueError(f"a plug-in needs a name. Write {{name: mine, path: {base}}}.")
-    check_known(base, (*BUILTIN_BASES, GIVEN), "base")
+    check_known(base, names_for("compare"), "base")
     return base

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag, ValidationInfo, field_validator
 
-from demur.errors import InputError, check_known
+from demur.errors import check_known
 from demur.settings.base import Section, check_distinct
 from demur.settings.plugin import Plugin
 
@@ -116,7 +116,6 @@ class SelectSettings(SearchSettings):
     """The defaults are the paper's protocol."""
 
     classifiers: list[PoolMember] = Field(list(PAPER_CLASSIFIERS), min_length=1)
-    """The pool: the paper's six, `c45`, `nb`, `nn`, or any classifier as a plug-in."""
     greedy: bool = True
     """Whether the `greedy` design runs beside the paper's."""
     runs: int = Field(10, ge=1)
@@ -135,14 +134,3 @@ class SelectSettings(SearchSettings):
     @property
     def plugins(self) -> list[Plugin]:
         return [member for member in self.classifiers if isinstance(member, Plugin)]
-
-    @field_validator("classifiers")
-    @classmethod
-    def _classifiers_are_known(cls, members: list[str | Plugin]) -> list[str | Plugin]:
-        for member in members:
-            if isinstance(member, str):
-                check_known(member, BUILT_IN_CLASSIFIERS, "classifier")
-            elif member.name in BUILT_IN_CLASSIFIERS:
-                raise InputError(f"{member.name!r} is a built-in classifier. Rename the plug-in.")
-        check_distinct((m if isinstance(m, str) else m.name for m in members), "classifiers")
-        return members

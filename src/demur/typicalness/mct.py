@@ -9,12 +9,13 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel
+from demur.classifiers.tuning import TunedBase
+from demur.errors import InputError
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
-from demur.typicalness.base import AssessingClassifier
-from demur.typicalness.stacking import learn_bases, meta_or_default, tested_rows
+from demur.typicalness.stacking import StackingClassifier, meta_or_default, tested_rows
 from demur.typicalness.tcmnn import TCMNNClassifier
 
 META_CLASSES = ("correct", "incorrect")
@@ -62,7 +63,7 @@ def learn_mct_meta(
     return MCTMeta(meta.learn(data, meta_labels))
 
 
-class MCTClassifier(AssessingClassifier):
+class MCTClassifier(StackingClassifier):
     """A base's own predictions, with p-values for their being correct and incorrect.
 
     Parameters
@@ -94,11 +95,11 @@ class MCTClassifier(AssessingClassifier):
         self.cv = cv
         self.random_state = random_state
 
-    def learn(self, data: Encoded, labels: Labels) -> MCTModel:
-        (base,), distributions = learn_bases(
-            [self.estimator], data, labels, self.cv, self.random_state
-        )
-        return MCTModel(base, learn_mct_meta(data, distributions, labels, self.meta))
+    def learn_meta(self, bases: Sequence[TunedBase], data: Encoded, labels: Labels) -> MCTModel:
+        if len(bases) > 1:
+            raise InputError(f"MCT takes one base, but got {len(bases)}. SST can stack several.")
+        (base,) = bases
+        return MCTModel(base.model, learn_mct_meta(data, base.distributions, labels, self.meta))
 
     def _hypotheses(self) -> Sequence[Any]:
         return META_CLASSES

@@ -12,12 +12,13 @@ from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel
 from demur.classifiers.neighbours.leave_one_out import as_candidates
+from demur.classifiers.tuning import TunedBase
 from demur.errors import InputError
 from demur.rejection.assessment import Assessment
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.base import TypicalnessClassifier
-from demur.typicalness.stacking import learn_bases, meta_or_default, tested_rows
+from demur.typicalness.stacking import StackingClassifier, meta_or_default, tested_rows
 from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
 
 WEIGHTS = (1.0, 3.0, 10.0, 30.0)
@@ -80,7 +81,7 @@ def learn_sst_meta(
     return SSTMeta(meta.learn(data.joined(best * distributions), labels), best)
 
 
-class SSTClassifier(TypicalnessClassifier):
+class SSTClassifier(StackingClassifier, TypicalnessClassifier):
     """P-values for any classifier: a meta classifier learns from its out-of-fold distributions.
 
     Parameters
@@ -125,11 +126,10 @@ class SSTClassifier(TypicalnessClassifier):
         self.mondrian = mondrian
         self.random_state = random_state
 
-    def learn(self, data: Encoded, labels: Labels) -> SSTModel:
-        estimators = as_candidates(self.estimator)
-        bases, distributions = learn_bases(estimators, data, labels, self.cv, self.random_state)
+    def learn_meta(self, bases: Sequence[TunedBase], data: Encoded, labels: Labels) -> SSTModel:
+        distributions = np.hstack([base.distributions for base in bases])
         meta = learn_sst_meta(data, distributions, labels, self.meta, self.weight, self.mondrian)
-        return SSTModel(bases, meta)
+        return SSTModel(tuple(base.model for base in bases), meta)
 
 
 def _weights(weight: Any) -> list[float]:

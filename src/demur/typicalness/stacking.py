@@ -1,7 +1,6 @@
 """Meta data: what base classifiers say of rows that they were not trained on."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
@@ -9,39 +8,41 @@ import numpy as np
 
 from demur._core.arrays import Floats
 from demur._core.seeds import seed_from
-from demur.classifiers.base import ProbabilityModel
-from demur.classifiers.foreign import learn_probabilities
+from demur.classifiers.neighbours.leave_one_out import as_candidates
+from demur.classifiers.tuning import TunedBase, tune_base
 from demur.errors import InputError
 from demur.tables.encoding.encoded import Encoded
-from demur.tables.folds import Labels, Split, make_splits
-from demur.typicalness.base import TypicalnessClassifier
+from demur.tables.folds import Labels, make_splits
+from demur.typicalness.base import AssessingClassifier, TypicalnessClassifier
 from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
 
-Learn = Callable[[Encoded, Labels], ProbabilityModel]
 
+class StackingClassifier(AssessingClassifier):
+    """What MCT and SST share: bases are tuned and fitted once, and a meta classifier is put on."""
 
-def out_of_fold(learn: Learn, data: Encoded, labels: Labels, splits: Sequence[Split]) -> Floats:
-    """Rows × classes, from the model that left each row out. NaN where no split tests the row."""
-    distributions = np.full((len(data), labels.n_classes), np.nan)
-    for train, test in splits:
-        model = learn(data.take(train), labels.take(train))
-        distributions[test] = model.probabilities(data.take(test))
-    return distributions
+    estimator: Any
+    cv: int
+    random_state: int | None
 
+    def learn(self, data: Encoded, labels: Labels) -> Any:
+        return self.learn_meta(self.learn_bases(data, labels), data, labels)
 
-def learn_bases(
-    estimators: Sequence[Any], data: Encoded, labels: Labels, cv: int, random_state: Any
-) -> tuple[tuple[ProbabilityModel, ...], Floats]:
-    """Each base fitted on all rows, and their out-of-fold distributions side by side."""
-    if not isinstance(cv, Integral) or cv < 2:
-        raise InputError(f"cv is {cv!r}, but must be a number of folds from 2.")
-    if not estimators or not all(hasattr(estimator, "fit") for estimator in estimators):
-        raise InputError(f"Each base must be a scikit-learn classifier, but got {estimators!r}.")
-    seed = seed_from(random_state)
-    splits = make_splits(labels, cv, seed)
-    learners = [partial(learn_probabilities, estimator, seed=seed) for estimator in estimators]
-    distributions = np.hstack([out_of_fold(learn, data, labels, splits) for learn in learners])
-    return tuple(learn(data, labels) for learn in learners), distributions
+    def learn_bases(self, data: Encoded, labels: Labels) -> list[TunedBase]:
+        """The same for the MCT and the SST of one base, which may therefore share them."""
+        estimators = as_candidates(self.estimator)
+        if not isinstance(self.cv, Integral) or self.cv < 2:
+            raise InputError(f"cv is {self.cv!r}, but must be a number of folds from 2.")
+        if not estimators or not all(hasattr(estimator, "fit") for estimator in estimators):
+            raise InputError(
+                f"Each base must be a scikit-learn classifier, but got {estimators!r}."
+            )
+        seed = seed_from(self.random_state)
+        splits = make_splits(labels, self.cv, seed)
+        return [tune_base(estimator, data, labels, splits, seed) for estimator in estimators]
+
+    def learn_meta(self, bases: Sequence[TunedBase], data: Encoded, labels: Labels) -> Any:
+        """The whole model, from bases that were fitted on these rows."""
+        raise NotImplementedError
 
 
 def tested_rows(

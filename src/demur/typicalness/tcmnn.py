@@ -36,21 +36,21 @@ def credibility_augrc(assessment: Assessment, y: Ints) -> float:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class Peers:
     """For each trial class, the sorted strangeness of the rows that a new row is ranked among."""
 
-    peers: list[Floats]
+    by_class: list[Floats]
 
     @classmethod
-    def of(cls, strangeness: Floats, y: Ints, n_classes: int, mondrian: bool) -> "Ranking":
+    def of(cls, strangeness: Floats, y: Ints, n_classes: int, mondrian: bool) -> "Peers":
         if mondrian:
             return cls([np.sort(strangeness[y == trial]) for trial in range(n_classes)])
         return cls([np.sort(strangeness)] * n_classes)
 
     def p_values(self, thresholds: Floats, change: Ints | int = 0) -> Floats:
         """The share of the peers, and the new row itself, that reach each threshold."""
-        sizes = np.array([len(peers) + 1 for peers in self.peers])
-        below = np.column_stack(list(map(_count_below, self.peers, thresholds.T)))
+        sizes = np.array([len(peers) + 1 for peers in self.by_class])
+        below = np.column_stack(list(map(_count_below, self.by_class, thresholds.T)))
         return (sizes - below + change) / sizes
 
 
@@ -72,14 +72,14 @@ class TCMNNModel:
         return {"n_neighbors": self.n_neighbors}
 
     def assess(self, data: Encoded) -> Assessment:
-        reference, ranking, ceilings = self.reference, self._ranking, self._ceilings
+        reference, peers, ceilings = self.reference, self._peers, self._ceilings
         k = min(self.n_neighbors, int(reference.class_counts.sum()) + 1)
 
         def judge(found: Found) -> tuple[Floats, Ints]:
             strangeness = strangeness_of(trial_sides(found.nearest, k))
             thresholds = as_strange_as(strangeness)
             change = change_in_count(found, self.sides, ceilings, thresholds, self.mondrian)
-            p_values = ranking.p_values(thresholds, change)
+            p_values = peers.p_values(thresholds, change)
             votes = found.votes(found.nearest[:, :, 0].min(axis=1))
             return p_values, most_typical(p_values, strangeness, reference.class_counts, votes)
 
@@ -97,11 +97,11 @@ class TCMNNModel:
         return ceilings_of(self.sides)
 
     @cached_property
-    def _ranking(self) -> Ranking:
+    def _peers(self) -> Peers:
         reference = self.reference
         strangeness = strangeness_of(self.sides).repeat(reference.counts)
         y = reference.classes.repeat(reference.counts)
-        return Ranking.of(strangeness, y, reference.n_classes, self.mondrian)
+        return Peers.of(strangeness, y, reference.n_classes, self.mondrian)
 
 
 class TCMNNClassifier(TypicalnessClassifier):
@@ -167,8 +167,8 @@ class TCMNNClassifier(TypicalnessClassifier):
         votes, *by_count = index.search(queries, counts[-1] + 1, left_out)
         losses = {}
         for k, strangeness in zip(candidates, by_count, strict=True):
-            ranking = Ranking.of(strangeness[truth], y, labels.n_classes, self.mondrian)
-            p_values = ranking.p_values(as_strange_as(strangeness))
+            peers = Peers.of(strangeness[truth], y, labels.n_classes, self.mondrian)
+            p_values = peers.p_values(as_strange_as(strangeness))
             prediction = most_typical(p_values, strangeness, labels.counts, votes)
             losses[k] = loss(Assessment.of(p_values, prediction), y)
         return losses

@@ -1,4 +1,4 @@
-"""Cross-validating the candidates: a heat on a subsample for all, then a final for the best.
+"""A screening round of all candidates on a subsample, then cross-validation of the finalists.
 
 Nothing here depends on the promise, so a new target accuracy refits nothing.
 """
@@ -12,23 +12,23 @@ from demur._core.arrays import Bools, Floats, Ints
 from demur._core.seeds import stream
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
-from demur.certified.choosing.candidates import FAVOURITES, Candidates, output_of
+from demur.certified.choosing.candidates import Candidates, parts_of
 from demur.certified.choosing.training import Training
 from demur.certified.familiarity import Familiarity
-from demur.certified.scores import SCORES, Output, assess, reliability
+from demur.certified.scores import SCORES, assess, reliability
 from demur.classifiers.blend import blended
 from demur.errors import InputError
+from demur.methods.catalogue import Kind, Method
 from demur.progress import Progress, log
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
-from demur.settings.certify import BLENDS
 from demur.tables.encoding.encoded import Encoded
 
-_HEAT_ROWS = 3_000
-_HEAT_TESTS = 1_000
-_FINAL_ROWS = 100_000
-_CHALLENGERS = 2
-_CLOSE = 1.1  # times the best favourite's AUGRC
+_SCREENING_ROWS = 3_000
+_SCREENING_TESTS = 1_000
+_CROSS_VALIDATION_ROWS = 100_000
+_MOST_TO_PASS = 2
+_CLOSE = 1.1  # times the best AUGRC among the methods that are always finalists
 
 
 @stored("race")
@@ -56,23 +56,18 @@ def run_race(training: Training, candidates: Candidates) -> Race:
         log.info(
             "left out %s: %s", ", ".join(n for n in left_behind if left_behind[n] == reason), reason
         )
-    final = _Track(_subsample(training, _FINAL_ROWS), candidates)
-    if set(names) > set(FAVOURITES):
-        is_small = len(training) <= _HEAT_ROWS
-        heat = final if is_small else _Track(_subsample(training, _HEAT_ROWS), candidates)
-        tested = np.cumsum([len(test) for _, test in heat.splits])
-        folds = min(int(np.searchsorted(tested, _HEAT_TESTS)) + 1, len(tested))
-        if heat is not final or folds < len(tested):
-            log.info("trying %d methods on %s rows", len(names), f"{len(heat.training):,}")
-            left_behind |= _outrun(heat.run(names, folds), heat.truth(folds)) | heat.failures
-            names = [name for name in names if name not in left_behind]
-    log.info("cross-validating %d method(s) on %s rows", len(names), f"{len(final.training):,}")
-    finalists = final.run(names, len(final.splits))
-    left_behind |= final.failures
+    full = _CrossValidation(_subsample(training, _CROSS_VALIDATION_ROWS), candidates)
+    exempt = [name for name in names if candidates.methods[name].in_auto == "finalist"]
+    if 0 < len(exempt) < len(names):
+        left_behind |= _screen(training, full, exempt)
+        names = [name for name in names if name not in left_behind]
+    log.info("cross-validating %d method(s) on %s rows", len(names), f"{len(full.training):,}")
+    finalists = full.run(names, len(full.splits))
+    left_behind |= full.failures
     if not finalists:
         name, failure = next(iter(left_behind.items()))
         raise InputError(f"No method could be fitted to this table. {name} {failure}")
-    return final.race(finalists, left_behind)
+    return full.race(finalists, left_behind)
 
 
 def _subsample(training: Training, most: int) -> Training:
@@ -81,22 +76,30 @@ def _subsample(training: Training, most: int) -> Training:
     return training.take(np.sort(stream(training.seed, "race").choice(len(training), most, False)))
 
 
-def _outrun(heat: dict[str, Assessment], truth: Ints) -> dict[str, str]:
-    """The favourites gain most from more rows, so they go on anyway. Others must come close."""
+def _screen(training: Training, full: "_CrossValidation", exempt: list[str]) -> dict[str, str]:
+    """Why candidates drop out. The `exempt` gain most from more rows; others must come close."""
+    screening, names = full, full.candidates.names
+    if len(training) > _SCREENING_ROWS:
+        screening = _CrossValidation(_subsample(training, _SCREENING_ROWS), full.candidates)
+    tested = np.cumsum([len(test) for _, test in screening.splits])
+    folds = min(int(np.searchsorted(tested, _SCREENING_TESTS)) + 1, len(tested))
+    if screening is full and folds == len(tested):
+        return {}  # it would be the whole cross-validation
+    log.info("screening %d methods on %s rows", len(names), f"{len(screening.training):,}")
+    truth = screening.truth(folds)
     risks = {
         name: min(augrc(reliability(said, score), said.prediction == truth) for score in SCORES)
-        for name, said in heat.items()
+        for name, said in screening.run(names, folds).items()
     }
-    best = min((risks.pop(name) for name in FAVOURITES if name in risks), default=np.inf)
-    ranked = sorted(risks, key=risks.__getitem__)
+    best = min((risks.pop(name) for name in exempt if name in risks), default=np.inf)
     return {
-        name: f"behind in the heat: AUGRC {risks[name]:.4f}, against {best:.4f}"
-        for place, name in enumerate(ranked)
-        if place >= _CHALLENGERS or risks[name] >= _CLOSE * best
-    }
+        name: f"behind in the screening round: AUGRC {risks[name]:.4f}, against {best:.4f}"
+        for place, name in enumerate(sorted(risks, key=risks.__getitem__))
+        if place >= _MOST_TO_PASS or risks[name] >= _CLOSE * best
+    } | screening.failures
 
 
-class _Track:
+class _CrossValidation:
     """Cross-validation on one set of rows, which remembers the folds that it has run."""
 
     def __init__(self, training: Training, candidates: Candidates) -> None:
@@ -104,7 +107,6 @@ class _Track:
         self.splits = training.splits()
         self.encoded: list[Encoded] = []
         self.said: dict[tuple[str, int], Assessment] = {}
-        self.outputs = dict.fromkeys(BLENDS, Output.PROBABILITIES)
         self.failures: dict[str, str] = {}
 
     def truth(self, folds: int) -> Ints:
@@ -118,17 +120,19 @@ class _Track:
             (family, fold)
             for family in self.candidates.families(names)
             for fold in range(folds)
-            if (family[0], fold) not in self.said
+            if (family[0].name, fold) not in self.said
         ]
         progress = Progress("fits", len(tasks))
         failures = thread_map(lambda task: self._try(*task, progress), tasks)
         for (family, _), failure in zip(tasks, failures, strict=True):
-            for name in family if failure else ():
-                self.failures.setdefault(name, f"failed: {failure}")
-        for name in names:
-            if broken := [member for member in BLENDS.get(name, ()) if member in self.failures]:
+            for method in family if failure else ():
+                self.failures.setdefault(method.name, f"failed: {failure}")
+        methods = {name: self.candidates.methods[name] for name in names}
+        for name, method in methods.items():
+            if broken := [part.name for part in parts_of(method) if part.name in self.failures]:
                 self.failures[name] = self.failures[broken[0]]
-        return {name: self._joined(name, folds) for name in names if name not in self.failures}
+        working = (name for name in names if name not in self.failures)
+        return {name: self._joined(methods[name], folds) for name in working}
 
     def race(self, finalists: dict[str, Assessment], left_behind: dict[str, str]) -> Race:
         labels = self.training.labels.take(self._tested(len(self.splits)))
@@ -136,7 +140,7 @@ class _Track:
         _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         folds = np.repeat(np.arange(len(self.splits)), [len(test) for _, test in self.splits])
         familiar = np.concatenate([self._familiar(fold) for fold in range(len(self.splits))])
-        outputs = {name: self.outputs[name].value for name in finalists}
+        outputs = {name: self.candidates.methods[name].output for name in finalists}
         return Race(
             labels.y,
             labels.n_classes,
@@ -151,14 +155,13 @@ class _Track:
     def _tested(self, folds: int) -> Ints:
         return np.concatenate([test for _, test in self.splits[:folds]])
 
-    def _try(self, family: list[str], fold: int, progress: Progress) -> str | None:
+    def _try(self, family: list[Method], fold: int, progress: Progress) -> str | None:
         (train, test), data = self.splits[fold], self.encoded[fold]
         labels, seed = self.training.labels.take(train), self.training.seed
         try:
             models = self.candidates.fit_family(family, data.take(train), labels, seed)
             for name, model in models.items():
                 self.said[name, fold] = assess(model, data.take(test))
-                self.outputs[name] = output_of(model)
         except Exception as error:
             if len(self.candidates.names) == 1:
                 raise
@@ -167,10 +170,10 @@ class _Track:
             progress.advance()
         return None
 
-    def _joined(self, name: str, folds: int) -> Assessment:
-        if name in BLENDS:
-            return Assessment.of(blended([self._joined(m, folds).p_values for m in BLENDS[name]]))
-        return Assessment.joined([self.said[name, fold] for fold in range(folds)])
+    def _joined(self, method: Method, folds: int) -> Assessment:
+        if method.kind == Kind.BLEND:
+            return Assessment.of(blended([self._joined(m, folds).p_values for m in method.members]))
+        return Assessment.joined([self.said[method.name, fold] for fold in range(folds)])
 
     def _familiar(self, fold: int) -> Bools:
         (train, test), data = self.splits[fold], self.encoded[fold]

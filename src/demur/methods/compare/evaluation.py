@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
+from demur.methods.catalogue import Kind, Method
 from demur.methods.compare.artefacts import SETTINGS_COLUMNS, Artefacts, joined, p_columns
 from demur.methods.compare.calibration import calibration_error
-from demur.methods.names import baseline_of, is_base, is_mondrian, parts_of
+from demur.methods.compare.lineup import baseline_of, methods_named
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 from demur.rejection.sweeps import (
     all_thresholds,
@@ -39,10 +40,10 @@ class Answers:
     true_hypothesis: Ints
 
     @classmethod
-    def of(cls, method: str, scores: pd.DataFrame, classes: Sequence[str]) -> "Answers":
+    def of(cls, method: Method, scores: pd.DataFrame, classes: Sequence[str]) -> "Answers":
         truth = pd.Index(classes).get_indexer(scores["truth"])
         correct = (scores["prediction"] == scores["truth"]).to_numpy()
-        hypothesis = np.where(correct, 0, 1) if parts_of(method)[0] == "mct" else truth
+        hypothesis = np.where(correct, 0, 1) if method.kind == Kind.MCT else truth
         reliability, p_values = scores["reliability"].to_numpy(), p_columns(scores).to_numpy()
         return cls(classes, truth, correct, reliability, p_values, hypothesis)
 
@@ -65,9 +66,10 @@ def evaluate(answers: Mapping[str, Answers], groups: Ints | None) -> Artefacts:
 
     A Mondrian method is there for its validity, and is not ranked.
     """
-    bases = [method for method in answers if is_base(method, answers)]
+    methods = methods_named(answers)
+    bases = [method for method in answers if methods[method].kind == Kind.BASE]
     with_p_values = [method for method in answers if method not in bases]
-    ranked = {method: answers[method] for method in answers if not is_mondrian(method)}
+    ranked = {method: answers[method] for method in answers if not methods[method].mondrian_of}
     errors = [calibration_error(answers[base].reliability, answers[base].correct) for base in bases]
     return {
         "sweeps": _by_method({method: sweep_table(ranked[method]) for method in ranked}),
@@ -136,6 +138,7 @@ def _validity(answers: Answers) -> pd.DataFrame:
 
 
 def _augrc_intervals(answers: Mapping[str, Answers], groups: Ints | None) -> pd.DataFrame:
+    methods = methods_named(answers)
     value = {method: augrc(a.reliability, a.correct) for method, a in answers.items()}
     influence = {method: augrc_influence(a.reliability, a.correct) for method, a in answers.items()}
 
@@ -144,7 +147,7 @@ def _augrc_intervals(answers: Mapping[str, Answers], groups: Ints | None) -> pd.
         return {name: estimate, f"{name}_low": estimate - margin, f"{name}_high": estimate + margin}
 
     def row(method: str) -> dict[str, object]:
-        baseline = baseline_of(method, value)
+        baseline = baseline_of(methods[method], value)
         own = with_interval("augrc", value[method], influence[method])
         paired = with_interval(
             "difference",

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from demur.classifiers.tuning import tune_base
 from demur.methods.compare.artefacts import (
     Artefacts,
     p_frame,
@@ -11,7 +12,6 @@ from demur.methods.compare.artefacts import (
 )
 from demur.methods.compare.folds import Fold
 from demur.methods.prepare import Prepared
-from demur.methods.tuning import tune_base
 from demur.rejection.assessment import Assessment
 
 

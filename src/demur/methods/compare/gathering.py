@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 from scipy.stats import binomtest
 
+from demur.methods.catalogue import Kind
+from demur.methods.compare.lineup import SST_ALL, base_of, methods_named
 from demur.methods.compare.ranking import Ranking
-from demur.methods.names import is_base, parts_of
-from demur.settings.compare import SST_ALL
 
 _MEASURES = ["accuracy", "augrc", "R"]
 
@@ -61,11 +61,11 @@ def gains(results: pd.DataFrame) -> pd.DataFrame:
                 "base": base,
                 "accuracy": accuracy[base],
                 "calibration_error": calibration[base],
-                "gain": gain(augrc[f"sst-{base}"], augrc[base]),
-                "accuracy_gain": accuracy[f"sst-{base}"] - accuracy[base],
+                "gain": gain(augrc[sst], augrc[base]),
+                "accuracy_gain": accuracy[sst] - accuracy[base],
             }
         ).dropna()
-        for base in _bases(augrc)
+        for base, sst in _ssts(augrc).items()
     ]
     return pd.concat(parts).reset_index(names="study")
 
@@ -73,14 +73,14 @@ def gains(results: pd.DataFrame) -> pd.DataFrame:
 def duels(results: pd.DataFrame) -> pd.DataFrame:
     """Each ensemble against its base, and `sst-all` against each base and SST, with a sign test."""
     augrc = by_study(results, "augrc")
-    bases = _bases(augrc)
-    pairs = [(method, base) for method in augrc if (base := parts_of(method)[1]) in bases]
+    methods = methods_named(augrc.columns)
+    pairs = [(name, base) for name in methods if (base := base_of(methods[name])) and base != name]
     if SST_ALL in augrc:
-        pairs += [(SST_ALL, rival) for base in bases for rival in (base, f"sst-{base}")]
+        pairs += [(SST_ALL, rival) for rivals in _ssts(augrc).items() for rival in rivals]
     rows = []
     for method, rival in pairs:
         both = augrc[[method, rival]].dropna()
-        if method != rival and len(both):
+        if len(both):
             rows.append(
                 {"method": method, "rival": rival, **_duel(gain(both[method], both[rival]))}
             )
@@ -98,5 +98,7 @@ def _duel(gains: pd.Series) -> dict[str, float]:
     }
 
 
-def _bases(augrc: pd.DataFrame) -> list[str]:
-    return [method for method in augrc.columns if is_base(method, augrc.columns)]
+def _ssts(augrc: pd.DataFrame) -> dict[str, str]:
+    """Each base's SST."""
+    methods = methods_named(augrc.columns).values()
+    return {base: m.name for m in methods if m.kind == Kind.SST and (base := base_of(m))}

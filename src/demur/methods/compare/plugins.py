@@ -8,7 +8,7 @@ def check_plugins(settings: CompareSettings) -> None:
     study without plug-ins is spared them."""
     if not settings.plugins:
         return
-    from demur.methods.bases import plugin_base
+    from demur.methods.building import plugin_base
     from demur.methods.compare.scoring import plugin_machine
 
     for base in settings.bases:

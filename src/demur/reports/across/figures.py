@@ -8,6 +8,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from demur.methods.compare.lineup import methods_named
 from demur.methods.compare.ranking import Ranking
 from demur.reports.labels import legend_label, shortened
 from demur.reports.smirnov.class_panels import set_title
@@ -31,13 +32,14 @@ def rank_figure(scope: str, ranking: Ranking) -> Figure:
     panel.xaxis.tick_top()
     panel.spines[["left", "bottom"]].set_visible(False)
     panel.spines["top"].set_visible(True)
-    looks = looks_of(list(ranks))
+    methods = methods_named(ranks)
+    looks = looks_of(methods)
     for place, (method, rank) in enumerate(ranks.items()):
         is_left = place < on_the_left
         line = first_line + (place if is_left else len(ranks) - 1 - place)
         end, colour = 1 if is_left else worst, looks[method]["color"]
         panel.plot([rank, rank, end], [0, line, line], color=colour, linewidth=0.9, clip_on=False)
-        name = shortened(legend_label(method), 26)
+        name = shortened(legend_label(methods[method]), 26)
         _name(panel, f"{name}  {rank:.1f}" if is_left else f"{rank:.1f}  {name}", end, line)
     for place, clique in enumerate(cliques):
         height = 0.6 + _CLIQUE_SPACING * place
@@ -59,7 +61,7 @@ def _name(panel: Axes, text: str, end: int, line: float) -> None:
 
 def gain_figure(scope: str, gains: pd.DataFrame) -> Figure:
     """A point for each study and base."""
-    points = gains.assign(base=gains["base"].map(legend_label))
+    points = gains.assign(base=gains["base"].map(methods_named(gains["base"])).map(legend_label))
     bases = list(points["base"].unique())
     colours = dict(zip(bases, cycle([BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, BLACK])))
     markers = dict(zip(bases, cycle("os^DvPX*")))

@@ -1,11 +1,11 @@
 """The page over many studies: which method ranks best, and when does SST work?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from demur.methods.compare.lineup import methods_named
 from demur.methods.compare.ranking import SIGNIFICANCE, Ranking
-from demur.methods.names import label_of
 from demur.reports.across.tables import across_blocks
 from demur.reports.pages.analysis_sections import pictures
 from demur.reports.templates import render
@@ -26,45 +26,45 @@ def across_page(
     figures: Sequence[str],
 ) -> str:
     ranks, gain = pictures(figures)
-    unranked = [m for m in results["method"].unique() if m not in ranking.mean_ranks]
+    labels = {name: method.label for name, method in methods_named(results["method"]).items()}
     return render(
         "across.html",
         title="Across studies",
         scope=scope_of(results),
-        headline=_headline(ranking),
-        verdict=_verdict(ranking),
-        unranked=list(map(label_of, unranked)),
+        headline=_headline(ranking, labels),
+        verdict=_verdict(ranking, labels),
+        unranked=[labels[name] for name in labels if name not in ranking.mean_ranks],
         ranks=ranks,
         gain=gain,
-        correlations=_correlations(gains),
-        duels=_duel_rows(duels),
+        correlations=_correlations(gains, labels),
+        duels=_duel_rows(duels, labels),
         blocks=list(across_blocks(results)),
     )
 
 
-def _headline(ranking: Ranking) -> str:
+def _headline(ranking: Ranking, labels: Mapping[str, str]) -> str:
     ranks = ranking.mean_ranks
     if len(ranks) < 2:
         return "These studies share only one method, so there is nothing to rank."
     best = min(ranks.values())
-    first = [label_of(method) for method in ranks if ranks[method] == best]
+    first = [labels[method] for method in ranks if ranks[method] == best]
     who = f"{first[0]} has" if len(first) == 1 else f"{len(first)} methods share"
     return f"Of {len(ranks)} methods, {who} the best mean rank, {best:.1f}."
 
 
-def _verdict(ranking: Ranking) -> str:
+def _verdict(ranking: Ranking, labels: Mapping[str, str]) -> str:
     test = f"Friedman's test (p = {ranking.p_value:.2g})"
     if ranking.p_value > SIGNIFICANCE:
         return f"{test} finds no difference among the methods, so their order may be chance."
     reach = min(ranking.mean_ranks.values()) + ranking.critical_difference
-    worse = [label_of(method) for method, rank in ranking.mean_ranks.items() if rank > reach]
+    worse = [labels[method] for method, rank in ranking.mean_ranks.items() if rank > reach]
     return (
         f"{test} finds that the methods differ. "
         f"Nemenyi's test tells the best from {', '.join(worse) or 'no other'}."
     )
 
 
-def _correlations(gains: pd.DataFrame) -> list[list[str]]:
+def _correlations(gains: pd.DataFrame, labels: Mapping[str, str]) -> list[list[str]]:
     def row(name: str, points: pd.DataFrame) -> list[str]:
         ranks = points[["accuracy", "calibration_error", "gain"]].rank()
         rhos = ranks.corr(min_periods=_FEWEST_FOR_A_CORRELATION)["gain"].drop("gain")
@@ -73,18 +73,18 @@ def _correlations(gains: pd.DataFrame) -> list[list[str]]:
     by_base = gains.groupby("base", sort=False)
     return [
         ["base", "points", "with accuracy", "with calibration error"],
-        *(row(label_of(str(base)), points) for base, points in by_base),
+        *(row(labels[str(base)], points) for base, points in by_base),
         row("all together", gains),
     ]
 
 
-def _duel_rows(duels: pd.DataFrame) -> list[list[str]]:
+def _duel_rows(duels: pd.DataFrame, labels: Mapping[str, str]) -> list[list[str]]:
     return [
         ["method", "against", "tables", "better on", "worse on", "median gain", "p"],
         *(
             [
-                label_of(duel["method"]),
-                label_of(duel["rival"]),
+                labels[duel["method"]],
+                labels[duel["rival"]],
                 *(str(duel[count]) for count in ("studies", "better", "worse")),
                 f"{duel['median_gain']:+.0%}",
                 f"{duel['p_value']:.2g}",

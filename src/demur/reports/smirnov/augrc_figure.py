@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from demur.methods.compare.lineup import methods_named
 from demur.reports.labels import legend_label, shortened
 from demur.reports.smirnov.class_panels import set_title
 from demur.reports.smirnov.rejection_curves import looks_of
@@ -13,10 +14,11 @@ from demur.reports.style import GREY, new_figure
 def augrc_figure(title: str, intervals: pd.DataFrame) -> Figure:
     figure = new_figure(height=1.3 + 0.24 * len(intervals))
     set_title(figure, f"{title}: AUGRC, with 95% intervals")
+    methods = methods_named(intervals["method"])
     own, paired = figure.subplots(1, 2, sharey=True)
     _draw(own, intervals, "augrc", "AUGRC (lower is better)")
     _draw(paired, intervals, "difference", "Paired difference")
-    own.set_yticks(range(len(intervals)), list(map(legend_label, intervals["method"])))
+    own.set_yticks(range(len(intervals)), list(map(legend_label, methods.values())))
     own.set(xlim=(0, None), ylim=(len(intervals) - 0.5, -0.5))
     paired.axvline(0, color=GREY, linewidth=0.8, zorder=1)
     paired.tick_params(left=False)
@@ -25,7 +27,7 @@ def augrc_figure(title: str, intervals: pd.DataFrame) -> Figure:
         paired.text(
             1.02,
             place,
-            f"from {shortened(legend_label(baseline), 14)}",
+            f"from {shortened(legend_label(methods[baseline]), 14)}",
             transform=paired.get_yaxis_transform(),
             va="center",
             fontsize=8,
@@ -34,7 +36,7 @@ def augrc_figure(title: str, intervals: pd.DataFrame) -> Figure:
 
 
 def _draw(panel: Axes, intervals: pd.DataFrame, column: str, label: str) -> None:
-    looks = looks_of(list(intervals["method"]))
+    looks = looks_of(methods_named(intervals["method"]))
     for place, row in intervals.dropna(subset=column).iterrows():
         colour, marker = looks[row["method"]]["color"], looks[row["method"]]["marker"]
         panel.plot([row[f"{column}_low"], row[f"{column}_high"]], [place, place], color=colour)

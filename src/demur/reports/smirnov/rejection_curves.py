@@ -8,41 +8,34 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from demur.methods.names import is_base, label_of, parts_of
+from demur.methods.catalogue import Kind, Method
+from demur.methods.compare.lineup import SST_ALL, TCMNN, base_of, methods_named
 from demur.reports.labels import legend_label
 from demur.reports.smirnov.class_panels import ClassPanels
 from demur.reports.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
-from demur.settings.compare import SST_ALL, TCMNN
 
 Look = dict[str, Any]
 
-BASE_LOOK: Look = {"color": BLACK, "linestyle": (0, (1, 1)), "marker": "o"}
-ENSEMBLE_LOOKS: dict[str, Look] = {
-    "mct": {"color": ORANGE, "linestyle": (0, (4, 1.5)), "marker": "^"},
-    "sst": {"color": BLUE, "linestyle": "-", "marker": "s"},
+_LOOKS: dict[str | Kind, Look] = {
+    Kind.BASE: {"color": BLACK, "linestyle": (0, (1, 1)), "marker": "o"},
+    Kind.MCT: {"color": ORANGE, "linestyle": (0, (4, 1.5)), "marker": "^"},
+    Kind.SST: {"color": BLUE, "linestyle": "-", "marker": "s"},
+    TCMNN: {"color": GREEN, "linestyle": (0, (5, 1.2, 1, 1.2)), "marker": "D"},
+    SST_ALL: {"color": VERMILION, "linestyle": (0, (8, 1.5)), "marker": "h"},
 }
-_TCMNN_LOOK: Look = {"color": GREEN, "linestyle": (0, (5, 1.2, 1, 1.2)), "marker": "D"}
-_SST_ALL_LOOK: Look = {"color": VERMILION, "linestyle": (0, (8, 1.5)), "marker": "h"}
 _LINE: Look = {"linewidth": 1.2, "markersize": 3.6, "markeredgewidth": 0, "clip_on": False}
 _BEST_LOOK: Look = {"color": "#C8C8C8", "linewidth": 3.2, "zorder": 1}
 
 
-def looks_of(methods: list[str]) -> dict[str, Look]:
+def looks_of(methods: Mapping[str, Method]) -> dict[str, Look]:
     """A colour, dash and marker for each kind of method, the same in every figure."""
     colours, markers = cycle([PURPLE, SKY, GREY]), cycle("vPX*")
-
-    def look(method: str) -> Look:
-        if method == SST_ALL:
-            return _SST_ALL_LOOK
-        if kind := parts_of(method)[0]:
-            return ENSEMBLE_LOOKS[kind]
-        if is_base(method, methods):
-            return BASE_LOOK
-        if method == TCMNN:
-            return _TCMNN_LOOK
-        return {"color": next(colours), "linestyle": (0, (2, 1)), "marker": next(markers)}
-
-    return {method: look(method) for method in methods}
+    return {
+        name: _LOOKS.get(name)
+        or _LOOKS.get(method.kind)
+        or {"color": next(colours), "linestyle": (0, (2, 1)), "marker": next(markers)}
+        for name, method in methods.items()
+    }
 
 
 def rejection_curves(
@@ -53,16 +46,18 @@ def rejection_curves(
     best_possible: pd.DataFrame | None = None,
 ) -> Figure:
     """A base, its MCT and SST, `sst-all`, and the methods that need no base."""
-    methods = list(sweeps["method"].unique())
+    methods = methods_named(sweeps["method"].unique())
     curves = [
-        (sweeps[sweeps["method"] == method], look | {"label": legend_label(method)})
-        for method, look in looks_of(methods).items()
-        if parts_of(method)[1] == base or not is_base(parts_of(method)[1], methods)
+        (sweeps[sweeps["method"] == name], look | {"label": legend_label(methods[name])})
+        for name, look in looks_of(methods).items()
+        if base_of(methods[name]) in (base, None)
     ]
     if best_possible is not None:
         curves.append((best_possible, _BEST_LOOK | {"label": "Best possible"}))
 
-    panels = ClassPanels.of(f"{title}: {label_of(base)} as the base", classes, "Rejection rate")
+    panels = ClassPanels.of(
+        f"{title}: {methods[base].label} as the base", classes, "Rejection rate"
+    )
     _draw(panels.overall, curves, "rejection", "accuracy", "Accuracy")
     for name, panel in panels.by_class.items():
         _draw(panel, curves, f"rejection_{name}", f"tpr_{name}", "TPr")

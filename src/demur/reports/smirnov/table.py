@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from demur.methods.compare.lineup import methods_named
 from demur.reports.labels import legend_label, shortened
 from demur.reports.latex import Block, latex_pages
 
@@ -51,7 +52,8 @@ def _block(title: str, summary: pd.DataFrame, digits: int) -> Block:
         [_cell(value, digits + (column == "augrc")) for value in summary[column]]
         for column in columns
     ]
-    rows = list(zip(map(legend_label, summary["method"]), *cells, strict=True))
+    labels = map(legend_label, methods_named(summary["method"]).values())
+    rows = list(zip(labels, *cells, strict=True))
     return Block(title, ["Classifier", *map(_heading, columns)], rows)
 
 

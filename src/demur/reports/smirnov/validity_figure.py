@@ -1,6 +1,6 @@
 """The observed error of prediction sets against the significance level ε."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import cycle
 
 import numpy as np
@@ -8,22 +8,21 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from demur.methods.names import is_mondrian, parts_of
+from demur.methods.catalogue import Method
+from demur.methods.compare.lineup import base_of, methods_named
 from demur.reports.labels import legend_label
 from demur.reports.smirnov.class_panels import ClassPanels
 from demur.reports.smirnov.rejection_curves import Look, looks_of
 from demur.reports.style import BLACK
-from demur.settings.compare import MONDRIAN
 
 _MONDRIAN_LOOK: Look = {"color": BLACK}  # no base has p-values, so their colour is free
 _DASHES = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)), (0, (1, 3))]
 
 
-def validity_figure(title: str, validity: pd.DataFrame, classes: Mapping[str, int]) -> Figure:
-    methods = list(validity["method"].unique())
-    looks = _dashed_by_base(looks_of([method for method in methods if not is_mondrian(method)]))
-    for twin in filter(is_mondrian, methods):
-        looks[twin] = looks[twin.removeprefix(MONDRIAN)] | _MONDRIAN_LOOK
+def validity_figure(
+    title: str, validity: pd.DataFrame, classes: Mapping[str, int], bases: Collection[str]
+) -> Figure:
+    looks = _looks(methods_named(validity["method"].unique(), bases))
     panels = ClassPanels.of(f"{title}: validity of the p-values", classes, "Significance ε")
     _draw(panels.overall, validity, "error", sum(classes.values()), looks)
     for name, panel in panels.by_class.items():
@@ -32,13 +31,18 @@ def validity_figure(title: str, validity: pd.DataFrame, classes: Mapping[str, in
     return panels.figure
 
 
-def _dashed_by_base(looks: dict[str, Look]) -> dict[str, Look]:
-    bases = dict.fromkeys(base for kind, base in map(parts_of, looks) if kind)
-    dashes = dict(zip(bases, cycle(_DASHES)))
-    return {
-        method: look | {"linestyle": dashes.get(parts_of(method)[1], look["linestyle"])}
-        for method, look in looks.items()
-    }
+def _looks(methods: Mapping[str, Method]) -> dict[str, Look]:
+    """As in the other figures, but with a dash for each base."""
+    plain = {name: method for name, method in methods.items() if not method.mondrian_of}
+    stacked = {name: base_of(method) for name, method in plain.items() if method.is_ensemble}
+    dashes = dict(zip(dict.fromkeys(stacked.values()), cycle(_DASHES)))
+    looks = looks_of(plain)
+    for name, base in stacked.items():
+        looks[name] = looks[name] | {"linestyle": dashes[base]}
+    for name, method in methods.items():
+        look = looks[method.mondrian_of] | _MONDRIAN_LOOK if method.mondrian_of else looks[name]
+        looks[name] = look | {"label": legend_label(method)}
+    return looks
 
 
 def _draw(
@@ -49,7 +53,6 @@ def _draw(
         panel.plot(
             observed["significance"],
             observed[column],
-            label=legend_label(method),
             linewidth=1,
             markevery=(4 + place * 25 // len(looks), 25),
             markersize=3.4,

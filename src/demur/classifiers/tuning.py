@@ -1,6 +1,6 @@
 """Choosing a classifier's settings from its training rows alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,7 +16,6 @@ from demur.classifiers.foreign import learn_probabilities
 from demur.errors import InputError
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split, make_splits
-from demur.typicalness.stacking import out_of_fold
 
 
 @dataclass(frozen=True)
@@ -89,6 +88,20 @@ def tune_base(
     return TunedBase(
         settings, model, out_of_fold(learner(estimator, settings), data, labels, splits)
     )
+
+
+def out_of_fold(
+    learn: Callable[[Encoded, Labels], ProbabilityModel],
+    data: Encoded,
+    labels: Labels,
+    splits: Sequence[Split],
+) -> Floats:
+    """Rows × classes, from the model that left each row out. NaN where no split tests the row."""
+    distributions = np.full((len(data), labels.n_classes), np.nan)
+    for train, test in splits:
+        model = learn(data.take(train), labels.take(train))
+        distributions[test] = model.probabilities(data.take(test))
+    return distributions
 
 
 def _squared_error(distributions: Floats, y: Ints) -> float:

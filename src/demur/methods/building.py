@@ -1,0 +1,57 @@
+"""The unfitted estimator that an entry of the catalogue, or a plug-in, stands for."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+from sklearn.base import clone, is_regressor
+
+from demur.classifiers.blend import BlendClassifier
+from demur.classifiers.tuning import TunedClassifier
+from demur.errors import InputError, did_you_mean
+from demur.methods.catalogue import Kind, Method
+from demur.settings.compare import BasePlugin
+
+
+def build(method: Method, mondrian: bool = False) -> Any:
+    """An estimator that tunes its settings on whatever rows it learns from."""
+    members = [build(member) for member in method.members]
+    if method.kind == Kind.BLEND:
+        return BlendClassifier(members)
+    if method.is_ensemble:
+        # Not above, so that a job which fits a base loads none of TCMNN's kernels.
+        from demur.typicalness.mct import MCTClassifier
+        from demur.typicalness.sst import SSTClassifier
+
+        is_mct = method.kind == Kind.MCT
+        return MCTClassifier(*members) if is_mct else SSTClassifier(members, mondrian=mondrian)
+    estimator = untuned(method)
+    if method.kind == Kind.TRANSDUCTIVE:
+        estimator.set_params(mondrian=mondrian)
+    return TunedClassifier(estimator, method.grid) if method.grid else estimator
+
+
+def untuned(method: Method) -> Any:
+    return resolve_name(method.estimator)(**method.settings)
+
+
+def plugin_base(plugin: BasePlugin) -> Any:
+    """An unfitted estimator, or an `InputError` if the plug-in does not make a classifier."""
+    found = plugin.resolve()
+    try:
+        made = found(**plugin.settings) if callable(found) else found.set_params(**plugin.settings)
+        estimator = clone(made)
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InputError(
+            f"Plug-in {plugin.name!r} ({plugin.path}) makes no scikit-learn classifier: {error}"
+        ) from error
+    if not hasattr(estimator, "fit") or not hasattr(estimator, "predict"):
+        raise InputError(f"Plug-in {plugin.name!r} ({plugin.path}) needs `fit` and `predict`.")
+    if hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator):
+        raise InputError(f"Plug-in {plugin.name!r} must be a classifier, not a regressor.")
+    known = estimator.get_params()
+    for name in plugin.tune:
+        if name not in known:
+            raise InputError(
+                f"Plug-in {plugin.name!r} has no {name!r} to tune.{did_you_mean(name, known)}"
+            )
+    return TunedClassifier(estimator, plugin.tune) if plugin.tune else estimator

@@ -1,0 +1,214 @@
+"""Every built-in method. To add one, add its entry to `CATALOGUE`.
+
+Entries are plain data, and name their estimators by path: the command line and the config's
+validation load no estimator, and editing one puts only its own results out of date.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from math import inf
+from typing import Any, Literal
+
+Analysis = Literal["compare", "select", "certify"]
+
+
+class Kind(Enum):
+    BASE = auto()
+    """A classifier with probabilities."""
+    BLEND = auto()
+    """The mean of its members' probabilities."""
+    TRANSDUCTIVE = auto()
+    """P-values without a base."""
+    MCT = auto()
+    SST = auto()
+    VETTING = auto()
+    """The given answer, judged by its member."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The largest training table on which `auto` tries a method."""
+
+    reason: str
+    rows: float = inf
+    cells: float = inf
+    classes: float = inf
+
+    def allows(self, rows: int, cells: int, classes: int) -> bool:
+        return rows <= self.rows and cells <= self.cells and classes <= self.classes
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    """In configs, file names and tables."""
+    estimator: str = ""
+    """Its class, as `package.module.Name`. Empty if made of `members`, or a user's own."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    grid: Sequence[Mapping[str, Sequence[Any]]] = ()
+    """Settings to choose among by cross-validation, as for `GridSearchCV`."""
+    notation: str = ""
+    """What the papers call it, if that is not its name."""
+    kind: Kind = Kind.BASE
+    members: tuple["Method", ...] = ()
+    analyses: tuple[Analysis, ...] = ("compare", "certify")
+    """Those whose settings may name it: as a base, in the pool, or as the method."""
+    needs_given: bool = False
+    """Whether it is for tables with given answers. Such tables take no other in `certify`."""
+    in_auto: Literal["finalist", "screened"] | None = None
+    """Whether `auto` always cross-validates it, only if it comes close to those, or never."""
+    wrapped_in_auto: tuple[Kind, ...] = ()
+    """Which of its MCT and SST `auto` screens."""
+    limits: tuple[Limit, ...] = ()
+    mondrian_of: str | None = None
+    """The method of which it is the class-conditional form."""
+
+    @property
+    def label(self) -> str:
+        return self.notation or self.name
+
+    @property
+    def is_ensemble(self) -> bool:
+        return self.kind in (Kind.MCT, Kind.SST)
+
+    @property
+    def output(self) -> str:
+        """What the numbers beside its answer are: a value of `certified.scores.Output`."""
+        if self.kind == Kind.MCT:
+            return "correctness"
+        if self.kind in (Kind.SST, Kind.TRANSDUCTIVE):
+            return "p-values"
+        return "vetting" if self.needs_given else "probabilities"
+
+    @property
+    def modules(self) -> set[str]:
+        """Where its estimators are defined."""
+        own = {self.estimator.rpartition(".")[0]} if self.estimator else set()
+        return own.union(*(member.modules for member in self.members))
+
+
+_QUADRATIC = Limit("quadratic, so not tried above 50,000 training rows", rows=50_000)
+ENSEMBLES = (Kind.SST, Kind.MCT)
+
+
+def ensemble(kind: Kind, base: Method) -> Method:
+    """MCT or SST around a base.
+
+    >>> method = ensemble(Kind.SST, CATALOGUE["c45"])
+    >>> method.name, method.label
+    ('sst-c45', 'SST(C4.5:TCMNN)')
+    """
+    return Method(
+        f"{kind.name.lower()}-{base.name}",
+        notation=f"{kind.name}({base.label}:TCMNN)",
+        kind=kind,
+        members=(base,),
+        analyses=("certify",) if "certify" in base.analyses else (),
+        needs_given=base.needs_given,
+        in_auto="screened" if kind in base.wrapped_in_auto else None,
+        limits=(_QUADRATIC, *base.limits),
+    )
+
+
+def names_for(analysis: Analysis) -> list[str]:
+    return [name for name, method in CATALOGUE.items() if analysis in method.analyses]
+
+
+def with_ensembles(*entries: Method) -> Iterator[tuple[str, Method]]:
+    """Each entry by name, and after each that has probabilities its SST and MCT."""
+    for entry in entries:
+        yield entry.name, entry
+        for kind in ENSEMBLES if entry.kind in (Kind.BASE, Kind.BLEND) else ():
+            wrapped = ensemble(kind, entry)
+            yield wrapped.name, wrapped
+
+
+def _blend(name: str, *members: Method) -> Method:
+    return Method(name, kind=Kind.BLEND, members=members, analyses=("certify",), in_auto="finalist")
+
+
+_NEIGHBOURS = {"n_neighbors": (1, 3, 5, 10, 20, 30, 50)}
+_BOOSTING = Method(
+    "boosting", "demur.classifiers.trees.boosting.BoostingClassifier", in_auto="finalist"
+)
+_FOREST = Method("forest", "demur.classifiers.trees.forest.ForestClassifier", in_auto="finalist")
+_LOGISTIC = Method("logistic", "demur.classifiers.logistic.LogisticClassifier", in_auto="finalist")
+_BLEND = _blend("blend", _BOOSTING, _FOREST, _LOGISTIC)
+_EVERYWHERE: tuple[Analysis, ...] = ("compare", "select", "certify")
+
+# Of methods that do equally well, `auto` takes the earlier.
+_ENTRIES = (
+    _BLEND,
+    _blend("boosting+forest", _BOOSTING, _FOREST),
+    _blend("boosting+logistic", _BOOSTING, _LOGISTIC),
+    _blend("forest+logistic", _FOREST, _LOGISTIC),
+    _BOOSTING,
+    _FOREST,
+    _LOGISTIC,
+    Method(
+        "tcmnn",
+        "demur.typicalness.tcmnn.TCMNNClassifier",
+        _NEIGHBOURS,
+        notation="TCMNN",
+        kind=Kind.TRANSDUCTIVE,
+        analyses=("certify",),
+        in_auto="screened",
+        limits=(_QUADRATIC,),
+    ),
+    Method(
+        "nb",
+        "demur.classifiers.naive_bayes.NaiveBayesClassifier",
+        grid=[{"alpha": [1.0, 0.1, 10.0]}],
+        notation="NB",
+        analyses=_EVERYWHERE,
+        wrapped_in_auto=ENSEMBLES,
+    ),
+    Method(
+        "nn",
+        "demur.classifiers.neighbours.classifier.NeighboursClassifier",
+        _NEIGHBOURS,
+        notation="NN",
+        analyses=_EVERYWHERE,
+        wrapped_in_auto=ENSEMBLES,
+    ),
+    Method(
+        "c45",
+        "demur.classifiers.c45.classifier.C45Classifier",
+        grid=[
+            {"confidence_factor": [0.25], "min_samples_leaf": [2], "laplace": [False]},
+            {"confidence_factor": [0.25, 0.5], "min_samples_leaf": [2, 10], "laplace": [True]},
+        ],
+        notation="C4.5",
+        analyses=_EVERYWHERE,
+        wrapped_in_auto=ENSEMBLES,
+    ),
+    Method(
+        "mcss",
+        "demur.selection.mcss.MCSSClassifier",
+        {"design": "greedy"},
+        analyses=("certify",),
+        in_auto="screened",
+        limits=(
+            Limit(
+                "its search would take too long on a table of this size", cells=20_000, classes=10
+            ),
+        ),
+    ),
+    Method(
+        "given",
+        "demur.classifiers.given.GivenClassifier",
+        needs_given=True,
+        in_auto="screened",
+        wrapped_in_auto=(Kind.MCT,),
+    ),
+    Method(
+        "vet-given",
+        kind=Kind.VETTING,
+        members=(_BLEND,),
+        analyses=("certify",),
+        needs_given=True,
+        in_auto="screened",
+    ),
+)
+CATALOGUE = dict(with_ensembles(*_ENTRIES))
