@@ -21,10 +21,10 @@ ANALYSES = ("compare", "select", "certify")
 def name_for(table: str) -> str:
     """A file's stem, made safe as the name of a result.
 
-    >>> name_for("exports/May {2}.csv.gz")
-    'May _2_'
+    >>> name_for("exports/May {2}.csv.gz"), name_for("claims.csv.ZIP")
+    ('May _2_', 'claims')
     """
-    stem = Path(Path(table).name.removesuffix(".gz")).stem
+    stem = Path(re.sub(r"(?i)\.(gz|zip)$", "", Path(table).name)).stem
     return re.sub(r"[^\w .-]+", "_", stem)[:90].strip(" .-") or "table"
 
 

@@ -1,17 +1,11 @@
-"""CSV and its kin: from bytes to lines to cells."""
+"""CSV and its kin: from lines to cells."""
 
-import codecs
 import csv
-import gzip
-import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
-from typing import IO
 
-import chardetng_py
 import pyarrow as pa
 import pyarrow.csv
 
@@ -21,54 +15,8 @@ from demur.tables import limits
 from demur.tables.io.layout import Row
 from demur.tables.parsing.spelling import fold, matches
 
-# What the web's names for these stand for is wider than Python's codecs of those names.
-_WINDOWS_CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950"}
 MARKS = ",;\t|"
-
-
-def open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
-    return gzip.open(path) if magic(path).startswith(b"\x1f\x8b") else path.open("rb")
-
-
-def magic(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(4)
-
-
-def detect_encoding(path: Path) -> str:
-    """By the first cells that are not plain ASCII, as only those can tell."""
-    with open_bytes(path) as file:
-        first = block = file.read(2**16)
-        while block and block.isascii():
-            block = file.read(2**16)
-        block += file.readline(limits.LONGEST_LINE)
-    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in first[:16]:
-        raise InputError(
-            "it is not CSV, Excel, Parquet or ARFF. If it is text, set encoding (--encoding)."
-        )
-    cells = (cell for cell in re.split(rb'[,;\t\r\n"]', block) if not cell.isascii())
-    # A repeated sign, as in the price class €€, would pass for a Cyrillic word.
-    sample = b" ".join(dict.fromkeys(c[:1] if len(set(c)) == 1 else c for c in cells))
-    # Latin code pages differ in too few bytes to be told apart. This hint favours the Western one.
-    found = chardetng_py.detect(sample, allow_utf8=True, tld=b"uk")
-    return _WINDOWS_CODECS.get(found) or codecs.lookup(found).name
-
-
-def text_lines(path: Path, encoding: str) -> Iterator[str]:
-    with io.TextIOWrapper(open_bytes(path), encoding, newline="") as file:
-        try:
-            line = file.readline(limits.LONGEST_LINE + 2).removeprefix("\ufeff")
-            while line:
-                limits.check_limit(len(line), limits.LONGEST_LINE, "characters in a line")
-                yield line
-                line = file.readline(limits.LONGEST_LINE + 1)
-        except UnicodeError as error:
-            raise InputError(
-                f"it is not {encoding} text throughout ({error}). Set encoding (--encoding), "
-                "or save it as UTF-8."
-            ) from None
+_MARK = re.compile(r"[;\t|]|(?<!\d),|,(?!\d)")  # one that cannot be part of a number
 
 
 @dataclass(frozen=True)
@@ -81,19 +29,13 @@ class Dialect:
     def detect(
         cls, lines: Iterator[str], settings: FileSettings, expected: Sequence[str]
     ) -> "Dialect":
-        from clevercsv import Detector
-
         filled = (line for line in islice(lines, (settings.header or 1) - 1, None) if line.strip())
-        head = [line[:1000].rstrip("\r\n") for line in islice(filled, 50)] or [","]
-        sample = _sample(head)
+        head = [line.rstrip("\r\n") for line in islice(filled, 50)] or [","]
         separator = settings.separator
         if separator is None and fold(head[0].strip('"')) in map(fold, expected):
             separator = ","  # a single column, whatever its cells hold
-        if separator is None:
-            found = Detector().detect(sample, delimiters=MARKS + " ")
-            if found is None:
-                raise InputError("its separator is unclear. Set separator (--separator).")
-            separator = found.delimiter or ","
+        head = _without_titles(head)
+        separator, sample = separator or _separator(head), "\n".join(head)
         is_padded = re.search(rf'{re.escape(separator)} +"[^",;\n]', sample)
         return cls(separator, separator == " " or bool(is_padded))
 
@@ -135,8 +77,42 @@ class Dialect:
         return table if max(map(len, lines)) <= limits.LONGEST_CELL else None
 
 
-def _sample(head: list[str]) -> str:
-    """The first lines, less what misleads the detector: titles, apostrophes and backslashes."""
+def _without_titles(head: list[str]) -> list[str]:
     marked = [any(mark in line for mark in MARKS) for line in head]
-    titles = marked.index(True) if 2 * sum(marked) >= len(head) else 0
-    return re.sub(r"[\0'~\\]", "", "\n".join(head[titles:]))
+    is_spaced = _splits_evenly(head, " ") and not _MARK.search(head[0])
+    return head[marked.index(True) :] if 2 * sum(marked) >= len(head) and not is_spaced else head
+
+
+def _separator(head: list[str]) -> str:
+    """The one that gives all rows the same length, or else the detector's choice.
+
+    Prose is full of spaces, so a space never outranks a mark in the first line.
+    """
+    allowed = MARKS if _MARK.search(re.sub(r'"[^"]*"', "", head[0])) else MARKS + " "
+    even = [mark for mark in allowed if _splits_evenly(head, mark)]
+    if len(even) == 1:
+        return even[0]
+    from clevercsv import Detector
+
+    # Apostrophes and backslashes mislead the detector, and long cells make it slow.
+    lines = (re.sub(r'"[^"]*"|[^",;\t|]+', _shortened, line)[:1000] for line in head)
+    sample = re.sub(r"[\0'~\\]", "", "\n".join(lines))
+    found = Detector().detect(sample, delimiters=even or allowed)
+    if found is None:
+        raise InputError("its separator is unclear. Set separator (--separator).")
+    return found.delimiter or ","
+
+
+def _shortened(cell: re.Match[str]) -> str:
+    is_prose = len(cell[0]) > 100 and sum(map(str.isalpha, cell[0])) > len(cell[0]) / 2
+    return cell[0][0] + "text" + cell[0][-1] if is_prose else cell[0]
+
+
+def _splits_evenly(head: list[str], separator: str) -> bool:
+    lines = (line.strip(" ") for line in head)
+    try:
+        lengths = list(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+    except csv.Error:
+        return False
+    whole = lengths[:-1] if len(lengths) < len(head) > 49 else lengths  # the last may be cut
+    return len(set(whole)) == 1 and whole[0] > 1

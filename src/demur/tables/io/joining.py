@@ -1,16 +1,27 @@
 """Several files as one table."""
 
+import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from demur.errors import InputError, listed
+from demur.settings.table import FileSettings
 from demur.tables.io.layout import unique_names
-from demur.tables.parsing.spelling import as_text, fold
+from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.spelling import arrow_text, as_text, fold, matches
 from demur.tables.parsing.values import Habits
 
+_MARKED = r"^\PL*(\pL{1,3}\PL*)?\d[-/., ]\d"  # perhaps a number or date that needs a convention
+_DAY_AND_MONTH = re.compile(
+    r"(?i)^(\W*(?:(?:mon|tue|wed|thu|fri|sat|sun)\D+)?)(\d\d?)[-/. ]+(\d\d?)[-/. ]+(?=\d\d)"
+)
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
-def joined(files: list[Path], frames: list[pd.DataFrame]) -> pd.DataFrame:
+
+def joined(files: list[Path], frames: list[pd.DataFrame], settings: FileSettings) -> pd.DataFrame:
     """The files' cells in order, matched by column name in any spelling."""
     spelling: dict[str, str] = {}
     for frame in frames:
@@ -26,9 +37,73 @@ def joined(files: list[Path], frames: list[pd.DataFrame]) -> pd.DataFrame:
             raise InputError(f"{file.name!r} has no column in common with {files[0].name!r}.")
         if absent := [name for name in names if name not in frame]:
             notices.append(f"{file.name} lacks the column(s) {listed(absent)}: empty in its rows.")
+    habits = _shared_habits(frames)
+    for name in names:
+        having = [pair for pair in zip(files, frames, strict=True) if name in pair[1]]
+        _reconcile(name, having, settings, is_mixed="" in habits.values())
     cells = pd.DataFrame({name: _stacked(name, frames) for name in names})
-    cells.attrs = {"notices": notices, "habits": _shared_habits(frames)}
+    cells.attrs = {"notices": notices, "habits": habits}
     return cells
+
+
+def _reconcile(
+    name: str, having: list[tuple[Path, pd.DataFrame]], settings: FileSettings, is_mixed: bool
+) -> None:
+    """Where files differ in convention, respell a column so that it reads in only one way.
+
+    A file that shows no convention follows the others, but only if they are all alike.
+    """
+    texts = [(file, frame) for file, frame in having if frame[name].dtype.kind == "O"]
+    texts = [pair for pair in texts if matches(arrow_text(pair[1][name]), _MARKED).any()]
+    found, unclear = [], None
+    for file, frame in texts if len(having) > 1 else ():
+        try:
+            found.append((frame, Schema.infer(frame[[name]], settings).columns[0]))
+        except InputError as error:
+            unclear = InputError(f"In {file.name!r}: {error}")
+    kinds = {column.kind for _, column in found} & {"number", "date"}
+    shown = {column.convention[0] for _, column in found if column.convention}
+    if not is_mixed and len(shown) < 2:
+        return
+    if unclear:
+        raise unclear
+    for frame, column in found if len(kinds) == 1 else ():
+        habit = frame.attrs["habits"].get("date_order" if "date" in kinds else "decimal", "")
+        given = settings.date_order if "date" in kinds else settings.decimal
+        own = column.convention if column.kind in kinds else ""
+        if not given and (convention := own or habit):
+            respell = _with_month_name if "date" in kinds else _with_point
+            frame[name] = _respelled(frame[name], partial(respell, convention))
+
+
+def _respelled(column: pd.Series, respell: Callable[[str], str]) -> pd.Series:
+    new = {cell: respell(cell) for cell in column.unique() if isinstance(cell, str)}
+    return column.map(lambda cell: new.get(cell, cell)).astype(column.dtype)
+
+
+def _with_point(convention: str, text: str) -> str:
+    """
+    >>> [_with_point(",", text) for text in ("1.200", "1.200,5 €", "1,234", "0.125")]
+    ['1200', '1200.5 €', '1.2340', '0.1250']
+    """
+    decimal, thousands = (",", ".") if convention[0] == "," else (".", ",")
+    grouped = rf"(?<![\d.,])[1-9]\d{{0,2}}(\{thousands}\d\d)*(\{thousands}\d{{3}})+(?!\d)"
+    text = re.sub(grouped, lambda number: number[0].replace(thousands, ""), text)
+    text = re.sub(rf"\{decimal}(?=\d)", ".", text)
+    return re.sub(r"\.\d{3}(?![\d.,])", r"\g<0>0", text)
+
+
+def _with_month_name(order: str, text: str) -> str:
+    """
+    >>> [_with_month_name("mdy", text) for text in ("03/04/24 9:30", "2024-03-04")]
+    ['04 Mar 24 9:30', '2024-03-04']
+    """
+    if order not in ("dmy", "mdy") or not (date := _DAY_AND_MONTH.match(text)):
+        return text
+    day, month = (date[2], date[3]) if order == "dmy" else (date[3], date[2])
+    if not 1 <= int(month) <= 12:
+        return text
+    return f"{date[1]}{day} {_MONTHS[int(month) - 1]} {text[date.end() :]}"
 
 
 def _stacked(name: str, frames: list[pd.DataFrame]) -> pd.Series:

@@ -1,10 +1,15 @@
 """The one reader behind the workflow, every command and `read_table`.
 
 A frame of cells notes in its `attrs` what else the file showed: `notices` (sentences on what was
-left out or assumed) and `habits` (see `demur.tables.parsing.values`).
+left out or assumed) and `habits` (see `demur.tables.parsing.values`). A chunk of a Parquet file
+also notes its `source`, from which it can be written again unchanged.
 """
 
+import io
 import os
+import re
+import warnings
+import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,14 +26,19 @@ from demur._core.files import PathLike
 from demur.errors import InputError, did_you_mean
 from demur.settings.table import FileSettings
 from demur.tables import limits
-from demur.tables.io import delimited, sources
+from demur.tables.io import delimited, sources, text
 from demur.tables.io.joining import joined
-from demur.tables.io.layout import Layout, data_block, data_rows, find_layout, unique_names
+from demur.tables.io.layout import Layout, Row, column_names, find_layout
+from demur.tables.io.margins import empty_columns, without_margins
+from demur.tables.io.rows import data_block, data_rows
+from demur.tables.io.writing import ArrowSource
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import arrow_text, as_text, matches, tidy
 from demur.tables.parsing.values import Habits, habits_of
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01")
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _CELLS_PER_CHUNK = 2_000_000
 _CELLS_PER_BATCH = 20_000  # as Python objects, few enough to stay in the processor's cache
 
@@ -44,20 +54,29 @@ class _Request:
     notices: list[str] = field(default_factory=list)
     habits: Habits = field(default_factory=dict)
     nominal: list[str] = field(default_factory=list)
+    unnamed: list[str] = field(default_factory=list)
+
+    def layout(self, rows: Iterator[Row], header: int | None) -> Layout:
+        layout = find_layout(rows, header, self.expected, self.notices)
+        self.unnamed = layout.unnamed
+        return layout
 
     def chunk_size(self, width: int) -> int:
         return min(self.rows_per_chunk, _CELLS_PER_CHUNK // max(1, width))
 
 
 def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataFrame:
-    """A CSV, Excel, Parquet or ARFF file as a frame of numbers, categories, dates and text.
+    """A file, or several joined, as a frame of numbers, categories, dates and text.
 
-    The keywords are `sheet`, `encoding`, `separator`, `header`, `decimal` and `date_order`; each
-    is detected unless it is given. Every column is kept. A column with a cell that is not of its
-    kind stays text, so that nothing is lost.
+    It may be CSV, Excel, Parquet, JSON Lines, Stata or ARFF. The keywords are `sheet`, `encoding`,
+    `separator`, `header`, `decimal` and `date_order`; each is detected unless it is given. A column
+    with a cell that is not of its kind stays text, so that nothing is lost. Whatever is left out or
+    assumed gives a warning.
     """
     given = FileSettings.parse(settings)
     cells = read_cells(path, given)
+    for notice in cells.attrs["notices"]:
+        warnings.warn(notice, stacklevel=2)
     typed = {}
     for column in Schema.infer(cells, given).columns:
         own = cells[column.name]
@@ -78,16 +97,17 @@ def read_cells(
     settings: FileSettings | None = None,
     expected: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """Every data row, with its cells unchanged. Several files are joined by column name.
+    """The table to learn from, without totals and notes. Several files are joined by column name.
 
     `expected` are column names known to the caller, which help to find the sheet and header.
     """
     files = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(p) for p in paths]
     if not files:
         raise InputError("No file was given. Name the table's file as 'data'.")
-    requests = [_Request(file, settings or FileSettings(), expected) for file in files]
+    settings = settings or FileSettings()
+    requests = [_Request(file, settings, expected) for file in files]
     frames = [_whole(request) for request in requests]
-    cells = frames[0] if len(frames) == 1 else joined(files, frames)
+    cells = frames[0] if len(frames) == 1 else joined(files, frames, settings)
     nominal = {name for request in requests for name in request.nominal if name in cells}
     return cells.astype(dict.fromkeys(nominal, "category")) if nominal else cells
 
@@ -98,8 +118,17 @@ def iter_cells(
     expected: Sequence[str] = (),
     rows_per_chunk: int = 50_000,
 ) -> Iterator[pd.DataFrame]:
-    """`read_cells` in at least one chunk, indexed by row. The last has all of the notices."""
-    return _noted_chunks(_Request(Path(path), settings or FileSettings(), expected, rows_per_chunk))
+    """Every row and cell, in at least one chunk, indexed by row. The last has all notices."""
+    request = _Request(Path(path), settings or FileSettings(), expected, rows_per_chunk)
+    chunks = _noted_chunks(request)
+    head = [next(chunks)]
+    head += islice(chunks, 1 if request.unnamed else 0)
+    if request.unnamed and len(head) == 1:  # else a later chunk may fill any column
+        spare = [name for name in request.unnamed if name not in expected]
+        head = [head[0].drop(columns=empty_columns(head[0], spare))]
+    while head:
+        yield head.pop(0)
+    yield from chunks
 
 
 def _noted_chunks(request: _Request) -> Iterator[pd.DataFrame]:
@@ -108,7 +137,7 @@ def _noted_chunks(request: _Request) -> Iterator[pd.DataFrame]:
         for chunk in _chunks(request):
             chunk.index = pd.RangeIndex(start, start := start + len(chunk))
             request.habits = habits_of(chunk) | request.habits
-            chunk.attrs = {"notices": list(request.notices), "habits": request.habits}
+            chunk.attrs |= {"notices": list(request.notices), "habits": request.habits}
             yield chunk
 
 
@@ -124,61 +153,76 @@ def _faults_of(path: Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"Cannot read {str(path)!r}: {error}") from None
-    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+    except (
+        OSError,
+        EOFError,
+        UnicodeError,
+        zlib.error,
+        zipfile.BadZipFile,
+        pa.ArrowException,
+    ) as error:
         raise InputError(f"Cannot read {str(path)!r}: it is damaged or locked ({error}).") from None
 
 
 def _whole(request: _Request) -> pd.DataFrame:
-    with _faults_of(request.path), delimited.open_bytes(request.path) as file:
+    with _faults_of(request.path), text.open_bytes(request.path) as file:
         size = file.seek(limits.MOST_BYTES) + len(file.read(1))  # unpacks, but keeps nothing
         limits.check_limit(size, limits.MOST_BYTES, "bytes unpacked")
     chunks, size = [], 0
     for chunk in _noted_chunks(request):
+        chunk.attrs.pop("source", None)
         chunks.append(chunk)
         size += chunk.memory_usage().sum()
         with _faults_of(request.path):
             limits.check_limit(size, 2 * limits.MOST_BYTES, "bytes in memory")
     cells = pd.concat(chunks, ignore_index=True)
     cells.attrs = chunks[-1].attrs
-    return cells
+    cells = cells.drop(columns=[name for name in cells if name.startswith("__index_level_")])
+    return without_margins(cells, request.unnamed, request.settings, request.expected)
 
 
 def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
-    magic = delimited.magic(request.path)
-    if magic == b"PAR1":
+    path = request.path
+    with text.open_bytes(path) as file:
+        magic, name = file.read(16), str(text.zipped_name(path) or path).lower()
+        if magic.startswith((b"PAR1", *_WORKBOOKS)) and not isinstance(file, io.BufferedReader):
+            raise InputError("it holds a workbook, archive or Parquet file. Unpack it first.")
+    if magic.startswith(b"PAR1"):
         return _parquet_chunks(request)
-    if magic in _WORKBOOKS:
+    if magic.startswith(_WORKBOOKS):
         return _sheet_chunks(request)
-    encoding = request.settings.encoding or delimited.detect_encoding(request.path)
+    if _STATA.match(magic):
+        return _frame_chunks(sources.stata_frame(path), request)
+    encoding = request.settings.encoding or text.detect_encoding(path)
     if not request.settings.encoding and not encoding.startswith("utf"):
         request.notices.append(
             f"The text was read as {encoding}. If letters look wrong, set encoding (--encoding)."
         )
-    is_arff = request.path.name.lower().endswith((".arff", ".arff.gz"))
+    if _JSON.match("".join(islice(text.text_lines(path, encoding), 3))):
+        return _frame_chunks(sources.json_frame(text.text_lines(path, encoding)), request)
+    is_arff = name.endswith((".arff", ".arff.gz"))
     tables = (_arff_tables if is_arff else _delimited_tables)(request, encoding)
     return (table.to_pandas(use_threads=False) for table in tables)
 
 
 def _arff_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
-    head, _ = sources.arff_rows(delimited.text_lines(request.path, encoding))
-    layout = find_layout(head, 1, request.expected, request.notices)
-    rows, request.nominal = sources.arff_rows(delimited.text_lines(request.path, encoding))
+    head, _ = sources.arff_rows(text.text_lines(request.path, encoding))
+    layout = request.layout(head, 1)
+    rows, request.nominal = sources.arff_rows(text.text_lines(request.path, encoding))
     request.habits = {"separator": ","}
     return _text_tables(data_rows(rows, layout, request.notices), layout, request)
 
 
 def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
     """In whole blocks while the lines are flawless. The rest, and the end, go row by row."""
-    sample, head, lines = (delimited.text_lines(request.path, encoding) for _ in range(3))
+    sample, head, lines = (text.text_lines(request.path, encoding) for _ in range(3))
     dialect = delimited.Dialect.detect(sample, request.settings, request.expected)
     request.habits = {"separator": dialect.separator}
-    layout = find_layout(
-        dialect.rows(head), request.settings.header, request.expected, request.notices
-    )
-    line, size = layout.first_line, request.chunk_size(layout.length)
+    layout = request.layout(dialect.rows(head), request.settings.header)
+    line, size = layout.first_line, request.chunk_size(len(layout.names))
     block = list(islice(islice(lines, line - 1, None), size))
     while (following := list(islice(lines, size))) and any(map(str.strip, following)):
-        cells = dialect.regular_block(block, layout.length)
+        cells = dialect.regular_block(block, len(layout.names))
         if not (table := cells and data_block(cells, layout)):
             break
         yield table
@@ -207,27 +251,34 @@ def _text_tables(
 
 
 def _sheet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
-    """Columns of one type get that type, and the others keep each cell as it is."""
     head, rows = tee(sources.sheet_rows(request.path, request.settings, request.expected))
-    layout = find_layout(head, request.settings.header, request.expected, request.notices)
+    layout = request.layout(head, request.settings.header)
     cells = list(data_rows(rows, layout, request.notices))
     sheet = pd.DataFrame(cells, columns=layout.names, dtype=object)
-    sheet, size = sheet.mask(sheet == "", None).convert_dtypes(), request.rows_per_chunk
-    return (sheet.iloc[row : row + size] for row in range(0, len(sheet) or 1, size))
+    return _frame_chunks(sheet.mask(sheet == "", None), request)
+
+
+def _frame_chunks(frame: pd.DataFrame, request: _Request) -> Iterator[pd.DataFrame]:
+    """Columns of one type get that type, and the others keep each cell as it is."""
+    frame.columns = column_names([tidy(name) for name in frame])
+    frame, size = frame.convert_dtypes(), request.rows_per_chunk
+    return (frame.iloc[row : row + size] for row in range(0, len(frame) or 1, size))
 
 
 def _parquet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(request.path, pre_buffer=False, buffer_size=2**20) as file:
-        stored = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-        limits.check_limit(len(stored), limits.MOST_COLUMNS, "columns")
-        names = unique_names([tidy(name) or str(n) for n, name in enumerate(stored, 1)])
-        batches = file.iter_batches(request.chunk_size(len(names)), columns=stored)
-        for batch in batches if file.metadata.num_rows else [file.read(stored)]:
-            yield batch.rename_columns(names).to_pandas(
+        limits.check_limit(len(file.schema_arrow), limits.MOST_COLUMNS, "columns")
+        names = column_names([tidy(name) for name in file.schema_arrow.names])
+        batches = file.iter_batches(request.chunk_size(len(names)))
+        for batch in batches if file.metadata.num_rows else [file.read()]:
+            table = pa.table(batch).rename_columns(names)
+            chunk = table.to_pandas(
                 ignore_metadata=True, date_as_object=False, types_mapper=_nullable
             )
+            chunk.attrs["source"] = ArrowSource(table)
+            yield chunk
 
 
 def _nullable(kind: pa.DataType) -> Any:

@@ -1,15 +1,20 @@
-"""ARFF files and workbooks as numbered rows of cells."""
+"""ARFF files and workbooks as numbered rows of cells; JSON Lines and Stata files as frames."""
 
+import json
 import re
+import struct
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
 from demur.tables import limits
 from demur.tables.io.layout import Row
+from demur.tables.io.text import open_bytes
 from demur.tables.parsing.spelling import fold, spelled, tidy
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -42,6 +47,43 @@ def arff_rows(lines: Iterator[str]) -> tuple[Iterator[Row], list[str]]:
 
 def _unquoted(cell: str) -> str:
     return re.sub(r"\\(.)", r"\1", cell[1:-1]) if cell[:1] in ("'", '"') else cell
+
+
+def json_frame(lines: Iterator[str]) -> pd.DataFrame:
+    """A column for each key of any line. A list or an object within a line is its JSON text."""
+    records, keys = [], {}
+    for number, line in enumerate(lines, 1):
+        try:
+            record = json.loads(line).items() if line.strip() else {}
+        except (ValueError, AttributeError, RecursionError):
+            raise InputError(
+                f"line {number:,} is not a JSON object. Save it as JSON Lines, one row a line."
+            ) from None
+        if record:
+            records.append({key: _flat(value) for key, value in record})
+            keys |= records[-1]
+            limits.check_limit(len(keys), limits.MOST_COLUMNS, "columns")
+            limits.check_limit(len(keys) * len(records), limits.MOST_SHEET_CELLS, "cells")
+    return pd.DataFrame(records, dtype=object)
+
+
+def _flat(value: Any) -> Any:
+    is_long = isinstance(value, int) and abs(value) >= 2**53  # a code, which a float would round
+    is_text = is_long or isinstance(value, list | dict)
+    return json.dumps(value, ensure_ascii=False) if is_text else value
+
+
+def stata_frame(path: Path) -> pd.DataFrame:
+    """Values that have a label are that label."""
+    try:
+        with open_bytes(path) as file:
+            frame = pd.read_stata(file)
+    except (ValueError, LookupError, struct.error) as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"it is not a Stata file that can be opened ({cause}).") from None
+    limits.check_limit(frame.shape[1], limits.MOST_COLUMNS, "columns")
+    # Often only some numbers have a label, such as 99 for "refused".
+    return frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
 
 
 def sheet_rows(path: Path, settings: FileSettings, expected: Sequence[str]) -> Iterator[Row]:

@@ -1,9 +1,17 @@
 """Decisions beside the rows that they are about, as CSV, Excel or Parquet."""
 
+import datetime
+import errno
+import io
+import os
 import sys
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import numpy as np
@@ -22,6 +30,17 @@ _ALSO_ADDED = (
     *("model_id", "spot_check", "spot_check_rate"),
 )
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
+_UNWRITTEN = (".xls", ".ods", ".arff", ".json", ".jsonl", ".ndjson", ".dta", ".zip")
+
+
+@dataclass(frozen=True, eq=False)
+class ArrowSource:
+    """What a chunk was made from, with the types and values that pandas cannot hold."""
+
+    table: pa.Table
+
+    def __deepcopy__(self, _: Any) -> "ArrowSource":
+        return self  # pandas copies a frame's `attrs` at every step
 
 
 def write_decisions(
@@ -37,7 +56,7 @@ def write_decisions(
         _write_csv(frames, sys.stdout.buffer)
         return
     suffix = Path(path).suffix.lower()
-    if suffix in (".xls", ".ods", ".arff", ".json", ".zip") or Path(path).is_dir():
+    if suffix in _UNWRITTEN or Path(path).is_dir():
         raise InputError(f"Cannot write {str(path)!r}. Name a .csv, .xlsx or .parquet file.")
     try:
         with replacing(path) as scratch:
@@ -48,6 +67,10 @@ def write_decisions(
                     _write_csv(frames, file, "\t" if suffix == ".tsv" else ",")
     except (PermissionError, FileExistsError, NotADirectoryError) as error:
         raise InputError(f"Cannot write {str(path)!r}: {error.strerror}.") from None
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise OSError(f"Cannot write {str(path)!r}: {os.strerror(error.errno)}.") from None
 
 
 def added_columns(names: Sequence[str], classes: Sequence[str]) -> list[str]:
@@ -91,7 +114,9 @@ def _side_by_side(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
             name = PREFIX + name
         names.append(name)
     parts = [cells.rename(columns=str), added.set_axis(names, axis=1)]
-    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
+    frame = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
+    frame.attrs = cells.attrs
+    return frame
 
 
 def _write_csv(frames: Iterator[pd.DataFrame], file: IO[bytes], separator: str = ",") -> None:
@@ -138,35 +163,63 @@ def _uniform(column: pd.Series) -> pd.Series:
 def _write_parquet(frames: Iterator[pd.DataFrame], path: Path) -> None:
     import pyarrow.parquet as pq
 
-    tables = (pa.table({name: _uniform(cells) for name, cells in f.items()}) for f in frames)
+    tables = map(_arrow_table, frames)
     first = next(tables)
     with pq.ParquetWriter(path, first.schema) as writer:
         for table in chain([first], tables):
             writer.write_table(table.cast(first.schema))
 
 
+def _arrow_table(frame: pd.DataFrame) -> pa.Table:
+    source = frame.attrs.get("source")
+    own = source.table if source and len(source.table) == len(frame) else pa.table({})
+    kept = {field.name: field for field in own.schema}
+    table = pa.table({n: own[n] if n in kept else _uniform(cells) for n, cells in frame.items()})
+    return pa.table(table.columns, schema=pa.schema(kept.get(f.name, f) for f in table.schema))
+
+
 def _write_xlsx(frames: Iterator[pd.DataFrame], path: Path) -> None:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    options = {"constant_memory": True, "remove_timezone": True}
-    with Workbook(path, options | {"default_date_format": "yyyy-mm-dd hh:mm:ss"}) as workbook:
+    options = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
+    options |= {"default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    packed = io.BytesIO()  # on a full disk, the library would leave its archive open to fail again
+    with TemporaryDirectory() as folder:
+        workbook = Workbook(packed, options | {"tmpdir": folder})
         sheet = workbook.add_worksheet("Decisions")
-        sheet.freeze_panes(1, 0)
-        first = next(frames)
-        body = (row for f in chain([first], frames) for row in f.astype(object).to_numpy().tolist())
-        for number, row in enumerate(chain([list(first.columns)], body)):
-            if number >= _SHEET_ROWS or len(row) > _SHEET_COLUMNS:
-                raise InputError("The table is too large for a sheet. Write .csv or .parquet.")
-            for position, cell in enumerate(row):
-                _write_cell(sheet, number, position, cell)
+        try:
+            _fill(sheet, frames)
+            workbook.close()
+        except FileCreateError as error:
+            traceback.clear_frames(error.args[0].__traceback__)  # closes that archive
+            raise error.args[0] from None
+        finally:
+            with suppress(OSError):
+                sheet.row_data_fh.close()
+    path.write_bytes(packed.getbuffer())
+
+
+def _fill(sheet: Any, frames: Iterator[pd.DataFrame]) -> None:
+    sheet.freeze_panes(1, 0)
+    first = next(frames)
+    body = (row for f in chain([first], frames) for row in f.astype(object).to_numpy().tolist())
+    for number, row in enumerate(chain([list(first.columns)], body)):
+        if number >= _SHEET_ROWS or len(row) > _SHEET_COLUMNS:
+            raise InputError("The table is too large for a sheet. Write .csv or .parquet.")
+        for position, cell in enumerate(row):
+            _write_cell(sheet, number, position, cell)
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
     if not (text := spelled(cell)):
         return
-    if len(text) > _SHEET_CELL:
+    # Excel counts UTF-16 units, of which an emoji takes two.
+    if 2 * len(text) > _SHEET_CELL and len(text.encode("utf-16-le")) > 2 * _SHEET_CELL:
         raise InputError(f"Row {row:,} has a cell too long for a sheet. Write .csv or .parquet.")
-    if hasattr(cell, "timetuple") or (isinstance(cell, int | float) and abs(cell) < 1e15):
+    # Excel has no day before 1900, and programs disagree on those before its 29 February 1900.
+    is_day = isinstance(cell, datetime.date) and (1900, 3) <= (cell.year, cell.month) < (10_000, 1)
+    if is_day or (isinstance(cell, int | float) and abs(cell) < 1e15):
         sheet.write(row, column, cell)
     else:
         sheet.write_string(row, column, text)  # never a formula or a link

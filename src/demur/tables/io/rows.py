@@ -1,0 +1,157 @@
+"""Which of a file's lines are rows of its table, and how one of another length is read."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from demur.errors import InputError, listed
+from demur.tables.io.layout import Layout, Row, is_blank, is_figure
+from demur.tables.parsing.spelling import GAPS, fold, matches
+
+COMMENT = re.compile(r"^(#(\D|$)|`|-{3}|\x1a|\(\d+ rows?( affected)?\))")
+REMARK = re.compile(rf"{COMMENT.pattern}|^[^;\t|]*[^\W\d][:.]? [^;\t|]*$")
+_LABELLED = re.compile(r"^[^\W\d][^:]*:( |$)")  # Source: ...
+TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal):?")
+_LONGEST_FOOTER = 50
+
+
+def data_rows(rows: Iterator[Row], layout: Layout, notices: list[str]) -> Iterator[list[Any]]:
+    """Each row's cells, at the header's length. Only what cannot be a case is left out."""
+    skipped: list[int] = []
+    short = first_short = 0
+    line, cells, width = 0, [], len(layout.names)
+    for line, cells in _own_rows(rows, layout, skipped):
+        if len(cells) == width:
+            yield cells
+            continue
+        if len(cells) > width:
+            may_be_padded = len(cells) == layout.usual or layout.ends_filled
+            if not (may_be_padded and is_blank(cells[width:])):
+                raise _ragged(line, cells, layout)
+        elif len(cells) < layout.used and not _is_label(cells):
+            if not _ends_early(cells, layout):
+                raise _ragged(line, cells, layout)
+            short, first_short = short + 1, first_short or line
+        yield cells[:width] + [""] * (width - len(cells))
+    if short and line == first_short:  # the file may have been cut off
+        raise _ragged(line, cells, layout)
+    if short:
+        notices.append(
+            f"{short:,} short row(s) are taken to end in empty cells, from line {first_short:,}."
+        )
+    if skipped:
+        notices.append(f"Remarks or repeated headers are left out: line {listed(skipped)}.")
+
+
+def _own_rows(rows: Iterator[Row], layout: Layout, skipped: list[int]) -> Iterator[Row]:
+    """Without a repeated header and its title, and without remarks that end the file.
+
+    A row that reads like a remark is held back until the next one shows what it is.
+    """
+    held: list[Row] = []
+    is_apart, width, header = False, len(layout.names), layout.header
+    for row in rows:
+        line, cells = row
+        if line < layout.first_line:
+            continue
+        if is_blank(cells):
+            is_apart = True
+        elif cells == header:
+            titles = [number for number, own in held if REMARK.search(str(own[0]))]
+            yield from (row for row in held if row[0] not in titles)
+            skipped += [*titles, line]
+            held, is_apart = [], False
+        elif len(cells) == 1 < width and _is_comment(cells[0], layout):
+            skipped.append(line)
+        elif (is_apart or len(cells) < width) and _is_remark(cells, width):
+            if not is_apart or len(held) == _LONGEST_FOOTER:
+                yield from held
+                held = []
+            held.append(row)
+        else:
+            if held:
+                yield from held
+                held = []
+            is_apart = False
+            yield row
+    footer = _footer(held, layout) if is_apart else []
+    yield from held[: len(held) - len(footer)]
+    skipped += [line for line, _ in footer]
+
+
+def _is_comment(text: str, layout: Layout) -> bool:
+    """Whether a line without separators is unlike all that the first column holds."""
+    if layout.has_short_rows and not COMMENT.search(text):
+        return False
+    return _stands_out(text, layout)
+
+
+def _stands_out(text: str, layout: Layout) -> bool:
+    kind = next((kind for kind in (COMMENT, _LABELLED, REMARK) if kind.search(text)), None)
+    return bool(kind and not any(map(kind.search, layout.values[0])))
+
+
+def _is_remark(cells: list[Any], width: int) -> bool:
+    """One text, a label with its value, or a sentence that was split at its commas."""
+    if width == 1 or not isinstance(cells[0], str):
+        return False
+    if is_blank(cells[2 if cells[0].endswith(":") and width > 2 else 1 :]):
+        return True
+    is_split = len(cells) != width and not is_figure(cells[0])
+    return is_split and all(cell.startswith(" ") for cell in cells[1:])
+
+
+def _footer(held: list[Row], layout: Layout) -> list[Row]:
+    """The rows after a gap, if they are prose and not values of the first column."""
+    gaps = [n for n, (line, _) in enumerate(held) if n and line > held[n - 1][0] + 1]
+    for start in (0, *gaps):
+        texts = [cells[0] for _, cells in held[start:]]
+        if not any(is_figure(text) or fold(text) in layout.values[0] for text in texts):
+            is_prose = len(texts) > 1 and any(map(REMARK.search, texts))
+            is_prose |= any(_stands_out(text, layout) for text in texts)
+            return held[start:] if is_prose or 0 in layout.figures else []
+    return []
+
+
+def _is_label(cells: list[str]) -> bool:
+    """A remark or a total, which `read_cells` may leave out once it has seen the whole table."""
+    return bool((len(cells) == 1 and REMARK.search(cells[0])) or TOTAL.fullmatch(fold(cells[0])))
+
+
+def _ends_early(cells: list[str], layout: Layout) -> bool:
+    """Whether a short row lacks only empty cells at its end, and no separator further left."""
+    keys = [cell.strip().lower() for cell in cells]
+    if any(not is_figure(keys[p]) and keys[p] not in GAPS for p in layout.figures if p < len(keys)):
+        return False
+    key, own = fold(cells[-1]), len(cells) - 1
+
+    def fits(position: int) -> bool:
+        return is_figure(key) if position in layout.figures else key in layout.values[position]
+
+    if fits(layout.used - 1):
+        return layout.has_short_rows and fits(own)
+    return layout.has_short_rows or own > 0 or fits(own)
+
+
+def _ragged(line: int, cells: list[str], layout: Layout) -> InputError:
+    return InputError(
+        f"line {line:,} has {len(cells):,} cell(s) where the table has {len(layout.names):,}: "
+        f"{listed(cells, 4)}. Mend the line, or set separator (--separator) or header (--header)."
+    )
+
+
+def data_block(block: pa.Table, layout: Layout) -> pa.Table | None:
+    """What `data_rows` makes of rows of the right length; None if it might leave one out."""
+    table, last = block.rename_columns(layout.names), layout.used - 1
+    if layout.header and pc.any(pc.equal(table[last], layout.header[last])).as_py():
+        return None
+    blank = np.arange(len(table))
+    for column in table.columns:
+        blank = blank[~matches(column.take(blank).combine_chunks(), r"[^\s\pZ\pC]")]
+        if not len(blank):
+            return table
+    return None

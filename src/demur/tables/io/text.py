@@ -1,0 +1,106 @@
+"""From a file, packed or not, to its bytes and lines."""
+
+import codecs
+import gzip
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+import chardetng_py
+
+from demur.errors import InputError, listed
+from demur.tables import limits
+
+# What the web's names for these stand for is wider than Python's codecs of those names.
+_WINDOWS_CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950"}
+_UNDEFINED = re.compile(rb"[\x81\x8d\x8f\x90\x9d]")  # in Windows-1252
+_LETTERS = re.compile(rb"[A-Za-z\x80-\xff]{3}|[\x80-\xff]{2}")
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+
+
+def _as_control(error: Any) -> tuple[str, int]:
+    """Windows reads a byte that its code page leaves undefined as the control of that number."""
+    if error.encoding != "charmap" or error.object[error.start] >= 0xA0:
+        raise error
+    return chr(error.object[error.start]), error.start + 1
+
+
+codecs.register_error("demur-as-control", _as_control)
+
+
+def open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
+    with path.open("rb") as file:
+        if file.read(2) == b"\x1f\x8b":
+            return gzip.open(path)
+    if not (member := zipped_name(path)):
+        return path.open("rb")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.open(member)
+    except RuntimeError as error:  # a password, or an unknown method
+        raise InputError(f"it cannot be unpacked ({error}). Unpack it first.") from None
+
+
+def zipped_name(path: Path) -> str | None:
+    """The one file in a zip archive that is no workbook."""
+    with path.open("rb") as file:
+        if file.read(2) != b"PK" or not zipfile.is_zipfile(file):
+            return None
+        parts = zipfile.ZipFile(file).namelist()
+    if _WORKBOOK_PARTS.intersection(parts):
+        return None
+    files = [part for part in parts if not re.search(r"/$|(^|/)(\.|__MACOSX/)", part)]
+    if len(files) != 1:
+        raise InputError(f"it holds {listed(files) or 'nothing'}. Unpack it and name one table.")
+    return files[0]
+
+
+def detect_encoding(path: Path) -> str:
+    """By the first words that are not plain ASCII, as only those can tell."""
+    with open_bytes(path) as file:
+        first = block = file.read(2**16)
+        while block and block.isascii():
+            block = file.read(2**16)
+        block += file.readline(limits.LONGEST_LINE)
+    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" in first[:16]:
+        raise InputError(
+            "it is not CSV, Excel, Parquet, JSON Lines, Stata or ARFF. If it is text, set "
+            "encoding (--encoding)."
+        )
+    with suppress(UnicodeError):
+        block.decode()
+        return "utf-8"
+    return _code_page([word for word in re.split(rb'[,;"\s]', block) if not word.isascii()])
+
+
+def _code_page(words: list[bytes]) -> str:
+    defined = [word for word in words if not _UNDEFINED.search(word)]
+    if len(words) - len(defined) <= max(1, len(words) / 10):  # one would rule out Windows-1252
+        words = defined
+    # Signs tell nothing of the language: £5 would pass for Polish, and €€ for Cyrillic.
+    sample = b" ".join(w for w in dict.fromkeys(words) if _LETTERS.search(w) and len(set(w)) > 1)
+    if len({byte for byte in sample if byte > 127}) < 2:  # nor does a single letter
+        return "cp1252"
+    found = chardetng_py.detect(sample + b" ", allow_utf8=True)
+    return _WINDOWS_CODECS.get(found) or codecs.lookup(found).name
+
+
+def text_lines(path: Path, encoding: str) -> Iterator[str]:
+    with io.TextIOWrapper(open_bytes(path), encoding, "demur-as-control", newline="") as file:
+        try:
+            line = file.readline(limits.LONGEST_LINE + 2).removeprefix("\ufeff")
+            while line:
+                limits.check_limit(len(line), limits.LONGEST_LINE, "characters in a line")
+                yield line
+                line = file.readline(limits.LONGEST_LINE + 1)
+        except UnicodeError as error:
+            raise InputError(
+                f"it is not {encoding} text throughout ({error}). Set encoding (--encoding), "
+                "or save it as UTF-8."
+            ) from None

@@ -1,0 +1,177 @@
+"""Files as other programs export them: nothing that may be data is dropped or misread."""
+
+import gzip
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from demur.errors import InputError
+from demur.tables.io.reading import iter_cells, read_cells, read_table
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(*lines, name="table.csv", encoding="utf-8"):
+        (tmp_path / name).write_text("\n".join(lines) + "\n", encoding)
+        return tmp_path / name
+
+    return write
+
+
+def lines_of(cells):
+    return [",".join(row) for row in [list(cells), *cells.to_numpy().tolist()]]
+
+
+def to_decide(path, rows_per_chunk=50_000):
+    return pd.concat(iter_cells(path, None, (), rows_per_chunk))
+
+
+PARTS = [f"{n},{('bolt', 'nut')[n % 2]},{n / 4}" for n in range(1, 301)]
+
+
+@pytest.mark.parametrize("size", [70, 50_000])
+def test_rows_to_decide_keep_every_cell(file, size):
+    rows = [f"{row},,," for row in PARTS]
+    rows[1], rows[280], rows[290] = "2,nut,1,,see key,", "9,nut,1,late,,", ",,,,,alone"
+    rows += ["Checked by the desk,,,,,", "Total,,11287.5,,,"]
+    cells = to_decide(file("id,part,mass,,note,", *rows), size)
+    assert lines_of(cells) == ["id,part,mass,4,note,6", *rows]
+
+
+def test_a_name_alone_on_its_line_is_a_row(file):
+    cells = to_decide(file("name,age", "Ann Lee,30", "Bo Chan", "Cy Ortiz,41", "Di Park"))
+    assert cells["name"].tolist() == ["Ann Lee", "Bo Chan", "Cy Ortiz", "Di Park"]
+
+
+def test_a_row_after_an_empty_line_is_no_footer(file):
+    assert len(to_decide(file("id,part,mass", *PARTS, "", "301,,"))) == 301
+
+
+def test_an_unnamed_column_leaves_a_name_to_its_owner(file):
+    assert lines_of(read_cells(file(",1,part", "7,a,bolt", "8,a,nut"), None, ["part"]))[0] == (
+        "1 (2),1,part"
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "kept"),
+    [
+        (["Partial,1.5,0", "Partial,2,1", "Total,7,1"], 3),
+        (["Total,1.5,0", "Partial,2,1", "Total,3.5,1"], 3),
+        (["North,1.5,0", "South,2,1", "Total,3.5,1"], 2),
+        (["North,1.5,0", "South,2,1", "Total,1.75,"], 2),
+    ],
+)
+def test_learning_drops_only_a_total_that_shows_itself(file, rows, kept):
+    assert lines_of(read_cells(file("loss,load,paid", *rows)))[1:] == rows[:kept]
+
+
+def test_learning_keeps_a_column_after_a_spacer_unless_it_is_a_key_at_the_top(file):
+    def names(at):
+        rows = [f"{row},,{'word' * (n in at)}" for n, row in enumerate(PARTS)]
+        return list(read_cells(file("id,part,mass,,note", *rows)))
+
+    assert names({0, 1, 2}) == ["id", "part", "mass"]
+    assert names({5}) == names({0, 250}) == ["id", "part", "mass", "note"]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("id,part,mass", [*PARTS[:250], "7,nut", *PARTS[250:]]),
+        ("id,mass,size", ["1,2,3", "4,5", "6", "7,8,9", "1,2"]),
+        ("code,note", ["A1,worn", "A2", "A3", "A4,new", "A5"]),
+        ("id,part,mass,note", PARTS),
+    ],
+)
+def test_short_rows_end_in_empty_cells(file, header, rows):
+    padded = [row + "," * (header.count(",") - row.count(",")) for row in rows]
+    assert lines_of(read_cells(file(header, *rows))) == [header, *padded]
+
+
+@pytest.mark.parametrize("rows", [["7,1.5", "8,nut,2"], ["nut,1.5", "8,nut,2"], ["7,nu"]])
+def test_a_row_that_lost_a_cell_or_was_cut_off_is_refused(file, rows):
+    with pytest.raises(InputError, match="line 302 has 2 cell"):
+        read_cells(file("id,part,mass", *PARTS, *rows))
+
+
+@pytest.mark.parametrize("expected", [(), ["Again?"], ["Seen: Fox"]])
+@pytest.mark.parametrize("title", [[], ["Garden survey"]])
+def test_a_grid_names_columns_by_question_and_choice(file, title, expected):
+    header = ["Id,Start,End,Mail,Seen,,,Again?", ",,,,Fox,Owl,Other,Response"]
+    rows = [f"{n},1/2/24,1/3/24,m{n},{'Fox' * (n % 2)},Owl,,Yes" for n in range(9)]
+    names = "Id,Start,End,Mail,Seen: Fox,Seen: Owl,Seen: Other,Again?"
+    assert lines_of(read_cells(file(*title, *header, *rows), None, expected)) == [names, *rows]
+
+
+@pytest.mark.parametrize("title", [[], ["Notes of March"]])
+@pytest.mark.parametrize(("separator", "word"), [(",", "worn"), (";", "worn,"), ("\t", "worn,")])
+def test_long_notes_do_not_choose_the_separator(file, separator, word, title):
+    rows = [f"{' '.join([word] * 400)}{separator}{n}" for n in range(60)]
+    cells = read_cells(file(*title, f"the note{separator}load", *rows))
+    assert (list(cells), len(cells)) == (["the note", "load"], 60)
+
+
+@pytest.mark.parametrize("word", ["tea", "café"])
+@pytest.mark.parametrize("at", [3, 20_000])
+def test_an_undefined_byte_is_a_control_character(file, word, at):
+    rows = [f"{n},{word}" + "\x81" * (n == at) for n in range(20_001)]
+    assert lines_of(read_cells(file("n,drink", *rows, encoding="latin-1")))[1:] == rows
+
+
+def test_joined_files_keep_their_own_conventions(file):
+    days = pd.date_range("2023-01-01", periods=400).strftime("%d/%m/%Y")
+    first = [f'"{1000 + n:,}.25",{day}' for n, day in enumerate(days)]
+    second = [f"1.{200 + n};03/{n + 1:02}/2025" for n in range(28)] + ["1,125;", "2,5;"]
+    files = file("cost,day", *first, name="a.csv"), file("cost;day", *second, name="b.csv")
+    table = read_table(files)
+    assert table["cost"].tolist() == [*np.arange(1000.25, 1400), *range(1200, 1228), 1.125, 2.5]
+    expected = [*pd.date_range("2023-01-01", periods=400), *pd.date_range("2025-03-01", periods=28)]
+    assert table["day"][:428].tolist() == expected
+
+
+def test_an_ambiguous_file_does_not_follow_files_of_another_make(file):
+    first = file("cost,part", *(f"{n}.25,nut" for n in range(40)), name="a.csv")
+    second = file("cost;part", *(f"1.{200 + n};nut" for n in range(40)), name="b.csv")
+    with pytest.raises(InputError, match=r"b\.csv.*decimal"):
+        read_table([first, second])
+
+
+def test_a_zip_archive_holds_one_table(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "parts.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("out/parts.csv", "\n".join(["id,part,mass", *PARTS]))
+        archive.writestr("__MACOSX/out/._parts.csv", b"\0")
+    assert lines_of(read_cells(path))[1:] == PARTS
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("more.csv", "id\n1")
+    with pytest.raises(InputError, match=r"'out/parts\.csv', 'more\.csv'"):
+        read_cells(path)
+
+
+def test_json_lines(file):
+    path = file('{"id": 9007199254740993, "code": "007"}', "", '{"tags": ["é"], "id": null}')
+    path.write_bytes(gzip.compress(path.read_bytes()))
+    assert read_cells(path).astype(object).fillna("").to_dict("list") == {
+        "id": ["9007199254740993", ""],
+        "code": ["007", ""],
+        "tags": ["", '["é"]'],
+    }
+    with pytest.raises(InputError, match="line 2 is not a JSON object"):
+        read_cells(file('{"id": 1}', '{"id": '))
+
+
+@pytest.mark.parametrize("version", [114, 118])
+def test_stata(tmp_path, version):
+    frame = pd.DataFrame({"mass": np.float32([0.1, np.nan, 2.7]), "state": [1, 2, 1]})
+    labels = {"state": {1: "worn", 2: "new"}}
+    frame.to_stata(
+        path := tmp_path / "t.dta", write_index=False, version=version, value_labels=labels
+    )
+    table = read_table(path)
+    assert table["mass"].fillna(0).tolist() == [0.1, 0, 2.7]
+    assert table["state"].tolist() == ["worn", "new", "worn"]
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(InputError, match="Stata"):
+        read_table(path)
