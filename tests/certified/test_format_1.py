@@ -1,17 +1,28 @@
 """Models stored in format 1 must open, whole, in every later release."""
 
+import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import demur
+from demur.cli import main
 from demur.reports import verdict
 
 FOLDER = Path(__file__).parent / "format_1"
-NAMES = ["blend", "sst", "mct", "mcss", "views", "given"]
+NAMES = ["blend", "sst", "mct", "mcss", "views", "given", "merged", "tcmnn"]
+RELEASED_KINDS = """
+    assessment blend boosting c45-tree calibration categories certified-model column
+    combined-system cycles dense encoder familiarity forest given given-base intake
+    linear-discriminant linear-inputs logistic mct mct-meta member member-view merged-classes
+    metric naive-bayes naive-bayes-frequencies naive-bayes-normals neighbours network
+    numeric-model priors profile pseudo-fisher quadratic-discriminant race ranker reference
+    schema sst sst-meta tcmnn topics tree-inputs tree-sum vetted viewed-member
+"""
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -19,8 +30,27 @@ def test_a_stored_model_decides_as_it_did(name):
     model = demur.load(FOLDER / f"{name}.demur")
     expected = pd.read_csv(FOLDER / f"{name}.csv", keep_default_na=False)
     decided = model.decide(pd.read_csv(FOLDER / "new.csv", dtype=str))
-    pd.testing.assert_frame_equal(decided, expected, check_dtype=False, rtol=1e-9)
+    pd.testing.assert_frame_equal(decided[expected.columns], expected, check_dtype=False, rtol=1e-9)
     assert "at 60% accuracy" in verdict.headline(model.certificate_)
+
+
+def test_a_model_of_the_command_reads_its_files_conventions_as_it_did(tmp_path):
+    """Decimal commas, a unit, and dates of which only the model knows that the day is first."""
+    files = FOLDER / "run.demur", FOLDER / "export.csv", "--output", tmp_path / "run.csv"
+    main(["predict", *map(str, files)])
+    decided, expected = (pd.read_csv(folder / "run.csv") for folder in (tmp_path, FOLDER))
+    assert expected["accepted"].any()
+    pd.testing.assert_frame_equal(decided[expected.columns], expected, rtol=1e-9)
+
+
+def test_every_kind_of_the_release_is_in_some_stored_model():
+    found = set()
+    for file in FOLDER.glob("*.demur"):
+        with zipfile.ZipFile(file) as archive:
+            document = archive.read("demur.json").decode()
+        found.update(re.findall(r'"kind": "([^"]+)", "fields"', document))
+    # These two pass from one stage of a run to the next, and are in no model.
+    assert set(RELEASED_KINDS.split()) - found == {"race", "assessment"}
 
 
 def test_opening_a_model_imports_every_stored_class():
