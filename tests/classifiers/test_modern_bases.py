@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,6 +58,16 @@ def test_stored_trees_equal_scikit_learn():
     ]
     stored = TreeSum.of([plain_tree(tree.tree_, tree.classes_, 4) for tree in trees])
     assert stored.total(X)[:, 1:] == pytest.approx(sum(t.predict_proba(X) for t in trees), abs=1e-6)
+
+
+def test_a_grown_tree_keeps_none_of_scikit_learns_arrays_alive():
+    X, y = numeric(3)
+    tree = DecisionTreeClassifier().fit(X, y)
+    references = sys.getrefcount(tree.tree_)
+    grown = plain_tree(tree.tree_, tree.classes_, 4)
+    held = sys.getrefcount(tree.tree_) - references
+    assert held == 0
+    assert len(grown.column) == tree.tree_.node_count
 
 
 def test_a_rows_class_rates_do_not_depend_on_its_own_class():

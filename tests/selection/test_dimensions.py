@@ -41,11 +41,11 @@ def two_clouds(rows, seed):
 def test_mislabelled_rows_are_left_out(design):
     X, y = two_clouds(200, 0)
     mislabelled = np.arange(200) < 24
-    document, editing = without_and_with("rows", design, ["pfsvc"], X, y ^ mislabelled)
+    without, editing = without_and_with("rows", design, ["pfsvc"], X, y ^ mislabelled)
     left_out = mislabelled[heaviest(editing.members_).rows_left_out]
     assert left_out.sum() >= 20
     assert left_out.mean() > 0.6
-    assert editing.score(*two_clouds(1000, 1)) > document.score(*two_clouds(1000, 1)) + 0.03
+    assert editing.score(*two_clouds(1000, 1)) > without.score(*two_clouds(1000, 1)) + 0.03
 
 
 @both_searches
@@ -54,13 +54,13 @@ def test_a_range_shuts_out_the_outliers(design):
     X[:, 1] = np.random.default_rng(1).random(200)
     X[:8, 0] = 999
     table = pd.DataFrame(X, columns=["reading", "noise"])
-    document, limiting = without_and_with("ranges", design, ["ldc"], table, y)
+    without, limiting = without_and_with("ranges", design, ["ldc"], table, y)
     ranges = heaviest(limiting.members_).ranges
     assert list(ranges) == ["reading"]
     assert ranges["reading"][0] is None
     assert X[8:, 0].max() < ranges["reading"][1] < 10
     clean = table[8:], y[8:]
-    assert limiting.score(*clean) > 0.9 > 0.75 > document.score(*clean)
+    assert limiting.score(*clean) > 0.9 > 0.75 > without.score(*clean)
 
 
 def test_only_numbers_have_ranges():
@@ -82,11 +82,11 @@ def two_clouds_and_a_ring(rows, seed):
 @both_searches
 def test_an_expert_is_asked_about_its_own_class_alone(design):
     X, y = two_clouds_and_a_ring(450, 0)
-    document, splitting = without_and_with("classes", design, ["ldc", "pfsvc"], X, y)
+    without, splitting = without_and_with("classes", design, ["ldc", "pfsvc"], X, y)
     members = splitting.members_
     assert heaviest(members[members.classifier == "pfsvc"]).sides == [["ring"], ["left", "right"]]
     unseen = two_clouds_and_a_ring(3000, 1)
-    assert splitting.score(*unseen) > document.score(*unseen) + 0.01
+    assert splitting.score(*unseen) > without.score(*unseen) + 0.01
 
 
 @pytest.fixture(scope="module")

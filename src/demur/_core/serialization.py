@@ -3,32 +3,43 @@
 The name and fields of each `@stored` class are part of the model file's format.
 """
 
+import reprlib
 from collections.abc import Callable, Iterator
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+
+from demur._core.arrays import Floats, Ints
 
 Class = TypeVar("Class", bound=type)
 
 _CLASSES: dict[str, type] = {}
 _NAMES: dict[type, str] = {}
+_AXES: dict[type, dict[str, str]] = {}
 
 
 class NotPlainError(TypeError):
     """A model of a class that is not `@stored` was to be stored."""
 
 
-def stored(name: str) -> Callable[[Class], Class]:
+class UnknownPartError(LookupError):
+    """A stored kind, or a field of one, that this release does not have."""
+
+
+def stored(name: str, /, **axes: str) -> Callable[[Class], Class]:
     """Let a dataclass into model files under `name`.
 
     Its fields may hold None, numbers, text, numeric arrays, other stored classes, and tuples and
     text-keyed dicts of these. Whatever can be derived from them belongs in a `cached_property`.
+
+    `axes` gives array fields a letter for each axis, as `numpy.einsum` does. When a file is read,
+    axes of one letter must be equally long, and such `Ints`, being positions or counts, must not be
+    negative. If a kernel relies on more, `__post_init__` checks it and raises `ValueError`.
     """
 
     def register(cls: Class) -> Class:
-        _CLASSES[name] = cls
-        _NAMES[cls] = name
+        _CLASSES[name], _NAMES[cls], _AXES[cls] = cls, name, axes
         return cls
 
     return register
@@ -43,15 +54,17 @@ def serialize(value: Any, number_of: Callable[[np.ndarray], int]) -> Any:
         return {"kind": _NAMES[type(value)], "fields": state}
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
         return {"array": number_of(value)}
-    if isinstance(value, dict):
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
         return {"dict": {key: serialize(item, number_of) for key, item in value.items()}}
     if isinstance(value, tuple | list):
         return [serialize(item, number_of) for item in value]
-    if isinstance(value, np.generic):
+    if isinstance(value, np.generic) and value.dtype.kind in "biufU":
         return value.item()
     if value is None or isinstance(value, str | int | float):
         return value
-    raise NotPlainError(f"a {type(value).__name__} cannot be stored")
+    if is_dataclass(value):
+        raise NotPlainError(f"a {type(value).__name__} cannot be stored")
+    raise ValueError(f"a model file cannot hold {reprlib.repr(value)}")
 
 
 def parts_of(value: Any) -> Iterator[Any]:
@@ -73,5 +86,25 @@ def deserialize(document: Any, array_at: Callable[[int], np.ndarray]) -> Any:
         return array_at(document["array"])
     if "dict" in document:
         return {key: deserialize(item, array_at) for key, item in document["dict"].items()}
+    if (cls := _CLASSES.get(document["kind"])) is None:
+        raise UnknownPartError(document["kind"])
+    types = {field.name: field.type for field in fields(cls)}
+    if unknown := document["fields"].keys() - types.keys():
+        raise UnknownPartError(f"{document['kind']}.{min(unknown)}")
     state = {name: deserialize(item, array_at) for name, item in document["fields"].items()}
-    return _CLASSES[document["kind"]](**state)
+    _check_arrays(state, types, _AXES[cls])
+    return cls(**state)
+
+
+def _check_arrays(state: dict[str, Any], types: dict[str, Any], axes: dict[str, str]) -> None:
+    lengths: dict[str, int] = {}
+    for name, letters in axes.items():
+        if (array := state.get(name)) is None:
+            continue
+        expected = tuple(map(lengths.setdefault, letters, array.shape))
+        if array.ndim != len(letters) or array.shape != expected:
+            raise ValueError(f"The shape of {name} does not fit the other arrays.")
+        if types[name] is Floats and array.dtype.kind != "f":
+            raise ValueError(f"{name} does not hold real numbers.")
+        if types[name] is Ints and (array.dtype.kind != "i" or array.min(initial=0) < 0):
+            raise ValueError(f"{name} does not hold whole numbers from 0.")

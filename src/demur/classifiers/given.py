@@ -12,7 +12,7 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 
-@stored("given-base")
+@stored("given-base", fallback="k")
 @dataclass(frozen=True)
 class GivenModel:
     fallback: Floats

@@ -25,7 +25,7 @@ _LARGEST = 1e140  # so that sums of squares stay finite
 _KNOTS = np.linspace(0, 1, 33)
 
 
-@stored("linear-inputs")
+@stored("linear-inputs", numbers="n", centres="n", spreads="n", quantiles="nq", categories="c")
 @dataclass(frozen=True)
 class LinearInputs:
     """Per number its standard score, its rank and a flag for a gap; per category an indicator."""
@@ -85,7 +85,7 @@ def _rank(values: Floats, quantiles: Floats) -> Floats:
     return 2 * np.interp(values, knots, shares) - 1
 
 
-@stored("logistic")
+@stored("logistic", weights="ck", intercepts="k")
 @dataclass(frozen=True)
 class Logistic:
     inputs: LinearInputs

@@ -49,7 +49,7 @@ class NaiveBayesClassifier(ProbabilityClassifier):
         )
 
 
-@stored("naive-bayes")
+@stored("naive-bayes", priors="k")
 @dataclass(frozen=True)
 class NaiveBayes:
     """The classes' shares of the rows, and the columns' likelihoods."""
@@ -57,6 +57,12 @@ class NaiveBayes:
     priors: Floats
     frequencies: "Frequencies"
     normals: "Normals"
+
+    def __post_init__(self) -> None:
+        if {self.frequencies.log_shares.shape[1], self.normals.means.shape[1]} != {
+            len(self.priors)
+        }:
+            raise ValueError("The likelihoods are not those of these classes.")
 
     def probabilities(self, data: Encoded) -> Floats:
         scores = np.tile(np.where(self.priors > 0, 0.0, -np.inf), (len(data), 1))
@@ -67,7 +73,7 @@ class NaiveBayes:
         return joint / joint.sum(axis=1, keepdims=True)
 
 
-@stored("naive-bayes-frequencies")
+@stored("naive-bayes-frequencies", columns="c", starts="s", log_shares="vk")
 @dataclass(frozen=True)
 class Frequencies:
     """How often each class has each category."""
@@ -77,6 +83,10 @@ class Frequencies:
     """Where each column's categories start in `log_shares`, and where the last one's end."""
     log_shares: Floats
     """Categories × classes; 0 for a category that no training row has."""
+
+    def __post_init__(self) -> None:
+        if len(self.starts) != len(self.columns) + 1 or self.starts.max() != len(self.log_shares):
+            raise ValueError("The frequencies are not those of these columns.")
 
     @classmethod
     def fit(cls, data: Encoded, labels: Labels, alpha: float) -> "Frequencies":
@@ -97,7 +107,7 @@ class Frequencies:
         _add_frequencies(values, self.columns, self.starts, self.log_shares, scores)
 
 
-@stored("naive-bayes-normals")
+@stored("naive-bayes-normals", columns="c", units="c", means="ck", deviations="ck")
 @dataclass(frozen=True)
 class Normals:
     """Each class's normal density over each number that varies, in multiples of its unit."""

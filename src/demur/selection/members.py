@@ -33,7 +33,7 @@ from demur.tables.folds import Labels, Split
 LESSON_CELLS, MOST_LESSONS = 2**19, 128
 
 
-@stored("member")
+@stored("member", columns="c")
 @dataclass(frozen=True)
 class MemberModel:
     columns: Ints

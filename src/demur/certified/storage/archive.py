@@ -2,8 +2,7 @@
 
 import json
 import zipfile
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 
 from demur import __version__
 from demur._core.files import PathLike, replacing
-from demur._core.serialization import deserialize, serialize
+from demur._core.serialization import NotPlainError, UnknownPartError, deserialize, serialize
 from demur.certified.storage.migrations import FORMAT_VERSION, migrated
 from demur.errors import InputError
 
@@ -21,60 +20,73 @@ if TYPE_CHECKING:
     from demur.certified.model import CertifiedModel
 
 _DOCUMENT = "demur.json"
+_MODEL = "certified-model"
 _MOST_BYTES = 4 * 2**30
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    TypeError,
-    ValueError,
-    RuntimeError,
-)
+_ARRAY_HEADER_BYTES = 256  # at most
+_UPGRADE = "Upgrade to a newer Demur."
 
 
 def write_archive(path: PathLike, content: Any) -> None:
+    """Write nothing unless it can be read back."""
     numbers: dict[int, tuple[int, np.ndarray]] = {}  # by identity: methods share their bases
-    serialized = serialize(
-        content, lambda array: numbers.setdefault(id(array), (len(numbers), array))[0]
-    )
-    document = {"format_version": FORMAT_VERSION, "written_by": __version__, "content": serialized}
+
+    def number_of(array: np.ndarray) -> int:
+        return numbers.setdefault(id(array), (len(numbers), array))[0]
+
+    try:
+        document = {"format_version": FORMAT_VERSION, "written_by": __version__}
+        text = json.dumps(document | {"content": serialize(content, number_of)}).encode()
+        arrays = [array for _, array in numbers.values()]
+        if len(text) + sum(array.nbytes + _ARRAY_HEADER_BYTES for array in arrays) > _MOST_BYTES:
+            raise ValueError(
+                f"it takes over {_MOST_BYTES >> 30} GiB, the most that a model file may hold. "
+                "Choose a method that keeps less, such as 'boosting' or 'logistic'"
+            )
+        _built(json.loads(text)["content"], arrays.__getitem__)
+    except (NotPlainError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"Cannot save {str(path)!r}: {str(error).rstrip('.')}.") from error
     with (
         replacing(path) as scratch,
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        with archive.open(_DOCUMENT, "w") as member:
-            member.write(json.dumps(document).encode())
-        for number, array in numbers.values():
+        with archive.open(_DOCUMENT, "w", force_zip64=True) as member:
+            member.write(text)
+        for number, array in enumerate(arrays):
             with archive.open(f"arrays/{number}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
 
 
 def read_archive(path: PathLike) -> Any:
-    with _opened(path) as (archive, content):
-        return _built(archive, content)
+    with _opened(path) as (content, array_at):
+        return _built(content, array_at)
 
 
 def read_model(path: PathLike) -> "CertifiedModel":
-    import demur.certified.storage.kinds  # noqa: F401
-
-    with _opened(path) as (archive, content):
-        if content["kind"] != "certified-model":
+    with _opened(path) as (content, array_at):
+        if content["kind"] != _MODEL:
             raise TypeError(content["kind"])
-        return _built(archive, content)
+        return _built(content, array_at)
 
 
 def read_certificate(path: PathLike) -> dict[str, Any]:
     """A model's certificate, without the cost of building the model."""
-    with _opened(path) as (archive, content):
-        return _built(archive, content["fields"]["certificate"])
+    with _opened(path) as (content, array_at):
+        return deserialize(content["fields"]["certificate"], array_at)
 
 
 @contextmanager
-def _opened(path: PathLike) -> Iterator[tuple[zipfile.ZipFile, Any]]:
+def _opened(path: PathLike) -> Iterator[tuple[Any, Callable[[int], np.ndarray]]]:
     name = repr(str(path))
     if not Path(path).is_file():
         raise InputError(f"There is no model file {name}.")
+
+    @cache
+    def array_at(number: int) -> np.ndarray:
+        with archive.open(f"arrays/{number}.npy") as member:
+            return np.lib.format.read_array(member, allow_pickle=False)
+
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
@@ -85,22 +97,30 @@ def _opened(path: PathLike) -> Iterator[tuple[zipfile.ZipFile, Any]]:
             if document["format_version"] > FORMAT_VERSION:
                 raise InputError(
                     f"{name} has format version {document['format_version']}, and Demur "
-                    f"{__version__} reads up to version {FORMAT_VERSION}. Upgrade to a newer Demur."
+                    f"{__version__} reads up to version {FORMAT_VERSION}. {_UPGRADE}"
                 )
-            yield archive, migrated(document["content"], document["format_version"])
-    except InputError:
+            yield migrated(document["content"], document["format_version"]), array_at
+    except (InputError, ImportError, PermissionError):
         raise
-    except _DAMAGE:
+    except UnknownPartError as part:
+        raise InputError(
+            f"{name} is too new: Demur {__version__} does not know its part {part.args[0]!r}. "
+            + _UPGRADE
+        ) from None
+    except MemoryError:
+        raise InputError(f"{name} is damaged, or too large for the memory that is free.") from None
+    except Exception as error:
         raise InputError(
             f"{name} is not a Demur model, or is cut short or damaged. "
             "A model is the file results/NAME/model.demur."
-        ) from None
+        ) from error
 
 
-def _built(archive: zipfile.ZipFile, serialized: Any) -> Any:
-    @cache
-    def array_at(number: int) -> np.ndarray:
-        with archive.open(f"arrays/{number}.npy") as member:
-            return np.lib.format.read_array(member, allow_pickle=False)
+def _built(content: Any, array_at: Callable[[int], np.ndarray]) -> Any:
+    import demur.certified.storage.kinds  # noqa: F401
+    from demur.certified.storage.agreement import check_agreement
 
-    return deserialize(serialized, array_at)
+    built = deserialize(content, array_at)
+    if isinstance(content, dict) and content.get("kind") == _MODEL:
+        check_agreement(built)
+    return built

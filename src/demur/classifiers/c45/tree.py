@@ -13,22 +13,31 @@ from demur.classifiers.c45.walk import EPS, NONE, Columns, Draft
 from demur.tables.encoding.encoded import Encoded
 
 
-@stored("c45-tree")
+@stored("c45-tree", columns="n", thresholds="n", branches="n", children="s", counts="nk")
 @dataclass(frozen=True)
 class Tree:
     """Nodes level by level from the root. A branch that no training row took has no node."""
 
-    columns: Ints
+    columns: np.ndarray
     """The column that each node tests, or -1 in a leaf."""
     thresholds: Floats
     """The largest number that takes branch 0, the rest taking branch 1. NaN for categories."""
-    branches: Ints
+    branches: np.ndarray
     """What leads from the parent to each node: 0, 1 or a category's code, rising among siblings."""
     children: Ints
     """The children of node i are the nodes from `children[i]` to before `children[i + 1]`."""
     counts: Floats
     """Nodes × classes: the weight of the training rows."""
     laplace: bool
+
+    def __post_init__(self) -> None:
+        n_nodes, first, stop = len(self.columns), self.children[:-1], self.children[1:]
+        if len(first) != n_nodes or stop[-1] != n_nodes:
+            raise ValueError("The children are not those of these nodes.")
+        # Each node then has one parent, which comes before it, so that every walk ends.
+        is_sound = (first > np.arange(n_nodes)) & (stop >= first)
+        if not (is_sound & (self.columns >= np.where(stop > first, 0, NONE))).all():
+            raise ValueError("The nodes do not form a tree.")
 
     @classmethod
     def of(cls, draft: Draft, columns: Columns, laplace: bool) -> "Tree":
@@ -54,6 +63,8 @@ class Tree:
         return counts / counts.sum(axis=1, keepdims=True)
 
     def probabilities(self, data: Encoded) -> Floats:
+        if self.columns.max() >= len(data.levels):
+            raise ValueError("The tree tests a column that the rows do not have.")
         result = np.zeros((len(data), self.counts.shape[1]))
         tests = (self.columns, self.thresholds, self.branches, self.children)
         stack = np.empty(len(self.columns), np.int64), np.empty(len(self.columns))

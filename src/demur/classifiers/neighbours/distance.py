@@ -20,7 +20,7 @@ MISSING_LEVEL = -2.0
 LARGEST = 1e150  # its square is still a float
 
 
-@stored("metric")
+@stored("metric", numbers="n", categories="c", medians="n", centres="n", units="n", flagged="f")
 @dataclass(frozen=True)
 class Metric:
     """Turns rows into points: `n_numbers` scaled numbers, then category codes."""

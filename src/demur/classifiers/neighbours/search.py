@@ -28,9 +28,10 @@ Arrays = TypeVar("Arrays", bound=tuple[np.ndarray, ...])
 
 MOST_PAIRS = 2**24  # in one batch, were every query tied with every point
 MOST_QUERIES = 1024
+MOST_ROWS = 2**29  # more than any table in memory has
 
 
-@stored("reference")
+@stored("reference", points="pc", classes="p", counts="p")
 @dataclass(frozen=True)
 class Reference:
     """The training rows as distinct points, each with its class and its number of rows."""
@@ -50,6 +51,8 @@ class Reference:
             raise ValueError("The points, their classes and their counts do not agree.")
         if not 0 <= self.classes.min() <= self.classes.max() < self.n_classes:
             raise ValueError("A point's class is not among the classes.")
+        if self.counts.sum(dtype=np.float64) > MOST_ROWS or not np.isfinite(self.points).all():
+            raise ValueError("The points are not those of a table.")
 
     @classmethod
     def of(cls, data: Encoded, labels: Labels, scale: bool, by_class: bool) -> "Reference":

@@ -13,7 +13,7 @@ from demur.classifiers.prtools.numeric import Discriminant, NumericClassifier, S
 from demur.errors import InputError
 
 
-@stored("merged-classes")
+@stored("merged-classes", merged_into="k", shares="k")
 @dataclass(frozen=True)
 class Merged:
     """A discriminant for which the rare classes are one. They share its posterior by priors."""

@@ -17,7 +17,7 @@ from demur.errors import InputError
 _NETWORKS_KEPT = 4096
 
 
-@stored("network")
+@stored("network", columns="c", lowest="c", ranges="c", weights="w")
 @dataclass(frozen=True)
 class Network:
     columns: Ints
@@ -26,6 +26,11 @@ class Network:
     units: int
     weights: Floats
     """The hidden units' and then the outputs', each with its bias last."""
+
+    def __post_init__(self) -> None:
+        of_outputs = len(self.weights) - self.units * (len(self.columns) + 1)
+        if min(self.units, of_outputs) < 1 or of_outputs % (self.units + 1):
+            raise ValueError("The weights are not those of these units.")
 
     def posteriors(self, x: Floats) -> Floats:
         inputs = _inputs(x[self.columns], self.lowest, self.ranges)

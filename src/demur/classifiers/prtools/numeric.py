@@ -79,7 +79,7 @@ class Sample:
         return [self.standardised.compress(self.y == k, axis=1) for k in range(len(self.counts))]
 
 
-@stored("priors")
+@stored("priors", priors="k")
 @dataclass(frozen=True)
 class Priors:
     """All that can be said without a column that varies, or with a single class."""
@@ -93,7 +93,7 @@ class Priors:
         return self.posteriors(data.values.T).T
 
 
-@stored("linear-discriminant")
+@stored("linear-discriminant", columns="c", centre="c", weights="kc", offsets="k")
 @dataclass(frozen=True)
 class Linear:
     columns: Ints
@@ -108,7 +108,7 @@ class Linear:
         return normalised_sigmoids(scores) if self.logistic else softmax(scores)
 
 
-@stored("numeric-model")
+@stored("numeric-model", present="k")
 @dataclass(frozen=True)
 class NumericModel:
     dense: Dense

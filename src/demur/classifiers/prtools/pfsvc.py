@@ -24,7 +24,7 @@ SAME_ROW = 1e-10
 BLOCK_ROWS = 128
 
 
-@stored("pseudo-fisher")
+@stored("pseudo-fisher", columns="c", rows="cr", weights="kr", offsets="k", multipliers="k")
 @dataclass(frozen=True)
 class PseudoFisher:
     columns: Ints

@@ -10,7 +10,7 @@ from demur.classifiers.prtools.gaussian import RegularisedGaussian, class_covari
 from demur.classifiers.prtools.numeric import Sample, Trainer, softmax
 
 
-@stored("quadratic-discriminant")
+@stored("quadratic-discriminant", columns="c", means="kc", whiteners="kcc", offsets="k")
 @dataclass(frozen=True)
 class Quadratic:
     columns: Ints

@@ -12,7 +12,7 @@ from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
-from demur.classifiers.trees.tree_sum import LEAF, GrownTree, TreeSum
+from demur.classifiers.trees.tree_sum import GrownTree, TreeSum
 from demur.classifiers.validation import validation_splits
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
@@ -24,7 +24,7 @@ _SMALL_TABLE = 3_000
 _COLUMNS_NEVER_SCREENED = 300
 
 
-@stored("boosting")
+@stored("boosting", start="k")
 @dataclass(frozen=True)
 class Boosting:
     inputs: TreeInputs
@@ -119,6 +119,6 @@ def plain_booster(booster: Any, columns: Ints, n_classes: int) -> tuple[Floats, 
 def _plain_tree(nodes: np.ndarray, columns: Ints, label: int, n_classes: int) -> GrownTree:
     is_leaf = nodes["is_leaf"].astype(bool)
     entries = nodes["value"][is_leaf], np.full(is_leaf.sum(), label), np.append(0, is_leaf.cumsum())
-    column = np.where(is_leaf, LEAF, columns[nodes["feature_idx"]])
+    column, children = columns[nodes["feature_idx"]], [nodes["left"], nodes["right"]]
     output = csr_array(entries, (len(nodes), n_classes))
-    return GrownTree(column, nodes["num_threshold"], nodes["left"], nodes["right"], output)
+    return GrownTree.of(is_leaf, column, nodes["num_threshold"], children, output)

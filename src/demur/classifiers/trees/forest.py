@@ -11,7 +11,7 @@ from demur._core.seeds import child_seed, seed_from, stream
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
 from demur.classifiers.base import ProbabilityClassifier
-from demur.classifiers.trees.tree_sum import LEAF, GrownTree, TreeSum
+from demur.classifiers.trees.tree_sum import GrownTree, TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
 from demur.tables.folds import Labels
@@ -71,5 +71,5 @@ def plain_tree(tree: Any, present: Ints, n_classes: int) -> GrownTree:
     output = csr_array(
         (shares.data, present[shares.indices], shares.indptr), (len(is_leaf), n_classes)
     )
-    column = np.where(is_leaf, LEAF, tree.feature)
-    return GrownTree(column, tree.threshold, tree.children_left, tree.children_right, output)
+    children = [tree.children_left, tree.children_right]
+    return GrownTree.of(is_leaf, tree.feature, tree.threshold, children, output)

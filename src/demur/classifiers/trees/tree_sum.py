@@ -1,12 +1,13 @@
-"""Forests and boosted trees as plain arrays, which outlive the library that grew them."""
+"""Forests and boosted trees as arrays, which outlive the library that grew them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
@@ -19,16 +20,42 @@ _ROWS_PER_TASK = 4096
 class GrownTree:
     """Nodes with the root first. A row goes left where its value is at most the threshold."""
 
-    column: Ints
+    column: np.ndarray
     """LEAF for a leaf."""
     threshold: Floats
-    left: Ints
-    right: Ints
+    children: np.ndarray
     output: csr_array
     """Nodes × classes: what a leaf adds. Empty for the other nodes."""
 
+    @classmethod
+    def of(
+        cls,
+        is_leaf: Bools,
+        column: Ints,
+        threshold: Floats,
+        children: list[Ints],
+        output: csr_array,
+    ) -> "GrownTree":
+        """In new arrays: a view would keep all of scikit-learn's tree, nodes × classes, alive."""
+        steps = (np.array(children) - np.arange(len(is_leaf))) * ~is_leaf
+        return cls(
+            np.where(is_leaf, LEAF, column).astype(np.int32),
+            np.where(is_leaf, 0, threshold),
+            steps.T.astype(np.int32, order="C"),
+            output,
+        )
 
-@stored("tree-sum")
+
+@stored(
+    "tree-sum",
+    roots="t",
+    column="n",
+    threshold="n",
+    children="nb",
+    output_counts="n",
+    output_classes="e",
+    output_values="e",
+)
 @dataclass(frozen=True)
 class TreeSum:
     """The nodes of many trees end to end, and their leaves' outputs as a sparse matrix."""
@@ -43,18 +70,30 @@ class TreeSum:
     output_classes: np.ndarray
     output_values: np.ndarray
 
+    def __post_init__(self) -> None:
+        ends = np.append(self.roots[1:], len(self.column))
+        if self.roots[0] != 0 or self.column.min() < LEAF or self.children.shape[1] != 2:
+            raise ValueError("The nodes do not form trees.")
+        # Each child comes after its parent in the same tree, so that every walk ends in a leaf.
+        room = ends.repeat(ends - self.roots) - np.arange(len(self.column))
+        for steps in self.children.T:
+            if (((steps < 1) & (self.column != LEAF)) | (steps >= room)).any():
+                raise ValueError("The nodes do not form trees.")
+        counts, classes = self.output_counts, self.output_classes
+        if counts.min() < 0 or counts.sum() != len(classes):
+            raise ValueError("The outputs are not those of these leaves.")
+        if not 0 <= classes.min(initial=0) <= classes.max(initial=0) < self.n_classes:
+            raise ValueError("An output's class is not among the classes.")
+
     @classmethod
     def of(cls, trees: Sequence[GrownTree]) -> "TreeSum":
-        column = np.concatenate([tree.column for tree in trees])
-        splits = column != LEAF
-        children = [np.stack([t.left, t.right]) - np.arange(len(t.left)) for t in trees]
         output = vstack([tree.output for tree in trees], format="csr")
         return cls(
             output.shape[1],
             np.cumsum([0, *(len(tree.column) for tree in trees[:-1])], dtype=np.int32),
-            column.astype(np.int32),
-            np.where(splits, np.concatenate([tree.threshold for tree in trees]), 0),
-            np.ascontiguousarray((np.hstack(children) * splits).T, dtype=np.int32),
+            np.concatenate([tree.column for tree in trees]),
+            np.concatenate([tree.threshold for tree in trees]),
+            np.concatenate([tree.children for tree in trees]),
             np.diff(output.indptr).astype(np.int32),
             output.indices.astype(np.int32),
             output.data.astype(np.float32),
@@ -62,10 +101,11 @@ class TreeSum:
 
     def total(self, numbers: Floats) -> Floats:
         """Rows × classes: the sum of the leaves that each row reaches."""
+        if numbers.shape[1] < self._width:
+            raise ValueError("The trees test a column that the rows do not have.")
         totals = np.zeros((len(numbers), self.n_classes))
         nodes = self.roots, self.column, self.threshold, self.children
-        outputs = self.output_counts.cumsum(dtype=np.int64), self.output_counts
-        leaves = *outputs, self.output_classes, self.output_values
+        leaves = self._output_ends, self.output_counts, self.output_classes, self.output_values
 
         def add_up(start: int) -> None:
             rows = slice(start, start + _ROWS_PER_TASK)
@@ -74,6 +114,14 @@ class TreeSum:
 
         thread_map(add_up, range(0, len(numbers), _ROWS_PER_TASK))
         return totals
+
+    @cached_property
+    def _width(self) -> int:
+        return int(self.column.max()) + 1
+
+    @cached_property
+    def _output_ends(self) -> Ints:
+        return self.output_counts.cumsum(dtype=np.int64)
 
 
 @kernel(boundscheck=True)

@@ -16,7 +16,7 @@ FENCE = 1.5
 """Tukey's: so many interquartile ranges beyond the quartiles."""
 
 
-@stored("member-view")
+@stored("member-view", limits="ec", sides="ks")
 @dataclass(frozen=True)
 class View:
     """A member's ranges and its split of the classes. Without them it changes nothing."""
