@@ -16,6 +16,7 @@ from demur.methods.compare.scoring import (
 )
 from demur.methods.prepare import Prepared
 from demur.tables.folds import Labels
+from demur.tables.preprocessor import Features
 
 SEED, INNER_FOLDS = 7, 3
 
@@ -24,7 +25,9 @@ def prepared_of(features, truth, groups=None, times=None):
     """Row numbers have gaps, as where some rows of a file have no class."""
     classes, y = np.unique(truth, return_inverse=True)
     labels = Labels(y, len(classes), groups, times)
-    return Prepared(features, 2 * np.arange(len(y)), tuple(map(str, classes)), labels)
+    return Prepared(
+        Features.as_typed(features), 2 * np.arange(len(y)), tuple(map(str, classes)), labels
+    )
 
 
 def compare(

@@ -227,10 +227,11 @@ def test_two_columns_that_give_the_target_away_together_are_named(callouts):
     assert "'to_garage' and 'to_home' give the target away" in warning
 
 
-def test_numbered_columns_are_matched_by_position(callouts):
+def test_numbered_columns_are_matched_by_number_and_arrays_by_position(callouts):
     X, y = callouts(300, seed=0)
-    model = CertifiedClassifier("nb", 0.7).fit(X.set_axis(range(4), axis=1), y)
-    assert model.decide(X.set_axis([0, 1, 2, 5], axis=1)).equals(model.decide(X.to_numpy()))
+    X = X.set_axis(range(4), axis=1)
+    model = CertifiedClassifier("nb", 0.7).fit(X, y)
+    assert model.decide(X[[3, 1, 0, 2]]).equals(model.decide(X.to_numpy()))
 
 
 def test_columns_are_matched_by_name(certified, callouts):

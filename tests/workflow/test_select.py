@@ -18,6 +18,7 @@ from demur.reports.ruta.system import system_figure
 from demur.selection.mcss import MCSSClassifier
 from demur.settings.select import DIMENSIONS, SelectSettings
 from demur.tables.folds import Labels
+from demur.tables.preprocessor import Features
 
 IRIS = Path(__file__).parents[2] / "data" / "iris.csv"
 SMALL = {"classifiers": ["ldc", "qdc"], "population": 3, "generations": 4, "outer_folds": 2}
@@ -26,7 +27,12 @@ DESIGNS = ["SB", "MCSS-1D", "MCSS-3D", "no-search", "greedy"]
 
 
 def prepared(features, y, **ties):
-    return Prepared(pd.DataFrame(features), np.arange(len(y)), ("a", "b"), Labels(y, 2, **ties))
+    return Prepared(
+        Features.as_typed(pd.DataFrame(features)),
+        np.arange(len(y)),
+        ("a", "b"),
+        Labels(y, 2, **ties),
+    )
 
 
 def gathered(table, *batches, **settings):
@@ -131,7 +137,9 @@ def test_greedy_can_be_turned_off_and_changes_no_other_design(noise):
 def test_the_dimensions_show_in_the_results_and_cost_no_held_out_row():
     random, y = np.random.default_rng(0), np.arange(90) % 3
     features = pd.DataFrame(random.standard_t(2, (90, 2)) + y[:, None], columns=["u", "v"])
-    table = Prepared(features, 1000 + np.arange(90), ("a", "b", "c"), Labels(y, 3))
+    table = Prepared(
+        Features.as_typed(features), 1000 + np.arange(90), ("a", "b", "c"), Labels(y, 3)
+    )
     results = gathered(table, [0], dimensions=DIMENSIONS, density=0.7, generations=0, population=1)
     assert (results.folds.groupby("design").rows.sum() == 90).all()
     members = {s["design"]: pd.DataFrame(s["members"]) for s in results.systems}

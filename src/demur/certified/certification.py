@@ -29,8 +29,8 @@ from demur.settings.certify import Promise
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Cases
 from demur.tables.encoding.encoded import Encoded
-from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
+from demur.tables.frames import Layout
 from demur.tables.preprocessor import Preprocessor
 
 
@@ -46,6 +46,8 @@ class Certification:
     holdout: float
     mondrian: bool
     seed: int
+    caller: Layout | None = None
+    """Of the table, if it came through Python."""
 
     @classmethod
     def of(
@@ -71,9 +73,8 @@ class Certification:
     @cached_property
     def training(self) -> Training:
         rest, classes = self.division.rest, list(map(str, self.classes))
-        return Training.of(
-            self.cells.iloc[rest], self.labels.take(rest), classes, self.settings, self.seed
-        )
+        cells, labels = self.cells.iloc[rest], self.labels.take(rest)
+        return Training.of(cells, labels, classes, self.settings, self.seed, self.caller)
 
     def shortfall(self, promise: Promise) -> str | None:
         return shortfall(self.labels, len(self.division.tested), promise)
@@ -99,7 +100,7 @@ class Certification:
         familiarity = Familiarity.fit(self._encoded, training.splits())
         facts = {"shortfall": self.shortfall(promise), "earlier_attempts": earlier_attempts}
         untested = CertifiedModel(
-            preprocessor=Preprocessor(training.schema, self._encoder, training.source),
+            preprocessor=self._preprocessor,
             familiarity=familiarity,
             trained=training.trained,
             classifier=classifier,
@@ -116,12 +117,12 @@ class Certification:
         return issue(untested, plan.chosen, promise, judged, self.labels.take(tested), has_twin)
 
     @cached_property
-    def _encoder(self) -> Encoder:
+    def _preprocessor(self) -> Preprocessor:
         return self.training.encoder()
 
     @cached_property
     def _encoded(self) -> Encoded:
-        return self.training.encoded(self._encoder)
+        return self.training.encoded(self._preprocessor)
 
     def _background(self, classifier: Any) -> dict[str, Any]:
         training = self.training

@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch, check_consistent_length
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
 from demur._core.arrays import Ints
@@ -18,12 +19,12 @@ from demur.certified.certification import Certification
 from demur.certified.choosing.race import run_race
 from demur.certified.model import CertifiedModel
 from demur.certified.storage.archive import read_model, write_archive
-from demur.classifiers.base import TableEstimator, checked_table
+from demur.classifiers.base import TableEstimator
 from demur.errors import InputError
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
 from demur.tables.dataset import group_codes, repeated_records, time_ranks
-from demur.tables.folds import Labels
+from demur.tables.frames import Layout
 from demur.tables.parsing.spelling import find_column
 
 
@@ -99,14 +100,22 @@ class CertifiedClassifier(TableEstimator):
         method = "auto" if self.estimator is None else self.estimator
         if isinstance(method, str):
             CertifySettings.parse({"method": method})
-        table, codes = self._training_rows(X, y)
-        check_consistent_length(codes, groups, time)
-        cells, seed = _as_cells(table), seed_from(self.random_state)
-        settings = _table_settings(cells, y, groups, self.given)
-        labels = Labels(codes, len(self.classes_), _groups(groups), _times(time, settings))
+        table, layout, labels = self._training_rows(X, y)
+        check_consistent_length(labels.y, groups, time)
+        cells, seed = layout.cells(table).reset_index(drop=True), seed_from(self.random_state)
+        settings = _table_settings(cells, layout, y, groups, self.given)
+        labels = replace(labels, groups=_groups(groups), times=_times(time, settings))
         classes, repeats = tuple(self.classes_.tolist()), repeated_records(cells, "", settings)
         work = Certification(
-            cells, labels, classes, repeats, settings, promise.holdout, promise.mondrian, seed
+            cells,
+            labels,
+            classes,
+            repeats,
+            settings,
+            promise.holdout,
+            promise.mondrian,
+            seed,
+            layout,
         )
         if too_few := work.shortfall(promise):
             warnings.warn(too_few, stacklevel=2)
@@ -146,13 +155,8 @@ class CertifiedClassifier(TableEstimator):
     def _cells(self, X: Any) -> pd.DataFrame:
         """Named columns are matched by name, and others by position."""
         check_is_fitted(self)
-        if _has_names(X):
-            return X
-        table = checked_table(X)
-        validate_data(self, table, reset=False, skip_check_array=True)
-        return pd.DataFrame(table).set_axis(
-            [c.name for c in self.model_.preprocessor.schema.columns], axis=1
-        )
+        layout = self.model_.preprocessor.layout
+        return layout.cells(self._checked(X, layout))
 
 
 def load(path: PathLike) -> CertifiedClassifier:
@@ -169,29 +173,28 @@ def load(path: PathLike) -> CertifiedClassifier:
         random_state=certificate["seed"],
     )
     loaded.classes_ = np.array(model.classes)
-    loaded.n_features_in_ = len(model.preprocessor.schema.columns)
+    loaded._name_features(model.preprocessor.layout)
+    if source := model.preprocessor.given:
+        names = source.schema.features
+        loaded.given = names[0] if len(names) == 1 else list(names)
     return loaded._holding(model)
 
 
-def _has_names(table: Any) -> bool:
-    return isinstance(table, pd.DataFrame) and any(isinstance(name, str) for name in table.columns)
-
-
-def _as_cells(table: pd.DataFrame | np.ndarray) -> pd.DataFrame:
-    """Columns without names are numbered from 1, like those of a file without a header."""
-    cells = pd.DataFrame(table)
-    if not _has_names(table):
-        cells = cells.set_axis(range(1, cells.shape[1] + 1), axis=1)
-    return cells.rename(columns=str).reset_index(drop=True)
-
-
-def _table_settings(cells: pd.DataFrame, y: Any, groups: Any, given: Any) -> TableSettings:
+def _table_settings(
+    cells: pd.DataFrame, layout: Layout, y: Any, groups: Any, given: Any
+) -> TableSettings:
     """A named series lends its name, by which `demur audit` later finds that column."""
     target, group = (getattr(column, "name", None) for column in (y, groups))
-    settings = {"target": "class" if target is None else str(target), "group": group and str(group)}
+    target = None if target == "" else target  # as polars leaves a series unnamed
+    settings: dict[str, Any] = {
+        "target": "class" if target is None else str(target),
+        "group": group and str(group),
+    }
     names = [given] if isinstance(given, str | int) else given or ()
     if names:
         settings["given"] = [find_column(str(name), cells, "given") for name in names]
+    if layout.flat and cells.iloc[:, 0].nunique() > len(cells) / 2:  # however short, no identifiers
+        settings["text"] = list(layout.names)
     return TableSettings.parse(settings)
 
 

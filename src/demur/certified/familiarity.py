@@ -31,8 +31,8 @@ class Familiarity:
         """`splits` show how often a level is new: to other groups or later rows, where set."""
         new = np.vstack([_new_levels(data, split) for split in splits])
         often_new = new.sum(axis=0) >= max(2, _OFTEN * len(new))
-        usual = np.quantile(new[:, often_new].sum(axis=1), 1 - _OFTEN, method="higher")
-        most_new = max(1, min(int(usual), int(data.categorical.sum()) - 1))
+        usual, rare = (_usual_count(flags[:, often_new]) for flags in (new, data.unseen))
+        most_new = max(1, rare, min(usual, int(data.categorical.sum()) - 1))
         empty = np.isnan(data.values).any(axis=0) | data.prescaled
         return cls(*_plausible_ranges(data), empty, often_new, most_new)
 
@@ -56,12 +56,17 @@ class Familiarity:
         return reasons
 
 
+def _usual_count(flags: Bools) -> int:
+    return int(np.quantile(flags.sum(axis=1), 1 - _OFTEN, method="higher"))
+
+
 def _new_levels(data: Encoded, split: Split) -> Bools:
     train, test = split
     new = np.zeros((len(test), len(data.levels)), bool)
     for column in np.flatnonzero(data.categorical):
         slots = data.slots(column)
         seen = np.bincount(slots[train], minlength=data.levels[column] + 2) > 0
+        seen[0] = False  # a level too rare to be stored will be new in service
         seen[-1] = True  # a gap is not a new level
         new[:, column] = ~seen[slots[test]]
     return new

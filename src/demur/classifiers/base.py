@@ -1,18 +1,23 @@
 """What all of Demur's estimators share: scikit-learn's interface around a pure `learn`."""
 
+from collections.abc import Iterator
 from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats
+from demur.errors import InputError, listed
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
+from demur.tables.frames import Layout, Table, as_table
+from demur.tables.preprocessor import Features, Preprocessor
 
 
 class ProbabilityModel(Protocol):
@@ -32,37 +37,61 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the rows of `X`, an array or a data frame, and their classes `y`."""
-        table, codes = self._training_rows(X, y)
-        self.encoder_ = Encoder.fit(table)
-        self.model_ = self.learn(self.encoder_.transform(table), Labels(codes, len(self.classes_)))
+        self.model_ = self.learn(*self._learning(X, y))
         return self
 
-    def _training_rows(self, X: Any, y: Any) -> tuple[Any, Ints]:
-        """The checked table and the class codes. Sets `classes_` and the features' names."""
-        table = checked_table(X)
-        validate_data(self, table, y, skip_check_array=True)
-        codes, distinct = pd.factorize(
-            y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
-        )
+    @property
+    def encoder_(self) -> Encoder:
+        return self.preprocessor_.encoder
+
+    def _learning(self, X: Any, y: Any) -> tuple[Encoded, Labels]:
+        """What `learn` takes. Fits `preprocessor_`."""
+        table, layout, labels = self._training_rows(X, y)
+        features = Features.as_typed(_array_or_cells(table, layout), layout)
+        self.preprocessor_: Preprocessor = features.preprocessor()
+        return features.encoded(self.preprocessor_), labels
+
+    def _training_rows(self, X: Any, y: Any) -> tuple[Any, Layout, Labels]:
+        """The table, its layout and its classes. Sets `classes_` and the features' names."""
+        outside = list(outside_estimators(self))
+        table = as_table(X, accept_sparse=bool(outside))
+        if 0 in table.shape:
+            check_array(np.empty(table.shape), input_name="X")
+        layout = Layout.of(X, table)
+        validate_data(self, np.empty((0, layout.width)), y, skip_check_array=True)
+        self._name_features(layout)
+        codes, distinct = _distinct_classes(y)
         check_consistent_length(table, codes)
-        if missing := (codes < 0).sum():
-            raise ValueError(f"Input y contains NaN: {missing} row(s) have no class. Drop them.")
-        distinct = column_or_1d(distinct)
-        # Each label twice, or scikit-learn takes so many distinct ones for a regression target.
-        check_classification_targets(distinct.repeat(2))
-        self.classes_, order = np.unique(distinct, return_inverse=True)
-        return table, order[codes]
+        frozen = [_frozen_classes(e, distinct) for e in outside if isinstance(e, FrozenEstimator)]
+        self.classes_, order = np.unique(np.concatenate([distinct, *frozen]), return_inverse=True)
+        labels = Labels(order[codes], len(self.classes_), None, None, self.classes_, bool(frozen))
+        return table, layout, labels
+
+    def _name_features(self, layout: Layout) -> None:
+        self.n_features_in_ = layout.width
+        if not layout.flat and all(isinstance(label, str) for label in layout.labels):
+            self.feature_names_in_ = np.array(layout.labels, object)
+
+    def _checked(self, X: Any, layout: Layout) -> Any:
+        """`X` as a table, with as many columns as in training unless they go by name."""
+        table = as_table(X, accept_sparse=layout.library == "scipy")
+        if not layout.goes_by_name(table):
+            validate_data(self, table, reset=False, skip_check_array=True)
+        return table
 
     def _encode(self, X: Any) -> Encoded:
         check_is_fitted(self)
-        table = checked_table(X)
-        validate_data(self, table, reset=False, skip_check_array=True)
-        return self.encoder_.transform(table)
+        layout = self.preprocessor_.layout
+        table = self._checked(X, layout)
+        if not table.shape[0]:
+            check_array(np.empty(table.shape), input_name="X")
+        return self.preprocessor_.transform(_array_or_cells(table, layout))[0]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         tags.input_tags.string = True
+        tags.input_tags.sparse = any(True for _ in outside_estimators(self))
         return tags
 
 
@@ -80,10 +109,41 @@ class ProbabilityClassifier(TableEstimator):
         return self.classes_[best]
 
 
-def checked_table(X: Any) -> pd.DataFrame | np.ndarray:
-    """A data frame as it is, or a two-dimensional array."""
-    if isinstance(X, pd.DataFrame) and X.size:
-        return X
-    if isinstance(X, list | tuple):
-        X = np.array(X, dtype=object)  # else one text cell would turn every number into text
-    return check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+def outside_estimators(setting: Any) -> Iterator[Any]:
+    """The estimators of other libraries that one of Demur's wraps."""
+    if isinstance(setting, TableEstimator):
+        setting = [value for name, value in vars(setting).items() if not name.endswith("_")]
+    if isinstance(setting, list | tuple):
+        for part in setting:
+            yield from outside_estimators(part)
+    elif hasattr(setting, "fit"):
+        yield setting
+
+
+def _array_or_cells(table: Any, layout: Layout) -> Table:
+    is_array = isinstance(table, np.ndarray) and layout.library != "scipy"
+    return table if is_array else layout.cells(table)
+
+
+def _distinct_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's position among the classes, and those in the plain type that they have."""
+    codes, distinct = pd.factorize(y if isinstance(y, pd.Series) else column_or_1d(y, warn=True))
+    if missing := (codes < 0).sum():
+        raise ValueError(f"Input y contains NaN: {missing} row(s) have no class. Drop them.")
+    distinct = np.asarray(distinct)
+    if distinct.dtype == object:
+        distinct = pd.Series(distinct).infer_objects().to_numpy()
+    # Each label twice, or scikit-learn takes so many distinct ones for a regression target.
+    check_classification_targets(distinct.repeat(2))
+    return codes, distinct
+
+
+def _frozen_classes(frozen: FrozenEstimator, classes: np.ndarray) -> np.ndarray:
+    """Those that it knows beside `classes`."""
+    known, here = np.asarray(getattr(frozen, "classes_", classes)).tolist(), set(classes.tolist())
+    others = [label for label in known if label not in here]
+    if len(others) == len(known):
+        raise InputError(
+            f"The frozen estimator answers {listed(known)}, but y holds {listed(classes.tolist())}."
+        )
+    return np.array(others, classes.dtype if not others or classes.dtype == object else None)

@@ -14,21 +14,23 @@
 """
 
 import json
+import re
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Ints
 from demur._core.files import PathLike, read_json, write_frame, write_json
 from demur.errors import InputError, listed
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Cases, load_cases
 from demur.tables.encoding.encoded import Encoded
-from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
 from demur.tables.given import Given
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import as_text
+from demur.tables.preprocessor import Features
 
 _ROLE_REASONS = {
     "ignored": "as set",
@@ -42,19 +44,19 @@ _ROLE_REASONS = {
 class Prepared:
     """A study's typed features, for the analyses that see every row."""
 
-    features: pd.DataFrame
+    table: Features
     rows: Ints
     """Each case's position among the table's data rows."""
     classes: tuple[str, ...]
     labels: Labels
-    text: tuple[str, ...] = ()
-    """The features that are free text."""
-    given: Floats | None = None
+
+    @property
+    def features(self) -> pd.DataFrame:
+        return self.table.typed
 
     def encoded(self, train: Ints) -> Encoded:
         """All rows, encoded by what the training rows alone show."""
-        encoder = Encoder.fit(self.features.iloc[train], self.text)
-        return replace(encoder.transform(self.features), given=self.given)
+        return self.table.encoded(self.table.take(train).preprocessor())
 
 
 def checked_schema(cases: Cases, settings: TableSettings) -> Schema:
@@ -105,11 +107,15 @@ def load_prepared_cases(cases_path: PathLike, table_path: PathLike) -> Cases:
 def load_prepared(cases_path: PathLike, table_path: PathLike) -> Prepared:
     cases = load_prepared_cases(cases_path, table_path)
     settings = TableSettings(**read_json(table_path)["settings"])
-    schema = Schema.infer(cases.cells, settings)
-    features = schema.parse(cases.cells, settings).features
-    source = Given.of(cases.cells, schema, cases.classes, settings)
-    given = None if source is None else source.read(cases.cells, settings)
-    return Prepared(features, cases.rows, cases.classes, cases.labels, schema.text, given)
+    table = Features.parse(cases.cells, cases.classes, settings)
+    labels = replace(cases.labels, names=_as_typed(cases.classes))
+    return Prepared(table, cases.rows, cases.classes, labels)
+
+
+def _as_typed(classes: tuple[str, ...]) -> np.ndarray:
+    """As a plug-in's settings name them, where 1 is a number."""
+    are_whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", name) for name in classes)
+    return np.array(classes, np.int64 if are_whole else object)
 
 
 def _stored(cases: Cases) -> pd.DataFrame:

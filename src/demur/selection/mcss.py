@@ -15,7 +15,6 @@ from demur.selection.designs import DESIGNS, Found, Generation, Problem
 from demur.selection.system import SystemModel
 from demur.settings.select import PAPER_CLASSIFIERS, SearchSettings, SelectSettings
 from demur.tables.encoding.encoded import Encoded
-from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
 
 
@@ -139,10 +138,7 @@ class MCSSClassifier(ProbabilityClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Search for the best system on the rows of `X` and their classes `y`, and train it."""
-        table, codes = self._training_rows(X, y)
-        self.encoder_ = Encoder.fit(table)
-        data, labels = self.encoder_.transform(table), Labels(codes, len(self.classes_))
-        self.model_, found, problem = self._search(data, labels)
+        self.model_, found, problem = self._search(*self._learning(X, y))
         self.best_error_, self.combiner_ = found.error, found.system.combiner
         self.history_ = pd.DataFrame(found.history, columns=Generation._fields)
         self.history_.index.name = "generation"

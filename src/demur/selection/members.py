@@ -6,7 +6,6 @@ from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from sklearn.utils import _safe_indexing
 
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import child_seed
@@ -146,9 +145,7 @@ def _narrowed(data: Encoded, columns: Ints, foreign: bool) -> Encoded:
     narrowed = data.columns(columns)
     if not foreign or data.origin is None:
         return narrowed
-    table, rows = data.origin
-    features = np.unique(narrowed.source)
-    return replace(narrowed, origin=(_safe_indexing(table, features, axis=1), rows))
+    return replace(narrowed, origin=data.origin.narrowed(np.unique(narrowed.source)))
 
 
 @cache

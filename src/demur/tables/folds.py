@@ -1,6 +1,6 @@
 """Which rows train and which are tested."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,10 @@ class Labels:
     groups: Ints | None = None
     times: Ints | None = None
     """Any integers in the order of time."""
+    names: np.ndarray | None = None
+    """The classes as the caller has them, for an outside estimator."""
+    pretrained: bool = False
+    """A frozen estimator may answer with a class that has no row here."""
 
     def __len__(self) -> int:
         return len(self.y)
@@ -32,7 +36,7 @@ class Labels:
 
     def take(self, rows: Ints | Bools | slice) -> "Labels":
         groups, times = (None if v is None else v[rows] for v in (self.groups, self.times))
-        return Labels(self.y[rows], self.n_classes, groups, times)
+        return replace(self, y=self.y[rows], groups=groups, times=times)
 
 
 def assign_folds(labels: Labels, n_folds: int, seed: int) -> Ints:

@@ -1,20 +1,31 @@
 """The one fitted way from cells to numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from demur._core.arrays import Floats, Ints
 from demur._core.files import PathLike
 from demur._core.serialization import stored
+from demur.errors import InputError
 from demur.progress import log
 from demur.settings.table import FileSettings
-from demur.tables.encoding.encoded import Encoded
-from demur.tables.encoding.encoder import Encoder
+from demur.tables.encoding.encoded import Encoded, Origin
+from demur.tables.encoding.encoder import Encoder, is_numeric, typed_frame
+from demur.tables.frames import SPARSE_ROW, Layout, Table
 from demur.tables.given import Given
 from demur.tables.io.reading import iter_cells
+from demur.tables.parsing.columns import Column
 from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.spelling import Distinct
+from demur.tables.privacy import FEWEST_ROWS, records_of, without_rare_levels
+
+_FEWEST_TEXTS = 20
 
 
 @stored("preprocessor")
@@ -23,6 +34,14 @@ class Preprocessor:
     schema: Schema
     encoder: Encoder
     given: Given | None
+    caller: Layout | None = None
+    """Of the table that came through Python. None for a file."""
+    parses: bool = True
+    """False where the cells' own types are taken at their word, and every column is a feature."""
+
+    @cached_property
+    def layout(self) -> Layout:
+        return self.caller or Layout.named(tuple(column.name for column in self.schema.columns))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -43,11 +62,112 @@ class Preprocessor:
         return cells
 
     def transform(
-        self, cells: pd.DataFrame, settings: FileSettings | None = None
+        self, cells: Table, settings: FileSettings | None = None
     ) -> tuple[Encoded, np.ndarray]:
         """The encoded rows, and per row why a value could not be read, or an empty text."""
-        parsed = self.schema.parse(cells, settings)
-        data = self.encoder.transform(parsed.features)
-        if self.given:
-            data = replace(data, given=self.given.read(cells, settings))
-        return data, parsed.problems
+        if self.parses:
+            parsed = self.schema.parse(cells, settings)
+            features, problems = parsed.features, parsed.problems
+        else:
+            features, problems = _arranged(cells, self.layout), np.full(len(cells), "", object)
+        given = self.given.read(cells, settings) if self.given else None
+        return self.encode(features, cells, given), problems
+
+    def encode(self, features: Table, cells: Table, given: Floats | None) -> Encoded:
+        """Of a file, an outside estimator gets the typed features, and else the caller's cells."""
+        origin = Origin(cells if self.caller else features, *self._shown, np.arange(len(cells)))
+        return replace(self.encoder.transform(features), origin=origin, given=given)
+
+    @cached_property
+    def _shown(self) -> tuple[Layout, Ints]:
+        """The layout that an outside estimator sees, and the features' positions in it."""
+        features = self.schema.features
+        layout = self.caller or Layout(features, len(features))
+        used = set(features)
+        return layout, np.flatnonzero([name in used for name in layout.names])
+
+
+@dataclass(frozen=True)
+class Features:
+    """Past rows, typed once, so that each training part of them can fit its own preprocessor."""
+
+    schema: Schema
+    typed: Table
+    cells: Table
+    caller: Layout | None = None
+    parses: bool = True
+    source: Given | None = None
+    given: Floats | None = None
+    records: Ints | None = None
+    """Where rare categories and words are not to be stored: a number that copies share."""
+
+    @classmethod
+    def parse(
+        cls,
+        cells: pd.DataFrame,
+        classes: Sequence[str],
+        settings: Any,
+        caller: Layout | None = None,
+        private: Ints | None = None,
+    ) -> "Features":
+        """`private` is the rows' classes, if what only a row or two had must not be stored."""
+        known = cells.drop(columns=SPARSE_ROW, errors="ignore")
+        schema, records = Schema.infer(known, settings), None
+        if private is not None:
+            records = records_of(known, schema, private)
+            schema = without_rare_levels(schema, _once_each(known, records))
+        source = Given.of(cells, schema, classes, settings)
+        given = None if source is None else source.read(cells, settings)
+        typed = schema.parse(cells, settings).features
+        return cls(schema, typed, cells, caller, True, source, given, records)
+
+    @classmethod
+    def as_typed(cls, cells: Table, caller: Layout | None = None) -> "Features":
+        """Every column, as the type that it has. Only whether words are free text is inferred."""
+        caller = caller or Layout.of(cells)
+        typed = _arranged(cells, caller)
+        if is_numeric(typed):
+            kinds = ["number"] * len(caller.names)
+        else:
+            kinds = [_kind_by_type(column) for _, column in typed_frame(typed).items()]
+        columns = map(Column, caller.names, kinds, ["as typed"] * len(kinds))
+        return cls(Schema(tuple(columns)), typed, cells, caller, parses=False)
+
+    def take(self, rows: Ints) -> "Features":
+        parts = {name: getattr(self, name) for name in ("typed", "cells", "given", "records")}
+        taken = {name: part.take(rows, axis=0) for name, part in parts.items() if part is not None}
+        return replace(self, **taken)
+
+    def preprocessor(self) -> Preprocessor:
+        """Fitted on all of these rows."""
+        typed, fewest_rows = self.typed, 1
+        if self.records is not None:
+            typed, fewest_rows = _once_each(typed, self.records), FEWEST_ROWS
+        text: Sequence[Any] = self.schema.text
+        if isinstance(typed, np.ndarray):
+            text = [n for n, column in enumerate(self.schema.columns) if column.kind == "text"]
+        encoder = Encoder.fit(typed, text, fewest_rows)
+        return Preprocessor(self.schema, encoder, self.source, self.caller, self.parses)
+
+    def encoded(self, preprocessor: Preprocessor) -> Encoded:
+        return preprocessor.encode(self.typed, self.cells, self.given)
+
+
+def _arranged(cells: Table, layout: Layout) -> Table:
+    return layout.arranged(cells) if isinstance(cells, pd.DataFrame) else cells
+
+
+def _once_each(table: pd.DataFrame, records: Ints) -> pd.DataFrame:
+    is_copy = pd.Index(records).duplicated()
+    return table[~is_copy] if is_copy.any() else table
+
+
+def _kind_by_type(column: pd.Series) -> Any:
+    if column.dtype.kind in "iufmM":
+        return "date" if column.dtype.kind == "M" else "number"
+    is_words = pd.api.types.infer_dtype(column.dropna()) == "string"
+    if is_words and len(Distinct.of(column).texts) >= _FEWEST_TEXTS:
+        with suppress(InputError):  # numbers or dates that read two ways, and so no text
+            if Schema.infer(column.to_frame("words")).text:
+                return "text"
+    return "category"

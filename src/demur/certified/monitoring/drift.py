@@ -72,7 +72,7 @@ def _values_to_ask(training: Encoded, column: int) -> Floats:
     known = training.values[~np.isnan(training.values[:, column]), column]
     if not training.categorical[column]:
         return np.append(np.unique(np.quantile(known, _CUTS)) if len(known) else [], np.nan)
-    counts = np.bincount(known.astype(np.int64))
+    counts = np.bincount(known[known != UNSEEN].astype(np.int64))
     return np.append(np.argsort(-counts, kind="stable")[:_MOST_LEVELS], [UNSEEN, np.nan])
 
 

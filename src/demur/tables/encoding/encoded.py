@@ -4,10 +4,44 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
+from demur.errors import InputError
+from demur.tables.frames import Layout, Table
 
 UNSEEN = -1.0
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The caller's table, for an outside estimator that reads it for itself."""
+
+    table: Table
+    layout: Layout
+    features: Ints
+    """Per feature: its position among the layout's columns."""
+    rows: Ints
+    kept: Ints | None = None
+    """The only columns to show, if not all."""
+
+    def narrowed(self, features: Ints) -> "Origin":
+        if self.layout.is_folded:
+            raise InputError(
+                f"Cannot select among the {self.layout.width:,} columns of a sparse matrix. "
+                "Make it dense, or reduce it first."
+            )
+        return replace(self, kept=self.features[features])
+
+    def own(self, numbers: dict[int, Floats] | None = None) -> Any:
+        """These rows in the caller's form, with `numbers` in place of the features they name."""
+        cells = self.table
+        if isinstance(cells, np.ndarray):
+            cells = pd.DataFrame(cells, columns=self.layout.names, copy=False)
+        cells = cells.iloc[self.rows]
+        for feature, values in (numbers or {}).items():
+            cells.isetitem(self.layout.positions(cells)[self.features[feature]], values)
+        return self.layout.own(cells, self.kept)
 
 
 @dataclass(frozen=True)
@@ -21,9 +55,8 @@ class Encoded:
     """Per column: the feature (column of the user's table) that it was made from."""
     prescaled: Bools
     """Per column: a number that already has its weight in distances, and is not standardised."""
-    origin: tuple[Any, Ints] | None = field(default=None, repr=False)
-    """The user's table and these rows' positions in it, for estimators that encode for
-    themselves. None once the columns no longer mirror that table."""
+    origin: Origin | None = field(default=None, repr=False)
+    """None once the columns no longer mirror the caller's table."""
     given: Floats | None = None
     """Rows × classes: what an outside source answered, or NaN. It is a base, and no feature."""
 
@@ -52,7 +85,7 @@ class Encoded:
         return np.nan_to_num(self.values[:, column], nan=self.levels[column]).astype(np.int64) + 1
 
     def take(self, rows: Ints | Bools | slice) -> "Encoded":
-        origin = self.origin and (self.origin[0], self.origin[1][rows])
+        origin = self.origin and replace(self.origin, rows=self.origin.rows[rows])
         given = None if self.given is None else self.given[rows]
         return replace(self, values=self.values[rows], origin=origin, given=given)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,9 @@ from demur.errors import InputError
 from demur.tables.encoding.dates import Cycles
 from demur.tables.encoding.encoded import UNSEEN, Encoded
 from demur.tables.encoding.text import Topics
+from demur.tables.frames import Table
 from demur.tables.parsing.spelling import spelled
 
-Table: TypeAlias = pd.DataFrame | np.ndarray
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 _DATES = ("datetime64", "datetime", "date")
 
@@ -30,10 +30,10 @@ class Categories:
     width = 1
 
     @classmethod
-    def fit(cls, column: pd.Series) -> "Categories":
+    def fit(cls, column: pd.Series, fewest_rows: int = 1) -> "Categories":
         codes, labels = _labels(column)
-        is_used = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
-        return cls(tuple(sorted(set(compress(labels, is_used)))))
+        rows = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+        return cls(tuple(sorted(set(compress(labels, rows >= fewest_rows)))))
 
     def encode(self, column: pd.Series) -> Floats:
         codes, labels = _labels(column)
@@ -61,23 +61,27 @@ class Encoder:
     """None for a number."""
 
     @classmethod
-    def fit(cls, table: Table, text: Collection[str] = ()) -> "Encoder":
-        """Learn from typed training rows. `text` names the columns that hold free text."""
-        if _is_numeric(table):
+    def fit(cls, table: Table, text: Collection[str] = (), fewest_rows: int = 1) -> "Encoder":
+        """Learn from typed training rows. `text` names the columns that hold free text.
+
+        A category or word that fewer than `fewest_rows` rows have is not learnt.
+        """
+        if is_numeric(table):
             return cls((None,) * table.shape[1])
-        return cls(tuple(_fit(column, name in text) for name, column in _frame(table).items()))
+        columns = typed_frame(table).items()
+        return cls(tuple(_fit(column, name in text, fewest_rows) for name, column in columns))
 
     def transform(self, table: Table) -> Encoded:
-        if _is_numeric(table) and not any(self.parts):
+        if is_numeric(table) and not any(self.parts):
             values = np.array(table, np.float64, order="C")
         else:
-            values = self._values(_frame(table))
+            values = self._values(typed_frame(table))
         source, levels, prescaled = self._columns
         if np.isinf(values).any():
             feature = source[np.isinf(values).any(axis=0).argmax()]
-            name = _frame(table).columns[feature]
+            name = typed_frame(table).columns[feature]
             raise InputError(f"Input X contains infinity in column {name!r}. Use NaN if unknown.")
-        return Encoded(values, levels, source, prescaled, (table, np.arange(len(values))))
+        return Encoded(values, levels, source, prescaled)
 
     def _values(self, frame: pd.DataFrame) -> Floats:
         source = self._columns[0]
@@ -98,13 +102,13 @@ class Encoder:
         return source, np.array(levels, np.int64)[source], np.array(prescaled, bool)[source]
 
 
-def _is_numeric(table: Table) -> bool:
+def is_numeric(table: Table) -> bool:
     if isinstance(table, pd.DataFrame):
         return all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in table.dtypes)
     return isinstance(table, np.ndarray) and table.dtype.kind in "iuf"
 
 
-def _frame(table: Table) -> pd.DataFrame:
+def typed_frame(table: Table) -> pd.DataFrame:
     if not isinstance(table, np.ndarray) or table.dtype.kind not in "US":
         return pd.DataFrame(table)
     # An array of text may hold numbers, which NumPy turned into text beside a label.
@@ -117,9 +121,9 @@ def _from_text(cells: np.ndarray) -> np.ndarray:
     return cells
 
 
-def _fit(column: pd.Series, is_text: bool) -> Part:
+def _fit(column: pd.Series, is_text: bool, fewest_rows: int) -> Part:
     if is_text:
-        return Topics.fit(column)
+        return Topics.fit(column, fewest_rows)
     if column.dtype.kind == "c":
         raise InputError(f"Complex data not supported, as in column {column.name!r}.")
     content = pd.api.types.infer_dtype(column.dropna()) if column.dtype == object else ""
@@ -127,7 +131,7 @@ def _fit(column: pd.Series, is_text: bool) -> Part:
         return None
     if column.dtype.kind == "M" or content in _DATES:
         return Cycles.fit(column)
-    return Categories.fit(column)
+    return Categories.fit(column, fewest_rows)
 
 
 def _numbers(column: pd.Series) -> Floats:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -30,11 +31,18 @@ class Topics:
     """Fragments × dimensions, with each fragment's inverse document frequency multiplied in."""
 
     @classmethod
-    def fit(cls, column: pd.Series) -> "Topics":
-        texts = Distinct.of(column).plain.unique().sort()
+    def fit(cls, column: pd.Series, fewest_rows: int = 1) -> "Topics":
+        distinct = Distinct.of(column)
+        texts = distinct.plain.unique().sort()
         texts = texts.take(np.arange(0, len(texts), len(texts) // MOST_TEXTS + 1))
         uses, words = _words(texts)
-        fragments = _vocabulary(words, np.bincount(uses.indices, minlength=len(words)))
+        ranked = _recurring(words, np.bincount(uses.indices, minlength=len(words)))
+        if ranked and fewest_rows > 1:
+            places = pc.index_in(distinct.plain, texts).fill_null(len(texts)).to_numpy()
+            rows = np.bincount(places, distinct.counts, len(texts) + 1)[:-1]
+            has = uses @ _spelling(words, {fragment: n for n, fragment in enumerate(ranked)}) > 0
+            ranked = list(compress(ranked, rows @ has >= fewest_rows))
+        fragments = tuple(ranked[:MOST_FRAGMENTS])
         if not fragments:
             return cls((), np.zeros((0, 1), np.float32))
         counts = uses @ _spelling(words, {fragment: n for n, fragment in enumerate(fragments)})
@@ -87,14 +95,14 @@ def _counts(columns: Sequence[int], starts: Ints, width: int) -> Any:
     return csr_array(entries, shape=(len(starts) - 1, width))
 
 
-def _vocabulary(words: list[str], uses: Ints) -> tuple[str, ...]:
-    """The commonest fragments. One that occurs once links no rows, and may be someone's name."""
+def _recurring(words: list[str], uses: Ints) -> list[str]:
+    """Fragments, the commonest first. One that occurs once links no rows."""
     counts: Counter[str] = Counter()
     for word, count in zip(words, uses.tolist(), strict=True):
         for fragment in _fragments(word):
             counts[fragment] += count
     recurring = (fragment for fragment, count in counts.items() if count > 1)
-    return tuple(sorted(recurring, key=lambda f: (-counts[f], f))[:MOST_FRAGMENTS])
+    return sorted(recurring, key=lambda f: (-counts[f], f))
 
 
 def _latent_vectors(counts: Any) -> Floats:

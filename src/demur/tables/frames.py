@@ -1,0 +1,209 @@
+"""A caller's frame, array, texts or sparse matrix as cells, and the way back."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from demur._core.serialization import stored
+from demur.errors import InputError, listed
+from demur.tables.parsing.spelling import fold
+
+Table: TypeAlias = pd.DataFrame | np.ndarray
+
+WIDEST_SPARSE = 256
+"""A wider sparse matrix is summed into so many columns, for distances and familiarity."""
+SPARSE_ROW = "(sparse row)"
+"""The cell that holds such a row whole, for an outside estimator."""
+_ENTRY = np.dtype([("column", np.int64), ("value", np.float64)])
+_WITHOUT_NAMES = ("numpy", "list", "scipy")
+
+
+@stored("layout")
+@dataclass(frozen=True)
+class Layout:
+    """What a table looked like in training. Frames are matched to it by name, arrays by position.
+
+    >>> layout = Layout.of(pd.DataFrame({10: [1], 20: [2]}))
+    >>> layout.own(layout.cells(pd.DataFrame({20: [4], 30: [5], 10: [3]})))
+       10  20
+    0   3   4
+    """
+
+    labels: tuple[Any, ...]
+    """The caller's names of the columns, or else their positions."""
+    width: int
+    library: str = "pandas"
+    flat: bool = False
+    """It was one series or list of texts."""
+
+    @classmethod
+    def of(cls, X: Any, table: Any = None) -> "Layout":
+        """`table` is `as_table(X)`, where that is at hand."""
+        table = as_table(X) if table is None else table
+        library, width = _library(X), table.shape[1]
+        if library in _WITHOUT_NAMES:
+            labels = tuple(range(min(width, WIDEST_SPARSE) if library == "scipy" else width))
+        else:
+            labels = tuple(map(_plain, table.columns.tolist()))
+        return cls(labels, width, library, _is_texts(X))
+
+    @classmethod
+    def named(cls, names: tuple[str, ...]) -> "Layout":
+        """Of a file's columns, which are numbered from 1 if it has no header."""
+        numbered = cls(tuple(range(len(names))), len(names), "numpy")
+        return numbered if numbered.names == names else cls(names, len(names))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of the cells' columns. Mere positions count from 1, as in a file without a header."""
+        if _are_positions(self.labels):
+            return tuple(str(position + 1) for position in self.labels)
+        return tuple(map(str, self.labels))
+
+    @property
+    def is_folded(self) -> bool:
+        return self.width > len(self.labels)
+
+    def goes_by_name(self, table: Any) -> bool:
+        if not isinstance(table, pd.DataFrame) or (self.flat and table.shape[1] == 1):
+            return False
+        if self.library in _WITHOUT_NAMES:
+            return set(self.names) <= set(table.columns)
+        return not _are_positions(table.columns) or _are_positions(self.labels)
+
+    def cells(self, X: Any) -> pd.DataFrame:
+        """The table under training's names. It keeps its order and its other columns."""
+        table = as_table(X)
+        if self.library == "scipy":
+            return self._sparse_cells(table)
+        if not self.goes_by_name(table):
+            return pd.DataFrame(table).set_axis(self.names, axis=1)
+        names = [str(_plain(label)) for label in table.columns.tolist()]
+        known = dict(zip(map(str, self.labels), self.names, strict=True))
+        is_numbered = set(self.names) <= set(table.columns) and not set(known) <= set(names)
+        if _are_positions(self.labels) and self.library not in _WITHOUT_NAMES and not is_numbered:
+            names = [known.get(name, f"other {name}") for name in names]
+        return table if names == table.columns.tolist() else table.set_axis(names, axis=1)
+
+    def arranged(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """Training's columns, in its order."""
+        positions = self.positions(cells)
+        if missing := [label for label, n in zip(self.labels, positions, strict=True) if n < 0]:
+            raise InputError(f"The table lacks the column(s) {listed(missing)}, which it needs.")
+        return cells if positions == list(range(cells.shape[1])) else cells.iloc[:, positions]
+
+    def positions(self, cells: pd.DataFrame) -> list[int]:
+        """Of training's columns among the cells, under any spelling; -1 for one that they lack."""
+        names = tuple(cells.columns.tolist())
+        if names == self.names:
+            return list(range(len(names)))
+        own = set(self.names)
+        places: dict[str, list[int]] = {}
+        for position, name in enumerate(names):
+            places.setdefault(name if name in own else "~" + fold(name), []).append(position)
+        found = [places.get(name) or places.get("~" + fold(name), [-1]) for name in self.names]
+        if len(own) < len(self.names) or any(len(each) > 1 for each in found):
+            pairs = zip(self.names, found, strict=True)
+            twice = {name for name, each in pairs if len(each) > 1 or self.names.count(name) > 1}
+            raise InputError(
+                f"Several columns are named {listed(sorted(twice))}, and cannot be told apart. "
+                "Name each differently."
+            )
+        return [each[0] for each in found]
+
+    def own(self, cells: pd.DataFrame, kept: Any = None) -> Any:
+        """The cells as the caller gave them in training; only the columns at `kept`, if given."""
+        kept = range(len(self.labels)) if kept is None else kept
+        if self.library == "scipy":
+            matrix = self._sparse_matrix(cells[SPARSE_ROW])
+            return matrix if len(kept) == len(self.labels) else matrix[:, kept]
+        positions = self.positions(cells)
+        kept = [column for column in kept if positions[column] >= 0]
+        frame = cells.iloc[:, [positions[column] for column in kept]]
+        frame = frame.set_axis(pd.Index([self.labels[column] for column in kept]), axis=1)
+        if self.library in _WITHOUT_NAMES:
+            array = frame.to_numpy()
+            return array[:, 0].tolist() if self.flat else array
+        if self.library == "pandas":
+            return frame.iloc[:, 0] if self.flat else frame
+        arrow = pa.Table.from_pandas(frame.rename(columns=str), preserve_index=False)
+        other = nw.from_arrow(arrow, backend=self.library)  # type: ignore[arg-type]
+        return (other[:, 0] if self.flat else other).to_native()
+
+    def _sparse_cells(self, table: Any) -> pd.DataFrame:
+        from scipy.sparse import csr_array
+
+        matrix = csr_array(table, dtype=np.float64, copy=True)
+        matrix.sum_duplicates()
+        entries = np.empty(matrix.nnz, _ENTRY)
+        entries["column"], entries["value"] = matrix.indices, matrix.data
+        folded = csr_array(
+            (matrix.data, matrix.indices % WIDEST_SPARSE, matrix.indptr),
+            shape=(matrix.shape[0], len(self.labels)),
+        )
+        rows = [row.tobytes() for row in np.split(entries, matrix.indptr[1:-1])]
+        return pd.DataFrame(folded.toarray(), columns=self.names).assign(**{SPARSE_ROW: rows})
+
+    def _sparse_matrix(self, rows: pd.Series) -> Any:
+        from scipy.sparse import csr_matrix
+
+        entries = np.frombuffer(b"".join(rows), _ENTRY)
+        starts = np.cumsum([0, *map(len, rows)]) // _ENTRY.itemsize
+        parts = entries["value"].copy(), entries["column"].copy(), starts
+        return csr_matrix(parts, shape=(len(rows), self.width))
+
+
+def as_table(X: Any, accept_sparse: bool = True) -> Any:
+    """A pandas frame, a two-dimensional array, or a sparse matrix."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    if _is_texts(X):
+        if _library(X) in _WITHOUT_NAMES:
+            return np.array(X, dtype=object)[:, None]
+        return as_table(nw.from_native(X, series_only=True).to_frame().to_native())
+    if _library(X) not in _WITHOUT_NAMES and not nw.dependencies.is_into_series(X):
+        frame = nw.from_native(X)
+        eager = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+        return eager.to_arrow().to_pandas(integer_object_nulls=True)
+    from sklearn.utils.validation import check_array
+
+    if isinstance(X, list | tuple):
+        X = np.array(X, dtype=object)  # else one text cell would turn every number into text
+    sparse = "csr" if accept_sparse else False
+    return check_array(X, sparse, dtype=None, ensure_all_finite=False, input_name="X")
+
+
+def _library(X: Any) -> str:
+    if isinstance(X, np.ndarray | pd.DataFrame):
+        return "numpy" if isinstance(X, np.ndarray) else "pandas"
+    if hasattr(X, "tocsr"):
+        return "scipy"
+    wrapped = nw.from_native(X, pass_through=True, allow_series=True)
+    if isinstance(wrapped, nw.LazyFrame) and not wrapped.implementation.is_polars():
+        return "pyarrow"
+    return str(wrapped.implementation) if hasattr(wrapped, "implementation") else "list"
+
+
+def _is_texts(X: Any) -> bool:
+    """Whether it is one column of texts, as a vectorizer takes them."""
+    if isinstance(X, list | tuple):
+        return pd.api.types.infer_dtype(pd.Series(X, dtype=object).dropna()) == "string"
+    is_flat = getattr(X, "ndim", 0) == 1 or nw.dependencies.is_into_series(X)
+    return is_flat and not hasattr(X, "tocsr") and _is_texts(np.asarray(X, object).tolist())
+
+
+def _are_positions(labels: Any) -> bool:
+    return all(type(label) is int and label == n for n, label in enumerate(labels))
+
+
+def _plain(label: Any) -> Any:
+    """As a model file can hold it."""
+    if isinstance(label, tuple):
+        return tuple(map(_plain, label))
+    label = label.item() if isinstance(label, np.generic) else label
+    return label if isinstance(label, str | int | float) else str(label)
