@@ -74,7 +74,7 @@ class Layout:
             return False
         if self.library in _WITHOUT_NAMES:
             return set(self.names) <= set(table.columns)
-        return not _are_positions(table.columns) or _are_positions(self.labels)
+        return not _are_positions(table.columns) or int in map(type, self.labels)
 
     def cells(self, X: Any) -> pd.DataFrame:
         """The table under training's names. It keeps its order and its other columns."""

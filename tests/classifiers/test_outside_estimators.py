@@ -1,0 +1,138 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from demur import CertifiedClassifier, InputError, MCSSClassifier, MCTClassifier, SSTClassifier
+
+WRAPPERS = pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda base: CertifiedClassifier(base, 0.8),
+        lambda base: MCTClassifier(base, cv=2, random_state=0),
+    ],
+    ids=["certified", "mct"],
+)
+
+
+def gauges(rows=300, seed=0):
+    X = pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, 2)), columns=["u", "v"])
+    return X, np.where(X["u"] > X["v"], "over", "under")
+
+
+class Picky(ClassifierMixin, BaseEstimator):
+    """Takes nothing but complete numbers, and classes that count from 0."""
+
+    def fit(self, X, y):
+        self.model_ = LogisticRegression().fit(X, np.asarray(y, np.int64))
+        return self
+
+    def predict(self, X):
+        return self.model_.predict(X)
+
+
+@WRAPPERS
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.from_pandas])
+def test_it_gets_the_callers_frame_and_classes(wrap, library):
+    X, y = gauges()
+    X = library(X.assign(ticket=np.arange(len(X)), depot="north"))
+    seen = set()
+
+    class Witness(ClassifierMixin, BaseEstimator):
+        def fit(self, X, y):
+            seen.update(y)
+            return self
+
+        def predict(self, X):
+            seen.add((type(X), *X.columns))
+            return np.where(X["u"] > X["v"], "over", "under")
+
+    assert wrap(Witness()).fit(X, y).score(X[list(X.columns)[::-1]], y) == 1
+    assert seen == {"over", "under", (type(X), "u", "v", "ticket", "depot")}
+
+
+@WRAPPERS
+def test_class_weight_names_the_callers_class(wrap):
+    X, y = gauges()
+    weighted = LogisticRegression(C=0.001, class_weight={1: 50})
+    assert (wrap(weighted).fit(X, np.where(y == "over", 1, 2)).predict(X) == 1).mean() > 0.9
+
+
+@WRAPPERS
+def test_a_nested_pipeline_picks_by_name_and_a_new_gap_stops_no_row(wrap):
+    X, y = gauges()
+    picker = make_column_transformer((StandardScaler(), ["v", "u"]))
+    nested = CalibratedClassifierCV(make_pipeline(picker, LogisticRegression()), cv=2)
+    model = wrap(nested).fit(X.assign(depot=np.resize(["a", "b"], len(X))), y)
+    X.loc[0, "u"] = np.nan
+    assert model.score(X.assign(depot="a"), y) > 0.9
+
+
+@WRAPPERS
+@pytest.mark.parametrize("base", [LogisticRegression(), Picky()], ids=["scikit-learn", "other"])
+def test_one_that_takes_only_numbers_gets_numbers(wrap, base):
+    X, _ = gauges()
+    X["zone"] = pd.Categorical(np.resize([1, 2, 3], len(X)))
+    X["depot"], X.loc[::7, "u"] = np.resize(["a", "b"], len(X)), np.nan
+    y = np.where(X["zone"] == 2, "middle", "edge")
+    assert wrap(base).fit(X, y).score(X, y) == 1
+
+
+def test_a_category_of_digits_is_no_quantity():
+    X = pd.DataFrame({"zone": pd.Categorical(np.resize([1, 2, 3], 90))})
+    y = X["zone"] == 2
+    assert MCTClassifier(LogisticRegression()).fit(X, y).score(X, y) == 1
+
+
+@WRAPPERS
+@pytest.mark.parametrize("form", [list, pd.Series, pl.Series, np.array])
+def test_a_vectorizer_gets_its_texts(wrap, form):
+    _, y = gauges()
+    texts = form([f"{label}flow n{n}" for n, label in enumerate(y)])
+    assert (
+        wrap(make_pipeline(TfidfVectorizer(), LogisticRegression())).fit(texts, y).score(texts, y)
+        == 1
+    )
+
+
+@pytest.mark.parametrize("wrap", [lambda base: CertifiedClassifier(base, 0.8), SSTClassifier])
+def test_a_wide_sparse_matrix_is_passed_on(wrap):
+    X, y = gauges()
+    matrix = sparse.hstack([sparse.csr_array((len(X), 5000)), sparse.csr_array(X.to_numpy())])
+    assert wrap(LogisticRegression()).fit(matrix, y).score(matrix, y) > 0.9
+
+
+@WRAPPERS
+def test_a_frozen_estimator_keeps_its_answers_also_for_a_class_without_rows(wrap):
+    past, labels = gauges(seed=1)
+    frozen = FrozenEstimator(
+        LogisticRegression().fit(past, np.where(past["u"] > 1, "high", labels))
+    )
+    X, y = gauges()
+    predicted = wrap(frozen).fit(X, y).predict(X[["v", "u"]])
+    assert "high" in predicted
+    assert (predicted == frozen.predict(X)).all()
+    with pytest.raises(InputError, match="frozen estimator answers 'high'"):
+        wrap(frozen).fit(X, y == "over")
+
+
+def test_a_decision_function_ranks_the_rows():
+    X, y = gauges()
+    reliability = CertifiedClassifier(RidgeClassifier(), 0.8).fit(X, y).decide(X)["reliability"]
+    assert reliability.corr((X["u"] - X["v"]).abs(), "spearman") > 0.95
+
+
+def test_a_member_of_a_pool_gets_its_own_columns_and_classes():
+    X, y = gauges()
+    picker = make_column_transformer(("passthrough", ["u", "v"]))
+    member = make_pipeline(picker, LogisticRegression(class_weight={"over": 1.1}))
+    assert MCSSClassifier([member], design="SB").fit(X, y).score(X[["v", "u"]], y) > 0.9
