@@ -75,7 +75,7 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
     def _checked(self, X: Any, layout: Layout) -> Any:
         """`X` as a table, with as many columns as in training unless they go by name."""
         table = as_table(X, accept_sparse=layout.library == "scipy")
-        if not layout.goes_by_name(table):
+        if not (layout.goes_by_name(table) or (layout.flat and table.shape[1] == 1)):
             validate_data(self, table, reset=False, skip_check_array=True)
         return table
 

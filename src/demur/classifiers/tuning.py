@@ -71,7 +71,8 @@ def tune_base(
     """Fit any base. The out-of-fold outputs that choose its settings are also its meta data."""
 
     def learner(unfitted: Any, settings: dict[str, Any]) -> Any:
-        return partial(learn_probabilities, clone(unfitted).set_params(**settings), seed=seed)
+        tuned = clone(unfitted).set_params(**settings) if settings else unfitted  # it may be frozen
+        return partial(learn_probabilities, tuned, seed=seed)
 
     if isinstance(estimator, TunedClassifier):
         unfitted = estimator.estimator
