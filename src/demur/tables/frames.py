@@ -65,6 +65,14 @@ class Layout:
             return tuple(str(position + 1) for position in self.labels)
         return tuple(map(str, self.labels))
 
+    @cached_property
+    def _header(self) -> pd.Index:
+        return pd.Index(self.names)
+
+    @cached_property
+    def _own_header(self) -> pd.Index:
+        return pd.Index(self.labels)
+
     @property
     def is_folded(self) -> bool:
         return self.width > len(self.labels)
@@ -81,30 +89,32 @@ class Layout:
         table = as_table(X)
         if self.library == "scipy":
             return self._sparse_cells(table)
-        if not self.goes_by_name(table):
-            return pd.DataFrame(table).set_axis(self.names, axis=1)
+        if not self.goes_by_name(table) or table.columns.equals(self._own_header):
+            frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
+            return frame.set_axis(self._header, axis=1)
         names = [str(_plain(label)) for label in table.columns.tolist()]
         known = dict(zip(map(str, self.labels), self.names, strict=True))
         is_numbered = set(self.names) <= set(table.columns) and not set(known) <= set(names)
         if _are_positions(self.labels) and self.library not in _WITHOUT_NAMES and not is_numbered:
             names = [known.get(name, f"other {name}") for name in names]
-        return table if names == table.columns.tolist() else table.set_axis(names, axis=1)
+        return table.set_axis(names, axis=1)
 
     def arranged(self, cells: pd.DataFrame) -> pd.DataFrame:
         """Training's columns, in its order."""
+        if cells.columns.equals(self._header):
+            return cells
         positions = self.positions(cells)
         if missing := [label for label, n in zip(self.labels, positions, strict=True) if n < 0]:
             raise InputError(f"The table lacks the column(s) {listed(missing)}, which it needs.")
-        return cells if positions == list(range(cells.shape[1])) else cells.iloc[:, positions]
+        return cells.iloc[:, positions]
 
     def positions(self, cells: pd.DataFrame) -> list[int]:
         """Of training's columns among the cells, under any spelling; -1 for one that they lack."""
-        names = tuple(cells.columns.tolist())
-        if names == self.names:
-            return list(range(len(names)))
+        if cells.columns.equals(self._header):
+            return list(range(len(self.names)))
         own = set(self.names)
         places: dict[str, list[int]] = {}
-        for position, name in enumerate(names):
+        for position, name in enumerate(cells.columns):
             places.setdefault(name if name in own else "~" + fold(name), []).append(position)
         found = [places.get(name) or places.get("~" + fold(name), [-1]) for name in self.names]
         if len(own) < len(self.names) or any(len(each) > 1 for each in found):
@@ -203,6 +213,8 @@ def _are_positions(labels: Any) -> bool:
 
 def _plain(label: Any) -> Any:
     """As a model file can hold it."""
+    if type(label) in (str, int):
+        return label
     if isinstance(label, tuple):
         return tuple(map(_plain, label))
     label = label.item() if isinstance(label, np.generic) else label

@@ -20,7 +20,7 @@ from demur.tables.encoding.encoder import Encoder, is_numeric, typed_frame
 from demur.tables.frames import SPARSE_ROW, Layout, Table
 from demur.tables.given import Given
 from demur.tables.io.reading import iter_cells
-from demur.tables.parsing.columns import Column
+from demur.tables.parsing.columns import Column, Kind
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import Distinct
 from demur.tables.privacy import FEWEST_ROWS, records_of, without_rare_levels
@@ -81,6 +81,8 @@ class Preprocessor:
     @cached_property
     def _shown(self) -> tuple[Layout, Ints]:
         """The layout that an outside estimator sees, and the features' positions in it."""
+        if not self.parses:
+            return self.layout, np.arange(len(self.schema.columns))
         features = self.schema.features
         layout = self.caller or Layout(features, len(features))
         used = set(features)
@@ -127,10 +129,10 @@ class Features:
         caller = caller or Layout.of(cells)
         typed = _arranged(cells, caller)
         if is_numeric(typed):
-            kinds = ["number"] * len(caller.names)
+            kinds: list[Kind] = ["number"] * len(caller.names)
         else:
             kinds = [_kind_by_type(column) for _, column in typed_frame(typed).items()]
-        columns = map(Column, caller.names, kinds, ["as typed"] * len(kinds))
+        columns = (Column(name, kind, "") for name, kind in zip(caller.names, kinds, strict=True))
         return cls(Schema(tuple(columns)), typed, cells, caller, parses=False)
 
     def take(self, rows: Ints) -> "Features":
@@ -162,7 +164,7 @@ def _once_each(table: pd.DataFrame, records: Ints) -> pd.DataFrame:
     return table[~is_copy] if is_copy.any() else table
 
 
-def _kind_by_type(column: pd.Series) -> Any:
+def _kind_by_type(column: pd.Series) -> Kind:
     if column.dtype.kind in "iufmM":
         return "date" if column.dtype.kind == "M" else "number"
     is_words = pd.api.types.infer_dtype(column.dropna()) == "string"
