@@ -10,7 +10,6 @@ from demur.methods.compare.folds import folds_of, plan_folds
 from demur.methods.compare.meta_data import stack
 from demur.methods.compare.scoring import (
     score_ensembles,
-    score_stacked,
     score_transductive,
     tuned_tcmnn,
 )
@@ -42,17 +41,20 @@ def compare(
         scores[method] = joined(fold[f"{prefix}scores"] for fold in by_fold)
         settings[method] = joined(fold[f"{prefix}settings"] for fold in by_fold)
 
-    keep("tcmnn", [score_transductive(prepared, meta, reliability, fold) for fold in folds])
+    keep("tcmnn", [score_transductive(meta, reliability, prepared, fold) for fold in folds])
     for base in bases:
-        fitted = [fit_base(prepared, build(CATALOGUE[base]), SEED, fold) for fold in folds]
+        fitted = [fit_base(build(CATALOGUE[base]), SEED, prepared, fold) for fold in folds]
         keep(base, fitted)
         meta_data = stack(joined(fold["out_of_fold"] for fold in fitted), scores[base])
         stacked.append(meta_data)
-        scored = [score_ensembles(prepared, meta_data, meta, None, reliability, f) for f in folds]
+        scored = [
+            score_ensembles([meta_data], True, meta, None, reliability, prepared, f) for f in folds
+        ]
         for kind in ("mct", "sst"):
             keep(f"{kind}-{base}", scored, f"{kind}_")
     if sst_all:
-        keep(
-            "sst-all", [score_stacked(prepared, stacked, meta, None, reliability, f) for f in folds]
-        )
+        scored = [
+            score_ensembles(stacked, False, meta, None, reliability, prepared, f) for f in folds
+        ]
+        keep("sst-all", scored, "sst_")
     return folds, scores, settings

@@ -107,7 +107,7 @@ def test_editing_an_estimator_outdates_the_jobs_that_fit_it_and_no_others():
         if method.estimator
     }
     assert set(files.values()) <= code_of("race_candidates")
-    assert not {files["c45"], files["mcss"]} & (code_of("fit_base") | code_of("score_stacked"))
+    assert not {files["c45"], files["mcss"]} & (code_of("fit_base") | code_of("score_ensembles"))
     nb, sst_nb, c45 = (method_checksum([CATALOGUE[name]]) for name in ("nb", "sst-nb", "c45"))
     assert nb == sst_nb != c45
 
@@ -131,7 +131,7 @@ def test_sst_fits_a_tuned_base_sixteen_times_wherever_it_runs(monkeypatch):
     data, labels = Encoded.of(X.to_numpy()), prepared.labels
     (fold,) = folds_of(plan_folds(prepared, 3, 5, SEED), labels, [0])
     for run in (
-        lambda: fit_base(prepared, nb, SEED, fold),
+        lambda: fit_base(nb, SEED, prepared, fold),
         lambda: SSTClassifier(nb).fit(X, Y),
         lambda: Candidates.of("sst-nb", data, labels, False).fit(["sst-nb"], data, labels, SEED),
         lambda: auto().fit(["sst-nb", "mct-nb"], data, labels, SEED),

@@ -100,7 +100,7 @@ def test_a_test_rows_class_changes_nothing_that_is_said_of_its_fold():
     changed = replace(prepared, labels=replace(prepared.labels, y=y))
     for base in BASES:
         before, after = (
-            fit_base(p, build(CATALOGUE[base]), SEED, fold) for p in (prepared, changed)
+            fit_base(build(CATALOGUE[base]), SEED, p, fold) for p in (prepared, changed)
         )
         assert before["scores"].drop(columns="truth").equals(after["scores"].drop(columns="truth"))
         assert before["out_of_fold"].equals(after["out_of_fold"])

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy.stats import friedmanchisquare
 
-from demur.methods.compare.calibration import calibration_error
+from demur.methods.compare.evaluation import calibration_error
 from demur.methods.compare.gathering import duels, gains, ranking_of
-from demur.methods.compare.ranking import Ranking, critical_difference
+from demur.methods.compare.ranking import RankTest, critical_difference
 from demur.reports.across.figures import gain_figure, rank_figure
 from demur.reports.across.tables import across_latex
 
@@ -16,7 +16,7 @@ from demur.reports.across.tables import across_latex
 def test_friedmans_test_equals_scipys_with_and_without_ties(levels):
     losses = np.random.default_rng(0).integers(levels, size=(12, 5)) + np.arange(5) // 3
     expected = friedmanchisquare(*losses.T).pvalue
-    assert Ranking.of(pd.DataFrame(losses)).p_value == pytest.approx(expected)
+    assert RankTest.of(pd.DataFrame(losses)).p_value == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("methods", "q"), [(2, 1.960), (4, 2.569), (10, 3.164)])
@@ -27,8 +27,8 @@ def test_the_critical_difference_follows_nemenyis_critical_values(methods, q):
 
 def test_cliques_are_the_largest_groups_within_the_critical_difference():
     ranks = {"a": 1.0, "b": 1.5, "c": 2.0, "d": 2.9, "e": 5.0}
-    assert Ranking(ranks, 9, 0.01, 1.0).cliques == [(1.0, 2.0), (2.0, 2.9)]
-    assert Ranking(ranks, 9, 0.06, 1.0).cliques == [(1.0, 5.0)]
+    assert RankTest(ranks, 9, 0.01, 1.0).cliques == [(1.0, 2.0), (2.0, 2.9)]
+    assert RankTest(ranks, 9, 0.06, 1.0).cliques == [(1.0, 5.0)]
 
 
 def test_calibration_error_is_near_zero_only_for_honest_probabilities():
@@ -99,7 +99,7 @@ def test_many_studies_continue_on_further_pages():
 
 def test_studies_that_share_one_method_are_still_drawn():
     apart = results_of({base: with_base(base, [0.1], [0.2], [0.3]) for base in ("a", "b", "made")})
-    assert ranking_of(apart) == Ranking({"tcmnn": 1.0}, 3, 1.0, 0.0)
+    assert ranking_of(apart) == RankTest({"tcmnn": 1.0}, 3, 1.0, 0.0)
     (name,) = rank_figure("3 tables", ranking_of(apart)).axes[0].texts
     assert name.get_text() == "TCMNN  1.0"
     (legend,) = gain_figure("3 tables", gains(apart)).legends

@@ -105,7 +105,7 @@ rule stack_meta_data:
 rule score_ensembles:
     input:
         unpack(fold_inputs),
-        meta_data="results/{study}/{place}/meta_data/{base}.parquet",
+        meta_data=["results/{study}/{place}/meta_data/{base}.parquet"],
     output:
         mct_scores="results/{study}/{place}/scores/mct-{base}.parquet",
         mct_settings="results/{study}/{place}/settings/mct-{base}.parquet",
@@ -126,6 +126,7 @@ rule score_ensembles:
         weight=compare_setting("weight"),
         reliability=compare_setting("reliability"),
         folds=job_folds,
+        mondrian=False,
         code=code("score_ensembles"),
     script:
         "../scripts/score_ensembles.py"
@@ -136,8 +137,8 @@ rule score_stacked:
         unpack(fold_inputs),
         meta_data=stacked_meta_data,
     output:
-        scores="results/{study}/{place}/scores/{stacked}.parquet",
-        settings="results/{study}/{place}/settings/{stacked}.parquet",
+        sst_scores="results/{study}/{place}/scores/{stacked}.parquet",
+        sst_settings="results/{study}/{place}/settings/{stacked}.parquet",
     log:
         "results/{study}/logs/{place}/score_stacked/{stacked}.log",
     conda:
@@ -152,9 +153,9 @@ rule score_stacked:
         reliability=compare_setting("reliability"),
         folds=job_folds,
         mondrian=is_mondrian,
-        code=code("score_stacked"),
+        code=code("score_ensembles"),
     script:
-        "../scripts/score_stacked.py"
+        "../scripts/score_ensembles.py"
 
 
 rule score_transductive:

@@ -1,17 +1,14 @@
 from functools import partial
 
 from demur._core.files import read_frame
-from demur.methods.compare.artefacts import write_artefacts
-from demur.methods.compare.folds import folds_of, map_folds
+from demur.methods.compare.artefacts import run_stage
 from demur.methods.compare.scoring import score_ensembles, tuned_tcmnn
-from demur.methods.prepare import load_prepared
 from demur.runner.jobs import job
 
 with job(snakemake):
-    params = snakemake.params
-    prepared = load_prepared(snakemake.input.cases, snakemake.input.table)
-    folds = folds_of(read_frame(snakemake.input.folds), prepared.labels, params.folds)
-    meta_data, meta = read_frame(snakemake.input.meta_data), tuned_tcmnn(params.n_neighbors)
-    work = partial(score_ensembles, prepared, meta_data, meta, params.weight, params.reliability)
-    name = f"MCT and SST over {snakemake.wildcards.base}"
-    write_artefacts(map_folds(name, work, folds), snakemake.output)
+    params, base = snakemake.params, snakemake.wildcards.get("base")
+    meta_data = list(map(read_frame, snakemake.input.meta_data))
+    meta = tuned_tcmnn(params.n_neighbors, params.mondrian)
+    stage = partial(score_ensembles, meta_data, bool(base), meta, params.weight, params.reliability)
+    name = f"MCT and SST over {base}" if base else snakemake.wildcards.stacked
+    run_stage(name, stage, params.folds, snakemake.input, snakemake.output)

@@ -1,16 +1,18 @@
 """The tables that the stages of `compare` hand to one another."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Floats, Ints
-from demur._core.files import PathLike, write_frame
-from demur.methods.compare.folds import Fold
-from demur.methods.prepare import Prepared
+from demur._core.files import PathLike, read_frame, write_frame
+from demur._core.threads import thread_map
+from demur.methods.compare.folds import Fold, folds_of
+from demur.methods.prepare import Prepared, load_prepared
+from demur.progress import Progress
 from demur.rejection.assessment import Assessment
 
 Artefacts = dict[str, pd.DataFrame]
@@ -61,9 +63,26 @@ def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
 
 
-def write_artefacts(by_fold: Sequence[Artefacts], paths: Mapping[str, PathLike]) -> None:
-    for name, path in paths.items():
-        write_frame(path, joined(artefacts[name] for artefacts in by_fold))
+def run_stage(
+    name: str,
+    stage: Callable[[Prepared, Fold], Artefacts],
+    numbers: Collection[int],
+    inputs: Mapping[str, PathLike],
+    outputs: Mapping[str, PathLike],
+) -> None:
+    """Run a stage on the folds with these numbers, and write each of its tables, joined."""
+    prepared = load_prepared(inputs["cases"], inputs["table"])
+    folds = folds_of(read_frame(inputs["folds"]), prepared.labels, numbers)
+    progress = Progress(f"folds of {name}", len(folds))
+
+    def counted(fold: Fold) -> Artefacts:
+        artefacts = stage(prepared, fold)
+        progress.advance()
+        return artefacts
+
+    by_fold = thread_map(counted, folds)
+    for table, path in outputs.items():
+        write_frame(path, joined(artefacts[table] for artefacts in by_fold))
 
 
 def _class_names(prepared: Prepared, codes: Ints) -> np.ndarray:

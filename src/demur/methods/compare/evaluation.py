@@ -10,7 +10,6 @@ import pandas as pd
 from demur._core.arrays import Bools, Floats, Ints
 from demur.methods.catalogue import Kind, Method
 from demur.methods.compare.artefacts import SETTINGS_COLUMNS, Artefacts, joined, p_columns
-from demur.methods.compare.calibration import calibration_error
 from demur.methods.compare.lineup import baseline_of, methods_named
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 from demur.rejection.sweeps import (
@@ -23,6 +22,7 @@ from demur.rejection.sweeps import (
 from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
 from demur.tables.dataset import Cases
 
+_BINS = 10
 _MOST_CELLS_OF_A_FULL_SWEEP = 100_000
 _STEPS_OF_A_THINNED_SWEEP = 1000
 
@@ -95,6 +95,17 @@ def best_possible(truth: pd.Series, probabilities: pd.DataFrame) -> pd.DataFrame
     y = pd.Index(classes).get_indexer(truth)
     correct = values.argmax(axis=1) == y
     return sweep_table(Answers(classes, y, correct, values.max(axis=1), values, y))
+
+
+def calibration_error(top_probability: Floats, correct: Bools) -> float:
+    """The mean gap between top probability and accuracy, in ten about equally full bins (ECE).
+
+    >>> calibration_error(np.array([0.5, 0.5, 1.0, 1.0]), np.array([True, False, True, False]))
+    0.25
+    """
+    edges = np.quantile(top_probability, np.arange(1, _BINS) / _BINS)
+    gaps = np.bincount(np.searchsorted(edges, top_probability), top_probability - correct)
+    return float(np.abs(gaps).sum() / len(correct))
 
 
 def sweep_table(answers: Answers) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from demur.methods.prepare import Prepared
 from demur.rejection.assessment import Assessment
 
 
-def fit_base(prepared: Prepared, estimator: Any, seed: int, fold: Fold) -> Artefacts:
+def fit_base(estimator: Any, seed: int, prepared: Prepared, fold: Fold) -> Artefacts:
     """Its `scores` on the test rows, `out_of_fold` outputs on the others, and `settings`."""
     data = prepared.encoded(fold.train)
     labels = prepared.labels.take(fold.train)

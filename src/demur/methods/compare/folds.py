@@ -1,19 +1,15 @@
 """The stage that fixes the outer and inner folds, which all methods of a study share."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TypeVar
 
 import pandas as pd
 
 from demur._core.arrays import Ints
-from demur._core.threads import thread_map
 from demur.errors import InputError
 from demur.methods.prepare import Prepared
-from demur.progress import Progress, log
+from demur.progress import log
 from demur.tables.folds import NEVER_TESTED, Labels, Split, assign_folds, splits_of
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -55,17 +51,6 @@ def folds_of(plan: pd.DataFrame, labels: Labels, numbers: Collection[int]) -> li
             inner = splits_of(plan[f"inner_{number}"].to_numpy()[train], labels.take(train))
             folds.append(Fold(number, train, test, inner))
     return folds
-
-
-def map_folds(name: str, work: Callable[[Fold], Result], folds: list[Fold]) -> list[Result]:
-    progress = Progress(f"folds of {name}", len(folds))
-
-    def counted(fold: Fold) -> Result:
-        result = work(fold)
-        progress.advance()
-        return result
-
-    return thread_map(counted, folds)
 
 
 def _can_split(folds: Ints, labels: Labels) -> bool:

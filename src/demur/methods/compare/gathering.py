@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 from demur.methods.catalogue import Kind
 from demur.methods.compare.lineup import SST_ALL, base_of, methods_named
-from demur.methods.compare.ranking import Ranking
+from demur.methods.compare.ranking import RankTest
 
 _MEASURES = ["accuracy", "augrc", "R"]
 
@@ -33,9 +33,9 @@ def by_study(results: pd.DataFrame, measure: str, statistic: str = "mean") -> pd
     return values.reindex(index=results["study"].unique(), columns=results["method"].unique())
 
 
-def ranking_of(results: pd.DataFrame) -> Ranking:
+def ranking_of(results: pd.DataFrame) -> RankTest:
     """Of the methods that every study has. Seeds share their rows, so a study counts once."""
-    return Ranking.of(by_study(results, "augrc").dropna(axis=1))
+    return RankTest.of(by_study(results, "augrc").dropna(axis=1))
 
 
 def gain(augrc: pd.Series, rival: pd.Series) -> pd.Series:

@@ -10,7 +10,7 @@ SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
-class Ranking:
+class RankTest:
     mean_ranks: dict[str, float]
     """The best first."""
     tables: int
@@ -20,7 +20,7 @@ class Ranking:
     """Nemenyi's: two mean ranks that are further apart differ significantly."""
 
     @classmethod
-    def of(cls, losses: pd.DataFrame) -> "Ranking":
+    def of(cls, losses: pd.DataFrame) -> "RankTest":
         """From tables × methods, where lower is better."""
         ranks = losses.round(12).rank(axis=1)  # the order of a sum must not break a tie
         mean_ranks = ranks.mean().sort_values(kind="stable")

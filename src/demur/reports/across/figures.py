@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from demur.methods.compare.lineup import methods_named
-from demur.methods.compare.ranking import Ranking
+from demur.methods.compare.ranking import RankTest
 from demur.reports.labels import legend_label, shortened
 from demur.reports.smirnov.class_panels import set_title
 from demur.reports.smirnov.rejection_curves import looks_of
@@ -19,7 +19,7 @@ _CLIQUE_SPACING = 0.45
 _QUALITIES = {"accuracy": "The base's accuracy", "calibration_error": "Its calibration error"}
 
 
-def rank_figure(scope: str, ranking: Ranking) -> Figure:
+def rank_figure(scope: str, ranking: RankTest) -> Figure:
     """A critical-difference diagram. Heights count lines of text down from the axis."""
     ranks, cliques = ranking.mean_ranks, ranking.cliques
     worst, on_the_left = max(len(ranks), 2), ceil(len(ranks) / 2)

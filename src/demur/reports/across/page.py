@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from demur.methods.compare.lineup import methods_named
-from demur.methods.compare.ranking import SIGNIFICANCE, Ranking
+from demur.methods.compare.ranking import SIGNIFICANCE, RankTest
 from demur.reports.across.tables import across_blocks
 from demur.reports.pages.analysis_sections import pictures
 from demur.reports.templates import render
@@ -20,7 +20,7 @@ def scope_of(results: pd.DataFrame) -> str:
 
 def across_page(
     results: pd.DataFrame,
-    ranking: Ranking,
+    ranking: RankTest,
     gains: pd.DataFrame,
     duels: pd.DataFrame,
     figures: Sequence[str],
@@ -42,7 +42,7 @@ def across_page(
     )
 
 
-def _headline(ranking: Ranking, labels: Mapping[str, str]) -> str:
+def _headline(ranking: RankTest, labels: Mapping[str, str]) -> str:
     ranks = ranking.mean_ranks
     if len(ranks) < 2:
         return "These studies share only one method, so there is nothing to rank."
@@ -52,7 +52,7 @@ def _headline(ranking: Ranking, labels: Mapping[str, str]) -> str:
     return f"Of {len(ranks)} methods, {who} the best mean rank, {best:.1f}."
 
 
-def _verdict(ranking: Ranking, labels: Mapping[str, str]) -> str:
+def _verdict(ranking: RankTest, labels: Mapping[str, str]) -> str:
     test = f"Friedman's test (p = {ranking.p_value:.2g})"
     if ranking.p_value > SIGNIFICANCE:
         return f"{test} finds no difference among the methods, so their order may be chance."

@@ -23,7 +23,7 @@ _CAPTIONS = {
 
 
 @dataclass(frozen=True)
-class Section:
+class Findings:
     question: str
     answer: str
     rows: list[list[str]]
@@ -32,7 +32,7 @@ class Section:
     pictures: list[dict[str, str]]
 
 
-def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Section:
+def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Findings:
     ranked = summary.sort_values("augrc", kind="stable")
     best = ranked.iloc[0]
     rates = ["R", *(name for name in summary if name.startswith("R_"))][: 1 + _MOST_CLASS_COLUMNS]
@@ -45,7 +45,7 @@ def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Section:
         ]
         for _, row in ranked.iterrows()
     ]
-    return Section(
+    return Findings(
         "Which method knows best when it is right?",
         f"Of {len(summary)} methods compared, {best['method']} knows best when it is right "
         f"(AUGRC {best['augrc']:.4f}, accuracy {percent(best['accuracy'])}).",
@@ -58,7 +58,7 @@ def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Section:
     )
 
 
-def select_section(summary: pd.DataFrame, figures: Sequence[str]) -> Section:
+def select_section(summary: pd.DataFrame, figures: Sequence[str]) -> Findings:
     best, searched = (summary.loc[summary[e].idxmin()] for e in ("outer_error", "search_error"))
 
     def error(row: pd.Series, name: str) -> str:
@@ -75,7 +75,7 @@ def select_section(summary: pd.DataFrame, figures: Sequence[str]) -> Section:
         ]
         for _, row in summary.iterrows()
     ]
-    return Section(
+    return Findings(
         "Which features, classifiers and combiner work best together?",
         f"On rows that the search never saw, {best['design']} errs least, at "
         f"{percent(best['outer_error'])}. The search's own best figure, "

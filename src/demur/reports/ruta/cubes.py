@@ -13,8 +13,9 @@ from matplotlib.patches import Patch
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.seeds import stream
+from demur.reports.labels import shortened
 from demur.reports.ruta.search import panels_for
-from demur.reports.ruta.study import StudyResults, shortened
+from demur.reports.ruta.study import StudyResults
 from demur.reports.style import BLACK, BLUE, new_figure
 from demur.selection.genes.operators import cross_cubes, cross_layers, mutate
 from demur.settings.select import SearchSettings

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from demur.reports.ruta.study import DESIGN, StudyResults, shortened
+from demur.reports.labels import shortened
+from demur.reports.ruta.study import DESIGN, StudyResults
 from demur.reports.style import BLACK, BLUE, GREEN, ORANGE, VERMILION, new_figure
 
 MOST_LABELLED_CUBES = 20

@@ -9,6 +9,7 @@ import pandas as pd
 
 from demur._core.arrays import Bools
 from demur.methods.select.summary import Selection, members_from_text
+from demur.reports.labels import shortened
 
 DESIGN = "MCSS-3D"
 
@@ -67,13 +68,3 @@ class StudyResults:
             for classifier, features in members_from_text(text):
                 layer[self.space["classifiers"].index(classifier), features] = True
         return cube
-
-
-def shortened(name: str, most: int) -> str:
-    """On one line, and cut in the middle, as long names often differ only at their ends.
-
-    >>> shortened("what_the_customer\\tsaid_first", 16)
-    'what_the…d_first'
-    """
-    name = " ".join("".join(c if c.isprintable() else " " for c in name).split())
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"

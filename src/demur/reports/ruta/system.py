@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from demur.reports.labels import shortened
 from demur.reports.ruta.search import label_grid, panels_for
-from demur.reports.ruta.study import StudyResults, shortened
+from demur.reports.ruta.study import StudyResults
 from demur.reports.style import BLACK, BLUE
 
 MOST_FEATURES, MOST_CLASSES = 80, 20

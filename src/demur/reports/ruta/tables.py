@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from demur.methods.catalogue import CATALOGUE, names_for
 from demur.reports.latex import Block, latex_table
 from demur.reports.ruta.study import StudyResults
 
@@ -41,7 +42,7 @@ def table1(studies: Sequence[StudyResults]) -> pd.DataFrame:
         for axis in ("classifiers", "combiners")
     )
     rows: list[tuple[object, ...]] = [
-        *(("classifier", name, DESCRIPTIONS.get(name, "Plug-in")) for name in classifiers),
+        *(("classifier", name, _description(name)) for name in classifiers),
         *(("combiner", name, RULES[name]) for name in combiners),
         *(("study", study.title, None, *_sizes(study)) for study in studies),
         *(("published", name, None, *PUBLISHED_SIZES[name]) for name in _published(studies)),
@@ -104,6 +105,11 @@ def table2_latex(table: pd.DataFrame) -> str:
         "folds that the search never saw, as does the AUGRC. The paper has the first three designs."
     )
     return latex_table(blocks, caption)
+
+
+def _description(name: str) -> str:
+    unlisted = CATALOGUE[name].label if name in names_for("select") else "Plug-in"
+    return DESCRIPTIONS.get(name, unlisted)
 
 
 def _sizes(study: StudyResults) -> tuple[int, int, int]:
