@@ -11,8 +11,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur.classifiers.blend import BlendClassifier
 from demur.classifiers.logistic import LogisticClassifier
-from demur.classifiers.trees.boosting import Boosting, BoostingClassifier, plain_booster
-from demur.classifiers.trees.forest import ForestClassifier, plain_tree
+from demur.classifiers.trees.boosting import Boosting, BoostingClassifier, trees_of_booster
+from demur.classifiers.trees.forest import ForestClassifier, grown_tree
 from demur.classifiers.trees.tree_sum import TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
@@ -38,7 +38,7 @@ def test_stored_boosting_equals_scikit_learn(classes):
     (X, y), columns = numeric(classes), np.array([0, 2, 3, 5])
     booster = HistGradientBoostingClassifier(max_iter=15).fit(X[:200, columns], y[:200])
     inputs, _ = TreeInputs.fit(Encoded.of(X), Labels(y, classes + 1), seed=0)
-    model = Boosting(inputs, *plain_booster(booster, columns, classes + 1))
+    model = Boosting(inputs, *trees_of_booster(booster, columns, classes + 1))
     stored = model.probabilities(Encoded.of(X))
     assert stored[:, 1:] == pytest.approx(booster.predict_proba(X[:, columns]), abs=1e-6)
     assert not stored[:, 0].any()
@@ -56,7 +56,7 @@ def test_stored_trees_equal_scikit_learn():
     trees = [
         DecisionTreeClassifier(min_samples_leaf=leaf).fit(X[:200], y[:200]) for leaf in (1, 7, 200)
     ]
-    stored = TreeSum.of([plain_tree(tree.tree_, tree.classes_, 4) for tree in trees])
+    stored = TreeSum.of([grown_tree(tree.tree_, tree.classes_, 4) for tree in trees])
     assert stored.total(X)[:, 1:] == pytest.approx(sum(t.predict_proba(X) for t in trees), abs=1e-6)
 
 
@@ -64,7 +64,7 @@ def test_a_grown_tree_keeps_none_of_scikit_learns_arrays_alive():
     X, y = numeric(3)
     tree = DecisionTreeClassifier().fit(X, y)
     references = sys.getrefcount(tree.tree_)
-    grown = plain_tree(tree.tree_, tree.classes_, 4)
+    grown = grown_tree(tree.tree_, tree.classes_, 4)
     held = sys.getrefcount(tree.tree_) - references
     assert held == 0
     assert len(grown.column) == tree.tree_.node_count

@@ -81,7 +81,7 @@ def test_a_far_value_goes_to_the_wider_class_and_never_gives_nan():
     np.testing.assert_allclose(found.sum(axis=1), 1)
 
 
-def test_the_model_survives_as_plain_data():
+def test_the_model_survives_serialization():
     random = np.random.default_rng(0)
     data = Encoded.of(mixed_rows(random, 50), LEVELS)
     model = NaiveBayesClassifier().learn(data, Labels(random.integers(3, size=50), 3))

@@ -11,7 +11,7 @@ from demur.classifiers.prtools.pfsvc import PFSVCClassifier
 from demur.selection.genes.genome import Genome
 from demur.selection.genes.training_sets import TrainingPart, fences_of
 from demur.selection.mcss import MCSSClassifier
-from demur.selection.members import Fold, Pool
+from demur.selection.members import FoldPredictor, Pool
 from demur.settings.select import DIMENSIONS
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.encoder import Encoder
@@ -103,7 +103,7 @@ def test_agreeing_neighbours_are_those_of_a_brute_force_search(part):
 
 
 def test_editing_leaves_every_class_a_row(part):
-    kept = Genome(part, ["rows"]).lesson(b"\1\1\1", part).rows
+    kept = Genome(part, ["rows"]).training_set(b"\1\1\1", part).rows
     assert kept.tolist() == [*np.flatnonzero(part.agreeing >= 3), 79]
 
 
@@ -135,8 +135,8 @@ def test_tested_rows_all_count_and_teach_nothing(part):
     values, y = part.data.values.copy(), part.labels.y.copy()
     values[20:40], y[:40] = 1e6, 0
     folds = (
-        Fold(pool, part.data, part.labels, split),
-        Fold(pool, Encoded.of(values), Labels(y, 5), split),
+        FoldPredictor(pool, part.data, part.labels, split),
+        FoldPredictor(pool, Encoded.of(values), Labels(y, 5), split),
     )
     for number, own in enumerate(pool.genome.expressed(genes)):
         before, after = (fold.posteriors((number % 2, own.tobytes())) for fold in folds)

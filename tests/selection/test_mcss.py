@@ -138,7 +138,7 @@ def test_a_search_whose_layers_are_all_empty_falls_back_on_everything():
     assert model.selected_.all(axis=None)
 
 
-def test_the_model_survives_as_plain_data(untidy):
+def test_the_model_survives_serialization(untidy):
     model, arrays = quick(design="no-search").fit(*untidy), []
     document = serialize(model.model_, lambda array: arrays.append(array) or len(arrays) - 1)
     data = model.encoder_.transform(untidy[0])

@@ -1,4 +1,4 @@
-"""Regularised logistic regression, fitted by scikit-learn and kept as plain data."""
+"""Regularised logistic regression, fitted by scikit-learn and kept as arrays."""
 
 import warnings
 from dataclasses import dataclass

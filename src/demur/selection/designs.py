@@ -57,7 +57,7 @@ class Problem:
     def described(
         self, system: System, features: Sequence[Any], classes: Sequence[Any]
     ) -> list[dict[str, Any]]:
-        """Each member, as plain data under the features' and classes' names."""
+        """Each member, as lists and numbers under the features' and classes' names."""
         return [
             {"classifier": self.pool.names[member[0]], "weight": uses / len(system.members)}
             | self.pool.genome.described(member, self.part, features, classes)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur.classifiers.prtools.numeric import Training
+from demur.classifiers.prtools.numeric import NumericRows
 from demur.progress import Progress
 from demur.selection.genes.cube import Member, genes_of
 from demur.selection.genes.genome import Genome
@@ -93,7 +93,7 @@ def pick(posteriors: Floats, truth: Ints, loss: Loss, picks: int) -> list[int]:
 
 def _relevance(data: Encoded, labels: Labels, genome: Genome) -> Floats:
     """Per feature: the share of its columns' variance that the class explains, beyond chance."""
-    training = Training.of(data, labels)
+    training = NumericRows.of(data, labels)
     sample, genes = training.sample, genome.gene_of_column[training.dense.columns]
     explained = sample.priors @ sample.means**2 - (len(sample.priors) - 1) / len(labels)
     return np.bincount(genes, explained.round(12), genome.n_features).astype(np.float64)

@@ -15,21 +15,21 @@ from demur.classifiers.foreign import ForeignModel, learn_probabilities, seeded
 from demur.classifiers.prtools.numeric import (
     MOST_LEVELS,
     NumericClassifier,
+    NumericRows,
     Priors,
     Trainer,
-    Training,
     numbers,
 )
 from demur.errors import InputError
 from demur.progress import log
 from demur.selection.genes.cube import Member, genes_of
 from demur.selection.genes.genome import Genome
-from demur.selection.genes.training_sets import Lesson, TrainingPart, ViewedModel
+from demur.selection.genes.training_sets import TrainingPart, TrainingSet, ViewedModel
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split
 
-# What a fold keeps of its most recent lessons.
-LESSON_CELLS, MOST_LESSONS = 2**19, 128
+# What a fold keeps of its most recent training sets.
+CACHED_CELLS, MOST_CACHED = 2**19, 128
 
 
 @stored("member", columns="c")
@@ -62,11 +62,11 @@ class Pool:
 
     def learn(self, member: Member, part: TrainingPart) -> ProbabilityModel:
         treatment = self.genome.treatment_of(member)
-        lesson = self.genome.lesson(treatment, part)
-        model = self.teach(member, *lesson.table)
-        return ViewedModel(lesson.view, model) if any(treatment) else model
+        training_set = self.genome.training_set(treatment, part)
+        model = self.learn_from(member, *training_set.table)
+        return ViewedModel(training_set.view, model) if any(treatment) else model
 
-    def teach(self, member: Member, data: Encoded, labels: Labels) -> MemberModel:
+    def learn_from(self, member: Member, data: Encoded, labels: Labels) -> MemberModel:
         """Another library's classifier may refuse its columns. It then gives the class priors."""
         columns, place = self.genome.columns_of(member), member[0]
         estimator, seed = self.estimators[place], self.seeds[place]
@@ -87,7 +87,7 @@ class Pool:
             _warn_once(f"{name} gives the class priors on features that it cannot fit: {error}")
 
 
-class Fold:
+class FoldPredictor:
     """Gives any member's posteriors for the test rows of one split. No test row is left out."""
 
     def __init__(self, pool: Pool, data: Encoded, labels: Labels, split: Split) -> None:
@@ -96,31 +96,32 @@ class Fold:
         self._genome = pool.genome
         cells = len(data) * data.levels.clip(1, MOST_LEVELS).sum()
 
-        @lru_cache(int(np.clip(LESSON_CELLS // cells, 1, MOST_LESSONS)))
-        def classroom(treatment: bytes) -> _Classroom:
-            return _Classroom(pool, pool.genome.lesson(treatment, part), cases)
+        @lru_cache(int(np.clip(CACHED_CELLS // cells, 1, MOST_CACHED)))
+        def shared(treatment: bytes) -> _SharedTraining:
+            return _SharedTraining(pool, pool.genome.training_set(treatment, part), cases)
 
-        self._classroom = classroom
+        self._shared = shared
 
     def posteriors(self, member: Member) -> Floats:
         """Classes × test rows."""
-        classroom = self._classroom(self._genome.treatment_of(member))
-        return classroom.view.understood(classroom.posteriors(member))
+        shared = self._shared(self._genome.treatment_of(member))
+        return shared.view.understood(shared.posteriors(member))
 
 
-class _Classroom:
-    """One lesson and its test. Ruta's six skip the work that all subsets of features share."""
+class _SharedTraining:
+    """A training set and its test. Ruta's six skip the work that all subsets of features share."""
 
-    def __init__(self, pool: Pool, lesson: Lesson, test: Encoded) -> None:
-        self.pool, self.view, self.test = pool, lesson.view, lesson.view.shown(test)
-        self.train, self.labels = lesson.table
+    def __init__(self, pool: Pool, training_set: TrainingSet, test: Encoded) -> None:
+        self.pool, self.view, self.test = pool, training_set.view, training_set.view.shown(test)
+        self.train, self.labels = training_set.table
         self._trainers: dict[int, Trainer] = {}
 
     def posteriors(self, member: Member) -> Floats:
         place, estimator = member[0], self.pool.estimators[member[0]]
         if place not in self._trainers:
             if not isinstance(estimator, NumericClassifier):
-                return self.pool.teach(member, self.train, self.labels).probabilities(self.test).T
+                model = self.pool.learn_from(member, self.train, self.labels)
+                return model.probabilities(self.test).T
             self._trainers[place] = estimator.trainer(self._training.sample)
         discriminant = self._trainers[place](genes_of(member)[self._gene_of_number].nonzero()[0])
         posteriors = np.zeros((self.labels.n_classes, len(self.test)))
@@ -128,8 +129,8 @@ class _Classroom:
         return posteriors
 
     @cached_property
-    def _training(self) -> Training:
-        return Training.of(self.train, self.labels)
+    def _training(self) -> NumericRows:
+        return NumericRows.of(self.train, self.labels)
 
     @cached_property
     def _gene_of_number(self) -> Ints:

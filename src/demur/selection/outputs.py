@@ -9,7 +9,7 @@ from demur._core.arrays import Floats
 from demur._core.threads import thread_map
 from demur.classifiers.prtools.numeric import MOST_LEVELS
 from demur.selection.genes.cube import Member
-from demur.selection.members import Fold, Pool
+from demur.selection.members import FoldPredictor, Pool
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split
 
@@ -35,7 +35,7 @@ class OutOfFold:
     ) -> None:
         self.truth = np.concatenate([labels.y[test] for _, test in splits])
         self.member_bytes = 8 * labels.n_classes * len(self.truth)
-        self._folds = [Fold(pool, data, labels, split) for split in splits]
+        self._folds = [FoldPredictor(pool, data, labels, split) for split in splits]
         self._threaded = work_of(data, labels) >= WORK_WORTH_THREADS
         self._capacity = cache_bytes // self.member_bytes
         self._posteriors = np.empty((0, labels.n_classes, len(self.truth)))

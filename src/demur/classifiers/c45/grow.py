@@ -7,7 +7,7 @@ from demur.classifiers.c45.walk import (
     NONE,
     Columns,
     Draft,
-    Rows,
+    RankedRows,
     count_classes,
     leaf_errors,
     next_child,
@@ -20,14 +20,14 @@ from demur.tables.folds import Labels
 COLLAPSE_SLACK = 1e-3
 
 
-def grow(rows: Rows, columns: Columns, labels: Labels, min_leaf: int) -> Draft:
+def grow(rows: RankedRows, columns: Columns, labels: Labels, min_leaf: int) -> Draft:
     """Split while a test helps, and collapse each subtree that saves no training error."""
     criterion = Criterion.of(rows, columns, labels, min_leaf)
     return walk(_grow, stump(len(labels), labels.n_classes), rows, columns, criterion)
 
 
 @kernel
-def _grow(draft: Draft, at: int, rows: Rows, columns: Columns, criterion: Criterion) -> int:
+def _grow(draft: Draft, at: int, rows: RankedRows, columns: Columns, criterion: Criterion) -> int:
     while at != NONE and draft.size[0] < len(draft.nodes):
         node, counts = draft.nodes[at], draft.counts[at]
         if not node.is_open:

@@ -12,7 +12,7 @@ from demur.classifiers.c45.walk import (
     EPS,
     NONE,
     Draft,
-    Rows,
+    RankedRows,
     count_classes,
     find_child,
     leaf_errors,
@@ -32,14 +32,14 @@ class Pessimism(NamedTuple):
     """The normal deviate that is exceeded with that probability."""
 
 
-def prune(draft: Draft, rows: Rows, confidence_factor: float) -> Draft:
+def prune(draft: Draft, rows: RankedRows, confidence_factor: float) -> Draft:
     """From the leaves up, put a leaf or the heaviest child in place of a subtree no better."""
     pessimism = Pessimism(confidence_factor, -NormalDist().inv_cdf(confidence_factor))
     return walk(_prune, draft, rows, pessimism, np.zeros(draft.counts.shape[1]))
 
 
 @kernel
-def _prune(draft: Draft, at: int, rows: Rows, pessimism: Pessimism, counts: Floats) -> int:
+def _prune(draft: Draft, at: int, rows: RankedRows, pessimism: Pessimism, counts: Floats) -> int:
     while at != NONE and draft.size[0] < len(draft.nodes):
         node = draft.nodes[at]
         if not node.is_open:
@@ -71,7 +71,9 @@ def _is_settled(draft: Draft, at: int, counts: Floats) -> bool:
 
 
 @kernel
-def _simplify(draft: Draft, at: int, rows: Rows, pessimism: Pessimism, counts: Floats) -> None:
+def _simplify(
+    draft: Draft, at: int, rows: RankedRows, pessimism: Pessimism, counts: Floats
+) -> None:
     """Decide on a node whose children are pruned. After raising, it needs pruning again."""
     nodes, node = draft.nodes, draft.nodes[at]
     as_tree, heaviest, child = 0.0, NONE, node.first_child
@@ -97,7 +99,7 @@ def _simplify(draft: Draft, at: int, rows: Rows, pessimism: Pessimism, counts: F
 
 @kernel
 def _errors_if_raised(
-    draft: Draft, top: int, limit: float, rows: Rows, pessimism: Pessimism, counts: Floats
+    draft: Draft, top: int, limit: float, rows: RankedRows, pessimism: Pessimism, counts: Floats
 ) -> float:
     """The estimated errors of a subtree if all its parent's rows went down it.
 

@@ -15,7 +15,7 @@ from demur.classifiers.c45.walk import (
     ROW_MASK,
     Columns,
     Node,
-    Rows,
+    RankedRows,
     sort_rows,
 )
 from demur.tables.folds import Labels
@@ -45,7 +45,7 @@ class Criterion(NamedTuple):
     moved: Ints
 
     @classmethod
-    def of(cls, rows: Rows, columns: Columns, labels: Labels, min_leaf: int) -> "Criterion":
+    def of(cls, rows: RankedRows, columns: Columns, labels: Labels, min_leaf: int) -> "Criterion":
         many_valued, n_codes = np.zeros(len(rows.codes), bool), np.diff(columns.offsets)
         many = 0.3 * len(labels) - EPS
         for j in np.flatnonzero(columns.categorical & (n_codes >= many)):
@@ -66,7 +66,7 @@ class Criterion(NamedTuple):
 
 @kernel
 def choose_test(
-    rows: Rows, columns: Columns, criterion: Criterion, node: Node, counts: Floats
+    rows: RankedRows, columns: Columns, criterion: Criterion, node: Node, counts: Floats
 ) -> None:
     """Set the column and cut of a leaf with these class weights, if any test is worth making."""
     gains, ratios, cuts = criterion.per_column[0], criterion.per_column[1], criterion.per_column[2]
@@ -112,7 +112,7 @@ def _gain(information: float, known_weight: float, weight: float) -> float:
 
 @kernel
 def _test_categories(
-    rows: Rows, node: Node, column: int, n_codes: int, criterion: Criterion
+    rows: RankedRows, node: Node, column: int, n_codes: int, criterion: Criterion
 ) -> tuple[float, float, int]:
     """The gain of a branch per category, the sum of h over the branches' weights, and no cut."""
     order, codes, y, weights = (
@@ -146,7 +146,7 @@ def _test_categories(
 
 @kernel
 def _test_cuts(
-    rows: Rows, node: Node, column: int, values: Floats, criterion: Criterion
+    rows: RankedRows, node: Node, column: int, values: Floats, criterion: Criterion
 ) -> tuple[float, float, int]:
     """The gain of the best cut, the sum of h over its branches' weights, and the cut."""
     y, weights, xlogx, moved = rows.y, rows.weights, criterion.xlogx, criterion.moved

@@ -1,8 +1,8 @@
 """Sending training rows down a draft tree: what C4.5's growing and pruning share.
 
 The walk is depth first, without recursion and without copies of the rows. A node's rows are a
-stretch of `Rows.order`, which is rearranged in place, and each node remembers how far its walk has
-come. Only branches that some row takes have a node.
+stretch of `RankedRows.order`, which is rearranged in place, and each node remembers how far its
+walk has come. Only branches that some row takes have a node.
 """
 
 from collections.abc import Callable
@@ -32,7 +32,7 @@ NODE = np.dtype(
         ("branch", np.int64),
         ("first_child", np.int64),
         ("next_sibling", np.int64),
-        # The rows, as a stretch of `Rows.order`.
+        # The rows, as a stretch of `RankedRows.order`.
         ("start", np.int64),
         ("end", np.int64),
         ("weight", np.float64),
@@ -55,7 +55,7 @@ Node = Any
 
 
 class Columns(NamedTuple):
-    """What the codes of `Rows` stand for."""
+    """What the codes of `RankedRows` stand for."""
 
     categorical: Bools
     values: Floats
@@ -64,7 +64,7 @@ class Columns(NamedTuple):
     """Code c of column j stands for `values[offsets[j] + c]`."""
 
 
-class Rows(NamedTuple):
+class RankedRows(NamedTuple):
     """The training rows, and room to sort them."""
 
     codes: np.ndarray
@@ -86,7 +86,7 @@ class Draft(NamedTuple):
     """One number: how many of `nodes` are in use."""
 
 
-def ranked(data: Encoded, labels: Labels) -> tuple[Rows, Columns]:
+def ranked(data: Encoded, labels: Labels) -> tuple[RankedRows, Columns]:
     """Sort each column once, so that nodes deal with small integers alone."""
     n_rows, n_columns = data.values.shape
     codes, numbers = np.empty((n_columns, n_rows), np.uint32), np.flatnonzero(~data.categorical)
@@ -96,7 +96,7 @@ def ranked(data: Encoded, labels: Labels) -> tuple[Rows, Columns]:
     _rank(lines, data.levels, lines[numbers].argsort(), codes, columns)
     order = np.arange(n_rows, dtype=np.uint32)
     buffers = np.empty((3, max(n_rows, 2**DIGIT_BITS)), np.int64)
-    return Rows(codes, labels.y.astype(np.uint32), np.ones(n_rows), order, buffers), columns
+    return RankedRows(codes, labels.y.astype(np.uint32), np.ones(n_rows), order, buffers), columns
 
 
 @kernel
@@ -138,7 +138,7 @@ def walk(steps: Callable[..., int], draft: Draft, *arguments: Any) -> Draft:
 
 
 @kernel
-def count_classes(rows: Rows, start: int, end: int, counts: Floats) -> float:
+def count_classes(rows: RankedRows, start: int, end: int, counts: Floats) -> float:
     """Fill `counts` with each class's weight in a stretch of rows, and return their sum."""
     for k in range(len(counts)):
         counts[k] = 0.0
@@ -166,7 +166,7 @@ def branch_of(code: int, cut: int) -> int:
 
 
 @kernel
-def sort_rows(rows: Rows, node: Node, column: int) -> Ints:
+def sort_rows(rows: RankedRows, node: Node, column: int) -> Ints:
     """The node's rows as `branch << ROW_BITS | row`, by branch and else in their old order.
 
     Until the node has a cut, each code is a branch. This is a radix sort with digits no wider than
@@ -202,7 +202,7 @@ def sort_rows(rows: Rows, node: Node, column: int) -> Ints:
 
 
 @kernel
-def open_branches(rows: Rows, node: Node) -> None:
+def open_branches(rows: RankedRows, node: Node) -> None:
     """Line the node's rows up by its test, ready for `next_branch`."""
     position, n_missing, known_weight = node.start, 0, 0.0
     for entry in sort_rows(rows, node, node.column):
@@ -218,7 +218,7 @@ def open_branches(rows: Rows, node: Node) -> None:
 
 
 @kernel
-def next_branch(rows: Rows, node: Node) -> int:
+def next_branch(rows: RankedRows, node: Node) -> int:
     """Move on to the next branch that has rows, and return it; NONE closes the node.
 
     Its rows are then `branch_start` to `branch_end`. Those with a missing value are among them,
@@ -259,7 +259,7 @@ def find_child(nodes: np.ndarray, node: Node, branch: int) -> int:
 
 
 @kernel
-def next_child(draft: Draft, rows: Rows, at: int) -> int:
+def next_child(draft: Draft, rows: RankedRows, at: int) -> int:
     """Hand the next branch's rows to its child, made if need be, and return it; or NONE.
 
     The children are linked anew as they come, which drops any that no longer has rows.

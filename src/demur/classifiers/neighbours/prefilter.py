@@ -1,8 +1,9 @@
 """The quick half of the neighbour search: ruling points out, in single precision.
 
-A packet of LANES queries walks each tree together, one query to a lane. In few dimensions the boxes
-rule out most points; in many, the walk is a register-blocked scan. All distances here are squared.
-Indices are cast to unsigned where Numba's check for negative ones would slow a loop.
+A packet of LANES queries walks each tree together, as the elements of a SIMD vector. In few
+dimensions the boxes rule out most points; in many, the walk is a register-blocked scan. All
+distances here are squared. Indices are cast to unsigned where Numba's check for negative ones would
+slow a loop.
 
 Nothing that matters is lost to rounding. With u = 2⁻²⁴, rounding two points a distance d apart
 moves them by at most u(2|x| + d), where x is either one's numbers, and summing c columns adds a
@@ -25,10 +26,10 @@ from demur.classifiers.neighbours.simd import (
     at_most,
     differs,
     greater,
-    lane_count,
     lane_rows,
     lesser,
     load,
+    popcount,
     spread,
     store,
 )
@@ -37,7 +38,7 @@ DEEPEST = 64
 BLOCK = 4
 
 
-class Forest(NamedTuple):
+class KDTrees(NamedTuple):
     """Rounded points, with a tree over each run of them."""
 
     points: Singles
@@ -52,9 +53,9 @@ class Forest(NamedTuple):
     node_radii: Singles
 
 
-def plant(
+def build_trees(
     points: Floats, counts: Ints, n_numbers: int, n_trees: int, nodes: Nodes, radii: Floats | None
-) -> Forest:
+) -> KDTrees:
     rounded = _rounded(points, np.empty(points.shape, np.float32))
     wide = np.full((len(points), 2), -1, np.float32)
     if radii is not None:
@@ -62,28 +63,28 @@ def plant(
             squares = radii**2 * _stretch(points) + _slack(points, n_numbers)[:, None]
             wide = np.where(radii > 0, squares, -1).astype(np.float32, order="C")
     node_radii = boxes(wide, nodes)[1].max(axis=1)
-    return Forest(
+    return KDTrees(
         rounded, counts, n_numbers, n_trees, nodes, *boxes(rounded, nodes), wide, node_radii
     )
 
 
-def sift(forest: Forest, queries: Floats, k: int) -> tuple[Words, Words]:
+def candidate_pairs(trees: KDTrees, queries: Floats, k: int) -> tuple[Words, Words]:
     """The pairs that may be near, and those that may be within a point's radii.
 
     Near is no further than the k-th nearest row of the point's tree. Each line of the results is a
     packet's first query, a point, and a bit mask of the packet's queries (one for each radius).
     """
-    n_packets, n_points = -(-len(queries) // LANES), len(forest.points)
+    n_packets, n_points = -(-len(queries) // LANES), len(trees.points)
     padded = queries.take(np.arange(n_packets * LANES), axis=0, mode="clip")
     packets = lane_rows(n_packets * queries.shape[1]).reshape(n_packets, queries.shape[1], LANES)
     _rounded(padded.reshape(packets.mT.shape).mT, packets)
     with np.errstate(over="ignore"):
-        slack = _slack(padded, forest.n_numbers).astype(np.float32).reshape(n_packets, LANES)
+        slack = _slack(padded, trees.n_numbers).astype(np.float32).reshape(n_packets, LANES)
     near, within = np.empty((2, n_packets * n_points, 4), np.uint32)
-    lanes = np.split(lane_rows(k + DEEPEST + BLOCK + n_points), np.cumsum([k, DEEPEST, BLOCK]))
-    scratch = _Scratch._make([*lanes, np.empty(DEEPEST, np.int64), np.empty(n_points, np.int64)])
-    n_near, n_within = _sift(
-        forest, packets, len(queries), _stretch(queries), slack, scratch, near, within
+    vectors = np.split(lane_rows(k + DEEPEST + BLOCK + n_points), np.cumsum([k, DEEPEST, BLOCK]))
+    scratch = _Scratch._make([*vectors, np.empty(DEEPEST, np.int64), np.empty(n_points, np.int64)])
+    n_near, n_within = _walk_trees(
+        trees, packets, len(queries), _stretch(queries), slack, scratch, near, within
     )
     return near[:n_near], within[:n_within]
 
@@ -105,7 +106,7 @@ def _slack(points: Floats, n_numbers: int) -> Floats:
 
 class _Scratch(NamedTuple):
     best: Singles
-    """Each lane's k least distances so far, in order."""
+    """Each query's k least distances so far, in order."""
     to_pending: Singles
     to_block: Singles
     to_kept: Singles
@@ -116,8 +117,8 @@ class _Scratch(NamedTuple):
 
 
 @kernel
-def _sift(
-    forest: Forest,
+def _walk_trees(
+    trees: KDTrees,
     packets: Singles,
     n_queries: int,
     stretch: float,
@@ -129,7 +130,7 @@ def _sift(
     """Walk each tree with each packet, depth first, and count the lines written."""
     best, to_pending, to_block, to_kept, pending, kept = scratch
     points, counts, n_numbers, n_trees, (starts, stops, children), low, high, radii, node_radii = (
-        forest
+        trees
     )
     n_near = n_within = 0
     for walk in range(len(packets) * n_trees):
@@ -209,7 +210,7 @@ def _push(
     to_pending: Singles,
     depth: int,
 ) -> None:
-    """Stack two children with the distances to their boxes, the nearer to most lanes on top."""
+    """Stack two children with the distances to their boxes, the nearer to most queries on top."""
     left = right = spread(0)
     for column in range(n_numbers):
         x = load(packet, column)
@@ -219,7 +220,7 @@ def _push(
         x = load(packet, column)
         left = left + differs(x, _clamp(x, low[child, column], high[child, column]))
         right = right + differs(x, _clamp(x, low[child + 1, column], high[child + 1, column]))
-    left_first = int(lane_count(at_most(left, right)) > lane_count(at_most(right, left)))
+    left_first = int(popcount(at_most(left, right)) > popcount(at_most(right, left)))
     pending[depth + left_first], pending[depth + 1 - left_first] = child, child + 1
     store(to_pending, depth + left_first, left)
     store(to_pending, depth + 1 - left_first, right)
@@ -227,7 +228,7 @@ def _push(
 
 @kernel(forceinline=True)
 def _insert(best: Singles, square: Any, times: int) -> Any:
-    """Sort a distance into every lane's list, and return the lists' last entries."""
+    """Sort a distance into every query's list, and return the lists' last entries."""
     for _ in range(min(times, len(best))):
         previous = spread(0)
         for rank in range(len(best)):
@@ -238,10 +239,10 @@ def _insert(best: Singles, square: Any, times: int) -> Any:
 
 
 @kernel(forceinline=True)
-def _clamp(lanes: Any, low: float, high: float) -> Any:
-    return lesser(greater(lanes, spread(low)), spread(high))
+def _clamp(vector: Any, low: float, high: float) -> Any:
+    return lesser(greater(vector, spread(low)), spread(high))
 
 
 @kernel(forceinline=True)
-def _square(lanes: Any) -> Any:
-    return lanes * lanes
+def _square(vector: Any) -> Any:
+    return vector * vector

@@ -1,7 +1,7 @@
 """Exact neighbour search, for k-NN and TCMNN alike.
 
-Equal rows are kept once, with their count. The sieve rules out most pairs, and those that are left
-are measured in double precision.
+Equal rows are kept once, with their count. The prefilter rules out most pairs, and those that are
+left are measured in double precision.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from demur._core.serialization import stored
 from demur._core.threads import thread_count, thread_map
 from demur.classifiers.neighbours.distance import TOLERANCE, Metric, distance
 from demur.classifiers.neighbours.kdtree import Nodes, nodes_over, tree_order
-from demur.classifiers.neighbours.prefilter import Forest, plant, sift
+from demur.classifiers.neighbours.prefilter import KDTrees, build_trees, candidate_pairs
 from demur.classifiers.neighbours.simd import LANES, Words, lowest_lane
 from demur.progress import Progress
 from demur.tables.encoding.encoded import Encoded
@@ -72,8 +72,8 @@ class Reference:
         """`radii`, points × 2, asks which queries come closer to each point than these."""
         nodes = _nodes(self.points, self.classes, self.n_classes, self.by_class)
         n_trees = self.n_classes if self.by_class else 1
-        forest = plant(self.points, self.counts, self.metric.n_numbers, n_trees, nodes, radii)
-        return Index(self, forest)
+        trees = build_trees(self.points, self.counts, self.metric.n_numbers, n_trees, nodes, radii)
+        return Index(self, trees)
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Found:
     distances: Floats
     """Per pair."""
     within: Words
-    """The pairs that may be closer than the point's radii, as `sift` gives them."""
+    """The pairs that may be closer than the point's radii, as `candidate_pairs` gives them."""
 
     def votes(self, radius: Floats) -> Ints:
         """Queries × classes: the rows up to each query's radius, at most its k-th distance."""
@@ -104,7 +104,7 @@ class Found:
 @dataclass(frozen=True)
 class Index:
     reference: Reference
-    forest: Forest
+    trees: KDTrees
 
     def search(self, queries: Floats, k: int, digest: Callable[[Found], Arrays]) -> Arrays:
         """Search in threaded batches. `digest` makes arrays of each batch, with a line per query.
@@ -114,9 +114,9 @@ class Index:
         if k < 1:
             raise ValueError(f"Cannot search for {k} neighbours.")
         packets = nodes_over(np.array([len(queries)]), LANES)
-        order = tree_order(queries, self.forest.n_numbers, packets, np.arange(len(queries)))
+        order = tree_order(queries, self.trees.n_numbers, packets, np.arange(len(queries)))
         share = -(-len(queries) // thread_count())
-        pairs_each = max(len(self.reference.points), self.forest.n_trees * k)
+        pairs_each = max(len(self.reference.points), self.trees.n_trees * k)
         size = min(MOST_QUERIES, MOST_PAIRS // pairs_each, share + LANES - 1)
         size = max(1, size // LANES) * LANES
         progress = Progress("rows searched for neighbours", len(queries))
@@ -134,12 +134,12 @@ class Index:
         return tuple(joined)  # type: ignore[return-value]
 
     def _find(self, rows: Ints, queries: Floats, k: int) -> Found:
-        reference, forest = self.reference, self.forest
-        near, within = sift(forest, queries, k)
+        reference, trees = self.reference, self.trees
+        near, within = candidate_pairs(trees, queries, k)
         n_pairs = int(np.bitwise_count(near[:, 2]).sum())
         pairs, distances = np.empty((n_pairs, 2), np.uint32), np.empty(n_pairs)
-        nearest = np.full((len(queries), forest.n_trees, k), np.inf)
-        _measure(near, queries, reference.points, forest.n_numbers, pairs, distances)
+        nearest = np.full((len(queries), trees.n_trees, k), np.inf)
+        _measure(near, queries, reference.points, trees.n_numbers, pairs, distances)
         _rank(pairs, distances, reference.classes, reference.counts, nearest)
         return Found(reference, rows, queries, nearest, pairs, distances, within)
 

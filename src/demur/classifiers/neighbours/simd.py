@@ -2,7 +2,7 @@
 
 Numba vectorises loops over memory, but cannot hold a block of running sums in registers, which is
 what makes a distance scan fast. LLVM lowers these operations to whatever the processor has.
-The operations can be called from kernels only, and assume that no lane is NaN.
+The operations can be called from kernels only, and assume that no element is NaN.
 """
 
 import operator
@@ -35,17 +35,17 @@ def lane_rows(n_rows: int) -> Singles:
     return np.ndarray((n_rows, LANES), np.float32, raw, start)
 
 
-class LanesType(types.Type):
+class VectorType(types.Type):
     pass
 
 
-@register_model(LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: LanesType) -> None:
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: VectorType) -> None:
         super().__init__(manager, kind, _VECTOR)
 
 
-_lanes = LanesType(f"Lanes{LANES}")
+_vector = VectorType(f"Vector{LANES}")
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
@@ -61,26 +61,26 @@ def load(_: Any, array: Any, row: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, array, *values), align=4, typ=_VECTOR)
 
-    return _lanes(array, types.intp), build
+    return _vector(array, types.intp), build
 
 
 @intrinsic
-def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
+def store(_: Any, array: Any, row: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
 
-    return types.void(array, types.intp, _lanes), build
+    return types.void(array, types.intp, _vector), build
 
 
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
-    """The number in every lane."""
+    """The number in every element."""
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         first = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
-    return _lanes(types.float32), build
+    return _vector(types.float32), build
 
 
 @intrinsic
@@ -94,22 +94,22 @@ def lowest_lane(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
-def lane_count(_: Any, mask: Any) -> Any:
+def popcount(_: Any, mask: Any) -> Any:
     """The number of set bits."""
     return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
-def _pairwise(instructions: Callable[[Any, Any, Any], Any], result: Any = _lanes) -> Any:
+def _pairwise(instructions: Callable[[Any, Any, Any], Any], result: Any = _vector) -> Any:
     @intrinsic
     def operation(_: Any, a: Any, b: Any) -> Any:
-        return result(_lanes, _lanes), lambda _, builder, __, pair: instructions(builder, *pair)
+        return result(_vector, _vector), lambda _, builder, __, pair: instructions(builder, *pair)
 
     return operation
 
 
 def _as_operator(symbol: Any, instruction: str) -> None:
     operation = _pairwise(lambda do, a, b: getattr(do, instruction)(a, b, flags=["contract"]))
-    overload(symbol)(lambda a, b: (lambda a, b: operation(a, b)) if a == b == _lanes else None)
+    overload(symbol)(lambda a, b: (lambda a, b: operation(a, b)) if a == b == _vector else None)
 
 
 def _extreme(name: str) -> Any:
@@ -138,4 +138,4 @@ _as_operator(operator.mul, "fmul")
 lesser, greater = _extreme("minnum"), _extreme("maxnum")
 differs = _pairwise(_differs)
 at_most = _pairwise(_at_most, types.int64)
-"""A bit for each lane."""
+"""A bit for each element."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from demur._core.arrays import Floats
 from demur._core.kernels import kernel
-from demur.classifiers.prtools.blocked_sums import TALL, WIDE, sum_products
+from demur.classifiers.prtools.blocked_sums import BLOCK_HEIGHT, BLOCK_WIDTH, sum_products
 
 
 @kernel(fastmath={"contract"})
@@ -53,15 +53,15 @@ def cholesky(matrix: Floats, ridge: float, floor: float) -> Floats:
     """The upper U with U'U = matrix + ridge·I, but that no squared pivot is below `floor`.
 
     For a covariance, that floors each column's variance given the columns before it.
-    Only the upper triangle of `matrix` is read. Columns of zeros pad U to whole tiles.
+    Only the upper triangle of `matrix` is read. Columns of zeros pad U to whole blocks.
     """
     size = len(matrix)
-    upper = np.zeros((size, whole_tiles(size)))
-    known = np.empty((TALL, upper.shape[1]))
-    for first in range(0, size, TALL):
-        for start in range(first - first % WIDE, size, WIDE):
+    upper = np.zeros((size, padded_width(size)))
+    known = np.empty((BLOCK_HEIGHT, upper.shape[1]))
+    for first in range(0, size, BLOCK_HEIGHT):
+        for start in range(first - first % BLOCK_WIDTH, size, BLOCK_WIDTH):
             sum_products(upper, upper, first, first, start, known)
-        for i in range(first, min(first + TALL, size)):
+        for i in range(first, min(first + BLOCK_HEIGHT, size)):
             # Unsigned positions spare the check for negative ones, which would stop vectorisation.
             rest, line = range(np.uint64(i), np.uint64(size)), i - first
             for k in range(first, i):
@@ -93,8 +93,8 @@ def solve(upper: Floats, vector: Floats) -> Floats:
 
 
 @kernel(inline="always")
-def whole_tiles(size: int) -> int:
-    return (size + WIDE - 1) // WIDE * WIDE
+def padded_width(size: int) -> int:
+    return (size + BLOCK_WIDTH - 1) // BLOCK_WIDTH * BLOCK_WIDTH
 
 
 @kernel(inline="always")

@@ -1,4 +1,4 @@
-"""Sums over the lines of two matrices, a tile at a time, kept in SIMD registers.
+"""Sums over the lines of two matrices, a block at a time, kept in SIMD registers.
 
 Numba vectorises a loop over memory, but then stores every partial sum, which is what is slow.
 The functions here can be called from kernels only.
@@ -11,19 +11,19 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, codegen
 
-TALL = 4
-WIDE = 16 if "+avx512f" in codegen.get_host_cpu_features() else 8
+BLOCK_HEIGHT = 4
+BLOCK_WIDTH = 16 if "+avx512f" in codegen.get_host_cpu_features() else 8
 
-_VECTOR = ir.VectorType(ir.DoubleType(), WIDE)
-_FIRST_LANE = ir.VectorType(ir.IntType(32), WIDE)(None)
+_VECTOR = ir.VectorType(ir.DoubleType(), BLOCK_WIDTH)
+_FIRST_ELEMENT = ir.VectorType(ir.IntType(32), BLOCK_WIDTH)(None)
 _FUSED = ("contract",)
 
 
-def _tile(term: Callable[[Any, Any, Any], Any]) -> Any:
-    """The function (a, b, depth, r, i, out) that fills a tile of `out`. No bound is checked.
+def _block_sums(term: Callable[[Any, Any, Any], Any]) -> Any:
+    """The function (a, b, depth, r, i, out) that fills a block of `out`. No bound is checked.
 
-    For s < TALL and t < WIDE, out[s, i + t] is the sum of term(a[k, r + s], b[k, i + t]) over
-    k < depth. All three are C-ordered matrices of doubles.
+    For s < BLOCK_HEIGHT and t < BLOCK_WIDTH, out[s, i + t] is the sum of
+    term(a[k, r + s], b[k, i + t]) over k < depth. All three are C-ordered matrices of doubles.
     """
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -37,13 +37,13 @@ def _tile(term: Callable[[Any, Any, Any], Any]) -> Any:
         def vector_at(array: Any, line: Any) -> Any:
             return builder.bitcast(address(array, line, i), _VECTOR.as_pointer())
 
-        sums = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in range(TALL)]
+        sums = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in range(BLOCK_HEIGHT)]
         with cgutils.for_range(builder, depth) as loop:
             line = builder.load(vector_at(b, loop.index), align=8, typ=_VECTOR)
             for s, total in enumerate(sums):
                 number = builder.load(address(a, loop.index, builder.add(r, r.type(s))))
-                lanes = builder.insert_element(_VECTOR(None), number, r.type(0))
-                added = term(builder, builder.shuffle_vector(lanes, lanes, _FIRST_LANE), line)
+                first = builder.insert_element(_VECTOR(None), number, r.type(0))
+                added = term(builder, builder.shuffle_vector(first, first, _FIRST_ELEMENT), line)
                 builder.store(builder.fadd(builder.load(total), added, flags=_FUSED), total)
         for s, total in enumerate(sums):
             builder.store(builder.load(total), vector_at(out, r.type(s)), align=8)
@@ -64,5 +64,5 @@ def _squared_difference(builder: Any, a: Any, b: Any) -> Any:
     return _product(builder, difference, difference)
 
 
-sum_products = _tile(_product)
-sum_squared_differences = _tile(_squared_difference)
+sum_products = _block_sums(_product)
+sum_squared_differences = _block_sums(_squared_difference)

@@ -123,7 +123,7 @@ class NumericModel:
 
 
 @dataclass(frozen=True)
-class Training:
+class NumericRows:
     """Encoded training rows, as numbers."""
 
     dense: Dense
@@ -155,7 +155,7 @@ class NumericClassifier(ProbabilityClassifier):
         return train_on_varying
 
     def learn(self, data: Encoded, labels: Labels) -> NumericModel:
-        training = Training.of(data, labels)
+        training = NumericRows.of(data, labels)
         discriminant = self.trainer(training.sample)(np.arange(len(training.sample.x)))
         return NumericModel(training.dense, training.present, labels.n_classes, discriminant)
 

@@ -8,8 +8,12 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
-from demur.classifiers.prtools.algebra import cholesky, solve, whole_tiles
-from demur.classifiers.prtools.blocked_sums import TALL, WIDE, sum_squared_differences
+from demur.classifiers.prtools.algebra import cholesky, padded_width, solve
+from demur.classifiers.prtools.blocked_sums import (
+    BLOCK_HEIGHT,
+    BLOCK_WIDTH,
+    sum_squared_differences,
+)
 from demur.classifiers.prtools.caps import CappedClassifier
 from demur.classifiers.prtools.numeric import (
     Discriminant,
@@ -120,11 +124,11 @@ def distances(a: Floats, b: Floats) -> Floats:
     """Euclidean, from each row of `a` to each of `b`. Both are columns × rows."""
     out = np.empty((a.shape[1], b.shape[1]))
     a, b = _padded(a), _padded(b)
-    squares = np.empty((TALL, b.shape[1]))
-    for first in range(0, len(out), TALL):
-        for start in range(0, b.shape[1], WIDE):
+    squares = np.empty((BLOCK_HEIGHT, b.shape[1]))
+    for first in range(0, len(out), BLOCK_HEIGHT):
+        for start in range(0, b.shape[1], BLOCK_WIDTH):
             sum_squared_differences(a, b, len(a), first, start, squares)
-        for r in range(min(TALL, len(out) - first)):
+        for r in range(min(BLOCK_HEIGHT, len(out) - first)):
             for i in range(out.shape[1]):
                 out[first + r, i] = np.sqrt(squares[r, i])
     return out
@@ -132,7 +136,7 @@ def distances(a: Floats, b: Floats) -> Floats:
 
 @kernel
 def _padded(x: Floats) -> Floats:
-    padded = np.zeros((len(x), whole_tiles(x.shape[1])))
+    padded = np.zeros((len(x), padded_width(x.shape[1])))
     for j in range(len(x)):
         for i in range(x.shape[1]):
             padded[j, i] = x[j, i]

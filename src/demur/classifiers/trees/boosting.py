@@ -1,4 +1,4 @@
-"""Gradient boosting, grown by scikit-learn and kept as plain data."""
+"""Gradient boosting, grown by scikit-learn and kept as arrays."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -68,7 +68,7 @@ class BoostingClassifier(ProbabilityClassifier):
             if is_small:  # where every row counts, the validation part is worth a second fit
                 rounds = max(1, int(np.argmax(booster.validation_score_)))
                 booster.set_params(max_iter=rounds, early_stopping=False).fit(numbers, labels.y)
-        return Boosting(inputs, *plain_booster(booster, kept, labels.n_classes))
+        return Boosting(inputs, *trees_of_booster(booster, kept, labels.n_classes))
 
 
 def _screened(numbers: Floats, labels: Labels, train: Ints) -> Ints:
@@ -102,21 +102,21 @@ def _booster(rows: int, classes: int, seed: int) -> Any:
     )
 
 
-def plain_booster(booster: Any, columns: Ints, n_classes: int) -> tuple[Floats, TreeSum]:
+def trees_of_booster(booster: Any, columns: Ints, n_classes: int) -> tuple[Floats, TreeSum]:
     """scikit-learn has no public way to these trees; a test holds the copy to the original."""
     scored = booster.classes_[-booster.n_trees_per_iteration_ :]  # of two classes, the second
     start = np.full(n_classes, -np.inf)
     start[booster.classes_] = 0
     start[scored] = booster._baseline_prediction.ravel()
     trees = [
-        _plain_tree(tree.nodes, columns, label, n_classes)
+        _grown_tree(tree.nodes, columns, label, n_classes)
         for one_round in booster._predictors
         for tree, label in zip(one_round, scored, strict=True)
     ]
     return start, TreeSum.of(trees)
 
 
-def _plain_tree(nodes: np.ndarray, columns: Ints, label: int, n_classes: int) -> GrownTree:
+def _grown_tree(nodes: np.ndarray, columns: Ints, label: int, n_classes: int) -> GrownTree:
     is_leaf = nodes["is_leaf"].astype(bool)
     entries = nodes["value"][is_leaf], np.full(is_leaf.sum(), label), np.append(0, is_leaf.cumsum())
     column, children = columns[nodes["feature_idx"]], [nodes["left"], nodes["right"]]

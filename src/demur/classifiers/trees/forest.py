@@ -1,4 +1,4 @@
-"""A forest, grown by scikit-learn and kept as plain data."""
+"""A forest, grown by scikit-learn and kept as arrays."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -60,12 +60,12 @@ class ForestClassifier(ProbabilityClassifier):
             tree = kind(max_features="sqrt", min_samples_leaf=leaf)
             tree.set_params(random_state=child_seed(seed, "tree", number))
             tree.fit(numbers, y, sample_weight=np.bincount(rows, minlength=len(data)))
-            return plain_tree(tree.tree_, present, labels.n_classes)
+            return grown_tree(tree.tree_, present, labels.n_classes)
 
         return Forest(inputs, TreeSum.of(thread_map(grow, range(self.n_trees))))
 
 
-def plain_tree(tree: Any, present: Ints, n_classes: int) -> GrownTree:
+def grown_tree(tree: Any, present: Ints, n_classes: int) -> GrownTree:
     is_leaf = tree.children_left == tree.children_right
     shares = csr_array(tree.value[:, 0] * is_leaf[:, None])
     output = csr_array(

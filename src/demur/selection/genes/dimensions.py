@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from demur._core.arrays import Bools
-from demur.selection.genes.training_sets import NEIGHBOURS, Lesson, TrainingPart
+from demur.selection.genes.training_sets import NEIGHBOURS, TrainingPart, TrainingSet
 
 
 class Dimension(Protocol):
@@ -18,15 +18,15 @@ class Dimension(Protocol):
     def expressed(self, genes: Bools, columns: Bools) -> Bools:
         """Many members' genes, spelt alike wherever they mean the same. `columns` are theirs."""
 
-    def applied(self, genes: Bools, lesson: Lesson) -> Lesson: ...
+    def applied(self, genes: Bools, training_set: TrainingSet) -> TrainingSet: ...
 
     def described(
-        self, lesson: Lesson, features: Sequence[Any], classes: Sequence[Any]
+        self, training_set: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
-        """What it did to the lesson, as plain data under the features' and classes' names."""
+        """What it did, as lists and numbers under the features' and classes' names."""
 
 
-class Rows:
+class RowEditing:
     """Data editing. Gene g leaves out the training rows that just g of their neighbours agree with.
 
     With all genes set, this is Wilson's editing. Genes name kinds of row and not single rows, so
@@ -39,16 +39,20 @@ class Rows:
     def expressed(self, genes: Bools, columns: Bools) -> Bools:
         return genes
 
-    def applied(self, genes: Bools, lesson: Lesson) -> Lesson:
-        labels = lesson.part.labels
-        kept = ~np.isin(lesson.part.agreeing, np.flatnonzero(genes))
+    def applied(self, genes: Bools, training_set: TrainingSet) -> TrainingSet:
+        labels = training_set.part.labels
+        kept = ~np.isin(training_set.part.agreeing, np.flatnonzero(genes))
         would_vanish = labels.take(kept).counts == 0
-        return replace(lesson, rows=np.flatnonzero(kept | would_vanish[labels.y]))
+        return replace(training_set, rows=np.flatnonzero(kept | would_vanish[labels.y]))
 
     def described(
-        self, lesson: Lesson, features: Sequence[Any], classes: Sequence[Any]
+        self, training_set: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
-        return {"rows_left_out": np.setdiff1d(np.arange(len(lesson.labels)), lesson.rows).tolist()}
+        return {
+            "rows_left_out": np.setdiff1d(
+                np.arange(len(training_set.labels)), training_set.rows
+            ).tolist()
+        }
 
 
 class Ranges:
@@ -62,19 +66,19 @@ class Ranges:
     def expressed(self, genes: Bools, columns: Bools) -> Bools:
         return genes & columns[..., self.columns]
 
-    def applied(self, genes: Bools, lesson: Lesson) -> Lesson:
-        fences, chosen = lesson.part.fences, (self.ends[genes], self.columns[genes])
+    def applied(self, genes: Bools, training_set: TrainingSet) -> TrainingSet:
+        fences, chosen = training_set.part.fences, (self.ends[genes], self.columns[genes])
         limits = np.repeat([[-np.inf], [np.inf]], fences.shape[1], axis=1)
         limits[chosen] = fences[chosen]
-        return replace(lesson, view=replace(lesson.view, limits=limits))
+        return replace(training_set, view=replace(training_set.view, limits=limits))
 
     def described(
-        self, lesson: Lesson, features: Sequence[Any], classes: Sequence[Any]
+        self, training_set: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
-        limits = () if lesson.view.limits is None else lesson.view.limits.T
+        limits = () if training_set.view.limits is None else training_set.view.limits.T
         ranges = {
             features[feature]: [float(end) if np.isfinite(end) else None for end in ends]
-            for feature, ends in zip(lesson.part.data.source, limits, strict=False)
+            for feature, ends in zip(training_set.part.data.source, limits, strict=False)
             if np.isfinite(ends).any()
         }
         return {"ranges": ranges}
@@ -94,24 +98,26 @@ class Classes:
         unlike_the_first = (genes[..., 1:] ^ genes[..., 1:2]) & genes[..., :1]
         return np.concatenate([unlike_the_first.any(-1, keepdims=True), unlike_the_first], axis=-1)
 
-    def applied(self, genes: Bools, lesson: Lesson) -> Lesson:
-        labels = lesson.part.labels
+    def applied(self, genes: Bools, training_set: TrainingSet) -> TrainingSet:
+        labels = training_set.part.labels
         side = np.zeros(labels.n_classes, np.int64)
         side[self.present] = genes[1:]
         counts = np.eye(2)[side] * labels.counts[:, None]
-        view = replace(lesson.view, sides=counts / counts.sum(axis=0).clip(1))
-        return replace(lesson, labels=replace(labels, y=side[labels.y], n_classes=2), view=view)
+        view = replace(training_set.view, sides=counts / counts.sum(axis=0).clip(1))
+        return replace(
+            training_set, labels=replace(labels, y=side[labels.y], n_classes=2), view=view
+        )
 
     def described(
-        self, lesson: Lesson, features: Sequence[Any], classes: Sequence[Any]
+        self, training_set: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
-        shares = () if lesson.view.sides is None else lesson.view.sides.T
+        shares = () if training_set.view.sides is None else training_set.view.sides.T
         sides = ([classes[k] for k in np.flatnonzero(side).tolist()] for side in shares)
         return {"sides": sorted(sides, key=len)}
 
 
 DIMENSIONS: dict[str, Callable[[TrainingPart], Dimension]] = {
-    "rows": Rows,
+    "rows": RowEditing,
     "ranges": Ranges,
     "classes": Classes,
 }

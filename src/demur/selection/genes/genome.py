@@ -8,7 +8,7 @@ import numpy as np
 from demur._core.arrays import Bools, Ints
 from demur.selection.genes.cube import Member, genes_of
 from demur.selection.genes.dimensions import DIMENSIONS, Dimension
-from demur.selection.genes.training_sets import Lesson, TrainingPart
+from demur.selection.genes.training_sets import TrainingPart, TrainingSet
 
 
 class Genome:
@@ -44,22 +44,25 @@ class Genome:
         return np.flatnonzero(genes_of(member)[self.gene_of_column])
 
     def treatment_of(self, member: Member) -> bytes:
-        """The genes but for the features'. Members that share them share a lesson."""
+        """The genes but for the features'. Members that share them share a training set."""
         return member[1][self.n_features :]
 
-    def lesson(self, treatment: bytes, part: TrainingPart) -> Lesson:
-        genes, lesson = np.frombuffer(bytes(self.n_features) + treatment, bool), Lesson.whole(part)
+    def training_set(self, treatment: bytes, part: TrainingPart) -> TrainingSet:
+        genes, training_set = (
+            np.frombuffer(bytes(self.n_features) + treatment, bool),
+            TrainingSet.whole(part),
+        )
         for dimension, own in self._dimensions:
             if genes[own].any():
-                lesson = dimension.applied(genes[own], lesson)
-        return lesson
+                training_set = dimension.applied(genes[own], training_set)
+        return training_set
 
     def described(
         self, member: Member, part: TrainingPart, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
         """All that the member's genes choose, under the features' and classes' names."""
-        lesson = self.lesson(self.treatment_of(member), part)
+        training_set = self.training_set(self.treatment_of(member), part)
         choices = {"features": [features[feature] for feature in self.features_of(member)]}
         for dimension, _ in self._dimensions:
-            choices |= dimension.described(lesson, features, classes)
+            choices |= dimension.described(training_set, features, classes)
         return choices

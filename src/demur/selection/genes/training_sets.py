@@ -74,7 +74,7 @@ class TrainingPart:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSet:
     """A training part, as one member's genes leave it."""
 
     part: TrainingPart
@@ -84,7 +84,7 @@ class Lesson:
     view: View
 
     @classmethod
-    def whole(cls, part: TrainingPart) -> "Lesson":
+    def whole(cls, part: TrainingPart) -> "TrainingSet":
         return cls(part, np.arange(len(part.labels)), part.labels, View())
 
     @cached_property
