@@ -28,10 +28,7 @@ def built_in(name: str, settings: SelectSettings) -> Any:
             from demur.classifiers.neighbours.classifier import NeighboursClassifier
 
             return NeighboursClassifier()
-        case "loglc":
-            return LOGLCClassifier(**settings.loglc.model_dump())
-        case "pfsvc":
-            return PFSVCClassifier(**settings.pfsvc.model_dump())
-        case "lmnc":
-            return LMNCClassifier(**settings.lmnc.model_dump())
+    capped = {"loglc": LOGLCClassifier, "pfsvc": PFSVCClassifier, "lmnc": LMNCClassifier}
+    if name in capped:
+        return capped[name](**getattr(settings, name).model_dump())
     return {"klclc": KLCLCClassifier, "ldc": LDCClassifier, "qdc": QDCClassifier}[name]()

@@ -49,13 +49,8 @@ def _mean_or_extreme(posteriors: Floats, members: Ints, rule: int, support: Floa
         for m in members:
             for i in range(rows):
                 so_far, p = support[k, i], posteriors[m, k, i]
-                support[k, i] = (
-                    so_far + p
-                    if rule == MEAN
-                    else min(so_far, p)
-                    if rule == MIN
-                    else max(so_far, p)
-                )
+                extreme = min(so_far, p) if rule == MIN else max(so_far, p)
+                support[k, i] = so_far + p if rule == MEAN else extreme
         if rule == MEAN:
             for i in range(rows):
                 support[k, i] /= len(members)

@@ -1,6 +1,7 @@
 """Ruta's multidimensional selection, as an estimator."""
 
 from collections import Counter
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import pandas as pd
@@ -18,6 +19,7 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 
+@dataclass(eq=False, repr=False)  # only its constructor, which stores the settings
 class MCSSClassifier(ProbabilityClassifier):
     """A multiple classifier system whose features, classifiers and combiner are selected together.
 
@@ -82,56 +84,30 @@ class MCSSClassifier(ProbabilityClassifier):
     (True, (2, 4), 11)
     """
 
-    def __init__(
-        self,
-        classifiers: Any = None,
-        combiners: Any = None,
-        population: int = 10,
-        generations: int = 100,
-        mutation: float = 0.1,
-        *,
-        patience: int | None = None,
-        layer_crossover: float = 1.0,
-        cube_crossover: float = 1.0,
-        density: float = 0.5,
-        archive: bool = False,
-        folds: int = 2,
-        search_rows: int | None = 2000,
-        fitness: str = "error",
-        accuracy: float = 0.95,
-        dimensions: Any = (),
-        library: int = 9,
-        library_folds: int = 5,
-        bags: int = 5,
-        picks: int = 10,
-        rounds: int = 3,
-        mutants: int = 20,
-        design: str = "MCSS-3D",
-        random_state: Any = None,
-    ) -> None:
-        self.classifiers = classifiers
-        self.combiners = combiners
-        self.population = population
-        self.generations = generations
-        self.mutation = mutation
-        self.patience = patience
-        self.layer_crossover = layer_crossover
-        self.cube_crossover = cube_crossover
-        self.density = density
-        self.archive = archive
-        self.folds = folds
-        self.search_rows = search_rows
-        self.fitness = fitness
-        self.accuracy = accuracy
-        self.dimensions = dimensions
-        self.library = library
-        self.library_folds = library_folds
-        self.bags = bags
-        self.picks = picks
-        self.rounds = rounds
-        self.mutants = mutants
-        self.design = design
-        self.random_state = random_state
+    classifiers: Any = None
+    combiners: Any = None
+    population: int = 10
+    generations: int = 100
+    mutation: float = 0.1
+    _: KW_ONLY
+    patience: int | None = None
+    layer_crossover: float = 1.0
+    cube_crossover: float = 1.0
+    density: float = 0.5
+    archive: bool = False
+    folds: int = 2
+    search_rows: int | None = 2000
+    fitness: str = "error"
+    accuracy: float = 0.95
+    dimensions: Any = ()
+    library: int = 9
+    library_folds: int = 5
+    bags: int = 5
+    picks: int = 10
+    rounds: int = 3
+    mutants: int = 20
+    design: str = "MCSS-3D"
+    random_state: Any = None
 
     def learn(self, data: Encoded, labels: Labels) -> SystemModel:
         return self._search(data, labels)[0]

@@ -118,27 +118,22 @@ class _SharedTraining:
 
     def posteriors(self, member: Member) -> Floats:
         place, estimator = member[0], self.pool.estimators[member[0]]
+        if not isinstance(estimator, NumericClassifier):
+            return self.pool.learn_from(member, self.train, self.labels).probabilities(self.test).T
+        rows, genes, test = self._numeric
         if place not in self._trainers:
-            if not isinstance(estimator, NumericClassifier):
-                model = self.pool.learn_from(member, self.train, self.labels)
-                return model.probabilities(self.test).T
-            self._trainers[place] = estimator.trainer(self._training.sample)
-        discriminant = self._trainers[place](genes_of(member)[self._gene_of_number].nonzero()[0])
+            self._trainers[place] = estimator.trainer(rows.sample)
+        discriminant = self._trainers[place](genes_of(member)[genes].nonzero()[0])
         posteriors = np.zeros((self.labels.n_classes, len(self.test)))
-        posteriors[self._training.present] = discriminant.posteriors(self._test_numbers)
+        posteriors[rows.present] = discriminant.posteriors(test)
         return posteriors
 
     @cached_property
-    def _training(self) -> NumericRows:
-        return NumericRows.of(self.train, self.labels)
-
-    @cached_property
-    def _gene_of_number(self) -> Ints:
-        return self.pool.genome.gene_of_column[self._training.dense.columns]
-
-    @cached_property
-    def _test_numbers(self) -> Floats:
-        return numbers(self._training.dense, self.test)
+    def _numeric(self) -> tuple[NumericRows, Ints, Floats]:
+        """The training rows as numbers, each number's gene, and the test rows' numbers."""
+        rows = NumericRows.of(self.train, self.labels)
+        genes = self.pool.genome.gene_of_column[rows.dense.columns]
+        return rows, genes, numbers(rows.dense, self.test)
 
 
 def _narrowed(data: Encoded, columns: Ints, foreign: bool) -> Encoded:

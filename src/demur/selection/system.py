@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# A stored system may hold any of the models that these define.
-import demur.selection.built_in
-import demur.selection.members  # noqa: F401
 from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel

@@ -115,12 +115,8 @@ def _test_categories(
     rows: RankedRows, node: Node, column: int, n_codes: int, criterion: Criterion
 ) -> tuple[float, float, int]:
     """The gain of a branch per category, the sum of h over the branches' weights, and no cut."""
-    order, codes, y, weights = (
-        rows.order[node.start : node.end],
-        rows.codes[column],
-        rows.y,
-        rows.weights,
-    )
+    order, codes = rows.order[node.start : node.end], rows.codes[column]
+    y, weights = rows.y, rows.weights
     table, known, xlogx = criterion.per_category, criterion.per_class[0], criterion.xlogx
     for i in range(len(order)):
         table[codes[order[i]], y[order[i]]] += weights[order[i]]

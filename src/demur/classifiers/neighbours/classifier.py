@@ -28,10 +28,7 @@ class NeighboursModel:
 
     def probabilities(self, data: Encoded) -> Floats:
         k = min(self.n_neighbors, int(self.reference.class_counts.sum()))
-        queries = self.reference.metric.points(data)
-        (votes,) = self._index.search(
-            queries, k, lambda found: (found.votes(found.nearest[:, 0, -1]),)
-        )
+        votes = self._index.votes(data, k)
         return votes / votes.sum(axis=1, keepdims=True)
 
     @cached_property

@@ -129,9 +129,8 @@ def _walk_trees(
 ) -> tuple[int, int]:
     """Walk each tree with each packet, depth first, and count the lines written."""
     best, to_pending, to_block, to_kept, pending, kept = scratch
-    points, counts, n_numbers, n_trees, (starts, stops, children), low, high, radii, node_radii = (
-        trees
-    )
+    points, counts, n_numbers, n_trees, nodes, low, high, radii, node_radii = trees
+    starts, stops, children = nodes
     n_near = n_within = 0
     for walk in range(len(packets) * n_trees):
         number, root = divmod(walk, n_trees)

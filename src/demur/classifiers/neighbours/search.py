@@ -133,6 +133,11 @@ class Index:
         joined = (np.concatenate(parts)[place] for parts in zip(*batches, strict=True))
         return tuple(joined)  # type: ignore[return-value]
 
+    def votes(self, data: Encoded, k: int) -> Ints:
+        """Rows × classes: the k nearest rows of each, and all that are tied with the k-th."""
+        queries = self.reference.metric.points(data)
+        return self.search(queries, k, lambda found: (found.votes(found.nearest[:, 0, -1]),))[0]
+
     def _find(self, rows: Ints, queries: Floats, k: int) -> Found:
         reference, trees = self.reference, self.trees
         near, within = candidate_pairs(trees, queries, k)

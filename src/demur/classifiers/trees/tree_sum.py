@@ -105,7 +105,7 @@ class TreeSum:
             raise ValueError("The trees test a column that the rows do not have.")
         totals = np.zeros((len(numbers), self.n_classes))
         nodes = self.roots, self.column, self.threshold, self.children
-        leaves = self._output_ends, self.output_counts, self.output_classes, self.output_values
+        leaves = self._output_starts, self.output_classes, self.output_values
 
         def add_up(start: int) -> None:
             rows = slice(start, start + _ROWS_PER_TASK)
@@ -120,8 +120,8 @@ class TreeSum:
         return int(self.column.max()) + 1
 
     @cached_property
-    def _output_ends(self) -> Ints:
-        return self.output_counts.cumsum(dtype=np.int64)
+    def _output_starts(self) -> Ints:
+        return np.append(0, self.output_counts.cumsum(dtype=np.int64))
 
 
 @kernel(boundscheck=True)
@@ -131,8 +131,7 @@ def _add_leaves(
     column: Ints,
     threshold: Floats,
     children: Ints,
-    output_ends: Ints,
-    output_counts: Ints,
+    output_starts: Ints,
     output_classes: Ints,
     output_values: Floats,
     totals: Floats,
@@ -142,5 +141,5 @@ def _add_leaves(
             node = root
             while column[node] != LEAF:
                 node += children[node, int(numbers[row, column[node]] > threshold[node])]
-            for entry in range(output_ends[node] - output_counts[node], output_ends[node]):
+            for entry in range(output_starts[node], output_starts[node + 1]):
                 totals[row, output_classes[entry]] += output_values[entry]

@@ -18,10 +18,10 @@ class Dimension(Protocol):
     def expressed(self, genes: Bools, columns: Bools) -> Bools:
         """Many members' genes, spelt alike wherever they mean the same. `columns` are theirs."""
 
-    def applied(self, genes: Bools, training_set: TrainingSet) -> TrainingSet: ...
+    def applied(self, genes: Bools, training: TrainingSet) -> TrainingSet: ...
 
     def described(
-        self, training_set: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
+        self, training: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
         """What it did, as lists and numbers under the features' and classes' names."""
 
@@ -39,20 +39,17 @@ class RowEditing:
     def expressed(self, genes: Bools, columns: Bools) -> Bools:
         return genes
 
-    def applied(self, genes: Bools, training_set: TrainingSet) -> TrainingSet:
-        labels = training_set.part.labels
-        kept = ~np.isin(training_set.part.agreeing, np.flatnonzero(genes))
+    def applied(self, genes: Bools, training: TrainingSet) -> TrainingSet:
+        labels = training.part.labels
+        kept = ~np.isin(training.part.agreeing, np.flatnonzero(genes))
         would_vanish = labels.take(kept).counts == 0
-        return replace(training_set, rows=np.flatnonzero(kept | would_vanish[labels.y]))
+        return replace(training, rows=np.flatnonzero(kept | would_vanish[labels.y]))
 
     def described(
-        self, training_set: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
+        self, training: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
-        return {
-            "rows_left_out": np.setdiff1d(
-                np.arange(len(training_set.labels)), training_set.rows
-            ).tolist()
-        }
+        left_out = np.setdiff1d(np.arange(len(training.labels)), training.rows)
+        return {"rows_left_out": left_out.tolist()}
 
 
 class Ranges:
@@ -66,19 +63,19 @@ class Ranges:
     def expressed(self, genes: Bools, columns: Bools) -> Bools:
         return genes & columns[..., self.columns]
 
-    def applied(self, genes: Bools, training_set: TrainingSet) -> TrainingSet:
-        fences, chosen = training_set.part.fences, (self.ends[genes], self.columns[genes])
+    def applied(self, genes: Bools, training: TrainingSet) -> TrainingSet:
+        fences, chosen = training.part.fences, (self.ends[genes], self.columns[genes])
         limits = np.repeat([[-np.inf], [np.inf]], fences.shape[1], axis=1)
         limits[chosen] = fences[chosen]
-        return replace(training_set, view=replace(training_set.view, limits=limits))
+        return replace(training, view=replace(training.view, limits=limits))
 
     def described(
-        self, training_set: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
+        self, training: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
-        limits = () if training_set.view.limits is None else training_set.view.limits.T
+        limits = () if training.view.limits is None else training.view.limits.T
         ranges = {
             features[feature]: [float(end) if np.isfinite(end) else None for end in ends]
-            for feature, ends in zip(training_set.part.data.source, limits, strict=False)
+            for feature, ends in zip(training.part.data.source, limits, strict=False)
             if np.isfinite(ends).any()
         }
         return {"ranges": ranges}
@@ -98,20 +95,18 @@ class Classes:
         unlike_the_first = (genes[..., 1:] ^ genes[..., 1:2]) & genes[..., :1]
         return np.concatenate([unlike_the_first.any(-1, keepdims=True), unlike_the_first], axis=-1)
 
-    def applied(self, genes: Bools, training_set: TrainingSet) -> TrainingSet:
-        labels = training_set.part.labels
+    def applied(self, genes: Bools, training: TrainingSet) -> TrainingSet:
+        labels = training.part.labels
         side = np.zeros(labels.n_classes, np.int64)
         side[self.present] = genes[1:]
         counts = np.eye(2)[side] * labels.counts[:, None]
-        view = replace(training_set.view, sides=counts / counts.sum(axis=0).clip(1))
-        return replace(
-            training_set, labels=replace(labels, y=side[labels.y], n_classes=2), view=view
-        )
+        view = replace(training.view, sides=counts / counts.sum(axis=0).clip(1))
+        return replace(training, labels=replace(labels, y=side[labels.y], n_classes=2), view=view)
 
     def described(
-        self, training_set: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
+        self, training: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
-        shares = () if training_set.view.sides is None else training_set.view.sides.T
+        shares = () if training.view.sides is None else training.view.sides.T
         sides = ([classes[k] for k in np.flatnonzero(side).tolist()] for side in shares)
         return {"sides": sorted(sides, key=len)}
 

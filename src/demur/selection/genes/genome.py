@@ -48,10 +48,8 @@ class Genome:
         return member[1][self.n_features :]
 
     def training_set(self, treatment: bytes, part: TrainingPart) -> TrainingSet:
-        genes, training_set = (
-            np.frombuffer(bytes(self.n_features) + treatment, bool),
-            TrainingSet.whole(part),
-        )
+        genes = np.frombuffer(bytes(self.n_features) + treatment, bool)
+        training_set = TrainingSet(part, np.arange(len(part.labels)), part.labels)
         for dimension, own in self._dimensions:
             if genes[own].any():
                 training_set = dimension.applied(genes[own], training_set)

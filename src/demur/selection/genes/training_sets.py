@@ -60,11 +60,7 @@ class TrainingPart:
             return np.full(len(self.data), NEIGHBOURS)
         reference = Reference.of(self.data, self.labels, scale=True, by_class=False)
         # A row finds itself first: look one further, and take its own vote away.
-        (votes,) = reference.index().search(
-            reference.metric.points(self.data),
-            NEIGHBOURS + 1,
-            lambda found: (found.votes(found.nearest[:, 0, -1]),),
-        )
+        votes = reference.index().votes(self.data, NEIGHBOURS + 1)
         share = (votes[np.arange(len(votes)), self.labels.y] - 1) / (votes.sum(axis=1) - 1)
         return np.rint(NEIGHBOURS * share).astype(np.int64)
 
@@ -81,11 +77,7 @@ class TrainingSet:
     rows: Ints
     labels: Labels
     """Of all rows of the part."""
-    view: View
-
-    @classmethod
-    def whole(cls, part: TrainingPart) -> "TrainingSet":
-        return cls(part, np.arange(len(part.labels)), part.labels, View())
+    view: View = View()
 
     @cached_property
     def table(self) -> tuple[Encoded, Labels]:
