@@ -109,6 +109,6 @@ def test_under_sst_each_training_fold_has_a_search_of_its_own(monkeypatch):
     X, y = make_classification(90, 4, class_sep=2, random_state=0)
     base = MCSSClassifier(["ldc", "qdc"], design="greedy", fitness="augrc", rounds=0)
     model = SSTClassifier(base, cv=3, random_state=0).fit(X[:60], y[:60])
-    assert list(map(len, searched)) == [40, 40, 40, 60]
+    assert sorted(map(len, searched)) == [40, 40, 40, 60]
     assert not set.intersection(*searched)
     assert model.score(X[60:], y[60:]) > 0.85
