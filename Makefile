@@ -63,8 +63,8 @@ rule-graph: .venv/installed
 
 # connection-pool has no wheel, and setuptools cannot build one under a path with braces in it.
 .venv/installed: envs/requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
-		|| { echo "Demur needs Python 3.11 or later. Name one: make PYTHON=python3.12"; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' \
+		|| { echo "Demur needs Python 3.11 to 3.13. Name one: make PYTHON=python3.12"; exit 1; }
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	link=$$(mktemp -d)/venv && ln -s "$$PWD/.venv" "$$link" \
 		&& "$$link/bin/python" -m pip wheel --quiet --no-deps --wheel-dir .venv/wheels \

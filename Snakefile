@@ -25,6 +25,21 @@ onstart:
     begin_run()
 
 
+# Snakemake calls no hook in a cluster's job, where it reads these rules only to run one.
+if not workflow.is_main_process:
+    join_run()
+
+
+# Snakemake takes old results for current when its records in .snakemake/ are lost. This file is
+# lost with them, and making it anew puts every result out of date.
+rule records:
+    input:
+        ancient(".snakemake") if RECORDS.exists() else ".snakemake",
+    output:
+        touch(RECORDS),
+    localrule: True
+
+
 rule all:
     default_target: True
     input:

@@ -5,6 +5,7 @@ dependencies:
   - python=3.12
   - jinja2=3.1
   - matplotlib-base=3.11
+  - narwhals=2
   - numba=0.68
   - numpy=2.4
   - pandas=3.0

@@ -11,9 +11,10 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 import yaml
-from installed import ROOT, differing, jobs_in, new_folder, small_study, tables, write_config
+from installed import ROOT, differing, ended, jobs_in, new_folder, small_study, tables, write_config
 
 from demur._core.threads import core_count
+from demur.runner.lock import running_in
 
 PAGES = {"study_report": 1, "index": 1}
 CERTIFY = {"certify": 1, "publish": 1}
@@ -63,6 +64,38 @@ def test_with_no_argument_it_plans_the_bundled_studies(install, tmp_path):
         yaml.safe_load((ROOT / "config.yaml").read_text())["studies"]
     )
     assert jobs["smirnov_table"] == jobs["ruta_tables_and_figures"] == 1
+
+
+def test_questions_write_nothing_of_demurs(install, tmp_path):
+    folder = new_folder(tmp_path)
+    install.demur(folder, "run", "flowers.csv", "--target=species", "--", "--dry-run")
+    for question in ("--dry-run", "--lint"):
+        install.snakemake(folder, config(), question)
+    assert {file.name for file in folder.iterdir()} <= {"flowers.csv", "studies.yaml", ".snakemake"}
+    assert not (folder / ".snakemake" / "demur").exists()
+
+
+READ_THE_RULES = """
+import logging, sys, threading
+from pathlib import Path
+from snakemake.api import SnakemakeApi
+from snakemake.settings.types import ResourceSettings
+
+def state():
+    log = logging.getLogger("demur")
+    return sys.executable, threading.active_count(), log.level, list(log.handlers)
+
+with SnakemakeApi() as api:
+    before = state()
+    api.workflow(ResourceSettings(cores=1), snakefile=Path(sys.argv[1])).list_rules()
+    assert state() == before, (before, state())
+"""
+
+
+def test_reading_the_rules_leaves_the_process_as_it_was(install, tmp_path):
+    command = [install.python, "-c", READ_THE_RULES, install.package / "pipeline" / "Snakefile"]
+    with running_in(tmp_path):
+        ended(install.start(tmp_path, command, DEMUR_CHECKED="1"), 0)
 
 
 def test_figures_carry_no_time(finished):

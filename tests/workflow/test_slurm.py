@@ -9,7 +9,7 @@ from installed import differing, ended, new_folder, small_study, tables, trapped
 pytestmark = pytest.mark.slurm
 
 # This cluster keeps no accounts, and is quick to answer.
-WITHOUT_ACCOUNTS = ["--slurm-no-account", "--slurm-status-command=squeue"]
+WITHOUT_ACCOUNTS = ["--slurm-status-command=squeue"]
 WITHOUT_ACCOUNTS += ["--slurm-init-seconds-before-status-checks=2"]
 WITHOUT_ACCOUNTS += ["--seconds-between-status-checks=2"]
 
@@ -62,3 +62,25 @@ def test_plain_snakemake_shows_why_a_submitted_job_failed(install, tmp_path):
     )
     assert [state for state, *_ in submissions(folder).values()] == ["FAILED"]
     assert "demur: flowers: failed: OSError: [Errno 28] No space left on device" in failed.stderr
+
+
+def test_sbatchs_own_words_on_a_refused_group_reach_the_user(install, tmp_path):
+    folder = new_folder(tmp_path)
+    options = ["--profile=slurm", "--set-resources=prepare:mem_mb=900000", *WITHOUT_ACCOUNTS]
+    config = write_config(folder, {"studies": [small_study()]})
+    failed = install.demur(folder, "run", config, "--", "models", *options, status=1)
+    assert failed.stderr.count("Memory specification can not be satisfied") == 1
+
+
+@pytest.mark.parametrize(
+    ("trap", "cause"),
+    [("kill", "a job (prepare) was ended by signal 9"), ("fill", "No space left on device")],
+)
+def test_what_ended_a_submitted_job_reaches_the_user(install, tmp_path, trap, cause):
+    folder = new_folder(tmp_path)
+    options = ["models", "--profile=slurm", "--retries=0", *WITHOUT_ACCOUNTS]
+    config = write_config(folder, {"studies": [small_study()]})
+    failed = install.demur(
+        folder, "run", config, "--", *options, TRAP=f"{trap}:table.json", status=1
+    )
+    assert failed.stderr.count(cause) == 1

@@ -1,11 +1,6 @@
 # The validated configuration, and the functions that all rules share.
 
-import atexit
-import os
 import re
-import shlex
-import sys
-from contextlib import ExitStack
 from inspect import signature
 from pathlib import Path
 
@@ -13,47 +8,19 @@ from demur.certified.attempts import attempt_of, record
 from demur.certified.storage.publishing import restorations
 from demur._core.threads import core_count
 from demur.config import STUDY_NAME, Config
-from demur.errors import InputError
 from demur._core.checksums import file_checksum
 from demur.runner.fingerprint import code_checksum, plugin_checksum, versions
-from demur.runner.lock import BusyError, follow_run, running_in
-from demur.runner.preflight import check_config, with_files_found
-from demur.progress import log as notices, show_progress
+from demur.runner.hooks import checked_config, join_run
 from demur.settings.table import TableSettings
 
 HOME = Path(workflow.basedir)
 # Snakemake reads this path as a template, in which a brace must be doubled.
 ENVIRONMENT = re.sub(r"[{}]", r"\g<0>\g<0>", str(HOME / "envs" / "demur.yaml"))
 
-# Under `demur run`, and in a cluster's jobs, another process holds the folder's lock.
-IS_FOLLOWER = follow_run()
-show_progress()
-
-
-def refuse(error, status):
-    notices.error("error: %s", error)
-    sys.exit(status)
-
-
-try:
-    beside = [Path(file).parent for file in reversed(workflow.overwrite_configfiles or ())]
-    CONFIG = Config.parse(with_files_found(config, Path(), beside))
-    if workflow.is_main_process and not os.environ.get("DEMUR_CHECKED"):
-        check_config(CONFIG, Path())
-except InputError as error:
-    refuse(error, 2)
-
+CONFIG = checked_config(config, workflow)
 STUDIES = {study.name: study for study in CONFIG.studies}
 
-# Snakemake compares parameters with its records in .snakemake/, and where those are lost it takes
-# old results for current. This file is lost with them, and its successor is newer than any result.
 RECORDS = Path(".snakemake/demur/records")
-if not RECORDS.exists():
-    RECORDS.parent.mkdir(parents=True, exist_ok=True)
-    RECORDS.touch()
-
-# Snakemake puts the interpreter's path into shell commands as it stands, spaces and all.
-sys.executable = shlex.quote(sys.executable)
 
 # Libraries sum in a fixed order on one thread. Demur's own threads split whole tasks.
 shell.prefix(
@@ -165,14 +132,7 @@ RESTORATIONS = {
 
 
 def begin_run():
-    """Take the folder's lock, until this process ends, and count the attempts on each table."""
-    if not IS_FOLLOWER:
-        held = ExitStack()
-        atexit.register(held.close)
-        try:
-            held.enter_context(running_in(Path()))
-        except BusyError as error:
-            refuse(error, 1)
+    join_run()
     # Before any job, so that the count does not depend on the order in which jobs run.
     for name in studies_with("certify"):
         record(attempt_of(STUDIES[name], CONFIG.seed))

@@ -1,6 +1,7 @@
 """`demur run`: from a table or a config to results, by way of the workflow."""
 
 from argparse import Namespace
+from contextlib import nullcontext
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from demur.config import Config
 from demur.errors import InputError
 from demur.progress import log
 from demur.runner.bundle import BUNDLED_CONFIG
-from demur.runner.launch import launch, only_asks
+from demur.runner.launch import ask, launch, only_asks
 from demur.runner.lock import running_in
 from demur.runner.preflight import check_config, read_config, with_files_found
 
@@ -24,14 +25,15 @@ def main(options: Namespace) -> int:
     located = with_files_found(given, folder, [config_file.parent, Path()] if config_file else [])
     config = Config.parse(located)
     check_config(config, folder)
+    if only_asks(options.snakemake):
+        with running_in(folder) if "--delete-all-output" in options.snakemake else nullcontext():
+            return ask(located, folder, options.cores, options.snakemake)
     pa.default_memory_pool().release_unused()  # the jobs need the room that the tables took
     with running_in(folder):
         if config_file is None:
             write_config(given, folder)
         earlier_reports = _reports(config, folder)
         status = launch(located, folder, options.cores, options.snakemake)
-        if only_asks(options.snakemake):
-            return status
         if status:
             for report, _ in sorted(_reports(config, folder) - earlier_reports):
                 log.info("%s is finished all the same: %s", report.parent.name, report)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 import yaml
@@ -17,9 +17,9 @@ import yaml
 from demur._core.files import write_text
 from demur._core.threads import thread_count
 from demur.errors import InputError
-from demur.progress import log
+from demur.progress import PREFIX, log
 from demur.runner.bundle import HOME
-from demur.runner.relay import Relay
+from demur.runner.relay import FAULT, ending
 
 RUN_LOG = Path("results/run.log")
 _QUESTION = re.compile(
@@ -33,33 +33,55 @@ def only_asks(options: Sequence[str]) -> bool:
     return any(map(_QUESTION.fullmatch, options)) and "--report-after-run" not in options
 
 
+def ask(config: dict[str, Any], folder: Path, cores: int | None, options: Sequence[str]) -> int:
+    """Let Snakemake answer on the terminal, and leave no file of Demur's in `folder`."""
+    with TemporaryDirectory() as scratch:
+        command = _command(config, Path(scratch), folder, cores, options)
+        return min(abs(subprocess.run(command, env=_environment(folder)).returncode), 2)
+
+
 def launch(config: dict[str, Any], folder: Path, cores: int | None, options: Sequence[str]) -> int:
     """Run the workflow in `folder`, on a config that is already checked. Gives the exit status."""
+    run_log = folder.absolute() / RUN_LOG
+    options = ["--logger", "demur", f"--logger-demur-file={run_log}", *options]
+    command = _command(config, folder.absolute() / ".snakemake" / "demur", folder, cores, options)
+    faults, last_words = dict[str, str](), ""
+    with (
+        run_log.open("a", encoding="utf-8", buffering=1) as file,
+        _started(command, _environment(folder)) as process,
+    ):
+        for line in process.stdout or ():
+            file.write(line)
+            if not line.startswith(PREFIX):
+                last_words = line.strip()
+            elif line not in faults:  # a job that is tried again fails again
+                sys.stderr.write(line)
+                if fault := FAULT.match(line):
+                    faults[line] = fault[1]
+    if not (status := process.returncode):
+        return 0
+    if not faults and (status == 2 or last_words.startswith("Error: ")):  # before any logger starts
+        raise InputError(f"Snakemake: {re.sub('^.*?[Ee]rror: ', '', last_words)}")
+    is_bad_input = status > 0 and set(faults.values()) == {"error"}
+    if status < 0:
+        log.error("failed: Snakemake %s", ending(status))
+    elif last_words and not is_bad_input:
+        log.error("the last output was: %s", last_words)
+    log.error("the run failed; all of its output is in %s", folder / RUN_LOG)
+    return 2 if is_bad_input else 1
+
+
+def _command(
+    config: dict[str, Any], private: Path, folder: Path, cores: int | None, options: Sequence[str]
+) -> list[str]:
     # A cluster's jobs read the config anew, so they get a copy that nobody edits meanwhile.
-    copy = folder.absolute() / ".snakemake" / "demur" / "config.yaml"
-    write_text(copy, yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
-    command = [sys.executable, "-P", "-m", "snakemake", "--configfile", str(copy)]
+    write_text(private / "config.yaml", yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
+    command = [sys.executable, "-P", "-m", "snakemake", "--configfile", f"{private}/config.yaml"]
     command += ["--snakefile", str(HOME / "Snakefile"), "--directory", str(folder.absolute())]
     command += ["--workflow-profile", str(HOME / "profiles" / "default")]
     if cores or not any(re.match(r"--(profile|executor|jobs)\b|-[ej]", given) for given in options):
         command += [f"--cores={cores or thread_count()}"]
-    command += _with_bundled_profiles(options)
-    environment = os.environ | _cache_setting(folder) | {"DEMUR_CHECKED": "1"}
-    if only_asks(options):
-        return min(abs(subprocess.run(command, env=environment).returncode), 2)
-    relay = Relay()
-    with (
-        (folder / RUN_LOG).open("a", encoding="utf-8", buffering=1) as file,
-        _started(command, environment) as process,
-    ):
-        for line in process.stdout or ():
-            relay.hear(line)
-            file.write(line)
-    if not process.returncode:
-        return 0
-    status = relay.explain_failure(process.returncode)
-    log.error("the run failed; all of its output is in %s", folder / RUN_LOG)
-    return status
+    return command + _with_bundled_profiles(options)
 
 
 def _with_bundled_profiles(options: Sequence[str]) -> list[str]:
@@ -76,17 +98,18 @@ def _with_bundled_profiles(options: Sequence[str]) -> list[str]:
     return given
 
 
-def _cache_setting(folder: Path) -> dict[str, str]:
+def _environment(folder: Path) -> dict[str, str]:
     """Snakemake cannot start without a cache. Where there is no writable home, it goes here."""
+    environment = os.environ | {"DEMUR_CHECKED": "1"}
     try:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         cache.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=cache).close()
     except (OSError, RuntimeError):
         cache = folder.absolute() / ".snakemake" / "cache"
-        figures = os.environ.get("MPLCONFIGDIR", str(cache / "matplotlib"))
-        return {"XDG_CACHE_HOME": str(cache), "MPLCONFIGDIR": figures}
-    return {}
+        environment["XDG_CACHE_HOME"] = str(cache)
+        environment.setdefault("MPLCONFIGDIR", str(cache / "matplotlib"))
+    return environment
 
 
 @contextmanager

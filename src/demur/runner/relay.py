@@ -1,57 +1,66 @@
-"""Picking from Snakemake's output the few lines that a user of `demur run` needs."""
+"""From the events of Snakemake's logger interface to the lines that tell a failure's cause."""
 
 import re
 import signal
-import sys
-from collections import deque
+from pathlib import Path
+from typing import Any
 
-from demur.progress import PREFIX, log
+from demur.progress import PREFIX
 
-_FAILED_RULE = re.compile(r"^Error in (?:rule|group) (\S+):", re.MULTILINE)
-_SIGNAL = re.compile(r"died with <Signals\.\w+: (\d+)>|non-zero exit status (1[23]\d)\.")
-_SCHEDULER = re.compile(r"SLURM-job '\d+' failed.*?status is: '\w+'|SLURM sbatch failed.*")
-_EXCEPTION = re.compile(
-    r"^(?!Error in )[\w.]*(?:Error|Exception)\b(?::\s+|.*:\n)(?!Called|At least)(.+)", re.MULTILINE
-)
-_BAD_OPTION = re.compile(r"^(?:\S+: error: |Error: |MissingRuleException:\n)(.+)", re.MULTILINE)
+FAULT = re.compile(rf"^{PREFIX}(?:[^:\n]+: )??(error|failed): .*", re.MULTILINE)
+_BAD_OPTIONS = ("ApiError", "CliException", "MissingRuleException")
+# Events hold a job's end only as the text of Python's CalledProcessError.
+_END = re.compile(r"died with <Signals\.\w+: (\d+)>|non-zero exit status (\d+)\.")
+_OUT_OF_MEMORY = re.compile(r"^(?:\S+ )?(?:slurmstepd\S*: )?error: .*oom.kill.*", re.MULTILINE)
+_FILLER = re.compile(r"sbatch call:|Detailed failure reason|For further error|At least one job")
 
 
-class Relay:
-    """Shows Demur's own lines as they come, and the cause of a failure that they do not explain."""
-
+class Failures:
     def __init__(self) -> None:
-        self.faults: set[str] = set()
-        self.chatter = deque[str](maxlen=2000)
+        self.ends: dict[int, str] = {}  # a thread logs how its job ended, and then which job it was
 
-    def hear(self, line: str) -> None:
-        if not line.startswith(PREFIX):
-            self.chatter.append(line)
-        elif line not in self.faults:  # a job that is tried again fails again
-            sys.stderr.write(line)
-            if re.match(rf"{PREFIX}([^:]+: )?(error|failed): ", line):
-                self.faults.add(line)
-
-    def explain_failure(self, returncode: int) -> int:
-        """Gives the exit status: 2 if bad input was the only fault."""
-        chatter = "".join(self.chatter)
-        if stopped := [int(died or status) % 128 for died, status in _SIGNAL.findall(chatter)]:
-            rules = ", ".join(dict.fromkeys(_FAILED_RULE.findall(chatter)))
-            log.error("failed: a job (%s) %s", rules, _ended_by(stopped[-1]))
-            return 1
-        if self.faults:
-            return 1 if any(": failed: " in line for line in self.faults) else 2
-        if returncode < 0:
-            log.error("failed: Snakemake %s", _ended_by(-returncode))
-        elif refusals := _BAD_OPTION.findall(chatter):
-            log.error("error: Snakemake: %s", refusals[-1])
-            return 2
-        else:
-            causes = _SCHEDULER.findall(chatter) or _EXCEPTION.findall(chatter)
-            for cause in list(dict.fromkeys(causes or chatter.strip().splitlines()))[-3:]:
-                log.error("failed: %s", cause)
-        return 1
+    def explain(self, record: dict[str, Any]) -> list[str]:
+        event, message = record.get("event"), str(record["msg"])
+        if event == "error" and _END.search(message) and record["exception"] == "RuleException":
+            self.ends[record["thread"]] = message
+        elif event == "error":
+            kind = "error" if record["exception"] in _BAD_OPTIONS else "failed"
+            cause = _gist(
+                re.sub(r"(?m)^(\s.*|Traceback.*|\w+(Error|Exception)\b.*:)$", "", message)
+            )
+            return [f"{PREFIX}{kind}: Snakemake: {cause}"] if cause else []
+        elif event in ("job_error", "group_error") and not record.get("indent"):
+            return _job_failure(record, self.ends.pop(record["thread"], ""))
+        return []
 
 
-def _ended_by(number: int) -> str:
+def _job_failure(record: dict[str, Any], end: str) -> list[str]:
+    name, verdict = record.get("rule_name") or record["groupid"], record.get("rule_msg") or ""
+    logs = [Path(file) for file in record.get("aux_logs") or record.get("log", ())]
+    # The scheduler's log comes last. A refused submission has none.
+    log = logs[-1] if logs and logs[-1].is_file() else None
+    text = log.read_text("utf-8", "replace") if log else ""
+    if said := [fault[0] for fault in FAULT.finditer(text)]:
+        return said
+    if not verdict and re.search(r"(?m)^(error|failed): ", text):
+        return []  # a local job has told the user itself
+    ended = _END.search(end or text)
+    how = ending(-int(ended[1]) if ended[1] else int(ended[2])) if ended else "did not finish"
+    causes = filter(None, [f"{how}.", _gist(verdict), *_OUT_OF_MEMORY.findall(text)[:1]])
+    more = f" (more in {log})" if text else ""
+    job = record.get("job_error_info", [record])[0]
+    study = "".join(re.findall(r"^results/([^/]+)/logs/", "".join(job["log"][:1])))
+    return [f"{PREFIX}{study and f'{study}: '}failed: a job ({name}) {' '.join(causes)}{more}"]
+
+
+def ending(status: int) -> str:
+    """A signal's number is negative in Python's exit status, and added to 128 in a shell's."""
+    number = -status if status < 0 else status - 128
+    if not 0 < number < signal.NSIG:
+        return f"ended with exit status {status}"
     hint = ", as happens when memory runs out" if number == signal.SIGKILL else ""
     return f"was ended by signal {number} ({signal.strsignal(number)}){hint}"
+
+
+def _gist(message: str) -> str:
+    return " ".join(_FILLER.split(message)[0].split())
