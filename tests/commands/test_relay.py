@@ -74,6 +74,19 @@ def test_a_single_job_is_explained_from_slurms_log(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("message", "causes"),
+    [
+        ("WorkflowError:\nError recording metadata", ["Error recording metadata"]),
+        ("Traceback (most recent call last):\n\n  File 'a'\n\nOSError: full\n", ["OSError: full"]),
+        ("WorkflowError:\nAt least one job did not complete successfully.", []),
+    ],
+)
+def test_snakemakes_own_errors_are_cut_to_their_cause(message, causes):
+    event = {"event": "error", "msg": message, "exception": "WorkflowError"}
+    assert Failures().explain(event) == [f"demur: failed: Snakemake: {cause}" for cause in causes]
+
+
 def test_an_unknown_account_ends_the_run(run):
     status, said = run(["slow"], *ON_SLURM, "--default-resources", "slurm_account=fysics")
     assert status == 1

@@ -19,7 +19,6 @@ ENVIRONMENT = re.sub(r"[{}]", r"\g<0>\g<0>", str(HOME / "envs" / "demur.yaml"))
 
 CONFIG = checked_config(config, workflow)
 STUDIES = {study.name: study for study in CONFIG.studies}
-
 RECORDS = Path(".snakemake/demur/records")
 
 # Libraries sum in a fixed order on one thread. Demur's own threads split whole tasks.

@@ -13,6 +13,7 @@ _BAD_OPTIONS = ("ApiError", "CliException", "MissingRuleException")
 _END = re.compile(r"died with <Signals\.\w+: (\d+)>|non-zero exit status (\d+)\.")
 _OUT_OF_MEMORY = re.compile(r"^(?:\S+ )?(?:slurmstepd\S*: )?error: .*oom.kill.*", re.MULTILINE)
 _FILLER = re.compile(r"sbatch call:|Detailed failure reason|For further error|At least one job")
+_TRACEBACK = re.compile(r"^( .*|Traceback.*|\w+(Error|Exception)\b.*:)$", re.MULTILINE)
 
 
 class Failures:
@@ -25,9 +26,7 @@ class Failures:
             self.ends[record["thread"]] = message
         elif event == "error":
             kind = "error" if record["exception"] in _BAD_OPTIONS else "failed"
-            cause = _gist(
-                re.sub(r"(?m)^(\s.*|Traceback.*|\w+(Error|Exception)\b.*:)$", "", message)
-            )
+            cause = _gist(_TRACEBACK.sub("", message))
             return [f"{PREFIX}{kind}: Snakemake: {cause}"] if cause else []
         elif event in ("job_error", "group_error") and not record.get("indent"):
             return _job_failure(record, self.ends.pop(record["thread"], ""))
