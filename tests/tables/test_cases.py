@@ -31,10 +31,22 @@ def test_spellings_merge_and_rows_without_a_class_are_counted():
         ([1.0, 2.0, np.nan], ("1", "2")),
         (["EU", "NA"], ("EU", "NA")),
         (["1.1", "1.10", "01"], ("01", "1.1", "1.10")),
+        (["0", "1", "unknown", "-", "NA", ""], ("-", "0", "1", "unknown")),
+        (["AA", "Aa", "aa"] * 5, ("AA", "Aa", "aa")),
+        (["250", "250.0", "250.00", "401.9"] * 5, ("250", "250.0", "250.00", "401.9")),
+        (["0", "1", "0.0", "1.0", "0.00", "1.00"] * 5, ("0", "1")),
+        (["Y", "y", "N", "n"] * 5, ("N", "Y")),
     ],
 )
 def test_classes(y, classes):
     assert cases(y).classes == classes
+
+
+def test_a_categorical_target_is_taken_as_written():
+    y = ["-", "1", "1.0", "2", "NA", "No", "no"]
+    found = cases([*y, " no ", ""], categorical="y")
+    assert found.classes == tuple(y)
+    assert found.labels.y.tolist() == [*range(7), 6]
 
 
 def test_match_classes():

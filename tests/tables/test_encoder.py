@@ -29,7 +29,7 @@ def encoder(table):
 
 def test_columns_know_their_feature(table, encoder):
     data = encoder.transform(table)
-    assert data.source[:7].tolist() == [0, 1, 2, 2, 2, 2, 3]
+    assert data.source[:8].tolist() == [0, 1, 2, 2, 2, 2, 2, 3]
     assert data.levels[:3].tolist() == [0, 2, 0]
     assert data.prescaled.tolist() == (data.source >= 2).tolist()
     for feature in (2, 3):  # the mean squared distance between two rows
@@ -43,9 +43,12 @@ def test_neither_row_order_nor_batch_nor_storage_changes_a_row(table, encoder):
     assert len(encoder.transform(table[:0])) == 0
 
 
-def test_a_later_year_looks_the_same(table, encoder):
+def test_a_later_year_looks_the_same_and_ranks_as_the_latest_known_day(table, encoder):
     later = table.assign(day=table["day"] + pd.DateOffset(years=28))  # the calendar's own cycle
-    assert np.array_equal(encoder.transform(later).values, encoder.transform(table).values)
+    expected = encoder.transform(table).values
+    assert (np.diff(expected[:, 6]) > 0).all()
+    expected[:, 6] = expected[-1, 6]
+    assert np.array_equal(encoder.transform(later).values, expected)
 
 
 def test_text_with_typing_errors_lands_by_its_topic(table, encoder):

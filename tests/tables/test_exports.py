@@ -124,10 +124,16 @@ def test_an_undefined_byte_is_a_control_character(file, word, at):
 def test_joined_files_keep_their_own_conventions(file):
     days = pd.date_range("2023-01-01", periods=400).strftime("%d/%m/%Y")
     first = [f'"{1000 + n:,}.25",{day}' for n, day in enumerate(days)]
-    second = [f"1.{200 + n};03/{n + 1:02}/2025" for n in range(28)] + ["1,125;", "2,5;"]
+    second = [f"1.{200 + n};03/{n + 1:02}/2025" for n in range(28)] + ["1,125;", "2,5;", "3,5;"]
     files = file("cost,day", *first, name="a.csv"), file("cost;day", *second, name="b.csv")
     table = read_table(files)
-    assert table["cost"].tolist() == [*np.arange(1000.25, 1400), *range(1200, 1228), 1.125, 2.5]
+    assert table["cost"].tolist() == [
+        *np.arange(1000.25, 1400),
+        *range(1200, 1228),
+        1.125,
+        2.5,
+        3.5,
+    ]
     expected = [*pd.date_range("2023-01-01", periods=400), *pd.date_range("2025-03-01", periods=28)]
     assert table["day"][:428].tolist() == expected
 

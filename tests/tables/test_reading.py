@@ -225,7 +225,7 @@ def test_a_bad_line_is_named_after_flawless_blocks(file, bad):
 
 
 def test_a_later_chunk_keeps_the_date_order_of_an_earlier_one(file):
-    chunks = list(iter_cells(file("a,day\n1,1/31/2024\n2,1/2/2024\n"), None, (), 1))
+    chunks = list(iter_cells(file("a,day\n1,1/30/2024\n2,1/31/2024\n3,1/2/2024\n"), None, (), 2))
     assert chunks[-1].attrs["habits"]["date_order"] == "mdy"
 
 

@@ -160,12 +160,14 @@ def test_units_and_usual_words_are_remembered():
         (["1,5", "2"], ["1,234"], {}, 1.234),
         (["1,500.5", "2"], ["1,234"], {}, 1234),
         (["1.500,5", "2"], ["1.234"], {}, 1234),
-        (["1.5", "2"], ["1.234", "2,5"], {}, 1234),
+        (["1.5", "2"], ["1.234", "2,5", "3,5"], {}, 1234),
+        (["1.5", "2"], ["1.234", "2,5"], {}, None),
         (["1.5", "2"], ["1.234", "2.5"], {"decimal": ","}, 1234),
         (["1.5", "2"], ["1,234"], {}, None),
         (["1.5", "2"], ["1.234", "2.5", "2,5"], {}, None),
         (["31/01/2024", "1/2/2024"], ["03/04/2024"], {}, "2024-04-03"),
-        (["31/01/2024", "1/2/2024"], ["03/04/2024", "12/31/2024"], {}, "2024-03-04"),
+        (["31/01/2024", "1/2/2024"], ["03/04/2024", "12/31/2024"], {}, None),
+        (["31/01/2024", "1/2/2024"], ["03/04/2024", "12/30/2024", "12/31/2024"], {}, "2024-03-04"),
         (["2024-01-31", "2024-02-01"], ["03/04/05"], {"date_order": "ymd"}, "2003-04-05"),
         (["2024-01-31", "2024-02-01"], ["03/04/2024"], {"date_order": "mdy"}, "2024-03-04"),
         (["2024-01-31", "2024-02-01"], ["03/04/2024"], {}, None),
@@ -185,7 +187,7 @@ def test_an_ambiguous_value_is_settled_by_evidence_or_not_at_all(training, new, 
     [
         ("x,y\n1.234,a\n2.345,b\n", 1.234),
         ('x,y\n"1,234",a\n"2,345",b\n', 1234),
-        ("x;y\n1.234;0,5\n2.345;1\n", 1234),
+        ("x;y\n1.234;0,5\n2.345;1,5\n", 1234),
         ("x;y\n1.234;a\n2.345;b\n", "--decimal"),
         ("x,y\n01/02/2024,a\n01/03/2024,b\n", "--date-order"),
     ],
@@ -201,7 +203,7 @@ def test_the_rest_of_a_training_file_settles_a_column_or_it_is_refused(tmp_path,
 
 
 DATES = Schema.infer(frame(["2024-01-31", "2024-02-01"]))
-FORMATS = ["%Y-%m-%dT%H:%M:%S+02:00", "%d.%m.%Y %H:%M", "%a, %d %b %y %H:%M", "%B %d, %Y %I:%M %p"]
+FORMATS = ["%Y-%m-%dT%H:%M:%S", "%d.%m.%Y %H:%M", "%a, %d %b %y %H:%M", "%B %d, %Y %I:%M %p"]
 
 
 @settings(max_examples=15)
@@ -219,9 +221,9 @@ def test_other_dates():
 
 
 def test_labels_take_trainings_spelling():
-    training = ["Ford", "Ford", "FORD", "Citroën", "3", "007", "None", "it's", "=A"]
-    new = [" ford", "Citroe\u0308n", "3.0", "7", "none", "it’s", "'=A", "Kia", "KIA"]
-    known = ["Ford", "Citroën", "3", "007", "None", "it's", "=A"]
+    training = ["Ford", "Ford", "FORD", "Citroën", "30", "007", "None", "it's", "=A"]
+    new = [" ford", "Citroe\u0308n", "30.0", "7", "none", "it’s", "'=A", "Kia", "KIA"]
+    known = ["Ford", "Citroën", "30", "007", "None", "it's", "=A"]
     assert parsed(training, new)[0] == [*known, "KIA", "KIA"]
     assert pd.isna(parsed(training, ["", "?", "NaN"])[0]).all()
     assert parsed([True, False], ["TRUE", "0"])[0] == ["True", "False"]

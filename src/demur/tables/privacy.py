@@ -8,7 +8,7 @@ import pandas as pd
 from demur._core.arrays import Ints
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.schema import Schema
-from demur.tables.parsing.spelling import Distinct, Levels, as_text
+from demur.tables.parsing.spelling import Distinct, as_text
 
 FEWEST_ROWS = 3
 _MOSTLY_REPEATS = 0.8
@@ -44,8 +44,7 @@ def without_rare_levels(schema: Schema, cells: pd.DataFrame) -> Schema:
     """`cells` holds each record once."""
 
     def trimmed(column: Column) -> Column:
-        distinct = Distinct.of(cells[column.name])
-        codes = Levels(column.levels).codes(distinct)[distinct.codes]
+        codes = column.codes(cells[column.name])
         counts = np.bincount(codes[codes >= 0], minlength=len(column.levels))
         kept = (column.levels[code] for code in np.flatnonzero(counts >= FEWEST_ROWS))
         return replace(column, levels=tuple(kept))

@@ -8,39 +8,65 @@ import pandas as pd
 from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur.errors import InputError
+from demur.tables.parsing.notation import DAY
+from demur.tables.parsing.zones import seconds_of, zone_of
+
+_QUANTILES = np.linspace(0, 1, 21)
 
 
 @stored("cycles")
 @dataclass(frozen=True)
 class Cycles:
-    """A date as points on circles. The year itself is left out, so a later one is nothing new."""
+    """A date as points on circles, and as its rank in time among the training dates.
+
+    The rank stops at either end, so a later date counts as the latest known one, and is nothing
+    new. A placeholder such as 9999-12-31 squeezes no other date.
+    """
 
     cycles: tuple[str, ...]
+    quantiles: tuple[float, ...] = ()
+    """Of the training dates, as whole days from 1970. None if all fell on one day."""
+    zone: str = ""
+    """The clock that zoned times are read on. Without one, they count as written."""
 
     @classmethod
     def fit(cls, column: pd.Series) -> "Cycles":
+        zoned = _moments(column)
+        moments = zoned.tz_localize(None)
         varying = [
-            name for name, phase in _phases(column).items() if pd.Series(phase).nunique() > 1
+            name for name, phase in _phases(moments).items() if pd.Series(phase).nunique() > 1
         ]
-        return cls(tuple(varying or ["year"]))
+        days = seconds_of(moments.dropna()) // DAY
+        quantiles = np.unique(np.quantile(days, _QUANTILES).round()) if len(days) else days
+        kept = tuple(quantiles.tolist()) if len(quantiles) > 1 else ()
+        return cls(tuple(varying or ["year"]), kept, zone_of(zoned))
 
     @property
     def width(self) -> int:
-        return 2 * len(self.cycles)
+        return 2 * len(self.cycles) + bool(self.quantiles)
 
     def encode(self, column: pd.Series) -> Floats:
-        phases = _phases(column)
+        moments = _moments(column, self.zone).tz_localize(None)
+        phases = _phases(moments)
         angles = [2 * np.pi * phases[name] for name in self.cycles]
         # At this radius, three circles weigh one and a half mismatched categories on average.
-        return 0.5 * np.column_stack([f(angle) for angle in angles for f in (np.sin, np.cos)])
+        columns = [0.5 * f(angle) for angle in angles for f in (np.sin, np.cos)]
+        if self.quantiles:  # it weighs a little more than a circle
+            ranks = np.linspace(-1, 1, len(self.quantiles))
+            columns.append(np.interp(seconds_of(moments) // DAY, self.quantiles, ranks))
+        return np.column_stack(columns)
 
 
-def _phases(column: pd.Series) -> dict[str, Floats]:
-    """How far each moment is through its year, week and day."""
+def _moments(column: pd.Series, zone: str = "") -> pd.DatetimeIndex:
     try:
-        moments = pd.to_datetime(column, format="ISO8601").dt
+        moments = pd.DatetimeIndex(pd.to_datetime(column, format="ISO8601"))
     except (TypeError, ValueError):
         raise InputError(f"Column {column.name!r} held dates in training, but not now.") from None
+    return moments.tz_convert(zone) if zone and moments.tz else moments
+
+
+def _phases(moments: pd.DatetimeIndex) -> dict[str, Floats]:
+    """How far each moment is through its year, week and day."""
     phases = {
         "year": (moments.day_of_year - 1) / (365 + moments.is_leap_year),
         "week": moments.day_of_week / 7,

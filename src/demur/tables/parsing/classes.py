@@ -1,5 +1,6 @@
 """The classes that a target column holds."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,17 +9,23 @@ import pandas as pd
 from demur._core.arrays import Ints
 from demur.errors import InputError, listed
 from demur.tables.limits import MOST_CLASSES
+from demur.tables.parsing.labels import AS_WRITTEN, Levels, Spelling
 from demur.tables.parsing.notation import number_readings
-from demur.tables.parsing.spelling import GAPS, Distinct, Levels, fold
+from demur.tables.parsing.spelling import GAPS, Distinct, fold
+
+# What programs write for a missing number. People's words, such as "unknown", are classes.
+_NO_NUMBER = ("na", "#n/a", "<na>", "nan", "nat", "null", "\\n", ".")
 
 
 def match_classes(column: pd.Series, classes: Sequence[str]) -> Ints:
     """Each row's class under any spelling: -1 where it has none, -2 where it is not known."""
-    distinct = Distinct.of(pd.Series(column))
-    return Levels(classes).codes(distinct)[distinct.codes]
+    column = pd.Series(column)
+    distinct = Distinct.of(column)
+    return Levels(classes).codes(column, distinct)[distinct.codes]
 
 
 def find_classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tuple[str, ...]:
+    """The labels of a column that is declared categorical are taken as written."""
     distinct = Distinct.of(column)
     filled = ~distinct.gaps
     count, rows = filled.sum(), distinct.counts[filled].sum()
@@ -31,7 +38,9 @@ def find_classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tu
             "an identifier. Demur predicts classes: cut it into bands or, if the numbers are "
             "labels, list it under categorical (--categorical)."
         )
-    spellings = distinct.spellings() if count <= 20 * MOST_CLASSES else None
+    spellings = None
+    if count <= 20 * MOST_CLASSES:
+        spellings = (AS_WRITTEN if is_declared else Spelling.of(distinct)).labels(distinct)
     count = count if spellings is None else len(spellings)
     if spellings is None or count > MOST_CLASSES or (count > max(10, rows / 2) and not is_declared):
         raise InputError(
@@ -39,12 +48,13 @@ def find_classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tu
             f"an identifier or free text. Choose a column of at most {MOST_CLASSES:,} classes "
             "that recur."
         )
-    if are_numbers:
-        spellings = {k: v for k, v in spellings.items() if fold(k) not in set(GAPS) - {"none"}}
+    if are_numbers and not is_declared:
+        spellings = {k: v for k, v in spellings.items() if fold(k) not in _NO_NUMBER}
     for label, texts in spellings.items():
         if len(texts) > 1:
             notices.append(f"The spellings {listed(texts)} are taken as one class, {label!r}.")
-        if fold(label) in ("na", "n/a", "#n/a", "nan", "null"):
+        if fold(label) in ("n/a", *_NO_NUMBER) or (are_numbers and fold(label) in GAPS):
             notices.append(f"{label!r} is taken as a class. Empty its cells if it means no class.")
-    # The class 3.0 is the class 3.
-    return tuple(sorted(fold(label) if fold(label).isdecimal() else label for label in spellings))
+    keys = Counter(map(fold, spellings))
+    plain = {key for key, uses in keys.items() if key.isdecimal() and uses == 1}  # 3.0 is 3
+    return tuple(sorted(fold(label) if fold(label) in plain else label for label in spellings))

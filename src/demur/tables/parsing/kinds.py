@@ -1,7 +1,6 @@
 """Which kind of column some cells are."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +11,10 @@ from demur._core.arrays import Bools, Floats
 from demur.errors import InputError
 from demur.settings.table import FileSettings
 from demur.tables.parsing.columns import Column, Kind
+from demur.tables.parsing.labels import AS_WRITTEN, MOST_CODES, Spelling, are_codes
+from demur.tables.parsing.names import names_a_date, names_an_identifier
 from demur.tables.parsing.notation import DURATION, date_readings, number_readings, unix_seconds
-from demur.tables.parsing.spelling import Distinct, as_text, matches, tidy
+from demur.tables.parsing.spelling import Distinct, arrow_text, as_text, matches
 from demur.tables.parsing.values import (
     Habits,
     Values,
@@ -22,15 +23,9 @@ from demur.tables.parsing.values import (
     read_numbers,
     typed_dates,
 )
+from demur.tables.parsing.zones import UNSTATED
 
 MOST_STRAYS = 0.1  # the share of cells that a column of numbers or dates may leave unread
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid|key|no|nr|number|ref|reference|index|row)\.?$|^id[\W_]|^unnamed|#)"
-    r"|[a-z]I[dD]$"
-)
-_DATE_NAME = re.compile(
-    r"(?i:(^|[\W_])(date|datum|timestamp)($|[\W_])|_at$|_on$|^(opened|closed|created|updated)$)|[a-z]Date$"
-)
 _FAILED_NUMBER = r"^(#.*[!?]|#+|[-+]?inf(inity)?)$"
 _WORD = r"\s\pL|\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}"
 
@@ -70,13 +65,14 @@ class Inference:
             return self._measured(column, self.numbers if kind == "number" else self.dates)
         if kind != "category":
             return column
-        spellings = self._distinct.spellings()
+        spelling = AS_WRITTEN if given else Spelling.of(self._distinct)
+        spellings = spelling.labels(self._distinct)
         if not given and len(spellings) == 1 and not self._blanks.any():
             return Column(self._name, "constant", "the same in every row")
         merged = sum(len(texts) - 1 for texts in spellings.values())
         reason = f"{len(spellings):,} label(s), {reason}".removesuffix(", ")
         reason += f"; {merged:,} other spelling(s) merged" if merged else ""
-        return replace(column, reason=reason, levels=tuple(spellings))
+        return replace(column, reason=reason, levels=tuple(spellings), **asdict(spelling))
 
     def kind(self) -> tuple[Kind, str]:
         is_declared = isinstance(self.cells.dtype, pd.CategoricalDtype)
@@ -89,6 +85,8 @@ class Inference:
             return "empty", "no values"
         if self._is_uniform:
             return "constant", "the same in every row"
+        if self.cells.dtype.kind == "m":
+            return "number", "durations"
         if is_declared:
             return "category", "as declared"
         if not matches(self._probe.plain, r"[-\d]").any():
@@ -122,7 +120,7 @@ class Inference:
 
     @cached_property
     def _plain(self) -> Values | None:
-        return plain_numbers(self.cells, self.settings)
+        return plain_numbers(self.cells, self.settings, self.habits)
 
     @cached_property
     def _blanks(self) -> Bools:
@@ -175,19 +173,29 @@ class Inference:
             return "number", "numbers"
         if not len(known):
             return "empty", "no values"
+        if self._are_codes(known):
+            return "category", "codes that differ by their zeros"
         if len(known) == len(values) and np.ptp(known) == 0:
             return "constant", "the same in every row"
         if self._are_day_numbers(known):
             return "date", "dates written as numbers"
-        if self._is_whole(self.numbers) and not self.numbers.unit and self._are_serials(values):
+        is_amount = self.numbers.unit.name or self.numbers.unit.magnitudes
+        if self._is_whole(self.numbers) and not is_amount and self._are_serials(values):
             return "identifier", "a different whole number for each record"
         if known.min() > 36_500 and known.max() < 55_000:  # the years 2000 to 2050
             return "number", "numbers; if they are a spreadsheet's dates, list it under dates"
         return "number", "numbers"
 
+    def _are_codes(self, known: Floats) -> bool:
+        if self.cells.dtype.kind != "O" or len(pd.unique(known[:500])) > MOST_CODES:
+            return False
+        return bool(pc.any(pc.ends_with(arrow_text(self.cells), ".00")).as_py()) and are_codes(
+            self._distinct
+        )
+
     def _are_day_numbers(self, known: Floats) -> bool:
         is_compact = known.min() > 19_000_000 and known.max() < 21_000_000  # 20240131
-        is_serial = _DATE_NAME.search(self._name) and (
+        is_serial = names_a_date(self._name) and (
             (known.min() > 20_000 and known.max() < 60_000) or (unix_seconds(known) > 0).all()
         )
         return bool(is_compact or is_serial) and not self.dates.unreadable.any()
@@ -195,7 +203,7 @@ class Inference:
     def _are_serials(self, values: Floats) -> bool:
         values = values[~self._uncounted & ~np.isnan(values)]
         count, distinct = len(values), len(pd.unique(values))
-        if _ID_NAME.search(self._name):
+        if names_an_identifier(self._name):
             return distinct >= max(3, 0.9 * count)
         if distinct < max(20, 0.99 * count):
             return False
@@ -207,7 +215,7 @@ class Inference:
     def _uncounted(self) -> Bools:
         """A few records, repeated very often, are more likely labels that fix each other."""
         is_plausible = self.repeats.mean() <= 0.8 or (~self.repeats).sum() >= 100
-        return self.repeats & bool(is_plausible or _ID_NAME.search(self._name))
+        return self.repeats & bool(is_plausible or names_an_identifier(self._name))
 
     def _kind_of_words(self, remark: str = "") -> tuple[Kind, str]:
         distinct = self._distinct
@@ -219,7 +227,7 @@ class Inference:
             is_varied = different >= 0.25 * filled.sum() or (length >= 5 and different >= 100)
             if length >= 2.5 and is_varied:
                 return "text", f"free text of about {length:.0f} words"
-        if _ID_NAME.search(self._name):
+        if names_an_identifier(self._name):
             is_identifier = different >= max(3, 0.9 * records)
         else:
             has_digits = matches(self._probe.texts, r"\d").all()
@@ -237,13 +245,23 @@ class Inference:
             )
         order = {"dmy": ", day first", "mdy": ", month first", ",": " with decimal commas"}
         reason = column.reason + order.get(read.convention.replace(",.", ","), "")
-        reason += f", in {read.unit}" if read.unit else ""
+        reason += f", in {read.unit.name}" if read.unit.name else ""
+        reason += f", in the zone {read.zone}" if read.zone not in ("", UNSTATED) else ""
         if strays := read.unreadable.sum():
             if np.isnan(read.values).all():
                 example = as_text(self.cells[read.unreadable]).iloc[0]
                 raise InputError(f"No {column.kind} found: {column.problem(example, False)}.")
             reason += f"; {strays:,} unreadable cell(s) taken as missing"
             words = Distinct.of(self.cells[read.unreadable])
-            usual = words.texts.filter(words.counts >= 5).to_pylist()
-            column = replace(column, levels=tuple(sorted({tidy(word) for word in usual})))
-        return replace(column, reason=reason, convention=read.convention, unit=read.unit)
+            often = words.counts >= 5
+            usual = Distinct(words.texts.filter(often), np.arange(often.sum()))
+            column = replace(column, levels=tuple(Spelling().labels(usual)))
+        return replace(
+            column,
+            reason=reason,
+            convention=read.convention,
+            unit=read.unit.name,
+            case_matters=read.unit.case_matters,
+            magnitudes=read.unit.magnitudes,
+            zone=read.zone,
+        )

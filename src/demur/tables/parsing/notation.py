@@ -1,17 +1,23 @@
 """Numbers and dates as people write them, read under both of their rival conventions."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from demur._core.arrays import Bools, Floats
+from demur._core.arrays import Bools, Floats, Ints
 from demur.tables.parsing.spelling import flags, matches
+from demur.tables.parsing.zones import utc_offsets
 
 DAY = 86_400
 CURRENCY = r"[$€£¥₹]"
-DURATION = r"^(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d)(?:[.,]\d+)?)?$"
+DURATION = (
+    r"^(?:(?P<days>-?\d+) days?,? )?(?P<sign>[-+−]?)"
+    r"(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?$"
+)
+HOURS = "h:mm:ss.s"  # the unit of durations
 
 _ACCOUNTING_ZERO = rf"^(?:({CURRENCY}) *-|- *({CURRENCY}))$"
 _BARE = r"^-?[\d.,]+(e[-+]?\d+)?$"
@@ -25,7 +31,8 @@ _DATE = (
     r"(?:(?P<a>\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/. ]+"
     r"(?P<b>\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(?P<c>\d{1,4}))?"
     r"(?:(?:^|t|,? +)(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d+)?)?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[ce]?[ecmpb][sde]?t)?(?:[-+]\d\d(?::?\d\d)?)?)?$"
+    r" ?(?P<half>[ap]m)? ?"
+    r"(?P<zone>(?:z|utc|gmt|[ce]?[ecmpb][sde]?t)?(?:[-+]\d\d(?::?\d\d)?)?))?$"
 )
 _SHORTHANDS = (
     (r"\p{Mn}", ""),  # accents
@@ -62,22 +69,46 @@ class Readings:
     conventions: tuple[str, str]
     first: Floats
     second: Floats
+    offsets: Floats | None = None
+    """Per date: its zone's seconds east of Greenwich, or NaN."""
 
-    @property
+    @cached_property
     def readable(self) -> Bools:
         return ~(np.isnan(self.first) & np.isnan(self.second))
 
-    @property
+    @cached_property
     def ambiguous(self) -> Bools:
         return np.abs(self.first - self.second) > 0
 
-    def shown(self, among: Bools | slice = slice(None)) -> str | None:
-        """The convention that the texts prove, strays apart: "" if both, None if neither."""
-        first, second = np.isnan(self.first[among]), np.isnan(self.second[among])
-        votes = np.array([(second & ~first).sum(), (first & ~second).sum()])
-        if not votes.any():
-            return None
-        return self.conventions[votes.argmax()] if votes.max() > 20 * votes.min() else ""
+    def shown(self, counts: Ints, expected: str | None = None) -> str | None:
+        """The convention that rows prove, strays apart: "" in doubt, and `expected` if neither.
+
+        `counts` are each text's rows. It takes plain proof to overturn what is expected.
+        """
+        votes, at_stake = self._votes(counts)
+        strays = max(max(votes) / 20, min(at_stake / 20, 9), int(counts[self.readable].sum() > 3))
+        proven = [name for name, n in zip(self.conventions, votes, strict=True) if n > strays]
+        if len(proven) != 1:
+            return "" if proven else expected
+        is_plain = max(votes) >= max(2, min(at_stake / 4, 10 + at_stake / 20))
+        return proven[0] if is_plain or not expected or expected == proven[0] else ""
+
+    def plainly_shown(self, counts: Ints) -> str:
+        """The convention that rows prove whichever is expected, or else ""."""
+        first, second = (self.shown(counts, expected) for expected in self.conventions)
+        return first if first and first == second else ""
+
+    def hinted(self, counts: Ints) -> str:
+        """Among a handful of values, the convention that even one alone points to, or else ""."""
+        votes, at_stake = self._votes(counts)
+        is_told = at_stake <= 10 and min(votes) == 0 < max(votes)
+        return self.conventions[votes[1] > 0] if is_told else ""
+
+    def _votes(self, counts: Ints) -> tuple[tuple[int, int], int]:
+        """The rows that only one convention reads, for each; and all whose reading depends."""
+        first, second = ~np.isnan(self.first), ~np.isnan(self.second)
+        votes = int(counts[first & ~second].sum()), int(counts[second & ~first].sum())
+        return votes, sum(votes) + int(counts[self.ambiguous].sum())
 
     def under(self, convention: str | np.ndarray) -> Floats:
         """Each text's one reading, else that of the convention, else NaN."""
@@ -104,11 +135,28 @@ def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
         texts = pc.replace_with_mask(texts, pa.array(dressed), digits)
     point, comma = signs * _numbers(texts, ".", ","), signs * _numbers(texts, ",", ".")
     if timed.any():
-        hours, minutes, seconds = map(_integers, _parts(durations, DURATION).values())
-        point[timed] = comma[timed] = hours + minutes / 60 + np.nan_to_num(seconds) / 3600
-        # Two parts may as well be minutes and seconds, so they must not mix with three.
-        units[timed] = np.where(np.isnan(seconds), "h:mm", "h:mm:ss")
+        hours, units[timed] = _durations(durations)
+        point[timed] = comma[timed] = hours
     return Readings((".", ","), point, comma), units
+
+
+def _durations(texts: pa.Array) -> tuple[Floats, np.ndarray]:
+    """In hours. The days and the clock each have their sign, as in "-1 days +23:00:00"."""
+    part = _parts(texts, DURATION)
+    days, hours, minutes, seconds = (
+        floats(pc.replace_substring(part[name], ",", "."))
+        for name in ("days", "hours", "minutes", "seconds")
+    )
+    clock = hours + minutes / 60 + np.nan_to_num(seconds) / 3600
+    signed = 24 * np.nan_to_num(days) + np.where(matches(part["sign"], "[-−]"), -clock, clock)
+    # Two parts may as well be minutes and seconds, so they must not mix with three.
+    return signed, np.where(np.isnan(seconds) & np.isnan(days), "h:mm", HOURS)
+
+
+def floats(texts: pa.Array) -> Floats:
+    """Plain numbers, and NaN for an empty text."""
+    filled = pc.if_else(pc.equal(texts, ""), None, texts)
+    return filled.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def _per_cent(digits: pa.Array) -> pa.Array:
@@ -145,7 +193,9 @@ def date_readings(texts: pa.Array, year_first: bool = False) -> Readings:
     only_time = flags(pc.equal(part["a"], "")) & matches(part["hour"], r"\d")
     clock = _clock(part)
     dmy, mdy = (np.where(only_time, 0, days) + clock for days in (day_first, month_first))
-    return Readings(("dmy", "mdy"), dmy, mdy)
+    offsets = utc_offsets(part["zone"])
+    is_period = only_time & (offsets < 0) & flags(pc.equal(part["second"], ""))  # 09:00-10:00
+    return Readings(("dmy", "mdy"), dmy, mdy, np.where(is_period, np.nan, offsets))
 
 
 def serial_dates(texts: pa.Array) -> Floats:

@@ -1,6 +1,8 @@
 """What a model remembers of its table, so that prediction reads as training did."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from demur.settings.table import FileSettings, TableSettings
 from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind
 from demur.tables.parsing.kinds import Inference, later_repeats
 from demur.tables.parsing.spelling import fold
-from demur.tables.parsing.values import habits_of
+from demur.tables.parsing.values import Habits, habits_of
 
 KIND_SETTINGS: dict[str, Kind] = {
     "categorical": "category",
@@ -77,23 +79,45 @@ class Schema:
         features: dict[str, Any] = {}
         problems = np.full(len(cells), "", object)
         for column, position in zip(used, self._positions(cells), strict=True):
-            features[column.name], faults = column.parse(cells.iloc[:, position], settings, habits)
+            own = self._habits_for(column, habits)
+            features[column.name], faults = column.parse(cells.iloc[:, position], settings, own)
             for row, fault in faults.items():
                 problems[row] = problems[row] or fault
         return Parsed(pd.DataFrame(features, index=cells.index, copy=False), problems)
 
+    def _habits_for(self, column: Column, habits: Habits) -> Habits:
+        """A column that differed from others in training is not overruled by their habit."""
+        if not (own := _habit(column)) or len(self._habits) < 2:
+            return habits
+        others = self._habits - {own}
+        return {
+            key: habit for key, habit in habits.items() if key == "separator" or habit not in others
+        }
+
+    @cached_property
+    def _habits(self) -> set[str]:
+        return set(map(_habit, self.columns)) - {""}
+
     def _positions(self, cells: pd.DataFrame) -> list[int]:
         names = [str(name) for name in cells.columns]
-        exact = {name: position for position, name in reversed(list(enumerate(names)))}
         own = {column.name for column in self.columns}
-        folded = {fold(name): position for name, position in exact.items() if name not in own}
-        found = {name: exact.get(name, folded.get(fold(name), -1)) for name in self.features}
-        if missing := [name for name, position in found.items() if position < 0]:
+        exact: dict[str, list[int]] = defaultdict(list)
+        folded: dict[str, list[int]] = defaultdict(list)
+        for position, name in enumerate(names):
+            (exact[name] if name in own else folded[fold(name)]).append(position)
+        found = {name: exact[name] or folded[fold(name)] for name in self.features}
+        if missing := [name for name, positions in found.items() if not positions]:
             raise InputError(
                 f"The table lacks the column(s) {listed(missing)}, which the model needs. "
                 f"It has {listed(names)}."
             )
-        return list(found.values())
+        if twice := [name for name, positions in found.items() if len(positions) > 1]:
+            raise InputError(f"Several columns are named {listed(twice)}. Keep one of each name.")
+        return [position for (position,) in found.values()]
+
+
+def _habit(column: Column) -> str:
+    return column.convention[:1] if column.kind == "number" else column.convention
 
 
 def _given_kinds(cells: pd.DataFrame, settings: FileSettings) -> dict[str, Kind]:

@@ -3,8 +3,7 @@
 import datetime
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,7 +27,6 @@ GAPS = (
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff]")
 _DECIMAL = re.compile(r"(-?\d+)(?:\.|,(?!\d{3}$))(\d+)")
-_NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d+)?(e[-+]?\d+)?")
 _FORMULA = re.compile(r"'*\s*[-=+@]|'*[\t\r]")
 _HARMLESS = re.compile(r"\s*[-+][\d.,]*([eE][-+]?\d+)?%?\s*")
 _TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---")
@@ -58,21 +56,26 @@ def unescape_formula(text: str) -> str:
 
 def tidy(text: str) -> str:
     """Text as it is shown: without padding, invisible characters or a formula's escape."""
+    if text.isascii() and text.isprintable() and not text.startswith("'"):
+        return " ".join(text.split())
     while text != (unescaped := unescape_formula(text)):
         text = unescaped
     visible = _INVISIBLE.sub("", text)
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
-def fold(text: str) -> str:
+def fold(text: str, keep_case: bool = False, keep_zeros: bool = False) -> str:
     """What all spellings of one label or name have in common.
 
     >>> {fold(text) for text in ("Fixed", " FIXED ", "fixed.")}, fold("3.0"), fold("007")
     ({'fixed'}, '3', '007')
     """
-    key = unicodedata.normalize("NFKC", tidy(text)).casefold().translate(_TYPOGRAPHY)
+    key = tidy(text)
+    if not key.isascii():
+        key = unicodedata.normalize("NFKC", key).translate(_TYPOGRAPHY)
+    key = key if keep_case else key.casefold()
     if decimal := _DECIMAL.fullmatch(key):
-        return f"{decimal[1]}.{decimal[2]}" if decimal[2].strip("0") else decimal[1]
+        return f"{decimal[1]}.{decimal[2]}" if keep_zeros or decimal[2].strip("0") else decimal[1]
     return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
 
 
@@ -106,8 +109,13 @@ def spelled(cell: Any) -> str:
     return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
 
 
+def dense(column: pd.Series) -> pd.Series:
+    return column.sparse.to_dense() if isinstance(column.dtype, pd.SparseDtype) else column
+
+
 def as_text(column: pd.Series) -> pd.Series:
     """Any column as text that reads as the same values, with "" for a missing cell."""
+    column = dense(column)
     if isinstance(column.dtype, pd.StringDtype):
         return column.fillna("")
     if column.dtype == object or (
@@ -170,58 +178,25 @@ class Distinct:
     def gaps(self) -> Bools:
         return flags(pc.is_in(self.plain, pa.array(GAPS)))
 
-    def spellings(self) -> dict[str, list[str]]:
-        """Each label under its usual spelling, with all of its spellings. Sorted, no blanks."""
-        uses: dict[str, Counter[str]] = {}
-        for text, count in zip(self.texts.to_pylist(), self.counts.tolist(), strict=True):
-            uses.setdefault(fold(text), Counter())[tidy(text)] += count
-        ranked = (
-            sorted(used, key=lambda text: (-used[text], len(text), text))
-            for key, used in sorted(uses.items())
-            if key not in BLANKS
-        )
-        return {texts[0]: texts for texts in ranked}
-
-
-class Levels:
-    """Finds known labels under other spellings."""
-
-    def __init__(self, labels: Sequence[str]) -> None:
-        self._exact = {label: code for code, label in enumerate(labels)}
-        self._folded = {fold(label): code for code, label in enumerate(labels)}
-        self._by_value: dict[float | None, int] = {None: UNKNOWN}
-        for key, code in self._folded.items():
-            self._by_value[_value(key)] = UNKNOWN if _value(key) in self._by_value else code
-
-    def code(self, text: str) -> int:
-        """The label's position, MISSING or UNKNOWN. 7 finds 007, unless 07 is known too."""
-        if text in self._exact:
-            return self._exact[text]
-        key = fold(text)
-        if key in self._folded:
-            return self._folded[key]
-        return MISSING if key in GAPS else self._by_value.get(_value(key), UNKNOWN)
-
-    def codes(self, distinct: Distinct) -> Ints:
-        """Per distinct text."""
-        return np.array([self.code(text) for text in distinct.texts.to_pylist()], np.int64)
-
-
-def _value(key: str) -> float | None:
-    return float(key) if _NUMBER.fullmatch(key) else _TRUTHS.get(_capitals(key))
-
 
 def _capitals(text: str) -> str:
     """Without accents, which Greek drops in capitals."""
+    if text.isascii():
+        return text.upper()
     letters = unicodedata.normalize("NFD", text.upper())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 _TRUTHS = {
-    _capitals(word): truth
-    for pair in _TRUTH_WORDS
-    for word, truth in zip(pair.split(), (True, False), strict=True)
+    _capitals(word): is_true
+    for pair in (*_TRUTH_WORDS, "1 0")
+    for word, is_true in zip(pair.split(), (True, False), strict=True)
 }
+
+
+def truth(text: str) -> bool | None:
+    """What a spreadsheet's word for true or false says. None for any other text."""
+    return _TRUTHS.get(_capitals(fold(text)))
 
 
 def truth_values(column: pd.Series) -> Bools:
@@ -230,13 +205,13 @@ def truth_values(column: pd.Series) -> Bools:
     >>> truth_values(pd.Series(["VERDADERO", "FALSO", "", "1"])).tolist()
     [True, False, False, True]
     """
-    known = _TRUTHS | {"1": True, "YES": True, "0": False, "NO": False, "": False}
+    typed = {"yes": True, "no": False, "": False}
     distinct, truths = Distinct.of(column), []
     for text in distinct.texts.to_pylist():
-        if (key := _capitals(fold(text))) not in known:
+        if (is_true := typed.get(fold(text), truth(tidy(text)))) is None:
             raise InputError(
                 f"Column {column.name!r} holds {tidy(text)[:40]!r}, which is neither true nor "
                 "false. Write TRUE or FALSE, or 1 or 0."
             )
-        truths.append(known[key])
+        truths.append(is_true)
     return np.array(truths, bool)[distinct.codes]

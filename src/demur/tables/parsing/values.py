@@ -1,29 +1,30 @@
 """A column's numbers or dates.
 
 A value that reads two ways is settled by a setting, else by the rest of its column, else by the
-rest of its file, else by the training table. If none of them tells, it stays unread.
+rest of its file, else by the training table. Strays tell nothing, and only plain proof overturns
+what the file or the training table has shown. In doubt, the value stays unread.
 """
 
-import re
-from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Floats
 from demur.settings.table import FileSettings
 from demur.tables.parsing.notation import (
-    CURRENCY,
     Readings,
     date_readings,
+    floats,
     number_readings,
     serial_dates,
+    unix_seconds,
 )
-from demur.tables.parsing.spelling import Distinct, arrow_text, matches
+from demur.tables.parsing.spelling import Distinct, arrow_text, dense, matches
+from demur.tables.parsing.units import Unit
+from demur.tables.parsing.zones import UNSTATED, instants, seconds_of, usual_zone, zone_of
 
 _INTEGER = r"^(0|-?[1-9]\d{0,14})?$"
 _ONLY_DECIMAL = r"^-?(0\.\d+|\d+\.(\d\d?|\d{4,}))$"  # the point cannot mark thousands
@@ -40,7 +41,9 @@ class Values:
     ambiguous: Bools
     convention: str = ""
     """The decimal mark then any thousands mark, or the date order, where the column showed it."""
-    unit: str = ""
+    unit: Unit = field(default_factory=Unit)
+    zone: str = ""
+    """Where dates have one, they count from 1970 in UTC."""
 
     @classmethod
     def of(cls, values: Floats) -> "Values":
@@ -62,19 +65,23 @@ def habits_of(cells: pd.DataFrame) -> Habits:
     distinct = Distinct.of(pd.Series(pa.concat_arrays(texts), dtype="str"))
     codes = distinct.codes.reshape(len(texts), -1)
 
-    def shown(readings: Readings) -> str | None:
-        is_of_the_kind = (readings.readable | distinct.gaps)[codes].all(axis=1)
-        return readings.shown(np.isin(np.arange(len(distinct.texts)), codes[is_of_the_kind]))
+    def shown(readings: Readings) -> str:
+        is_of_the_kind = (readings.readable | distinct.gaps)[codes].mean(axis=1) >= 0.9
+        counts = np.bincount(codes[is_of_the_kind].ravel(), minlength=len(distinct.texts))
+        return readings.plainly_shown(counts)
 
     decimal, order = shown(number_readings(distinct.plain)[0]), shown(date_readings(distinct.plain))
     return {key: value for key, value in (("decimal", decimal), ("date_order", order)) if value}
 
 
-def plain_numbers(column: pd.Series, settings: FileSettings) -> Values | None:
+def plain_numbers(
+    column: pd.Series, settings: FileSettings, habits: Habits, trained: str = ""
+) -> Values | None:
     """The quick cases: typed numbers, and text of plain integers or with plain decimal points."""
+    column = dense(column)
     if column.dtype.kind in "iuf":
         if column.dtype.kind == "f" and column.dtype.itemsize == 4:  # as a text file holds them
-            return Values.of(_floats(pa.array(column).cast(pa.string())))
+            return Values.of(floats(pa.array(column).cast(pa.string())))
         values = column.to_numpy(np.float64, na_value=np.nan)
         may_be_codes = column.dtype.kind != "f" and (np.abs(values) >= 1e15).any()
         return None if may_be_codes else Values.of(values)
@@ -82,15 +89,14 @@ def plain_numbers(column: pd.Series, settings: FileSettings) -> Values | None:
         return None
     texts = arrow_text(column)
     head = texts[:200]
-    has_points = settings.decimal != "," and matches(head, _ONLY_DECIMAL).any()
+    expected = _expected_decimal(".", trained, habits)
+    is_expected = (settings.decimal or _or_usual(expected, ".", habits)) == "."
+    proofs = matches(head, _ONLY_DECIMAL).sum()
+    has_points = settings.decimal != "," and proofs > (0 if is_expected else 1 + len(head) / 4)
     if has_points or (matches(head, _INTEGER).all() and matches(texts, _INTEGER).all()):
         with suppress(pa.ArrowInvalid):
-            return Values.of(_floats(pc.if_else(pc.equal(texts, ""), None, texts)))
+            return Values.of(floats(texts))
     return None
-
-
-def _floats(texts: pa.Array) -> Floats:
-    return texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def read_numbers(
@@ -98,76 +104,84 @@ def read_numbers(
     settings: FileSettings,
     habits: Habits,
     trained: str = "",
-    unit: str | None = None,
+    unit: Unit | None = None,
 ) -> Values:
     """`trained` and `unit` are the training column's convention and unit."""
     readings, units = number_readings(distinct.plain)
-    decimal = settings.decimal or readings.shown()
-    decimal = habits.get("decimal") if decimal is None else decimal
     has_comma, has_point = (matches(distinct.plain, mark) for mark in (",", r"\."))
-    usual = _usual_decimal(",", trained, habits), _usual_decimal(".", trained, habits)
-    decimals = np.where(has_comma, *usual) if decimal is None else np.full(len(units), decimal)
-    values = readings.under(decimals)
-    unit = _usual_unit(units[readings.readable]) if unit is None else unit
-    fits = _fits_unit(units, unit, values)
-    decimal = decimal or max(decimals[readings.ambiguous].tolist(), default="")
+
+    def decimal_behind(mark: str) -> str:
+        shown = readings.shown(distinct.counts, _expected_decimal(mark, trained, habits))
+        hint = readings.hinted(distinct.counts) if unit is None and shown is None else ""
+        return settings.decimal or _or_usual(shown, mark, habits) or hint
+
+    decimals = np.where(has_comma, decimal_behind(","), decimal_behind("."))
+    values, readable = readings.under(decimals), readings.readable
+    unit = unit or Unit.of(units[readable], distinct.texts.filter(readable), values[readable])
+    decimal = settings.decimal or readings.shown(distinct.counts, habits.get("decimal"))
+    used = decimals[readings.ambiguous].tolist()
+    decimal = decimal or (max(used) if used else readings.hinted(distinct.counts))
     thousands, has_thousands = (".", has_point) if decimal == "," else (",", has_comma)
     is_grouped = decimal and (has_thousands & (np.abs(values) >= 1000)).any()
-    convention = decimal + thousands if is_grouped else decimal
-    return _by_row(distinct, readings, np.where(fits, values, np.nan), fits, convention, unit)
+    values, fits = unit.measure(units, distinct.texts, values)
+    read = _by_row(distinct, values, readings.ambiguous & fits)
+    return replace(read, convention=decimal + thousands if is_grouped else decimal, unit=unit)
 
 
-def _usual_decimal(mark: str, trained: str, habits: Habits) -> str:
-    """The decimal mark behind a lone 1.234 or 1,234, in a file that proves neither."""
-    if mark in trained:
-        return trained[0]
+def _expected_decimal(mark: str, trained: str, habits: Habits) -> str | None:
+    """The decimal mark behind 1.234 or 1,234, as the file or else the training table showed it."""
+    return habits.get("decimal", trained[0] if mark in trained else None)
+
+
+def _or_usual(decimal: str | None, mark: str, habits: Habits) -> str:
+    """Where nothing has shown a decimal mark, the separator may."""
+    if decimal is not None:
+        return decimal
     separator = habits.get("separator")
     return "." if separator == "," or (mark == "." and separator != ";") else ""
 
 
-def _usual_unit(units: np.ndarray) -> str:
-    named = Counter(units[units != ""])
-    unit = max(sorted(named), key=named.__getitem__, default="")
-    return unit if re.fullmatch(CURRENCY, unit) or named[unit] >= 0.9 * len(units) else ""
-
-
-def _fits_unit(units: np.ndarray, unit: str, values: Floats) -> Bools:
-    """A bare number fits any unit, except that a bare 45 could be 45% or 4,500%."""
-    fits = (units == unit) | ((units == "") & ~((unit == "%") & (np.abs(values) > 1)))
-    if not unit and not fits.all():  # a currency sign is only a spreadsheet's cell format
-        fits |= matches(pa.array(units, pa.string()), f"^{CURRENCY}$")
-    return fits
-
-
-def typed_dates(column: pd.Series) -> Values | None:
+def typed_dates(column: pd.Series, zone: str | None = None) -> Values | None:
+    """`zone` is the training column's."""
     if column.dtype.kind != "M" or isinstance(column.dtype, pd.ArrowDtype):
         return None
-    moments = column.dt.tz_localize(None).to_numpy().astype("M8[s]")
-    return Values.of(np.where(np.isnat(moments), np.nan, moments.astype(np.int64)))
+    moments = pd.DatetimeIndex(dense(column))
+    clock = seconds_of(moments.tz_localize(None))
+    offsets = clock - seconds_of(moments) if moments.tz else np.full(len(clock), np.nan)
+    if zone is None:
+        zone = zone_of(moments) or usual_zone(clock, offsets)
+    values = instants(clock, offsets, zone)
+    return Values(values, np.zeros(len(clock), bool), np.isnan(values) > np.isnan(clock), zone=zone)
 
 
 def read_dates(
-    distinct: Distinct, settings: FileSettings, habits: Habits, trained: str = ""
+    distinct: Distinct,
+    settings: FileSettings,
+    habits: Habits,
+    trained: str = "",
+    zone: str | None = None,
 ) -> Values:
-    """`trained` is the training column's date order."""
+    """`trained` and `zone` are the training column's date order and zone."""
     year_first = (settings.date_order or trained) == "ymd"
     readings = date_readings(distinct.plain, year_first)
-    order = "ymd" if year_first else settings.date_order or readings.shown()
-    order = habits.get("date_order", trained) if order is None else order
-    values, other = readings.under(order), ~readings.readable
-    values[other] = serial_dates(distinct.plain.filter(other))
-    return _by_row(distinct, readings, values, ~other, order)
+    shown = readings.shown(distinct.counts, habits.get("date_order", trained)) or ""
+    if zone is None and not shown and "date_order" not in habits:
+        shown = readings.hinted(distinct.counts)
+    order = "ymd" if year_first else settings.date_order or shown
+    clock, other = readings.under(order), ~readings.readable
+    clock[other] = serial_dates(distinct.plain.filter(other))
+    offsets = np.array(readings.offsets)
+    if zone is None:
+        zone = usual_zone(clock, offsets[distinct.codes])
+    if zone not in ("", UNSTATED):
+        numbers = number_readings(distinct.plain.filter(other))[0].under("")
+        offsets[other] = 0 * unix_seconds(numbers)  # Unix times are in UTC
+    values = instants(clock, offsets, zone)
+    read = _by_row(distinct, values, readings.ambiguous | ~np.isnan(clock))
+    return replace(read, convention=order, zone=zone)
 
 
-def _by_row(
-    distinct: Distinct,
-    readings: Readings,
-    values: Floats,
-    fits: Bools,
-    convention: str,
-    unit: str = "",
-) -> Values:
-    unread = np.isnan(values) & ~distinct.gaps
-    ambiguous = unread & readings.ambiguous & fits
-    rows = distinct.codes
-    return Values(values[rows], (unread & ~ambiguous)[rows], ambiguous[rows], convention, unit)
+def _by_row(distinct: Distinct, values: Floats, well_formed: Bools) -> Values:
+    """A text that is well formed and yet has no value is ambiguous."""
+    unread, rows = np.isnan(values) & ~distinct.gaps, distinct.codes
+    return Values(values[rows], (unread & ~well_formed)[rows], (unread & well_formed)[rows])
