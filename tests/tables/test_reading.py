@@ -120,6 +120,8 @@ def towns(words):
         ("cp1252", ["£5", "£60", "café", "½ kg", "m³"]),
         ("cp1252", ["Müller", "Muñoz", "Søren", "François", "João"]),
         ("cp1252", ["Þórður", "Reykjavík", "Hafnarfjörður"]),
+        ("cp1252", ["Forlì", "Cantù"]),
+        ("cp1252", ["très", "dîner", "fermé", "payé"]),
         ("cp1250", ["Łódź", "Kraków", "Gdańsk", "Wrocław"]),
         ("cp1250", ["fizetés késik", "hűtő hibás", "első"]),
         ("cp1254", ["başarılı", "başarısız"]),

@@ -19,6 +19,9 @@ from demur.tables import limits
 _WINDOWS_CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950"}
 _UNDEFINED = re.compile(rb"[\x81\x8d\x8f\x90\x9d]")  # in Windows-1252
 _LETTERS = re.compile(rb"[A-Za-z\x80-\xff]{3}|[\x80-\xff]{2}")
+# On a few words, the detector takes even French for Czech or Lithuanian.
+_WESTERN_ALPHABETS = ("àâçéèêëîïôùûüÿœ", "áéíóúüñ", "áâãàçéêíóôõú", "àèéìòù", "äöüßéåæø")
+_RARE_IN_THE_WEST = "ðýþû"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
@@ -84,11 +87,27 @@ def _code_page(words: list[bytes]) -> str:
     if len(words) - len(defined) <= max(1, len(words) / 10):  # one would rule out Windows-1252
         words = defined
     # Signs tell nothing of the language: £5 would pass for Polish, and €€ for Cyrillic.
-    sample = b" ".join(w for w in dict.fromkeys(words) if _LETTERS.search(w) and len(set(w)) > 1)
-    if len({byte for byte in sample if byte > 127}) < 2:  # nor does a single letter
+    words = [word for word in dict.fromkeys(words) if _LETTERS.search(word) and len(set(word)) > 1]
+    sample = b" ".join(words)
+    letters = set(re.sub(r"[\0-\x7f«»’“”–…\xa0]", "", sample.decode("cp1252", "replace").lower()))
+    if len(letters) < 2 or any(letters <= set(alphabet) for alphabet in _WESTERN_ALPHABETS):
         return "cp1252"
+    found = _detected(sample)
+    if letters & set(_RARE_IN_THE_WEST):
+        return found
+    # Names from several Western languages can add up to an Eastern one, so each word has a vote.
+    disputed = [word for word in words if not _is_western(word, found)][:200]
+    votes = sum(_is_western(word, _detected(word)) for word in disputed)
+    return "cp1252" if 2 * votes > len(disputed) else found
+
+
+def _detected(sample: bytes) -> str:
     found = chardetng_py.detect(sample + b" ", allow_utf8=True)
     return _WINDOWS_CODECS.get(found) or codecs.lookup(found).name
+
+
+def _is_western(word: bytes, encoding: str) -> bool:
+    return word.decode(encoding, "replace") == word.decode("cp1252", "replace")
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:
