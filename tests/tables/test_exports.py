@@ -138,6 +138,22 @@ def test_joined_files_keep_their_own_conventions(file):
     assert table["day"][:428].tolist() == expected
 
 
+def test_a_text_file_keeps_its_convention_beside_typed_numbers(file, tmp_path):
+    first = file("cost;mass", *(f"1.{200 + n};{n},5" for n in range(30)))
+    pd.DataFrame({"cost": [1.234, 2.5], "mass": 1.125}).to_parquet(tmp_path / "b.parquet")
+    table = read_table([first, tmp_path / "b.parquet"])
+    assert table["cost"].tolist() == [*range(1200, 1230), 1.234, 2.5]
+    assert table["mass"].tolist()[-3:] == [29.5, 1.125, 1.125]
+
+
+@pytest.mark.parametrize(
+    "footer", [["Confidential"], ["Run by,Desk", "Page 1 of 1"], ["2024-03-01", "By Acme, Inc."]]
+)
+def test_a_footer_is_left_out(file, footer):
+    rows = [f"A{n},{n / 4},nut" for n in range(30)]
+    assert lines_of(to_decide(file("code,mass,part", *rows, "", *footer)))[1:] == rows
+
+
 def test_an_ambiguous_file_does_not_follow_files_of_another_make(file):
     first = file("cost,part", *(f"{n}.25,nut" for n in range(40)), name="a.csv")
     second = file("cost;part", *(f"1.{200 + n};nut" for n in range(40)), name="b.csv")

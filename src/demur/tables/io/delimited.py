@@ -88,7 +88,9 @@ def _separator(head: list[str]) -> str:
 
     Prose is full of spaces, so a space never outranks a mark in the first line.
     """
-    allowed = MARKS if _MARK.search(re.sub(r'"[^"]*"', "", head[0])) else MARKS + " "
+    is_marked = _MARK.search(re.sub(r'"[^"]*"', "", head[0]))
+    is_spaced = not is_marked and _splits_evenly(head[len(head) // 2 :][:9], " ")
+    allowed = MARKS + " " * is_spaced
     even = [mark for mark in allowed if _splits_evenly(head, mark)]
     if len(even) == 1:
         return even[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pandas as pd
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
 from demur.tables.io.layout import unique_names
+from demur.tables.parsing.columns import Column
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import arrow_text, as_text, fold, matches
 from demur.tables.parsing.values import Habits
@@ -58,22 +60,33 @@ def _reconcile(
     found, unclear = [], None
     for file, frame in texts if len(having) > 1 else ():
         try:
-            found.append((frame, Schema.infer(frame[[name]], settings).columns[0]))
+            found.append((frame, _column(frame[[name]], settings)))
         except InputError as error:
             unclear = InputError(f"In {file.name!r}: {error}")
     kinds = {column.kind for _, column in found} & {"number", "date"}
     shown = {column.convention[0] for _, column in found if column.convention}
+    shown |= {"." for _, frame in having if frame[name].dtype.kind == "f"}
     if not is_mixed and len(shown) < 2:
         return
     if unclear:
         raise unclear
-    for frame, column in found if len(kinds) == 1 else ():
-        habit = frame.attrs["habits"].get("date_order" if "date" in kinds else "decimal", "")
-        given = settings.date_order if "date" in kinds else settings.decimal
-        own = column.convention if column.kind in kinds else ""
-        if not given and (convention := own or habit):
-            respell = _with_month_name if "date" in kinds else _with_point
-            frame[name] = _respelled(frame[name], partial(respell, convention))
+    respell = _with_month_name if "date" in kinds else _with_point
+    given = settings.date_order if "date" in kinds else settings.decimal
+    for frame, column in found if len(kinds) == 1 and not given else ():
+        if column.convention:
+            frame[name] = _respelled(frame[name], partial(respell, column.convention))
+
+
+def _column(cells: pd.DataFrame, settings: FileSettings) -> Column:
+    """As its own file shows it. What is a count or a constant there may be a measure elsewhere."""
+    column, habits = Schema.infer(cells, settings).columns[0], cells.attrs["habits"]
+    if column.kind not in ("identifier", "constant"):
+        return column
+    decimal = habits.get("decimal", "." if habits.get("separator") == "," else "")
+    number = replace(column, kind="number", convention=decimal)
+    date = replace(column, kind="date", convention=habits.get("date_order", ""))
+    readable = (c for c in (number, date) if not c.parse(cells[column.name], settings, habits)[1])
+    return next(readable, column)
 
 
 def _respelled(column: pd.Series, respell: Callable[[str], str]) -> pd.Series:

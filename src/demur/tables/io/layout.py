@@ -169,8 +169,8 @@ def _find_grid(rows: list[Keys], start: int, expected: Sequence[str]) -> int | N
         is_used = any(columns[p] for p in spanned if p < len(columns))
         heads = {p - 1 for p in spanned} & asked
         others = [choices[p] for p in _filled(choices) - spanned - heads]
-        is_survey = all(key in _ANSWERS for key in others) and not choices[0]
-        is_survey &= bool(others) or bool(columns[0] and heads <= _filled(choices))
+        is_survey = all(key in _ANSWERS for key in others)
+        is_survey &= bool(others or (not choices[0] and heads <= _filled(choices)))
         names = set(map(fold, _grid_names(questions, choices)))
         if is_used and is_survey and len(wanted & names) >= len(wanted & set(choices)):
             return at

@@ -67,7 +67,7 @@ def _own_rows(rows: Iterator[Row], layout: Layout, skipped: list[int]) -> Iterat
             held, is_apart = [], False
         elif len(cells) == 1 < width and _is_comment(cells[0], layout):
             skipped.append(line)
-        elif (is_apart or len(cells) < width) and _is_remark(cells, width):
+        elif (is_apart or len(cells) < width) and _is_remark(cells, layout):
             if not is_apart or len(held) == _LONGEST_FOOTER:
                 yield from held
                 held = []
@@ -95,25 +95,33 @@ def _stands_out(text: str, layout: Layout) -> bool:
     return bool(kind and not any(map(kind.search, layout.values[0])))
 
 
-def _is_remark(cells: list[Any], width: int) -> bool:
-    """One text, a label with its value, or a sentence that was split at its commas."""
-    if width == 1 or not isinstance(cells[0], str):
+def _is_remark(cells: list[Any], layout: Layout) -> bool:
+    """One text, a label with its value, or words on a line of the wrong length."""
+    if layout.used == 1 or not isinstance(cells[0], str):
         return False
-    if is_blank(cells[2 if cells[0].endswith(":") and width > 2 else 1 :]):
+    if is_blank(cells[2 if cells[0].endswith(":") and layout.used > 2 else 1 :]):
         return True
-    is_split = len(cells) != width and not is_figure(cells[0])
-    return is_split and all(cell.startswith(" ") for cell in cells[1:])
+    if layout.used <= len(cells) <= len(layout.names) or is_figure(cells[0]):
+        return False
+    is_sentence = all(cell.startswith(" ") for cell in cells[1:])
+    return is_sentence or (len(cells) == 2 and not _ends_early(cells, layout))
 
 
 def _footer(held: list[Row], layout: Layout) -> list[Row]:
     """The rows after a gap, if they are prose and not values of the first column."""
     gaps = [n for n, (line, _) in enumerate(held) if n and line > held[n - 1][0] + 1]
-    for start in (0, *gaps):
+    for start in (0, *gaps) if held else ():
         texts = [cells[0] for _, cells in held[start:]]
-        if not any(is_figure(text) or fold(text) in layout.values[0] for text in texts):
-            is_prose = len(texts) > 1 and any(map(REMARK.search, texts))
-            is_prose |= any(_stands_out(text, layout) for text in texts)
-            return held[start:] if is_prose or 0 in layout.figures else []
+        if any(fold(text) in layout.values[0] for text in texts):
+            continue
+        if 0 in layout.figures:
+            if any(map(is_figure, texts)):
+                continue
+            return held[start:]
+        is_prose = len(texts) > 1 and any(map(REMARK.search, texts))
+        is_word = len(held[-1][1]) == 1 and texts[-1].isalpha() and not layout.has_short_rows
+        if is_prose or is_word or any(_stands_out(text, layout) for text in texts):
+            return held[start:]
     return []
 
 
