@@ -47,6 +47,7 @@ def test_a_name_alone_on_its_line_is_a_row(file):
 
 def test_a_row_after_an_empty_line_is_no_footer(file):
     assert len(to_decide(file("id,part,mass", *PARTS, "", "301,,"))) == 301
+    assert len(to_decide(file("id,part,mass", *PARTS, "to come,,", ""))) == 301
 
 
 def test_an_unnamed_column_leaves_a_name_to_its_owner(file):

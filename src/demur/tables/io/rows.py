@@ -23,7 +23,8 @@ def data_rows(rows: Iterator[Row], layout: Layout, notices: list[str]) -> Iterat
     """Each row's cells, at the header's length. Only what cannot be a case is left out."""
     skipped: list[int] = []
     short = first_short = 0
-    line, cells, width = 0, [], len(layout.names)
+    cells: list[Any] = []
+    line, width = 0, len(layout.names)
     for line, cells in _own_rows(rows, layout, skipped):
         if len(cells) == width:
             yield cells
@@ -44,6 +45,7 @@ def data_rows(rows: Iterator[Row], layout: Layout, notices: list[str]) -> Iterat
             f"{short:,} short row(s) are taken to end in empty cells, from line {first_short:,}."
         )
     if skipped:
+        skipped.sort()
         notices.append(f"Remarks or repeated headers are left out: line {listed(skipped)}.")
 
 
@@ -53,13 +55,13 @@ def _own_rows(rows: Iterator[Row], layout: Layout, skipped: list[int]) -> Iterat
     A row that reads like a remark is held back until the next one shows what it is.
     """
     held: list[Row] = []
-    is_apart, width, header = False, len(layout.names), layout.header
+    gap, is_apart, width, header = 0, False, len(layout.names), layout.header
     for row in rows:
         line, cells = row
         if line < layout.first_line:
             continue
         if is_blank(cells):
-            is_apart = True
+            gap, is_apart = gap if is_apart else line, True
         elif cells == header:
             titles = [number for number, own in held if REMARK.search(str(own[0]))]
             yield from (row for row in held if row[0] not in titles)
@@ -78,7 +80,7 @@ def _own_rows(rows: Iterator[Row], layout: Layout, skipped: list[int]) -> Iterat
                 held = []
             is_apart = False
             yield row
-    footer = _footer(held, layout) if is_apart else []
+    footer = _footer([row for row in held if row[0] > gap], layout) if is_apart else []
     yield from held[: len(held) - len(footer)]
     skipped += [line for line, _ in footer]
 

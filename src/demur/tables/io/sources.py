@@ -51,7 +51,8 @@ def _unquoted(cell: str) -> str:
 
 def json_frame(lines: Iterator[str]) -> pd.DataFrame:
     """A column for each key of any line. A list or an object within a line is its JSON text."""
-    records, keys = [], {}
+    records: list[dict[str, Any]] = []
+    keys: set[str] = set()
     for number, line in enumerate(lines, 1):
         try:
             record = json.loads(line).items() if line.strip() else {}
@@ -61,7 +62,7 @@ def json_frame(lines: Iterator[str]) -> pd.DataFrame:
             ) from None
         if record:
             records.append({key: _flat(value) for key, value in record})
-            keys |= records[-1]
+            keys.update(records[-1])
             limits.check_limit(len(keys), limits.MOST_COLUMNS, "columns")
             limits.check_limit(len(keys) * len(records), limits.MOST_SHEET_CELLS, "cells")
     return pd.DataFrame(records, dtype=object)

@@ -182,7 +182,7 @@ def _write_xlsx(frames: Iterator[pd.DataFrame], path: Path) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    options = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
+    options: dict[str, Any] = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
     options |= {"default_date_format": "yyyy-mm-dd hh:mm:ss"}
     packed = io.BytesIO()  # on a full disk, the library would leave its archive open to fail again
     with TemporaryDirectory() as folder:
