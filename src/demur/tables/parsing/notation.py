@@ -123,7 +123,9 @@ def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
     dressed, timed = ~matches(texts, _BARE), matches(texts, DURATION)
     durations = texts.filter(timed)
     if dressed.any():
-        written = pc.replace_substring_regex(texts.filter(dressed), _ACCOUNTING_ZERO, r"\10\2")
+        written = texts.filter(dressed)
+        if matches(written, _ACCOUNTING_ZERO).any():
+            written = pc.replace_substring_regex(written, _ACCOUNTING_ZERO, r"\10\2")
         part = _parts(written, _DRESSED)
         opened, closed = matches(part["open"], r"\("), matches(part["close"], r"\)")
         minus = opened | matches(part["sign"], "[-−–]")
@@ -131,7 +133,7 @@ def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
         signs[dressed] = np.where(opened != closed, np.nan, np.where(minus, -1, 1))
         before, after = (part[name].to_numpy(zero_copy_only=False) for name in ("before", "after"))
         units[dressed] = before + after
-        digits = pc.if_else(matches(part["after"], "%"), _per_cent(part["digits"]), part["digits"])
+        digits = pc.if_else(pc.equal(part["after"], "%"), _per_cent(part["digits"]), part["digits"])
         texts = pc.replace_with_mask(texts, pa.array(dressed), digits)
     point, comma = signs * _numbers(texts, ".", ","), signs * _numbers(texts, ",", ".")
     if timed.any():
@@ -161,7 +163,7 @@ def floats(texts: pa.Array) -> Floats:
 
 def _per_cent(digits: pa.Array) -> pa.Array:
     """By an exponent, since 0.7 / 100 is not the float 0.007."""
-    return pc.replace_substring_regex(digits, r"^(.+)$", r"\1e-2")
+    return pc.binary_join_element_wise(digits, *pa.array(["e-2", ""], digits.type))
 
 
 def _numbers(texts: pa.Array, decimal: str, thousands: str) -> Floats:
@@ -169,7 +171,9 @@ def _numbers(texts: pa.Array, decimal: str, thousands: str) -> Floats:
     ungrouped = rf"(\d+{fraction}|\{decimal}\d+)(e[-+]?\d+)?"
     grouped = rf"[1-9]\d{{0,2}}(\{thousands}\d\d)*([{thousands}'’ ]\d{{3}})+{fraction}(e-2)?"
     valid = matches(texts, f"^-?({ungrouped}|{grouped})$")
-    digits = pc.replace_substring_regex(texts.filter(valid), f"[{thousands}'’ ]", "")
+    digits = texts.filter(valid)
+    for mark in f"{thousands}'’ ":  # quicker than one pattern
+        digits = pc.replace_substring(digits, mark, "")
     values = np.full(len(texts), np.nan)
     values[valid] = pc.replace_substring(digits, decimal, ".").cast(pa.float64()).to_numpy()
     return np.where(np.isinf(values), np.nan, values)
@@ -177,8 +181,9 @@ def _numbers(texts: pa.Array, decimal: str, thousands: str) -> Floats:
 
 def date_readings(texts: pa.Array, year_first: bool = False) -> Readings:
     """Lower-case texts as seconds from 1970 on the writer's clock, day first and month first."""
-    for shorthand, in_full in _SHORTHANDS:
-        texts = pc.replace_substring_regex(texts, shorthand, in_full)
+    if matches(texts, "|".join(shorthand for shorthand, _ in _SHORTHANDS)).any():
+        for shorthand, in_full in _SHORTHANDS:
+            texts = pc.replace_substring_regex(texts, shorthand, in_full)
     part = _parts(texts, _DATE)
     a, b, c = (_integers(part[name]) for name in "abc")
     named_a, named_b = _month(part["a"]), _month(part["b"])

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Floats
 from demur.settings.table import FileSettings
@@ -22,12 +23,13 @@ from demur.tables.parsing.notation import (
     serial_dates,
     unix_seconds,
 )
-from demur.tables.parsing.spelling import Distinct, arrow_text, dense, matches
+from demur.tables.parsing.spelling import Distinct, arrow_text, dense, flags, matches
 from demur.tables.parsing.units import Unit
 from demur.tables.parsing.zones import UNSTATED, instants, seconds_of, usual_zone, zone_of
 
 _INTEGER = r"^(0|-?[1-9]\d{0,14})?$"
 _ONLY_DECIMAL = r"^-?(0\.\d+|\d+\.(\d\d?|\d{4,}))$"  # the point cannot mark thousands
+_TELLING = (r"[.,]\d|\d\.", r"\d[-/. ]+\d+[-/., ]+\d")  # may prove a decimal mark, a date order
 
 Habits = dict[str, str]
 """What a file shows of its `separator`, `decimal` and `date_order`."""
@@ -70,7 +72,9 @@ def habits_of(cells: pd.DataFrame) -> Habits:
         counts = np.bincount(codes[is_of_the_kind].ravel(), minlength=len(distinct.texts))
         return readings.plainly_shown(counts)
 
-    decimal, order = shown(number_readings(distinct.plain)[0]), shown(date_readings(distinct.plain))
+    has_marks, has_days = (matches(distinct.plain, form).any() for form in _TELLING)
+    decimal = has_marks and shown(number_readings(distinct.plain)[0])
+    order = has_days and shown(date_readings(distinct.plain))
     return {key: value for key, value in (("decimal", decimal), ("date_order", order)) if value}
 
 
@@ -108,7 +112,7 @@ def read_numbers(
 ) -> Values:
     """`trained` and `unit` are the training column's convention and unit."""
     readings, units = number_readings(distinct.plain)
-    has_comma, has_point = (matches(distinct.plain, mark) for mark in (",", r"\."))
+    has_comma, has_point = (flags(pc.match_substring(distinct.plain, mark)) for mark in ",.")
 
     def decimal_behind(mark: str) -> str:
         shown = readings.shown(distinct.counts, _expected_decimal(mark, trained, habits))
