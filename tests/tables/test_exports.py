@@ -155,9 +155,10 @@ def test_a_footer_is_left_out(file, footer):
     assert lines_of(to_decide(file("code,mass,part", *rows, "", *footer)))[1:] == rows
 
 
-def test_an_ambiguous_file_does_not_follow_files_of_another_make(file):
+@pytest.mark.parametrize("rows", [1, 40])
+def test_an_ambiguous_file_does_not_follow_files_of_another_make(file, rows):
     first = file("cost,part", *(f"{n}.25,nut" for n in range(40)), name="a.csv")
-    second = file("cost;part", *(f"1.{200 + n};nut" for n in range(40)), name="b.csv")
+    second = file("cost;part", *(f"1.{200 + n};nut" for n in range(rows)), name="b.csv")
     with pytest.raises(InputError, match=r"b\.csv.*decimal"):
         read_table([first, second])
 

@@ -85,8 +85,13 @@ def _column(cells: pd.DataFrame, settings: FileSettings) -> Column:
     decimal = habits.get("decimal", "." if habits.get("separator") == "," else "")
     number = replace(column, kind="number", convention=decimal)
     date = replace(column, kind="date", convention=habits.get("date_order", ""))
-    readable = (c for c in (number, date) if not c.parse(cells[column.name], settings, habits)[1])
-    return next(readable, column)
+    own = cells[column.name]
+    for measure in (number, date):
+        if not (problems := replace(measure, convention="").parse(own, settings, habits)[1]):
+            return measure
+        if not measure.parse(own, FileSettings(decimal=".", date_order="dmy"), habits)[1]:
+            raise InputError(f"{next(iter(problems.values()))}.")
+    return column
 
 
 def _respelled(column: pd.Series, respell: Callable[[str], str]) -> pd.Series:
