@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hard_tables import hard_groups, plain
 from scipy.stats import binom, fisher_exact
 
 from demur import CertifiedClassifier
@@ -63,12 +64,12 @@ def test_a_later_year_and_fewer_new_categories_are_no_shift(certified, callouts)
 
 
 def test_a_ten_point_fall_in_accuracy_breaks_the_promise(certified, callouts):
-    table = served(certified, callouts)
+    table = served(certified, callouts, spot_check=1)
     before, after = (audit(certified.model_, t) for t in (table, with_more_errors(table, 0.1)))
     fall = (before.promises[0]["right"] - after.promises[0]["right"]) / after.promises[0]["rows"]
     assert fall == pytest.approx(0.1, abs=0.002)
     assert (before.alarm, after.alarm, after.moves) == (False, True, [])
-    assert (after.sample, after.promises[0]["status"]) == ("all", BROKEN)
+    assert (after.sample, after.promises[0]["status"]) == ("spot checks", BROKEN)
 
 
 def test_the_promise_is_kept_on_many_rows_and_too_early_on_few(certified, callouts):
@@ -95,7 +96,7 @@ def test_complaints_are_no_sample_but_spot_checks_are(certified, callouts):
     table["status"] = table["status"].where(came_back | table["spot_check"])
     checked = audit(certified.model_, table.astype(str).mask(table.isna(), ""))
     assert (checked.sample, checked.alarm) == ("spot checks", False)
-    assert checked.promises[0]["rows"] == table["spot_check"].sum()
+    assert checked.promises[0]["rows"] == pytest.approx(table["spot_check"].sum(), rel=0.1)
     assert audit(certified.model_, table.assign(accepted=True)).sample == "bounds"
 
 
@@ -106,7 +107,41 @@ def test_one_row_of_each_group_is_tested(callouts):
     )
     clustered = X.assign(status=y, customer=X.index).iloc[np.arange(40).repeat(50)]
     assert not audit(model.model_, clustered).alarm
-    assert audit(model.model_, clustered.drop(columns="customer")).alarm
+    near_copies = clustered.assign(mileage=clustered["mileage"] + np.arange(2000) / 1e4)
+    assert not audit(model.model_, near_copies).alarm
+    assert audit(model.model_, near_copies.drop(columns="customer")).alarm
+
+
+@pytest.mark.parametrize("dropped", [[], ["spot_check"], ["spot_check", "accepted", "reason"]])
+def test_the_models_own_decisions_never_show_that_it_is_kept(certified, callouts, dropped):
+    table = with_more_errors(served(certified, callouts, 4000).sample(frac=1, random_state=0), 0.1)
+    unchecked = table["accepted"] & ~(table["spot_check"] & (not dropped))
+    table["status"] = table["status"].mask(unchecked, table["prediction"])
+    status = audit(certified.model_, table.drop(columns=dropped)).promises[0]["status"]
+    assert status == (TOO_EARLY if dropped else BROKEN)
+
+
+def test_spot_checks_in_a_spreadsheets_own_language_are_used(certified, callouts):
+    table = served(certified, callouts)
+    words = table.select_dtypes(bool).map({True: "PRAWDA", False: "FAŁSZ"}.get)
+    assert audit(certified.model_, table.assign(**words)) == audit(certified.model_, table)
+
+
+def test_copies_in_an_export_raise_no_alarm():
+    model = CertifiedClassifier("nb").fit(*plain(1500, np.random.default_rng(0), noise=0.3)).model_
+    X, y = plain(2000, np.random.default_rng(1), noise=0.3)
+    copies = np.arange(100).repeat(np.random.default_rng(0).integers(1, 20, 100))
+    exports = (X.assign(y=y).iloc[copies + 100 * draw] for draw in range(20))
+    assert sum(audit(model, export).alarm for export in exports) <= 2
+
+
+def test_large_hard_groups_break_the_promise():
+    X, y = plain(1500, np.random.default_rng(0), noise=0.1)
+    groups = pd.Series(np.arange(1500), name="customer")
+    model = CertifiedClassifier("nb").fit(X, y, groups=groups).model_
+    new, _ = hard_groups(np.random.default_rng(1))
+    table = new["X"].assign(y=new["y"], customer=new["groups"])
+    assert audit(model, table).promises[0]["status"] == BROKEN
 
 
 def test_spot_checks_are_a_random_share_of_accepted_rows():

@@ -2,18 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binom
+from sides import holdout_of
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import CertifiedClassifier, InputError
-from demur.certified.holdout import set_aside
+from demur.certified.reasons import PROSE
 from demur.methods import building
 from demur.reports import verdict
-from demur.tables.folds import Labels
-
-
-def holdout_of(rows):
-    return set_aside(Labels(np.zeros(rows, int), 1), np.zeros(rows, bool), 0.3, seed=0).tested
 
 
 @pytest.mark.filterwarnings("ignore:Too few rows")
@@ -23,7 +19,7 @@ def test_estimator_checks(estimator, check):
 
 
 def test_the_certificate_counts_what_decide_does_on_the_hold_out(certified, callouts):
-    X, y = (part.iloc[holdout_of(2000)] for part in callouts(2000, seed=0))
+    X, y = (part.iloc[holdout_of(*callouts(2000, seed=0))] for part in callouts(2000, seed=0))
     decided, certificate = certified.decide(X), certified.certificate_
     accepted, right = decided["accepted"], decided["prediction"] == y
     assert certificate.certified
@@ -53,13 +49,14 @@ def test_a_memorising_base_on_random_labels_certifies_nothing():
     model = CertifiedClassifier(KNeighborsClassifier(1), accuracy=0.7).fit(X, y)
     assert not model.certificate_.certified
     assert set(model.decide(X)["reason"]) == {"nothing certified"}
-    assert "unlikely" in verdict.advice(model.certificate_)[-1]
+    assert "unlikely" in verdict.advice(model.model_.certificate)[-1]
 
 
 def test_hold_out_labels_change_only_the_threshold_p_values_and_certificate(callouts):
     X, y = callouts(300, seed=0)
     changed = y.copy()
-    changed.iloc[holdout_of(300)] = np.random.default_rng(0).choice(["fixed", "tow", "new"], 90)
+    held = holdout_of(X, y)
+    changed.iloc[held] = np.random.default_rng(0).choice(["fixed", "tow", "new"], len(held))
     before, after = (CertifiedClassifier(accuracy=0.75).fit(X, labels) for labels in (y, changed))
     assert before.certificate_.certified
     assert not after.certificate_.certified
@@ -91,7 +88,8 @@ def test_hold_out_labels_change_only_the_threshold_p_values_and_certificate(call
 def test_a_named_method(callouts, method, p_values, holds_rows):
     X, y = callouts(400, seed=0)
     model = CertifiedClassifier(method, accuracy=0.7).fit(X, y)
-    added = ["prediction", "accepted", "reason", "reliability", "credibility", "confidence"]
+    added = ["prediction", "accepted", "reason", "reason_code"]
+    added += ["reliability", "credibility", "confidence"]
     assert list(model.decide(X[:0])) == list(model.decide(X[:3])) == added + p_values
     assert model.certificate_.method == method
     assert model.certificate_.holds_training_rows == holds_rows
@@ -123,14 +121,14 @@ def test_a_class_that_cannot_be_certified_defers_only_itself():
     model = CertifiedClassifier("c45", per_class=True).fit(X, y)
     decided = model.decide(pd.DataFrame({"x": [1, -1]}))
     assert decided["reason"].tolist() == ["", "class not certified"]
-    assert "never finds the classes 'a', 'b'" in verdict.headline(model.certificate_)
+    assert "never finds the classes 'a', 'b'" in verdict.headline(model.model_.certificate)
 
 
 def test_too_few_groups_are_not_blamed_on_the_columns(callouts):
     X, y = callouts(400, seed=0)
     with pytest.warns(UserWarning, match="Too few groups"):
         model = CertifiedClassifier("nb").fit(X, y, groups=np.arange(len(y)) % 4)
-    assert verdict.advice(model.certificate_) == [model.certificate_["shortfall"]]
+    assert verdict.advice(model.model_.certificate) == [model.certificate_["shortfall"]]
 
 
 def test_too_few_rows_give_a_model_that_predicts_and_advice(callouts):
@@ -173,22 +171,9 @@ def test_group_and_time_are_honoured_and_stated(callouts):
         .fit(X, y, [f"g{n // 5}" for n in range(1000)], days)
         .certificate_
     )
-    assert certificate.holdout_rows == 60
+    assert [each["rows"] for each in certificate.readings] == [300, 60]
     assert "new group" in certificate.assumes[0]
     assert "drifts" in certificate.assumes[1]
-
-
-def test_a_repeated_record_counts_once_and_equal_features_all_count(callouts):
-    X, y = callouts(500, seed=0)
-    twice = np.tile(np.arange(500), 2)
-    with_identifier = X.assign(ticket=[f"T-{n:05}" for n in range(500)])
-    once, all_count = (
-        CertifiedClassifier("nb").fit(table.iloc[twice], y.iloc[twice]).certificate_
-        for table in (with_identifier, X)
-    )
-    assert (once.holdout_rows, all_count.holdout_rows) == (150, 300)
-    assert once.with_twin["rows"] < 10
-    assert all_count.with_twin["rows"] == pytest.approx(210, abs=25)
 
 
 @pytest.mark.parametrize(
@@ -206,6 +191,8 @@ def test_unfamiliar_rows_are_deferred_with_the_reason(certified, change, reason)
     row = {"fault": "engine", "mileage": 190.0, "brand": "brand 1", "year": 2019}
     decided = certified.decide(pd.DataFrame([row | change])).iloc[0]
     assert (decided["reason"], decided["accepted"]) == (reason, not reason)
+    assert reason.startswith(PROSE[decided["reason_code"]].partition("{")[0])
+    assert bool(decided["reason_code"]) == bool(reason)
 
 
 @pytest.mark.parametrize(
@@ -223,7 +210,7 @@ def test_two_columns_that_give_the_target_away_together_are_named(callouts):
     X, y = callouts(400, seed=0)
     is_near = np.arange(400) % 2 == 0
     X = X.assign(to_garage=(y == "tow") & is_near, to_home=(y == "tow") & ~is_near)
-    (warning,) = verdict.warnings(CertifiedClassifier("nb").fit(X, y).certificate_)
+    (warning,) = verdict.warnings(CertifiedClassifier("nb").fit(X, y).model_.certificate)
     assert "'to_garage' and 'to_home' give the target away" in warning
 
 

@@ -31,7 +31,7 @@ def test_a_stored_model_decides_as_it_did(name):
     expected = pd.read_csv(FOLDER / f"{name}.csv", keep_default_na=False)
     decided = model.decide(pd.read_csv(FOLDER / "new.csv", dtype=str))
     pd.testing.assert_frame_equal(decided[expected.columns], expected, check_dtype=False, rtol=1e-9)
-    assert "at 60% accuracy" in verdict.headline(model.certificate_)
+    assert "at 60% accuracy" in verdict.headline(model.model_.certificate)
 
 
 def test_a_model_of_the_command_reads_its_files_conventions_as_it_did(tmp_path):

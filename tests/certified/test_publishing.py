@@ -11,7 +11,8 @@ from demur.certified.storage.publishing import publish
 @pytest.fixture
 def publish_share(certified, tmp_path):
     def run(share, least_share=None):
-        certificate = certified.model_.certificate | {"accepted_share": share}
+        tally = replace(certified.model_.certificate.tally, accepted_share=share)
+        certificate = replace(certified.model_.certificate, tally=tally)
         write_archive(tmp_path / "staged", replace(certified.model_, certificate=certificate))
         return publish(tmp_path / "staged", tmp_path / "study", least_share)
 
@@ -19,7 +20,7 @@ def publish_share(certified, tmp_path):
 
 
 def shares(folder):
-    return {file.name: read_certificate(file)["accepted_share"] for file in folder.rglob("*.demur")}
+    return {f.name: read_certificate(f).tally.accepted_share for f in folder.rglob("*.demur")}
 
 
 def test_each_earlier_model_is_kept_once(publish_share, tmp_path):

@@ -6,11 +6,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.rejection.certificate import least_rows, passes, rows_to_pass, walk
-from demur.rejection.planning import ACCEPT_ALL, Curve, Rehearsal
+from demur.certified.claims import Claim
+from demur.certified.evidence.evidence import Evidence
+from demur.certified.evidence.sampling import Reading
+from demur.rejection.certificate import design_effect, least_rows, passes, rows_to_pass
+from demur.rejection.planning import ACCEPT_ALL, Curve, Rehearsal, Walk
 
 accuracies = st.sampled_from([0.6, 0.8, 0.95, 0.99])
 budgets = st.sampled_from([0.01, 0.1, 0.3])
+
+
+def kept_threshold(walk, reliability, correct, accuracy):
+    everyone = (Reading("all rows", np.ones(len(correct), bool)),)
+    evidence = Evidence(1 - correct, np.zeros(len(correct), int), reliability, everyone)
+    threshold = evidence.test(Claim(accuracy), walk).threshold
+    return np.inf if threshold is None else threshold
 
 
 def passes_by_definition(accepted, errors, accuracy, budget):
@@ -52,22 +62,29 @@ def test_the_walk_counts_the_passes_before_the_first_failure(seed):
         if not passes_by_definition(len(accepted), int((~accepted).sum()), 0.8, 0.1):
             break
         passed += 1
-    assert walk(thresholds, reliability, correct, 0.8, 0.1) == passed
+    walk = Walk(thresholds, -thresholds, 0.1, 0, 0, 0)
+    assert kept_threshold(walk, reliability, correct, 0.8) == [np.inf, *thresholds][passed]
+
+
+@pytest.mark.parametrize("correlation", [0, 0.3, 1])
+def test_the_design_effect_is_kishs(correlation):
+    random, size = np.random.default_rng(0), 10
+    shared, own = random.binomial(1, 0.2, 20_000) * size, random.binomial(size, 0.2, 20_000)
+    hits = np.where(random.random(20_000) < correlation, shared, own)
+    effect = design_effect(np.full(20_000, size), hits)
+    assert effect == pytest.approx(1 + (size - 1) * correlation, rel=0.05)
 
 
 @given(st.integers(0, 1000), st.integers(1, 400), st.integers(1, 400))
 def test_a_curve_counts_the_rows_above_each_threshold(seed, rows, distinct):
     random = np.random.default_rng(seed)
-    reliability, weights = (
-        random.integers(0, distinct, rows) / distinct,
-        1 / random.integers(1, 9, rows),
-    )
-    correct, eligible = random.random((2, rows)) < 0.7
-    curve = Curve.of(reliability, correct, weights, eligible)
+    reliability = random.integers(0, distinct, rows) / distinct
+    correct, counted, eligible = random.random((3, rows)) < 0.7
+    curve = Curve.of(reliability, correct, counted, eligible)
     above = (reliability > curve.thresholds[:, None]) & eligible
-    assert curve.wrong.cumsum() == pytest.approx((above & ~correct) @ weights)
-    assert curve.right.cumsum() == pytest.approx((above & correct) @ weights)
-    assert not eligible.any() or curve.thresholds[-1] == ACCEPT_ALL
+    assert curve.wrong.cumsum() == pytest.approx((above & ~correct) @ (1 * counted))
+    assert curve.right.cumsum() == pytest.approx((above & correct) @ (1 * counted))
+    assert not (eligible & counted).any() or curve.thresholds[-1] == ACCEPT_ALL
 
 
 def test_a_rehearsal_foretells_what_real_hold_outs_certify():
@@ -77,9 +94,9 @@ def test_a_rehearsal_foretells_what_real_hold_outs_certify():
         reliability = random.random(rows)
         return reliability, random.random(rows) > 0.5 * (1 - reliability) ** 2
 
-    curve = Curve.of(*draw(50_000), np.ones(50_000), np.ones(50_000, bool))
+    curve = Curve.of(*draw(50_000), np.ones(50_000, bool), np.ones(50_000, bool))
     planned = Rehearsal(curve, 300, seed=0).best_walk(0.95, 0.1)
-    kept = np.array([planned.threshold(*draw(300), 0.95) for _ in range(1000)])
+    kept = np.array([kept_threshold(planned, *draw(300), 0.95) for _ in range(1000)])
     assert planned.chance == pytest.approx(np.isfinite(kept).mean(), abs=0.06)
     assert planned.share == pytest.approx((1 - kept.clip(0, 1)).mean(), abs=0.03)
 
@@ -88,6 +105,6 @@ def test_a_walk_starts_where_it_survives_a_less_confident_final_model():
     random = np.random.default_rng(0)
     reliability = random.random(20_000)
     correct = random.random(20_000) > 0.5 * (1 - reliability) ** 4
-    curve = Curve.of(reliability, correct, np.ones(20_000), np.ones(20_000, bool))
+    curve = Curve.of(reliability, correct, np.ones(20_000, bool), np.ones(20_000, bool))
     planned = Rehearsal(curve, 20_000, seed=0).best_walk(0.95, 0.1)
-    assert planned.threshold(0.9 * reliability, correct, 0.95) < 0.2
+    assert kept_threshold(planned, 0.9 * reliability, correct, 0.95) < 0.2

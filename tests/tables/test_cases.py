@@ -100,13 +100,6 @@ def test_a_column_named_by_number_is_counted_in_the_whole_table():
     assert [c.kind for c in Schema.infer(found.cells, settings).columns] == ["number", "category"]
 
 
-def test_only_records_with_an_identifier_repeat():
-    y, ticket = ["a", "b"] * 30, {"ticket": [f"T{n % 30}" for n in range(60)]}
-    assert cases(y, ticket, ignore="ticket").repeats.tolist() == [False] * 30 + [True] * 30
-    assert not cases(y).repeats.any()
-    assert not cases(y, {"ticket": [f"T{n}" for n in range(60)]}).repeats.any()
-
-
 def test_later_repeats_agree_with_pandas():
     cells = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (300, 6)))
     assert later_repeats(cells).tolist() == cells.duplicated().tolist()

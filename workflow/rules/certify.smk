@@ -18,9 +18,7 @@ rule race_candidates:
         mem_mb=memory(30),
         runtime=minutes(0.5),
     params:
-        method=from_study(lambda study: study.certify.method),
-        holdout=from_study(lambda study: study.certify.holdout),
-        mondrian=from_study(lambda study: study.certify.mondrian),
+        settings=from_study(lambda study: study.certify.for_race),
         seed=CONFIG.seed,
         code=code("race_candidates"),
     script:
@@ -48,7 +46,7 @@ rule certify:
         mem_mb=memory(30),
         runtime=minutes(0.1),
     params:
-        promise=from_study(lambda study: study.certify.promise.model_dump()),
+        settings=from_study(lambda study: study.certify.for_certificate),
         attempt=from_study(lambda study: attempt_of(study, CONFIG.seed)),
         seed=CONFIG.seed,
         code=code("certify"),
@@ -61,6 +59,8 @@ rule certify:
 rule publish:
     input:
         model=rules.certify.output.model,
+        cases=rules.prepare.output.cases,
+        table=rules.prepare.output.table,
     output:
         publication="results/{study}/certify/publication.json",
     log:
@@ -70,8 +70,8 @@ rule publish:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(20),
+        runtime=minutes(0.05),
     params:
         folder=subpath(output.publication, ancestor=2),
         least_share=from_study(lambda study: study.certify.least_share),

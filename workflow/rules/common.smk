@@ -4,7 +4,7 @@ import re
 from inspect import signature
 from pathlib import Path
 
-from demur.certified.attempts import attempt_of, record
+from demur.certified.storage.attempts import attempt_of, record
 from demur.certified.storage.publishing import restorations
 from demur._core.threads import core_count
 from demur.config import STUDY_NAME, Config

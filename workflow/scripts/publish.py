@@ -3,6 +3,10 @@ from demur.certified.storage.publishing import publish
 from demur.runner.jobs import job
 
 with job(snakemake):
-    params = snakemake.params
-    done = publish(snakemake.input.model, params.folder, params.least_share)
+    given, params = snakemake.input, snakemake.params
+    done = publish(given.model, params.folder, params.least_share)
+    if done["earlier"] and not done["published"]:
+        from demur.certified.monitoring.in_force import check_on_unseen_rows
+
+        done["check"] = check_on_unseen_rows(done["earlier"]["model"], given.cases, given.table)
     write_json(snakemake.output.publication, done | {"restorations": params.restorations})

@@ -16,6 +16,7 @@ from demur._core.files import PathLike
 from demur._core.seeds import seed_from
 from demur._core.serialization import NotPlainError
 from demur.certified.certification import Certification
+from demur.certified.choosing.costs import CostMatrix
 from demur.certified.choosing.race import run_race
 from demur.certified.model import CertifiedModel
 from demur.certified.storage.archive import read_model, write_archive
@@ -23,7 +24,7 @@ from demur.classifiers.base import TableEstimator
 from demur.errors import InputError
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
-from demur.tables.dataset import group_codes, repeated_records, time_ranks
+from demur.tables.dataset import Cases, group_codes, own_columns, time_ranks
 from demur.tables.frames import Layout
 from demur.tables.parsing.spelling import find_column
 
@@ -48,6 +49,8 @@ class CertifiedClassifier(TableEstimator):
     given : str or list of str, optional
         The column of `X` with someone's answers, or the columns with their probabilities. The
         model then says which of those answers need no second look.
+    repeats : {"auto", "natural", "copies"}
+        Whether identical rows will recur in service. Under `"auto"` the promise holds either way.
     mondrian : bool
         Whether to make the p-values valid within each class.
     random_state : int, optional
@@ -81,6 +84,7 @@ class CertifiedClassifier(TableEstimator):
         *,
         costs: Mapping[str, Any] | None = None,
         given: str | Sequence[str] | None = None,
+        repeats: str = "auto",
         mondrian: bool = False,
         random_state: int | None = 0,
     ) -> None:
@@ -91,40 +95,35 @@ class CertifiedClassifier(TableEstimator):
         self.holdout = holdout
         self.costs = costs
         self.given = given
+        self.repeats = repeats
         self.mondrian = mondrian
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         """Choose, fit and certify. No group straddles a split, and time runs forward."""
-        promise = Promise.parse({name: getattr(self, name) for name in Promise.model_fields})
-        method = "auto" if self.estimator is None else self.estimator
-        if isinstance(method, str):
-            CertifySettings.parse({"method": method})
-        table, layout, labels = self._training_rows(X, y)
+        asked = {name: getattr(self, name) for name in Promise.model_fields}
+        method = self.estimator if isinstance(self.estimator, str) else "auto"
+        settings = CertifySettings.parse(asked | {"method": method})
+        table, layout, labels = self._training_rows(X, y, allow_unlabelled=True)
         check_consistent_length(labels.y, groups, time)
-        cells, seed = layout.cells(table).reset_index(drop=True), seed_from(self.random_state)
-        settings = _table_settings(cells, layout, y, groups, self.given)
-        labels = replace(labels, groups=_groups(groups), times=_times(time, settings))
-        classes, repeats = tuple(self.classes_.tolist()), repeated_records(cells, "", settings)
-        work = Certification(
-            cells,
-            labels,
-            classes,
-            repeats,
-            settings,
-            promise.holdout,
-            promise.mondrian,
-            seed,
-            layout,
-        )
-        if too_few := work.shortfall(promise):
-            warnings.warn(too_few, stacklevel=2)
+        cells, notices = layout.cells(table).reset_index(drop=True), list[str]()
+        reading = _table_settings(cells, layout, y, groups, self.given)
+        names = {} if groups is None else {"group": pd.Series(groups)}
+        codes = None if groups is None else group_codes(names["group"])
+        labels = replace(labels, groups=codes, times=_times(time, reading))
+        classes = self.classes_.tolist()
+        own = own_columns(list(cells), classes, reading.given, notices)
+        roles = dict.fromkeys(cells, "feature") | own
+        cases = Cases.of(cells, labels, classes, roles, names, notices)
+        work = Certification(cases, reading, settings, seed_from(self.random_state), layout)
+        for notice in filter(None, [*notices, work.division.shortfall(settings)]):
+            warnings.warn(notice, stacklevel=2)
         # As in the workflow: folds share the cores, and sums keep one order.
         with threadpool_limits(1, "blas"):
-            candidates = work.candidates(method)
-            plan = work.plan(run_race(work.training, candidates), promise)
-            (classifier,) = work.fit(candidates, [plan.chosen.method]).values()
-            return self._holding(work.certify(classifier, plan, promise))
+            candidates = work.candidates(self.estimator)
+            plan, advice = work.planner(run_race(work.training, candidates)).plan()
+            (classifier,) = work.fit(candidates, [plan.method]).values()
+            return self._holding(work.certify(classifier, plan, advice))
 
     def predict(self, X: Any) -> np.ndarray:
         """A class for every row, accepted or not."""
@@ -149,7 +148,7 @@ class CertifiedClassifier(TableEstimator):
             ) from None
 
     def _holding(self, model: CertifiedModel) -> Self:
-        self.model_, self.certificate_ = model, Bunch(**model.certificate)
+        self.model_, self.certificate_ = model, Bunch(**model.certificate.as_mapping())
         return self
 
     def _cells(self, X: Any) -> pd.DataFrame:
@@ -162,16 +161,14 @@ class CertifiedClassifier(TableEstimator):
 def load(path: PathLike) -> CertifiedClassifier:
     """A model from `CertifiedClassifier.save` or `demur run`. Opening it runs no code."""
     model = read_model(path)
-    certificate = model.certificate
-    promised = {
-        name: certificate[name] for name in ("confidence_level", "per_class", "holdout", "mondrian")
-    }
-    loaded = CertifiedClassifier(
-        certificate["method"],
-        certificate["target_accuracy"],
-        **promised,
-        random_state=certificate["seed"],
-    )
+    settings = model.certificate.as_mapping()["settings"]
+    method, seed = settings.pop("method"), model.certificate.provenance.seed
+    estimator = None if method == "auto" else method
+    loaded = CertifiedClassifier(estimator, **settings, random_state=seed)
+    if loaded.costs is None and model.ranker.costs is not None:  # format 1 kept only the matrix
+        trained = [model.classes[code] for code in model.trained]
+        deferring = (model.certificate.tally.cost_per_case or {})["deferring_all"]
+        loaded.costs = CostMatrix(model.ranker.costs, deferring).as_setting(trained)
     loaded.classes_ = np.array(model.classes)
     loaded._name_features(model.preprocessor.layout)
     if source := model.preprocessor.given:
@@ -196,10 +193,6 @@ def _table_settings(
     if layout.flat and cells.iloc[:, 0].nunique() > len(cells) / 2:  # however short, no identifiers
         settings["text"] = list(layout.names)
     return TableSettings.parse(settings)
-
-
-def _groups(groups: Any) -> Ints | None:
-    return None if groups is None else group_codes(pd.Series(groups))
 
 
 def _times(time: Any, settings: TableSettings) -> Ints | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from demur._core.arrays import Bools, Floats
 from demur._core.serialization import stored
+from demur.certified.reasons import Reasons
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Split
 
@@ -36,23 +37,22 @@ class Familiarity:
         empty = np.isnan(data.values).any(axis=0) | data.prescaled
         return cls(*_plausible_ranges(data), empty, often_new, most_new)
 
-    def reasons(self, data: Encoded, features: Sequence[str]) -> np.ndarray:
-        """Per row why it is unfamiliar, or an empty text."""
+    def reasons(self, data: Encoded, features: Sequence[str]) -> Reasons:
+        """Why rows are unfamiliar."""
         new = data.unseen
         too_many = new[:, self.often_new].sum(axis=1) > self.most_new
         findings = {
-            "no value in {}, which always had one": np.isnan(data.values) & ~self.may_be_empty,
-            "value far out of range in {}": (data.values < self.lowest)
-            | (data.values > self.highest),
-            "new category in {}": new & (~self.often_new | too_many[:, None]),
+            "missing_value": np.isnan(data.values) & ~self.may_be_empty,
+            "out_of_range": (data.values < self.lowest) | (data.values > self.highest),
+            "new_category": new & (~self.often_new | too_many[:, None]),
         }
-        reasons = np.full(len(data), "", object)
+        reasons = Reasons.none(len(data))
         if data.given is not None:
-            reasons[np.isnan(data.given[:, 0])] = "no given answer"
-        for finding, found in findings.items():
-            for row in np.flatnonzero(found.any(axis=1)):
-                names = [repr(features[source]) for source in data.source[found[row]][:3]]
-                reasons[row] = "unfamiliar: " + finding.format(", ".join(names))
+            reasons = reasons.add("no_given_answer", np.isnan(data.given[:, 0]))
+        for code, found in findings.items():
+            rows = found.any(axis=1)
+            names = (", ".join(repr(features[n]) for n in data.source[f][:3]) for f in found[rows])
+            reasons = reasons.add(code, rows, names)
         return reasons
 
 

@@ -1,15 +1,19 @@
 """A model together with its accept rule: the one path from cells to decisions."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
+from demur.certified.certificate import Certificate, ClassName
+from demur.certified.evidence.evidence import Evidence
+from demur.certified.evidence.sampling import Sampling
 from demur.certified.familiarity import Familiarity
 from demur.certified.monitoring.drift import Profile
+from demur.certified.reasons import Reasons
 from demur.certified.scores import Calibration, Output, Ranker, assess
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
@@ -17,7 +21,8 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.given import as_distributions
 from demur.tables.preprocessor import Preprocessor
 
-ClassName = str | int | float | bool
+if TYPE_CHECKING:
+    from demur.certified.propensity import Propensity
 
 
 @dataclass(frozen=True)
@@ -25,43 +30,79 @@ class Judgement:
     """All that is known of rows before a threshold is applied."""
 
     data: Encoded
-    objections: np.ndarray
+    objections: Reasons
     said: Assessment
     """By the classifier, in the codes of the classes that it was trained on."""
     prediction: Ints
     reliability: Floats
 
+    def evidence(self, truth: Ints, sampling: Sampling) -> Evidence:
+        scores = np.where(self.objections.given, -np.inf, self.reliability)
+        return Evidence(truth, self.prediction, scores, sampling.readings())
 
-@stored("certified-model")
+
 @dataclass(frozen=True)
-class CertifiedModel:
+class Predictor:
+    """All of a model that is fixed before it is tested."""
+
     preprocessor: Preprocessor
     familiarity: Familiarity
+    propensity: "Propensity | None"
     trained: Ints
     """The classes that had training rows."""
     classifier: Any
     ranker: Ranker
     classes: tuple[ClassName, ...]
-    thresholds: Floats
-    """Per predicted class: what reliability must exceed. Infinite where nothing is certified."""
-    certificate: dict[str, Any]
-    calibration: Calibration | None = None
-    """For a probability model's p-values. It enters no prediction, reliability or deferral."""
-    profile: Profile | None = None
-    """Of the hold-out, for audits."""
 
     def judge(self, cells: pd.DataFrame, settings: FileSettings | None = None) -> Judgement:
         data, problems = self.preprocessor.transform(cells, settings)
         if data.given is not None:
             data = replace(data, given=as_distributions(data.given[:, self.trained]))
         objections = self.familiarity.reasons(data, self.preprocessor.schema.features)
-        objections[problems != ""] = "unreadable: " + problems[problems != ""]
+        if self.propensity:
+            excluded = self.propensity.excludes(data) & ~objections.given
+            objections = objections.add("like_unlabelled", excluded)
+        objections = objections.add("unreadable", problems != "", problems[problems != ""])
         said = assess(self.classifier, data)
         prediction, scores = self.ranker.rank(said)
         return Judgement(data, objections, said, self.trained[prediction], scores)
 
+    def by_hypothesis(self, said: Assessment, untrained: float = 0.0) -> Floats:
+        """With a column for every class, trained or not. MCT's two stay as they are."""
+        if self.ranker.output == Output.CORRECTNESS:
+            return said.p_values
+        widened = np.full((len(said.p_values), len(self.classes)), untrained)
+        widened[:, self.trained] = said.p_values
+        return widened
+
+    def hypothesis(self, prediction: Ints, classes: Ints) -> Ints:
+        """The column of `by_hypothesis` that speaks of these classes."""
+        is_mct = self.ranker.output == Output.CORRECTNESS
+        return (classes != prediction).astype(np.int64) if is_mct else classes
+
+    @property
+    def p_columns(self) -> list[str]:
+        is_mct = self.ranker.output == Output.CORRECTNESS
+        return [f"p_{name}" for name in (("correct", "incorrect") if is_mct else self.classes)]
+
+
+@stored("certified-model")
+@dataclass(frozen=True)
+class CertifiedModel(Predictor):
+    thresholds: Floats
+    """Per predicted class: what reliability must exceed. Infinite where nothing is certified."""
+    certificate: Certificate
+    calibration: Calibration | None
+    """For the p-values. It enters no prediction, reliability or deferral."""
+    profiles: tuple[Profile, ...]
+    """Of the evidence's first reading and its last, for audits."""
+
+    def __post_init__(self) -> None:
+        if not np.array_equal(self.thresholds, self.certificate.thresholds):
+            raise ValueError("The thresholds are not those of the certificate.")
+
     def accepts(self, judged: Judgement) -> Bools:
-        return (judged.objections == "") & (judged.reliability > self.thresholds[judged.prediction])
+        return ~judged.objections.given & (judged.reliability > self.thresholds[judged.prediction])
 
     def decide(
         self,
@@ -71,54 +112,42 @@ class CertifiedModel:
     ) -> pd.DataFrame:
         """The columns that `demur predict` adds."""
         judged = self.judge(cells, settings)
-        accepted, typical = self.accepts(judged), self._typicalness(judged)
+        reasons, typical = self._reasons(judged), self._typicalness(judged)
         columns = {
             "prediction": np.array(self.classes)[judged.prediction],
-            "accepted": accepted,
-            "reason": np.where(accepted, "", self._reasons(judged)),
+            "accepted": ~reasons.given,
+            "reason": reasons.prose,
+            "reason_code": reasons.codes,
             "reliability": judged.reliability,
             "credibility": typical.credibility,
             "confidence": typical.confidence,
             **dict(zip(self.p_columns, typical.p_values.T, strict=True)),
         }
         if significance is not None:
-            columns["prediction_set"] = self._sets(
-                typical.p_values > significance, judged.prediction
-            )
+            plausible = typical.p_values > significance
+            columns["prediction_set"] = self._sets(plausible, judged.prediction)
+        for name in ("reason", "reason_code"):  # text, even without rows
+            columns[name] = pd.array(columns[name], dtype="str")
         return pd.DataFrame(columns, index=cells.index)
 
-    @property
-    def p_columns(self) -> list[str]:
-        is_mct = self.ranker.output == Output.CORRECTNESS
-        return [f"p_{name}" for name in (("correct", "incorrect") if is_mct else self.classes)]
-
-    def per_class(self, values: Floats, untrained: float) -> Floats:
-        """From a column per trained class to one per class."""
-        widened = np.full((len(values), len(self.classes)), untrained)
-        widened[:, self.trained] = values
-        return widened
-
     def _typicalness(self, judged: Judgement) -> Assessment:
-        if self.ranker.output == Output.CORRECTNESS:
-            return judged.said
         if self.calibration:
-            p_values = self.calibration.p_values(self.per_class(judged.said.p_values, 0.0))
+            p_values = self.calibration.p_values(self.by_hypothesis(judged.said))
         else:
-            least = 1 / (self.certificate["training_rows"] + 1)
-            p_values = self.per_class(judged.said.p_values, least)
-        return Assessment.of(p_values, judged.prediction)
+            least = 1 / (self.certificate.provenance.training_rows + 1)
+            p_values = self.by_hypothesis(judged.said, least)
+        return Assessment.of(p_values, self.hypothesis(judged.prediction, judged.prediction))
 
-    def _reasons(self, judged: Judgement) -> np.ndarray:
-        is_certified = np.isfinite(self.thresholds)
-        uncertified = "class not certified" if is_certified.any() else "nothing certified"
-        by_class = np.where(is_certified, "low reliability", uncertified)
-        return np.where(judged.objections != "", judged.objections, by_class[judged.prediction])
+    def _reasons(self, judged: Judgement) -> Reasons:
+        below = ~self.accepts(judged) & ~judged.objections.given
+        uncertified = "class_not_certified" if self.certificate.certified else "nothing_certified"
+        has_none = np.isinf(self.thresholds[judged.prediction])
+        return judged.objections.add("low_reliability", below).add(uncertified, below & has_none)
 
     def _sets(self, plausible: Bools, prediction: Ints) -> np.ndarray:
         """Class names between bars. MCT's "incorrect" stands for all other classes."""
-        if self.ranker.output == Output.CORRECTNESS:
-            is_answer = prediction[:, None] == np.arange(len(self.classes))
-            plausible = np.where(is_answer, plausible[:, :1], plausible[:, 1:])
+        columns = self.hypothesis(prediction[:, None], np.arange(len(self.classes))[None])
+        plausible = np.take_along_axis(plausible, columns, axis=1)
         sets, which = np.unique(plausible, axis=0, return_inverse=True)
         names = np.array(self.classes).astype(str)
         return np.array([" | ".join(names[members]) for members in sets], str)[which]

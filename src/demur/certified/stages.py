@@ -1,6 +1,8 @@
 """The two stages of `certify` in the workflow. The first does not depend on the promise."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import demur.certified.storage.kinds  # noqa: F401
 from demur._core.files import PathLike, read_json, write_frame, write_json
@@ -8,41 +10,39 @@ from demur.certified.certification import Certification
 from demur.certified.choosing.curves import accuracy_curve, validity
 from demur.certified.choosing.race import run_race
 from demur.certified.storage.archive import read_archive, write_archive
+from demur.certified.storage.attempts import history
 from demur.methods.prepare import load_prepared_cases
 from demur.progress import log
-from demur.settings.certify import Promise
+from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
 
 
 def load_certification(
-    cases_path: PathLike, table_path: PathLike, holdout: float, mondrian: bool, seed: int
+    cases_path: PathLike, table_path: PathLike, settings: Mapping[str, Any], seed: int
 ) -> Certification:
-    settings = TableSettings(**read_json(table_path)["settings"])
-    return Certification.of(
-        load_prepared_cases(cases_path, table_path), settings, holdout, mondrian, seed
-    )
+    cases, table = load_prepared_cases(cases_path, table_path), read_json(table_path)["settings"]
+    return Certification(cases, TableSettings(**table), CertifySettings(**settings), seed)
 
 
-def race_and_fit(work: Certification, method: str, finalists_path: PathLike) -> None:
+def race_and_fit(work: Certification, finalists_path: PathLike) -> None:
     """Every finalist is fitted, since which one wins depends on the promise."""
-    candidates = work.candidates(method)
+    candidates = work.candidates()
     race = run_race(work.training, candidates)
     write_archive(finalists_path, (race, work.fit(candidates, race.finalists)))
 
 
 def choose_and_certify(
-    work: Certification,
-    finalists_path: PathLike,
-    promise: Promise,
-    earlier_attempts: int,
-    folder: Path,
+    work: Certification, finalists_path: PathLike, attempt: str, folder: Path
 ) -> None:
     race, classifiers = read_archive(finalists_path)
-    plan = work.plan(race, promise)
-    log.info("testing %s on the hold-out", plan.chosen.method)
-    model = work.certify(classifiers[plan.chosen.method], plan, promise, earlier_attempts)
+    planner = work.planner(race)
+    plan, advice = planner.plan()
+    log.info("testing %s on the hold-out", plan.method)
+    earlier = history(attempt, work.records.keys(str(work.cases.column("target"))))
+    model = work.certify(classifiers[plan.method], plan, advice, **earlier)
     write_archive(folder / "candidate.demur", model)
-    write_json(folder / "certificate.json", model.certificate)
-    write_frame(folder / "curve.csv", accuracy_curve(race, plan.chosen))
-    trained = [work.classes[code] for code in work.training.trained]
-    write_frame(folder / "validity.csv", validity(race, plan.chosen.method, trained, work.mondrian))
+    write_json(folder / "certificate.json", model.certificate.as_mapping())
+    write_frame(folder / "curve.csv", accuracy_curve(race, plan, planner.readings[-1].rows))
+    trained = [work.cases.classes[code] for code in work.training.trained]
+    mondrian = work.settings.mondrian
+    write_frame(folder / "validity.csv", validity(race, plan.method, trained, mondrian))

@@ -51,7 +51,9 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         self.preprocessor_: Preprocessor = features.preprocessor()
         return features.encoded(self.preprocessor_), labels
 
-    def _training_rows(self, X: Any, y: Any) -> tuple[Any, Layout, Labels]:
+    def _training_rows(
+        self, X: Any, y: Any, allow_unlabelled: bool = False
+    ) -> tuple[Any, Layout, Labels]:
         """The table, its layout and its classes. Sets `classes_` and the features' names."""
         outside = list(outside_estimators(self))
         table = as_table(X, accept_sparse=bool(outside))
@@ -60,11 +62,12 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         layout = Layout.of(X, table)
         validate_data(self, np.empty((0, layout.width)), y, skip_check_array=True)
         self._name_features(layout)
-        codes, distinct = _distinct_classes(y)
+        codes, distinct = _distinct_classes(y, allow_unlabelled)
         check_consistent_length(table, codes)
         frozen = [_frozen_classes(e, distinct) for e in outside if isinstance(e, FrozenEstimator)]
         self.classes_, order = np.unique(np.concatenate([distinct, *frozen]), return_inverse=True)
-        labels = Labels(order[codes], len(self.classes_), None, None, self.classes_, bool(frozen))
+        codes = np.where(codes < 0, -1, order[codes])
+        labels = Labels(codes, len(self.classes_), None, None, self.classes_, bool(frozen))
         return table, layout, labels
 
     def _name_features(self, layout: Layout) -> None:
@@ -125,10 +128,10 @@ def _array_or_cells(table: Any, layout: Layout) -> Table:
     return table if is_array else layout.cells(table)
 
 
-def _distinct_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
+def _distinct_classes(y: Any, allow_unlabelled: bool) -> tuple[np.ndarray, np.ndarray]:
     """Each row's position among the classes, and those in the plain type that they have."""
     codes, distinct = pd.factorize(y if isinstance(y, pd.Series) else column_or_1d(y, warn=True))
-    if missing := (codes < 0).sum():
+    if (missing := (codes < 0).sum()) and not (allow_unlabelled and len(distinct)):
         raise ValueError(f"Input y contains NaN: {missing} row(s) have no class. Drop them.")
     distinct = np.asarray(distinct)
     if distinct.dtype == object:

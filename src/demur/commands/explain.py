@@ -51,7 +51,7 @@ def _similar_cases(
     options: Namespace, row: pd.DataFrame, model: CertifiedModel, settings: FileSettings
 ) -> list[list[str]]:
     """A column for this row and for each past case, and a line for each feature."""
-    target, features = model.certificate["target"], model.preprocessor.columns
+    target, features = model.certificate.provenance.target, model.preprocessor.columns
     past = model.preprocessor.whole(options.cases, settings)
     outcomes = past[find_column(target, past, "the outcome")]
     past = past[outcomes.notna() & (outcomes.astype(str).str.strip() != "")]

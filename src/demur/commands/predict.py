@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from demur.certified.monitoring.spot_checks import spot_checks
+from demur.certified.reasons import PROSE
 from demur.certified.storage.archive import read_model
 from demur.commands.options import file_settings, refuse_overwriting
 from demur.progress import Progress, log
@@ -17,7 +18,7 @@ from demur.tables.io.writing import write_decisions
 def main(options: Namespace) -> int:
     refuse_overwriting(options.output, options.model, options.table)
     model, settings = read_model(options.model), file_settings(options)
-    if not model.certificate["certified"]:
+    if not model.certificate.certified:
         log.warning("warning: this model is not certified, so it accepts nothing.")
     outcomes: Counter[str] = Counter()
     progress = Progress("rows decided")
@@ -29,7 +30,7 @@ def main(options: Namespace) -> int:
                 decisions["spot_check"] = spot_checks(
                     cells, decisions["accepted"].to_numpy(), options.spot_check
                 )
-            outcomes.update(decisions["reason"].map(_outcome).value_counts().to_dict())
+            outcomes.update(decisions["reason_code"].value_counts().to_dict())
             progress.advance(len(cells))
             yield cells, decisions
 
@@ -38,15 +39,13 @@ def main(options: Namespace) -> int:
     return 0
 
 
-def _outcome(reason: str) -> str:
-    if reason.startswith(("unfamiliar", "unreadable")):
-        return reason.partition(":")[0]
-    return "deferred" if reason else "accepted"
-
-
-def _tally(outcomes: Counter[str]) -> str:
-    rows, accepted = outcomes.total(), outcomes["accepted"]
-    odd = [f"{outcomes[kind]:,} {kind}" for kind in ("unfamiliar", "unreadable") if outcomes[kind]]
+def _tally(codes: Counter[str]) -> str:
+    rows, accepted = codes.total(), codes[""]
+    counts = {
+        kind: sum(count for code, count in codes.items() if PROSE[code].startswith(kind))
+        for kind in ("unfamiliar", "unreadable")
+    }
+    odd = [f"{count:,} {kind}" for kind, count in counts.items() if count]
     return (
         f"{accepted:,} of {rows:,} rows accepted ({percent(accepted / max(rows, 1))}), "
         f"{rows - accepted:,} deferred" + (f", of which {' and '.join(odd)}." if odd else ".")

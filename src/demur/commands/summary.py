@@ -4,13 +4,14 @@ from pathlib import Path
 
 from demur._core.checksums import file_checksum
 from demur._core.files import read_json
+from demur.certified.storage.archive import read_certificate
 from demur.commands.terminal import say, say_table
 from demur.config import Config, Study
 from demur.reports import verdict
 
 
 def summarise(config: Config, folder: Path) -> bool:
-    """Print each study's answer. Tells whether every model was published."""
+    """Print each study's answer. Tells whether every model accepts its least share."""
     current = [study for study in config.studies if _is_current(study, config.seed, folder)]
     published = [_summarise(study, folder / "results" / study.name) for study in current]
     if len(current) > 1:
@@ -32,11 +33,11 @@ def _summarise(study: Study, results: Path) -> bool:
     if study.certify is None:
         say(*card["answers"], f"Report: {results / 'report.html'}")
         return True
-    certificate = read_json(results / "certify" / "certificate.json")
+    certificate = read_certificate(results / "certify" / "candidate.demur")
     publication = read_json(results / "certify" / "publication.json")
-    say(f"Method: {certificate['method']}. Cross-validated outlook:")
+    say(f"Method: {certificate.provenance.method}. Cross-validated outlook:")
     say_table(verdict.menu_rows(certificate), text_columns=0)
-    if certificate["certified"]:
+    if certificate.certified:
         say("")
         say_table(verdict.class_rows(certificate))
         say("", verdict.baseline(certificate), verdict.twin_accuracy(certificate))
@@ -45,4 +46,6 @@ def _summarise(study: Study, results: Path) -> bool:
     say(*verdict.succession(certificate, publication), f"Report: {results / 'report.html'}")
     if publication["published"]:
         say(f"Model:  {results / 'model.demur'}")
-    return bool(publication["published"])
+    elif publication["earlier"]:
+        say(f"Model:  {results / 'model.demur'} (the earlier one, which stays in force)")
+    return bool(publication["is_enough"])

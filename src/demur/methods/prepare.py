@@ -3,14 +3,15 @@
 `table.json` holds:
 
 - `target`: the target column, as the table names it;
-- `rows`: the number of cases, which are the rows that have a class;
+- `rows`: the number of cases, which are the rows that have a class, and `unlabelled_rows`;
 - `classes`, and `class_counts` in the same order;
 - `notices`: sentences on what was merged, set aside or assumed;
 - `columns`: `name`, `kind` and `reason` of every column but the target, in the table's order.
-  The kind is one of a schema's, or `ignored`, `group`, `time` or `output`;
+  The kind is one of a schema's, or `ignored`, `group`, `time`, `id` or `output`;
 - `settings`: those that the columns were typed with.
 
-`cases.parquet` holds the untyped cells under their positions, beside each case's row and labels.
+`cases.parquet` holds the untyped cells under their positions, beside each case's labels and
+traits. The sample of rows without a class comes last.
 """
 
 import json
@@ -32,10 +33,12 @@ from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import as_text
 from demur.tables.preprocessor import Features
 
+_LABELS = ("y", "groups", "times")
 _ROLE_REASONS = {
     "ignored": "as set",
     "group": "keeps its rows on one side of every split",
     "time": "validation runs forward along it",
+    "id": "names a case",
     "output": "written by Demur",
 }
 
@@ -82,8 +85,9 @@ def prepare(settings: TableSettings, cases_path: PathLike, table_path: PathLike)
     ]
     write_frame(cases_path, _stored(cases))
     table = {
-        "target": cases.target,
+        "target": cases.column("target"),
         "rows": len(cases),
+        "unlabelled_rows": cases.unlabelled_rows,
         "classes": cases.classes,
         "class_counts": cases.labels.counts.tolist(),
         "notices": cases.notices,
@@ -96,12 +100,17 @@ def prepare(settings: TableSettings, cases_path: PathLike, table_path: PathLike)
 def load_prepared_cases(cases_path: PathLike, table_path: PathLike) -> Cases:
     """The cases as `load_cases` gave them, for an analysis that types its training rows alone."""
     cells, table = pd.read_parquet(cases_path), read_json(table_path)
-    own = {name: cells.pop(name).to_numpy(copy=True) for name in list(cells) if name.isalpha()}
-    roles = json.loads(cells.attrs.pop("roles"))
+    own = pd.DataFrame({name: cells.pop(name) for name in list(cells) if not name.isdecimal()})
+    roles, rows = json.loads(cells.attrs.pop("roles")), table["rows"]
     cells.columns = [name for name, role in roles.items() if role == "feature"]
-    classes, notices = tuple(table["classes"]), tuple(table["notices"])
-    labels = Labels(own["y"], len(classes), own.get("group"), own.get("time"))
-    return Cases(cells, own["row"], classes, labels, table["target"], own["repeat"], notices, roles)
+    own, classes = own[:rows], tuple(table["classes"])
+    known = {name: own.pop(name).to_numpy(copy=True) for name in _LABELS if name in own}
+    labels = Labels(n_classes=len(classes), **known)
+    unlabelled = cells[rows:].reset_index(drop=True)
+    notices = tuple(table["notices"])
+    return Cases(
+        cells[:rows], labels, own, classes, unlabelled, table["unlabelled_rows"], notices, roles
+    )
 
 
 def load_prepared(cases_path: PathLike, table_path: PathLike) -> Prepared:
@@ -119,13 +128,14 @@ def _as_typed(classes: tuple[str, ...]) -> np.ndarray:
 
 
 def _stored(cases: Cases) -> pd.DataFrame:
+    both = pd.concat([cases.cells, cases.unlabelled], ignore_index=True)
     cells = {
         str(position): as_text(column) if column.dtype == object else column
-        for position, (_, column) in enumerate(cases.cells.items())
+        for position, (_, column) in enumerate(both.items())
     }
-    labels = {"y": cases.labels.y, "group": cases.labels.groups, "time": cases.labels.times}
-    known = {name: values for name, values in labels.items() if values is not None}
-    frame = pd.DataFrame({**cells, "row": cases.rows, "repeat": cases.repeats, **known})
+    labels = {name: getattr(cases.labels, name) for name in _LABELS}
+    own = cases.traits.assign(**{name: v for name, v in labels.items() if v is not None})
+    frame = pd.DataFrame({**cells, **own.reindex(both.index, fill_value=0)})
     # As one text, since pandas copies `attrs` deeply for every column that is read.
     frame.attrs = cases.cells.attrs | {"roles": json.dumps(cases.roles)}
     return frame

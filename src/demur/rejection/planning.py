@@ -1,6 +1,8 @@
 """Planning a walk from cross-validation alone, by rehearsing it on simulated hold-outs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 from scipy.special import expit
@@ -8,7 +10,7 @@ from scipy.special import expit
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.kernels import kernel
 from demur._core.seeds import stream
-from demur.rejection.certificate import rows_to_pass, walk
+from demur.rejection.certificate import rows_to_pass
 
 ACCEPT_ALL = -1.0  # below every reliability
 _MOST_BANDS, _FEWEST_BANDS, _ROWS_PER_BAND = 160, 20, 8
@@ -27,31 +29,32 @@ class Curve:
     right: Floats
     wrong: Floats
     gain: Floats
-    """What accepting the band is worth: its weight, unless errors have costs."""
+    """What accepting the band is worth: its rows, unless errors have costs."""
     others: float
-    """The weight of the rows that no threshold accepts."""
+    """The rows that no threshold accepts."""
 
     @classmethod
     def of(
         cls,
         reliability: Floats,
         correct: Bools,
-        weights: Floats,
+        counted: Bools,
         eligible: Bools,
         gains: Floats | None = None,
     ) -> "Curve":
+        eligible = eligible & counted
         values, level = np.unique(-reliability[eligible], return_inverse=True)
-        reached = np.cumsum(np.bincount(level, weights[eligible]))
+        reached = np.cumsum(np.bincount(level))
         bands = np.clip(eligible.sum() // _ROWS_PER_BAND, _FEWEST_BANDS, _MOST_BANDS)
         marks = np.linspace(0, reached.max(initial=0), bands + 1)[1:]
         last = np.unique(np.searchsorted(reached, marks))[: len(values)]
         gaps = np.append(-(values[:-1] + values[1:]) / 2, ACCEPT_ALL)
         band = np.searchsorted(last, level)
         right, wrong, gain = (
-            np.bincount(band, (weights * per_row)[eligible], len(last)).astype(np.float64)
-            for per_row in (correct, ~correct, 1 if gains is None else gains)
+            np.bincount(band, per_row[eligible], len(last)).astype(np.float64)
+            for per_row in (correct, ~correct, counted if gains is None else gains)
         )
-        return cls(gaps[last], right, wrong, gain, float(weights[~eligible].sum()))
+        return cls(gaps[last], right, wrong, gain, float((counted & ~eligible).sum()))
 
 
 @dataclass(frozen=True)
@@ -72,9 +75,12 @@ class Walk:
     def none(cls) -> "Walk":
         return cls(np.empty(0), np.empty(0), 0.0, 0.0, 0.0, 0.0)
 
-    def threshold(self, reliability: Floats, correct: Bools, accuracy: float) -> float:
-        """Walk the hold-out rows. Infinity where the first threshold fails."""
-        passed = walk(self.thresholds, reliability, correct, accuracy, self.budget)
+    def threshold(self, passes: Callable[[float], bool]) -> float:
+        """Of those that pass before the first that fails, the best; infinity if none does.
+
+        The order is fixed beforehand, so the tests need no correction for their number.
+        """
+        passed = len(list(takewhile(passes, self.thresholds)))
         return float(self.thresholds[self.gains[:passed].argmax()]) if passed else np.inf
 
 
@@ -86,14 +92,15 @@ class Rehearsal:
         random = stream(seed, "rehearsal")
         in_band = curve.right + curve.wrong
         wrong = _likely_errors(curve.wrong, in_band) if len(in_band) else in_band
-        cells = np.concatenate([in_band - wrong, wrong, [curve.others]])
+        others = curve.others if len(in_band) else 1
+        cells = np.concatenate([in_band - wrong, wrong, [others]])
         truths = random.gamma(cells, size=(_DRAWS, len(cells)))
         truths /= truths.sum(axis=1, keepdims=True)
         drawn = random.multinomial(holdout_rows, truths)
         bands = len(in_band)
         self.errors = drawn[:, bands:-1].cumsum(axis=1).T
         self.accepted = drawn[:, :bands].cumsum(axis=1).T + self.errors
-        total = in_band.sum() + curve.others
+        total = in_band.sum() + others
         self.shares, self.gains = in_band.cumsum() / total, curve.gain.cumsum() / total
 
     def best_walk(self, accuracy: float, budget: float) -> Walk:

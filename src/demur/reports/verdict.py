@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from math import ceil
 from typing import Any
 
+from demur.certified.certificate import Certificate
 from demur.errors import listed
-
-Certificate = Mapping[str, Any]
 
 
 def percent(share: float | None, digits: int = 1) -> str:
@@ -24,15 +23,17 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 
 def headline(certificate: Certificate) -> str:
-    target = percent(certificate["target_accuracy"], 3)
-    if not certificate["certified"]:
+    target = percent(certificate.accuracy, 3)
+    if not certificate.certified:
         return f"Not certified at {target} accuracy: every case goes to a person."
-    share = percent(certificate["accepted_share"])
-    words = f"{share} of new cases can be decided automatically at {target} accuracy"
-    if certificate["given"] and certificate["method"] != "sst-given":
-        source = listed(certificate["given"], 3)
+    share = percent(certificate.tally.accepted_share)
+    made = certificate.provenance
+    cases = "new cases like those with a class" if made.unlabelled else "new cases"
+    words = f"{share} of {cases} can be decided automatically at {target} accuracy"
+    if made.given and made.method != "sst-given":
+        source = listed(made.given, 3) + f" to {cases}" * bool(made.unlabelled)
         words = f"{share} of the answers in {source} need no second look at {target} accuracy"
-    if missed := certificate["never_found"]:
+    if missed := certificate.never_found:
         which = "class" if len(missed) == 1 else "classes"
         return f"{words}, but the model never finds the {which} {listed(missed, 5)}."
     return f"{words}."
@@ -40,17 +41,17 @@ def headline(certificate: Certificate) -> str:
 
 def lead(certificate: Certificate) -> list[str]:
     """What follows the headline: the promise and its terms, or else advice."""
-    if not certificate["certified"]:
+    if not certificate.certified:
         return advice(certificate)
     return [
         promise(certificate),
         *cost(certificate),
-        "Assumed: " + " ".join(certificate["assumes"]),
+        "Assumed: " + " ".join(certificate.assumes),
     ]
 
 
 def cost(certificate: Certificate) -> list[str]:
-    if not (costs := certificate["cost_per_case"]):
+    if not (costs := certificate.tally.cost_per_case):
         return []
     return [
         f"Cost per hold-out case: {costs['model']:.3g}, against {costs['deferring_all']:.3g} for "
@@ -64,55 +65,76 @@ def chance(share: float) -> str:
 
 
 def promise(certificate: Certificate) -> str:
-    scope = "In each certified class, at" if certificate["per_class"] else "At"
-    return (
-        f"{scope} least {percent(certificate['target_accuracy'], 3)} of accepted cases are right, "
-        f"with {percent(certificate['confidence_level'], 3)} confidence. Of "
-        f"{certificate['holdout_rows']:,} hold-out rows, {certificate['accepted']:,} were accepted "
-        f"and {certificate['errors']:,} of those were wrong."
+    tally, level = certificate.tally, percent(certificate.settings["confidence_level"], 3)
+    scope = "In each certified class, at" if certificate.settings["per_class"] else "At"
+    words = (
+        f"{scope} least {percent(certificate.accuracy, 3)} of accepted cases are right, with "
+        f"{level} confidence. Of {tally.holdout_rows:,} hold-out rows, {tally.accepted:,} were "
+        f"accepted and {tally.errors:,} of those were wrong."
     )
+    if not tally.accepted_share_interval:
+        return words
+    low, high = map(percent, tally.accepted_share_interval)
+    return f"{words} Expect to accept {low} to {high} of new cases ({level} interval)."
 
 
 def advice(certificate: Certificate) -> list[str]:
     """What to do where nothing was certified. All of it comes from cross-validation."""
-    attainable, needed = certificate["attainable_accuracy"], certificate["holdout_rows_needed"]
-    lines = [certificate["shortfall"]] if certificate["shortfall"] else []
-    if attainable is not None and attainable >= certificate["target_accuracy"]:
+    expected, shortfall = certificate.advice, certificate.provenance.shortfall
+    attainable, needed = expected.attainable_accuracy, expected.holdout_rows_needed
+    lines = [shortfall] if shortfall else []
+    if attainable is not None and attainable >= certificate.accuracy:
         return [
             *lines,
-            f"Cross-validation gave this target a {chance(certificate['chance'])} chance, "
+            f"Cross-validation gave this target a {chance(expected.chance)} chance, "
             "but the hold-out did not bear it out. Certify again on new cases.",
         ]
     if attainable is not None:
-        share = next(
-            row["expected_share"] for row in certificate["menu"] if row["accuracy"] == attainable
-        )
+        (share,) = (row["expected_share"] for row in expected.menu if row["accuracy"] == attainable)
         lines.append(
             f"{percent(attainable)} accuracy looks attainable, for {percent(share, 0)} of cases."
         )
-    elif not certificate["shortfall"]:
+    elif not shortfall:
         lines.append("No accuracy of 50% or more looks attainable on this table.")
     if needed is None:
         # Cross-validation on too few rows or groups cannot tell that more would not help.
         hopeless = "More rows alone are unlikely to reach this target; more telling columns may."
-        return lines if certificate["shortfall"] else [*lines, hopeless]
-    more = ceil((needed - certificate["holdout_rows"]) / certificate["holdout"])
-    rounded = int(float(f"{more:.2g}"))
-    return [*lines, f"This target would likely take about {rounded:,} more {certificate['unit']}."]
+        return lines if shortfall else [*lines, hopeless]
+    tally = certificate.tally
+    tested = tally.readings[-1]["rows"] if tally.readings else tally.holdout_rows
+    more = int(float(f"{ceil((needed - tested) / certificate.settings['holdout']):.2g}"))
+    unit = certificate.provenance.unit
+    return [*lines, f"This target would likely take about {more:,} more {unit}."]
 
 
 def warnings(certificate: Certificate) -> list[str]:
-    lines = [_giveaway(**found) for found in certificate["giveaways"]]
-    if certificate["certified"] and certificate["per_class"]:
-        deferred = [row["class"] for row in certificate["classes"] if row["threshold"] is None]
+    lines = [_giveaway(**found) for found in certificate.provenance.giveaways]
+    if certificate.certified and certificate.settings["per_class"]:
+        deferred = [row["class"] for row in certificate.tally.classes if row["threshold"] is None]
         if deferred:
             lines.append(f"Not certified, so always deferred: the answer {listed(deferred, 5)}.")
-    if earlier := certificate["earlier_attempts"]:
+    if unlabelled := certificate.provenance.unlabelled:
         lines.append(
-            f"This table was tried with other settings {earlier} time(s) before. Retrying until "
-            "one attempt passes weakens the certificate: choose once, from the menu."
+            f"The {unlabelled['rows']:,} rows without a class differ from the others, in "
+            f"{listed(unlabelled['columns'], 5)}. Nothing is promised for cases like them, and "
+            "the model defers those that it recognises. To cover them, fill in a random sample."
+        )
+    if certificate.provenance.repeats == "auto" and (twins := _many_twins(certificate)):
+        lines.append(
+            f"{twins:,} rows are identical to another. The promise holds whether or not they are "
+            "copies. If you know, set repeats (--repeats) to natural or copies: it may accept more."
+        )
+    if earlier := certificate.provenance.earlier_attempts:
+        lines.append(
+            f"These rows were tried {earlier} time(s) before. Retrying until one attempt passes "
+            "weakens the certificate: choose once, from the menu."
         )
     return lines
+
+
+def _many_twins(certificate: Certificate) -> int:
+    twins = certificate.provenance.repeated_records
+    return twins if twins > certificate.provenance.training_rows / 5 else 0
 
 
 def _giveaway(columns: list[str], accuracy: float) -> str:
@@ -130,9 +152,9 @@ def _giveaway(columns: list[str], accuracy: float) -> str:
 
 def baseline(certificate: Certificate) -> str:
     return (
-        f"Always answering {str(certificate['majority_class'])!r} would be right on "
-        f"{percent(certificate['majority_accuracy'])} of the hold-out; the model, deferring "
-        f"nothing, on {percent(certificate['overall_accuracy'])}."
+        f"Always answering {str(certificate.tally.majority_class)!r} would be right on "
+        f"{percent(certificate.tally.majority_accuracy)} of the hold-out; the model, deferring "
+        f"nothing, on {percent(certificate.tally.overall_accuracy)}."
     )
 
 
@@ -143,8 +165,8 @@ def twin_accuracy(certificate: Certificate) -> str:
         return f"{percent(tally['right'] / tally['accepted'])} of {tally['accepted']:,} right"
 
     return (
-        f"Accepted rows with an identical training row: {part(certificate['with_twin'])}; "
-        f"without one: {part(certificate['without_twin'])}."
+        f"Accepted rows with an identical training row: {part(certificate.tally.with_twin)}; "
+        f"without one: {part(certificate.tally.without_twin)}."
     )
 
 
@@ -152,7 +174,7 @@ def menu_rows(certificate: Certificate) -> list[list[str]]:
     """With a header."""
     return [["accuracy", "expected share automated", "chance of certifying"]] + [
         [percent(row["accuracy"], 3), percent(row["expected_share"], 0), chance(row["chance"])]
-        for row in certificate["menu"]
+        for row in certificate.advice.menu
     ]
 
 
@@ -172,30 +194,49 @@ def class_rows(certificate: Certificate) -> list[list[str]]:
             *(f"{row[count]:,}" for count in ("rows", "accepted", "right", "answered")),
             percent(row["right"] / row["answered"] if row["answered"] else None),
         ]
-        for row in certificate["classes"]
+        for row in certificate.tally.classes
     ]
 
 
 def contents(certificate: Certificate) -> str:
-    if certificate["holds_training_rows"]:
+    if certificate.provenance.holds_training_rows:
         return (
             f"The model file holds the features and classes of its training rows, since "
-            f"{certificate['method']} needs them. Guard it as you guard the table."
+            f"{certificate.provenance.method} needs them. Guard it as you guard the table."
         )
     return (
-        "The model file holds no training rows, only fitted values, the names of categories and "
-        "the recurring words of any free text."
+        "The model file holds no training rows, only fitted values, and the categories and words "
+        "that at least three rows had."
     )
 
 
 def withheld(certificate: Certificate, publication: Mapping[str, Any]) -> list[str]:
     if publication["published"]:
         return []
-    stays = " The earlier model stays in use." if publication["earlier"] else ""
+    why = "is not certified"
+    if not publication["is_enough"]:
+        share, least = map(percent, (certificate.tally.accepted_share, publication["least_share"]))
+        why = f"accepts {share}, below the least share of {least}"
+    if not (earlier := publication["earlier"]):
+        return [f"Not published: the new model {why}."]
     return [
-        f"Not published: the new model accepts {percent(certificate['accepted_share'])}, below "
-        f"the least share of {percent(publication['least_share'])}.{stays}"
+        f"Not published: the new model {why}. The earlier model stays in use: {earlier['model']}.",
+        _check_in_force(publication["check"]),
     ]
+
+
+def _check_in_force(check: Mapping[str, Any]) -> str:
+    if "obstacle" in check:
+        return f"The earlier model cannot be checked on this table. {check['obstacle']}"
+    if check["unseen"] == 0:
+        return "This table has no row that the earlier model never saw, so none speaks against it."
+    rows = "The rows of this table, some of which the earlier model may have seen,"
+    if check["unseen"]:
+        rows = f"The {check['unseen']:,} rows that the earlier model never saw"
+    counts = f"it accepts {check['rows']:,}, and is wrong on {check['wrong']:,}"
+    if check["status"] == "broken":
+        return f"{rows} speak against it: {counts}. Its promise is broken, so stop using it."
+    return f"{rows} do not speak against it: {counts}."
 
 
 def succession(certificate: Certificate, publication: Mapping[str, Any]) -> list[str]:
@@ -204,5 +245,5 @@ def succession(certificate: Certificate, publication: Mapping[str, Any]) -> list
     return [
         f"The earlier model, {earlier['model']}, accepted {percent(earlier['accepted_share'])} at "
         f"{percent(earlier['target_accuracy'], 3)} accuracy; this one accepts "
-        f"{percent(certificate['accepted_share'])}."
+        f"{percent(certificate.tally.accepted_share)}."
     ]

@@ -89,8 +89,8 @@ def _check_room(config: Config, results: Path) -> None:
 
 
 def _check_study(study: Study, seed: int) -> None:
-    from demur.certified.choosing.costs import Tariff
-    from demur.certified.holdout import set_aside, shortfall
+    from demur.certified.choosing.costs import CostMatrix
+    from demur.certified.evidence.holdout import Division
     from demur.methods.prepare import checked_schema
     from demur.tables.dataset import load_cases
 
@@ -104,12 +104,12 @@ def _check_study(study: Study, seed: int) -> None:
     if study.synthetic:
         return
     cases = load_cases(study)
-    checked_schema(cases, study)
+    schema = checked_schema(cases, study)
     for notice in cases.notices:
         log.info("%s: %s", study.name, notice)
     if study.certify:
         if study.certify.costs:
-            Tariff.of(study.certify.costs, cases.classes)
-        tested = set_aside(cases.labels, cases.repeats, study.certify.holdout, seed).tested
-        if too_few := shortfall(cases.labels, len(tested), study.certify):
+            CostMatrix.of(study.certify.costs, cases.classes)
+        division = Division.of(cases, cases.records(study, schema), study.certify, seed)
+        if too_few := division.shortfall(study.certify):
             log.warning("%s: %s", study.name, too_few)

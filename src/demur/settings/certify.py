@@ -1,7 +1,7 @@
 """Settings of the `certify` analysis."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -36,6 +36,9 @@ class Promise(Section):
     """Make the promise for each predicted class, not only over all accepted cases."""
     holdout: float = 0.3
     """The share of rows (or of groups) that is set aside to test the promise."""
+    repeats: Literal["auto", "natural", "copies"] = "auto"
+    """Identical rows are `natural` (they will recur in service) or `copies` (they will not). Under
+    `auto` the promise holds either way."""
     mondrian: bool = False
     """Make the p-values valid within each class. Those of MCT stay as they are."""
     costs: Costs | None = None
@@ -66,8 +69,13 @@ class CertifySettings(Promise):
     """Publish the model only if it accepts at least this share of the hold-out."""
 
     @property
-    def promise(self) -> Promise:
-        return Promise(**self.model_dump(include=set(Promise.model_fields)))
+    def for_race(self) -> dict[str, Any]:
+        """Those that the fitted methods depend on."""
+        return self.model_dump(include={"method", "holdout", "repeats", "mondrian"})
+
+    @property
+    def for_certificate(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"least_share"})
 
     @field_validator("method", mode="before")
     @classmethod

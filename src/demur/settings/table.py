@@ -70,3 +70,5 @@ class TableSettings(FileSettings):
     """A column, not a feature, whose rows never straddle a split."""
     time: str | None = None
     """A column, not a feature, along which validation runs forward."""
+    id: str | None = None
+    """A column, not a feature, that names a case."""

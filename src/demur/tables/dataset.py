@@ -1,6 +1,6 @@
 """A table of past cases: its features, its classes, and what ties its rows together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,43 +10,91 @@ import pandas as pd
 from demur._core.arrays import Bools, Ints
 from demur.errors import InputError, listed
 from demur.settings.table import TableSettings
+from demur.tables.decided import Decided
 from demur.tables.folds import Labels
+from demur.tables.frames import without_sparse_rows
 from demur.tables.io.reading import read_cells
 from demur.tables.io.writing import added_columns
 from demur.tables.parsing.classes import find_classes, match_classes
-from demur.tables.parsing.kinds import Inference, later_repeats
-from demur.tables.parsing.schema import KIND_SETTINGS
+from demur.tables.parsing.kinds import Inference
+from demur.tables.parsing.schema import KIND_SETTINGS, Schema
 from demur.tables.parsing.spelling import MISSING, Distinct, find_column, fold
 from demur.tables.parsing.values import habits_of
+from demur.tables.records import Records, name_hashes
+
+_MOST_UNLABELLED = 20_000
+_TIES = ("group", "time", "id")
 
 
 @dataclass(frozen=True)
 class Cases:
     cells: pd.DataFrame
     """The candidate feature columns, not yet typed, of the rows that have a class."""
-    rows: Ints
-    """Each case's position among the table's data rows."""
-    classes: tuple[str, ...]
     labels: Labels
-    target: str
-    """The target column, as the table names it."""
-    repeats: Bools
-    """The row repeats an earlier record whole, identifier included."""
+    traits: pd.DataFrame
+    """Each case's `row` among the table's data rows, and its `sampled_share` (see `Decided`).
+    Where the table names them, also hashes of its `group` and `id`."""
+    classes: tuple[Any, ...]
+    unlabelled: pd.DataFrame
+    """The cells of the rows without a class, or an even sample of them."""
+    unlabelled_rows: int
     notices: tuple[str, ...] = ()
     roles: dict[str, str] = field(default_factory=dict)
-    """Every column of the table: feature, target, ignored, group, time or output."""
+    """Every column of the table: feature, target, ignored, group, time, id or output."""
+
+    @classmethod
+    def of(
+        cls,
+        cells: pd.DataFrame,
+        labels: Labels,
+        classes: Sequence[Any],
+        roles: dict[str, str],
+        names: Mapping[str, pd.Series],
+        notices: list[str],
+    ) -> "Cases":
+        """`labels.y` is negative where a row has no class. `names` holds any `group` and `id`."""
+        hashes = {role: name_hashes(column) for role, column in names.items()}
+        traits = pd.DataFrame({"row": np.arange(len(cells)), "sampled_share": 1.0, **hashes})
+        own = cells[[name for name, role in roles.items() if role == "output"]]
+        if decided := Decided.of(own):
+            traits["sampled_share"] = decided.sampled_share
+        unchecked = decided.unchecked if decided else np.zeros(len(cells), bool)
+        kept = _usable_rows(labels, unchecked, notices)
+        features = cells[[name for name, role in roles.items() if role == "feature"]]
+        lacking = np.flatnonzero((labels.y < 0) & ~unchecked)
+        unlabelled = features.iloc[lacking[:: len(lacking) // _MOST_UNLABELLED + 1]]
+        whole = cls(
+            features.reset_index(drop=True),
+            labels,
+            traits,
+            tuple(classes),
+            unlabelled.reset_index(drop=True),
+            len(lacking),
+            tuple(notices),
+            roles,
+        )
+        return whole if kept.all() else whole.take(kept)
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.labels)
+
+    @property
+    def rows(self) -> Ints:
+        return self.traits["row"].to_numpy(copy=True)
+
+    def column(self, role: str) -> str | None:
+        """The column with this role, as the table names it."""
+        return next((name for name, own in self.roles.items() if own == role), None)
+
+    def records(self, settings: TableSettings, schema: Schema | None = None) -> Records:
+        """`schema` is that of all cases, where it is at hand."""
+        schema = schema or Schema.infer(without_sparse_rows(self.cells), settings)
+        ties = [tie for tie in (self.labels.groups, self.labels.times) if tie is not None]
+        return Records.of(self.cells, schema, settings, ties)
 
     def take(self, rows: Ints | Bools | slice) -> "Cases":
-        return replace(
-            self,
-            cells=self.cells.iloc[rows].reset_index(drop=True),
-            rows=self.rows[rows],
-            labels=self.labels.take(rows),
-            repeats=self.repeats[rows],
-        )
+        cells, traits = (t.iloc[rows].reset_index(drop=True) for t in (self.cells, self.traits))
+        return replace(self, cells=cells, labels=self.labels.take(rows), traits=traits)
 
 
 def load_cases(settings: TableSettings) -> Cases:
@@ -65,23 +113,26 @@ def cases_of(cells: pd.DataFrame, settings: TableSettings) -> Cases:
     classes = find_classes(cells[target], is_declared, notices)
     y = match_classes(cells[target], classes)
     roles = _roles(cells, settings, real, classes, notices)
-    groups = group_codes(cells[real[settings.group]]) if settings.group else None
-    times = time_ranks(cells[real[settings.time]], y >= 0, settings) if settings.time else None
-    kept = _usable_rows(y, times, notices)
-    _check_two_classes(target, [classes[code] for code in np.unique(y[kept])])
-    features = cells[[name for name, role in roles.items() if role == "feature"]]
-    records = cells[[name for name, role in roles.items() if role != "output"]]
-    repeats = repeated_records(records, target, settings)
-    if count := repeats[kept].sum():
-        notices.append(f"{count:,} row(s) repeat an earlier record, identifier included.")
-    labels = Labels(y, len(classes), groups, times)
-    rows = np.arange(len(y))
-    cases = Cases(features.reset_index(drop=True), rows, classes, labels, target, repeats)
-    return replace(cases if kept.all() else cases.take(kept), notices=tuple(notices), roles=roles)
+    ties = {key: cells[real[name]] for key, name in _named_columns(settings) if key in _TIES}
+    groups = group_codes(ties["group"]) if settings.group else None
+    times = time_ranks(ties.pop("time"), y >= 0, settings) if settings.time else None
+    cases = Cases.of(cells, Labels(y, len(classes), groups, times), classes, roles, ties, notices)
+    _check_two_classes(target, [classes[code] for code in np.unique(cases.labels.y)], notices)
+    return cases
+
+
+def own_columns(
+    names: Sequence[str], classes: Sequence[Any], wanted: Sequence[Any], notices: list[str]
+) -> dict[str, str]:
+    """The role `output` for each column that Demur wrote, unless it is `wanted` for another."""
+    own = [name for name in added_columns(names, list(map(str, classes))) if name not in wanted]
+    if own:
+        notices.append(f"Columns that Demur wrote are left out: {listed(own)}.")
+    return dict.fromkeys(own, "output")
 
 
 def _named_columns(settings: TableSettings) -> list[tuple[str, str]]:
-    single = [(key, getattr(settings, key)) for key in ("target", "group", "time")]
+    single = [(key, getattr(settings, key)) for key in ("target", *_TIES)]
     several = [(key, name) for key in ("ignore", *KIND_SETTINGS) for name in getattr(settings, key)]
     return [(key, name) for key, name in single + several if name is not None]
 
@@ -96,11 +147,9 @@ def _roles(
     roles = dict.fromkeys(cells.columns, "feature")
     target = real[settings.target]
     wanted = [target, *map(real.get, settings.given)]
-    if own := [name for name in added_columns(list(cells), classes) if name not in wanted]:
-        notices.append(f"Columns that Demur wrote are left out: {listed(own)}.")
-        roles |= dict.fromkeys(own, "output")
+    roles |= own_columns(list(cells), classes, wanted, notices)
     roles |= {real[name]: "ignored" for name in settings.ignore}
-    roles |= {real[name]: key for key, name in _named_columns(settings) if key in ("group", "time")}
+    roles |= {real[name]: key for key, name in _named_columns(settings) if key in _TIES}
     if roles[target] != "feature":
         raise InputError(f"{target!r} is the target, so it cannot also be {roles[target]!r}.")
     roles[target] = "target"
@@ -115,10 +164,13 @@ def _roles(
     return roles
 
 
-def _check_two_classes(target: str, classes: list[str]) -> None:
+def _check_two_classes(target: str, classes: list[str], notices: list[str]) -> None:
     if len(classes) < 2:
         found = f"only the class {classes[0]!r}" if classes else "no row with a class"
-        raise InputError(f"The target {target!r} has {found}. Learning takes two classes or more.")
+        causes = "".join(f" {notice}" for notice in notices if "set aside" in notice)
+        raise InputError(
+            f"The target {target!r} has {found}. Learning takes two classes or more.{causes}"
+        )
 
 
 def group_codes(column: pd.Series) -> Ints:
@@ -148,19 +200,17 @@ def time_ranks(column: pd.Series, needed: Bools, settings: TableSettings) -> Int
     return times
 
 
-def _usable_rows(y: Ints, times: Ints | None, notices: list[str]) -> Bools:
-    kept = y >= 0
-    if not kept.all():
-        notices.append(f"{(~kept).sum():,} row(s) without a class are set aside.")
-    if times is not None and (timeless := kept & (times < 0)).any():
-        notices.append(f"{timeless.sum():,} row(s) without a time are set aside.")
-        kept &= ~timeless
-    return kept
-
-
-def repeated_records(records: pd.DataFrame, target: str, settings: TableSettings) -> Bools:
-    """Without an identifier, equal rows may well be different cases."""
-    repeats, habits = later_repeats(records), habits_of(records)
-    candidates = (column for name, column in records.items() if name != target and repeats.any())
-    kinds = (Inference(column, settings, habits, repeats).kind()[0] for column in candidates)
-    return repeats & ("identifier" in kinds)
+def _usable_rows(labels: Labels, unchecked: Bools, notices: list[str]) -> Bools:
+    has_class = labels.y >= 0
+    timeless = has_class & (False if labels.times is None else labels.times < 0)
+    own = (
+        "that Demur accepted without a spot check are set aside, as their outcome may be its own "
+        "decision. If a person gave those outcomes, drop or ignore the column 'accepted'."
+    )
+    reasons = {
+        "without a class are set aside.": ~has_class,
+        "without a time are set aside.": timeless,
+        own: has_class & unchecked,
+    }
+    notices += [f"{rows.sum():,} row(s) {words}" for words, rows in reasons.items() if rows.any()]
+    return has_class & ~timeless & ~unchecked

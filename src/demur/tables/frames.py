@@ -188,6 +188,10 @@ def as_table(X: Any, accept_sparse: bool = True) -> Any:
     return check_array(X, sparse, dtype=None, ensure_all_finite=False, input_name="X")
 
 
+def without_sparse_rows(cells: pd.DataFrame) -> pd.DataFrame:
+    return cells.drop(columns=SPARSE_ROW, errors="ignore")
+
+
 def _library(X: Any) -> str:
     if isinstance(X, np.ndarray | pd.DataFrame):
         return "numpy" if isinstance(X, np.ndarray) else "pandas"

@@ -17,13 +17,13 @@ from demur.progress import log
 from demur.settings.table import FileSettings
 from demur.tables.encoding.encoded import Encoded, Origin
 from demur.tables.encoding.encoder import Encoder, is_numeric, typed_frame
-from demur.tables.frames import SPARSE_ROW, Layout, Table
+from demur.tables.frames import Layout, Table, without_sparse_rows
 from demur.tables.given import Given
 from demur.tables.io.reading import iter_cells
 from demur.tables.parsing.columns import Column, Kind
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import Distinct
-from demur.tables.privacy import FEWEST_ROWS, records_of, without_rare_levels
+from demur.tables.privacy import FEWEST_ROWS, without_rare_levels
 
 _FEWEST_TEXTS = 20
 
@@ -110,13 +110,11 @@ class Features:
         classes: Sequence[str],
         settings: Any,
         caller: Layout | None = None,
-        private: Ints | None = None,
+        records: Ints | None = None,
     ) -> "Features":
-        """`private` is the rows' classes, if what only a row or two had must not be stored."""
-        known = cells.drop(columns=SPARSE_ROW, errors="ignore")
-        schema, records = Schema.infer(known, settings), None
-        if private is not None:
-            records = records_of(known, schema, private)
+        known = without_sparse_rows(cells)
+        schema = Schema.infer(known, settings)
+        if records is not None:
             schema = without_rare_levels(schema, _once_each(known, records))
         source = Given.of(cells, schema, classes, settings)
         given = None if source is None else source.read(cells, settings)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import mode
+from typing import Any
 
 import numpy as np
 
@@ -12,13 +14,13 @@ from demur.tables.parsing.spelling import fold
 
 
 @dataclass(frozen=True)
-class Tariff:
+class CostMatrix:
     answers: Floats
     """True class × answer."""
     defer: float
 
     @classmethod
-    def of(cls, costs: Costs, classes: Sequence[object]) -> "Tariff":
+    def of(cls, costs: Costs, classes: Sequence[object]) -> "CostMatrix":
         names = [str(name) for name in classes]
         codes = {fold(name): code for code, name in enumerate(names)}
 
@@ -35,8 +37,18 @@ class Tariff:
                 answers[code_of(truth), code_of(answer)] = cost
         return cls(answers, costs.defer)
 
-    def among(self, classes: Ints) -> "Tariff":
-        return Tariff(self.answers[np.ix_(classes, classes)], self.defer)
+    def as_setting(self, classes: Sequence[object]) -> dict[str, Any]:
+        """The inverse of `of`."""
+        usual = 1 - np.eye(len(classes))
+        error = float(mode(self.answers[usual > 0].tolist() or [0]))
+        errors: dict[str, dict[str, float]] = {}
+        for truth, answer in np.argwhere(self.answers != error * usual):
+            by_answer = errors.setdefault(str(classes[truth]), {})
+            by_answer[str(classes[answer])] = float(self.answers[truth, answer])
+        return {"defer": self.defer, "error": error, "errors": errors}
+
+    def among(self, classes: Ints) -> "CostMatrix":
+        return CostMatrix(self.answers[np.ix_(classes, classes)], self.defer)
 
     def savings(self, truth: Ints, prediction: Ints) -> Floats:
         """Per row: what accepting it saves against deferring it."""

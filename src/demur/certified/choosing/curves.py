@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from demur.certified.choosing.plan import Outlook
+from demur._core.arrays import Bools
+from demur.certified.choosing.plan import Plan
 from demur.certified.choosing.race import Race
 from demur.certified.scores import CALIBRATED, Calibration, Output
 from demur.rejection.planning import Curve
@@ -15,11 +16,11 @@ from demur.typicalness.mct import CORRECT, INCORRECT
 _FEWEST_ROWS = 20  # below which a rate is mostly noise
 
 
-def accuracy_curve(race: Race, chosen: Outlook) -> pd.DataFrame:
+def accuracy_curve(race: Race, chosen: Plan, counted: Bools) -> pd.DataFrame:
     prediction, scores = chosen.ranker.rank(race.finalists[chosen.method])
-    curve = Curve.of(scores, prediction == race.truth, race.weights, race.familiar)
+    curve = Curve.of(scores, prediction == race.truth, counted, race.familiar)
     right, accepted = curve.right.cumsum(), (curve.right + curve.wrong).cumsum()
-    rejection = (1 - accepted / race.weights.sum()).clip(0)
+    rejection = (1 - accepted / max(counted.sum(), 1)).clip(0)
     table = pd.DataFrame(
         {"threshold": curve.thresholds, "rejection": rejection, "accuracy": right / accepted}
     )

@@ -2,13 +2,19 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from demur._core.arrays import Bools
 from demur._core.threads import thread_map
-from demur.certified.choosing.costs import Tariff
+from demur.certified.certificate import Advice
+from demur.certified.choosing.costs import CostMatrix
 from demur.certified.choosing.race import Race
+from demur.certified.evidence.holdout import Division
+from demur.certified.evidence.sampling import Reading
 from demur.certified.scores import BY_COST, SCORES, Ranker
 from demur.rejection.metrics import augrc
 from demur.rejection.planning import Curve, Rehearsal, Walk
@@ -18,11 +24,12 @@ _MENU = [percent / 100 for percent in (*range(50, 91, 5), 93, 95, 97, 98, 99)] +
 _LIKELY = 0.8
 _UNLIKELY = 0.05
 _GROWTH = (1.25, 1.5, 2, 3, 5, 8, 12, 20, 35, 60, 100)
+_NEARLY_ALL = 0.97
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """What one method and score can be expected to certify."""
+class Plan:
+    """A method, a score and the thresholds to try, with what they can be expected to certify."""
 
     method: str
     ranker: Ranker
@@ -46,127 +53,126 @@ class Outlook:
 
 
 @dataclass(frozen=True)
-class Plan:
-    chosen: Outlook
-    advice: dict[str, Any]
-    """The certificate's entries that come from cross-validation."""
-
-
-@dataclass(frozen=True)
 class Planner:
     race: Race
+    division: Division
     promise: Promise
-    tariff: Tariff | None
-    seed: int
+    costs: CostMatrix | None
 
-    def plan(self, holdout_rows: int) -> Plan:
+    def plan(self) -> tuple[Plan, Advice]:
         target = self.promise.accuracy
         accuracies = sorted({*_MENU, target})
-        table = thread_map(
-            lambda pair: self._outlooks(*pair, holdout_rows, accuracies), self._contenders()
-        )
+        table = thread_map(lambda pair: self._plans(*pair, accuracies), self._contenders())
         ranked = {
             accuracy: sorted(column, key=_merit, reverse=True)
             for accuracy, column in zip(accuracies, zip(*table, strict=True), strict=True)
         }
-        best = {accuracy: outlooks[0] for accuracy, outlooks in ranked.items()}
-        advice = {
-            "expected_share": best[target].share,
-            "chance": best[target].chance,
-            "attainable_accuracy": max(
-                (a for a in best if best[a].chance >= _LIKELY), default=None
-            ),
-            "holdout_rows_needed": self._rows_needed(best[target], holdout_rows),
-            "menu": _menu(best, target),
-            "ranking": _ranking(ranked[target]),
-            "left_behind": self.race.left_behind,
-        }
-        return Plan(best[target], advice)
+        best = {accuracy: plans[0] for accuracy, plans in ranked.items()}
+        return best[target], Advice(
+            expected_share=best[target].share,
+            chance=best[target].chance,
+            attainable_accuracy=max((a for a in best if best[a].chance >= _LIKELY), default=None),
+            holdout_rows_needed=self._rows_needed(best[target]),
+            menu=_menu(best, target),
+            ranking=_ranking(ranked[target]),
+            left_behind=self.race.left_behind,
+        )
+
+    @cached_property
+    def readings(self) -> tuple[Reading, ...]:
+        """Of the cross-validated rows, less any that the next one all but repeats."""
+        readings = self.division.sampling.take(self.race.rows).readings()
+        pairs = pairwise(readings)
+        apart = (one for one, then in pairs if then.rows.sum() < _NEARLY_ALL * one.rows.sum())
+        return (*apart, readings[-1])
 
     def _contenders(self) -> list[tuple[str, Ranker]]:
-        costs = self.tariff.answers if self.tariff else None
+        costs = self.costs.answers if self.costs else None
         return [
             (method, Ranker(output, score, costs))
             for method, output in self.race.outputs.items()
-            for score in ([BY_COST] if self.tariff else SCORES)
+            for score in ([BY_COST] if self.costs else SCORES)
         ]
 
-    def _rows_needed(self, chosen: Outlook, holdout_rows: int) -> int | None:
+    def _rows_needed(self, chosen: Plan) -> int | None:
         """The hold-out that would make the target likely, where this one does not."""
+        rows = self.division.independent_rows
 
-        def suffices(rows: int) -> bool:
-            (grown,) = self._outlooks(chosen.method, chosen.ranker, rows, [self.promise.accuracy])
+        def suffices(size: int) -> bool:
+            (grown,) = self._plans(chosen.method, chosen.ranker, [self.promise.accuracy], size)
             return grown.chance >= _LIKELY
 
-        sizes = [round(max(holdout_rows, 10) * growth) for growth in _GROWTH]
+        sizes = [round(max(rows, 10) * growth) for growth in _GROWTH]
         if chosen.chance >= _LIKELY or not suffices(sizes[-1]):
             return None
         return sizes[bisect_left(sizes, True, hi=len(sizes) - 1, key=suffices)]
 
-    def _outlooks(
-        self, method: str, ranker: Ranker, rows: int, accuracies: list[float]
-    ) -> list[Outlook]:
-        race = self.race
+    def _plans(
+        self, method: str, ranker: Ranker, accuracies: list[float], rows: int | None = None
+    ) -> list[Plan]:
+        """For a hold-out of so many independent `rows`, or else for the one that there is."""
+        race, costs = self.race, self.costs
         prediction, scores = ranker.rank(race.finalists[method])
         correct = prediction == race.truth
-        tariff = self.tariff
-        gains = tariff.savings(race.truth, prediction) / tariff.defer if tariff else None
-        scopes = (
-            [prediction == code for code in range(race.n_classes)]
-            if self.promise.per_class
-            else [True]
-        )
-        curves = (Curve.of(scores, correct, race.weights, race.familiar & s, gains) for s in scopes)
-        rehearsals = [Rehearsal(curve, rows, self.seed) for curve in curves]
-        quality = augrc(scores, correct), float(correct.mean())
-        return [Outlook(method, ranker, self._walks(rehearsals, a), *quality) for a in accuracies]
+        gains = costs.savings(race.truth, prediction) / costs.defer if costs else None
+        rows = self.division.independent_rows if rows is None else rows
+        scale = rows / max(self.readings[-1].rows.sum(), 1)
 
-    def _walks(self, rehearsals: list[Rehearsal], accuracy: float) -> tuple[Walk, ...]:
+        def rehearsal(reading: Reading, scope: Bools) -> Rehearsal:
+            curve = Curve.of(scores, correct, reading.rows, race.familiar & scope, gains)
+            size = reading.effective(reading.rows, ~correct)[0] * scale
+            return Rehearsal(curve, round(size), self.division.sampling.seed)
+
+        answers = range(race.n_classes) if self.promise.per_class else [prediction]
+        rehearsals = [[rehearsal(r, prediction == a) for r in self.readings] for a in answers]
+        quality = augrc(scores, correct), float(correct.mean())
+        return [Plan(method, ranker, self._walks(rehearsals, a), *quality) for a in accuracies]
+
+    def _walks(self, rehearsals: list[list[Rehearsal]], accuracy: float) -> tuple[Walk, ...]:
         """The classes that stand a chance share the error budget equally; the others get none."""
-        walks = tuple(
-            rehearsal.best_walk(accuracy, self.promise.budget) for rehearsal in rehearsals
-        )
+
+        def hardest(by_reading: list[Rehearsal], budget: float) -> Walk:
+            walks = (rehearsal.best_walk(accuracy, budget) for rehearsal in by_reading)
+            return min(walks, key=lambda walk: walk.gain)
+
+        walks = tuple(hardest(each, self.promise.budget) for each in rehearsals)
         if len(walks) == 1:
             return walks
         hopeful = np.array([walk.chance >= _UNLIKELY for walk in walks])
         hopeful |= not hopeful.any()
         budget = self.promise.budget / int(hopeful.sum())
         return tuple(
-            rehearsal.best_walk(accuracy, budget) if is_hopeful else Walk.none()
-            for rehearsal, is_hopeful in zip(rehearsals, hopeful, strict=True)
+            hardest(each, budget) if is_hopeful else Walk.none()
+            for each, is_hopeful in zip(rehearsals, hopeful, strict=True)
         )
 
 
-def _merit(outlook: Outlook) -> tuple[float, float]:
+def _merit(plan: Plan) -> tuple[float, float]:
     """The expected gain. Differences under half a point are noise, and AUGRC decides."""
-    return round(outlook.gain * 200), -outlook.augrc
+    return round(plan.gain * 200), -plan.augrc
 
 
-def _menu(best: dict[float, Outlook], target: float) -> list[dict[str, Any]]:
+def _menu(best: dict[float, Plan], target: float) -> tuple[dict[str, Any], ...]:
     """From the highest accuracy at which most is accepted to the first that is out of reach."""
-    most = max(outlook.share for outlook in best.values())
+    most = max(plan.share for plan in best.values())
     lowest = max((a for a in best if best[a].share >= 0.99 * most > 0), default=min(best))
     highest = min(
         (a for a in best if best[a].share < 0.01 and best[a].chance < _LIKELY), default=max(best)
     )
-    return [
-        {"accuracy": accuracy, "expected_share": o.share, "chance": o.chance, "method": o.method}
-        for accuracy, o in best.items()
+    return tuple(
+        {"accuracy": accuracy, "expected_share": p.share, "chance": p.chance, "method": p.method}
+        for accuracy, p in best.items()
         if lowest <= accuracy <= highest or accuracy == target
-    ]
+    )
 
 
-def _ranking(ranked: list[Outlook]) -> list[dict[str, Any]]:
+def _ranking(ranked: list[Plan]) -> tuple[dict[str, Any], ...]:
     """Each method by its best score."""
-    best: dict[str, Outlook] = {}
-    for outlook in ranked:
-        best.setdefault(outlook.method, outlook)
+    best: dict[str, Plan] = {}
+    for plan in ranked:
+        best.setdefault(plan.method, plan)
     figures = ("share", "gain", "chance", "accuracy", "augrc")
-    return [
-        {
-            "method": method,
-            "score": outlook.ranker.score,
-            **{name: getattr(outlook, name) for name in figures},
-        }
-        for method, outlook in best.items()
-    ]
+    return tuple(
+        {"method": method, "score": plan.ranker.score, **{f: getattr(plan, f) for f in figures}}
+        for method, plan in best.items()
+    )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur._core.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Ints
 from demur._core.seeds import stream
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
@@ -39,8 +39,8 @@ class Race:
     truth: Ints
     n_classes: int
     folds: Ints
-    weights: Floats
-    """The rows of a group weigh one together, as the certificate tests one of them."""
+    rows: Ints
+    """Their positions among the cases."""
     familiar: Bools
     finalists: dict[str, Assessment]
     outputs: dict[str, str]
@@ -115,7 +115,7 @@ class _CrossValidation:
     def run(self, names: Sequence[str], folds: int) -> dict[str, Assessment]:
         """The assessments of the first `folds` folds, by each method that does not fail."""
         for train, _ in self.splits[len(self.encoded) : folds]:
-            self.encoded.append(self.training.encoded(self.training.take(train).encoder()))
+            self.encoded.append(self.training.encoded(self.training.take(train).preprocessor()))
         tasks = [
             (family, fold)
             for family in self.candidates.families(names)
@@ -135,9 +135,8 @@ class _CrossValidation:
         return {name: self._joined(methods[name], folds) for name in working}
 
     def race(self, finalists: dict[str, Assessment], left_behind: dict[str, str]) -> Race:
-        labels = self.training.labels.take(self._tested(len(self.splits)))
-        groups = np.arange(len(labels)) if labels.groups is None else labels.groups
-        _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        tested = self._tested(len(self.splits))
+        labels = self.training.labels.take(tested)
         folds = np.repeat(np.arange(len(self.splits)), [len(test) for _, test in self.splits])
         familiar = np.concatenate([self._familiar(fold) for fold in range(len(self.splits))])
         outputs = {name: self.candidates.methods[name].output for name in finalists}
@@ -145,7 +144,7 @@ class _CrossValidation:
             labels.y,
             labels.n_classes,
             folds,
-            1 / sizes[group],
+            self.training.rows[tested],
             familiar,
             finalists,
             outputs,
@@ -180,4 +179,4 @@ class _CrossValidation:
         if len(train) < 2:
             return np.zeros(len(test), bool)
         familiarity = Familiarity.fit(data.take(train), self.training.take(train).splits())
-        return familiarity.reasons(data.take(test), self.training.schema.features) == ""
+        return ~familiarity.reasons(data.take(test), self.training.schema.features).given

@@ -1,18 +1,18 @@
 """The rows outside the hold-out: all that choosing and fitting may see."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from demur._core.arrays import Ints
+from demur.certified.evidence.sampling import NATURAL, Sampling
 from demur.errors import InputError
-from demur.settings.table import TableSettings
+from demur.tables.dataset import Cases
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split, make_splits
 from demur.tables.frames import Layout
-from demur.tables.given import Given, as_distributions
+from demur.tables.given import as_distributions
 from demur.tables.parsing.schema import Schema
 from demur.tables.preprocessor import Features, Preprocessor
 
@@ -26,19 +26,18 @@ class Training:
     """Coded by position in `trained`, so that a class seen only in the hold-out changes nothing."""
     trained: Ints
     """The table's classes that occur here."""
-    seed: int
+    rows: Ints
+    """Their positions among the cases."""
+    sampling: Sampling
 
     @classmethod
     def of(
-        cls,
-        cells: pd.DataFrame,
-        labels: Labels,
-        classes: Sequence[str],
-        settings: TableSettings,
-        seed: int,
-        caller: Layout | None = None,
+        cls, cases: Cases, rows: Ints, sampling: Sampling, settings: Any, caller: Layout | None
     ) -> "Training":
-        table = Features.parse(cells, classes, settings, caller, private=labels.y)
+        cells, labels = cases.cells.iloc[rows], cases.labels.take(rows)
+        sampling, classes = sampling.take(rows), list(map(str, cases.classes))
+        records = np.arange(len(rows)) if sampling.repeats == NATURAL else sampling.records
+        table = Features.parse(cells, classes, settings, caller, records)
         if not table.schema.features:
             kinds = ", ".join(sorted({column.kind for column in table.schema.columns}))
             raise InputError(
@@ -50,7 +49,8 @@ class Training:
         y = np.searchsorted(trained, labels.y)
         if table.given is not None:
             table = replace(table, given=as_distributions(table.given[:, trained]))
-        return cls(table, replace(labels, y=y, n_classes=len(trained), names=names), trained, seed)
+        labels = replace(labels, y=y, n_classes=len(trained), names=names)
+        return cls(table, labels, trained, rows, sampling)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -60,13 +60,14 @@ class Training:
         return self.table.schema
 
     @property
-    def source(self) -> Given | None:
-        return self.table.source
+    def seed(self) -> int:
+        return self.sampling.seed
 
     def take(self, rows: Ints) -> "Training":
-        return replace(self, table=self.table.take(rows), labels=self.labels.take(rows))
+        table, labels = self.table.take(rows), self.labels.take(rows)
+        return Training(table, labels, self.trained, self.rows[rows], self.sampling.take(rows))
 
-    def encoder(self) -> Preprocessor:
+    def preprocessor(self) -> Preprocessor:
         """Fitted on these rows. It stores no category or word that only a row or two had."""
         return self.table.preprocessor()
 
@@ -74,8 +75,11 @@ class Training:
         return self.table.encoded(preprocessor)
 
     def splits(self) -> list[Split]:
+        """As with the hold-out, no copy of a tested record trains."""
         try:
-            return make_splits(self.labels, FOLDS, self.seed)
+            splits = make_splits(self.labels, FOLDS, self.seed)
         except InputError:
             # So few groups or times leave no hold-out either. A model is still due, uncertified.
-            return make_splits(Labels(self.labels.y, self.labels.n_classes), FOLDS, self.seed)
+            splits = make_splits(Labels(self.labels.y, self.labels.n_classes), FOLDS, self.seed)
+        apart = [(self.sampling.may_train(train, test), test) for train, test in splits]
+        return [split for split in apart if len(split[0])] or splits

@@ -1,27 +1,27 @@
 """Is a model still honest in service? Whether the data has moved, and the promise is kept."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr
 
 from demur._core.arrays import Bools, Ints
-from demur._core.seeds import stream
-from demur.certified.holdout import one_of_each
+from demur.certified.claims import Claim
+from demur.certified.evidence.evidence import Evidence
+from demur.certified.evidence.sampling import Sampling
 from demur.certified.model import CertifiedModel, Judgement
 from demur.certified.monitoring.drift import chance_of_difference
 from demur.errors import InputError, listed
-from demur.rejection.certificate import passes
 from demur.settings.table import FileSettings
-from demur.tables.dataset import group_codes
-from demur.tables.io.writing import added_columns
+from demur.tables.decided import Decided
 from demur.tables.parsing.classes import match_classes
-from demur.tables.parsing.spelling import MISSING, UNKNOWN, as_text, fold
+from demur.tables.parsing.spelling import MISSING, UNKNOWN, fold
+from demur.tables.records import Records, name_hashes
 
 FALSE_ALARM_RATE = 0.05  # half for the data, half for the promise
 _LEAST_MOVE = 0.01  # on enough rows, any difference at all would be significant
+_UNBELIEVABLE = 0.001
 KEPT, BROKEN, TOO_EARLY = "kept", "broken", "too early to tell"
 
 
@@ -52,44 +52,65 @@ def audit(
     if cells.empty:
         raise InputError("The table has no rows to audit.")
     judged, notices = model.judge(cells, settings), list[str]()
-    accepted = model.accepts(judged)
-    tested = _independent_rows(model, cells, notices)
-    truth = _outcomes(model, cells, notices)
+    accepted, sampling = model.accepts(judged), _sampling(model, cells, settings, notices)
+    evidence = judged.evidence(_outcomes(model, cells, notices), sampling)
     sample, promises = None, []
-    if (truth != MISSING).any() and accepted.any():
-        sample, rows = _sample(model, cells, accepted, truth, notices)
-        promises = _promises(model, judged.prediction[rows & tested], truth[rows & tested])
-    moves = _moves(model, judged, accepted, tested)
-    return Audit(
-        len(cells),
-        float(accepted.mean()),
-        moves,
-        _new_categories(model, judged),
-        sample,
-        promises,
-        notices,
-    )
+    if (evidence.truth != MISSING).any() and accepted.any():
+        sample, truth, rows = _checked(model, cells, evidence, notices)
+        promises = verdicts(model, judged.evidence(truth, replace(sampling, is_fair=rows)))
+    moves = _moves(model, judged, evidence, accepted)
+    new = _new_categories(model, judged)
+    return Audit(len(cells), float(accepted.mean()), moves, new, sample, promises, notices)
+
+
+def verdicts(model: CertifiedModel, evidence: Evidence) -> list[dict[str, Any]]:
+    """Overall, then for each answer that was accepted."""
+    settings, accepted = model.certificate.settings, evidence.accepted(model.thresholds)
+    reading = next(r for r in reversed(evidence.readings) if r.is_by_case)
+    answers = [None, *np.unique(evidence.prediction[accepted & reading.rows]).tolist()]
+    level = FALSE_ALARM_RATE / 2 / (len(answers) if settings["per_class"] else 1)
+    found = []
+    for claim in (Claim(settings["accuracy"], answer) for answer in answers):
+        status = TOO_EARLY
+        if evidence.refutes(claim, accepted, level):
+            status = BROKEN
+        elif evidence.supports(claim, accepted, 1 - settings["confidence_level"]):
+            status = KEPT
+        counted, errors = claim.counted(evidence.truth, evidence.prediction, accepted)
+        rows, not_right = reading.count(counted, errors)
+        found.append(
+            {
+                "answer": None if claim.answer is None else model.classes[claim.answer],
+                "rows": rows,
+                "right": rows - not_right,
+                "wrong": reading.count(counted, errors & (evidence.truth != MISSING))[1],
+                "status": status,
+                "promised": settings["per_class"] or claim.answer is None,
+            }
+        )
+    return found
 
 
 def _column(cells: pd.DataFrame, name: str | None) -> pd.Series | None:
     return next((cells[own] for own in cells if name and fold(str(own)) == fold(name)), None)
 
 
-def _independent_rows(model: CertifiedModel, cells: pd.DataFrame, notices: list[str]) -> Bools:
-    name = model.certificate["group"]
-    if (column := _column(cells, name)) is not None:
-        rows = one_of_each(group_codes(column), stream(model.certificate["seed"], "audit"))
-        notices.append(f"As in the certificate, one row of each of {len(rows):,} groups is tested.")
-        return np.isin(np.arange(len(cells)), rows)
-    if model.certificate["unit"] == "groups":
-        notices.append(
-            f"The table lacks the group column {name!r}, so false alarms are more likely."
-        )
-    return np.ones(len(cells), bool)
+def _sampling(
+    model: CertifiedModel, cells: pd.DataFrame, settings: FileSettings | None, notices: list[str]
+) -> Sampling:
+    """Groups and identical rows count as they did for the certificate."""
+    provenance = model.certificate.provenance
+    named = {role: _column(cells, getattr(provenance, role)) for role in ("group", "id")}
+    traits = {role: name_hashes(column) for role, column in named.items() if column is not None}
+    if provenance.unit == "groups" and "group" not in traits:
+        lacking = f"The table lacks the group column {provenance.group!r}"
+        notices.append(f"{lacking}, so false alarms are more likely.")
+    records = Records.of(cells, model.preprocessor.schema, settings, traits.values())
+    return Sampling.of(records, pd.DataFrame(traits), provenance.repeats, provenance.seed)
 
 
 def _outcomes(model: CertifiedModel, cells: pd.DataFrame, notices: list[str]) -> Ints:
-    if (column := _column(cells, model.certificate["target"])) is None:
+    if (column := _column(cells, model.certificate.provenance.target)) is None:
         return np.full(len(cells), MISSING)
     truth = match_classes(column, list(map(str, model.classes)))
     if (unknown := truth == UNKNOWN).any():
@@ -100,73 +121,55 @@ def _outcomes(model: CertifiedModel, cells: pd.DataFrame, notices: list[str]) ->
     return truth
 
 
-def _sample(
-    model: CertifiedModel, cells: pd.DataFrame, accepted: Bools, truth: Ints, notices: list[str]
-) -> tuple[str, Bools]:
-    """Outcomes that came back by themselves, as with complaints, are no fair sample."""
-    if (truth[accepted] != MISSING).all():
-        return "all", accepted
-    added = added_columns([str(name) for name in cells], list(map(str, model.classes)))
-    marks, accepted_then = (
-        next((_are_true(cells[own]) for own in added if fold(own).endswith(name)), None)
-        for name in ("spot_check", "accepted")
-    )
-    if marks is None or not marks.any():
-        return "bounds", accepted
-    if not np.array_equal(np.asarray(accepted_then), accepted):
-        notices.append("The spot checks are not used, as another model decided these rows.")
-        return "bounds", accepted
-    return "spot checks", accepted & marks
+def _checked(
+    model: CertifiedModel, cells: pd.DataFrame, evidence: Evidence, notices: list[str]
+) -> tuple[str, Ints, Bools]:
+    """The kind of sample, the outcomes that a person gave, and the rows that are a fair sample.
+
+    Outcomes that came back by themselves, as with complaints, are no fair sample. One that agrees
+    with an unchecked decision may be that decision.
+    """
+    accepted, every = evidence.accepted(model.thresholds), np.ones(len(cells), bool)
+    if (decided := Decided.of(cells)) is None:
+        doubtful = accepted & evidence.correct & _is_too_good(model, evidence, accepted)
+    elif not np.array_equal(decided.accepted, accepted):
+        notices.append("Another model decided these rows, so its spot checks are no fair sample.")
+        doubtful = decided.unchecked
+    elif decided.spot_checks.any():
+        return "spot checks", evidence.truth, decided.spot_checks
+    else:
+        doubtful = decided.unchecked & evidence.correct
+    if count := (doubtful & (evidence.truth != MISSING)).sum():
+        notices.append(
+            f"{count:,} outcome(s) may be only the model's own decision, and count as unknown. "
+            "Decide with --spot-check, and have a person settle the marked rows."
+        )
+    truth = np.where(doubtful, MISSING, evidence.truth)
+    return "all" if (truth[accepted] != MISSING).all() else "bounds", truth, every
 
 
-def _are_true(column: pd.Series) -> Bools:
-    """`true` as a spreadsheet may have saved it again."""
-    return (
-        as_text(column.astype(object))
-        .map(fold)
-        .isin(["true", "1", "wahr", "vrai", "waar"])
-        .to_numpy()
-    )
-
-
-def _promises(model: CertifiedModel, prediction: Ints, truth: Ints) -> list[dict[str, Any]]:
-    """A row without an outcome counts as right for "broken", and as wrong for "kept"."""
-    certificate = model.certificate
-    accuracy, per_class = certificate["target_accuracy"], certificate["per_class"]
-    scopes = [(None, np.ones(len(truth), bool))]
-    scopes += [(model.classes[code], prediction == code) for code in np.unique(prediction)]
-    level = FALSE_ALARM_RATE / 2 / (len(scopes) if per_class else 1)
-    promises = []
-    for answer, scope in scopes:
-        rows, right = int(scope.sum()), int((truth == prediction)[scope].sum())
-        wrong = int((truth != MISSING)[scope].sum()) - right
-        if bdtr(rows - wrong, rows, accuracy) <= level:
-            status = BROKEN
-        elif passes(rows, rows - right, accuracy, 1 - certificate["confidence_level"]):
-            status = KEPT
-        else:
-            status = TOO_EARLY
-        tally = {"answer": answer, "rows": rows, "right": right, "wrong": wrong}
-        promises.append(tally | {"status": status, "promised": per_class or answer is None})
-    return promises
+def _is_too_good(model: CertifiedModel, evidence: Evidence, accepted: Bools) -> bool:
+    """Whether the accepted rows have far fewer errors than the hold-out's make believable."""
+    tally, known = model.certificate.tally, accepted & (evidence.truth != MISSING)
+    rows, errors = evidence.readings[-1].count(known, known & ~evidence.correct)
+    chance = chance_of_difference(np.array(errors), rows, np.array(tally.errors), tally.accepted)
+    return bool(chance < _UNBELIEVABLE and 4 * errors * tally.accepted < tally.errors * rows)
 
 
 def _moves(
-    model: CertifiedModel, judged: Judgement, accepted: Bools, tested: Bools
+    model: CertifiedModel, judged: Judgement, evidence: Evidence, accepted: Bools
 ) -> list[dict[str, Any]]:
-    profile, rows = model.profile, int(tested.sum())
-    if profile is None or not profile.rows:
+    """A change must show among all rows, and among the independent ones."""
+    if not model.profiles or not model.profiles[-1].rows:
         return []
-    questions = [*profile.questions(judged.data, model.preprocessor), (None, "accepted")]
-    table = pd.DataFrame(questions, columns=["column", "rows"])
-    before = np.append(profile.counts, model.certificate["accepted"])
-    now = np.append(profile.count(judged.data.take(tested)), accepted[tested].sum())
-    table = table.assign(before=before / profile.rows, now=now / rows)
-    chances = chance_of_difference(now, rows, before, profile.rows)
-    change = table["now"] - table["before"]
-    # Fewer new categories than in the hold-out are no cause for alarm.
-    change = change.where(np.append(profile.asks_for_new(judged.data), False), change.abs())
-    moved = (chances <= FALSE_ALARM_RATE / 2 / len(table)) & (change >= _LEAST_MOVE)
+    first, last = (
+        model.profiles[n].changes(judged.data.take(rows), accepted[rows].sum())
+        for n, rows in ((n, evidence.readings[n].rows) for n in (0, -1))
+    )
+    questions = [*model.profiles[0].questions(judged.data, model.preprocessor), (None, "accepted")]
+    table = pd.DataFrame(questions, columns=["column", "rows"]).join(last[["before", "now"]])
+    chances = np.maximum(first["chance"], last["chance"])
+    moved = (chances <= FALSE_ALARM_RATE / 2) & (last["change"] >= _LEAST_MOVE)
     clearest_first = table[moved].iloc[np.argsort(chances[moved], kind="stable")]
     return (
         clearest_first.drop_duplicates("column")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
@@ -28,22 +29,31 @@ class Profile:
     values: Floats
     counts: Ints
     rows: int
+    accepted: int
 
     @classmethod
-    def of(cls, training: Encoded, holdout: Encoded, schema: Schema) -> "Profile":
+    def of(cls, training: Encoded, schema: Schema, rows: Encoded, accepted: Bools) -> "Profile":
         """The questions come from training rows alone. Dates and years move by nature: none ask."""
         kinds = {column.name: column.kind for column in schema.columns}
         is_date = np.array([kinds[name] == "date" for name in schema.features])[training.source]
         asked = np.flatnonzero(~is_date & ~are_years(training))
         each = [_values_to_ask(training, int(column)) for column in asked]
         columns, values = asked.repeat(list(map(len, each))), np.concatenate([[], *each])
-        return cls(columns, values, _count(holdout, columns, values), len(holdout))
+        return cls(columns, values, _count(rows, columns, values), len(rows), int(accepted.sum()))
 
-    def count(self, data: Encoded) -> Ints:
-        return _count(data, self.columns, self.values)
-
-    def asks_for_new(self, data: Encoded) -> Bools:
-        return data.categorical[self.columns] & (self.values == UNSEEN)
+    def changes(self, data: Encoded, accepted: int) -> pd.DataFrame:
+        """For each question and last for the rows accepted: the shares `before` and `now`, the
+        `change` that counts, and the `chance` of as large a one, corrected for their number.
+        """
+        before = np.append(self.counts, self.accepted)
+        now = np.append(_count(data, self.columns, self.values), accepted)
+        chances = chance_of_difference(now, len(data), before, self.rows) * len(now)
+        shares = {"before": before / self.rows, "now": now / len(data)}
+        change = shares["now"] - shares["before"]
+        # Fewer new categories than before are no cause for alarm.
+        asks_for_new = np.append(data.categorical[self.columns] & (self.values == UNSEEN), False)
+        change = np.where(asks_for_new, change, np.abs(change))
+        return pd.DataFrame({**shares, "change": change, "chance": chances})
 
     def questions(self, data: Encoded, preprocessor: Preprocessor) -> list[tuple[str, str]]:
         """The column and rows that each is about, in words. `data` tells the columns' kinds."""

@@ -15,8 +15,8 @@ _TRIAL_CELLS = ["", "999999999"]
 def check_agreement(model: CertifiedModel) -> None:
     """Decide two rows, so that a model that cannot do so raises now, and not in service."""
     codes = np.arange(len(model.classes))
-    if model.thresholds.shape != codes.shape:
-        raise ValueError("The thresholds are not those of the classes.")
+    if model.certificate.classes != list(model.classes):
+        raise ValueError("The classes are not those of the certificate.")
     if not np.array_equal(np.intersect1d(model.trained, codes), model.trained):
         raise ValueError("The trained classes are not among the classes.")
     most_classes = max(len(codes), 2)  # MCT learns two, whatever the table has

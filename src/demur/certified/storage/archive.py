@@ -13,6 +13,7 @@ import numpy as np
 from demur import __version__
 from demur._core.files import PathLike, replacing
 from demur._core.serialization import NotPlainError, UnknownPartError, deserialize, serialize
+from demur.certified.certificate import Certificate
 from demur.certified.storage.migrations import FORMAT_VERSION, migrated
 from demur.errors import InputError
 
@@ -70,7 +71,7 @@ def read_model(path: PathLike) -> "CertifiedModel":
         return _built(content, array_at)
 
 
-def read_certificate(path: PathLike) -> dict[str, Any]:
+def read_certificate(path: PathLike) -> Certificate:
     """A model's certificate, without the cost of building the model."""
     with _opened(path) as (content, array_at):
         return deserialize(content["fields"]["certificate"], array_at)

@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401
 import demur.certified.model
+import demur.certified.propensity
 import demur.certified.vetting
 import demur.classifiers.blend
 import demur.classifiers.c45.classifier

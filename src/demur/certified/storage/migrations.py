@@ -22,7 +22,52 @@ def _from_format_1(content: Plain) -> Plain:
     reading = dict(model.pop("intake")["fields"])
     model |= {name: reading.pop(name) for name in ("familiarity", "trained")}
     model["preprocessor"] = _of_kind("preprocessor", reading)
-    return _of_kind(content["kind"], model)
+    old = model["certificate"]["dict"]
+    model["certificate"] = _certificate_from_format_1(old)
+    profile = model.pop("profile")
+    accepted = {"accepted": old["accepted"]}
+    model["profiles"] = [_of_kind("profile", profile["fields"] | accepted)] if profile else []
+    return _of_kind(content["kind"], model | {"propensity": None})
+
+
+def _certificate_from_format_1(old: Plain) -> Plain:
+    def part(kind: str, names: str) -> Plain:
+        return _of_kind(kind, {name: old[name] for name in names.split()})
+
+    def finding(answer: int | None, threshold: float | None, rows: int, errors: int) -> Plain:
+        claim = _of_kind("claim", {"accuracy": old["target_accuracy"], "answer": answer})
+        counts = {"rows": rows, "errors": errors}
+        return _of_kind("finding", {"claim": claim, "threshold": threshold, **counts})
+
+    by_class = [
+        finding(code, row["threshold"], row["answered"], row["answered"] - row["right"])
+        for code, row in enumerate(row["dict"] for row in old["classes"])
+    ]
+    overall = finding(None, old["threshold"], old["accepted"], old["errors"])
+    kept = ("confidence_level", "per_class", "holdout", "mondrian", "method")
+    settings = {"accuracy": old["target_accuracy"], "repeats": "auto", "costs": None}
+    parts = {
+        "settings": {"dict": settings | {name: old[name] for name in kept}},
+        "findings": by_class if old["per_class"] else [overall],
+        "assumes": old["assumes"],
+        "tally": part(
+            "tally",
+            "holdout_rows accepted errors accepted_share accepted_accuracy overall_accuracy "
+            "majority_class majority_accuracy unfamiliar classes with_twin without_twin "
+            "cost_per_case",
+        ),
+        "advice": part(
+            "advice",
+            "expected_share chance attainable_accuracy holdout_rows_needed menu ranking "
+            "left_behind",
+        ),
+        "provenance": part(
+            "provenance",
+            "method score target group given columns giveaways unit training_rows repeated_records "
+            "holds_training_rows shortfall earlier_attempts seed demur_version",
+        ),
+    }
+    return _of_kind("certificate", parts)
 
 
 def _of_kind(kind: str, fields: Plain) -> Plain:

@@ -6,26 +6,35 @@ from pathlib import Path
 from typing import Any
 
 from demur._core.files import PathLike, read_json, replacing, write_json
+from demur.certified.certificate import Certificate
 from demur.certified.storage.archive import read_certificate
 from demur.errors import InputError
 
 
 def publish(staged: PathLike, folder: PathLike, least_share: float | None) -> dict[str, Any]:
-    """Make the `staged` model that of the study's `folder`, and tell what was done."""
+    """Make the `staged` model that of the study's `folder`, and tell what was done.
+
+    A model that is not certified never replaces one that is.
+    """
     current = Path(folder) / "model.demur"
-    certificate = read_certificate(staged)
-    published = certificate["accepted_share"] >= (least_share or 0)
+    certificate, in_force = read_certificate(staged), _certificate_of(current)
+    is_enough = certificate.tally.accepted_share >= (least_share or 0)
+    published = is_enough and (certificate.certified or not (in_force and in_force.certified))
     if published:
         if current.exists() and not filecmp.cmp(current, staged, shallow=False):
             _keep(current)
         with replacing(current) as scratch:  # copied first, so that a full disk changes neither
             shutil.copyfile(staged, scratch)
-            write_json(current.with_name("certificate.json"), certificate)
-    elif _has_lost_its_certificate(current) and _described(current):
-        write_json(current.with_name("certificate.json"), read_certificate(current))
+            write_json(current.with_name("certificate.json"), certificate.as_mapping())
+    elif in_force and _has_lost_its_certificate(current):
+        write_json(current.with_name("certificate.json"), in_force.as_mapping())
     before = _kept(current)[-1:] if published else [current]
-    earlier = _described(before[0]) if before else None
-    return {"published": published, "least_share": least_share, "earlier": earlier}
+    return {
+        "published": published,
+        "least_share": least_share,
+        "is_enough": is_enough,
+        "earlier": _described(before[0]) if before else None,
+    }
 
 
 def restorations(publication: Path, folder: Path) -> int:
@@ -61,10 +70,18 @@ def _number(kept: Path) -> int:
     return int(number) if number.isdecimal() else 0
 
 
-def _described(model: Path) -> dict[str, Any] | None:
+def _certificate_of(model: Path) -> Certificate | None:
     try:
-        certificate = read_certificate(model)
+        return read_certificate(model)
     except InputError:
         return None
-    figures = {name: certificate[name] for name in ("accepted_share", "target_accuracy")}
-    return {"model": model.as_posix(), **figures}
+
+
+def _described(model: Path) -> dict[str, Any] | None:
+    if (certificate := _certificate_of(model)) is None:
+        return None
+    return {
+        "model": model.as_posix(),
+        "accepted_share": certificate.tally.accepted_share,
+        "target_accuracy": certificate.accuracy,
+    }

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from demur.certified.certificate import Certificate
 from demur.certified.monitoring.audit import BROKEN, FALSE_ALARM_RATE, Audit
 from demur.reports.templates import render
-from demur.reports.verdict import Certificate, percent
+from demur.reports.verdict import percent
 
 _SAMPLES = {
     "all": "judged on all accepted rows",
     "spot checks": "judged on the spot checks",
-    "bounds": "judged by bounds, as accepted rows lack outcomes and none is a spot check",
+    "bounds": "judged by bounds, as accepted rows lack checked outcomes",
 }
 
 
@@ -21,7 +22,7 @@ def findings(audit: Audit, certificate: Certificate) -> list[str]:
     return [
         _verdict(audit),
         f"Of {audit.rows:,} rows, {percent(audit.accepted_share)} are accepted; of the hold-out, "
-        f"{percent(certificate['accepted_share'])} were.",
+        f"{percent(certificate.tally.accepted_share)} were.",
         f"The data has moved in: {_some(moved)}." if moved else "No sign that the data has moved.",
         *([f"New categories in: {_some(new)}."] if new else []),
         _promise(audit, certificate),
@@ -74,10 +75,11 @@ def _promise(audit: Audit, certificate: Certificate) -> str:
     if audit.sample is None:
         if not audit.accepted_share:
             return "No row is accepted, so there is no promise to check."
-        return f"No row has an outcome in {certificate['target']!r}, so the promise is not checked."
+        target = certificate.provenance.target
+        return f"No row has an outcome in {target!r}, so the promise is not checked."
     overall = audit.promises[0]
     return (
-        f"The promise of {percent(certificate['target_accuracy'], 3)} accuracy: "
+        f"The promise of {percent(certificate.accuracy, 3)} accuracy: "
         f"{overall['status']} ({_accuracy(overall)} right), {_SAMPLES[audit.sample]}."
     )
 

@@ -4,9 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from demur.certified.certificate import Certificate
 from demur.reports import verdict
 from demur.reports.pages.axes import Axes
-from demur.reports.verdict import Certificate, percent
+from demur.reports.verdict import percent
 
 _MOST_CURVES = 30
 _SHOWN = [0.01, 0.05, 0.1]
@@ -15,23 +16,22 @@ _SHOWN = [0.01, 0.05, 0.1]
 def certify_section(
     certificate: Certificate, curve: pd.DataFrame, validity: pd.DataFrame
 ) -> dict[str, Any]:
-    share = certificate["accepted_share"]
-    unfamiliar = (
-        f"{certificate['unfamiliar']:,} hold-out row(s) were deferred as unfamiliar or unreadable."
-    )
+    tally = certificate.tally
+    share = tally.accepted_share
+    unfamiliar = f"{tally.unfamiliar:,} hold-out row(s) were deferred as unfamiliar or unreadable."
     return {
         "share": share,
         "automatic": percent(share),
         "deferred": percent(1 - share),
-        "target": percent(certificate["target_accuracy"], 3),
-        "method": certificate["method"],
+        "target": percent(certificate.accuracy, 3),
+        "method": certificate.provenance.method,
         "lead": verdict.lead(certificate),
         "curve": _curve(certificate, curve),
         "menu": verdict.menu_rows(certificate),
         "classes": verdict.class_rows(certificate),
         "context": [verdict.baseline(certificate), verdict.twin_accuracy(certificate), unfamiliar],
         "ranking": _ranking(certificate),
-        "left_behind": [["method", "why"], *certificate["left_behind"].items()],
+        "left_behind": [["method", "why"], *certificate.advice.left_behind.items()],
         "validity": _validity(validity),
         "contents": verdict.contents(certificate),
     }
@@ -39,7 +39,7 @@ def certify_section(
 
 def _curve(certificate: Certificate, curve: pd.DataFrame) -> dict[str, Any]:
     """The slider stops at each estimate and, apart from them, at the certified point."""
-    target = certificate["target_accuracy"]
+    target = certificate.accuracy
     axes = Axes("handed to a person", "accuracy among accepted", min([target, *curve["accuracy"]]))
 
     def stop(rejection: float, accuracy: float, text: str) -> dict[str, Any]:
@@ -51,10 +51,10 @@ def _curve(certificate: Certificate, curve: pd.DataFrame) -> dict[str, Any]:
         stop(*point, estimate) for point in zip(curve["rejection"], curve["accuracy"], strict=True)
     ]
     certified = None
-    if certificate["certified"]:
+    if certificate.certified:
         promised = "Certified: {} decided automatically, at least {} of them right."
-        certified = stop(1 - certificate["accepted_share"], target, promised)
-        certified["nudge"] = 8 if certificate["accepted_share"] > 0.1 else -8
+        certified = stop(1 - certificate.tally.accepted_share, target, promised)
+        certified["nudge"] = 8 if certificate.tally.accepted_share > 0.1 else -8
         stops = sorted([*stops, certified], key=lambda point: point["x"])
     return {
         "axes": axes,
@@ -77,7 +77,7 @@ def _ranking(certificate: Certificate) -> list[list[str]]:
             percent(row["accuracy"]),
             f"{row['augrc']:.4f}",
         ]
-        for row in certificate["ranking"]
+        for row in certificate.advice.ranking
     ]
 
 

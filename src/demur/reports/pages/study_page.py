@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from demur._core.files import read_frame, read_json
+from demur.certified.storage.archive import read_certificate
 from demur.config import Study
 from demur.reports import verdict
 from demur.reports.pages.analysis_sections import compare_section, select_section
@@ -36,7 +37,7 @@ def study_page(
     }
     columns, certify = table["columns"], None
     if study.certify:
-        certificate, publication = read_json(files["certificate"]), read_json(files["publication"])
+        certificate, publication = read_certificate(files["model"]), read_json(files["publication"])
         card["answers"].insert(0, verdict.headline(certificate))
         card["warnings"] = verdict.warnings(certificate) + verdict.withheld(
             certificate, publication
@@ -45,7 +46,7 @@ def study_page(
             certificate, read_frame(files["curve"]), read_frame(files["validity"])
         )
         certify["lead"] += verdict.succession(certificate, publication)
-        as_the_model_reads = {column["name"]: column for column in certificate["columns"]}
+        as_the_model_reads = {column["name"]: column for column in certificate.provenance.columns}
         columns = [as_the_model_reads.get(column["name"], column) for column in columns]
     card["answers"] = card["answers"] or [
         "No analysis is on: add compare, select or certify to the study."

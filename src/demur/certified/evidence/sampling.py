@@ -1,0 +1,149 @@
+"""How rows came to be in a table: which hang together, and which are a fair sample of all cases.
+
+Where that can be read in several ways, a claim must pass under each. That is an intersection-union
+test, and costs no error budget.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from demur._core.arrays import Bools, Floats, Hashes, Ints
+from demur.rejection.certificate import design_effect
+from demur.tables.records import Records, draws, numbered
+
+NATURAL, COPIES, EITHER = "natural", "copies", "auto"
+
+_TOO_MANY_FOR_COPIES = 15  # rows for each record
+_FEWEST_DISPUTES = 5
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to count rows."""
+
+    name: str
+    rows: Bools
+    groups: Ints | None = None
+    """Where the rows that it counts are not independent."""
+    is_by_case: bool = True
+    """Whether it counts cases one by one, as they would arrive."""
+
+    def count(self, rows: Bools, hits: Bools) -> tuple[int, int]:
+        return int((rows & self.rows).sum()), int((hits & self.rows).sum())
+
+    def effective(self, rows: Bools, hits: Bools) -> tuple[float, float]:
+        """The counts of independent rows that would tell as much."""
+        effect = 1.0
+        if self.groups is not None:
+            by_group = (np.bincount(self.groups, flags & self.rows) for flags in (rows, hits))
+            effect = design_effect(*by_group)
+        total, found = self.count(rows, hits)
+        return total / effect, found / effect
+
+
+@dataclass(frozen=True)
+class Sampling:
+    keys: Hashes
+    """Per row, a hash of its own that stays the same as the table grows or is reordered."""
+    units: Hashes
+    """Per row, the hash of its group, or else its key."""
+    records: Ints
+    is_original: Bools
+    """The row is the first of its twins."""
+    is_fair: Bools
+    has_groups: bool
+    repeats: str
+    seed: int
+
+    @classmethod
+    def of(cls, records: Records, traits: pd.DataFrame, repeats: str, seed: int) -> "Sampling":
+        """`traits` may hold each row's `group`, `id` and `sampled_share`, as in `Cases`."""
+
+        def named(role: str, otherwise: Hashes) -> Hashes:
+            return np.where(traits[role], traits[role], otherwise) if role in traits else otherwise
+
+        keys, codes = numbered(named("id", records.contents)), records.codes
+        if "id" in traits:
+            codes = pd.factorize(named("id", keys))[0]
+        elif repeats == EITHER and records.twins_by_chance and not _is_multiplied(codes):
+            repeats = NATURAL
+        is_fair = draws(keys, seed, "fair") < np.asarray(traits.get("sampled_share", 1.0))
+        originals = ~pd.Index(codes).duplicated()
+        units = named("group", keys)
+        return cls(keys, units, codes, originals, is_fair, "group" in traits, repeats, seed)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @property
+    def is_independent(self) -> bool:
+        """Whether the rows are plain draws from all cases."""
+        has_copies = self.repeats == EITHER and not self.is_original.all()
+        return bool(self.is_fair.all()) and not self.has_groups and not has_copies
+
+    def take(self, rows: Ints | Bools) -> "Sampling":
+        parts = vars(self).values()
+        taken: list[Any] = [part[rows] if isinstance(part, np.ndarray) else part for part in parts]
+        return Sampling(*taken)
+
+    def draws(self, purpose: str) -> Floats:
+        """A random number for each row, which the rows of a group share."""
+        return draws(self.units, self.seed, purpose)
+
+    def judged_by(self, y: Ints) -> "Sampling":
+        """Twins are natural where they are too many, or their classes differ too often, for copies.
+
+        `y` is negative for the rows whose class is unknown, or must not be looked at.
+        """
+        if self.repeats != EITHER or self.is_original.all() or _is_multiplied(self.records):
+            return self
+        are_many = len(self) >= _TOO_MANY_FOR_COPIES * self.is_original.sum()
+        is_natural = are_many or _disagree_like_noise(self.records[y >= 0], y[y >= 0])
+        return replace(self, repeats=NATURAL) if is_natural else self
+
+    def may_train(self, rows: Ints, tested: Ints) -> Ints:
+        """Those of `rows` that are no copy of an original among `tested`."""
+        if self.repeats == NATURAL:
+            return rows
+        if self.repeats == COPIES:
+            return rows[self.is_original[rows]]
+        return rows[~np.isin(self.records[rows], self.records[tested[self.is_original[tested]]])]
+
+    def readings(self) -> tuple[Reading, ...]:
+        """The last counts only independent rows."""
+        groups = pd.factorize(self.units)[0] if self.has_groups else None
+        originals = self.is_fair & self.is_original
+        readings = [] if self.repeats == COPIES else [Reading("all rows", self.is_fair, groups)]
+        if self.repeats == COPIES or (self.repeats == EITHER and (originals != self.is_fair).any()):
+            readings.append(Reading("distinct records", originals, groups))
+        if groups is not None:
+            rows = np.flatnonzero(readings[-1].rows)
+            rows = rows[np.argsort(draws(self.keys[rows], self.seed, "one of each"))]
+            one = np.zeros(len(self), bool)
+            one[rows[~pd.Index(groups[rows]).duplicated()]] = True
+            readings.append(Reading("one row of each group", one, is_by_case=False))
+        return tuple(readings)
+
+
+def _is_multiplied(records: Ints) -> bool:
+    """As when a whole export is there twice."""
+    sizes = np.unique(records, return_counts=True)[1]
+    return len(sizes) >= 10 and np.gcd.reduce(sizes) > 1
+
+
+def _disagree_like_noise(records: Ints, y: Ints) -> bool:
+    """Copies never disagree. Where they are mixed with natural twins, small sets of twins are
+    mostly copies, and so disagree less than large ones.
+    """
+    counts = pd.DataFrame({"record": records, "y": y}).value_counts(sort=False)
+    sizes, agreeing = (c.groupby(level="record").sum() for c in (counts, counts * (counts - 1)))
+    sizes, agreeing = sizes[sizes > 1], agreeing[sizes > 1]
+    disagreement, is_small = 1 - agreeing / (sizes * (sizes - 1)), sizes <= sizes.median()
+    if (disagreement[is_small] > 0).sum() < _FEWEST_DISPUTES:
+        return False
+    of_any_two = 1 - ((np.bincount(y) / len(y)) ** 2).sum()
+    least = np.fmax(disagreement[~is_small].mean() / 2, of_any_two / 10)
+    return bool(disagreement[is_small].mean() >= least)

@@ -1,0 +1,68 @@
+"""What a model did with the rows of the evidence, and what its one figure hides."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from demur._core.arrays import Bools, Floats
+from demur.certified.certificate import ClassName, Row, Tally
+from demur.certified.choosing.costs import CostMatrix
+from demur.certified.evidence.evidence import Evidence
+from demur.rejection.certificate import interval
+from demur.settings.certify import Promise
+
+
+def tally_of(
+    evidence: Evidence,
+    thresholds: Floats,
+    classes: Sequence[ClassName],
+    promise: Promise,
+    majority: int,
+    has_twin: Bools,
+) -> Tally:
+    accepted = evidence.accepted(thresholds)
+    readings = tuple(
+        {"reading": each.name, **_counts(each.rows, accepted, evidence.correct)}
+        for each in evidence.readings
+    )
+    reading = evidence.by_case(accepted)
+    spread = interval(*reading.effective(reading.rows, accepted), promise.confidence_level)
+    evidence = evidence.take(reading.rows)
+    accepted, has_twin = accepted[reading.rows], has_twin[reading.rows]
+    truth, prediction, correct = evidence.truth, evidence.prediction, evidence.correct
+    costs = promise.costs and CostMatrix.of(promise.costs, classes)
+    by_class = (
+        {
+            "class": name,
+            **_counts(truth == code, accepted, correct),
+            "answered": int((accepted & (prediction == code)).sum()),
+            "threshold": float(thresholds[code]) if np.isfinite(thresholds[code]) else None,
+        }
+        for code, name in enumerate(classes)
+    )
+    return Tally(
+        holdout_rows=len(evidence),
+        accepted=int(accepted.sum()),
+        errors=int((accepted & ~correct).sum()),
+        accepted_share=_share(accepted) or 0.0,
+        accepted_share_interval=spread if np.isfinite(thresholds).any() else (0.0, 0.0),
+        accepted_accuracy=_share(correct[accepted]),
+        overall_accuracy=_share(correct),
+        majority_class=classes[majority],
+        majority_accuracy=_share(truth == majority),
+        unfamiliar=int(np.isneginf(evidence.reliability).sum()),
+        classes=tuple(by_class),
+        with_twin=_counts(has_twin, accepted, correct),
+        without_twin=_counts(~has_twin, accepted, correct),
+        cost_per_case=costs.per_case(truth, prediction, accepted) if costs else None,
+        readings=readings,
+    )
+
+
+def _counts(rows: Bools, accepted: Bools, correct: Bools) -> Row:
+    counted = {"rows": rows, "accepted": rows & accepted, "right": rows & accepted & correct}
+    return {name: int(which.sum()) for name, which in counted.items()}
+
+
+def _share(flags: Bools) -> float | None:
+    return float(flags.mean()) if len(flags) else None

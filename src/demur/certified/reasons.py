@@ -1,0 +1,50 @@
+"""Why a row is deferred: a stable code, and its prose."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from demur._core.arrays import Bools, Ints
+
+PROSE = {
+    "": "",
+    "low_reliability": "low reliability",
+    "nothing_certified": "nothing certified",
+    "class_not_certified": "class not certified",
+    "no_given_answer": "no given answer",
+    "unreadable": "unreadable: {}",
+    "new_category": "unfamiliar: new category in {}",
+    "out_of_range": "unfamiliar: value far out of range in {}",
+    "missing_value": "unfamiliar: no value in {}, which always had one",
+    "like_unlabelled": "unfamiliar: like the past cases that had no class",
+}
+_CODES = np.array(list(PROSE), object)
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """Per row at most one. A later reason replaces an earlier one."""
+
+    positions: Ints
+    prose: np.ndarray
+
+    @classmethod
+    def none(cls, rows: int) -> "Reasons":
+        return cls(np.zeros(rows, np.int64), np.full(rows, "", object))
+
+    @property
+    def codes(self) -> np.ndarray:
+        return _CODES[self.positions]
+
+    @property
+    def given(self) -> Bools:
+        return self.positions > 0
+
+    def add(self, code: str, rows: Bools, details: Any = None) -> "Reasons":
+        """`details` fill the prose's gap, one for each of the rows."""
+        if not rows.any():
+            return self
+        prose = self.prose.copy()
+        prose[rows] = PROSE[code] if details is None else list(map(PROSE[code].format, details))
+        return Reasons(np.where(rows, list(PROSE).index(code), self.positions), prose)

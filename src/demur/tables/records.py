@@ -1,0 +1,121 @@
+"""Which rows are identical, by hashes that depend on their values alone.
+
+A row keeps its hash in any order of rows or columns, in any spelling, and as the table grows.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from demur._core.arrays import Floats, Hashes, Ints
+from demur._core.seeds import stream
+from demur.settings.table import FileSettings
+from demur.tables.frames import Layout
+from demur.tables.parsing.columns import Column
+from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.spelling import BLANKS, Distinct, fold
+from demur.tables.parsing.values import habits_of
+
+_KEPT_BITS = 36  # of a number, so that a spreadsheet's rounding changes no hash
+_AS_MANY = 0.8  # times the distinct records that shuffled columns would make
+
+
+@dataclass(frozen=True)
+class Records:
+    contents: Hashes
+    """Per row, of all columns but identifiers."""
+    codes: Ints
+    """Per row, a number that it shares with its twins."""
+    twins_by_chance: bool
+    """Whether the columns have so few values that independent rows would coincide as often."""
+
+    @classmethod
+    def of(
+        cls,
+        cells: pd.DataFrame,
+        schema: Schema,
+        settings: FileSettings | None = None,
+        ties: Iterable[np.ndarray] = (),
+    ) -> "Records":
+        """Rows that differ in one of the `ties`, such as their group or time, are no twins."""
+
+        def hashes(are_identifiers: bool) -> list[Hashes]:
+            return [
+                _column_hashes(column, cells.iloc[:, position], settings, habits)
+                for column, position in zip(schema.columns, positions, strict=True)
+                if position >= 0 and (column.kind == "identifier") == are_identifiers
+            ]
+
+        names = tuple(column.name for column in schema.columns)
+        habits, positions = habits_of(cells), Layout(names, len(names)).positions(cells)
+        parts = hashes(are_identifiers=False)
+        contents = _total(parts, len(cells))
+        parts += [salted(tie.astype(np.uint64), f"tie {n}") for n, tie in enumerate(ties)]
+        if _distinct(parts, len(cells)) < len(cells):
+            # Where no identifier recurs, they may have been given out after the rows were copied.
+            whole = parts + hashes(are_identifiers=True)
+            parts = whole if _distinct(whole, len(cells)) < len(cells) else parts
+        codes, distinct = pd.factorize(_total(parts, len(cells)))
+        if len(distinct) == len(cells):
+            return cls(contents, codes, False)
+        shuffled = [stream(int(part.max()), "shuffle").permutation(np.sort(part)) for part in parts]
+        return cls(contents, codes, len(distinct) >= _AS_MANY * _distinct(shuffled, len(cells)))
+
+    def keys(self, target: str) -> Hashes:
+        """By which rows that were used to predict `target` are known again in another table."""
+        return salted(numbered(self.contents), fold(target))
+
+
+def name_hashes(column: pd.Series) -> Hashes:
+    """Of the names of groups or cases, and 0 where there is none."""
+    distinct = Distinct.of(column)
+    names = np.array([fold(text) for text in distinct.texts.to_pylist()], object)
+    return np.where(np.isin(names, BLANKS), 0, pd.util.hash_array(names))[distinct.codes]
+
+
+def numbered(hashes: Hashes) -> Hashes:
+    """The first of equal hashes stays as it is, and each later one is mixed with its number."""
+    number = pd.Series(hashes).groupby(hashes, sort=False).cumcount().to_numpy(np.uint64)
+    return np.where(number > 0, pd.util.hash_array(hashes + pd.util.hash_array(number)), hashes)
+
+
+def salted(hashes: Hashes, salt: str) -> Hashes:
+    return pd.util.hash_array(hashes ^ pd.util.hash_array(np.array([salt], object)))
+
+
+def draws(hashes: Hashes, seed: int, purpose: str) -> Floats:
+    """A random number from 0 to 1 for each hash: the same again for the same seed and purpose."""
+    return (salted(hashes, f"{purpose} {seed}") >> np.uint64(11)) / 2.0**53
+
+
+def _column_hashes(
+    column: Column, cells: pd.Series, settings: FileSettings | None, habits: dict[str, str]
+) -> Hashes:
+    """An empty cell adds nothing, so that a column may get its first value later."""
+    if column.kind in ("number", "date"):
+        values = np.asarray(column.parse(cells, settings or FileSettings(), habits)[0])
+        is_empty, hashes = pd.isna(values), _number_hashes(values.astype(np.float64))
+    else:
+        distinct = Distinct.of(cells)
+        texts = distinct.plain.to_numpy(zero_copy_only=False)
+        hashes = pd.util.hash_array(texts, categorize=False)
+        if column.kind not in ("text", "identifier"):  # a constant 5 may become a number
+            numbers = pd.to_numeric(texts, errors="coerce").astype(np.float64)
+            hashes = np.where(np.isfinite(numbers), _number_hashes(numbers), hashes)
+        is_empty, hashes = np.isin(texts, BLANKS)[distinct.codes], hashes[distinct.codes]
+    return np.where(is_empty, 0, salted(hashes, fold(column.name)))
+
+
+def _number_hashes(numbers: Floats) -> Hashes:
+    mantissa, exponent = np.frexp(numbers + 0.0)
+    return pd.util.hash_array(np.ldexp(np.round(mantissa * 2**_KEPT_BITS), exponent - _KEPT_BITS))
+
+
+def _total(parts: list[Hashes], rows: int) -> Hashes:
+    return sum(parts, np.zeros(rows, np.uint64))
+
+
+def _distinct(parts: list[Hashes], rows: int) -> int:
+    return len(pd.unique(_total(parts, rows)))
