@@ -20,6 +20,7 @@ class LogHandlerSettings(LogHandlerSettingsBase):
 
 
 class LogHandler(LogHandlerBase):
+    settings: LogHandlerSettings
     writes_to_stream = has_filter = True  # it replaces the terminal's, and --quiet hides no cause
     writes_to_file = has_formatter = needs_rulegraph = False
 
