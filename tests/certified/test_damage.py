@@ -100,6 +100,8 @@ def test_a_classifiers_index_out_of_range_is_refused(file, tmp_path):
     [
         ("blend", "tree-sum.children", np.zeros_like),
         ("blend", "tree-sum.children", np.negative),
+        ("blend", "tree-sum.roots", lambda roots: roots[:-1]),
+        ("blend", "linear-inputs.slots", np.negative),
         ("sst", "c45-tree.children", lambda children: np.append(0, children[1:])),
         ("sst", "reference.points", lambda points: points * np.nan),
         ("mcss", "pseudo-fisher.rows", lambda rows: np.vstack([rows, rows])),

@@ -38,6 +38,10 @@ class LinearInputs:
     slots: tuple[Ints, ...]
     """Per category column, for (unseen, levels…, missing): its indicator, or 0 for none."""
 
+    def __post_init__(self) -> None:
+        if any(slots.min() < 0 for slots in self.slots):  # SciPy's product checks no bounds
+            raise ValueError("An indicator is not among the columns.")
+
     @classmethod
     def fit(cls, data: Encoded, most_levels: int) -> "LinearInputs":
         numbers, categories = np.flatnonzero(~data.categorical), np.flatnonzero(data.categorical)

@@ -72,13 +72,15 @@ class TreeSum:
 
     def __post_init__(self) -> None:
         ends = np.append(self.roots[1:], len(self.column))
-        if self.roots[0] != 0 or self.column.min() < LEAF or self.children.shape[1] != 2:
+        splits = self.column >= 0
+        is_binary = np.count_nonzero(self.column == LEAF) == splits.sum() + len(self.roots)
+        if self.roots[0] != 0 or not is_binary or self.column.min() < LEAF:
             raise ValueError("The nodes do not form trees.")
         # Each child comes after its parent in the same tree, so that every walk ends in a leaf.
         room = ends.repeat(ends - self.roots) - np.arange(len(self.column))
-        for steps in self.children.T:
-            if (((steps < 1) & (self.column != LEAF)) | (steps >= room)).any():
-                raise ValueError("The nodes do not form trees.")
+        left, right = self.children.T
+        if ((np.minimum(left, right) < splits) | (np.maximum(left, right) >= room)).any():
+            raise ValueError("The nodes do not form trees.")
         counts, classes = self.output_counts, self.output_classes
         if counts.min() < 0 or counts.sum() != len(classes):
             raise ValueError("The outputs are not those of these leaves.")
