@@ -30,7 +30,7 @@ from demur.certified.certification import Certification
 from demur.certified.choosing.race import run_race
 from demur.certified.scores import SCORES, assess, reliability
 from demur.settings.certify import Promise
-from demur.tables.dataset import load_cases
+from demur.tables.dataset import load_dataset
 
 TARGETS = {
     "birdstrikes": 0.97, "splice": 0.99, "repairs": 0.75, "credit-g": 0.85, "vehicle": 0.90,
@@ -53,7 +53,7 @@ ACCEPTED_ACCURACY = BinaryRisk(
 def one_split(name, folder, split):
     """Per tool: the test rows, those that it accepts, and the right ones among them."""
     settings, promise = settings_of(name, folder), Promise(accuracy=TARGETS[name])
-    cases = load_cases(settings)
+    cases = load_dataset(settings)
     order = np.random.default_rng(split).permutation(len(cases))
     test, past = cases.take(order[: len(cases) // 4]), cases.take(order[len(cases) // 4 :])
     work = Certification.of(past, settings, promise.holdout, promise.mondrian, split)

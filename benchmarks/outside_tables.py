@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from demur.settings.table import TableSettings
-from demur.tables.dataset import load_cases
+from demur.tables.dataset import load_dataset
 from demur.tables.parsing.schema import Schema
 
 BUNDLED = Path(__file__).parent.parent / "data"
@@ -38,5 +38,5 @@ def settings_of(name, folder):
 def load_table(name, folder):
     """The typed features, and the class codes."""
     settings = settings_of(name, folder)
-    cases = load_cases(settings)
+    cases = load_dataset(settings)
     return Schema.infer(cases.cells, settings).parse(cases.cells, settings).features, cases.labels.y

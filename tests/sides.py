@@ -3,13 +3,13 @@
 from demur.certified.certification import Certification
 from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
-from demur.tables.dataset import cases_of
+from demur.tables.dataset import dataset_of
 
 
 def division_of(table, seed=0, certify=None, **settings):
     settings = TableSettings(**{"target": "y"} | settings)
     promise = CertifySettings(**certify or {})
-    return Certification(cases_of(table.copy(), settings), settings, promise, seed).division
+    return Certification(dataset_of(table.copy(), settings), settings, promise, seed).division
 
 
 def holdout_of(X, y):

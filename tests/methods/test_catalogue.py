@@ -106,7 +106,6 @@ def test_editing_an_estimator_outdates_the_jobs_that_fit_it_and_no_others():
         for name, method in CATALOGUE.items()
         if method.estimator
     }
-    assert set(files.values()) <= code_of("race_candidates")
     assert not {files["c45"], files["mcss"]} & (code_of("fit_base") | code_of("score_ensembles"))
     nb, sst_nb, c45 = (method_checksum([CATALOGUE[name]]) for name in ("nb", "sst-nb", "c45"))
     assert nb == sst_nb != c45

@@ -4,9 +4,9 @@ import pytest
 
 from demur._core.files import read_json
 from demur.errors import InputError
-from demur.methods.prepare import load_prepared, load_prepared_cases, prepare
+from demur.methods.prepare import load_prepared, load_prepared_dataset, prepare
 from demur.settings.table import TableSettings
-from demur.tables.dataset import load_cases
+from demur.tables.dataset import load_dataset
 
 TABLE = """y;row;code;size;name;who;day
 a;1.234;1;0,5;Ann;p;2024-01-02
@@ -35,7 +35,7 @@ def test_prepared_files_give_back_the_cases_and_their_typed_values(settings, tmp
     kinds = ["number", "category", "ignored", "ignored", "group", "time"]
     assert [column["kind"] for column in table["columns"]] == kinds
 
-    stored, read = load_prepared_cases(*paths), load_cases(settings)
+    stored, read = load_prepared_dataset(*paths), load_dataset(settings)
     pd.testing.assert_frame_equal(stored.cells, read.cells)
     assert (stored.notices, stored.roles) == (read.notices, read.roles)
     assert (stored.rows.tolist(), stored.labels.times.tolist()) == ([0, 2], [1, 0])

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from demur.errors import InputError
 from demur.settings.table import TableSettings
-from demur.tables.dataset import load_cases
+from demur.tables.dataset import load_dataset
 from demur.tables.io.reading import iter_cells, read_cells
 from demur.tables.io.writing import decision_columns, write_decisions
 from demur.tables.parsing.spelling import escape_formula, unescape_formula
@@ -74,7 +74,7 @@ def test_training_on_decisions_leaves_demurs_columns_out(tmp_path, times):
     for _ in range(times):
         write_decisions([(cells, ADDED)], path)
         cells = read_cells(path)
-    cases = load_cases(TableSettings(data=str(path), target="y"))
+    cases = load_dataset(TableSettings(data=str(path), target="y"))
     assert list(cases.cells) == ["=name", "reason", "p_value"]
     assert cases.classes == ("=A", "b")
     assert "Columns that Demur wrote" in cases.notices[0]

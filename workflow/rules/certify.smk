@@ -1,5 +1,8 @@
 # From cases to a published model with its certificate.
 
+from demur.methods.catalogue import CATALOGUE
+from demur.methods.fingerprint import method_checksum
+
 
 rule race_candidates:
     input:
@@ -21,6 +24,7 @@ rule race_candidates:
         settings=from_study(lambda study: study.certify.for_race),
         seed=CONFIG.seed,
         code=code("race_candidates"),
+        methods=method_checksum(CATALOGUE.values()),
     script:
         "../scripts/race_candidates.py"
 

@@ -1,12 +1,12 @@
 from demur._core.files import read_frame, write_frame, write_json
 from demur.methods.compare.evaluation import Answers, evaluate, groups_of, settings_table
 from demur.methods.compare.lineup import methods_named
-from demur.methods.prepare import load_prepared_cases
+from demur.methods.prepare import load_prepared_dataset
 from demur.runner.jobs import job
 
 with job(snakemake):
     methods = methods_named(snakemake.params.methods)
-    cases = load_prepared_cases(snakemake.input.cases, snakemake.input.table)
+    cases = load_prepared_dataset(snakemake.input.cases, snakemake.input.table)
     answers = {}
     for method, path in zip(methods, snakemake.input.scores, strict=True):
         scores = read_frame(path)

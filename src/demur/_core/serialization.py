@@ -19,7 +19,7 @@ _NAMES: dict[type, str] = {}
 _AXES: dict[type, dict[str, str]] = {}
 
 
-class NotPlainError(TypeError):
+class NotStorableError(TypeError):
     """A model of a class that is not `@stored` was to be stored."""
 
 
@@ -63,7 +63,7 @@ def serialize(value: Any, number_of: Callable[[np.ndarray], int]) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     if is_dataclass(value):
-        raise NotPlainError(f"a {type(value).__name__} cannot be stored")
+        raise NotStorableError(f"a {type(value).__name__} cannot be stored")
     raise ValueError(f"a model file cannot hold {reprlib.repr(value)}")
 
 

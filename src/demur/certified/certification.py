@@ -26,13 +26,14 @@ from demur.certified.familiarity import Familiarity
 from demur.certified.model import CertifiedModel, Judgement, Predictor
 from demur.certified.monitoring.drift import Profile
 from demur.certified.propensity import Propensity
-from demur.certified.scores import CALIBRATED, Calibration, Output
+from demur.certified.scores import CALIBRATED, Calibration
 from demur.classifiers.neighbours.search import Reference
 from demur.classifiers.prtools.pfsvc import PseudoFisher
+from demur.methods.catalogue import Output
 from demur.progress import log
 from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
-from demur.tables.dataset import Cases
+from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.frames import Layout
 from demur.tables.preprocessor import Preprocessor
@@ -43,7 +44,7 @@ from demur.tables.records import Records
 class Certification:
     """Past cases and their division. Only `certify` reads the hold-out's classes."""
 
-    cases: Cases
+    cases: Dataset
     table: TableSettings
     settings: CertifySettings
     seed: int

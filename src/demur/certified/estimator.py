@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from demur._core.arrays import Ints
 from demur._core.files import PathLike
 from demur._core.seeds import seed_from
-from demur._core.serialization import NotPlainError
+from demur._core.serialization import NotStorableError
 from demur.certified.certification import Certification
 from demur.certified.choosing.costs import CostMatrix
 from demur.certified.choosing.race import run_race
@@ -24,7 +24,7 @@ from demur.classifiers.base import TableEstimator
 from demur.errors import InputError
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
-from demur.tables.dataset import Cases, group_codes, own_columns, time_ranks
+from demur.tables.dataset import Dataset, group_codes, own_columns, time_ranks
 from demur.tables.frames import Layout
 from demur.tables.parsing.spelling import find_column
 
@@ -114,7 +114,7 @@ class CertifiedClassifier(TableEstimator):
         classes = self.classes_.tolist()
         own = own_columns(list(cells), classes, reading.given, notices)
         roles = dict.fromkeys(cells, "feature") | own
-        cases = Cases.of(cells, labels, classes, roles, names, notices)
+        cases = Dataset.of(cells, labels, classes, roles, names, notices)
         work = Certification(cases, reading, settings, seed_from(self.random_state), layout)
         for notice in filter(None, [*notices, work.division.shortfall(settings)]):
             warnings.warn(notice, stacklevel=2)
@@ -140,7 +140,7 @@ class CertifiedClassifier(TableEstimator):
         check_is_fitted(self)
         try:
             write_archive(path, self.model_)
-        except NotPlainError:
+        except NotStorableError:
             raise InputError(
                 f"Cannot save a model over {self.estimator!r}: a model file holds plain data and "
                 "no code, so only Demur's own estimators fit in it. Use one of those, or a "

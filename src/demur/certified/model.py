@@ -14,7 +14,8 @@ from demur.certified.evidence.sampling import Sampling
 from demur.certified.familiarity import Familiarity
 from demur.certified.monitoring.drift import Profile
 from demur.certified.reasons import Reasons
-from demur.certified.scores import Calibration, Output, Ranker, assess
+from demur.certified.scores import Calibration, Ranker, assess
+from demur.methods.catalogue import Output
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
 from demur.tables.encoding.encoded import Encoded

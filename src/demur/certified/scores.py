@@ -1,13 +1,13 @@
 """From a model's assessment to its answer, and the one number that is held against a threshold."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
+from demur.methods.catalogue import Output
 from demur.rejection.assessment import Assessment
 from demur.tables.encoding.encoded import Encoded
 
@@ -19,18 +19,7 @@ SCORES = {"credibility": _TIE_BREAK, "margin": 0.5, "confidence": 1 - _TIE_BREAK
 BY_COST = "expected cost"
 
 
-class Output(StrEnum):
-    """What the `p_values` of a model's assessment are."""
-
-    PROBABILITIES = "probabilities"
-    VETTING = "vetting"
-    """Probabilities, beside an answer that they may not change."""
-    P_VALUES = "p-values"
-    CORRECTNESS = "correctness"
-    """MCT's p-values for the answer's being correct and incorrect."""
-
-
-CALIBRATED = (Output.PROBABILITIES, Output.VETTING)
+CALIBRATED = (Output.PROBABILITIES, Output.VERIFIER)
 
 
 def assess(model: Any, data: Encoded) -> Assessment:
@@ -61,7 +50,7 @@ class Ranker:
         expected = np.zeros(beliefs.shape)
         for belief, costs in zip(beliefs.T, self.costs, strict=True):
             expected += belief[:, None] * costs
-        is_fixed = self.output in (Output.VETTING, Output.CORRECTNESS)
+        is_fixed = self.output in (Output.VERIFIER, Output.CORRECTNESS)
         prediction = said.prediction if is_fixed else np.argmin(expected, axis=1)
         cheapness = 1 - expected[np.arange(len(prediction)), prediction] / (self.costs.max() or 1)
         return prediction, (1 - _TIE_BREAK) * cheapness + _TIE_BREAK * said.credibility

@@ -11,7 +11,7 @@ from demur.certified.choosing.curves import accuracy_curve, validity
 from demur.certified.choosing.race import run_race
 from demur.certified.storage.archive import read_archive, write_archive
 from demur.certified.storage.attempts import history
-from demur.methods.prepare import load_prepared_cases
+from demur.methods.prepare import load_prepared_dataset
 from demur.progress import log
 from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
@@ -20,7 +20,7 @@ from demur.settings.table import TableSettings
 def load_certification(
     cases_path: PathLike, table_path: PathLike, settings: Mapping[str, Any], seed: int
 ) -> Certification:
-    cases, table = load_prepared_cases(cases_path, table_path), read_json(table_path)["settings"]
+    cases, table = load_prepared_dataset(cases_path, table_path), read_json(table_path)["settings"]
     return Certification(cases, TableSettings(**table), CertifySettings(**settings), seed)
 
 

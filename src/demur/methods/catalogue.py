@@ -6,7 +6,7 @@ validation load no estimator, and editing one puts only its own results out of d
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from math import inf
 from typing import Any, Literal
 
@@ -22,8 +22,19 @@ class Kind(Enum):
     """P-values without a base."""
     MCT = auto()
     SST = auto()
-    VETTING = auto()
+    VERIFIER = auto()
     """The given answer, judged by its member."""
+
+
+class Output(StrEnum):
+    """What the numbers beside a method's answer are."""
+
+    PROBABILITIES = "probabilities"
+    VERIFIER = "verifier"
+    """Probabilities, beside an answer that they may not change."""
+    P_VALUES = "p-values"
+    CORRECTNESS = "correctness"
+    """MCT's p-values for the answer's being correct and incorrect."""
 
 
 @dataclass(frozen=True)
@@ -73,13 +84,12 @@ class Method:
         return self.kind in (Kind.MCT, Kind.SST)
 
     @property
-    def output(self) -> str:
-        """What the numbers beside its answer are: a value of `certified.scores.Output`."""
+    def output(self) -> Output:
         if self.kind == Kind.MCT:
-            return "correctness"
+            return Output.CORRECTNESS
         if self.kind in (Kind.SST, Kind.TRANSDUCTIVE):
-            return "p-values"
-        return "vetting" if self.needs_given else "probabilities"
+            return Output.P_VALUES
+        return Output.VERIFIER if self.needs_given else Output.PROBABILITIES
 
     @property
     def modules(self) -> set[str]:
@@ -204,7 +214,7 @@ _ENTRIES = (
     ),
     Method(
         "vet-given",
-        kind=Kind.VETTING,
+        kind=Kind.VERIFIER,
         members=(_BLEND,),
         analyses=("certify",),
         needs_given=True,

@@ -25,7 +25,7 @@ from demur._core.arrays import Ints
 from demur._core.files import PathLike, read_json, write_frame, write_json
 from demur.errors import InputError, listed
 from demur.settings.table import TableSettings
-from demur.tables.dataset import Cases, load_cases
+from demur.tables.dataset import Dataset, load_dataset
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.tables.given import Given
@@ -62,7 +62,7 @@ class Prepared:
         return self.table.encoded(self.table.take(train).preprocessor())
 
 
-def checked_schema(cases: Cases, settings: TableSettings) -> Schema:
+def checked_schema(cases: Dataset, settings: TableSettings) -> Schema:
     """The schema of all cases, or an `InputError` if it leaves nothing to learn from."""
     schema = Schema.infer(cases.cells, settings)
     if not schema.features:
@@ -76,7 +76,7 @@ def checked_schema(cases: Cases, settings: TableSettings) -> Schema:
 
 
 def prepare(settings: TableSettings, cases_path: PathLike, table_path: PathLike) -> None:
-    cases = load_cases(settings)
+    cases = load_dataset(settings)
     kinds = {c.name: (c.kind, c.reason) for c in checked_schema(cases, settings).columns}
     columns = [
         (name, *kinds.get(name, (role, _ROLE_REASONS.get(role))))
@@ -97,8 +97,8 @@ def prepare(settings: TableSettings, cases_path: PathLike, table_path: PathLike)
     write_json(table_path, table)
 
 
-def load_prepared_cases(cases_path: PathLike, table_path: PathLike) -> Cases:
-    """The cases as `load_cases` gave them, for an analysis that types its training rows alone."""
+def load_prepared_dataset(cases_path: PathLike, table_path: PathLike) -> Dataset:
+    """The cases as `load_dataset` gave them, for an analysis that types its training rows alone."""
     cells, table = pd.read_parquet(cases_path), read_json(table_path)
     own = pd.DataFrame({name: cells.pop(name) for name in list(cells) if not name.isdecimal()})
     roles, rows = json.loads(cells.attrs.pop("roles")), table["rows"]
@@ -108,13 +108,13 @@ def load_prepared_cases(cases_path: PathLike, table_path: PathLike) -> Cases:
     labels = Labels(n_classes=len(classes), **known)
     unlabelled = cells[rows:].reset_index(drop=True)
     notices = tuple(table["notices"])
-    return Cases(
+    return Dataset(
         cells[:rows], labels, own, classes, unlabelled, table["unlabelled_rows"], notices, roles
     )
 
 
 def load_prepared(cases_path: PathLike, table_path: PathLike) -> Prepared:
-    cases = load_prepared_cases(cases_path, table_path)
+    cases = load_prepared_dataset(cases_path, table_path)
     settings = TableSettings(**read_json(table_path)["settings"])
     table = Features.parse(cases.cells, cases.classes, settings)
     labels = replace(cases.labels, names=_as_typed(cases.classes))
@@ -127,7 +127,7 @@ def _as_typed(classes: tuple[str, ...]) -> np.ndarray:
     return np.array(classes, np.int64 if are_whole else object)
 
 
-def _stored(cases: Cases) -> pd.DataFrame:
+def _stored(cases: Dataset) -> pd.DataFrame:
     both = pd.concat([cases.cells, cases.unlabelled], ignore_index=True)
     cells = {
         str(position): as_text(column) if column.dtype == object else column

@@ -92,7 +92,7 @@ def _check_study(study: Study, seed: int) -> None:
     from demur.certified.choosing.costs import CostMatrix
     from demur.certified.evidence.holdout import Division
     from demur.methods.prepare import checked_schema
-    from demur.tables.dataset import load_cases
+    from demur.tables.dataset import load_dataset
 
     if study.compare:
         check_plugins(study.compare)
@@ -103,7 +103,7 @@ def _check_study(study: Study, seed: int) -> None:
             raise InputError(f"There is no file {file!r} to score.")
     if study.synthetic:
         return
-    cases = load_cases(study)
+    cases = load_dataset(study)
     schema = checked_schema(cases, study)
     for notice in cases.notices:
         log.info("%s: %s", study.name, notice)

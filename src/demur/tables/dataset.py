@@ -18,7 +18,7 @@ from demur.tables.io.writing import added_columns
 from demur.tables.parsing.classes import find_classes, match_classes
 from demur.tables.parsing.kinds import Inference
 from demur.tables.parsing.schema import KIND_SETTINGS, Schema
-from demur.tables.parsing.spelling import MISSING, Distinct, find_column, fold
+from demur.tables.parsing.spelling import MISSING, find_column
 from demur.tables.parsing.values import habits_of
 from demur.tables.records import Records, name_hashes
 
@@ -27,7 +27,7 @@ _TIES = ("group", "time", "id")
 
 
 @dataclass(frozen=True)
-class Cases:
+class Dataset:
     cells: pd.DataFrame
     """The candidate feature columns, not yet typed, of the rows that have a class."""
     labels: Labels
@@ -51,7 +51,7 @@ class Cases:
         roles: dict[str, str],
         names: Mapping[str, pd.Series],
         notices: list[str],
-    ) -> "Cases":
+    ) -> "Dataset":
         """`labels.y` is negative where a row has no class. `names` holds any `group` and `id`."""
         hashes = {role: name_hashes(column) for role, column in names.items()}
         traits = pd.DataFrame({"row": np.arange(len(cells)), "sampled_share": 1.0, **hashes})
@@ -92,17 +92,17 @@ class Cases:
         ties = [tie for tie in (self.labels.groups, self.labels.times) if tie is not None]
         return Records.of(self.cells, schema, settings, ties)
 
-    def take(self, rows: Ints | Bools | slice) -> "Cases":
+    def take(self, rows: Ints | Bools | slice) -> "Dataset":
         cells, traits = (t.iloc[rows].reset_index(drop=True) for t in (self.cells, self.traits))
         return replace(self, cells=cells, labels=self.labels.take(rows), traits=traits)
 
 
-def load_cases(settings: TableSettings) -> Cases:
+def load_dataset(settings: TableSettings) -> Dataset:
     expected = [name for _, name in _named_columns(settings)]
-    return cases_of(read_cells(settings.data, settings, expected), settings)
+    return dataset_of(read_cells(settings.data, settings, expected), settings)
 
 
-def cases_of(cells: pd.DataFrame, settings: TableSettings) -> Cases:
+def dataset_of(cells: pd.DataFrame, settings: TableSettings) -> Dataset:
     """The cases of a table that is already read."""
     cells = cells.rename(columns=str)
     cells.attrs["habits"] = habits_of(cells)
@@ -116,7 +116,7 @@ def cases_of(cells: pd.DataFrame, settings: TableSettings) -> Cases:
     ties = {key: cells[real[name]] for key, name in _named_columns(settings) if key in _TIES}
     groups = group_codes(ties["group"]) if settings.group else None
     times = time_ranks(ties.pop("time"), y >= 0, settings) if settings.time else None
-    cases = Cases.of(cells, Labels(y, len(classes), groups, times), classes, roles, ties, notices)
+    cases = Dataset.of(cells, Labels(y, len(classes), groups, times), classes, roles, ties, notices)
     _check_two_classes(target, [classes[code] for code in np.unique(cases.labels.y)], notices)
     return cases
 
@@ -175,10 +175,8 @@ def _check_two_classes(target: str, classes: list[str], notices: list[str]) -> N
 
 def group_codes(column: pd.Series) -> Ints:
     """Numbered by first appearance. A row without a group is a group of its own."""
-    distinct = Distinct.of(column)
-    keys = np.array([fold(text) for text in distinct.texts.to_pylist()], object)
-    codes = pd.factorize(keys)[0][distinct.codes]
-    alone = np.isin(keys, ["", "?"])[distinct.codes]
+    hashes = name_hashes(column)
+    codes, alone = pd.factorize(hashes)[0], hashes == 0
     return pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]
 
 

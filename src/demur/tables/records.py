@@ -99,7 +99,7 @@ def _column_hashes(
         is_empty, hashes = pd.isna(values), _number_hashes(values.astype(np.float64))
     else:
         distinct = Distinct.of(cells)
-        texts = distinct.plain.to_numpy(zero_copy_only=False)
+        texts = distinct.normalised.to_numpy(zero_copy_only=False)
         hashes = pd.util.hash_array(texts, categorize=False)
         if column.kind not in ("text", "identifier"):  # a constant 5 may become a number
             numbers = pd.to_numeric(texts, errors="coerce").astype(np.float64)

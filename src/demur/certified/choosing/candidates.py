@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import demur.selection.mcss  # noqa: F401 (no stored class leads `code_checksum` to its search)
 from demur._core.threads import thread_map
-from demur.certified.vetting import VettingClassifier
+from demur.certified.verifier import VerifierClassifier
 from demur.classifiers.base import TableEstimator
 from demur.classifiers.blend import Blend
 from demur.classifiers.foreign import learn_probabilities, seeded
 from demur.methods.building import build
-from demur.methods.catalogue import CATALOGUE, Kind, Method
+from demur.methods.catalogue import CATALOGUE, Kind, Method, Output
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.base import AssessingClassifier
@@ -86,8 +85,8 @@ class Candidates:
     def _unfitted(self, method: Method) -> Any:
         if self.estimator is not None:
             return self.estimator
-        if method.output == "vetting":
-            return VettingClassifier(*map(build, method.members))
+        if method.output == Output.VERIFIER:
+            return VerifierClassifier(*map(build, method.members))
         return build(method, self.mondrian)
 
 

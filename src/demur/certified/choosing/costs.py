@@ -10,7 +10,7 @@ import numpy as np
 from demur._core.arrays import Bools, Floats, Ints
 from demur.errors import InputError, did_you_mean
 from demur.settings.certify import Costs
-from demur.tables.parsing.spelling import fold
+from demur.tables.parsing.labels import Levels
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,14 @@ class CostMatrix:
     @classmethod
     def of(cls, costs: Costs, classes: Sequence[object]) -> "CostMatrix":
         names = [str(name) for name in classes]
-        codes = {fold(name): code for code, name in enumerate(names)}
+        levels = Levels(names)
 
         def code_of(name: str) -> int:
-            if fold(name) not in codes:
+            if (code := levels.code(name)) < 0:
                 raise InputError(
                     f"The costs name {name!r}, which is no class.{did_you_mean(name, names)}"
                 )
-            return codes[fold(name)]
+            return code
 
         answers = costs.error * (1 - np.eye(len(names)))
         for truth, by_answer in costs.errors.items():

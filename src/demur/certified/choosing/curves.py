@@ -8,7 +8,8 @@ import pandas as pd
 from demur._core.arrays import Bools
 from demur.certified.choosing.plan import Plan
 from demur.certified.choosing.race import Race
-from demur.certified.scores import CALIBRATED, Calibration, Output
+from demur.certified.scores import CALIBRATED, Calibration
+from demur.methods.catalogue import Output
 from demur.rejection.planning import Curve
 from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
 from demur.typicalness.mct import CORRECT, INCORRECT

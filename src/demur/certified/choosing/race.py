@@ -139,7 +139,7 @@ class _CrossValidation:
         labels = self.training.labels.take(tested)
         folds = np.repeat(np.arange(len(self.splits)), [len(test) for _, test in self.splits])
         familiar = np.concatenate([self._familiar(fold) for fold in range(len(self.splits))])
-        outputs = {name: self.candidates.methods[name].output for name in finalists}
+        outputs = {name: self.candidates.methods[name].output.value for name in finalists}
         return Race(
             labels.y,
             labels.n_classes,

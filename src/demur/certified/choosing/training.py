@@ -8,7 +8,7 @@ import numpy as np
 from demur._core.arrays import Ints
 from demur.certified.evidence.sampling import NATURAL, Sampling
 from demur.errors import InputError
-from demur.tables.dataset import Cases
+from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split, make_splits
 from demur.tables.frames import Layout
@@ -32,7 +32,7 @@ class Training:
 
     @classmethod
     def of(
-        cls, cases: Cases, rows: Ints, sampling: Sampling, settings: Any, caller: Layout | None
+        cls, cases: Dataset, rows: Ints, sampling: Sampling, settings: Any, caller: Layout | None
     ) -> "Training":
         cells, labels = cases.cells.iloc[rows], cases.labels.take(rows)
         sampling, classes = sampling.take(rows), list(map(str, cases.classes))

@@ -9,7 +9,7 @@ from demur._core.arrays import Bools, Ints
 from demur.certified.evidence.sampling import COPIES, NATURAL, Sampling
 from demur.rejection.certificate import least_rows
 from demur.settings.certify import Promise
-from demur.tables.dataset import Cases
+from demur.tables.dataset import Dataset
 from demur.tables.records import Records
 
 
@@ -23,7 +23,7 @@ class Division:
     is_by_time: bool
 
     @classmethod
-    def of(cls, cases: Cases, records: Records, promise: Promise, seed: int) -> "Division":
+    def of(cls, cases: Dataset, records: Records, promise: Promise, seed: int) -> "Division":
         """Without times, each row or group is placed by its own hash, and so keeps its side as
         the table grows.
         """

@@ -60,7 +60,7 @@ class Sampling:
 
     @classmethod
     def of(cls, records: Records, traits: pd.DataFrame, repeats: str, seed: int) -> "Sampling":
-        """`traits` may hold each row's `group`, `id` and `sampled_share`, as in `Cases`."""
+        """`traits` may hold each row's `group`, `id` and `sampled_share`, as in `Dataset`."""
 
         def named(role: str, otherwise: Hashes) -> Hashes:
             return np.where(traits[role], traits[role], otherwise) if role in traits else otherwise

@@ -10,7 +10,7 @@ from demur.certified.monitoring.audit import BROKEN, verdicts
 from demur.certified.storage.archive import read_model
 from demur.certified.storage.attempts import rows_of
 from demur.errors import InputError
-from demur.methods.prepare import load_prepared_cases
+from demur.methods.prepare import load_prepared_dataset
 from demur.settings.table import TableSettings
 from demur.tables.parsing.classes import match_classes
 
@@ -22,7 +22,7 @@ def check_on_unseen_rows(
 
     Where the ledger lacks the model's own table, `unseen` is None and all cases are judged.
     """
-    cases = load_prepared_cases(cases_path, table_path)
+    cases = load_prepared_dataset(cases_path, table_path)
     settings = TableSettings(**read_json(table_path)["settings"])
     try:
         model = read_model(model_path)

@@ -12,7 +12,7 @@ import numpy as np
 
 from demur import __version__
 from demur._core.files import PathLike, replacing
-from demur._core.serialization import NotPlainError, UnknownPartError, deserialize, serialize
+from demur._core.serialization import NotStorableError, UnknownPartError, deserialize, serialize
 from demur.certified.certificate import Certificate
 from demur.certified.storage.migrations import FORMAT_VERSION, migrated
 from demur.errors import InputError
@@ -44,7 +44,7 @@ def write_archive(path: PathLike, content: Any) -> None:
                 "Choose a method that keeps less, such as 'boosting' or 'logistic'"
             )
         _built(json.loads(text)["content"], arrays.__getitem__)
-    except (NotPlainError, MemoryError):
+    except (NotStorableError, MemoryError):
         raise
     except Exception as error:
         raise InputError(f"Cannot save {str(path)!r}: {str(error).rstrip('.')}.") from error

@@ -1,20 +1,17 @@
 """Importing this registers every class that a model file may hold."""
 
 # ruff: noqa: F401
+from importlib import import_module
+
 import demur.certified.model
 import demur.certified.propensity
-import demur.certified.vetting
+import demur.certified.verifier
 import demur.classifiers.blend
-import demur.classifiers.c45.classifier
-import demur.classifiers.logistic
-import demur.classifiers.naive_bayes
-import demur.classifiers.neighbours.classifier
-import demur.classifiers.prtools.lmnc
-import demur.classifiers.prtools.pfsvc
-import demur.classifiers.prtools.qdc
-import demur.classifiers.trees.boosting
-import demur.classifiers.trees.forest
-import demur.selection.members
 import demur.selection.system
 import demur.typicalness.mct
 import demur.typicalness.sst
+from demur.methods.catalogue import CATALOGUE
+
+for method in CATALOGUE.values():
+    for module in method.modules:
+        import_module(module)

@@ -8,20 +8,23 @@ from typing import Any
 
 FORMAT_VERSION = 2
 
-Plain = dict[str, Any]
+Document = dict[str, Any]
 
 
-def migrated(content: Plain, version: int) -> Plain:
+def migrated(content: Document, version: int) -> Document:
     for step in _STEPS[version - 1 :]:
         content = step(content)
     return content
 
 
-def _from_format_1(content: Plain) -> Plain:
+def _from_format_1(content: Document) -> Document:
     model = dict(content["fields"])
     reading = dict(model.pop("intake")["fields"])
     model |= {name: reading.pop(name) for name in ("familiarity", "trained")}
     model["preprocessor"] = _of_kind("preprocessor", reading)
+    if model["classifier"]["kind"] == "vetted":
+        model["classifier"] = _of_kind("verifier", model["classifier"]["fields"])
+        model["ranker"] = _of_kind("ranker", model["ranker"]["fields"] | {"output": "verifier"})
     old = model["certificate"]["dict"]
     model["certificate"] = _certificate_from_format_1(old)
     profile = model.pop("profile")
@@ -30,11 +33,11 @@ def _from_format_1(content: Plain) -> Plain:
     return _of_kind(content["kind"], model | {"propensity": None})
 
 
-def _certificate_from_format_1(old: Plain) -> Plain:
-    def part(kind: str, names: str) -> Plain:
+def _certificate_from_format_1(old: Document) -> Document:
+    def part(kind: str, names: str) -> Document:
         return _of_kind(kind, {name: old[name] for name in names.split()})
 
-    def finding(answer: int | None, threshold: float | None, rows: int, errors: int) -> Plain:
+    def finding(answer: int | None, threshold: float | None, rows: int, errors: int) -> Document:
         claim = _of_kind("claim", {"accuracy": old["target_accuracy"], "answer": answer})
         counts = {"rows": rows, "errors": errors}
         return _of_kind("finding", {"claim": claim, "threshold": threshold, **counts})
@@ -70,7 +73,7 @@ def _certificate_from_format_1(old: Plain) -> Plain:
     return _of_kind("certificate", parts)
 
 
-def _of_kind(kind: str, fields: Plain) -> Plain:
+def _of_kind(kind: str, fields: Document) -> Document:
     return {"kind": kind, "fields": fields}
 
 

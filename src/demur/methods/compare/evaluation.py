@@ -20,7 +20,7 @@ from demur.rejection.sweeps import (
     sweep,
 )
 from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
-from demur.tables.dataset import Cases
+from demur.tables.dataset import Dataset
 
 _BINS = 10
 _MOST_CELLS_OF_A_FULL_SWEEP = 100_000
@@ -80,7 +80,7 @@ def evaluate(answers: Mapping[str, Answers], groups: Ints | None) -> Artefacts:
     }
 
 
-def groups_of(scores: pd.DataFrame, cases: Cases) -> Ints | None:
+def groups_of(scores: pd.DataFrame, cases: Dataset) -> Ints | None:
     groups = cases.labels.groups
     return None if groups is None else groups[pd.Index(cases.rows).get_indexer(scores["row"])]
 

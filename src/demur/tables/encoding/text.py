@@ -33,12 +33,12 @@ class Topics:
     @classmethod
     def fit(cls, column: pd.Series, fewest_rows: int = 1) -> "Topics":
         distinct = Distinct.of(column)
-        texts = distinct.plain.unique().sort()
+        texts = distinct.normalised.unique().sort()
         texts = texts.take(np.arange(0, len(texts), len(texts) // MOST_TEXTS + 1))
         uses, words = _words(texts)
         ranked = _recurring(words, np.bincount(uses.indices, minlength=len(words)))
         if ranked and fewest_rows > 1:
-            places = pc.index_in(distinct.plain, texts).fill_null(len(texts)).to_numpy()
+            places = pc.index_in(distinct.normalised, texts).fill_null(len(texts)).to_numpy()
             rows = np.bincount(places, distinct.counts, len(texts) + 1)[:-1]
             has = uses @ _spelling(words, {fragment: n for n, fragment in enumerate(ranked)}) > 0
             ranked = list(compress(ranked, rows @ has >= fewest_rows))
@@ -54,7 +54,7 @@ class Topics:
 
     def encode(self, column: pd.Series) -> Floats:
         distinct = Distinct.of(column)
-        uses, words = _words(distinct.plain)
+        uses, words = _words(distinct.normalised)
         sums = uses @ (_spelling(words, self._positions) @ self.vectors.astype(np.float64))
         lengths = np.sqrt((sums**2).sum(axis=1, keepdims=True))
         return (sums / np.where(lengths > 0, lengths, 1))[distinct.codes]

@@ -29,7 +29,7 @@ def find_classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tu
     distinct = Distinct.of(column)
     filled = ~distinct.gaps
     count, rows = filled.sum(), distinct.counts[filled].sum()
-    numbers = number_readings(distinct.plain.filter(filled)[:10_000])[0].under(".")
+    numbers = number_readings(distinct.normalised.filter(filled)[:10_000])[0].under(".")
     are_numbers = count > 1 and not np.isnan(numbers).any()
     most_levels = 20 if (numbers % 1 > 0).any() else 50
     if are_numbers and count > most_levels and not is_declared:

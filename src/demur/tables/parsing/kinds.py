@@ -89,16 +89,17 @@ class Inference:
             return "number", "durations"
         if is_declared:
             return "category", "as declared"
-        if not matches(self._probe.plain, r"[-\d]").any():
+        if not matches(self._probe.normalised, r"[-\d]").any():
             return self._kind_of_words()
         if self._holds_dates():
             return "date", "dates"
         if not self._holds_numbers():
             is_mixed = (
-                matches(self._probe.plain, r"^[-+]?[\d.,]+$").sum() > len(self._probe.texts) / 2
+                matches(self._probe.normalised, r"^[-+]?[\d.,]+$").sum()
+                > len(self._probe.texts) / 2
             )
             return self._kind_of_words("numbers mixed with words" if is_mixed else "")
-        if matches(distinct.plain, r"^(0\d+|\d{16,})$").any() and self._is_whole(self.numbers):
+        if matches(distinct.normalised, r"^(0\d+|\d{16,})$").any() and self._is_whole(self.numbers):
             return self._kind_of_words("codes made of digits")
         return self._kind_of_numbers(self.numbers.values)
 
@@ -124,7 +125,7 @@ class Inference:
 
     @cached_property
     def _blanks(self) -> Bools:
-        return matches(self._distinct.plain, r"^\??$")
+        return matches(self._distinct.normalised, r"^\??$")
 
     @property
     def _is_uniform(self) -> bool:
@@ -137,19 +138,21 @@ class Inference:
         return Distinct.of(self.cells.iloc[filled[:: max(1, len(filled) // 200)]])
 
     def _holds_dates(self) -> bool:
-        readable = date_readings(self._probe.plain, self.settings.date_order == "ymd").readable
-        is_number = matches(self._probe.plain, r"^\d+$")
+        readable = date_readings(self._probe.normalised, self.settings.date_order == "ymd").readable
+        is_number = matches(self._probe.normalised, r"^\d+$")
         if not (readable & ~is_number).any():
             return False
-        if matches(self._probe.plain, DURATION).all():  # times of day, unless one is past 24:00
+        if matches(
+            self._probe.normalised, DURATION
+        ).all():  # times of day, unless one is past 24:00
             return not (self.dates.unreadable & ~self.numbers.unreadable).any()
         return self._few_strays(self.dates)
 
     def _holds_numbers(self) -> bool:
-        if not number_readings(self._probe.plain)[0].readable.any():
+        if not number_readings(self._probe.normalised)[0].readable.any():
             return False
         distinct, numbers = self._distinct, self.numbers
-        failed = matches(distinct.plain, _FAILED_NUMBER)[distinct.codes]
+        failed = matches(distinct.normalised, _FAILED_NUMBER)[distinct.codes]
         if not (numbers.unreadable & ~failed).any():
             return True
         # Among a few values, a word such as '5more' is a label like the others.

@@ -165,7 +165,7 @@ class Distinct:
         return np.bincount(self.codes, minlength=len(self.texts))
 
     @cached_property
-    def plain(self) -> pa.Array:
+    def normalised(self) -> pa.Array:
         """The texts in lower case, unpadded, with ordinary digits and spaces."""
         texts = self.texts
         if not flags(pc.ascii_is_printable(texts)).all():
@@ -176,7 +176,7 @@ class Distinct:
 
     @cached_property
     def gaps(self) -> Bools:
-        return flags(pc.is_in(self.plain, pa.array(GAPS)))
+        return flags(pc.is_in(self.normalised, pa.array(GAPS)))
 
 
 def _capitals(text: str) -> str:

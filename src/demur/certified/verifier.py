@@ -13,9 +13,9 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 
-@stored("vetted")
+@stored("verifier")
 @dataclass(frozen=True)
-class Vetted:
+class Verifier:
     source: GivenModel
     judge: ProbabilityModel | None
     """None where the source's own probabilities are taken at their word."""
@@ -26,14 +26,14 @@ class Vetted:
         return Assessment.of(believed, given.argmax(axis=1))
 
 
-class VettingClassifier(TableEstimator):
+class VerifierClassifier(TableEstimator):
     def __init__(self, judge: Any = None, random_state: int | None = None) -> None:
         self.judge = judge
         self.random_state = random_state
 
-    def learn(self, data: Encoded, labels: Labels) -> Vetted:
+    def learn(self, data: Encoded, labels: Labels) -> Verifier:
         source = GivenClassifier().learn(data, labels)
         if self.judge is None:
-            return Vetted(source, None)
+            return Verifier(source, None)
         seen, seed = data.joined(source.probabilities(data)), seed_from(self.random_state)
-        return Vetted(source, learn_probabilities(self.judge, seen, labels, seed))
+        return Verifier(source, learn_probabilities(self.judge, seen, labels, seed))

@@ -4,14 +4,14 @@ import pytest
 
 from demur.errors import InputError
 from demur.settings.table import TableSettings
-from demur.tables.dataset import cases_of, match_classes
+from demur.tables.dataset import dataset_of, match_classes
 from demur.tables.parsing.kinds import later_repeats
 from demur.tables.parsing.schema import Schema
 
 
 def cases(y, columns=None, **settings):
     cells = pd.DataFrame({"x": [str(n % 3) for n in range(len(y))], "y": y, **(columns or {})})
-    return cases_of(cells, TableSettings(**{"target": "y", **settings}))
+    return dataset_of(cells, TableSettings(**{"target": "y", **settings}))
 
 
 def test_spellings_merge_and_rows_without_a_class_are_counted():
@@ -96,7 +96,7 @@ def test_groups_and_times_are_labels_and_not_features():
 
 def test_a_column_named_by_number_is_counted_in_the_whole_table():
     settings = TableSettings(target=1, categorical=3)
-    found = cases_of(pd.DataFrame({"y": ["a", "b"], "p": [1, 2], "q": [3, 4]}), settings)
+    found = dataset_of(pd.DataFrame({"y": ["a", "b"], "p": [1, 2], "q": [3, 4]}), settings)
     assert [c.kind for c in Schema.infer(found.cells, settings).columns] == ["number", "category"]
 
 
