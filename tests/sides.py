@@ -6,10 +6,14 @@ from demur.settings.table import TableSettings
 from demur.tables.dataset import dataset_of
 
 
-def division_of(table, seed=0, certify=None, **settings):
+def certification_of(table, seed=0, certify=None, **settings):
     settings = TableSettings(**{"target": "y"} | settings)
     promise = CertifySettings(**certify or {})
-    return Certification(dataset_of(table.copy(), settings), settings, promise, seed).division
+    return Certification(dataset_of(table.copy(), settings), settings, promise, seed)
+
+
+def division_of(*table, **settings):
+    return certification_of(*table, **settings).division
 
 
 def holdout_of(X, y):

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pytest
+from sides import certification_of
 
 from demur.certified.choosing import race
 from demur.certified.choosing.candidates import Candidates
-from demur.certified.choosing.training import Training
 from demur.classifiers.base import ProbabilityClassifier
 from demur.methods.catalogue import Method
-from demur.settings.table import TableSettings
-from demur.tables.folds import Labels
 
 ROWS, SCREENED_ROWS = 1000, 500
 FITS = []
@@ -39,8 +37,8 @@ def raced(exempt, screened):
     features = pd.DataFrame(
         np.random.default_rng(0).random((ROWS, 2)) - [0.5, 0], columns=list("ab")
     )
-    labels = Labels(1 * (features["a"].to_numpy() > 0), 2)
-    training = Training.of(features, labels, ["no", "yes"], TableSettings(target="y"), 0)
+    table = features.assign(y=features["a"] > 0)
+    training = certification_of(table, certify={"holdout": 1e-9}).training
     methods = {
         name: Method(name, f"{__name__}.Cut", {"wrong": wrong}, in_auto=role)
         for role, group in {"finalist": exempt, "screened": screened}.items()

@@ -79,10 +79,11 @@ def test_predict_keeps_every_row_and_cell(demur, model, past):
     given, written = rows_of(past.read_text()), rows_of(output)
     assert status == 0
     assert [row[:5] for row in written] == [row[:5] for row in given]
-    assert written[0][6:12] == [
+    assert written[0][6:13] == [
         "prediction",
         "accepted",
         "reason",
+        "reason_code",
         "reliability",
         "credibility",
         "confidence",

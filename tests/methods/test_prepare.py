@@ -10,8 +10,8 @@ from demur.tables.dataset import load_dataset
 
 TABLE = """y;row;code;size;name;who;day
 a;1.234;1;0,5;Ann;p;2024-01-02
-;5;1;1;Bo;p;2024-01-01
-b;2.345;2;2;Cy;q;2024-01-01
+;5;1;1,5;Bo;p;2024-01-01
+b;2.345;2;2,5;Cy;q;2024-01-01
 """
 
 

@@ -16,7 +16,7 @@ def cases(y, columns=None, **settings):
 
 def test_spellings_merge_and_rows_without_a_class_are_counted():
     found = cases(["Fixed", "fixed ", "", "FIXED", "None", "Fixed", "?"], target=" Y")
-    assert (found.target, found.classes) == ("y", ("Fixed", "None"))
+    assert (found.column("target"), found.classes) == ("y", ("Fixed", "None"))
     assert found.labels.y.tolist() == [0, 0, 0, 1, 0]
     assert found.rows.tolist() == [0, 1, 3, 4, 5]
     assert found.cells["x"].tolist() == ["0", "1", "0", "1", "2"]

@@ -90,7 +90,7 @@ def generated_table(study):
 
 def table_megabytes(study):
     """About its size as CSV."""
-    packed = (".gz", ".parquet", ".xlsx", ".xlsm", ".xlsb", ".ods")
+    packed = (".gz", ".zip", ".parquet", ".xlsx", ".xlsm", ".xlsb", ".ods")
     sizes = (Path(f).stat().st_size * (6 if f.lower().endswith(packed) else 1) for f in study.data)
     return sum(sizes) / 1e6
 

@@ -15,7 +15,7 @@ _OFTEN = 0.003  # of rows
 _YEARS = (1900, 2100)
 
 
-@stored("familiarity")
+@stored("familiarity", lowest="c", highest="c", may_be_empty="c", often_new="c")
 @dataclass(frozen=True)
 class Familiarity:
     """Per encoded column, what training rows lead one to expect."""

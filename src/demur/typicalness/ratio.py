@@ -10,15 +10,15 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur.classifiers.neighbours.distance import distance
-from demur.classifiers.neighbours.search import Found
+from demur.classifiers.neighbours.search import Neighbourhoods
 from demur.classifiers.neighbours.simd import (
-    LANES,
+    WIDTH,
     Singles,
     Words,
     at_most,
-    lane_rows,
+    empty_vectors,
     load,
-    lowest_lane,
+    lowest_bit,
     spread,
 )
 
@@ -55,14 +55,14 @@ def without_itself(nearest: Floats, y: Ints) -> Floats:
 
 
 def change_in_count(
-    found: Found, sides: Floats, ceilings: Floats, thresholds: Floats, own_class: bool
+    found: Neighbourhoods, sides: Floats, ceilings: Floats, thresholds: Floats, own_class: bool
 ) -> Ints:
     """Queries × trial classes: how many more training rows reach the threshold of strangeness
     once the query is among their neighbours. With `own_class`, only the trial class's rows count.
     """
     reference = found.reference
     change = np.zeros(thresholds.shape, np.int64)
-    lowest = lane_rows(-(-len(thresholds) // LANES) * reference.n_classes)
+    lowest = empty_vectors(-(-len(thresholds) // WIDTH) * reference.n_classes)
     lowest[:] = np.inf
     _recount(
         found.within,
@@ -149,7 +149,7 @@ def _fill_lowest(thresholds: Floats, lowest: Singles) -> None:
             least = min(least, thresholds[query, trial])
         for trial in range(n_classes):
             other = second if thresholds[query, trial] == least else least
-            lowest[query // LANES * n_classes + trial, query % LANES] = other
+            lowest[query // WIDTH * n_classes + trial, query % WIDTH] = other
 
 
 @kernel
@@ -174,7 +174,7 @@ def _recount(
         own = classes[point]
         # Where classes lie apart, many queries are within a point's radius to the other classes,
         # but nearly all are stranger in those than the point can ever be.
-        matters = at_most(load(lowest, first // LANES * n_classes + own), spread(ceilings[point]))
+        matters = at_most(load(lowest, first // WIDTH * n_classes + own), spread(ceilings[point]))
         as_other = 0 if own_class else within[line, 2 + OTHER] & matters
         mask = within[line, 2 + SAME] | as_other
         if not mask:
@@ -182,13 +182,13 @@ def _recount(
         same, other = _mean(sides, point, SAME, np.inf), _mean(sides, point, OTHER, np.inf)
         before, rows = _ratio(same, other), counts[point]
         while mask:
-            lane = lowest_lane(mask)
+            bit = lowest_bit(mask)
             mask &= mask - 1
-            query = first + lane
+            query = first + bit
             gap = distance(queries, query, points, point, n_numbers)
             after, bar = _ratio(_mean(sides, point, SAME, gap), other), thresholds[query, own]
             change[query, own] += rows * (int(after >= bar) - int(before >= bar))
-            if as_other >> lane & 1:
+            if as_other >> bit & 1:
                 after = _ratio(same, _mean(sides, point, OTHER, gap))
                 for trial in range(n_classes):
                     bar, weight = thresholds[query, trial], rows * (trial != own)

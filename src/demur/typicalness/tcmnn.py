@@ -10,7 +10,7 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur.classifiers.neighbours.leave_one_out import neighbour_counts, rows_to_leave_out
-from demur.classifiers.neighbours.search import Found, Index, Reference
+from demur.classifiers.neighbours.search import Index, Neighbourhoods, Reference
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
 from demur.tables.encoding.encoded import Encoded
@@ -75,7 +75,7 @@ class TCMNNModel:
         reference, peers, ceilings = self.reference, self._peers, self._ceilings
         k = min(self.n_neighbors, int(reference.class_counts.sum()) + 1)
 
-        def judge(found: Found) -> tuple[Floats, Ints]:
+        def judge(found: Neighbourhoods) -> tuple[Floats, Ints]:
             strangeness = strangeness_of(trial_sides(found.nearest, k))
             thresholds = as_strange_as(strangeness)
             change = change_in_count(found, self.sides, ceilings, thresholds, self.mondrian)
@@ -158,7 +158,7 @@ class TCMNNClassifier(TypicalnessClassifier):
         y = labels.y[rows]
         truth = y[:, None] == np.arange(labels.n_classes)
 
-        def left_out(found: Found) -> tuple[np.ndarray, ...]:
+        def left_out(found: Neighbourhoods) -> tuple[np.ndarray, ...]:
             nearest = without_itself(found.nearest, y[found.rows])
             votes = found.votes(nearest[:, :, 0].min(axis=1)) - truth[found.rows]
             return votes, *(strangeness_of(trial_sides(nearest, k)) for k in counts)
@@ -185,7 +185,7 @@ def _model(index: Index, n_neighbors: int, mondrian: bool) -> TCMNNModel:
     reference = index.reference
     k = min(n_neighbors, int(reference.class_counts.sum()) + 1)
 
-    def own_sides(found: Found) -> tuple[Floats]:
+    def own_sides(found: Neighbourhoods) -> tuple[Floats]:
         y = reference.classes[found.rows]
         return (trial_sides(without_itself(found.nearest, y), k)[np.arange(len(y)), y],)
 

@@ -17,7 +17,7 @@ _CUTS = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _MOST_LEVELS = 20
 
 
-@stored("profile")
+@stored("profile", columns="q", values="q", counts="q")
 @dataclass(frozen=True)
 class Profile:
     """Yes-or-no questions about a row, and how many hold-out rows answered each with yes.

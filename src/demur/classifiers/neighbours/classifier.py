@@ -11,7 +11,7 @@ from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.neighbours.leave_one_out import neighbour_counts, rows_to_leave_out
-from demur.classifiers.neighbours.search import Found, Index, Reference
+from demur.classifiers.neighbours.search import Index, Neighbourhoods, Reference
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
@@ -76,7 +76,7 @@ def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Fl
     each_its_own = Labels(np.arange(len(reference)), len(reference))
     rows = Reference.of(reference, each_its_own, scale=True, by_class=False)
 
-    def first_k(found: Found) -> tuple[Ints, Floats]:
+    def first_k(found: Neighbourhoods) -> tuple[Ints, Floats]:
         query, position = found.pairs[:, 0], rows.classes[found.pairs[:, 1]]
         order = np.lexsort((position, found.distances, query))
         starts = np.searchsorted(query[order], np.arange(len(found.rows)))
@@ -91,7 +91,7 @@ def _brier_scores(reference: Reference, own: Encoded, y: Ints, candidates: list[
     truth = y[:, None] == np.arange(reference.n_classes)
     counts = np.minimum(candidates, reference.class_counts.sum() - 1)
 
-    def errors(found: Found) -> tuple[Floats, ...]:
+    def errors(found: Neighbourhoods) -> tuple[Floats, ...]:
         # A row finds itself first: look one further, and take its own vote away.
         itself = truth[found.rows]
         votes = (found.votes(found.nearest[:, 0, k]) - itself for k in counts)

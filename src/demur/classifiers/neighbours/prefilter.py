@@ -1,6 +1,6 @@
 """The quick half of the neighbour search: ruling points out, in single precision.
 
-A packet of LANES queries walks each tree together, as the elements of a SIMD vector. In few
+A packet of WIDTH queries walks each tree together, as the elements of a SIMD vector. In few
 dimensions the boxes rule out most points; in many, the walk is a register-blocked scan. All
 distances here are squared. Indices are cast to unsigned where Numba's check for negative ones would
 slow a loop.
@@ -20,13 +20,13 @@ from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur.classifiers.neighbours.kdtree import Nodes, boxes
 from demur.classifiers.neighbours.simd import (
-    LANES,
+    WIDTH,
     Singles,
     Words,
     at_most,
     differs,
+    empty_vectors,
     greater,
-    lane_rows,
     lesser,
     load,
     popcount,
@@ -74,14 +74,18 @@ def candidate_pairs(trees: KDTrees, queries: Floats, k: int) -> tuple[Words, Wor
     Near is no further than the k-th nearest row of the point's tree. Each line of the results is a
     packet's first query, a point, and a bit mask of the packet's queries (one for each radius).
     """
-    n_packets, n_points = -(-len(queries) // LANES), len(trees.points)
-    padded = queries.take(np.arange(n_packets * LANES), axis=0, mode="clip")
-    packets = lane_rows(n_packets * queries.shape[1]).reshape(n_packets, queries.shape[1], LANES)
+    n_packets, n_points = -(-len(queries) // WIDTH), len(trees.points)
+    padded = queries.take(np.arange(n_packets * WIDTH), axis=0, mode="clip")
+    packets = empty_vectors(n_packets * queries.shape[1]).reshape(
+        n_packets, queries.shape[1], WIDTH
+    )
     _rounded(padded.reshape(packets.mT.shape).mT, packets)
     with np.errstate(over="ignore"):
-        slack = _slack(padded, trees.n_numbers).astype(np.float32).reshape(n_packets, LANES)
+        slack = _slack(padded, trees.n_numbers).astype(np.float32).reshape(n_packets, WIDTH)
     near, within = np.empty((2, n_packets * n_points, 4), np.uint32)
-    vectors = np.split(lane_rows(k + DEEPEST + BLOCK + n_points), np.cumsum([k, DEEPEST, BLOCK]))
+    vectors = np.split(
+        empty_vectors(k + DEEPEST + BLOCK + n_points), np.cumsum([k, DEEPEST, BLOCK])
+    )
     scratch = _Scratch._make([*vectors, np.empty(DEEPEST, np.int64), np.empty(n_points, np.int64)])
     n_near, n_within = _walk_trees(
         trees, packets, len(queries), _stretch(queries), slack, scratch, near, within
@@ -134,8 +138,8 @@ def _walk_trees(
     n_near = n_within = 0
     for walk in range(len(packets) * n_trees):
         number, root = divmod(walk, n_trees)
-        packet, first = packets[number], number * LANES
-        in_use = (1 << min(LANES, n_queries - first)) - 1
+        packet, first = packets[number], number * WIDTH
+        in_use = (1 << min(WIDTH, n_queries - first)) - 1
         best[:], bound = np.inf, spread(np.inf)
         pending[0], to_pending[0], depth, n_kept = root, 0, 1, 0
         while depth:

@@ -19,7 +19,7 @@ from demur._core.threads import thread_count, thread_map
 from demur.classifiers.neighbours.distance import TOLERANCE, Metric, distance
 from demur.classifiers.neighbours.kdtree import Nodes, nodes_over, tree_order
 from demur.classifiers.neighbours.prefilter import KDTrees, build_trees, candidate_pairs
-from demur.classifiers.neighbours.simd import LANES, Words, lowest_lane
+from demur.classifiers.neighbours.simd import WIDTH, Words, lowest_bit
 from demur.progress import Progress
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
@@ -77,7 +77,7 @@ class Reference:
 
 
 @dataclass(frozen=True)
-class Found:
+class Neighbourhoods:
     """What a search found for one batch of queries."""
 
     reference: Reference
@@ -106,19 +106,19 @@ class Index:
     reference: Reference
     trees: KDTrees
 
-    def search(self, queries: Floats, k: int, digest: Callable[[Found], Arrays]) -> Arrays:
+    def search(self, queries: Floats, k: int, digest: Callable[[Neighbourhoods], Arrays]) -> Arrays:
         """Search in threaded batches. `digest` makes arrays of each batch, with a line per query.
 
         Only those are kept, so memory does not grow with queries × points.
         """
         if k < 1:
             raise ValueError(f"Cannot search for {k} neighbours.")
-        packets = nodes_over(np.array([len(queries)]), LANES)
+        packets = nodes_over(np.array([len(queries)]), WIDTH)
         order = tree_order(queries, self.trees.n_numbers, packets, np.arange(len(queries)))
         share = -(-len(queries) // thread_count())
         pairs_each = max(len(self.reference.points), self.trees.n_trees * k)
-        size = min(MOST_QUERIES, MOST_PAIRS // pairs_each, share + LANES - 1)
-        size = max(1, size // LANES) * LANES
+        size = min(MOST_QUERIES, MOST_PAIRS // pairs_each, share + WIDTH - 1)
+        size = max(1, size // WIDTH) * WIDTH
         progress = Progress("rows searched for neighbours", len(queries))
 
         def work(start: int) -> Arrays:
@@ -138,7 +138,7 @@ class Index:
         queries = self.reference.metric.points(data)
         return self.search(queries, k, lambda found: (found.votes(found.nearest[:, 0, -1]),))[0]
 
-    def _find(self, rows: Ints, queries: Floats, k: int) -> Found:
+    def _find(self, rows: Ints, queries: Floats, k: int) -> Neighbourhoods:
         reference, trees = self.reference, self.trees
         near, within = candidate_pairs(trees, queries, k)
         n_pairs = int(np.bitwise_count(near[:, 2]).sum())
@@ -146,7 +146,7 @@ class Index:
         nearest = np.full((len(queries), trees.n_trees, k), np.inf)
         _measure(near, queries, reference.points, trees.n_numbers, pairs, distances)
         _rank(pairs, distances, reference.classes, reference.counts, nearest)
-        return Found(reference, rows, queries, nearest, pairs, distances, within)
+        return Neighbourhoods(reference, rows, queries, nearest, pairs, distances, within)
 
 
 def _distinct(points: Floats, y: Ints) -> tuple[Ints, Ints]:
@@ -175,7 +175,7 @@ def _measure(
     for line in range(len(near)):
         first, point, mask = near[line, 0], near[line, 1], np.int64(near[line, 2])
         while mask:
-            query = first + lowest_lane(mask)
+            query = first + lowest_bit(mask)
             mask &= mask - 1
             pairs[pair, 0], pairs[pair, 1] = query, point
             distances[pair] = distance(queries, query, points, point, n_numbers)

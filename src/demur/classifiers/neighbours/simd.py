@@ -20,19 +20,19 @@ Singles = NDArray[np.float32]
 Words = NDArray[np.uint32]
 
 # Two registers' worth, so that four running sums and their operands all stay in registers.
-LANES = 32 if "+avx512f" in codegen.get_host_cpu_features() else 16
+WIDTH = 32 if "+avx512f" in codegen.get_host_cpu_features() else 16
 
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _CACHE_LINE = 64
 
 intrinsic: Any = extending.intrinsic  # its own type forgets that the first argument is Numba's
 
 
-def lane_rows(n_rows: int) -> Singles:
-    """An unfilled array of rows × LANES, placed so that no vector straddles a cache line."""
-    raw = np.empty(n_rows * LANES * 4 + _CACHE_LINE, np.uint8)
+def empty_vectors(n_rows: int) -> Singles:
+    """An unfilled array of rows × WIDTH, placed so that no vector straddles a cache line."""
+    raw = np.empty(n_rows * WIDTH * 4 + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
-    return np.ndarray((n_rows, LANES), np.float32, raw, start)
+    return np.ndarray((n_rows, WIDTH), np.float32, raw, start)
 
 
 class VectorType(types.Type):
@@ -45,7 +45,7 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
-_vector = VectorType(f"Vector{LANES}")
+_vector = VectorType(f"Vector{WIDTH}")
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
@@ -56,7 +56,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any
 
 @intrinsic
 def load(_: Any, array: Any, row: Any) -> Any:
-    """A row of a C-ordered float32 array with LANES columns."""
+    """A row of a C-ordered float32 array with WIDTH columns."""
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, array, *values), align=4, typ=_VECTOR)
@@ -78,13 +78,13 @@ def spread(_: Any, number: Any) -> Any:
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         first = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
 
     return _vector(types.float32), build
 
 
 @intrinsic
-def lowest_lane(_: Any, mask: Any) -> Any:
+def lowest_bit(_: Any, mask: Any) -> Any:
     """The position of the lowest set bit."""
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -115,7 +115,7 @@ def _as_operator(symbol: Any, instruction: str) -> None:
 def _extreme(name: str) -> Any:
     def instructions(builder: Any, a: Any, b: Any) -> Any:
         kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f32")
         return builder.call(function, [a, b], fastmath=["nnan", "nsz"])
 
     return _pairwise(instructions)
@@ -123,12 +123,12 @@ def _extreme(name: str) -> Any:
 
 def _differs(builder: Any, a: Any, b: Any) -> Any:
     # Adding -0.0 changes nothing, which lets LLVM make one masked addition of this and the sum.
-    one, nothing = _VECTOR([1.0] * LANES), _VECTOR([-0.0] * LANES)
+    one, nothing = _VECTOR([1.0] * WIDTH), _VECTOR([-0.0] * WIDTH)
     return builder.select(builder.fcmp_ordered("!=", a, b), one, nothing)
 
 
 def _at_most(builder: Any, a: Any, b: Any) -> Any:
-    bits = builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(LANES))
+    bits = builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(WIDTH))
     return builder.zext(bits, ir.IntType(64))
 
 

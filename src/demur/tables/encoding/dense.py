@@ -9,7 +9,7 @@ from demur._core.serialization import stored
 from demur.tables.encoding.encoded import Encoded
 
 
-@stored("dense")
+@stored("dense", numbers="n", medians="n", indicated="i", indicated_codes="i")
 @dataclass(frozen=True)
 class Dense:
     """Numbers with the training median for a gap, then 0/1 columns for levels and for gaps."""

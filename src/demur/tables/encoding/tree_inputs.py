@@ -17,7 +17,7 @@ _FOLDS = 5
 _LARGEST = 1e30  # scikit-learn sums a whole table in single precision, to check it
 
 
-@stored("tree-inputs")
+@stored("tree-inputs", rated="r")
 @dataclass(frozen=True)
 class TreeInputs:
     """Indicators of the frequent levels; for many-valued columns also each level's class rates."""
