@@ -3,7 +3,7 @@ RUN := .venv/bin/python -m
 APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results test lint test-browser test-slurm test-conda test-validity benchmark requirements reference rule-graph
+.PHONY: results test lint test-browser test-slurm test-conda test-validity benchmark requirements reference tutorial rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
@@ -57,6 +57,10 @@ requirements:
 
 reference: .venv/installed
 	.venv/bin/python -X utf8 docs/write_configuration.py > docs/configuration.md
+	.venv/bin/python -X utf8 docs/write_api.py > docs/api.md
+
+tutorial: .venv/installed
+	.venv/bin/python tests/test_tutorial.py
 
 rule-graph: .venv/installed
 	$(RUN) snakemake results/index.html --rulegraph | dot -Tsvg -Grankdir=LR -o docs/rule-graph.svg

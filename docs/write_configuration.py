@@ -15,9 +15,13 @@ INTRODUCTION = """\
 
 <!-- Made by `make reference` from demur.config. Edit the settings' docstrings, not this page. -->
 
-A config is YAML. Run it with `demur run CONFIG.yaml`, or `snakemake --cores 8 --configfile
-CONFIG.yaml`. An unknown key is an error that suggests the nearest one. A relative path starts at
-the working directory; a file that is not there is looked for beside the config.
+A config is a YAML file that lists studies. A study is a table, the column to predict, and the
+analyses to run on it: [`certify`](certify.md), [`compare`](compare.md) or [`select`](selection.md).
+Those pages explain the terms that are used below.
+
+Run a config with `demur run CONFIG.yaml`, or `snakemake --cores 8 --configfile CONFIG.yaml`. An
+unknown key is an error that suggests the nearest one. A relative path starts at the working
+directory; a file that is not there is looked for beside the config.
 
 ```yaml
 seed: 0

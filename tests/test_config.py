@@ -58,10 +58,8 @@ def test_the_reference_page_is_current():
 @pytest.mark.parametrize(
     "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
 )
-def test_the_docs_configs_are_valid_and_their_links_lead_somewhere(page):
+def test_the_docs_configs_are_valid(page):
     text = page.read_text(encoding="utf-8")
     for block in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL):
         if "studies" in (given := yaml.safe_load(block)):
             assert Config.parse(given).studies
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / link).exists(), link

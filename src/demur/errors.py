@@ -5,7 +5,15 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """A fault in a user's file, setting or command. Its message is shown without a traceback."""
+    """A fault in a user's file, setting or command. Its message is shown without a traceback.
+
+    >>> import demur
+    >>> try:
+    ...     demur.read_table("absent.csv")
+    ... except demur.InputError as error:
+    ...     print("absent.csv" in str(error))
+    True
+    """
 
 
 def check_known(name: str, known: Iterable[str], what: str) -> None:

@@ -29,7 +29,13 @@ def blended(distributions: Sequence[Floats]) -> Floats:
 
 
 class BlendClassifier(ProbabilityClassifier):
-    """Equal weights for all of `estimators`, as learned weights would cost a nested validation."""
+    """Equal weights for all of `estimators`, as learned weights would cost a nested validation.
+
+    >>> from demur import NaiveBayesClassifier, NeighboursClassifier
+    >>> blend = BlendClassifier([NaiveBayesClassifier(), NeighboursClassifier(n_neighbors=1)])
+    >>> blend.fit([[0], [1], [8], [9]], list("aabb")).predict([[2], [7]]).tolist()
+    ['a', 'b']
+    """
 
     def __init__(self, estimators: Sequence[Any], random_state: int | None = None) -> None:
         self.estimators = estimators

@@ -49,6 +49,7 @@ class MCSSClassifier(ProbabilityClassifier):
     fitness : {"error", "augrc", "accepted"}
         What is sought: the least error, the least AUGRC, or the most rows accepted at `accuracy`.
     accuracy : float
+        The target among accepted rows, for the fitness `accepted`.
     dimensions : list of str
         What else each member selects: any of `rows`, `ranges` and `classes`.
     library, library_folds : int
@@ -60,6 +61,7 @@ class MCSSClassifier(ProbabilityClassifier):
     design : {"MCSS-3D", "MCSS-1D", "SB", "no-search", "greedy"}
         The first is the paper's. `greedy` is quicker, and errs less on new rows.
     random_state : int, RandomState or None
+        Fixes the folds and the search.
 
     Attributes
     ----------
@@ -69,6 +71,7 @@ class MCSSClassifier(ProbabilityClassifier):
         By generation, from 0: the population's `mean` loss, that of its `best_cube` and of its
         `best_system`, and the `best_so_far`.
     combiner_ : str
+        That of the chosen system.
     selected_ : DataFrame
         Classifiers × features: whether the chosen system gives the feature to the classifier.
     members_ : DataFrame

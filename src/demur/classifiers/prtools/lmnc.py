@@ -46,6 +46,7 @@ class LMNCClassifier(CappedClassifier):
     Parameters
     ----------
     hidden_units : int
+        The size of its one hidden layer.
     max_epochs : int
         A last resort: training ends by itself once its errors stop falling.
     max_sampled_epochs : int or None

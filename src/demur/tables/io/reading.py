@@ -72,6 +72,14 @@ def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataF
     `separator`, `header`, `decimal` and `date_order`; each is detected unless it is given. A column
     with a cell that is not of its kind stays text, so that nothing is lost. Whatever is left out or
     assumed gives a warning.
+
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     file = Path(folder, "repairs.csv")
+    ...     _ = file.write_text("fault,cost\\nflat,$12.50\\nsmoke,$80\\nflat,$12.50\\n")
+    ...     read_table(file)["cost"].tolist()
+    [12.5, 80.0, 12.5]
     """
     given = FileSettings.parse(settings)
     cells = read_cells(path, given)
