@@ -8,7 +8,7 @@ from demur.tables.dataset import dataset_of
 
 def certification_of(table, seed=0, certify=None, **settings):
     settings = TableSettings(**{"target": "y"} | settings)
-    promise = CertifySettings(**certify or {})
+    promise = CertifySettings(**{"evidence": "holdout"} | (certify or {}))
     return Certification(dataset_of(table.copy(), settings), settings, promise, seed)
 
 

@@ -39,6 +39,6 @@ def test_the_api_page_is_current(capsys):
     assert capsys.readouterr().out == page, "run `make reference`"
 
 
-@pytest.mark.parametrize("name", [name for name in demur.__all__ if name != "load"])
+@pytest.mark.parametrize("name", demur.__all__)
 def test_each_public_name_has_an_example(name):
     assert ">>> " in getattr(demur, name).__doc__

@@ -18,6 +18,7 @@ from demur.settings.certify import CertifySettings
 from demur.settings.table import FileSettings, TableSettings
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_REPEATABLE = {"accuracy": "[ANSWER=]SHARE", "most_missed": "CLASS=SHARE", "never": "ANSWER"}
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
@@ -154,15 +155,15 @@ def _flags(
             f"--{name.replace('_', '-')}",
             " ".join(field.description.split()).replace("%", "%%"),
         )
+        if not field.is_required() and field.default not in (None, False, [], {}):
+            text += f" Default: {field.default}."
         if field.default is False:
             group.add_argument(flag, action="store_true", default=None, help=text)
-        elif field.default == []:
-            group.add_argument(flag, action="append", metavar="COLUMN", help=f"{text} Repeatable.")
+        elif name in _REPEATABLE or field.default == []:
+            metavar = _REPEATABLE.get(name, "COLUMN")
+            group.add_argument(flag, action="append", metavar=metavar, help=f"{text} Repeatable.")
         else:
-            has_default = not field.is_required() and field.default is not None
-            group.add_argument(
-                flag, help=f"{text} Default: {field.default}." if has_default else text
-            )
+            group.add_argument(flag, help=text)
 
 
 def _count(text: str) -> int:

@@ -11,4 +11,6 @@ def callouts():
 
 @pytest.fixture(scope="session")
 def certified():
-    return CertifiedClassifier("logistic", accuracy=0.9).fit(*make_callouts(2000, seed=0))
+    return CertifiedClassifier("logistic", accuracy=0.9, evidence="holdout").fit(
+        *make_callouts(2000, seed=0)
+    )

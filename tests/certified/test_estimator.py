@@ -57,7 +57,9 @@ def test_hold_out_labels_change_only_the_threshold_p_values_and_certificate(call
     changed = y.copy()
     held = holdout_of(X, y)
     changed.iloc[held] = np.random.default_rng(0).choice(["fixed", "tow", "new"], len(held))
-    before, after = (CertifiedClassifier(accuracy=0.75).fit(X, labels) for labels in (y, changed))
+    before, after = (
+        CertifiedClassifier(None, 0.75, holdout=0.3).fit(X, labels) for labels in (y, changed)
+    )
     assert before.certificate_.certified
     assert not after.certificate_.certified
     for key in ("method", "score", "menu", "ranking", "columns", "attainable_accuracy"):
@@ -134,7 +136,7 @@ def test_too_few_groups_are_not_blamed_on_the_columns(callouts):
 def test_too_few_rows_give_a_model_that_predicts_and_advice(callouts):
     X, y = callouts(100, seed=0)
     with pytest.warns(UserWarning, match="Too few rows.*45"):
-        model = CertifiedClassifier("logistic").fit(X, y)
+        model = CertifiedClassifier("logistic", holdout=0.3).fit(X, y)
     assert not model.decide(X)["accepted"].any()
     assert model.score(X, y) > 0.7
 
@@ -146,11 +148,15 @@ def test_the_rows_said_to_be_needed_suffice():
 
     with pytest.warns(UserWarning, match="Too few"):
         needed = (
-            CertifiedClassifier("logistic", 0.99).fit(*cases(400)).certificate_.holdout_rows_needed
+            CertifiedClassifier("logistic", 0.99, holdout=0.3)
+            .fit(*cases(400))
+            .certificate_.holdout_rows_needed
         )
     assert 230 <= needed <= 2000
     assert (
-        CertifiedClassifier("logistic", 0.99).fit(*cases(int(needed / 0.3))).certificate_.certified
+        CertifiedClassifier("logistic", 0.99, holdout=0.3)
+        .fit(*cases(int(needed / 0.3)))
+        .certificate_.certified
     )
 
 
@@ -158,7 +164,7 @@ def test_the_rows_said_to_be_needed_suffice():
 def test_a_single_group_or_time_gives_an_uncertified_model(callouts, tie):
     X, y = callouts(200, seed=0)
     with pytest.warns(UserWarning, match="Too few"):
-        model = CertifiedClassifier("nb").fit(X, y, **{tie: np.ones(200)})
+        model = CertifiedClassifier("nb", holdout=0.3).fit(X, y, **{tie: np.ones(200)})
     assert model.certificate_.holdout_rows == 0
     assert model.score(X, y) > 0.7
 

@@ -26,7 +26,7 @@ def cases(seed, rows=600, group_size=1):
 
 
 def is_certified(X, y, groups=None, per_class=False):
-    model = CertifiedClassifier(NaiveBayesClassifier(), accuracy=TARGET, per_class=per_class)
+    model = CertifiedClassifier(NaiveBayesClassifier(), TARGET, 0.9, per_class, holdout=0.3)
     return model.fit(X, y, groups=groups).certificate_["certified"]
 
 

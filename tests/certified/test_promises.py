@@ -42,7 +42,7 @@ def test_a_table_of_few_categories_keeps_its_share():
 def test_of_its_own_output_it_tests_a_fair_sample_and_learns_from_checked_rows():
     fit, _ = own_decisions(np.random.default_rng(0))
     with pytest.warns(UserWarning, match="without a spot check are set aside"):
-        certificate = fitted(fit).certificate_
+        certificate = fitted(fit, holdout=0.3).certificate_
     checked = (fit["X"]["spot_check"] | ~fit["X"]["accepted"]).sum()
     assert certificate.training_rows + certificate.holdout_rows == checked
     assert certificate.holdout_rows == pytest.approx(4000 * 0.2 * 0.3, rel=0.2)

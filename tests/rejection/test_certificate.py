@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from demur.certified.claims import Claim
 from demur.certified.evidence.evidence import Evidence
 from demur.certified.evidence.sampling import Reading
-from demur.rejection.certificate import design_effect, least_rows, passes, rows_to_pass
-from demur.rejection.planning import ACCEPT_ALL, Curve, Rehearsal, Walk
+from demur.rejection.certificate import design_effect, least_rows, passes, table_to_pass
+from demur.rejection.planning import Curve, Rehearsal
+from demur.rejection.walks import ACCEPT_ALL, Walk
 
 accuracies = st.sampled_from([0.6, 0.8, 0.95, 0.99])
 budgets = st.sampled_from([0.01, 0.1, 0.3])
@@ -18,9 +19,9 @@ budgets = st.sampled_from([0.01, 0.1, 0.3])
 
 def kept_threshold(walk, reliability, correct, accuracy):
     everyone = (Reading("all rows", np.ones(len(correct), bool)),)
-    evidence = Evidence(1 - correct, np.zeros(len(correct), int), reliability, everyone)
-    threshold = evidence.test(Claim(accuracy), walk).threshold
-    return np.inf if threshold is None else threshold
+    zeros = np.zeros(len(correct), int)
+    evidence = Evidence(1 - correct, zeros, reliability, zeros, everyone)
+    return evidence.threshold([Claim(accuracy)], walk)
 
 
 def passes_by_definition(accepted, errors, accuracy, budget):
@@ -46,7 +47,7 @@ def test_least_rows_is_the_first_flawless_count_to_pass(accuracy, budget):
 @given(st.integers(0, 150), accuracies, budgets)
 def test_the_table_of_rows_to_pass_agrees_with_the_test(most, accuracy, budget):
     accepted, errors = np.tril_indices(most + 1)
-    by_table = accepted >= rows_to_pass(most, accuracy, budget).take(errors, mode="clip")
+    by_table = accepted >= table_to_pass(most, accuracy, budget).take(errors, mode="clip")
     assert (by_table == passes(accepted, errors, accuracy, budget)).all()
 
 
@@ -62,7 +63,7 @@ def test_the_walk_counts_the_passes_before_the_first_failure(seed):
         if not passes_by_definition(len(accepted), int((~accepted).sum()), 0.8, 0.1):
             break
         passed += 1
-    walk = Walk(thresholds, -thresholds, 0.1, 0, 0, 0)
+    walk = Walk.in_order(thresholds, -thresholds, 0.1)
     assert kept_threshold(walk, reliability, correct, 0.8) == [np.inf, *thresholds][passed]
 
 
@@ -95,8 +96,8 @@ def test_a_rehearsal_foretells_what_real_hold_outs_certify():
         return reliability, random.random(rows) > 0.5 * (1 - reliability) ** 2
 
     curve = Curve.of(*draw(50_000), np.ones(50_000, bool), np.ones(50_000, bool))
-    planned = Rehearsal(curve, 300, seed=0).best_walk(0.95, 0.1)
-    kept = np.array([kept_threshold(planned, *draw(300), 0.95) for _ in range(1000)])
+    walk, planned = Rehearsal(curve, 300, seed=0).best_walk(0.95, 0.1)
+    kept = np.array([kept_threshold(walk, *draw(300), 0.95) for _ in range(1000)])
     assert planned.chance == pytest.approx(np.isfinite(kept).mean(), abs=0.06)
     assert planned.share == pytest.approx((1 - kept.clip(0, 1)).mean(), abs=0.03)
 
@@ -106,5 +107,5 @@ def test_a_walk_starts_where_it_survives_a_less_confident_final_model():
     reliability = random.random(20_000)
     correct = random.random(20_000) > 0.5 * (1 - reliability) ** 4
     curve = Curve.of(reliability, correct, np.ones(20_000, bool), np.ones(20_000, bool))
-    planned = Rehearsal(curve, 20_000, seed=0).best_walk(0.95, 0.1)
-    assert kept_threshold(planned, 0.9 * reliability, correct, 0.95) < 0.2
+    walk, _ = Rehearsal(curve, 20_000, seed=0).best_walk(0.95, 0.1)
+    assert kept_threshold(walk, 0.9 * reliability, correct, 0.95) < 0.2

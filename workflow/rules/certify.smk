@@ -22,6 +22,8 @@ rule race_candidates:
         runtime=minutes(0.5),
     params:
         settings=from_study(lambda study: study.certify.for_race),
+        # Made from `input`, so not tracked: it only tells which evidence `auto` will need.
+        accuracy=lambda wildcards, input: STUDIES[wildcards.study].certify.accuracy,
         seed=CONFIG.seed,
         code=code("race_candidates"),
         methods=method_checksum(CATALOGUE.values()),

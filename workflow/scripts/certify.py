@@ -6,4 +6,5 @@ from demur.runner.jobs import job
 with job(snakemake):
     given, params = snakemake.input, snakemake.params
     work = load_certification(given.cases, given.table, params.settings, params.seed)
-    choose_and_certify(work, given.finalists, params.attempt, Path(snakemake.output.model).parent)
+    folder = Path(snakemake.output.model).parent
+    choose_and_certify(work, Path(given.finalists), params.attempt, folder)

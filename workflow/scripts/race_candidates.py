@@ -3,5 +3,6 @@ from demur.runner.jobs import job
 
 with job(snakemake):
     given, params = snakemake.input, snakemake.params
-    work = load_certification(given.cases, given.table, params.settings, params.seed)
+    settings = params.settings | {"accuracy": params.accuracy}
+    work = load_certification(given.cases, given.table, settings, params.seed)
     race_and_fit(work, snakemake.output.finalists)

@@ -1,6 +1,8 @@
 """The claims made, the evidence for each, and the assumptions."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,9 +22,12 @@ class Finding:
 
     claim: Claim
     threshold: float | None
-    """None where it could not be certified."""
+    """None where it could not be certified. For a cap on missed cases, the least for the other
+    answers, and None where none of them is accepted."""
     rows: int
     errors: int
+    rows_needed: int | None = None
+    """For one that failed: about how large a table would make it likely, if any would."""
 
 
 @stored("tally")
@@ -81,6 +86,10 @@ class Provenance:
     seed: int
     demur_version: str
     earlier_attempts: int = 0
+    evidence: str = "holdout"
+    holdout: float = 0.3
+    """The share of the rows that the model did not learn from."""
+    segments: tuple[str, ...] = ()
     id: str | None = None
     repeats: str = "auto"
     """`natural` or `copies`, as set or as the table showed; `auto` where both were tested."""
@@ -103,36 +112,44 @@ class Certificate:
 
     @property
     def certified(self) -> bool:
-        return any(finding.threshold is not None for finding in self.findings)
+        return bool(np.isfinite(self.thresholds).any())
 
     @property
     def accuracy(self) -> float:
-        return self.settings["accuracy"]
+        """The lowest that is claimed."""
+        return min(f.claim.accuracy for f in self.findings if f.claim.missed is None)
 
-    @property
+    @cached_property
     def classes(self) -> list[ClassName]:
         return [row["class"] for row in self.tally.classes]
 
-    @property
+    @cached_property
     def thresholds(self) -> Floats:
         return thresholds_of(self.findings, len(self.classes))
 
     @property
     def never_found(self) -> list[ClassName]:
         missed = (row for row in self.tally.classes if row["rows"] and not row["right"])
-        return [row["class"] for row in missed] if self.certified else []
+        return [row["class"] for row in missed if row["class"] in self.answers] * self.certified
+
+    @cached_property
+    def answers(self) -> list[ClassName]:
+        """Those that the promise allows to be accepted."""
+        claims = [finding.claim for finding in self.findings if finding.claim.missed is None]
+        codes = {code for claim in claims for code in claim.answers or range(len(self.classes))}
+        return [self.classes[code] for code in sorted(codes)]
 
     def as_mapping(self) -> Row:
         """As `certificate.json` and `CertifiedClassifier.certificate_` hold it."""
-        settings, overall = self.settings, self.findings[0]
-        terms = ("confidence_level", "per_class", "holdout", "mondrian")
+        settings, (first, *others) = self.settings, self.findings
+        terms = ("confidence_level", "per_class", "mondrian")
         parts = (self.tally, self.advice, self.provenance)
         return _with_lists(
             {
                 "certified": self.certified,
                 "target_accuracy": self.accuracy,
                 **{key: settings[key] for key in terms},
-                "threshold": None if settings["per_class"] else overall.threshold,
+                "threshold": first.threshold if not others else None,
                 "claims": [self._described(finding) for finding in self.findings],
                 "never_found": self.never_found,
                 "assumes": self.assumes,
@@ -142,20 +159,28 @@ class Certificate:
         )
 
     def _described(self, finding: Finding) -> Row:
-        claim = finding.claim
+        claim, segments = finding.claim, self.provenance.segments
+        about: Row = {"accuracy": claim.accuracy}
+        if claim.missed is not None:
+            cap = round(1 - claim.accuracy, 12)
+            about = {"class": self.classes[claim.missed], "most_missed": cap}
         return {
-            "answer": None if claim.answer is None else self.classes[claim.answer],
-            "accuracy": claim.accuracy,
+            **about,
+            "answers": claim.answers and [self.classes[code] for code in claim.answers],
+            "segment": segments[claim.segment] if segments else None,
             "certified": finding.threshold is not None,
-            **{name: getattr(finding, name) for name in ("threshold", "rows", "errors")},
+            **{name: value for name, value in vars(finding).items() if name != "claim"},
         }
 
 
-def thresholds_of(findings: tuple[Finding, ...], n_classes: int) -> Floats:
-    """Per answer: what reliability must exceed. Infinite where nothing is certified."""
-    thresholds = np.full(n_classes, np.inf)
-    for finding in (finding for finding in findings if finding.threshold is not None):
-        thresholds[finding.claim.covers(np.arange(n_classes))] = finding.threshold
+def thresholds_of(findings: Sequence[Finding], n_classes: int) -> Floats:
+    """Segments × answers: what reliability must exceed. Infinite where nothing is certified."""
+    answers = np.arange(n_classes)
+    thresholds = np.full((1 + max(f.claim.segment for f in findings), n_classes), np.inf)
+    for finding in findings:  # those of accuracy come first
+        claim, own = finding.claim, np.inf if finding.threshold is None else finding.threshold
+        cells = claim.segment, claim.covers(answers, claim.segment)
+        thresholds[cells] = own if claim.missed is None else np.maximum(thresholds[cells], own)
     return thresholds
 
 

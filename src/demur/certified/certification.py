@@ -7,30 +7,33 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.frozen import FrozenEstimator
 
 from demur import __version__
 from demur._core.arrays import Bools
 from demur._core.serialization import parts_of
 from demur.certified.certificate import Advice, Certificate, Provenance, thresholds_of
 from demur.certified.choosing.candidates import Candidates
-from demur.certified.choosing.costs import CostMatrix
 from demur.certified.choosing.giveaways import find_giveaways
 from demur.certified.choosing.plan import Plan, Planner
-from demur.certified.choosing.race import Race
+from demur.certified.choosing.race import Race, run_race
+from demur.certified.choosing.scopes import Terms
 from demur.certified.choosing.training import Training
-from demur.certified.claims import Claim
+from demur.certified.evidence.division import Division, Source
 from demur.certified.evidence.evidence import Evidence
-from demur.certified.evidence.holdout import Division
+from demur.certified.evidence.findings import findings_of
 from demur.certified.evidence.tally import tally_of
 from demur.certified.familiarity import Familiarity
-from demur.certified.model import CertifiedModel, Judgement, Predictor
+from demur.certified.model import CertifiedModel, Predictor
 from demur.certified.monitoring.drift import Profile
 from demur.certified.propensity import Propensity
 from demur.certified.scores import CALIBRATED, Calibration
+from demur.certified.segments import OTHER
 from demur.classifiers.neighbours.search import Reference
 from demur.classifiers.prtools.pfsvc import PseudoFisher
 from demur.methods.catalogue import Output
 from demur.progress import log
+from demur.rejection.assessment import Assessment
 from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset
@@ -42,7 +45,7 @@ from demur.tables.records import Records
 
 @dataclass(frozen=True)
 class Certification:
-    """Past cases and their division. Only `certify` reads the hold-out's classes."""
+    """Past cases and their division. Only `certify` reads a hold-out's classes."""
 
     cases: Dataset
     table: TableSettings
@@ -50,6 +53,12 @@ class Certification:
     seed: int
     caller: Layout | None = None
     """Of the table, if it came through Python."""
+    estimator: Any = None
+    """The caller's own, in place of the settings' method."""
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms.of(self.settings, self.cases)
 
     @cached_property
     def records(self) -> Records:
@@ -57,66 +66,98 @@ class Certification:
 
     @cached_property
     def division(self) -> Division:
-        return Division.of(self.cases, self.records, self.settings, self.seed)
+        is_frozen = isinstance(self.estimator, FrozenEstimator) or self.settings.method == "given"
+        return Division.of(self.cases, self.records, self.settings, self.seed, is_frozen)
 
     @cached_property
     def training(self) -> Training:
         division = self.division
         return Training.of(self.cases, division.rest, division.sampling, self.table, self.caller)
 
-    def candidates(self, estimator: Any = None) -> Candidates:
-        method = self.settings.method if estimator is None else estimator
+    @cached_property
+    def candidates(self) -> Candidates:
+        method = self.settings.method if self.estimator is None else self.estimator
         return Candidates.of(method, self._encoded, self.training.labels, self.settings.mondrian)
 
-    def fit(self, candidates: Candidates, names: Iterable[str]) -> dict[str, Any]:
+    def check(self) -> str | None:
+        """Raise for claims that do not fit the table, and say if it is too small for them."""
+        _ = self.terms
+        return self.division.shortfall(self.settings)
+
+    def race(self) -> Race:
+        return run_race(self.training, self.candidates, self.division.source == Source.CROSS)
+
+    def fit(self, names: Iterable[str]) -> dict[str, Any]:
         log.info("fitting on %s rows", f"{len(self.training):,}")
-        return candidates.fit(names, self._encoded, self.training.labels, self.seed)
+        return self.candidates.fit(names, self._encoded, self.training.labels, self.seed)
 
     def planner(self, race: Race) -> Planner:
-        asked = self.settings.costs
-        costs = asked and CostMatrix.of(asked, self.cases.classes).among(self.training.trained)
-        return Planner(race, self.division, self.settings, costs or None)
+        cells, terms = self.cases.cells.iloc[race.rows], self.terms
+        segments = terms.segments.codes(cells) if terms.segments else np.zeros(len(cells), np.int64)
+        excluded = segments == OTHER
+        if self.division.source != Source.HOLDOUT:  # as `predict` would defer them
+            data, problems = self._preprocessor.transform(cells, self.table)
+            excluded |= problems != ""
+            excluded |= self._propensity.excludes(data) if self._propensity else False
+        trained = self.training.trained
+        return Planner(race, self.division, self.settings, terms, trained, segments, excluded)
+
+    def run(self) -> CertifiedModel:
+        planner = self.planner(self.race())
+        plan, advice = planner.plan()
+        return self.certify(self.fit([plan.method])[plan.method], planner, plan, advice)
 
     def certify(
-        self, classifier: Any, plan: Plan, advice: Advice, **history: Any
+        self, classifier: Any, planner: Planner, plan: Plan, advice: Advice, **history: Any
     ) -> CertifiedModel:
-        """Test `classifier` on the hold-out, by `predict`'s own path.
-
-        `history` is what the provenance says of earlier attempts.
-        """
-        cases, training, tested = self.cases, self.training, self.division.tested
+        """Test the plan's claims. `history` is what the provenance says of earlier attempts."""
+        cases, training, terms = self.cases, self.training, self.terms
         predictor = Predictor(
             self._preprocessor,
             Familiarity.fit(self._encoded, training.splits()),
-            self._propensity(),
+            self._propensity,
             training.trained,
             classifier,
             plan.ranker,
             cases.classes,
+            terms.segments,
         )
-        judged = predictor.judge(cases.cells.iloc[tested], self.table)
-        evidence = judged.evidence(cases.labels.y[tested], self.division.sampling.take(tested))
-        answers = training.trained.tolist() if self.settings.per_class else [None]
-        claims = [Claim(self.settings.accuracy, answer) for answer in answers]
-        findings = tuple(map(evidence.test, claims, plan.walks))
+        data, said, evidence = self._tested(predictor, planner, plan)
+        findings = findings_of(evidence, planner, plan, len(cases))
         thresholds = thresholds_of(findings, len(cases.classes))
         majority = training.trained[training.labels.counts.argmax()]
-        has_twin = _have_twins(judged.data, self._encoded)
+        level, twins = self.settings.confidence_level, self._have_twins(data)
         certificate = Certificate(
             self.settings.for_certificate,
             findings,
             self.division.assumptions(),
-            tally_of(evidence, thresholds, cases.classes, self.settings, majority, has_twin),
+            tally_of(evidence, thresholds, cases.classes, terms.costs, level, majority, twins),
             advice,
             self._provenance(predictor, plan, history),
         )
+        profiles = self._profiles(data, evidence, evidence.accepted(thresholds))
+        if self.division.source != Source.HOLDOUT:
+            profiles = tuple(each.cross_fitted(data, planner.race.new_levels) for each in profiles)
         return CertifiedModel(
             **vars(predictor),
             thresholds=thresholds,
             certificate=certificate,
-            calibration=self._calibration(predictor, judged, evidence),
-            profiles=self._profiles(judged.data, evidence, evidence.accepted(thresholds)),
+            calibration=self._calibration(predictor, said, evidence),
+            profiles=profiles,
         )
+
+    def _tested(
+        self, predictor: Predictor, planner: Planner, plan: Plan
+    ) -> tuple[Encoded, Assessment, Evidence]:
+        """Rows that the predictor never saw go down `predict`'s own path."""
+        cases, division = self.cases, self.division
+        if division.source == Source.CROSS:
+            data = self._encoded.take(np.searchsorted(division.rest, planner.race.rows))
+            evidence = planner.evidence(plan.method, plan.ranker)
+            return data, planner.race.finalists[plan.method], evidence
+        judged = predictor.judge(cases.cells.iloc[division.tested], self.table)
+        truth, sampling = cases.labels.y[division.tested], division.sampling.take(division.tested)
+        return judged.data, judged.said, judged.evidence(truth, sampling)
 
     @cached_property
     def _preprocessor(self) -> Preprocessor:
@@ -126,6 +167,7 @@ class Certification:
     def _encoded(self) -> Encoded:
         return self.training.encoded(self._preprocessor)
 
+    @cached_property
     def _propensity(self) -> Propensity | None:
         cases = self.cases
         if not cases.unlabelled_rows:
@@ -134,8 +176,15 @@ class Certification:
         odds = len(cases) / cases.unlabelled_rows
         return Propensity.fit(self._encoded, unlabelled, self.training.schema, odds, self.seed)
 
+    def _have_twins(self, tested: Encoded) -> Bools:
+        """Which rows have the very features of some other training row."""
+        frames = (pd.DataFrame(data.values) for data in (tested, self._encoded))
+        own, training = (pd.util.hash_pandas_object(frame, index=False) for frame in frames)
+        is_apart = self.division.source == Source.HOLDOUT
+        return np.isin(own, training if is_apart else training[training.duplicated()])
+
     def _calibration(
-        self, predictor: Predictor, judged: Judgement, evidence: Evidence
+        self, predictor: Predictor, said: Assessment, evidence: Evidence
     ) -> Calibration | None:
         """A typicalness method's own p-values hold only where its training rows are independent."""
         sampling, output = self.division.sampling, predictor.ranker.output
@@ -144,7 +193,7 @@ class Certification:
         rows = [reading for reading in evidence.readings if reading.is_by_case][-1].rows
         truth = predictor.hypothesis(evidence.prediction, evidence.truth)
         mondrian = self.settings.mondrian and output != Output.CORRECTNESS
-        return Calibration.of(predictor.by_hypothesis(judged.said)[rows], truth[rows], mondrian)
+        return Calibration.of(predictor.by_hypothesis(said)[rows], truth[rows], mondrian)
 
     def _profiles(self, data: Encoded, evidence: Evidence, accepted: Bools) -> tuple[Profile, ...]:
         first, *others = evidence.readings
@@ -155,10 +204,10 @@ class Certification:
 
     def _provenance(self, predictor: Predictor, plan: Plan, history: Any) -> Provenance:
         cases, training, sampling = self.cases, self.training, self.division.sampling
-        given, unlabelled = self._preprocessor.given, None
+        given, unlabelled, source = self._preprocessor.given, None, self.division.source
         if propensity := predictor.propensity:
             sources = np.unique(self._encoded.source[propensity.columns])
-            columns = [training.schema.features[source] for source in sources]
+            columns = [training.schema.features[feature] for feature in sources]
             unlabelled = {"rows": cases.unlabelled_rows, "columns": columns}
         return Provenance(
             method=plan.method,
@@ -172,8 +221,11 @@ class Certification:
                 for column in training.schema.columns
             ),
             giveaways=tuple(find_giveaways(training)),
+            evidence="cross" if source == Source.CROSS else "holdout",
+            holdout=0.0 if source == Source.CROSS else self.division.share,
+            segments=predictor.segments.names if predictor.segments else (),
             unit=self.division.unit,
-            training_rows=len(training),
+            training_rows=0 if source == Source.FROZEN else len(training),
             repeated_records=int((~sampling.is_original).sum()),
             repeats=sampling.repeats,
             unlabelled=unlabelled,
@@ -186,9 +238,3 @@ class Certification:
             demur_version=__version__,
             **history,
         )
-
-
-def _have_twins(rows: Encoded, training: Encoded) -> Bools:
-    """Which rows have the very features of some training row."""
-    frames = (pd.DataFrame(data.values) for data in (rows, training))
-    return np.isin(*(pd.util.hash_pandas_object(frame, index=False) for frame in frames))

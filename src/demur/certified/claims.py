@@ -14,14 +14,26 @@ class Claim:
     """Some rows, what counts as an error among them, and the least share that is no error."""
 
     accuracy: float
-    answer: int | None = None
-    """The class whose accepted rows it is about. None for all accepted rows."""
+    answers: tuple[int, ...] | None = None
+    """The answers that it is about. None for all."""
+    segment: int = 0
+    """A table without segments is one segment."""
+    missed: int | None = None
+    """If set, its rows are all of this true class, and an error is one that is accepted under
+    another answer. Otherwise they are the accepted rows, and an error is a wrong one."""
 
-    def covers(self, prediction: Ints) -> Bools:
-        """The rows that it is about once they are accepted."""
-        return np.ones(len(prediction), bool) if self.answer is None else prediction == self.answer
+    def covers(self, prediction: Ints, segments: Ints | int) -> Bools:
+        """The rows whose acceptance bears on it."""
+        is_named = np.isin(prediction, self.answers) if self.answers is not None else True
+        is_other = prediction != (-1 if self.missed is None else self.missed)
+        return is_other & is_named & (segments == self.segment)
 
-    def counted(self, truth: Ints, prediction: Ints, accepted: Bools) -> tuple[Bools, Bools]:
+    def counted(
+        self, truth: Ints, prediction: Ints, segments: Ints, accepted: Bools
+    ) -> tuple[Bools, Bools]:
         """Its rows, and the errors among them."""
-        rows = accepted & self.covers(prediction)
-        return rows, rows & (prediction != truth)
+        accepted = accepted & self.covers(prediction, segments)
+        if self.missed is None:
+            return accepted, accepted & (prediction != truth)
+        rows = (truth == self.missed) & (segments == self.segment)
+        return rows, rows & accepted

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Bunch, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
@@ -17,7 +18,6 @@ from demur._core.seeds import seed_from
 from demur._core.serialization import NotStorableError
 from demur.certified.certification import Certification
 from demur.certified.choosing.costs import CostMatrix
-from demur.certified.choosing.race import run_race
 from demur.certified.model import CertifiedModel
 from demur.certified.storage.archive import read_model, write_archive
 from demur.classifiers.base import TableEstimator
@@ -36,14 +36,24 @@ class CertifiedClassifier(TableEstimator):
     ----------
     estimator : classifier or str, optional
         Any classifier, or a method's name. By default the best of many, by cross-validation.
-    accuracy : float
-        The least share of accepted cases that must be right.
+    accuracy : float or dict
+        The least share of accepted cases that must be right; or one for each answer that may be
+        accepted.
     confidence_level : float
         One minus the greatest chance of issuing a false certificate.
     per_class : bool
         Whether to make the promise for each predicted class.
-    holdout : float
-        The share of rows that is set aside to test the promise.
+    holdout : float, optional
+        The share of rows that is set aside to test the promise. Setting it asks for a hold-out.
+    never : list
+        Answers that always go to a person.
+    most_missed : dict, optional
+        By class, the greatest share of its true cases that may be accepted under another answer.
+    segment : str, optional
+        The column of `X` within each of whose values the promise must hold.
+    evidence : {"auto", "holdout", "cross"}
+        Test on a hold-out, which is exact, or cross-fit so that every row trains and tests.
+        `"auto"` cross-fits small tables.
     costs : dict, optional
         `{"defer": 1, "error": 5, "errors": {true class: {answer: cost}}}`.
     given : str or list of str, optional
@@ -77,11 +87,15 @@ class CertifiedClassifier(TableEstimator):
     def __init__(
         self,
         estimator: Any = None,
-        accuracy: float = 0.95,
+        accuracy: float | Mapping[Any, float] = 0.95,
         confidence_level: float = 0.9,
         per_class: bool = False,
-        holdout: float = 0.3,
+        holdout: float | None = None,
         *,
+        never: Sequence[Any] = (),
+        most_missed: Mapping[Any, float] | None = None,
+        segment: str | None = None,
+        evidence: str = "auto",
         costs: Mapping[str, Any] | None = None,
         given: str | Sequence[str] | None = None,
         repeats: str = "auto",
@@ -93,6 +107,10 @@ class CertifiedClassifier(TableEstimator):
         self.confidence_level = confidence_level
         self.per_class = per_class
         self.holdout = holdout
+        self.never = never
+        self.most_missed = most_missed
+        self.segment = segment
+        self.evidence = evidence
         self.costs = costs
         self.given = given
         self.repeats = repeats
@@ -102,6 +120,7 @@ class CertifiedClassifier(TableEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         """Choose, fit and certify. No group straddles a split, and time runs forward."""
         asked = {name: getattr(self, name) for name in Promise.model_fields}
+        asked = {name: value for name, value in asked.items() if value is not None}
         method = self.estimator if isinstance(self.estimator, str) else "auto"
         settings = CertifySettings.parse(asked | {"method": method})
         table, layout, labels = self._training_rows(X, y, allow_unlabelled=True)
@@ -115,15 +134,19 @@ class CertifiedClassifier(TableEstimator):
         own = own_columns(list(cells), classes, reading.given, notices)
         roles = dict.fromkeys(cells, "feature") | own
         cases = Dataset.of(cells, labels, classes, roles, names, notices)
-        work = Certification(cases, reading, settings, seed_from(self.random_state), layout)
-        for notice in filter(None, [*notices, work.division.shortfall(settings)]):
+        own_estimator = None if isinstance(self.estimator, str) else self.estimator
+        seed = seed_from(self.random_state)
+        work = Certification(cases, reading, settings, seed, layout, own_estimator)
+        if _is_fitted(own_estimator):
+            notices.append(
+                "The estimator is already fitted, and will be refitted. To certify it as it is, "
+                "pass sklearn.frozen.FrozenEstimator(estimator)."
+            )
+        for notice in filter(None, [*notices, work.check()]):
             warnings.warn(notice, stacklevel=2)
         # As in the workflow: folds share the cores, and sums keep one order.
         with threadpool_limits(1, "blas"):
-            candidates = work.candidates(self.estimator)
-            plan, advice = work.planner(run_race(work.training, candidates)).plan()
-            (classifier,) = work.fit(candidates, [plan.method]).values()
-            return self._holding(work.certify(classifier, plan, advice))
+            return self._holding(work.run())
 
     def predict(self, X: Any) -> np.ndarray:
         """A class for every row, accepted or not."""
@@ -159,9 +182,22 @@ class CertifiedClassifier(TableEstimator):
 
 
 def load(path: PathLike) -> CertifiedClassifier:
-    """A model from `CertifiedClassifier.save` or `demur run`. Opening it runs no code."""
+    """A model from `CertifiedClassifier.save` or `demur run`. Opening it runs no code.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from tempfile import TemporaryDirectory
+    >>> X, y = load_iris(return_X_y=True)
+    >>> with TemporaryDirectory() as folder:
+    ...     CertifiedClassifier("logistic", accuracy=0.8).fit(X, y).save(f"{folder}/model.demur")
+    ...     model = load(f"{folder}/model.demur")
+    >>> model.predict(X[:2]).tolist()
+    [0, 0]
+    """
     model = read_model(path)
     settings = model.certificate.as_mapping()["settings"]
+    settings = {name: value for name, value in settings.items() if value not in ([], {})}
     method, seed = settings.pop("method"), model.certificate.provenance.seed
     estimator = None if method == "auto" else method
     loaded = CertifiedClassifier(estimator, **settings, random_state=seed)
@@ -175,6 +211,12 @@ def load(path: PathLike) -> CertifiedClassifier:
         names = source.schema.features
         loaded.given = names[0] if len(names) == 1 else list(names)
     return loaded._holding(model)
+
+
+def _is_fitted(estimator: Any) -> bool:
+    if estimator is None or isinstance(estimator, FrozenEstimator):
+        return False
+    return hasattr(estimator, "classes_")
 
 
 def _table_settings(

@@ -15,6 +15,7 @@ from demur.certified.familiarity import Familiarity
 from demur.certified.monitoring.drift import Profile
 from demur.certified.reasons import Reasons
 from demur.certified.scores import Calibration, Ranker, assess
+from demur.certified.segments import OTHER, Segments
 from demur.methods.catalogue import Output
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
@@ -36,10 +37,11 @@ class Judgement:
     """By the classifier, in the codes of the classes that it was trained on."""
     prediction: Ints
     reliability: Floats
+    segments: Ints
 
     def evidence(self, truth: Ints, sampling: Sampling) -> Evidence:
         scores = np.where(self.objections.given, -np.inf, self.reliability)
-        return Evidence(truth, self.prediction, scores, sampling.readings())
+        return Evidence(truth, self.prediction, scores, self.segments, sampling.readings())
 
 
 @dataclass(frozen=True)
@@ -54,19 +56,29 @@ class Predictor:
     classifier: Any
     ranker: Ranker
     classes: tuple[ClassName, ...]
+    segments: Segments | None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that a table to be decided must have."""
+        segment = [self.segments.column] if self.segments else []
+        return tuple(dict.fromkeys([*self.preprocessor.columns, *segment]))
 
     def judge(self, cells: pd.DataFrame, settings: FileSettings | None = None) -> Judgement:
         data, problems = self.preprocessor.transform(cells, settings)
         if data.given is not None:
             data = replace(data, given=as_distributions(data.given[:, self.trained]))
         objections = self.familiarity.reasons(data, self.preprocessor.schema.features)
+        segments = self.segments.codes(cells) if self.segments else np.zeros(len(data), np.int64)
+        in_no_segment = (segments == OTHER) & ~objections.given
+        objections = objections.add("segment_not_certified", in_no_segment)
         if self.propensity:
             excluded = self.propensity.excludes(data) & ~objections.given
             objections = objections.add("like_unlabelled", excluded)
         objections = objections.add("unreadable", problems != "", problems[problems != ""])
         said = assess(self.classifier, data)
         prediction, scores = self.ranker.rank(said)
-        return Judgement(data, objections, said, self.trained[prediction], scores)
+        return Judgement(data, objections, said, self.trained[prediction], scores, segments)
 
     def by_hypothesis(self, said: Assessment, untrained: float = 0.0) -> Floats:
         """With a column for every class, trained or not. MCT's two stay as they are."""
@@ -91,7 +103,7 @@ class Predictor:
 @dataclass(frozen=True)
 class CertifiedModel(Predictor):
     thresholds: Floats
-    """Per predicted class: what reliability must exceed. Infinite where nothing is certified."""
+    """Those of the certificate, which a file must hold twice alike."""
     certificate: Certificate
     calibration: Calibration | None
     """For the p-values. It enters no prediction, reliability or deferral."""
@@ -99,11 +111,15 @@ class CertifiedModel(Predictor):
     """Of the evidence's first reading and its last, for audits."""
 
     def __post_init__(self) -> None:
-        if not np.array_equal(self.thresholds, self.certificate.thresholds):
+        if not np.array_equal(np.atleast_2d(self.thresholds), self.certificate.thresholds):
             raise ValueError("The thresholds are not those of the certificate.")
 
+    def needs(self, judged: Judgement) -> Floats:
+        """Per row, what its reliability must exceed."""
+        return self.certificate.thresholds[judged.segments, judged.prediction]
+
     def accepts(self, judged: Judgement) -> Bools:
-        return ~judged.objections.given & (judged.reliability > self.thresholds[judged.prediction])
+        return ~judged.objections.given & (judged.reliability > self.needs(judged))
 
     def decide(
         self,
@@ -141,9 +157,19 @@ class CertifiedModel(Predictor):
 
     def _reasons(self, judged: Judgement) -> Reasons:
         below = ~self.accepts(judged) & ~judged.objections.given
-        uncertified = "class_not_certified" if self.certificate.certified else "nothing_certified"
-        has_none = np.isinf(self.thresholds[judged.prediction])
-        return judged.objections.add("low_reliability", below).add(uncertified, below & has_none)
+        certificate, is_open = self.certificate, np.isfinite(self.certificate.thresholds)
+        is_allowed = pd.Index(self.classes).isin(certificate.answers)
+        causes = {
+            "low_reliability": below,
+            "class_not_certified": np.isinf(self.needs(judged)),
+            "segment_not_certified": (is_open.sum(axis=1) == 0)[judged.segments],
+            "nothing_certified": not is_open.any(),
+            "never_accepted": ~is_allowed[judged.prediction],
+        }
+        reasons = judged.objections
+        for code, rows in causes.items():
+            reasons = reasons.add(code, below & rows)
+        return reasons
 
     def _sets(self, plausible: Bools, prediction: Ints) -> np.ndarray:
         """Class names between bars. MCT's "incorrect" stands for all other classes."""

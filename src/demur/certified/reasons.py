@@ -12,6 +12,8 @@ PROSE = {
     "low_reliability": "low reliability",
     "nothing_certified": "nothing certified",
     "class_not_certified": "class not certified",
+    "segment_not_certified": "segment not certified",
+    "never_accepted": "this answer always goes to a person",
     "no_given_answer": "no given answer",
     "unreadable": "unreadable: {}",
     "new_category": "unfamiliar: new category in {}",

@@ -8,7 +8,7 @@ import demur.certified.storage.kinds  # noqa: F401
 from demur._core.files import PathLike, read_json, write_frame, write_json
 from demur.certified.certification import Certification
 from demur.certified.choosing.curves import accuracy_curve, validity
-from demur.certified.choosing.race import run_race
+from demur.certified.choosing.race import Race
 from demur.certified.storage.archive import read_archive, write_archive
 from demur.certified.storage.attempts import history
 from demur.methods.prepare import load_prepared_dataset
@@ -26,23 +26,31 @@ def load_certification(
 
 def race_and_fit(work: Certification, finalists_path: PathLike) -> None:
     """Every finalist is fitted, since which one wins depends on the promise."""
-    candidates = work.candidates()
-    race = run_race(work.training, candidates)
-    write_archive(finalists_path, (race, work.fit(candidates, race.finalists)))
+    race = work.race()
+    write_archive(finalists_path, (work.division.source.value, race, work.fit(race.finalists)))
 
 
-def choose_and_certify(
-    work: Certification, finalists_path: PathLike, attempt: str, folder: Path
-) -> None:
-    race, classifiers = read_archive(finalists_path)
+def finalists_of(work: Certification, path: Path) -> tuple[Race, dict[str, Any]]:
+    """A new accuracy can change which evidence `auto` takes. That race is then run, and kept."""
+    source, *finalists = read_archive(path)
+    if source != work.division.source:
+        other = path.with_stem(f"{path.stem}-{work.division.source}")
+        if not other.exists() or other.stat().st_mtime < path.stat().st_mtime:
+            race_and_fit(work, other)
+        _, *finalists = read_archive(other)
+    return finalists[0], finalists[1]
+
+
+def choose_and_certify(work: Certification, finalists: Path, attempt: str, folder: Path) -> None:
+    race, classifiers = finalists_of(work, finalists)
     planner = work.planner(race)
     plan, advice = planner.plan()
-    log.info("testing %s on the hold-out", plan.method)
+    log.info("testing %s", plan.method)
     earlier = history(attempt, work.records.keys(str(work.cases.column("target"))))
-    model = work.certify(classifiers[plan.method], plan, advice, **earlier)
+    model = work.certify(classifiers[plan.method], planner, plan, advice, **earlier)
     write_archive(folder / "candidate.demur", model)
     write_json(folder / "certificate.json", model.certificate.as_mapping())
-    write_frame(folder / "curve.csv", accuracy_curve(race, plan, planner.readings[-1].rows))
+    write_frame(folder / "curve.csv", accuracy_curve(planner.evidence(plan.method, plan.ranker)))
     trained = [work.cases.classes[code] for code in work.training.trained]
     mondrian = work.settings.mondrian
     write_frame(folder / "validity.csv", validity(race, plan.method, trained, mondrian))

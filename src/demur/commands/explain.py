@@ -20,7 +20,7 @@ def main(options: Namespace) -> int:
     similar = options.cases and _similar_cases(options, row, model, settings)
     decision = model.decide(row, settings).iloc[0]
     outcome = "accepted" if decision["accepted"] else f"deferred ({decision['reason']})"
-    threshold = model.thresholds[model.classes.index(decision["prediction"])]
+    threshold = model.needs(model.judge(row, settings))[0]
     needs = "this model needs no minimum" if threshold < 0 else f"it must exceed {threshold:.4f}"
     say(
         f"Row {options.row}: {decision['prediction']}, {outcome}.",

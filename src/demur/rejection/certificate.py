@@ -7,18 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv
 
-from demur._core.arrays import Bools, Ints
+from demur._core.arrays import Bools, Floats, Ints
+
+
+def p_value(accepted: ArrayLike, errors: ArrayLike, accuracy: float) -> Floats:
+    """The binomial chance of so few errors, in a form that also takes effective counts."""
+    return betainc(np.maximum(np.subtract(accepted, errors), 0), np.add(errors, 1), accuracy)
 
 
 def passes(accepted: ArrayLike, errors: ArrayLike, accuracy: float, budget: float) -> Bools:
     """Whether so few errors would be a fluke, at most `budget` likely, if `accuracy` did not hold.
 
-    This is the binomial distribution function, in a form that also takes effective counts.
-
     >>> passes([44, 45], [0, 0], accuracy=0.95, budget=0.1).tolist()
     [False, True]
     """
-    return np.asarray(betainc(np.subtract(accepted, errors), np.add(errors, 1), accuracy) <= budget)
+    return np.asarray(p_value(accepted, errors, accuracy) <= budget)
 
 
 def interval(rows: float, hits: float, confidence_level: float) -> tuple[float, float]:
@@ -46,19 +49,25 @@ def design_effect(rows: np.ndarray, hits: np.ndarray) -> float:
     return max(1.0, float((between + unseen**2) / (total * share * (1 - share) + unseen)))
 
 
-def least_rows(accuracy: float, budget: float) -> int:
+def least_rows(accuracy: float, budget: float, effect: float = 1) -> int:
     """The fewest accepted rows that can pass, which they do only without an error."""
-    return ceil(log(budget) / log(accuracy))
+    return ceil(effect * log(budget) / log(accuracy))
+
+
+def rows_to_pass(
+    errors: Ints, most: int, accuracy: float, budget: float, effect: float = 1
+) -> Ints:
+    """The fewest accepted rows that pass with so many errors, or `most` + 1."""
+    fails, may_pass = errors, np.full(len(errors), most + 1)
+    while (may_pass - fails > 1).any():
+        middle = (fails + may_pass) // 2
+        passed = passes(middle / effect, errors / effect, accuracy, budget)
+        fails, may_pass = np.where(passed, fails, middle), np.where(passed, middle, may_pass)
+    return may_pass
 
 
 @lru_cache(maxsize=256)
-def rows_to_pass(most_rows: int, accuracy: float, budget: float) -> Ints:
-    """For 0, 1, 2… errors, the fewest accepted rows that pass. The last entry is out of reach."""
-    errors = np.arange(int(most_rows * (1 - accuracy)) + 2)
-    fails, may_pass = errors, np.full(len(errors), most_rows + 1)
-    while (may_pass - fails > 1).any():
-        middle = (fails + may_pass) // 2
-        passed = passes(middle, errors, accuracy, budget)
-        fails, may_pass = np.where(passed, fails, middle), np.where(passed, middle, may_pass)
-    may_pass[-1] = most_rows + 1
-    return may_pass
+def table_to_pass(most: int, accuracy: float, budget: float) -> Ints:
+    """`rows_to_pass` for 0, 1, 2… errors. The last entry is out of reach."""
+    errors = np.arange(int(most * (1 - accuracy)) + 1)
+    return np.append(rows_to_pass(errors, most, accuracy, budget), most + 1)

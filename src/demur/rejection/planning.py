@@ -1,8 +1,6 @@
 """Planning a walk from cross-validation alone, by rehearsing it on simulated hold-outs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import takewhile
 
 import numpy as np
 from scipy.special import expit
@@ -10,9 +8,9 @@ from scipy.special import expit
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.kernels import kernel
 from demur._core.seeds import stream
-from demur.rejection.certificate import rows_to_pass
+from demur.rejection.certificate import table_to_pass
+from demur.rejection.walks import ACCEPT_ALL, Walk
 
-ACCEPT_ALL = -1.0  # below every reliability
 _MOST_BANDS, _FEWEST_BANDS, _ROWS_PER_BAND = 160, 20, 8
 _STRIDES = (1, 2, 4, 8, 16)
 _DRAWS = 300
@@ -58,37 +56,19 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Walk:
-    """Thresholds from strict to lax, and what is expected of them."""
-
-    thresholds: Floats
-    gains: Floats
-    """Per threshold, the cross-validated gain per row. Of those that pass, the largest is kept."""
-    budget: float
-    share: float
-    """The expected share of all rows accepted, counting 0 where nothing is certified."""
-    gain: float
-    chance: float
+class Expectation:
+    share: float = 0.0
+    """Of all rows accepted, counting 0 where nothing is certified."""
+    gain: float = 0.0
+    chance: float = 0.0
     """Of certifying anything."""
-
-    @classmethod
-    def none(cls) -> "Walk":
-        return cls(np.empty(0), np.empty(0), 0.0, 0.0, 0.0, 0.0)
-
-    def threshold(self, passes: Callable[[float], bool]) -> float:
-        """Of those that pass before the first that fails, the best; infinity if none does.
-
-        The order is fixed beforehand, so the tests need no correction for their number.
-        """
-        passed = len(list(takewhile(passes, self.thresholds)))
-        return float(self.thresholds[self.gains[:passed].argmax()]) if passed else np.inf
 
 
 class Rehearsal:
     """Hold-outs of a given size, each drawn from another truth that the curve leaves plausible."""
 
     def __init__(self, curve: Curve, holdout_rows: int, seed: int) -> None:
-        self.curve, self.holdout_rows = curve, holdout_rows
+        self.curve, self.holdout_rows, self._seed = curve, holdout_rows, seed
         random = stream(seed, "rehearsal")
         in_band = curve.right + curve.wrong
         wrong = _likely_errors(curve.wrong, in_band) if len(in_band) else in_band
@@ -103,12 +83,30 @@ class Rehearsal:
         total = in_band.sum() + others
         self.shares, self.gains = in_band.cumsum() / total, curve.gain.cumsum() / total
 
-    def best_walk(self, accuracy: float, budget: float) -> Walk:
-        """The start and stride that gain most. Fine steps reach further, but fail sooner."""
+    def keeping(self, missed: Floats, rows: int, of_rows: int, cap: float, budget: float) -> Bools:
+        """Bands × draws: whether a cap passes on `of_rows` hold-out rows of a class. Among `rows`
+        cross-validated ones, those with the reliabilities `missed` got another answer.
+        """
+        above = (missed > self.curve.thresholds[:, None]).sum(axis=1)
+        cells = np.diff(above, prepend=0, append=rows) + 1 / (len(above) + 1)
+        random = stream(self._seed, "missed")
+        errors = (
+            random.multinomial(of_rows, random.dirichlet(cells, _DRAWS))[:, :-1].cumsum(axis=1).T
+        )
+        return table_to_pass(of_rows, 1 - cap, budget).take(errors, mode="clip") <= of_rows
+
+    def best_walk(
+        self, accuracy: float, budget: float, also: Bools | bool = True
+    ) -> tuple[Walk, Expectation]:
+        """The start and stride that gain most. Fine steps reach further, but fail sooner.
+
+        `also` is where the other claims on the same threshold pass.
+        """
         if not len(self.shares):
-            return Walk.none()
-        needed = rows_to_pass(self.holdout_rows, accuracy, budget)
-        passed = np.ascontiguousarray(self.accepted >= needed.take(self.errors, mode="clip"))
+            return Walk.in_order(self.shares, self.gains, budget), Expectation()
+        needed = table_to_pass(self.holdout_rows, accuracy, budget)
+        passed = self.accepted >= needed.take(self.errors, mode="clip")
+        passed = np.ascontiguousarray(passed & also)
         expected = np.array(
             [_expectations(passed, self.gains, self.shares, step) for step in _STRIDES]
         )
@@ -121,7 +119,8 @@ class Rehearsal:
         steps = self._steps(int(start), _STRIDES[stride])
         gain, share = expected[stride, :, start].tolist()
         chance = float(passed[start].mean())
-        return Walk(self.curve.thresholds[steps], self.gains[steps], budget, share, gain, chance)
+        walk = Walk.in_order(self.curve.thresholds[steps], self.gains[steps], budget)
+        return walk, Expectation(share, gain, chance)
 
     def _steps(self, start: int, stride: int) -> Ints:
         last = len(self.shares) - 1

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from math import ceil
 from typing import Any
 
-from demur.certified.certificate import Certificate
+from demur.certified.certificate import Certificate, Finding
+from demur.certified.claims import Claim
 from demur.errors import listed
 
 
@@ -22,17 +23,22 @@ def percent(share: float | None, digits: int = 1) -> str:
     return f"{round(share * 100, digits):g}%"
 
 
+def target(certificate: Certificate) -> str:
+    claims = (finding.claim for finding in certificate.findings)
+    highest = max(claim.accuracy for claim in claims if claim.missed is None)
+    return " to ".join(dict.fromkeys(percent(end, 3) for end in (certificate.accuracy, highest)))
+
+
 def headline(certificate: Certificate) -> str:
-    target = percent(certificate.accuracy, 3)
+    accuracy = f"{target(certificate)} accuracy"
     if not certificate.certified:
-        return f"Not certified at {target} accuracy: every case goes to a person."
-    share = percent(certificate.tally.accepted_share)
-    made = certificate.provenance
+        return f"Not certified at {accuracy}: every case goes to a person."
+    share, made = percent(certificate.tally.accepted_share), certificate.provenance
     cases = "new cases like those with a class" if made.unlabelled else "new cases"
-    words = f"{share} of {cases} can be decided automatically at {target} accuracy"
+    words = f"{share} of {cases} can be decided automatically at {accuracy}"
     if made.given and made.method != "sst-given":
         source = listed(made.given, 3) + f" to {cases}" * bool(made.unlabelled)
-        words = f"{share} of the answers in {source} need no second look at {target} accuracy"
+        words = f"{share} of the answers in {source} need no second look at {accuracy}"
     if missed := certificate.never_found:
         which = "class" if len(missed) == 1 else "classes"
         return f"{words}, but the model never finds the {which} {listed(missed, 5)}."
@@ -42,19 +48,38 @@ def headline(certificate: Certificate) -> str:
 def lead(certificate: Certificate) -> list[str]:
     """What follows the headline: the promise and its terms, or else advice."""
     if not certificate.certified:
-        return advice(certificate)
+        return [*advice(certificate), *claim_sentences(certificate)]
     return [
         promise(certificate),
+        *claim_sentences(certificate),
         *cost(certificate),
-        "Assumed: " + " ".join(certificate.assumes),
+        f"{evidence(certificate)} Assumed: {' '.join(certificate.assumes)}",
     ]
+
+
+def evidence(certificate: Certificate) -> str:
+    made = certificate.provenance
+    if made.evidence == "cross":
+        return (
+            "The test is cross-fitted: each row was judged by a model trained on other rows, which "
+            "is not exact, but kept its error rate in simulations."
+        )
+    if made.training_rows:
+        return "The test is exact, on a hold-out that the model never saw."
+    return "The test is exact, on all rows, as the model learnt nothing from them."
+
+
+def tested(certificate: Certificate) -> str:
+    """What the rows of the evidence are called."""
+    made = certificate.provenance
+    return "hold-out" if made.evidence == "holdout" and made.training_rows else "tested"
 
 
 def cost(certificate: Certificate) -> list[str]:
     if not (costs := certificate.tally.cost_per_case):
         return []
     return [
-        f"Cost per hold-out case: {costs['model']:.3g}, against {costs['deferring_all']:.3g} for "
+        f"Cost per tested case: {costs['model']:.3g}, against {costs['deferring_all']:.3g} for "
         f"deferring all and {costs['accepting_all']:.3g} for accepting all."
     ]
 
@@ -66,11 +91,12 @@ def chance(share: float) -> str:
 
 def promise(certificate: Certificate) -> str:
     tally, level = certificate.tally, percent(certificate.settings["confidence_level"], 3)
-    scope = "In each certified class, at" if certificate.settings["per_class"] else "At"
+    claim = f"At least {percent(certificate.accuracy, 3)} of accepted cases are right"
+    if len(certificate.findings) > 1:
+        claim = "The claims below all hold together"
     words = (
-        f"{scope} least {percent(certificate.accuracy, 3)} of accepted cases are right, with "
-        f"{level} confidence. Of {tally.holdout_rows:,} hold-out rows, {tally.accepted:,} were "
-        f"accepted and {tally.errors:,} of those were wrong."
+        f"{claim}, with {level} confidence. Of {tally.holdout_rows:,} {tested(certificate)} rows, "
+        f"{tally.accepted:,} were accepted and {tally.errors:,} of those were wrong."
     )
     if not tally.accepted_share_interval:
         return words
@@ -78,12 +104,51 @@ def promise(certificate: Certificate) -> str:
     return f"{words} Expect to accept {low} to {high} of new cases ({level} interval)."
 
 
+def claim_sentences(certificate: Certificate) -> list[str]:
+    """One for each claim with its evidence, unless the promise says it all."""
+    lines = []
+    if never := [name for name in certificate.classes if name not in certificate.answers]:
+        lines.append(f"The answer {listed(never, 5)} always goes to a person.")
+    if len(certificate.findings) == 1:
+        return lines
+    return [*(_finding(certificate, finding) for finding in certificate.findings), *lines]
+
+
+def claim_words(certificate: Certificate, claim: Claim) -> str:
+    """A clause that states the claim."""
+    classes, segments = certificate.classes, certificate.provenance.segments
+    if claim.missed is not None:
+        cap, name = percent(1 - claim.accuracy, 3), listed([classes[claim.missed]])
+        words = f"at most {cap} of the true {name} cases are accepted under another answer"
+    else:
+        is_one = claim.answers is not None and len(claim.answers) == 1
+        which = f"{listed(classes[code] for code in claim.answers or ())} answers"
+        words = f"at least {percent(claim.accuracy, 3)} of accepted {which if is_one else 'cases'}"
+        words += " are right"
+    if not segments:
+        return words
+    return f"where {certificate.settings['segment']!r} is {segments[claim.segment]!r}, {words}"
+
+
+def _finding(certificate: Certificate, finding: Finding) -> str:
+    words, is_cap = claim_words(certificate, finding.claim), finding.claim.missed is not None
+    if finding.threshold is not None:
+        errors = "were" if is_cap else "were wrong"
+        counts = f"{finding.errors:,} of {finding.rows:,} in the test {errors}"
+        return f"{words[0].upper()}{words[1:]} ({counts})."
+    deferred = "the other answers" if is_cap else "those cases"
+    more = "" if is_cap else " More rows alone are unlikely to help."
+    if finding.rows_needed:
+        more = f" It would take a table of about {finding.rows_needed:,} rows."
+    return f"Not shown, so {deferred} go to a person: {words}.{more}"
+
+
 def advice(certificate: Certificate) -> list[str]:
     """What to do where nothing was certified. All of it comes from cross-validation."""
     expected, shortfall = certificate.advice, certificate.provenance.shortfall
     attainable, needed = expected.attainable_accuracy, expected.holdout_rows_needed
     lines = [shortfall] if shortfall else []
-    if attainable is not None and attainable >= certificate.accuracy:
+    if expected.chance >= 0.8:
         return [
             *lines,
             f"Cross-validation gave this target a {chance(expected.chance)} chance, "
@@ -100,19 +165,14 @@ def advice(certificate: Certificate) -> list[str]:
         # Cross-validation on too few rows or groups cannot tell that more would not help.
         hopeless = "More rows alone are unlikely to reach this target; more telling columns may."
         return lines if shortfall else [*lines, hopeless]
-    tally = certificate.tally
-    tested = tally.readings[-1]["rows"] if tally.readings else tally.holdout_rows
-    more = int(float(f"{ceil((needed - tested) / certificate.settings['holdout']):.2g}"))
-    unit = certificate.provenance.unit
-    return [*lines, f"This target would likely take about {more:,} more {unit}."]
+    tally, made = certificate.tally, certificate.provenance
+    rows = tally.readings[-1]["rows"] if tally.readings else tally.holdout_rows
+    more = int(float(f"{ceil((needed - rows) / (made.holdout or 1)):.2g}"))
+    return [*lines, f"This target would likely take about {more:,} more {made.unit}."]
 
 
 def warnings(certificate: Certificate) -> list[str]:
     lines = [_giveaway(**found) for found in certificate.provenance.giveaways]
-    if certificate.certified and certificate.settings["per_class"]:
-        deferred = [row["class"] for row in certificate.tally.classes if row["threshold"] is None]
-        if deferred:
-            lines.append(f"Not certified, so always deferred: the answer {listed(deferred, 5)}.")
     if unlabelled := certificate.provenance.unlabelled:
         lines.append(
             f"The {unlabelled['rows']:,} rows without a class differ from the others, in "
@@ -153,7 +213,7 @@ def _giveaway(columns: list[str], accuracy: float) -> str:
 def baseline(certificate: Certificate) -> str:
     return (
         f"Always answering {str(certificate.tally.majority_class)!r} would be right on "
-        f"{percent(certificate.tally.majority_accuracy)} of the hold-out; the model, deferring "
+        f"{percent(certificate.tally.majority_accuracy)} of the tested rows; the model, deferring "
         f"nothing, on {percent(certificate.tally.overall_accuracy)}."
     )
 
@@ -172,8 +232,13 @@ def twin_accuracy(certificate: Certificate) -> str:
 
 def menu_rows(certificate: Certificate) -> list[list[str]]:
     """With a header."""
+    is_forecast = tested(certificate) == "hold-out"
     return [["accuracy", "expected share automated", "chance of certifying"]] + [
-        [percent(row["accuracy"], 3), percent(row["expected_share"], 0), chance(row["chance"])]
+        [
+            percent(row["accuracy"], 3),
+            percent(row["expected_share"], 0),
+            chance(row["chance"]) if is_forecast else ("none", "certain")[int(row["chance"])],
+        ]
         for row in certificate.advice.menu
     ]
 
@@ -182,7 +247,7 @@ def class_rows(certificate: Certificate) -> list[list[str]]:
     """With a header."""
     header = [
         "class",
-        "hold-out rows",
+        f"{tested(certificate)} rows",
         "accepted",
         "of those right",
         "given as answer",

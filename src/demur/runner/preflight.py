@@ -89,8 +89,8 @@ def _check_room(config: Config, results: Path) -> None:
 
 
 def _check_study(study: Study, seed: int) -> None:
-    from demur.certified.choosing.costs import CostMatrix
-    from demur.certified.evidence.holdout import Division
+    from demur.certified.choosing.scopes import Terms
+    from demur.certified.evidence.division import Division
     from demur.methods.prepare import checked_schema
     from demur.tables.dataset import load_dataset
 
@@ -108,8 +108,8 @@ def _check_study(study: Study, seed: int) -> None:
     for notice in cases.notices:
         log.info("%s: %s", study.name, notice)
     if study.certify:
-        if study.certify.costs:
-            CostMatrix.of(study.certify.costs, cases.classes)
-        division = Division.of(cases, cases.records(study, schema), study.certify, seed)
+        Terms.of(study.certify, cases)
+        records, is_frozen = cases.records(study, schema), study.certify.method == "given"
+        division = Division.of(cases, records, study.certify, seed, is_frozen)
         if too_few := division.shortfall(study.certify):
             log.warning("%s: %s", study.name, too_few)

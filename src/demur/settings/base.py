@@ -47,7 +47,7 @@ class Section(BaseModel):
 
 
 def _describe(fault: Mapping[str, Any], given: Mapping[str, Any]) -> str:
-    places, keys = [], list(fault["loc"])
+    places, keys = [], [key for key in fault["loc"] if key not in ("overall", "by answer")]
     if len(keys) > 1 and keys[0] == "studies":
         study = given["studies"][keys[1]]
         name = study.get("name") if isinstance(study, dict) else None

@@ -1,13 +1,22 @@
 """Settings of the `certify` analysis."""
 
 import re
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    Field,
+    Tag,
+    field_validator,
+    model_validator,
+)
 
 from demur.errors import check_known
 from demur.methods.catalogue import CATALOGUE, names_for
-from demur.settings.base import Section
+from demur.settings.base import Section, as_list
 
 _UNWRAPPED = ", ".join(f"`{n}`" for n in names_for("certify") if not CATALOGUE[n].is_ensemble)
 
@@ -25,17 +34,56 @@ class Costs(Section):
     """By true class, then by answer: `{Required tow: {Fixed: 200}}`."""
 
 
+def _by_class(given: Any) -> Any:
+    """From flags such as `approve=0.97`, or a mapping whose classes are not text."""
+    if isinstance(given, list) and all(isinstance(flag, str) for flag in given):
+        if not any("=" in flag for flag in given):
+            return given[-1] if given else {}
+        if plain := [flag for flag in given if "=" not in flag]:
+            raise ValueError(f"{plain[0]!r} names no class. Write each as CLASS=SHARE.")
+        given = dict(flag.rsplit("=", 1) for flag in given)
+    return {str(k): v for k, v in given.items()} if isinstance(given, Mapping) else given
+
+
+def _is_a_fraction(value: float) -> float:
+    if not 0 < value < 1:
+        hint = f" For {value:g}%, write {value / 100:g}." if 1 < value < 100 else ""
+        raise ValueError(f"it must be above 0 and below 1, but it is {value:g}.{hint}")
+    return value
+
+
+Fraction = Annotated[float, AfterValidator(_is_a_fraction)]
+ByClass = BeforeValidator(_by_class)
+OneOrByClass = Annotated[
+    Annotated[Fraction, Tag("overall")] | Annotated[dict[str, Fraction], Tag("by answer")],
+    Discriminator(lambda given: "by answer" if isinstance(given, dict) else "overall"),
+    ByClass,
+]
+Classes = Annotated[list[str], BeforeValidator(lambda given: list(map(str, as_list(given))))]
+
+
 class Promise(Section):
     """What is to be certified."""
 
-    accuracy: float = 0.95
-    """The least share of accepted cases that must be right."""
-    confidence_level: float = 0.9
+    accuracy: OneOrByClass = 0.95
+    """The least share of accepted cases that must be right. Or one for each answer, as in
+    `{approve: 0.97, refer: 0.9}`: answers that are not listed are then never accepted."""
+    confidence_level: Fraction = 0.9
     """One minus the greatest chance of issuing a false certificate."""
     per_class: bool = False
     """Make the promise for each predicted class, not only over all accepted cases."""
-    holdout: float = 0.3
-    """The share of rows (or of groups) that is set aside to test the promise."""
+    never: Classes = []
+    """Answers that always go to a person."""
+    most_missed: Annotated[dict[str, Fraction], ByClass] = {}
+    """By class, the greatest share of its true cases that may be accepted under another answer."""
+    segment: str | None = None
+    """A column within each of whose values the promise must hold."""
+    evidence: Literal["auto", "holdout", "cross"] = "auto"
+    """Test on a `holdout` (exact), or `cross`-fit so that every row trains and tests. `auto`
+    cross-fits where a hold-out could carry at most 100 errors."""
+    holdout: Fraction | None = None
+    """The share of rows (or of groups) that is set aside to test the promise. Setting it asks for
+    a hold-out. Where `evidence` chooses one, it is 0.3."""
     repeats: Literal["auto", "natural", "copies"] = "auto"
     """Identical rows are `natural` (they will recur in service) or `copies` (they will not). Under
     `auto` the promise holds either way."""
@@ -48,13 +96,19 @@ class Promise(Section):
     def budget(self) -> float:
         return 1 - self.confidence_level
 
-    @field_validator("accuracy", "confidence_level", "holdout")
-    @classmethod
-    def _is_a_fraction(cls, value: float) -> float:
-        if not 0 < value < 1:
-            hint = f" For {value:g}%, write {value / 100:g}." if 1 < value < 100 else ""
-            raise ValueError(f"it must be above 0 and below 1, but it is {value:g}.{hint}")
-        return value
+    @property
+    def accuracies(self) -> list[float]:
+        """From the lowest to the highest."""
+        asked = self.accuracy
+        return sorted(asked.values()) if isinstance(asked, dict) else [asked]
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if self.accuracy == {}:
+            raise ValueError("'accuracy' lists no answer, so nothing could be accepted.")
+        if self.evidence == "cross" and self.holdout is not None:
+            raise ValueError("'evidence: cross' sets no rows aside, so leave out 'holdout'.")
+        return self
 
 
 class CertifySettings(Promise):
@@ -66,12 +120,12 @@ class CertifySettings(Promise):
         "a classifier among them, such as `sst-c45`.",
     )
     least_share: float | None = Field(None, ge=0, le=1)
-    """Publish the model only if it accepts at least this share of the hold-out."""
+    """Publish the model only if it accepts at least this share of the tested rows."""
 
     @property
     def for_race(self) -> dict[str, Any]:
         """Those that the fitted methods depend on."""
-        return self.model_dump(include={"method", "holdout", "repeats", "mondrian"})
+        return self.model_dump(include={"method", "evidence", "holdout", "repeats", "mondrian"})
 
     @property
     def for_certificate(self) -> dict[str, Any]:

@@ -95,8 +95,8 @@ def _column_hashes(
 ) -> Hashes:
     """An empty cell adds nothing, so that a column may get its first value later."""
     if column.kind in ("number", "date"):
-        values = np.asarray(column.parse(cells, settings or FileSettings(), habits)[0])
-        is_empty, hashes = pd.isna(values), _number_hashes(values.astype(np.float64))
+        values = column.read(cells, settings or FileSettings(), habits).values
+        is_empty, hashes = np.isnan(values), _number_hashes(values)
     else:
         distinct = Distinct.of(cells)
         texts = distinct.normalised.to_numpy(zero_copy_only=False)

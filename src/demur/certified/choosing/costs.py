@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import mode
 from typing import Any
 
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur.errors import InputError, did_you_mean
 from demur.settings.certify import Costs
-from demur.tables.parsing.labels import Levels
+from demur.tables.parsing.classes import class_code
 
 
 @dataclass(frozen=True)
@@ -21,17 +21,8 @@ class CostMatrix:
 
     @classmethod
     def of(cls, costs: Costs, classes: Sequence[object]) -> "CostMatrix":
-        names = [str(name) for name in classes]
-        levels = Levels(names)
-
-        def code_of(name: str) -> int:
-            if (code := levels.code(name)) < 0:
-                raise InputError(
-                    f"The costs name {name!r}, which is no class.{did_you_mean(name, names)}"
-                )
-            return code
-
-        answers = costs.error * (1 - np.eye(len(names)))
+        code_of = partial(class_code, classes=classes, setting="The costs name")
+        answers = costs.error * (1 - np.eye(len(classes)))
         for truth, by_answer in costs.errors.items():
             for answer, cost in by_answer.items():
                 answers[code_of(truth), code_of(answer)] = cost

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Bools
-from demur.certified.choosing.plan import Plan
 from demur.certified.choosing.race import Race
+from demur.certified.evidence.evidence import Evidence
 from demur.certified.scores import CALIBRATED, Calibration
 from demur.methods.catalogue import Output
 from demur.rejection.planning import Curve
@@ -17,9 +16,9 @@ from demur.typicalness.mct import CORRECT, INCORRECT
 _FEWEST_ROWS = 20  # below which a rate is mostly noise
 
 
-def accuracy_curve(race: Race, chosen: Plan, counted: Bools) -> pd.DataFrame:
-    prediction, scores = chosen.ranker.rank(race.finalists[chosen.method])
-    curve = Curve.of(scores, prediction == race.truth, counted, race.familiar)
+def accuracy_curve(evidence: Evidence) -> pd.DataFrame:
+    counted, eligible = evidence.readings[-1].rows, evidence.reliability > -np.inf
+    curve = Curve.of(evidence.reliability, evidence.correct, counted, eligible)
     right, accepted = curve.right.cumsum(), (curve.right + curve.wrong).cumsum()
     rejection = (1 - accepted / max(counted.sum(), 1)).clip(0)
     table = pd.DataFrame(

@@ -1,30 +1,31 @@
-"""Fixing the whole accept rule but its threshold, and the advice, from cross-validation alone."""
+"""Fixing the whole accept rule but its thresholds, and the advice, from cross-validation alone."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from demur._core.arrays import Bools
+from demur._core.arrays import Bools, Ints
 from demur._core.threads import thread_map
 from demur.certified.certificate import Advice
-from demur.certified.choosing.costs import CostMatrix
 from demur.certified.choosing.race import Race
-from demur.certified.evidence.holdout import Division
-from demur.certified.evidence.sampling import Reading
+from demur.certified.choosing.scopes import Terms
+from demur.certified.choosing.trials import Designer, ForHoldout, ForTheseRows, Trial
+from demur.certified.claims import Claim
+from demur.certified.evidence.division import Division, Source
+from demur.certified.evidence.evidence import Evidence, cross_effect
 from demur.certified.scores import BY_COST, SCORES, Ranker
-from demur.rejection.metrics import augrc
-from demur.rejection.planning import Curve, Rehearsal, Walk
+from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 from demur.settings.certify import Promise
 
 _MENU = [percent / 100 for percent in (*range(50, 91, 5), 93, 95, 97, 98, 99)] + [0.995, 0.999]
 _LIKELY = 0.8
-_UNLIKELY = 0.05
+_CLEARLY = 0.99
 _GROWTH = (1.25, 1.5, 2, 3, 5, 8, 12, 20, 35, 60, 100)
-_NEARLY_ALL = 0.97
 
 
 @dataclass(frozen=True)
@@ -33,23 +34,32 @@ class Plan:
 
     method: str
     ranker: Ranker
-    walks: tuple[Walk, ...]
-    """One; or under `per_class` one for each trained class."""
-    augrc: float
-    accuracy: float
+    trials: tuple[Trial, ...]
 
     @property
     def share(self) -> float:
-        return sum(walk.share for walk in self.walks)
+        return sum(trial.expected.share for trial in self.trials)
 
     @property
     def gain(self) -> float:
-        return sum(walk.gain for walk in self.walks)
+        return sum(trial.expected.gain for trial in self.trials)
 
     @property
     def chance(self) -> float:
-        """Of certifying anything. Classes are tested on different rows, so independently."""
-        return float(1 - np.prod([1 - walk.chance for walk in self.walks]))
+        """Of certifying anything. The trials are of different rows, and so independent."""
+        return float(1 - np.prod([1 - trial.expected.chance for trial in self.trials]))
+
+
+@dataclass(frozen=True)
+class _Contender:
+    method: str
+    ranker: Ranker
+    designer: Designer
+    augrc: float
+    influence: np.ndarray
+
+    def plan(self, terms: Terms, budget: float) -> Plan:
+        return Plan(self.method, self.ranker, self.designer.trials(terms, budget))
 
 
 @dataclass(frozen=True)
@@ -57,122 +67,155 @@ class Planner:
     race: Race
     division: Division
     promise: Promise
-    costs: CostMatrix | None
+    terms: Terms
+    trained: Ints
+    segments: Ints
+    excluded: Bools
+    """Per cross-validated row, as `segments` is: it is deferred, however familiar."""
 
     def plan(self) -> tuple[Plan, Advice]:
-        target = self.promise.accuracy
-        accuracies = sorted({*_MENU, target})
-        table = thread_map(lambda pair: self._plans(*pair, accuracies), self._contenders())
-        ranked = {
-            accuracy: sorted(column, key=_merit, reverse=True)
-            for accuracy, column in zip(accuracies, zip(*table, strict=True), strict=True)
+        """With a hold-out, each accuracy has its own best method. Otherwise the rows that would
+        choose are the evidence, so the usual method stays unless another is clearly better.
+        """
+        budget, asked = self.promise.budget, self.promise.accuracy
+        contenders = thread_map(lambda pair: self._contender(*pair), self._pairs())
+        rivals = contenders if self._has_holdout else [_clear_winner(contenders)]
+        menu = {level: self.terms.at(level) for level in sorted({*_MENU, *self.promise.accuracies})}
+        plans = thread_map(lambda c: [c.plan(terms, budget) for terms in menu.values()], rivals)
+        best = {
+            level: _ranked(rivals, column)[0]
+            for level, column in zip(menu, zip(*plans, strict=True), strict=True)
         }
-        best = {accuracy: plans[0] for accuracy, plans in ranked.items()}
-        return best[target], Advice(
-            expected_share=best[target].share,
-            chance=best[target].chance,
-            attainable_accuracy=max((a for a in best if best[a].chance >= _LIKELY), default=None),
-            holdout_rows_needed=self._rows_needed(best[target]),
-            menu=_menu(best, target),
-            ranking=_ranking(ranked[target]),
+        ranked = _ranked(contenders, [c.plan(self.terms, budget) for c in contenders])
+        if not self._has_holdout:
+            ranked.sort(key=lambda pair: (pair[0] is not rivals[0], pair[0].augrc))
+        chosen = ranked[0][1]
+        growth, rows = None, max(self.division.independent_rows, 10)
+        if chosen.chance < _LIKELY:
+            growth = self._growth(lambda g: self.grown(chosen, self.terms, g).chance >= _LIKELY)
+        likely = (level for level, (_, plan) in best.items() if plan.chance >= _LIKELY)
+        return chosen, Advice(
+            expected_share=chosen.share,
+            chance=chosen.chance,
+            attainable_accuracy=max(likely, default=None),
+            holdout_rows_needed=round(growth * rows) if growth else None,
+            menu=self._menu({level: plan for level, (_, plan) in best.items()}, asked),
+            ranking=_ranking(ranked),
             left_behind=self.race.left_behind,
         )
 
+    def evidence(self, method: str, ranker: Ranker) -> Evidence:
+        """Of the cross-validated rows."""
+        race = self.race
+        prediction, scores = ranker.rank(race.finalists[method])
+        truth, prediction = self.trained[race.truth], self.trained[prediction]
+        is_cross = self.division.source == Source.CROSS
+        evidence = Evidence(truth, prediction, scores, self.segments, self._readings, is_cross)
+        return evidence.deferring(~race.familiar | self.excluded)
+
+    def grown(self, plan: Plan, terms: Terms, growth: float) -> Plan:
+        """What so many times the rows would certify, with a model that is no better."""
+        designer = self._larger(plan, min(terms.accuracies.values()), growth)
+        return replace(plan, trials=designer.trials(terms, self.promise.budget))
+
+    def growth_for(self, plan: Plan, claim: Claim) -> float | None:
+        """How many times the rows would make a claim of accuracy likely to pass beside others."""
+        claims = [trial.claim for trial in plan.trials]
+        caps, budget = self.terms.caps_on(claim, claims), self.promise.budget / len(claims)
+
+        def suffices(growth: float) -> bool:
+            trial = self._larger(plan, claim.accuracy, growth).trial(claim, caps, budget)
+            return trial.expected.chance >= _LIKELY
+
+        return self._growth(suffices)
+
+    def _larger(self, plan: Plan, accuracy: float, growth: float) -> Designer:
+        effect = cross_effect(accuracy) if self.division.source == Source.CROSS else 1
+        rows = growth * max(self.division.independent_rows, 10) / effect
+        return self._designer(self.evidence(plan.method, plan.ranker), rows)
+
+    @property
+    def _has_holdout(self) -> bool:
+        return self.division.source == Source.HOLDOUT
+
     @cached_property
-    def readings(self) -> tuple[Reading, ...]:
-        """Of the cross-validated rows, less any that the next one all but repeats."""
+    def _readings(self) -> Any:
+        """For a rehearsal, less any that the next one all but repeats."""
         readings = self.division.sampling.take(self.race.rows).readings()
+        least = 0.97 if self._has_holdout else np.inf
         pairs = pairwise(readings)
-        apart = (one for one, then in pairs if then.rows.sum() < _NEARLY_ALL * one.rows.sum())
+        apart = (one for one, then in pairs if then.rows.sum() < least * one.rows.sum())
         return (*apart, readings[-1])
 
-    def _contenders(self) -> list[tuple[str, Ranker]]:
-        costs = self.costs.answers if self.costs else None
+    def _pairs(self) -> list[tuple[str, Ranker]]:
+        costs = self.terms.costs.among(self.trained).answers if self.terms.costs else None
+        scores = list(SCORES) if self._has_holdout else ["credibility"]
         return [
             (method, Ranker(output, score, costs))
             for method, output in self.race.outputs.items()
-            for score in ([BY_COST] if self.costs else SCORES)
+            for score in (scores if costs is None else [BY_COST])
         ]
 
-    def _rows_needed(self, chosen: Plan) -> int | None:
-        """The hold-out that would make the target likely, where this one does not."""
-        rows = self.division.independent_rows
+    def _contender(self, method: str, ranker: Ranker) -> _Contender:
+        evidence = self.evidence(method, ranker)
+        rows = self.division.independent_rows if self._has_holdout else None
+        ranked = ranker.rank(self.race.finalists[method])[1], evidence.correct
+        designer = self._designer(evidence, rows)
+        return _Contender(method, ranker, designer, augrc(*ranked), augrc_influence(*ranked))
 
-        def suffices(size: int) -> bool:
-            (grown,) = self._plans(chosen.method, chosen.ranker, [self.promise.accuracy], size)
-            return grown.chance >= _LIKELY
+    def _designer(self, evidence: Evidence, rows: float | None) -> Designer:
+        """For a hold-out of so many independent `rows`, or else for this very evidence."""
+        gains, costs = np.ones(len(evidence)), self.terms.costs
+        if costs:
+            gains = costs.savings(evidence.truth, evidence.prediction) / costs.defer
+        if rows is None:
+            return ForTheseRows(evidence, gains)
+        scale = rows / max(evidence.readings[-1].rows.sum(), 1)
+        return ForHoldout(evidence, gains, scale, self.division.sampling.seed)
 
-        sizes = [round(max(rows, 10) * growth) for growth in _GROWTH]
-        if chosen.chance >= _LIKELY or not suffices(sizes[-1]):
+    @staticmethod
+    def _growth(suffices: Callable[[float], bool]) -> float | None:
+        if not suffices(_GROWTH[-1]):
             return None
-        return sizes[bisect_left(sizes, True, hi=len(sizes) - 1, key=suffices)]
+        return _GROWTH[bisect_left(_GROWTH, True, hi=len(_GROWTH) - 1, key=suffices)]
 
-    def _plans(
-        self, method: str, ranker: Ranker, accuracies: list[float], rows: int | None = None
-    ) -> list[Plan]:
-        """For a hold-out of so many independent `rows`, or else for the one that there is."""
-        race, costs = self.race, self.costs
-        prediction, scores = ranker.rank(race.finalists[method])
-        correct = prediction == race.truth
-        gains = costs.savings(race.truth, prediction) / costs.defer if costs else None
-        rows = self.division.independent_rows if rows is None else rows
-        scale = rows / max(self.readings[-1].rows.sum(), 1)
-
-        def rehearsal(reading: Reading, scope: Bools) -> Rehearsal:
-            curve = Curve.of(scores, correct, reading.rows, race.familiar & scope, gains)
-            size = reading.effective(reading.rows, ~correct)[0] * scale
-            return Rehearsal(curve, round(size), self.division.sampling.seed)
-
-        answers = range(race.n_classes) if self.promise.per_class else [prediction]
-        rehearsals = [[rehearsal(r, prediction == a) for r in self.readings] for a in answers]
-        quality = augrc(scores, correct), float(correct.mean())
-        return [Plan(method, ranker, self._walks(rehearsals, a), *quality) for a in accuracies]
-
-    def _walks(self, rehearsals: list[list[Rehearsal]], accuracy: float) -> tuple[Walk, ...]:
-        """The classes that stand a chance share the error budget equally; the others get none."""
-
-        def hardest(by_reading: list[Rehearsal], budget: float) -> Walk:
-            walks = (rehearsal.best_walk(accuracy, budget) for rehearsal in by_reading)
-            return min(walks, key=lambda walk: walk.gain)
-
-        walks = tuple(hardest(each, self.promise.budget) for each in rehearsals)
-        if len(walks) == 1:
-            return walks
-        hopeful = np.array([walk.chance >= _UNLIKELY for walk in walks])
-        hopeful |= not hopeful.any()
-        budget = self.promise.budget / int(hopeful.sum())
+    def _menu(self, best: dict[float, Plan], asked: Any) -> tuple[dict[str, Any], ...]:
+        """From the highest accuracy at which most is accepted to the first that is out of reach."""
+        most = max(plan.share for plan in best.values())
+        lowest = max((a for a in best if best[a].share >= 0.99 * most > 0), default=min(best))
+        out_of_reach = (a for a in best if best[a].share < 0.01 and best[a].chance < _LIKELY)
+        highest = min((a for a in out_of_reach if a > lowest or not most), default=max(best))
         return tuple(
-            hardest(each, budget) if is_hopeful else Walk.none()
-            for each, is_hopeful in zip(rehearsals, hopeful, strict=True)
+            {"accuracy": level, "expected_share": p.share, "chance": p.chance, "method": p.method}
+            for level, p in best.items()
+            if lowest <= level <= highest or level == asked
         )
 
 
-def _merit(plan: Plan) -> tuple[float, float]:
-    """The expected gain. Differences under half a point are noise, and AUGRC decides."""
-    return round(plan.gain * 200), -plan.augrc
+def _ranked(contenders: list[_Contender], plans: Any) -> list[tuple[_Contender, Plan]]:
+    """By the expected gain. Differences under half a point are noise, and AUGRC decides."""
+    pairs = zip(contenders, plans, strict=True)
+    return sorted(pairs, key=lambda pair: (-round(pair[1].gain * 200), pair[0].augrc))
 
 
-def _menu(best: dict[float, Plan], target: float) -> tuple[dict[str, Any], ...]:
-    """From the highest accuracy at which most is accepted to the first that is out of reach."""
-    most = max(plan.share for plan in best.values())
-    lowest = max((a for a in best if best[a].share >= 0.99 * most > 0), default=min(best))
-    highest = min(
-        (a for a in best if best[a].share < 0.01 and best[a].chance < _LIKELY), default=max(best)
+def _clear_winner(contenders: list[_Contender]) -> _Contender:
+    """The first, unless others have a smaller AUGRC beyond doubt."""
+    usual = contenders[0]
+    clearly_better = (
+        rival
+        for rival in contenders
+        if usual.augrc - rival.augrc
+        > margin_of_error(rival.influence - usual.influence, level=_CLEARLY)
     )
-    return tuple(
-        {"accuracy": accuracy, "expected_share": p.share, "chance": p.chance, "method": p.method}
-        for accuracy, p in best.items()
-        if lowest <= accuracy <= highest or accuracy == target
-    )
+    return min(clearly_better, key=lambda rival: rival.augrc, default=usual)
 
 
-def _ranking(ranked: list[Plan]) -> tuple[dict[str, Any], ...]:
+def _ranking(ranked: list[tuple[_Contender, Plan]]) -> tuple[dict[str, Any], ...]:
     """Each method by its best score."""
-    best: dict[str, Plan] = {}
-    for plan in ranked:
-        best.setdefault(plan.method, plan)
-    figures = ("share", "gain", "chance", "accuracy", "augrc")
-    return tuple(
-        {"method": method, "score": plan.ranker.score, **{f: getattr(plan, f) for f in figures}}
-        for method, plan in best.items()
-    )
+    rows: dict[str, dict[str, Any]] = {}
+    for contender, plan in ranked:
+        figures = {name: getattr(plan, name) for name in ("share", "gain", "chance")}
+        accuracy = float(contender.designer.evidence.correct.mean())
+        row = {"method": plan.method, "score": plan.ranker.score, **figures}
+        rows.setdefault(plan.method, row | {"accuracy": accuracy, "augrc": contender.augrc})
+    return tuple(rows.values())

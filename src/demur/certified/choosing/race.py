@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur._core.arrays import Bools, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur._core.seeds import stream
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
 from demur.certified.choosing.candidates import Candidates, parts_of
 from demur.certified.choosing.training import Training
+from demur.certified.evidence.division import MOST_CROSS_VALIDATED
 from demur.certified.familiarity import Familiarity
 from demur.certified.scores import SCORES, assess, reliability
 from demur.classifiers.blend import blended
@@ -26,9 +27,10 @@ from demur.tables.encoding.encoded import Encoded
 
 _SCREENING_ROWS = 3_000
 _SCREENING_TESTS = 1_000
-_CROSS_VALIDATION_ROWS = 100_000
 _MOST_TO_PASS = 2
 _CLOSE = 1.1  # times the best AUGRC among the methods that are always finalists
+# Under cross-fitting a rival must win clearly, which shows in one fold.
+_AHEAD = 0.85
 
 
 @stored("race")
@@ -42,6 +44,8 @@ class Race:
     rows: Ints
     """Their positions among the cases."""
     familiar: Bools
+    new_levels: Floats
+    """Per feature, the share of rows with a category that their fold's training rows lacked."""
     finalists: dict[str, Assessment]
     outputs: dict[str, str]
     """Per finalist, its kind of `Output`."""
@@ -49,17 +53,17 @@ class Race:
     """Why each other candidate is not a finalist."""
 
 
-def run_race(training: Training, candidates: Candidates) -> Race:
+def run_race(training: Training, candidates: Candidates, is_strict: bool = False) -> Race:
     names = list(candidates.names)
     left_behind = dict(candidates.left_out)
     for reason in dict.fromkeys(left_behind.values()):
         log.info(
             "left out %s: %s", ", ".join(n for n in left_behind if left_behind[n] == reason), reason
         )
-    full = _CrossValidation(_subsample(training, _CROSS_VALIDATION_ROWS), candidates)
+    full = _CrossValidation(_subsample(training, MOST_CROSS_VALIDATED), candidates)
     exempt = [name for name in names if candidates.methods[name].in_auto == "finalist"]
     if 0 < len(exempt) < len(names):
-        left_behind |= _screen(training, full, exempt)
+        left_behind |= _screen(training, full, exempt, is_strict)
         names = [name for name in names if name not in left_behind]
     log.info("cross-validating %d method(s) on %s rows", len(names), f"{len(full.training):,}")
     finalists = full.run(names, len(full.splits))
@@ -76,13 +80,18 @@ def _subsample(training: Training, most: int) -> Training:
     return training.take(np.sort(stream(training.seed, "race").choice(len(training), most, False)))
 
 
-def _screen(training: Training, full: "_CrossValidation", exempt: list[str]) -> dict[str, str]:
+def _screen(
+    training: Training, full: "_CrossValidation", exempt: list[str], is_strict: bool
+) -> dict[str, str]:
     """Why candidates drop out. The `exempt` gain most from more rows; others must come close."""
     screening, names = full, full.candidates.names
     if len(training) > _SCREENING_ROWS:
         screening = _CrossValidation(_subsample(training, _SCREENING_ROWS), full.candidates)
     tested = np.cumsum([len(test) for _, test in screening.splits])
-    folds = min(int(np.searchsorted(tested, _SCREENING_TESTS)) + 1, len(tested))
+    tests, close = _SCREENING_TESTS, _CLOSE
+    if is_strict:
+        tests, close = 1, _AHEAD
+    folds = min(int(np.searchsorted(tested, tests)) + 1, len(tested))
     if screening is full and folds == len(tested):
         return {}  # it would be the whole cross-validation
     log.info("screening %d methods on %s rows", len(names), f"{len(screening.training):,}")
@@ -95,7 +104,7 @@ def _screen(training: Training, full: "_CrossValidation", exempt: list[str]) -> 
     return {
         name: f"behind in the screening round: AUGRC {risks[name]:.4f}, against {best:.4f}"
         for place, name in enumerate(sorted(risks, key=risks.__getitem__))
-        if place >= _MOST_TO_PASS or risks[name] >= _CLOSE * best
+        if place >= _MOST_TO_PASS or risks[name] >= close * best
     } | screening.failures
 
 
@@ -146,6 +155,7 @@ class _CrossValidation:
             folds,
             self.training.rows[tested],
             familiar,
+            self._new_levels() / len(tested),
             finalists,
             outputs,
             left_behind,
@@ -173,6 +183,11 @@ class _CrossValidation:
         if method.kind == Kind.BLEND:
             return Assessment.of(blended([self._joined(m, folds).p_values for m in method.members]))
         return Assessment.joined([self.said[method.name, fold] for fold in range(folds)])
+
+    def _new_levels(self) -> Floats:
+        features = len(self.training.schema.features)
+        tested = (d.take(test) for d, (_, test) in zip(self.encoded, self.splits, strict=True))
+        return np.sum([np.bincount(d.source, d.unseen.sum(axis=0), features) for d in tested], 0)
 
     def _familiar(self, fold: int) -> Bools:
         (train, test), data = self.splits[fold], self.encoded[fold]

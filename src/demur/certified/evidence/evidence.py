@@ -1,19 +1,25 @@
 """Rows judged by a model that never saw them. Claims are tested on these, and on nothing else."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur.certified.certificate import Finding
 from demur.certified.claims import Claim
 from demur.certified.evidence.sampling import Reading
 from demur.rejection.certificate import passes
+from demur.rejection.walks import Walk
 from demur.tables.parsing.spelling import MISSING
 
-if TYPE_CHECKING:
-    from demur.rejection.planning import Walk
+
+def cross_effect(accuracy: float) -> float:
+    """How many cross-fitted rows tell as much as one independent row.
+
+    Each row's class helps to predict the others, so their errors are correlated: most of all where
+    the answers are nearly noise, which a high accuracy rules out.
+    """
+    return 1.1 + 4 * min(1 - accuracy, 0.5) ** 2
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,9 @@ class Evidence:
     prediction: Ints
     reliability: Floats
     """Minus infinity for a row that is deferred whatever the threshold."""
+    segments: Ints
     readings: tuple[Reading, ...]
+    is_cross_fitted: bool = False
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -37,34 +45,48 @@ class Evidence:
             replace(r, rows=r.rows[rows], groups=None if r.groups is None else r.groups[rows])
             for r in self.readings
         )
-        return Evidence(self.truth[rows], self.prediction[rows], self.reliability[rows], readings)
+        names = ("truth", "prediction", "reliability", "segments")
+        return replace(self, readings=readings, **{n: getattr(self, n)[rows] for n in names})
+
+    def deferring(self, rows: Bools) -> "Evidence":
+        return replace(self, reliability=np.where(rows, -np.inf, self.reliability))
 
     def accepted(self, thresholds: Floats) -> Bools:
-        return self.reliability > thresholds[self.prediction]
+        """`thresholds` are segments × answers."""
+        return self.reliability > thresholds[self.segments, self.prediction]
 
-    def test(self, claim: Claim, walk: "Walk") -> Finding:
-        """Walk the thresholds from strict to lax."""
-        own = self.take(claim.covers(self.prediction))
-        threshold = walk.threshold(lambda t: own.supports(claim, own.reliability > t, walk.budget))
-        counted = claim.counted(own.truth, own.prediction, own.reliability > threshold)
-        rows, errors = own.by_case(own.reliability > threshold).count(*counted)
-        return Finding(claim, threshold if np.isfinite(threshold) else None, rows, errors)
+    def covered(self, claim: Claim) -> Bools:
+        return claim.covers(self.prediction, self.segments)
 
-    def supports(self, claim: Claim, accepted: Bools, budget: float) -> bool:
+    def counted(self, claim: Claim, accepted: Bools) -> tuple[Bools, Bools]:
+        return claim.counted(self.truth, self.prediction, self.segments, accepted)
+
+    def effect(self, claim: Claim) -> float:
+        return cross_effect(claim.accuracy) if self.is_cross_fitted else 1.0
+
+    def threshold(self, claims: Sequence[Claim], walk: Walk) -> float:
+        """The one that the walk keeps for the first claim's rows. The others must pass too."""
+        classes = [claim.missed for claim in claims if claim.missed is not None]
+        own = self.take(self.covered(claims[0]) | np.isin(self.truth, classes))
+        return walk.threshold(
+            lambda t, level: all(own.supports(c, own.reliability > t, level) for c in claims)
+        )
+
+    def supports(self, claim: Claim, accepted: Bools, level: float) -> bool:
         """Whether the claim passes under every reading, with each unknown outcome as an error."""
-        rows, errors = claim.counted(self.truth, self.prediction, accepted)
-        counts = (reading.effective(rows, errors) for reading in self.readings)
-        return all(passes(*count, claim.accuracy, budget) for count in counts)
+        counted, effect = self.counted(claim, accepted), self.effect(claim)
+        counts = (reading.effective(*counted) for reading in self.readings)
+        return all(passes(rows / effect, e / effect, claim.accuracy, level) for rows, e in counts)
 
-    def refutes(self, claim: Claim, accepted: Bools, budget: float) -> bool:
+    def refutes(self, claim: Claim, accepted: Bools, level: float) -> bool:
         """Whether it has too many errors for a fluke, with each unknown outcome as right.
 
         Under both readings of twins, that is; a typical group need not show it.
         """
-        rows, errors = claim.counted(self.truth, self.prediction, accepted)
+        rows, errors = self.counted(claim, accepted)
         right = rows & ~(errors & (self.truth != MISSING))
         counts = (r.effective(rows, right) for r in self.readings if r.is_by_case)
-        return all(passes(*count, 1 - claim.accuracy, budget) for count in counts)
+        return all(passes(*count, 1 - claim.accuracy, level) for count in counts)
 
     def by_case(self, accepted: Bools) -> Reading:
         """Of the readings that count cases, the one under which the smallest share is accepted."""

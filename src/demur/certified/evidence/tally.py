@@ -9,14 +9,14 @@ from demur.certified.certificate import ClassName, Row, Tally
 from demur.certified.choosing.costs import CostMatrix
 from demur.certified.evidence.evidence import Evidence
 from demur.rejection.certificate import interval
-from demur.settings.certify import Promise
 
 
 def tally_of(
     evidence: Evidence,
     thresholds: Floats,
     classes: Sequence[ClassName],
-    promise: Promise,
+    costs: CostMatrix | None,
+    confidence_level: float,
     majority: int,
     has_twin: Bools,
 ) -> Tally:
@@ -26,17 +26,17 @@ def tally_of(
         for each in evidence.readings
     )
     reading = evidence.by_case(accepted)
-    spread = interval(*reading.effective(reading.rows, accepted), promise.confidence_level)
+    spread = interval(*reading.effective(reading.rows, accepted), confidence_level)
     evidence = evidence.take(reading.rows)
     accepted, has_twin = accepted[reading.rows], has_twin[reading.rows]
     truth, prediction, correct = evidence.truth, evidence.prediction, evidence.correct
-    costs = promise.costs and CostMatrix.of(promise.costs, classes)
+    least = thresholds.min(axis=0)
     by_class = (
         {
             "class": name,
             **_counts(truth == code, accepted, correct),
             "answered": int((accepted & (prediction == code)).sum()),
-            "threshold": float(thresholds[code]) if np.isfinite(thresholds[code]) else None,
+            "threshold": float(least[code]) if np.isfinite(least[code]) else None,
         }
         for code, name in enumerate(classes)
     )

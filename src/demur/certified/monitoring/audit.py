@@ -65,27 +65,29 @@ def audit(
 
 def verdicts(model: CertifiedModel, evidence: Evidence) -> list[dict[str, Any]]:
     """Overall, then for each answer that was accepted."""
-    settings, accepted = model.certificate.settings, evidence.accepted(model.thresholds)
+    certificate = model.certificate
+    settings, accepted = certificate.settings, evidence.accepted(certificate.thresholds)
     reading = next(r for r in reversed(evidence.readings) if r.is_by_case)
-    answers = [None, *np.unique(evidence.prediction[accepted & reading.rows]).tolist()]
-    level = FALSE_ALARM_RATE / 2 / (len(answers) if settings["per_class"] else 1)
+    answers = np.unique(evidence.prediction[accepted & reading.rows]).tolist()
+    evidence = replace(evidence, segments=evidence.segments * 0)
+    level = FALSE_ALARM_RATE / 2 / (1 + len(answers) if settings["per_class"] else 1)
     found = []
-    for claim in (Claim(settings["accuracy"], answer) for answer in answers):
+    for claim in (Claim(certificate.accuracy, own) for own in (None, *zip(answers, strict=True))):
         status = TOO_EARLY
         if evidence.refutes(claim, accepted, level):
             status = BROKEN
         elif evidence.supports(claim, accepted, 1 - settings["confidence_level"]):
             status = KEPT
-        counted, errors = claim.counted(evidence.truth, evidence.prediction, accepted)
+        counted, errors = evidence.counted(claim, accepted)
         rows, not_right = reading.count(counted, errors)
         found.append(
             {
-                "answer": None if claim.answer is None else model.classes[claim.answer],
+                "answer": model.classes[claim.answers[0]] if claim.answers else None,
                 "rows": rows,
                 "right": rows - not_right,
                 "wrong": reading.count(counted, errors & (evidence.truth != MISSING))[1],
                 "status": status,
-                "promised": settings["per_class"] or claim.answer is None,
+                "promised": settings["per_class"] or claim.answers is None,
             }
         )
     return found
@@ -129,7 +131,7 @@ def _checked(
     Outcomes that came back by themselves, as with complaints, are no fair sample. One that agrees
     with an unchecked decision may be that decision.
     """
-    accepted, every = evidence.accepted(model.thresholds), np.ones(len(cells), bool)
+    accepted, every = evidence.accepted(model.certificate.thresholds), np.ones(len(cells), bool)
     if (decided := Decided.of(cells)) is None:
         doubtful = accepted & evidence.correct & _is_too_good(model, evidence, accepted)
     elif not np.array_equal(decided.accepted, accepted):

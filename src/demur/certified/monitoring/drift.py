@@ -29,7 +29,8 @@ class Profile:
     values: Floats
     counts: Ints
     rows: int
-    accepted: int
+    accepted: int | None
+    """None where other models than the saved one judged the rows."""
 
     @classmethod
     def of(cls, training: Encoded, schema: Schema, rows: Encoded, accepted: Bools) -> "Profile":
@@ -41,12 +42,23 @@ class Profile:
         columns, values = asked.repeat(list(map(len, each))), np.concatenate([[], *each])
         return cls(columns, values, _count(rows, columns, values), len(rows), int(accepted.sum()))
 
+    def cross_fitted(self, training: Encoded, new_levels: Floats) -> "Profile":
+        """Of training rows, less what training itself shapes. `new_levels` is the share of rows
+        with a new category, per feature, as cross-validation found it.
+        """
+        asks_for_new = training.categorical[self.columns] & (self.values == UNSEEN)
+        new = np.ceil(new_levels[training.source[self.columns]] * self.rows).astype(np.int64)
+        kept = ~training.prescaled[self.columns]
+        counts = np.where(asks_for_new, new, self.counts)
+        return Profile(self.columns[kept], self.values[kept], counts[kept], self.rows, None)
+
     def changes(self, data: Encoded, accepted: int) -> pd.DataFrame:
         """For each question and last for the rows accepted: the shares `before` and `now`, the
         `change` that counts, and the `chance` of as large a one, corrected for their number.
         """
-        before = np.append(self.counts, self.accepted)
-        now = np.append(_count(data, self.columns, self.values), accepted)
+        before = np.append(self.counts, self.accepted or 0)
+        now = _count(data, self.columns, self.values)
+        now = np.append(now, 0 if self.accepted is None else accepted)
         chances = chance_of_difference(now, len(data), before, self.rows) * len(now)
         shares = {"before": before / self.rows, "now": now / len(data)}
         change = shares["now"] - shares["before"]

@@ -24,7 +24,7 @@ def check_agreement(model: CertifiedModel) -> None:
         raise ValueError("The classifier has more classes than the model.")
     if any((p.columns >= len(model.familiarity.lowest)).any() for p in model.profiles):
         raise ValueError("The profile is not of these columns.")
-    cells = pd.DataFrame(dict.fromkeys(model.preprocessor.columns, _TRIAL_CELLS))
+    cells = pd.DataFrame(dict.fromkeys(model.columns, _TRIAL_CELLS))
     try:
         with np.errstate(all="ignore"):
             model.decide(cells)

@@ -30,25 +30,25 @@ def _from_format_1(content: Document) -> Document:
     profile = model.pop("profile")
     accepted = {"accepted": old["accepted"]}
     model["profiles"] = [_of_kind("profile", profile["fields"] | accepted)] if profile else []
-    return _of_kind(content["kind"], model | {"propensity": None})
+    return _of_kind(content["kind"], model | {"propensity": None, "segments": None})
 
 
 def _certificate_from_format_1(old: Document) -> Document:
     def part(kind: str, names: str) -> Document:
         return _of_kind(kind, {name: old[name] for name in names.split()})
 
-    def finding(answer: int | None, threshold: float | None, rows: int, errors: int) -> Document:
-        claim = _of_kind("claim", {"accuracy": old["target_accuracy"], "answer": answer})
+    def finding(answers: Any, threshold: float | None, rows: int, errors: int) -> Document:
+        claim = _of_kind("claim", {"accuracy": old["target_accuracy"], "answers": answers})
         counts = {"rows": rows, "errors": errors}
         return _of_kind("finding", {"claim": claim, "threshold": threshold, **counts})
 
     by_class = [
-        finding(code, row["threshold"], row["answered"], row["answered"] - row["right"])
+        finding([code], row["threshold"], row["answered"], row["answered"] - row["right"])
         for code, row in enumerate(row["dict"] for row in old["classes"])
     ]
     overall = finding(None, old["threshold"], old["accepted"], old["errors"])
     kept = ("confidence_level", "per_class", "holdout", "mondrian", "method")
-    settings = {"accuracy": old["target_accuracy"], "repeats": "auto", "costs": None}
+    settings = {"accuracy": old["target_accuracy"]}
     parts = {
         "settings": {"dict": settings | {name: old[name] for name in kept}},
         "findings": by_class if old["per_class"] else [overall],
@@ -67,7 +67,7 @@ def _certificate_from_format_1(old: Document) -> Document:
         "provenance": part(
             "provenance",
             "method score target group given columns giveaways unit training_rows repeated_records "
-            "holds_training_rows shortfall earlier_attempts seed demur_version",
+            "holds_training_rows shortfall earlier_attempts seed demur_version holdout",
         ),
     }
     return _of_kind("certificate", parts)

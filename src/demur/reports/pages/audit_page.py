@@ -21,7 +21,7 @@ def findings(audit: Audit, certificate: Certificate) -> list[str]:
     new = [f"{name} ({percent(share)} of rows)" for name, share in audit.new_categories.items()]
     return [
         _verdict(audit),
-        f"Of {audit.rows:,} rows, {percent(audit.accepted_share)} are accepted; of the hold-out, "
+        f"Of {audit.rows:,} rows, {percent(audit.accepted_share)} are accepted; in the test, "
         f"{percent(certificate.tally.accepted_share)} were.",
         f"The data has moved in: {_some(moved)}." if moved else "No sign that the data has moved.",
         *([f"New categories in: {_some(new)}."] if new else []),
@@ -32,7 +32,7 @@ def findings(audit: Audit, certificate: Certificate) -> list[str]:
 
 def move_rows(audit: Audit) -> list[list[str]]:
     """With a header."""
-    return [["column", "rows that are", "hold-out", "now"]] + [
+    return [["column", "rows that are", "before", "now"]] + [
         [move["column"] or "", move["rows"], percent(move["before"]), percent(move["now"])]
         for move in audit.moves
     ]

@@ -18,12 +18,13 @@ def certify_section(
 ) -> dict[str, Any]:
     tally = certificate.tally
     share = tally.accepted_share
-    unfamiliar = f"{tally.unfamiliar:,} hold-out row(s) were deferred as unfamiliar or unreadable."
+    unfamiliar = f"{tally.unfamiliar:,} tested row(s) were deferred as unfamiliar or unreadable."
     return {
         "share": share,
         "automatic": percent(share),
         "deferred": percent(1 - share),
         "target": percent(certificate.accuracy, 3),
+        "has_holdout": verdict.tested(certificate) == "hold-out",
         "method": certificate.provenance.method,
         "lead": verdict.lead(certificate),
         "curve": _curve(certificate, curve),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Ints
-from demur.errors import InputError, listed
+from demur.errors import InputError, did_you_mean, listed
 from demur.tables.limits import MOST_CLASSES
 from demur.tables.parsing.labels import AS_WRITTEN, Levels, Spelling
 from demur.tables.parsing.notation import number_readings
@@ -22,6 +22,14 @@ def match_classes(column: pd.Series, classes: Sequence[str]) -> Ints:
     column = pd.Series(column)
     distinct = Distinct.of(column)
     return Levels(classes).codes(column, distinct)[distinct.codes]
+
+
+def class_code(name: str, classes: Sequence[object], setting: str) -> int:
+    """Of a class that a setting names."""
+    names = list(map(str, classes))
+    if (code := Levels(names).code(name)) < 0:
+        raise InputError(f"{setting} {name!r}, which is no class.{did_you_mean(name, names)}")
+    return code
 
 
 def find_classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tuple[str, ...]:

@@ -1,0 +1,147 @@
+"""Which rows train and which are tested: by the rows, groups or times alone, never by classes."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+
+from demur._core.arrays import Bools, Ints
+from demur.certified.evidence.evidence import cross_effect
+from demur.certified.evidence.sampling import COPIES, NATURAL, Sampling
+from demur.rejection.certificate import least_rows
+from demur.settings.certify import Promise
+from demur.tables.dataset import Dataset
+from demur.tables.records import Records
+
+USUAL_HOLDOUT = 0.3
+MOST_CROSS_VALIDATED = 100_000
+_FEW_ERRORS = 100
+
+
+class Source(StrEnum):
+    HOLDOUT = "holdout"
+    CROSS = "cross"
+    """Every row trains the model, and is tested by one that was trained on the other folds."""
+    FROZEN = "frozen"
+    """The model learns nothing from the rows, so all of them are its hold-out."""
+
+
+@dataclass(frozen=True)
+class Division:
+    source: Source
+    rest: Ints
+    """The rows that choose and fit the model."""
+    tested: Ints
+    share: float
+    """Of the rows, about how many are tested."""
+    sampling: Sampling
+    """Of all rows."""
+    is_by_time: bool
+
+    @classmethod
+    def of(
+        cls, cases: Dataset, records: Records, promise: Promise, seed: int, is_frozen: bool = False
+    ) -> "Division":
+        """Without times, each row or group is placed by its own hash, and so keeps its side as
+        the table grows.
+        """
+        labels, share = cases.labels, promise.holdout or USUAL_HOLDOUT
+        sampling = Sampling.of(records, cases.traits, promise.repeats, seed)
+        is_by_time, every = labels.times is not None, np.arange(len(cases))
+        if (source := _source(sampling, promise, is_by_time, is_frozen)) != Source.HOLDOUT:
+            sampling = sampling.judged_by(labels.y)
+            rest = sampling.may_train(every, every[:0])
+            return cls(source, rest, every[sampling.is_fair], 1.0, sampling, is_by_time)
+        if labels.times is not None:
+            held = _latest(labels.times, share)
+        else:
+            held = sampling.draws("holdout") < share
+            held &= np.isin(sampling.units, sampling.units[sampling.is_fair])
+        if len(np.unique(sampling.units[~held & sampling.is_original])) < 2:
+            held[:] = False  # a model is still due, uncertified
+        sampling = sampling.judged_by(np.where(held, -1, labels.y))
+        is_new = ~np.isin(sampling.units, sampling.units[~held])
+        tested = every[held & is_new & sampling.is_fair]
+        rest = sampling.may_train(every[~held], tested)
+        return cls(source, rest, tested, share, sampling, is_by_time)
+
+    @cached_property
+    def independent_rows(self) -> int:
+        return int(self.sampling.take(self.tested).readings()[-1].rows.sum())
+
+    @property
+    def unit(self) -> str:
+        return "groups" if self.sampling.has_groups else "rows"
+
+    def assumptions(self) -> tuple[str, ...]:
+        sampling, is_held = self.sampling, self.source == Source.HOLDOUT
+        past = "Hold-out" if is_held else "Past"
+        source = f"{past} and future cases are independent draws from one source."
+        if sampling.has_groups:
+            source = (
+                "Groups are independent draws from one source. The promise holds for the cases of "
+                "new groups counted one by one, and for a case of a typical new group."
+            )
+        time = "The hold-out is the latest period" if is_held else "Tests ran forward in time"
+        learning = {
+            Source.CROSS: "The model trained on all rows is as good as those trained on most.",
+            Source.FROZEN: "Whoever gave the answers never saw the outcomes of these rows.",
+        }
+        repeats = {
+            NATURAL: "Identical rows will recur in service as they do in the table.",
+            COPIES: "Identical rows are copies, and count once.",
+        }
+        lines = {
+            source: True,
+            f"{time}, and nothing drifts later.": self.is_by_time,
+            learning.get(self.source, ""): True,
+            repeats.get(sampling.repeats, ""): not sampling.is_original.all(),
+        }
+        return tuple(line for line, applies in lines.items() if line and applies)
+
+    def shortfall(self, promise: Promise) -> str | None:
+        """Why even a flawless model could not be certified on these rows, if so."""
+        accuracy, unit = promise.accuracies[0], self.unit
+        effect = cross_effect(accuracy) if self.source == Source.CROSS else 1
+        needed = least_rows(accuracy, promise.budget, effect)
+        if (tested := self.independent_rows) >= needed:
+            return None
+        counts = f"{unit} without an error, and there are {tested:,} to test"
+        if self.source == Source.HOLDOUT:
+            which = " that are new in the latest period" * (unit == "groups" and self.is_by_time)
+            counts = (
+                f"hold-out {unit}{which} without an error (a table of about "
+                f"{ceil(needed / self.share):,} {unit}), and the hold-out has {tested:,}"
+            )
+        unfair = (
+            " Of rows that Demur decided, only the spot checks (predict --spot-check) and the same "
+            "share of the deferred rows are a fair sample."
+        )
+        return (
+            f"Too few {unit} to certify: {accuracy:.4g} accuracy at confidence level "
+            f"{promise.confidence_level:.4g} takes at least {needed:,} {counts}."
+        ) + unfair * (not self.sampling.is_fair.all())
+
+
+def _source(sampling: Sampling, promise: Promise, is_by_time: bool, is_frozen: bool) -> Source:
+    if promise.holdout is not None or (is_by_time and promise.evidence != "cross"):
+        return Source.HOLDOUT
+    if is_frozen:
+        return Source.FROZEN
+    if promise.evidence != "auto":
+        return Source(promise.evidence)
+    counted = sampling.is_fair & (sampling.is_original | (promise.repeats != COPIES))
+    errors = len(np.unique(sampling.units[counted])) * USUAL_HOLDOUT * (1 - promise.accuracies[-1])
+    is_small = round(errors) <= _FEW_ERRORS and len(sampling) <= MOST_CROSS_VALIDATED
+    return Source.CROSS if is_small else Source.HOLDOUT
+
+
+def _latest(times: Ints, share: float) -> Bools:
+    """Those after the cut that holds out nearest to `share`, and leaves two times before it."""
+    values, counts = np.unique(times, return_counts=True)
+    after = (len(times) - counts.cumsum())[1:]
+    if not len(after):
+        return np.zeros(len(times), bool)
+    return times > values[1 + np.abs(after - share * len(times)).argmin()]
