@@ -10,7 +10,7 @@ _HOMES = {
     "BlendClassifier": "classifiers.blend",
     "BoostingClassifier": "classifiers.trees.boosting",
     "C45Classifier": "classifiers.c45.classifier",
-    "CertifiedClassifier": "certified.estimator",
+    "CertifiedClassifier": "estimator",
     "ConformalClassifier": "typicalness.strangeness",
     "ForestClassifier": "classifiers.trees.forest",
     "InputError": "errors",
@@ -27,7 +27,7 @@ _HOMES = {
     "QDCClassifier": "classifiers.prtools.qdc",
     "SSTClassifier": "typicalness.sst",
     "TCMNNClassifier": "typicalness.tcmnn",
-    "load": "certified.estimator",
+    "load": "estimator",
     "read_table": "tables.io.reading",
 }
 __all__ = list(_HOMES)
