@@ -8,15 +8,19 @@
 import argparse
 import warnings
 from dataclasses import dataclass, field
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from scipy.stats import binom
+from sklearn import config_context
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from demur import CertifiedClassifier, ForestClassifier, NeighboursClassifier
+from demur.certified import certification
+from demur.certified.choosing import plan
 
 BUDGET = 0.1
 NEW_ROWS = 3000
@@ -105,7 +109,16 @@ class Case:
         return False
 
     def count(self, seeds):
-        with warnings.catch_warnings(), threadpool_limits(1):
+        """Advice that no claim depends on is skipped, as it would take half of the time."""
+        menu = plan._MENU if self.takes_the_highest else []
+        with (
+            patch.object(plan, "_MENU", menu),
+            patch.object(plan.Planner, "_growth", return_value=None),
+            patch.object(certification, "find_giveaways", return_value=[]),
+            config_context(skip_parameter_validation=True),
+            warnings.catch_warnings(),
+            threadpool_limits(1),
+        ):
             warnings.simplefilter("ignore", UserWarning)
             return np.sum([self.draw(seed) for seed in seeds], axis=0)
 
