@@ -1,8 +1,11 @@
-import sys
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import softmax
 from sklearn.datasets import make_classification
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
@@ -11,8 +14,11 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur.classifiers.blend import BlendClassifier
 from demur.classifiers.logistic import LogisticClassifier
-from demur.classifiers.trees.boosting import Boosting, BoostingClassifier, trees_of_booster
-from demur.classifiers.trees.forest import ForestClassifier, grown_tree
+from demur.classifiers.trees.bins import Bins
+from demur.classifiers.trees.boosting import Booster, BoostingClassifier
+from demur.classifiers.trees.forest import ForestClassifier
+from demur.classifiers.trees.gini import grow_tree
+from demur.classifiers.trees.newton import Table
 from demur.classifiers.trees.tree_sum import TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
@@ -34,14 +40,16 @@ def test_estimator_checks(estimator, check):
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-def test_stored_boosting_equals_scikit_learn(classes):
-    (X, y), columns = numeric(classes), np.array([0, 2, 3, 5])
-    booster = HistGradientBoostingClassifier(max_iter=15).fit(X[:200, columns], y[:200])
-    inputs, _ = TreeInputs.fit(Encoded.of(X), Labels(y, classes + 1), seed=0)
-    model = Boosting(inputs, *trees_of_booster(booster, columns, classes + 1))
-    stored = model.probabilities(Encoded.of(X))
-    assert stored[:, 1:] == pytest.approx(booster.predict_proba(X[:, columns]), abs=1e-6)
-    assert not stored[:, 0].any()
+def test_boosting_equals_scikit_learns_where_nothing_is_random(classes):
+    X, y = (part[:250] for part in numeric(classes))
+    settings = {"max_leaf_nodes": 6, "min_samples_leaf": 15, "l2_regularization": 1}
+    peer = HistGradientBoostingClassifier(max_iter=8, **settings).fit(X, y)
+    booster = Booster(Table.of(Bins.of(X)), Labels(y, classes + 1), 0.1, 6, 15, tried=6, seed=0)
+    start, rounds, _ = booster.run(np.arange(250), np.arange(0), 8)
+    trees = TreeSum.of([tree for trees in rounds for tree in trees], classes + 1)
+    own = softmax(start + trees.total(X), axis=1)
+    assert own[:, 1:] == pytest.approx(peer.predict_proba(X), abs=1e-5)
+    assert not own[:, 0].any()
 
 
 def test_boosting_finds_one_column_among_more_columns_than_rows():
@@ -51,23 +59,29 @@ def test_boosting_finds_one_column_among_more_columns_than_rows():
     assert BoostingClassifier(random_state=0).fit(X[:60], y[:60]).score(X[60:], y[60:]) > 0.9
 
 
-def test_stored_trees_equal_scikit_learn():
-    X, y = numeric(3)
-    trees = [
-        DecisionTreeClassifier(min_samples_leaf=leaf).fit(X[:200], y[:200]) for leaf in (1, 7, 200)
-    ]
-    stored = TreeSum.of([grown_tree(tree.tree_, tree.classes_, 4) for tree in trees])
-    assert stored.total(X)[:, 1:] == pytest.approx(sum(t.predict_proba(X) for t in trees), abs=1e-6)
+@pytest.mark.parametrize("leaf", [1, 30, 200])
+def test_a_tree_that_tries_every_column_equals_scikit_learns(leaf):
+    X, y = (part[:250] for part in numeric(3))
+    weights, bins = np.random.default_rng(0).uniform(1, 2, 250), Bins.of(X)
+    peer = DecisionTreeClassifier(min_samples_leaf=leaf).fit(X, y, weights)
+    tree = grow_tree(bins.codes, bins.edges, y, weights, 6, leaf, False, np.random.default_rng(0))
+    assert TreeSum.of([tree], 4).total(X)[:, 1:] == pytest.approx(peer.predict_proba(X), abs=1e-6)
 
 
-def test_a_grown_tree_keeps_none_of_scikit_learns_arrays_alive():
-    X, y = numeric(3)
-    tree = DecisionTreeClassifier().fit(X, y)
-    references = sys.getrefcount(tree.tree_)
-    grown = grown_tree(tree.tree_, tree.classes_, 4)
-    held = sys.getrefcount(tree.tree_) - references
-    assert held == 0
-    assert len(grown.column) == tree.tree_.node_count
+def test_a_random_tree_cuts_anywhere_between_the_values_and_fits_every_row():
+    X, y = np.append(np.arange(99.0), 198)[:, None], np.arange(100) % 2
+    bins, random = astuple(Bins.of(X))[:2], np.random.default_rng(0)
+    trees = [grow_tree(*bins, y, np.ones(100), 1, 1, True, random) for _ in range(300)]
+    assert TreeSum.of(trees, 2).total(X)[np.arange(100), y] == pytest.approx(300)
+    assert np.mean([tree.threshold[0] > 98 for tree in trees]) == pytest.approx(0.35, abs=0.1)
+
+
+@given(st.integers(1, 2000), st.integers(1, 600))
+def test_a_value_is_in_the_first_bin_whose_edge_it_does_not_exceed(rows, distinct):
+    values = np.random.default_rng(rows).integers(distinct, size=(rows, 1)).astype(np.float32)
+    bins = Bins.of(values)
+    assert (bins.codes[0] == (values > bins.edges[0]).sum(axis=1)).all()
+    assert len(np.unique(bins.codes)) == bins.counts[0] >= min(len(np.unique(values)), 128)
 
 
 def test_a_rows_class_rates_do_not_depend_on_its_own_class():

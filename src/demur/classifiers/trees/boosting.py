@@ -1,18 +1,17 @@
-"""Gradient boosting, grown by scikit-learn and kept as arrays."""
+"""Histogram gradient boosting."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import softmax
-from threadpoolctl import threadpool_limits
 
 from demur._core.arrays import Floats, Ints
-from demur._core.seeds import seed_from
+from demur._core.seeds import seed_from, stream
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
-from demur.classifiers.trees.tree_sum import GrownTree, TreeSum
+from demur.classifiers.trees.bins import Bins
+from demur.classifiers.trees.newton import Table, grow_tree
+from demur.classifiers.trees.tree_sum import LEAF, GrownTree, TreeSum
 from demur.classifiers.validation import validation_splits
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
@@ -20,6 +19,7 @@ from demur.tables.folds import Labels
 
 _MOST_TREES = 1_500
 _MOST_ROUNDS = 400
+_PATIENCE, _TOLERANCE = 10, 1e-4  # rounds without so large a fall in the loss
 _SMALL_TABLE = 3_000
 _COLUMNS_NEVER_SCREENED = 300
 
@@ -61,14 +61,59 @@ class BoostingClassifier(ProbabilityClassifier):
         train, test = splits[0]
         kept = _screened(numbers, labels, train)
         numbers = numbers[:, kept] if len(kept) < numbers.shape[1] else numbers
-        booster = _booster(len(data), int(np.count_nonzero(labels.counts)), seed)
-        # One thread: sums then have a fixed order, and folds are what runs in parallel.
-        with threadpool_limits(1, "openmp"):
-            booster.fit(numbers[train], labels.y[train], X_val=numbers[test], y_val=labels.y[test])
-            if is_small:  # where every row counts, the validation part is worth a second fit
-                rounds = max(1, int(np.argmax(booster.validation_score_)))
-                booster.set_params(max_iter=rounds, early_stopping=False).fit(numbers, labels.y)
-        return Boosting(inputs, *trees_of_booster(booster, kept, labels.n_classes))
+        classes = np.count_nonzero(labels.counts)
+        rounds = int(np.clip(_MOST_TREES // classes, 20, _MOST_ROUNDS))
+        booster = Booster(
+            Table.of(Bins.of(numbers)),
+            labels,
+            rate=0.1 if rounds >= 150 else 0.2,
+            leaves=int(np.clip(np.sqrt(len(data)) / 3, 6, 127)),
+            least_rows=int(np.clip(len(data) // 50, 1, 20)),
+            tried=-(-len(kept) // 2),
+            seed=seed,
+        )
+        start, grown, best = booster.run(train, test, rounds)
+        if is_small:  # where every row counts, the validation part is worth a second fit
+            start, grown, _ = booster.run(np.arange(len(data)), test[:0], best)
+        trees = TreeSum.of([tree for one_round in grown for tree in one_round], labels.n_classes)
+        columns = np.append(kept, LEAF).astype(np.int32)
+        return Boosting(inputs, start, replace(trees, column=columns[trees.column]))
+
+
+@dataclass(frozen=True)
+class Booster:
+    table: Table
+    labels: Labels
+    rate: float
+    leaves: int
+    least_rows: int
+    tried: int
+    seed: int
+
+    def run(
+        self, train: Ints, test: Ints, rounds: int
+    ) -> tuple[Floats, list[list[GrownTree]], int]:
+        """The first scores, each round's trees, and the rounds with the least loss on `test`."""
+        y, counts = self.labels.y, self.labels.take(train).counts
+        present = np.flatnonzero(counts)
+        start = np.full(len(counts), -np.inf)
+        start[present] = np.log(counts[present] / counts[present[0]])
+        scores, is_class = start[present, None].repeat(len(y), axis=1), y == present[:, None]
+        scored = range(len(present) == 2, len(present))  # of two classes, the second
+        rows = train.astype(np.int32), test.astype(np.int32)
+        shape = self.rate, self.least_rows, self.tried
+        room = np.empty((self.leaves, self.table.firsts[-1], 3)), stream(self.seed, "columns")
+        grown: list[list[GrownTree]] = []
+        chances, least, best = softmax(scores, axis=0), np.inf, 0
+        while len(grown) < min(rounds, best + _PATIENCE):
+            by_class = ((chances[k], is_class[k], scores[k], present[k]) for k in scored)
+            grown.append([grow_tree(self.table, *rows, *own, *shape, *room) for own in by_class])
+            chances = softmax(scores, axis=0)
+            of_truth = chances[:, test][is_class[:, test]]
+            loss = -np.log(of_truth + 1e-15).mean() if len(test) else -len(grown)
+            if loss < least - _TOLERANCE:
+                least, best = loss, len(grown)
+        return start, grown, best
 
 
 def _screened(numbers: Floats, labels: Labels, train: Ints) -> Ints:
@@ -83,42 +128,3 @@ def _screened(numbers: Floats, labels: Labels, train: Ints) -> Ints:
     between = sum(ranks[y == k].sum(axis=0) ** 2 / (y == k).sum() for k in np.unique(y))
     explained = between / np.maximum((ranks**2).sum(axis=0), 1)
     return np.sort(np.argsort(-explained, kind="stable")[:most])
-
-
-def _booster(rows: int, classes: int, seed: int) -> Any:
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
-    rounds = int(np.clip(_MOST_TREES // classes, 20, _MOST_ROUNDS))
-    return HistGradientBoostingClassifier(
-        learning_rate=0.1 if rounds >= 150 else 0.2,
-        max_iter=rounds,
-        max_leaf_nodes=int(np.clip(np.sqrt(rows) / 3, 6, 127)),
-        min_samples_leaf=int(np.clip(rows // 50, 1, 20)),
-        l2_regularization=1.0,
-        max_features=0.5,
-        early_stopping=True,
-        tol=1e-4,
-        random_state=seed,
-    )
-
-
-def trees_of_booster(booster: Any, columns: Ints, n_classes: int) -> tuple[Floats, TreeSum]:
-    """scikit-learn has no public way to these trees; a test holds the copy to the original."""
-    scored = booster.classes_[-booster.n_trees_per_iteration_ :]  # of two classes, the second
-    start = np.full(n_classes, -np.inf)
-    start[booster.classes_] = 0
-    start[scored] = booster._baseline_prediction.ravel()
-    trees = [
-        _grown_tree(tree.nodes, columns, label, n_classes)
-        for one_round in booster._predictors
-        for tree, label in zip(one_round, scored, strict=True)
-    ]
-    return start, TreeSum.of(trees)
-
-
-def _grown_tree(nodes: np.ndarray, columns: Ints, label: int, n_classes: int) -> GrownTree:
-    is_leaf = nodes["is_leaf"].astype(bool)
-    entries = nodes["value"][is_leaf], np.full(is_leaf.sum(), label), np.append(0, is_leaf.cumsum())
-    column, children = columns[nodes["feature_idx"]], [nodes["left"], nodes["right"]]
-    output = csr_array(entries, (len(nodes), n_classes))
-    return GrownTree.of(is_leaf, column, nodes["num_threshold"], children, output)

@@ -1,16 +1,17 @@
-"""A forest, grown by scikit-learn and kept as arrays."""
+"""A forest of random and extremely randomised trees."""
 
 from dataclasses import dataclass
-from typing import Any
+from math import isqrt
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from demur._core.arrays import Floats, Ints
-from demur._core.seeds import child_seed, seed_from, stream
+from demur._core.arrays import Floats
+from demur._core.seeds import seed_from, stream
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
 from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.trees.bins import Bins
+from demur.classifiers.trees.gini import grow_tree
 from demur.classifiers.trees.tree_sum import GrownTree, TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
@@ -44,32 +45,16 @@ class ForestClassifier(ProbabilityClassifier):
         self.random_state = random_state
 
     def learn(self, data: Encoded, labels: Labels) -> Forest:
-        from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
-
         seed = seed_from(self.random_state)
         inputs, numbers = TreeInputs.fit(data, labels, seed)
-        numbers = np.asfortranarray(numbers)
-        present, y = np.unique(labels.y, return_inverse=True)
+        bins, y = Bins.of(numbers), np.ascontiguousarray(labels.y, np.int64)
         sampled = min(len(data), _MOST_ROWS_PER_TREE)
-        leaf = -(-sampled // _MOST_LEAVES)
+        tried, leaf = max(1, isqrt(numbers.shape[1])), -(-sampled // _MOST_LEAVES)
 
         def grow(number: int) -> GrownTree:
-            is_bagged = number % 2 == 0
-            rows = stream(seed, "rows", number).choice(len(data), sampled, replace=is_bagged)
-            kind = DecisionTreeClassifier if is_bagged else ExtraTreeClassifier
-            tree = kind(max_features="sqrt", min_samples_leaf=leaf)
-            tree.set_params(random_state=child_seed(seed, "tree", number))
-            tree.fit(numbers, y, sample_weight=np.bincount(rows, minlength=len(data)))
-            return grown_tree(tree.tree_, present, labels.n_classes)
+            is_bagged, random = number % 2 == 0, stream(seed, "tree", number)
+            rows = random.choice(len(data), sampled, replace=is_bagged, shuffle=False)
+            weights = np.bincount(rows, minlength=len(data)).astype(np.float64)
+            return grow_tree(bins.codes, bins.edges, y, weights, tried, leaf, not is_bagged, random)
 
-        return Forest(inputs, TreeSum.of(thread_map(grow, range(self.n_trees))))
-
-
-def grown_tree(tree: Any, present: Ints, n_classes: int) -> GrownTree:
-    is_leaf = tree.children_left == tree.children_right
-    shares = csr_array(tree.value[:, 0] * is_leaf[:, None])
-    output = csr_array(
-        (shares.data, present[shares.indices], shares.indptr), (len(is_leaf), n_classes)
-    )
-    children = [tree.children_left, tree.children_right]
-    return GrownTree.of(is_leaf, tree.feature, tree.threshold, children, output)
+        return Forest(inputs, TreeSum.of(thread_map(grow, range(self.n_trees)), labels.n_classes))

@@ -1,13 +1,13 @@
-"""Forests and boosted trees as arrays, which outlive the library that grew them."""
+"""Forests and boosted trees as arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
 
-from demur._core.arrays import Bools, Floats, Ints
+from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
@@ -16,34 +16,15 @@ LEAF = -1
 _ROWS_PER_TASK = 4096
 
 
-@dataclass(frozen=True)
-class GrownTree:
-    """Nodes with the root first. A row goes left where its value is at most the threshold."""
+class GrownTree(NamedTuple):
+    """The fields of a `TreeSum`, for one tree. A row goes left up to the threshold."""
 
     column: np.ndarray
-    """LEAF for a leaf."""
     threshold: Floats
     children: np.ndarray
-    output: csr_array
-    """Nodes × classes: what a leaf adds. Empty for the other nodes."""
-
-    @classmethod
-    def of(
-        cls,
-        is_leaf: Bools,
-        column: Ints,
-        threshold: Floats,
-        children: list[Ints],
-        output: csr_array,
-    ) -> "GrownTree":
-        """In new arrays: a view would keep all of scikit-learn's tree, nodes × classes, alive."""
-        steps = (np.array(children) - np.arange(len(is_leaf))) * ~is_leaf
-        return cls(
-            np.where(is_leaf, LEAF, column).astype(np.int32),
-            np.where(is_leaf, 0, threshold),
-            steps.T.astype(np.int32, order="C"),
-            output,
-        )
+    output_counts: np.ndarray
+    output_classes: np.ndarray
+    output_values: np.ndarray
 
 
 @stored(
@@ -88,18 +69,9 @@ class TreeSum:
             raise ValueError("An output's class is not among the classes.")
 
     @classmethod
-    def of(cls, trees: Sequence[GrownTree]) -> "TreeSum":
-        output = vstack([tree.output for tree in trees], format="csr")
-        return cls(
-            output.shape[1],
-            np.cumsum([0, *(len(tree.column) for tree in trees[:-1])], dtype=np.int32),
-            np.concatenate([tree.column for tree in trees]),
-            np.concatenate([tree.threshold for tree in trees]),
-            np.concatenate([tree.children for tree in trees]),
-            np.diff(output.indptr).astype(np.int32),
-            output.indices.astype(np.int32),
-            output.data.astype(np.float32),
-        )
+    def of(cls, trees: Sequence[GrownTree], n_classes: int) -> "TreeSum":
+        roots = np.cumsum([0, *(len(tree.column) for tree in trees[:-1])], dtype=np.int32)
+        return cls(n_classes, roots, *map(np.concatenate, zip(*trees, strict=True)))
 
     def total(self, numbers: Floats) -> Floats:
         """Rows × classes: the sum of the leaves that each row reaches."""
@@ -124,6 +96,18 @@ class TreeSum:
     @cached_property
     def _output_starts(self) -> Ints:
         return np.append(0, self.output_counts.cumsum(dtype=np.int64))
+
+
+@kernel
+def partition(rows: np.ndarray, codes: np.ndarray, last_bin: int, spare: np.ndarray) -> int:
+    """Put the rows up to `last_bin` first, each side in its order. Gives their count."""
+    left = right = 0
+    for row in rows:  # without a branch, which the processor could not foresee
+        goes_left = codes[row] <= last_bin
+        rows[left] = spare[right] = row
+        left, right = left + goes_left, right + 1 - goes_left
+    rows[left:] = spare[:right]
+    return left
 
 
 @kernel(boundscheck=True)

@@ -1,0 +1,36 @@
+"""Numbers as one byte each, which is all that a tree needs of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from demur._core.arrays import Floats, Ints
+
+MOST_BINS = 256
+_MOST_ROWS = 100_000  # that the edges are found from
+_MOST_IN_ALL = 100_000
+
+
+@dataclass(frozen=True)
+class Bins:
+    codes: np.ndarray
+    """Columns × rows. A value is in the first bin whose edge it does not exceed."""
+    edges: Floats
+    """Columns × bins, each halfway between two training values; then infinite."""
+    counts: Ints
+    """Of each column's bins."""
+
+    @classmethod
+    def of(cls, numbers: Floats) -> "Bins":
+        rows, width = numbers.shape
+        most = int(np.clip(_MOST_IN_ALL // max(width, 1), 16, MOST_BINS))
+        codes, edges = np.empty((width, rows), np.uint8), np.full((width, most), np.inf)
+        for column, values in enumerate(numbers.T):
+            ordered = np.sort(values[:: rows // _MOST_ROWS + 1]).astype(np.float64)
+            steps = np.flatnonzero(ordered[1:] > ordered[:-1])
+            if len(steps) >= most:
+                ranks = np.linspace(0, len(ordered), most + 1)[1:-1]
+                steps = np.unique(steps[np.searchsorted(steps, ranks).clip(max=len(steps) - 1)])
+            own = edges[column, : len(steps)] = (ordered[steps] + ordered[steps + 1]) / 2
+            codes[column] = np.searchsorted(own, values)
+        return cls(codes, edges, np.isfinite(edges).sum(axis=1) + 1)

@@ -1,0 +1,163 @@
+"""Growing one tree of a boosting round: leaf by leaf, from histograms of the loss's derivatives."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from demur._core.arrays import Floats, Ints
+from demur._core.kernels import kernel
+from demur.classifiers.trees.bins import Bins
+from demur.classifiers.trees.tree_sum import LEAF, GrownTree, partition
+
+_GRADIENT, _HESSIAN, _ROWS = range(3)
+_PENALTY = 1.0  # on a leaf's squared value
+_LEAST_HESSIAN = 1e-3
+
+
+class Table(NamedTuple):
+    """Binned rows, of which each lists only the cells outside their column's commonest bin."""
+
+    codes: np.ndarray
+    edges: Floats
+    firsts: Ints
+    """Where each column starts in a histogram, and where the last one ends."""
+    usual: Ints
+    starts: Ints
+    cells: np.ndarray
+
+    @classmethod
+    def of(cls, bins: Bins) -> "Table":
+        firsts = np.append(0, bins.counts.cumsum())
+        usual = np.array([np.bincount(codes).argmax() for codes in bins.codes], np.int64)
+        is_listed = usual != bins.codes.T
+        cells = (bins.codes.T + firsts[:-1].astype(np.uint32))[is_listed]
+        starts = np.append(0, is_listed.sum(axis=1).cumsum())
+        return cls(bins.codes, bins.edges, firsts, firsts[:-1] + usual, starts, cells)
+
+
+@kernel
+def grow_tree(
+    table: Table,
+    train: np.ndarray,
+    others: np.ndarray,
+    chances: Floats,
+    is_class: np.ndarray,
+    scores: Floats,
+    label: int,
+    rate: float,
+    least_rows: int,
+    tried: int,
+    histograms: Floats,
+    random: np.random.Generator,
+) -> GrownTree:
+    """For the log loss of one class, whose `scores` it moves for the `train` rows and the `others`.
+
+    Each node tries `tried` random columns. It may have as many leaves as there are `histograms`.
+    """
+    most, rows = 2 * len(histograms) - 1, train.copy()
+    column, threshold = np.full(most, LEAF, np.int32), np.zeros(most)
+    children, spans = np.zeros((most, 2), np.int32), np.zeros((most, 2), np.int64)
+    gains, cuts, sums = np.zeros(most), np.zeros((most, 2), np.int64), np.zeros((most, 3))
+    slots, order, spare = np.zeros(most, np.int64), np.arange(len(table.usual)), rows.copy()
+    spans[0, 1], nodes = len(rows), 1
+    _fill(histograms[0], sums[0], table, rows, chances, is_class)
+    while nodes < most:
+        for node in range(max(nodes - 2, 0), nodes):
+            for turn in range(tried if sums[node, _ROWS] >= 2 * least_rows else 0):
+                drawn = turn + int(random.random() * (len(order) - turn))
+                order[turn], order[drawn] = order[drawn], order[turn]
+                first, end = table.firsts[order[turn]], table.firsts[order[turn] + 1]
+                gain, cut = _best_cut(histograms[slots[node], first:end], sums[node], least_rows)
+                if gain > gains[node]:
+                    gains[node], cuts[node, 0], cuts[node, 1] = gain, order[turn], cut
+        node = int(gains.argmax())
+        if gains[node] <= 0:
+            break
+        (start, end), (chosen, cut) = spans[node], cuts[node]
+        column[node], threshold[node], gains[node] = chosen, table.edges[chosen, cut], 0
+        middle = start + partition(rows[start:end], table.codes[chosen], cut, spare)
+        children[node, 0], children[node, 1] = nodes - node, nodes + 1 - node
+        spans[nodes, 0], spans[nodes, 1] = start, middle
+        spans[nodes + 1, 0], spans[nodes + 1, 1] = middle, end
+        # The larger child's histogram is what the smaller one leaves of their parent's.
+        small = nodes + (middle - start > end - middle)
+        large, nodes = 2 * nodes + 1 - small, nodes + 2
+        slots[small], slots[large] = nodes // 2, slots[node]
+        own, parents = histograms[slots[small]], histograms[slots[large]]
+        _fill(own, sums[small], table, rows[spans[small, 0] : spans[small, 1]], chances, is_class)
+        _subtract(parents.reshape(-1), own.reshape(-1))
+        for part in range(3):
+            sums[large, part] = sums[node, part] - sums[small, part]
+    leaves, values = 0, np.zeros(nodes, np.float32)
+    counts, outputs = np.zeros(nodes, np.int32), np.empty(nodes // 2 + 1, np.float32)
+    for node in range(nodes):
+        if column[node] == LEAF:
+            values[node] = -rate * sums[node, _GRADIENT] / (sums[node, _HESSIAN] + _PENALTY)
+            counts[node], outputs[leaves], leaves = 1, values[node], leaves + 1
+            for row in rows[spans[node, 0] : spans[node, 1]]:
+                scores[row] += values[node]
+    for row in others:
+        node = 0
+        while column[node] != LEAF:
+            node += children[node, int(table.codes[column[node], row] > cuts[node, 1])]
+        scores[row] += values[node]
+    labels = np.full(leaves, label, np.int32)
+    return GrownTree(column[:nodes], threshold[:nodes], children[:nodes], counts, labels, outputs)
+
+
+@kernel
+def _fill(
+    histogram: Floats,
+    total: Floats,
+    table: Table,
+    rows: np.ndarray,
+    chances: Floats,
+    is_class: np.ndarray,
+) -> None:
+    flat, gradients, hessians = histogram.reshape(-1), 0.0, 0.0
+    flat[:] = 0
+    for row in rows:
+        chance = float(chances[row])
+        gradient, hessian = chance - float(is_class[row]), chance * (1 - chance)
+        gradients, hessians = gradients + gradient, hessians + hessian
+        for cell in table.cells[table.starts[row] : table.starts[row + 1]]:
+            histogram[cell, _GRADIENT] += gradient
+            histogram[cell, _HESSIAN] += hessian
+            histogram[cell, _ROWS] += 1
+    total[_GRADIENT], total[_HESSIAN], total[_ROWS] = gradients, hessians, len(rows)
+    for column, usual in enumerate(table.usual):
+        gradient, hessian, count = gradients, hessians, float(len(rows))
+        for cell in range(table.firsts[column], table.firsts[column + 1]):
+            gradient -= histogram[cell, _GRADIENT]
+            hessian, count = hessian - histogram[cell, _HESSIAN], count - histogram[cell, _ROWS]
+        histogram[usual, _GRADIENT], histogram[usual, _HESSIAN] = gradient, hessian
+        histogram[usual, _ROWS] = count
+
+
+@kernel
+def _subtract(values: Floats, others: Floats) -> None:
+    for position in range(len(values)):  # Numba's `-=` would check for overlap, and copy
+        values[position] -= others[position]
+
+
+@kernel
+def _best_cut(histogram: Floats, total: Floats, least_rows: int) -> tuple:
+    """The largest fall in the loss's second-order estimate, and the last bin on the left."""
+    gradient = hessian = rows = 0.0
+    whole = total[_GRADIENT] ** 2 / (total[_HESSIAN] + _PENALTY)
+    best, cut, before = whole, 0, 0
+    for code in range(len(histogram)):
+        if not histogram[code, _ROWS]:
+            continue
+        rest = total[_HESSIAN] - hessian
+        if total[_ROWS] - rows < least_rows:
+            break
+        if rows >= least_rows and min(hessian, rest) >= _LEAST_HESSIAN:
+            score = gradient**2 / (hessian + _PENALTY)
+            score += (total[_GRADIENT] - gradient) ** 2 / (rest + _PENALTY)
+            if score > best:
+                best, cut = score, (before + code - 1) // 2
+        gradient += histogram[code, _GRADIENT]
+        hessian, rows = hessian + histogram[code, _HESSIAN], rows + histogram[code, _ROWS]
+        before = code
+    return best - whole, cut
