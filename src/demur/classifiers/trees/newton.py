@@ -118,7 +118,7 @@ def _fill(
     flat[:] = 0
     for row in rows:
         chance = float(chances[row])
-        gradient, hessian = chance - float(is_class[row]), chance * (1 - chance)
+        gradient, hessian = chance - int(is_class[row]), chance * (1 - chance)
         gradients, hessians = gradients + gradient, hessians + hessian
         for cell in table.cells[table.starts[row] : table.starts[row + 1]]:
             histogram[cell, _GRADIENT] += gradient
