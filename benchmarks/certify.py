@@ -1,14 +1,20 @@
 """The share of unseen cases that Demur and MAPIE accept under the same promise.
 
-Each split sets a quarter of a table aside as the test part. Both tools get the same training rows
-and the same hold-out from the rest. Apart from its defaults, MAPIE gets thresholds at the quantiles
-of cross-validated probabilities, from which its split sequence also learns its order. Hindsight is
-the largest share that any of Demur's candidates reaches at the target, with the threshold set on
-the test part itself.
+Each split sets a quarter of a table aside as the test part, and both tools get the rest, or its
+first `--rows`. Demur runs with its defaults. MAPIE calibrates on a 30% hold-out, over
+scikit-learn's boosting and, with `--autogluon`, over AutoGluon. Apart from its defaults, it gets
+thresholds at the quantiles of cross-validated probabilities, from which its split sequence also
+learns its order. Hindsight is the largest share that any of Demur's candidates reaches at the
+target, with the threshold set on the test part itself.
 """
 
 import argparse
+import subprocess
 import warnings
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -27,9 +33,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 
 from demur.certified.certification import Certification
-from demur.certified.choosing.race import run_race
 from demur.certified.scores import SCORES, assess, reliability
-from demur.settings.certify import Promise
+from demur.settings.certify import CertifySettings
 from demur.tables.dataset import load_dataset
 
 TARGETS = {
@@ -38,10 +43,10 @@ TARGETS = {
     "letter": 0.99,
 }  # fmt: skip
 PROCEDURES = {
-    "MAPIE defaults": None,
-    "MAPIE Holm": "bonferroni_holm",
-    "MAPIE 5 starts": FWERFixedSequenceTesting(5),
-    "MAPIE split sequence": "split_fixed_sequence",
+    "defaults": None,
+    "Holm": "bonferroni_holm",
+    "5 starts": FWERFixedSequenceTesting(5),
+    "split sequence": "split_fixed_sequence",
 }
 ACCEPTED_ACCURACY = BinaryRisk(
     risk_occurrence=lambda truth, answer: answer == truth,
@@ -50,37 +55,35 @@ ACCEPTED_ACCURACY = BinaryRisk(
 )
 
 
-def one_split(name, folder, split):
+def one_split(name, split, options):
     """Per tool: the test rows, those that it accepts, and the right ones among them."""
-    settings, promise = settings_of(name, folder), Promise(accuracy=TARGETS[name])
+    settings = settings_of(name, f"{options.data}/tables")
     cases = load_dataset(settings)
     order = np.random.default_rng(split).permutation(len(cases))
-    test, past = cases.take(order[: len(cases) // 4]), cases.take(order[len(cases) // 4 :])
-    work = Certification.of(past, settings, promise.holdout, promise.mondrian, split)
-    outcomes = by_demur(work, promise, test) | by_mapie(work, promise, test)
+    test, past = np.split(order, [len(cases) // 4])
+    test, past = cases.take(test), cases.take(past[: options.rows])
+    work = Certification(past, settings, CertifySettings(accuracy=TARGETS[name]), split)
+    outcomes = by_demur(work, test) if "demur" in options.tools else {}
+    if "boosting" in options.tools:
+        outcomes |= by_mapie(work, test, "boosting", boosted)
+    if options.autogluon:
+        outcomes |= by_mapie(work, test, "AutoGluon", partial(by_autogluon, options.autogluon))
+    about = {"table": name, "split": split, "rows": len(test)}
     return [
-        {
-            "table": name,
-            "tool": tool,
-            "rows": len(test),
-            "accepted": len(right),
-            "right": right.sum(),
-        }
+        about | {"tool": tool, "accepted": len(right), "right": right.sum()}
         for tool, right in outcomes.items()
     ]
 
 
-def by_demur(work, promise, test):
-    candidates = work.candidates("auto")
-    plan = work.plan(run_race(work.training, candidates), promise)
-    fitted = work.fit(candidates, candidates.names)
-    model = work.certify(fitted[plan.chosen.method], plan, promise)
+def by_demur(work, test):
+    planner = work.planner(work.race())
+    plan, advice = planner.plan()
+    fitted = work.fit(work.candidates.names)
+    model = work.certify(fitted[plan.method], planner, plan, advice)
     judged = model.judge(test.cells)
     in_hindsight = (
         best_in_hindsight(
-            reliability(said, score),
-            model.trained[said.prediction] == test.labels.y,
-            promise,
+            reliability(said, score), model.trained[said.prediction] == test.labels.y, work.settings
         )
         for said in (assess(classifier, judged.data) for classifier in fitted.values())
         for score in SCORES
@@ -97,28 +100,17 @@ def best_in_hindsight(scores, correct, promise):
     return correct[order[: accepted[is_kept].max(initial=0)]]
 
 
-def by_mapie(work, promise, test):
+def by_mapie(work, test, learner, probabilities):
     def features(cells):
         typed = work.training.schema.parse(cells).features
         return typed.assign(**{c: typed[c].dt.day_of_year for c in typed.select_dtypes("datetime")})
 
-    def probabilities(train, *others):
-        fitted = boosting(X).fit(X.iloc[train], y[train])
-        return [
-            fitted.predict_proba(rows) @ np.eye(len(classes))[fitted.classes_] for rows in others
-        ]
-
-    rest, held = work.division.rest, work.division.tested
-    X, y, classes = (
-        features(work.cells.iloc[rest]),
-        work.labels.y[rest],
-        np.arange(len(work.classes)),
-    )
-    of_held, of_test = probabilities(
-        slice(None), features(work.cells.iloc[held]), features(test.cells)
-    )
-    folds = list(KFold(3).split(X))
-    crossed = np.vstack([probabilities(train, X.iloc[left])[0] for train, left in folds])
+    promise = work.settings.model_copy(update={"holdout": 0.3, "repeats": "natural"})
+    work = replace(work, settings=promise)
+    rest, held = work.cases.take(work.division.rest), work.cases.take(work.division.tested)
+    y, classes = rest.labels.y, np.arange(len(test.classes))
+    tables = (features(part.cells) for part in (rest, held, test))
+    crossed, of_held, of_test = probabilities(y, len(classes), *tables)
     outcomes = {}
     # MAPIE's p-value is NaN for a threshold that accepts no row, which spoils its procedures.
     grid = np.append(0, np.quantile(crossed.max(axis=1), np.linspace(0.02, 0.98, 49)))
@@ -131,12 +123,33 @@ def by_mapie(work, promise, test):
         )  # fmt: skip
         if procedure == "split_fixed_sequence":
             controller.learn_fixed_sequence_order(crossed, y, binary=True)
-        controller.calibrate(of_held, work.labels.y[held])
+        controller.calibrate(of_held, held.labels.y)
         accepted = of_test.max(axis=1) >= (
             2 if controller.best_predict_param is None else controller.best_predict_param
         )
-        outcomes[tool] = (of_test.argmax(axis=1) == test.labels.y)[accepted]
+        outcomes[f"MAPIE, {learner}: {tool}"] = (of_test.argmax(axis=1) == test.labels.y)[accepted]
     return outcomes
+
+
+def boosted(y, n_classes, X, *others):
+    """The cross-validated probabilities of `X`, then those of the `others`."""
+
+    def probabilities(train, *tables):
+        fitted = boosting(X).fit(X.iloc[train], y[train])
+        return [fitted.predict_proba(rows) @ np.eye(n_classes)[fitted.classes_] for rows in tables]
+
+    crossed = [probabilities(train, X.iloc[left])[0] for train, left in KFold(3).split(X)]
+    return np.vstack(crossed), *probabilities(slice(None), *others)
+
+
+def by_autogluon(python, y, n_classes, *tables):
+    with TemporaryDirectory() as folder:
+        for number, table in enumerate(tables):
+            table = table if number else table.assign(outcome=y)
+            table.to_parquet(f"{folder}/{number}.parquet")
+        script = Path(__file__).with_name("autogluon_peer.py")
+        subprocess.run([python, "-P", script, folder, str(n_classes)], check=True)
+        return [np.load(f"{folder}/{number}.npy") for number in range(len(tables))]
 
 
 def boosting(X):
@@ -157,9 +170,12 @@ def boosting(X):
 
 
 def report(results):
+    """Of MAPIE's procedures over each learner, its defaults and the best on average."""
     totals = results.groupby(["table", "tool"], sort=False).sum()
     shares = (totals["accepted"] / totals["rows"]).unstack(sort=False)
     accuracies = (totals["right"] / totals["accepted"]).unstack(sort=False)
+    best = set(shares.mean().groupby(lambda tool: tool.partition(":")[0]).idxmax())
+    shares = shares[[tool for tool in shares if tool in best or tool.endswith("defaults")]]
 
     def cell(table, tool):
         share = shares.loc[table, tool]
@@ -168,9 +184,10 @@ def report(results):
     rows = [
         [table, TARGETS[table], *(cell(table, tool) for tool in shares)] for table in shares.index
     ]
-    of_hindsight = shares.div(shares["hindsight"], axis=0).mean()
     rows.append(["mean", "", *(f"{share:.3f}" for share in shares.mean())])
-    rows.append(["mean ratio to hindsight", "", *(f"{ratio:.2f}" for ratio in of_hindsight)])
+    if "hindsight" in shares:
+        of_hindsight = shares.div(shares["hindsight"], axis=0).mean()
+        rows.append(["mean ratio to hindsight", "", *(f"{ratio:.2f}" for ratio in of_hindsight)])
     print_table("Share accepted (accuracy among those)", ["table", "target", *shares], rows)
 
 
@@ -179,11 +196,15 @@ if __name__ == "__main__":
     parser.add_argument("--data", required=True, help="the folder that holds tables/")
     parser.add_argument("--splits", type=int, default=10)
     parser.add_argument("--tables", nargs="+", default=list(TARGETS), choices=list(TARGETS))
+    parser.add_argument("--rows", type=int, help="cut the past cases to so many")
+    parser.add_argument("--tools", nargs="*", default=["demur", "boosting"])
+    parser.add_argument("--autogluon", metavar="PYTHON", help="of an environment with AutoGluon")
+    parser.add_argument("--csv", help="also write each split's counts to this file")
     options = parser.parse_args()
     warnings.filterwarnings("ignore", module="mapie")
-    runs = [
-        (name, f"{options.data}/tables", split)
-        for name in options.tables
-        for split in range(options.splits)
-    ]
-    report(pd.DataFrame([row for run in runs for row in one_split(*run)]))
+    results = []
+    for split in range(options.splits):
+        for name in options.tables:
+            results += one_split(name, split, options)
+            pd.DataFrame(results).to_csv(options.csv, index=False)
+    report(pd.DataFrame(results))

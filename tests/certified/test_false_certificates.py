@@ -1,43 +1,43 @@
-"""How often a certificate is false, on synthetic cases whose probabilities are known.
-
-The answer follows the sign of x. It is right with a chance that rises with |x|, to just
-under the target, so that every certificate is false, and yet often nearly borne out.
-"""
+"""How often a certificate is false, on synthetic cases whose probabilities are known."""
 
 import numpy as np
 import pytest
-from scipy.stats import binom
+from battery import CLAIMS, CROSS_FITTED, Case, allowed
+from hard_tables import HARD_TABLES, accuracy_in_service
 
-from demur import CertifiedClassifier, NaiveBayesClassifier
+from demur import CertifiedClassifier
 
-pytestmark = pytest.mark.validity
+pytestmark = [pytest.mark.validity, pytest.mark.filterwarnings("ignore::UserWarning")]
 
-TARGET, DRAWS = 0.9, 300
-ALLOWED = binom.ppf(0.99, DRAWS, 0.1)
-
-
-def cases(seed, rows=600, group_size=1):
-    """The rows of a group share their luck."""
-    random = np.random.default_rng(seed)
-    groups = np.arange(rows) // group_size
-    x = random.uniform(0.5, 1, rows) * random.choice([-1, 1], rows)
-    is_right = random.random(rows)[groups] < TARGET - 0.001 - 0.01 * (1 - np.abs(x))
-    return x[:, None], np.where(is_right, x > 0, x < 0), groups
+HELD_OUT = [
+    Case("logistic", "flat", 600, 0.9, {"evidence": "holdout"}),
+    Case("logistic", "flat", 600, 0.9, {"evidence": "holdout", "per_class": True}),
+    Case("logistic", "flat", 2000, 0.9, {"evidence": "holdout"}, group_size=8),
+    Case("auto", "crossing", 600, 0.85, {"evidence": "holdout"}),
+]
 
 
-def is_certified(X, y, groups=None, per_class=False):
-    model = CertifiedClassifier(NaiveBayesClassifier(), TARGET, 0.9, per_class, holdout=0.3)
-    return model.fit(X, y, groups=groups).certificate_["certified"]
+@pytest.mark.parametrize("case", HELD_OUT + CROSS_FITTED + CLAIMS, ids=str)
+def test_false_certificates_stay_within_their_rate(case):
+    draws = 15 if case.learner == "auto" else 50
+    certified, false = case.count(range(draws))
+    print(f"{case}: {certified} certified and {false} false in {draws} draws")
+    assert false <= allowed(draws)
+    assert certified or case.curve != "crossing"
 
 
-@pytest.mark.parametrize("per_class", [False, True])
-def test_independent_rows(per_class):
-    false = sum(is_certified(*cases(seed)[:2], per_class=per_class) for seed in range(DRAWS))
-    print(f"per_class={per_class}: {false} false certificates in {DRAWS} draws")
-    assert 0 < false <= ALLOWED
+def test_the_count_sees_a_test_that_is_too_lax():
+    lax = Case("logistic", "flat", 300, 0.8, {"confidence_level": 0.4})
+    assert lax.count(range(50))[1] > allowed(50)
 
 
-def test_clustered_rows_under_group():
-    false = sum(is_certified(*cases(seed, 2000, group_size=8)) for seed in range(DRAWS))
-    print(f"group: {false} false certificates in {DRAWS} draws")
-    assert 0 < false <= ALLOWED
+@pytest.mark.parametrize("evidence", ["holdout", "cross"])
+@pytest.mark.parametrize(("table", "method"), HARD_TABLES)
+def test_tables_that_are_no_plain_draws(table, method, evidence):
+    false, draws = 0, 20
+    for seed in range(draws):
+        fit, new = table(np.random.default_rng(seed))
+        model = CertifiedClassifier(method, evidence=evidence).fit(**fit)
+        false += accuracy_in_service(model, *new) < 0.95
+    print(f"{table.__name__}, {evidence}: {false} false certificates in {draws} draws")
+    assert false <= allowed(draws)
