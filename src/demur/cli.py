@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import datetime
 import gc
 import io
 import os
@@ -118,6 +119,12 @@ def _predict(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="mark this random share of accepted rows for review, for `demur audit`",
     )
+    parser.add_argument(
+        "--id", metavar="COLUMN", help="names a case, for spot checks (default: the model's)"
+    )
+    parser.add_argument(
+        "--date", type=_day, metavar="DAY", help="add decided_at: this day, such as 2026-01-31"
+    )
 
 
 def _audit(parser: argparse.ArgumentParser) -> None:
@@ -170,6 +177,12 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def _day(text: str) -> str:
+    with suppress(ValueError):
+        return datetime.date.fromisoformat(text).isoformat()
+    raise argparse.ArgumentTypeError(f"{text!r} is not a day such as 2026-01-31")
 
 
 def _share(text: str) -> float:

@@ -7,14 +7,13 @@ from scipy.stats import binom, fisher_exact
 from demur import CertifiedClassifier
 from demur.certified.monitoring.audit import BROKEN, FALSE_ALARM_RATE, KEPT, TOO_EARLY, audit
 from demur.certified.monitoring.drift import chance_of_difference
-from demur.certified.monitoring.spot_checks import spot_checks
+from demur.certified.service.recording import Recorder
 
 
 def served(certified, callouts, rows=1000, seed=1, spot_check=0.3):
     """New cases as `demur predict` wrote them, with every outcome."""
     X, y = callouts(rows, seed)
-    decided = certified.decide(X)
-    decided["spot_check"] = spot_checks(X, decided["accepted"].to_numpy(), spot_check)
+    decided = Recorder(certified.model_, spot_check).decide(X)
     return pd.concat([X, y, decided], axis=1)
 
 
@@ -142,16 +141,6 @@ def test_large_hard_groups_break_the_promise():
     new, _ = hard_groups(np.random.default_rng(1))
     table = new["X"].assign(y=new["y"], customer=new["groups"])
     assert audit(model, table).promises[0]["status"] == BROKEN
-
-
-def test_spot_checks_are_a_random_share_of_accepted_rows():
-    equal_rows, accepted = pd.DataFrame({"a": ["x"] * 20_000}), np.arange(20_000) % 2 == 0
-    marked = spot_checks(equal_rows, accepted, 0.1)
-    assert not marked[~accepted].any()
-    assert marked[accepted].mean() == pytest.approx(0.1, abs=0.01)
-    assert (spot_checks(equal_rows[500:], accepted[500:], 0.1) == marked[500:]).all()
-    alone = [spot_checks(pd.DataFrame({"id": [str(n)]}), True, 0.5)[0] for n in range(200)]
-    assert np.mean(alone) == pytest.approx(0.5, abs=0.1)
 
 
 @pytest.mark.parametrize(("now", "before"), [(0, 0), (3, 20), (30, 5), (50, 80)])

@@ -92,7 +92,7 @@ def test_a_named_method(callouts, method, p_values, holds_rows):
     model = CertifiedClassifier(method, accuracy=0.7).fit(X, y)
     added = ["prediction", "accepted", "reason", "reason_code"]
     added += ["reliability", "credibility", "confidence"]
-    assert list(model.decide(X[:0])) == list(model.decide(X[:3])) == added + p_values
+    assert list(model.decide(X[:0])) == list(model.decide(X[:3])) == [*added, *p_values, "model_id"]
     assert model.certificate_.method == method
     assert model.certificate_.holds_training_rows == holds_rows
 

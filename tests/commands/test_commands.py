@@ -88,7 +88,7 @@ def test_predict_keeps_every_row_and_cell(demur, model, past):
         "credibility",
         "confidence",
     ]
-    assert written[0][-2:] == ["prediction_set", "spot_check"]
+    assert written[0][-4:] == ["prediction_set", "model_id", "spot_check", "spot_check_rate"]
     assert not any(cell.startswith("=") for row in written for cell in row)
     assert f"{sum(row[7] == 'true' for row in written):,} of 1,500 rows accepted" in notices
 

@@ -1,4 +1,4 @@
-from demur.certified.scoring import join_parts
+from demur.certified.service.scoring import join_parts
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from demur.certified.scoring import score_part
+from demur.certified.service.scoring import score_part
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from demur.certified.scoring import split_table
+from demur.certified.service.scoring import split_table
 from demur.runner.jobs import job
 
 with job(snakemake):

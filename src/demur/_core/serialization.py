@@ -3,6 +3,8 @@
 The name and fields of each `@stored` class are part of the model file's format.
 """
 
+import hashlib
+import json
 import reprlib
 from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
@@ -65,6 +67,15 @@ def serialize(value: Any, number_of: Callable[[np.ndarray], int]) -> Any:
     if is_dataclass(value):
         raise NotStorableError(f"a {type(value).__name__} cannot be stored")
     raise ValueError(f"a model file cannot hold {reprlib.repr(value)}")
+
+
+def digest(value: Any) -> str:
+    """A checksum of all that would be stored of `value`."""
+
+    def of_array(array: np.ndarray) -> Any:
+        return [array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).hexdigest()]
+
+    return hashlib.sha256(json.dumps(serialize(value, of_array)).encode()).hexdigest()
 
 
 def parts_of(value: Any) -> Iterator[Any]:

@@ -184,6 +184,11 @@ def thresholds_of(findings: Sequence[Finding], n_classes: int) -> Floats:
     return thresholds
 
 
+def short_id(checksum: str) -> str:
+    """The letter keeps a spreadsheet from taking it for a number, as it would 12e345."""
+    return f"m{checksum[:12]}"
+
+
 def _with_lists(value: Any) -> Any:
     """As JSON would give it back."""
     if isinstance(value, dict):

@@ -1,14 +1,15 @@
 """A model together with its accept rule: the one path from cells to decisions."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur._core.serialization import stored
-from demur.certified.certificate import Certificate, ClassName
+from demur._core.serialization import NotStorableError, digest, stored
+from demur.certified.certificate import Certificate, ClassName, short_id
 from demur.certified.evidence.evidence import Evidence
 from demur.certified.evidence.sampling import Sampling
 from demur.certified.familiarity import Familiarity
@@ -114,6 +115,16 @@ class CertifiedModel(Predictor):
         if not np.array_equal(np.atleast_2d(self.thresholds), self.certificate.thresholds):
             raise ValueError("The thresholds are not those of the certificate.")
 
+    @cached_property
+    def model_id(self) -> str:
+        """A short name, made from all that decides. A file keeps the one that it was saved with."""
+        parts: list[Any] = [self.columns, self.preprocessor.encoder, self.familiarity, self.ranker]
+        parts += [self.classes, self.segments, self.propensity, self.thresholds, self.calibration]
+        try:
+            return short_id(digest([*parts, self.classifier]))
+        except (NotStorableError, ValueError):  # the calibration holds an outside model's scores
+            return short_id(digest(parts))
+
     def needs(self, judged: Judgement) -> Floats:
         """Per row, what its reliability must exceed."""
         return self.certificate.thresholds[judged.segments, judged.prediction]
@@ -143,7 +154,8 @@ class CertifiedModel(Predictor):
         if significance is not None:
             plausible = typical.p_values > significance
             columns["prediction_set"] = self._sets(plausible, judged.prediction)
-        for name in ("reason", "reason_code"):  # text, even without rows
+        columns["model_id"] = np.full(len(cells), self.model_id, object)
+        for name in ("reason", "reason_code", "model_id"):  # text, even without rows
             columns[name] = pd.array(columns[name], dtype="str")
         return pd.DataFrame(columns, index=cells.index)
 

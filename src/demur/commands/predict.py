@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from demur.certified.monitoring.spot_checks import spot_checks
 from demur.certified.reasons import PROSE
+from demur.certified.service.recording import Recorder
 from demur.certified.storage.archive import read_model
 from demur.commands.options import file_settings, refuse_overwriting
 from demur.progress import Progress, log
@@ -20,16 +20,13 @@ def main(options: Namespace) -> int:
     model, settings = read_model(options.model), file_settings(options)
     if not model.certificate.certified:
         log.warning("warning: this model is not certified, so it accepts nothing.")
+    recorder = Recorder(model, options.spot_check, options.id, settings, options.significance)
     outcomes: Counter[str] = Counter()
     progress = Progress("rows decided")
 
     def decided() -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
         for cells in model.preprocessor.chunks(options.table, settings):
-            decisions = model.decide(cells, settings, options.significance)
-            if options.spot_check is not None:
-                decisions["spot_check"] = spot_checks(
-                    cells, decisions["accepted"].to_numpy(), options.spot_check
-                )
+            decisions = recorder.decide(cells, options.date)
             outcomes.update(decisions["reason_code"].value_counts().to_dict())
             progress.advance(len(cells))
             yield cells, decisions

@@ -12,8 +12,14 @@ import numpy as np
 
 from demur import __version__
 from demur._core.files import PathLike, replacing
-from demur._core.serialization import NotStorableError, UnknownPartError, deserialize, serialize
-from demur.certified.certificate import Certificate
+from demur._core.serialization import (
+    NotStorableError,
+    UnknownPartError,
+    deserialize,
+    digest,
+    serialize,
+)
+from demur.certified.certificate import Certificate, short_id
 from demur.certified.storage.migrations import FORMAT_VERSION, migrated
 from demur.errors import InputError
 
@@ -36,6 +42,8 @@ def write_archive(path: PathLike, content: Any) -> None:
 
     try:
         document = {"format_version": FORMAT_VERSION, "written_by": __version__}
+        if hasattr(content, "model_id"):  # kept, as a later format would give another checksum
+            document["model_id"] = content.model_id
         text = json.dumps(document | {"content": serialize(content, number_of)}).encode()
         arrays = [array for _, array in numbers.values()]
         if len(text) + sum(array.nbytes + _ARRAY_HEADER_BYTES for array in arrays) > _MOST_BYTES:
@@ -43,7 +51,7 @@ def write_archive(path: PathLike, content: Any) -> None:
                 f"it takes over {_MOST_BYTES >> 30} GiB, the most that a model file may hold. "
                 "Choose a method that keeps less, such as 'boosting' or 'logistic'"
             )
-        _built(json.loads(text)["content"], arrays.__getitem__)
+        _built(json.loads(text), arrays.__getitem__)
     except (NotStorableError, MemoryError):
         raise
     except Exception as error:
@@ -60,21 +68,21 @@ def write_archive(path: PathLike, content: Any) -> None:
 
 
 def read_archive(path: PathLike) -> Any:
-    with _opened(path) as (content, array_at):
-        return _built(content, array_at)
+    with _opened(path) as (document, array_at):
+        return _built(document, array_at)
 
 
 def read_model(path: PathLike) -> "CertifiedModel":
-    with _opened(path) as (content, array_at):
-        if content["kind"] != _MODEL:
-            raise TypeError(content["kind"])
-        return _built(content, array_at)
+    with _opened(path) as (document, array_at):
+        if document["content"]["kind"] != _MODEL:
+            raise TypeError(document["content"]["kind"])
+        return _built(document, array_at)
 
 
 def read_certificate(path: PathLike) -> Certificate:
     """A model's certificate, without the cost of building the model."""
-    with _opened(path) as (content, array_at):
-        return deserialize(content["fields"]["certificate"], array_at)
+    with _opened(path) as (document, array_at):
+        return deserialize(document["content"]["fields"]["certificate"], array_at)
 
 
 @contextmanager
@@ -100,7 +108,11 @@ def _opened(path: PathLike) -> Iterator[tuple[Any, Callable[[int], np.ndarray]]]
                     f"{name} has format version {document['format_version']}, and Demur "
                     f"{__version__} reads up to version {FORMAT_VERSION}. {_UPGRADE}"
                 )
-            yield migrated(document["content"], document["format_version"]), array_at
+            if "model_id" not in document:  # format 1 kept none, so its bytes stand for it
+                members = sorted((each.filename, each.CRC) for each in archive.infolist())
+                document["model_id"] = short_id(digest(members))
+            content = migrated(document["content"], document["format_version"])
+            yield document | {"content": content}, array_at
     except (InputError, ImportError, PermissionError):
         raise
     except UnknownPartError as part:
@@ -117,11 +129,12 @@ def _opened(path: PathLike) -> Iterator[tuple[Any, Callable[[int], np.ndarray]]]
         ) from error
 
 
-def _built(content: Any, array_at: Callable[[int], np.ndarray]) -> Any:
+def _built(document: Any, array_at: Callable[[int], np.ndarray]) -> Any:
     import demur.certified.storage.kinds  # noqa: F401
     from demur.certified.storage.agreement import check_agreement
 
-    built = deserialize(content, array_at)
+    built = deserialize(content := document["content"], array_at)
     if isinstance(content, dict) and content.get("kind") == _MODEL:
+        vars(built)["model_id"] = str(document["model_id"])
         check_agreement(built)
     return built

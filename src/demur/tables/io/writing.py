@@ -27,7 +27,7 @@ PREFIX = "demur_"  # of an added column whose name the table already has
 _ALWAYS_ADDED = ("prediction", "accepted", "reason", "reliability")
 _ALSO_ADDED = (
     *("reason_code", "credibility", "confidence", "prediction_set"),
-    *("model_id", "spot_check", "spot_check_rate"),
+    *("model_id", "spot_check", "spot_check_rate", "decided_at"),
 )
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
 _UNWRITTEN = (".xls", ".ods", ".arff", ".json", ".jsonl", ".ndjson", ".dta", ".zip")

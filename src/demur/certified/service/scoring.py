@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from demur._core.files import PathLike
+from demur.certified.service.recording import Recorder
 from demur.certified.storage.archive import read_model
 from demur.progress import Progress
 from demur.settings.table import FileSettings
@@ -23,12 +24,12 @@ def split_table(model: PathLike, table: PathLike, parts: int, folder: Path) -> N
         cells.to_pickle(folder / str(number % parts) / f"{number:09}")
 
 
-def score_part(model_path: PathLike, chunks: Path, folder: Path) -> None:
-    model, progress = read_model(model_path), Progress("rows decided")
+def score_part(model: PathLike, chunks: Path, folder: Path, rate: float | None = None) -> None:
+    recorder, progress = Recorder(read_model(model), rate), Progress("rows decided")
     folder.mkdir(parents=True, exist_ok=True)
     for chunk in sorted(chunks.glob("[0-9]*")):
         cells = pd.read_pickle(chunk)
-        pd.to_pickle((cells, model.decide(cells)), folder / chunk.name)
+        pd.to_pickle((cells, recorder.decide(cells)), folder / chunk.name)
         progress.advance(len(cells))
 
 

@@ -1,0 +1,1 @@
+"""A model in service: recording its decisions, serving it, and renewing it."""
