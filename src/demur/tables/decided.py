@@ -47,6 +47,11 @@ class Decided:
             rates = np.where((stated >= 0) & (stated <= 1), stated, rates)
         return cls(accepted, deferred, marked, rates)
 
+    @classmethod
+    def none(cls, rows: int) -> "Decided":
+        never = np.zeros(rows, bool)
+        return cls(never, never, never, np.zeros(rows))
+
     @property
     def unchecked(self) -> Bools:
         return self.accepted & ~self.spot_checks

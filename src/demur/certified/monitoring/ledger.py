@@ -1,0 +1,267 @@
+"""The decided files are the ledger: what was decided, by which model, and what came of it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from demur._core.arrays import Bools, Hashes
+from demur.certified.model import CertifiedModel, Judgement
+from demur.certified.monitoring.outcomes import Outcomes, Reader, Source, column_named, find_sorted
+from demur.errors import InputError, listed
+from demur.settings.table import FileSettings
+from demur.tables.decided import Decided
+from demur.tables.io.writing import decision_columns, side_by_side
+from demur.tables.parsing.classes import match_classes
+from demur.tables.parsing.spelling import MISSING, UNKNOWN, as_text, find_column
+from demur.tables.records import Records, name_hashes, salted
+
+DECIDED_AT = "decided_at"
+_COUNTED = {
+    "other_models": "decision(s) were made by other models",
+    "repeated_decisions": "decision(s) are in the files more than once, and count once",
+    "missing": "spot check(s) or deferred row(s) have no outcome yet",
+    "late": "outcome(s) came later, in the outcome files",
+    "repeated": "outcome(s) were given again, and count once",
+    "corrected": "outcome(s) were corrected, and the last one counts",
+    "unmatched": "outcome(s) belong to no decided case, and are left out",
+    "unknown": "outcome(s) are of no class that the model knows, and count as errors",
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some rows of one decided file."""
+
+    cells: pd.DataFrame
+    entries: pd.DataFrame
+    """For each row:
+
+    - `place` in the ledger, `file`, and `time` (minus infinity for none);
+    - hashes of its `contents`, `id` and `group` (0 for none), and of the decision, `key`;
+    - `is_recorded`, unless Demur never decided it, and `is_own`, unless another model did;
+    - `prediction`, `accepted`, `spot_check` and `spot_check_rate`, as recorded, or else as the
+      model decides now;
+    - `truth`, from the outcome files or else from its own row;
+    - `is_first`, unless this decision was read before.
+    """
+    model_ids: np.ndarray
+    """Empty where another model left none."""
+    judged: Judgement | None
+    """Where the rows had to be decided again."""
+    twins_by_chance: bool
+
+
+class Ledger:
+    """Decided files, in any order and format, joined with outcome files by the column `id`.
+
+    Rows are in the order of `decided_at`, else of the column `date` or the study's time, else of
+    the files. They stream through: a row that no person checked leaves only its key in memory.
+    """
+
+    def __init__(
+        self,
+        model: CertifiedModel,
+        decided: Sequence[Source],
+        outcomes: Sequence[Source] = (),
+        id: str | None = None,
+        date: str | None = None,
+        settings: FileSettings | None = None,
+    ) -> None:
+        self.model, self.settings = model, settings or FileSettings()
+        self.decided, self.outcomes, self.date = _once_each(decided), _once_each(outcomes), date
+        self.id, self._needs_id = id or model.certificate.provenance.id, bool(id or outcomes)
+        if outcomes and not self.id:
+            raise InputError("To join outcomes, name the column that identifies a case (--id).")
+        self.counts: Counter[str] = Counter()
+        """Of `rows`, and of each irregularity. It is complete once the rows are `settled`."""
+        self.has_dates = False
+        self._reader = Reader(model.classes, self.settings)
+
+    def parts(self) -> Iterator[Part]:
+        """One pass over the files."""
+        made, schema = self.model.certificate.provenance, self.model.preprocessor.schema
+        later = Outcomes.read(self.outcomes, self.id or "", made.target, self._reader)
+        self.counts = Counter(repeated=later.repeated, corrected=later.corrected)
+        seen = Seen()
+        for file, cells in self._reader.chunks(self.decided, [c.name for c in schema.columns]):
+            if len(cells):
+                yield self._part(file, cells, later, seen)
+        self.counts["unmatched"] = later.unmatched
+
+    def settled(self, entries: pd.DataFrame) -> pd.DataFrame:
+        """Each decision among these once, in order, with the last outcome of any of its rows."""
+        entries = entries.sort_values(["time", "place"])
+        given = entries[entries["truth"] != MISSING].sort_values("place")
+        is_again = given.duplicated("key")
+        before = given.groupby("key")["truth"].shift()
+        self.counts["corrected"] += int((is_again & (given["truth"] != before)).sum())
+        last = given.drop_duplicates("key", keep="last").set_index("key")["truth"]
+        entries = entries.drop_duplicates("key")
+        entries = entries.assign(truth=last.reindex(entries["key"], fill_value=MISSING).to_numpy())
+        self.counts["missing"] = int((met_a_person(entries) & (entries["truth"] == MISSING)).sum())
+        return entries
+
+    def checked(self) -> pd.DataFrame:
+        """The spot checks and deferred rows of every model, each decision once and in order.
+
+        Beside the table's own columns they have the target, which is empty while a check is open,
+        and `prediction`, `accepted`, `reason`, `reliability`, `model_id`, `spot_check` and
+        `spot_check_rate`, under the names that `decision_columns` finds.
+        """
+        tables, entries = [], []
+        for part in self.parts():
+            rows = met_a_person(part.entries)
+            entries.append(part.entries[rows])
+            tables.append(self._uniform(part, rows))
+        if not tables:
+            raise InputError("The decided files have no rows.")
+        kept = self.settled(pd.concat(entries, ignore_index=True))
+        table = pd.concat(tables, ignore_index=True).iloc[kept.index].reset_index(drop=True)
+        names = np.array([*self._reader.classes, *self._reader.unknown[:1], ""])  # by their codes
+        target = self.model.certificate.provenance.target
+        table.insert(0, target, pd.array(names[kept["truth"].to_numpy()], dtype="str"))
+        table.attrs = {"habits": part.cells.attrs["habits"]} if "habits" in part.cells.attrs else {}
+        return table
+
+    @property
+    def tally(self) -> dict[str, int]:
+        return {name: int(self.counts[name]) for name in ("rows", *_COUNTED)}
+
+    @property
+    def notices(self) -> list[str]:
+        """The counts, in words."""
+        words = dict(_COUNTED)
+        words["unknown"] += f": {listed(self._reader.unknown, 5)}. Empty any that is no outcome"
+        return [f"{self.counts[name]:,} {words[name]}." for name in words if self.counts[name]]
+
+    def _part(self, file: int, cells: pd.DataFrame, later: Outcomes, seen: "Seen") -> Part:
+        made, counts = self.model.certificate.provenance, self.counts
+        if self._needs_id:
+            find_column(self.id or "", cells, "id")
+        ids, groups = (_hashes(cells, name) for name in (self.id, made.group))
+        records = Records.of(cells, self.model.preprocessor.schema, self.settings, [ids, groups])
+        decisions, model_ids, judged = self._decisions(cells)
+        places = np.arange(counts["rows"], counts["rows"] + len(cells))
+        case = salted(ids, "id") + records.contents + pd.util.hash_array(model_ids)
+        keys = np.where(ids != 0, case, places.astype(np.uint64))
+        is_first = ids == 0
+        is_first[ids != 0] = seen.add(keys[ids != 0])
+        written = self._reader.truth(column_named(cells, made.target), len(cells))
+        late = later.of(ids)
+        truth = np.where(late != MISSING, late, written)
+        both = is_first & (late != MISSING) & (written != MISSING)
+        tallied = {
+            "rows": np.ones(len(cells), bool),
+            "other_models": is_first & ~decisions["is_own"],
+            "repeated_decisions": ~is_first,
+            "late": is_first & (late != MISSING) & (written == MISSING),
+            "repeated": both & (late == written),
+            "corrected": both & (late != written),
+            "unknown": is_first & (truth == UNKNOWN),
+        }
+        counts.update({name: int(rows.sum()) for name, rows in tallied.items()})
+        entries = pd.DataFrame(
+            {"place": places, "file": np.int32(file), "time": self._times(cells), "key": keys}
+            | {"contents": records.contents, "id": ids, "group": groups, **decisions}
+            | {"truth": truth.astype(np.int16), "is_first": is_first}
+        )
+        return Part(cells, entries, model_ids, judged, records.twins_by_chance)
+
+    def _times(self, cells: pd.DataFrame) -> np.ndarray:
+        column = column_named(cells, f"demur_{DECIDED_AT}", DECIDED_AT)
+        times, are_dates = self._reader.times(cells, column)
+        if np.isinf(times).any():
+            if self.date and column is None:
+                find_column(self.date, cells, "date")
+            column = column_named(cells, self.date, self.model.certificate.provenance.time)
+            others, are_other_dates = self._reader.times(cells, column)
+            times, are_dates = np.where(np.isinf(times), others, times), are_dates | are_other_dates
+        self.has_dates |= are_dates
+        return times
+
+    def _decisions(
+        self, cells: pd.DataFrame
+    ) -> tuple[dict[str, np.ndarray], np.ndarray, Judgement | None]:
+        """Where no model is named, the decisions are this one's if it would make them all."""
+        model, rows, judged = self.model, len(cells), None
+        decided = Decided.of(cells) or Decided.none(rows)
+        names = decision_columns(list(map(str, cells)))
+        recorded, ids = decided.accepted | decided.deferred, np.full(rows, "", object)
+        accepted, prediction = decided.accepted, np.full(rows, MISSING)
+        if names:
+            prediction = match_classes(cells[names["prediction"]], self._reader.classes)
+        if "model_id" in names:
+            ids[recorded] = as_text(cells[names["model_id"]]).str.strip().to_numpy(object)[recorded]
+        if (unnamed := ids == "").any():
+            judged = model.judge(cells, self.settings)
+            accepts = model.accepts(judged)
+            differs = (accepts != accepted) | (accepts & (judged.prediction != prediction))
+            ids[~recorded if (differs & unnamed & recorded).any() else unnamed] = model.model_id
+            accepted = np.where(recorded, accepted, accepts)
+            prediction = np.where(recorded, prediction, judged.prediction)
+        decisions = {
+            "is_recorded": recorded,
+            "is_own": ids == model.model_id,
+            "prediction": prediction.astype(np.int16),
+            "accepted": accepted,
+            "spot_check": decided.spot_checks,
+            "spot_check_rate": decided.rates,
+        }
+        return decisions, ids, judged
+
+    def _uniform(self, part: Part, rows: Bools) -> pd.DataFrame:
+        """As text, under the model's names, so that files of several formats can be joined."""
+        made, cells = self.model.certificate.provenance, part.cells[rows]
+        columns = self.model.preprocessor.schema.columns
+        names = [*(c.name for c in columns), *self.model.columns, self.id, made.group, made.time]
+        named = {name: column_named(cells, name) for name in [*names, self.date] if name}
+        own = {n: as_text(c).array for n, c in named.items() if c is not None and n != made.target}
+        entries = part.entries[rows]
+        added = {
+            "prediction": np.array([*self._reader.classes, "", ""])[entries["prediction"]],
+            "accepted": entries["accepted"].to_numpy(),
+            "reason": "",
+            "reliability": np.nan,
+            "model_id": part.model_ids[rows],
+            **{name: entries[name].to_numpy() for name in ("spot_check", "spot_check_rate")},
+        }
+        table = pd.DataFrame(own, index=range(len(cells)))
+        return side_by_side(table, pd.DataFrame(added))
+
+
+class Seen:
+    """A set of hashes, in eight bytes each."""
+
+    def __init__(self) -> None:
+        self._runs: list[Hashes] = []
+
+    def add(self, hashes: Hashes) -> Bools:
+        """Which of them are new."""
+        is_new = ~pd.Index(hashes).duplicated()
+        for run in self._runs:
+            is_new &= ~find_sorted(run, hashes)[1]
+        run = hashes[is_new]
+        while self._runs and len(self._runs[-1]) <= 2 * len(run):
+            run = np.concatenate([self._runs.pop(), run])
+        run.sort()
+        self._runs.append(run)
+        return is_new
+
+
+def met_a_person(entries: pd.DataFrame) -> Bools:
+    """Only spot checks and deferred rows are known to have."""
+    return (entries["is_recorded"] & (entries["spot_check"] | ~entries["accepted"])).to_numpy()
+
+
+def _hashes(cells: pd.DataFrame, name: str | None) -> Hashes:
+    column = column_named(cells, name)
+    return np.zeros(len(cells), np.uint64) if column is None else name_hashes(column)
+
+
+def _once_each(sources: Sequence[Source]) -> list[Source]:
+    named = {id(s) if isinstance(s, pd.DataFrame) else Path(s).resolve(): s for s in sources}
+    return list(named.values())

@@ -1,0 +1,128 @@
+"""Outcomes that came back in files of their own, and the columns by which service files join."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from demur._core.arrays import Bools, Floats, Hashes, Ints
+from demur._core.files import PathLike
+from demur.errors import InputError
+from demur.progress import log
+from demur.settings.table import FileSettings
+from demur.tables.io.reading import iter_cells
+from demur.tables.parsing.classes import match_classes
+from demur.tables.parsing.columns import Column
+from demur.tables.parsing.spelling import MISSING, UNKNOWN, find_column, fold
+from demur.tables.parsing.values import habits_of
+from demur.tables.records import name_hashes
+
+Source = PathLike | pd.DataFrame
+CHECKED_AT = "checked_at"
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Each case's last outcome, in ten bytes a case."""
+
+    ids: Hashes
+    """Sorted."""
+    truth: np.ndarray
+    is_used: Bools
+    repeated: int
+    corrected: int
+    nameless: int
+
+    @classmethod
+    def read(
+        cls, sources: Sequence[Source], id: str, target: str, reader: "Reader"
+    ) -> "Outcomes":
+        """The last is the latest by `checked_at`, and among equals the one that is read last."""
+        ids, truths, times = [np.empty(0, np.uint64)], [np.empty(0, np.int16)], [np.empty(0)]
+        for _, cells in reader.chunks(sources, [id, target]):
+            if (column := column_named(cells, target, "outcome")) is None:
+                column = cells[find_column(target, cells, "the outcomes")]
+            truth = reader.truth(column)
+            given = truth != MISSING
+            ids.append(name_hashes(cells[find_column(id, cells, "the outcomes' id")])[given])
+            truths.append(truth[given].astype(np.int16))
+            times.append(reader.times(cells, column_named(cells, CHECKED_AT))[0][given])
+        names, truth = np.concatenate(ids), np.concatenate(truths)
+        del ids
+        order = np.lexsort([np.concatenate(times), names])[(nameless := int((names == 0).sum())) :]
+        names, truth = names[order], truth[order]
+        is_again, differs = names[1:] == names[:-1], truth[1:] != truth[:-1]
+        last = np.append(~is_again, True)[: len(names)]
+        repeated, corrected = (int((is_again & own).sum()) for own in (~differs, differs))
+        unused = np.zeros(last.sum(), bool)
+        return cls(names[last], truth[last], unused, repeated, corrected, nameless)
+
+    def of(self, ids: Hashes) -> Ints:
+        places, found = find_sorted(self.ids, ids)
+        self.is_used[places[found]] = True
+        truth = np.full(len(ids), MISSING)
+        truth[found] = self.truth[places[found]]
+        return truth
+
+    @property
+    def unmatched(self) -> int:
+        return int((~self.is_used).sum()) + self.nameless
+
+
+class Reader:
+    """Cells, classes and times from files or frames."""
+
+    def __init__(self, classes: Sequence[object], settings: FileSettings) -> None:
+        self.classes, self.settings = list(map(str, classes)), settings
+        self.unknown: list[str] = []
+        """Some outcomes that are of no class."""
+
+    def chunks(
+        self, sources: Sequence[Source], expected: Sequence[str]
+    ) -> Iterator[tuple[int, pd.DataFrame]]:
+        """With the number of their source."""
+        for number, source in enumerate(sources):
+            if isinstance(source, pd.DataFrame):
+                yield number, source
+                continue
+            for cells in iter_cells(source, self.settings, expected):
+                yield number, cells
+            for notice in cells.attrs["notices"]:
+                log.info("%s", notice)
+
+    def truth(self, column: pd.Series | None, rows: int = 0) -> Ints:
+        if column is None:
+            return np.full(rows, MISSING)
+        truth = match_classes(column, self.classes)
+        found = map(str, column[truth == UNKNOWN].unique()[:6])
+        self.unknown = list(dict.fromkeys([*self.unknown, *found]))[:6]
+        return truth
+
+    def times(self, cells: pd.DataFrame, column: pd.Series | None) -> tuple[Floats, bool]:
+        """Minus infinity where there is none; and whether they are dates, in seconds from 1970."""
+        if column is None:
+            return np.full(len(cells), -np.inf), False
+        name, habits = str(column.name), habits_of(cells)
+        dates, numbers = Column(name, "date", ""), Column(name, "number", "")
+        read, kind = dates.read(column, self.settings, habits), dates
+        if not (as_numbers := numbers.read(column, self.settings, habits)).unreadable.any():
+            read, kind = as_numbers, numbers
+        if (faulty := np.flatnonzero(read.unreadable | read.ambiguous)).size:
+            problem = kind.problem(column.iloc[faulty[0]], read.ambiguous[faulty[0]])
+            raise InputError(f"The rows cannot be put in order: {problem}.")
+        return np.nan_to_num(read.values, nan=-np.inf), kind is dates
+
+
+def column_named(cells: pd.DataFrame, *names: str | None) -> pd.Series | None:
+    """The first of these that the table has, in any spelling."""
+    own = {fold(str(name)): name for name in reversed(cells.columns)}
+    return next((cells[own[fold(name)]] for name in names if name and fold(name) in own), None)
+
+
+def find_sorted(known: Hashes, hashes: Hashes) -> tuple[Ints, Bools]:
+    """Where each belongs among the sorted `known`, and whether it is there."""
+    places = np.searchsorted(known, hashes)
+    found = places < len(known)
+    found[found] = known[places[found]] == hashes[found]
+    return places, found
