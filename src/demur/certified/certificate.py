@@ -91,6 +91,7 @@ class Provenance:
     """The share of the rows that the model did not learn from."""
     segments: tuple[str, ...] = ()
     id: str | None = None
+    time: str | None = None
     repeats: str = "auto"
     """`natural` or `copies`, as set or as the table showed; `auto` where both were tested."""
     unlabelled: Row | None = None

@@ -215,6 +215,7 @@ class Certification:
             target=cases.column("target") or self.table.target,
             group=cases.column("group") or self.table.group,
             id=cases.column("id"),
+            time=cases.column("time"),
             given=given.schema.features if given else (),
             columns=tuple(
                 {"name": column.name, "kind": column.kind, "reason": column.reason}
