@@ -58,7 +58,7 @@ class Part:
 class Ledger:
     """Decided files, in any order and format, joined with outcome files by the column `id`.
 
-    Rows are in the order of `decided_at`, else of the column `date` or the study's time, else of
+    Rows are in the order of `decided_at`, else of the column `time` or the study's, else of
     the files. They stream through: a row that no person checked leaves only its key in memory.
     """
 
@@ -68,11 +68,11 @@ class Ledger:
         decided: Sequence[Source],
         outcomes: Sequence[Source] = (),
         id: str | None = None,
-        date: str | None = None,
+        time: str | None = None,
         settings: FileSettings | None = None,
     ) -> None:
         self.model, self.settings = model, settings or FileSettings()
-        self.decided, self.outcomes, self.date = _once_each(decided), _once_each(outcomes), date
+        self.decided, self.outcomes, self.time = _once_each(decided), _once_each(outcomes), time
         self.id, self._needs_id = id or model.certificate.provenance.id, bool(id or outcomes)
         if outcomes and not self.id:
             raise InputError("To join outcomes, name the column that identifies a case (--id).")
@@ -175,9 +175,9 @@ class Ledger:
         column = column_named(cells, f"demur_{DECIDED_AT}", DECIDED_AT)
         times, are_dates = self._reader.times(cells, column)
         if np.isinf(times).any():
-            if self.date and column is None:
-                find_column(self.date, cells, "date")
-            column = column_named(cells, self.date, self.model.certificate.provenance.time)
+            if self.time and column is None:
+                find_column(self.time, cells, "time")
+            column = column_named(cells, self.time, self.model.certificate.provenance.time)
             others, are_other_dates = self._reader.times(cells, column)
             times, are_dates = np.where(np.isinf(times), others, times), are_dates | are_other_dates
         self.has_dates |= are_dates
@@ -218,7 +218,7 @@ class Ledger:
         made, cells = self.model.certificate.provenance, part.cells[rows]
         columns = self.model.preprocessor.schema.columns
         names = [*(c.name for c in columns), *self.model.columns, self.id, made.group, made.time]
-        named = {name: column_named(cells, name) for name in [*names, self.date] if name}
+        named = {name: column_named(cells, name) for name in [*names, self.time] if name}
         own = {n: as_text(c).array for n, c in named.items() if c is not None and n != made.target}
         entries = part.entries[rows]
         added = {

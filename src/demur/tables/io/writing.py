@@ -50,7 +50,7 @@ def write_decisions(
 
     A file is written whole or not at all.
     """
-    frames = (_side_by_side(cells, added) for cells, added in chunks)
+    frames = (side_by_side(cells, added) for cells, added in chunks)
     if path is None:
         sys.stdout.flush()
         _write_csv(frames, sys.stdout.buffer)
@@ -107,7 +107,7 @@ def _latest(name: str, taken: Iterable[str]) -> str:
     return name
 
 
-def _side_by_side(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+def side_by_side(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     taken, names = {fold(str(name)) for name in cells}, []
     for name in added:
         while fold(name) in taken:
