@@ -75,7 +75,10 @@ def test_a_dated_correction_wins_in_any_order(certified, month):
     first = truth.assign(status="tow", checked_at="2026-02-01")
     for outcomes in (both := [first, truth.assign(checked_at="2026-03-01")]), both[::-1]:
         checked = Ledger(certified.model_, [table], outcomes, "case").checked()
-        assert checked["status"].tolist() == truth.set_index("case")["status"][checked["case"]].tolist()
+        assert (
+            checked["status"].tolist()
+            == truth.set_index("case")["status"][checked["case"]].tolist()
+        )
 
 
 def test_a_copy_that_was_filled_in_gives_its_outcomes(certified, month):

@@ -35,9 +35,7 @@ class Outcomes:
     nameless: int
 
     @classmethod
-    def read(
-        cls, sources: Sequence[Source], id: str, target: str, reader: "Reader"
-    ) -> "Outcomes":
+    def read(cls, sources: Sequence[Source], id: str, target: str, reader: "Reader") -> "Outcomes":
         """The last is the latest by `checked_at`, and among equals the one that is read last."""
         ids, truths, times = [np.empty(0, np.uint64)], [np.empty(0, np.int16)], [np.empty(0)]
         for _, cells in reader.chunks(sources, [id, target]):
