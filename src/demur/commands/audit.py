@@ -1,27 +1,44 @@
 """`demur audit`: whether new rows still look like the old, and the promise is kept on them."""
 
+import json
 from argparse import Namespace
-from pathlib import Path
 
 from demur._core.files import write_text
 from demur.certified.monitoring.audit import audit
+from demur.certified.monitoring.ledger import Ledger
 from demur.certified.storage.archive import read_model
 from demur.commands.options import CHECK_FAILED, file_settings, refuse_overwriting
 from demur.commands.terminal import say, say_table
-from demur.reports.pages.audit_page import audit_page, findings, move_rows, promise_rows
+from demur.reports.audit_words import answer_rows, findings, move_rows, period_rows
+from demur.reports.pages.audit_page import AuditReport
 
 _MOST_LINES = 12
 
 
 def main(options: Namespace) -> int:
-    refuse_overwriting(options.output, options.model, options.table)
+    files = options.decided, options.outcomes or []
+    refuse_overwriting(options.output, options.model, *files[0], *files[1])
     model, settings = read_model(options.model), file_settings(options)
-    found = audit(model, model.preprocessor.whole(options.table, settings), settings)
+    ledger = Ledger(model, *files, options.id, options.time, settings)
+    found = AuditReport.of(audit(ledger, options.by))
+    as_json = json.dumps(found.as_mapping(), indent=2) + "\n"
     if options.output:
-        write_text(options.output, audit_page(found, model.certificate, Path(options.table).name))
-    say(*findings(found, model.certificate))
-    for rows in (move_rows(found), promise_rows(found)):
+        write_text(options.output, as_json if options.output.endswith(".json") else found.page())
+    if options.json:
+        print(as_json, end="")
+    else:
+        _say(found, has_periods=bool(options.by) or len(found.periods) > 1)
+    return CHECK_FAILED if found.alarm else 0
+
+
+def _say(found: AuditReport, has_periods: bool) -> None:
+    say(*findings(found))
+    tables = [
+        (move_rows(found)[: _MOST_LINES + 1], 3),
+        (period_rows(found) if has_periods else [], 1),
+        (answer_rows(found)[: _MOST_LINES + 1], 1),
+    ]
+    for rows, text_columns in tables:
         if len(rows) > 1:
             say("")
-            say_table(rows[:_MOST_LINES], text_columns=2)
-    return CHECK_FAILED if found.alarm else 0
+            say_table(rows, text_columns)

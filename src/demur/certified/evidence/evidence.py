@@ -41,10 +41,7 @@ class Evidence:
         return self.prediction == self.truth
 
     def take(self, rows: Bools) -> "Evidence":
-        readings = tuple(
-            replace(r, rows=r.rows[rows], groups=None if r.groups is None else r.groups[rows])
-            for r in self.readings
-        )
+        readings = tuple(reading.take(rows) for reading in self.readings)
         names = ("truth", "prediction", "reliability", "segments")
         return replace(self, readings=readings, **{n: getattr(self, n)[rows] for n in names})
 
@@ -60,6 +57,15 @@ class Evidence:
 
     def counted(self, claim: Claim, accepted: Bools) -> tuple[Bools, Bools]:
         return claim.counted(self.truth, self.prediction, self.segments, accepted)
+
+    def bounded(self, claim: Claim, accepted: Bools, at_best: bool) -> tuple[Bools, Bools]:
+        """`counted`, with each unknown outcome as good for the claim as can be, or as bad."""
+        assumed = self.prediction if at_best else MISSING
+        if claim.missed is not None:
+            may_be_missed = accepted & self.covered(claim)
+            assumed = np.where(may_be_missed == at_best, MISSING, claim.missed)
+        truth = np.where(self.truth == MISSING, assumed, self.truth)
+        return claim.counted(truth, self.prediction, self.segments, accepted)
 
     def effect(self, claim: Claim) -> float:
         return cross_effect(claim.accuracy) if self.is_cross_fitted else 1.0
@@ -83,9 +89,8 @@ class Evidence:
 
         Under both readings of twins, that is; a typical group need not show it.
         """
-        rows, errors = self.counted(claim, accepted)
-        right = rows & ~(errors & (self.truth != MISSING))
-        counts = (r.effective(rows, right) for r in self.readings if r.is_by_case)
+        rows, errors = self.bounded(claim, accepted, at_best=True)
+        counts = (r.effective(rows, rows & ~errors) for r in self.readings if r.is_by_case)
         return all(passes(*count, 1 - claim.accuracy, level) for count in counts)
 
     def by_case(self, accepted: Bools) -> Reading:

@@ -31,6 +31,10 @@ class Reading:
     is_by_case: bool = True
     """Whether it counts cases one by one, as they would arrive."""
 
+    def take(self, rows: Ints | Bools) -> "Reading":
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, rows=self.rows[rows], groups=groups)
+
     def count(self, rows: Bools, hits: Bools) -> tuple[int, int]:
         return int((rows & self.rows).sum()), int((hits & self.rows).sum())
 

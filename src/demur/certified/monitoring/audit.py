@@ -1,188 +1,159 @@
-"""Is a model still honest in service? Whether the data has moved, and the promise is kept."""
+"""Is a model still honest in service? Whether the data has moved, and its claims are kept."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Bools, Ints
-from demur.certified.claims import Claim
-from demur.certified.evidence.evidence import Evidence
-from demur.certified.evidence.sampling import Sampling
-from demur.certified.model import CertifiedModel, Judgement
-from demur.certified.monitoring.drift import chance_of_difference
-from demur.errors import InputError, listed
-from demur.settings.table import FileSettings
-from demur.tables.decided import Decided
-from demur.tables.parsing.classes import match_classes
-from demur.tables.parsing.spelling import MISSING, UNKNOWN, fold
-from demur.tables.records import Records, name_hashes
-
-FALSE_ALARM_RATE = 0.05  # half for the data, half for the promise
-_LEAST_MOVE = 0.01  # on enough rows, any difference at all would be significant
-_UNBELIEVABLE = 0.001
-KEPT, BROKEN, TOO_EARLY = "kept", "broken", "too early to tell"
+from demur._core.arrays import Bools
+from demur.certified.certificate import Certificate, Row
+from demur.certified.evidence.sampling import NATURAL
+from demur.certified.monitoring import samples
+from demur.certified.monitoring.ledger import Ledger, Part, Seen, met_a_person
+from demur.certified.monitoring.moves import Moves
+from demur.certified.monitoring.outcomes import column_named
+from demur.certified.monitoring.periods import Calendar, batch_numbers
+from demur.certified.monitoring.verdicts import BROKEN, Checks
+from demur.errors import InputError
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.parsing.spelling import MISSING, fold
 
 
 @dataclass(frozen=True)
 class Audit:
+    certificate: Certificate = field(repr=False, compare=False)
+    model_id: str
     rows: int
     accepted_share: float
-    moves: list[dict[str, Any]]
-    """Per column that has moved, its clearest change: `column`, `rows`, `before` and `now`."""
-    new_categories: dict[str, float]
-    """By column, the share of rows that have one."""
     sample: str | None
-    """Which accepted rows judge the promise: "all", "spot checks", "bounds", or None for none."""
-    promises: list[dict[str, Any]]
-    """Overall, then for each answer: `answer`, `rows`, `right`, `wrong`, `status`, `promised`."""
+    """Which accepted rows judge the claims: "all", "spot checks", "bounds", or None for none."""
+    claims: list[Row]
+    """For each that was certified: its `status`, and the checks `right`, `wrong` and `open`."""
+    answers: list[Row]
+    """The same counts for each accepted `answer`. They come with no verdict."""
+    moves: list[Row]
+    """Per column that has moved: `column`, `rows`, `before`, `now` and `since`."""
+    new_categories: dict[str, float]
+    by: str
+    periods: list[Row]
+    """Each `period`, with its `rows` and those `accepted`."""
+    counts: dict[str, int]
+    """Of the ledger's rows and irregularities."""
     notices: list[str]
 
     @property
     def alarm(self) -> bool:
-        return bool(self.moves) or any(
-            p["promised"] and p["status"] == BROKEN for p in self.promises
+        return bool(self.moves) or any(claim["status"] == BROKEN for claim in self.claims)
+
+
+def audit(ledger: Ledger, by: str | None = None) -> Audit:
+    """`by` is a period such as "month", or "file". It bears on no verdict."""
+    model, notices = ledger.model, list[str]()
+    if not (read := _Pass(ledger, afresh=False)).volumes:
+        if not ledger.counts["rows"]:
+            raise InputError("The table has no rows to audit.")
+        read = _Pass(ledger, afresh=True)
+        notices.append(
+            "Another model decided all these rows, so its spot checks are no fair sample for this "
+            "one. They were decided again."
         )
-
-
-def audit(
-    model: CertifiedModel, cells: pd.DataFrame, settings: FileSettings | None = None
-) -> Audit:
-    if cells.empty:
-        raise InputError("The table has no rows to audit.")
-    judged, notices = model.judge(cells, settings), list[str]()
-    accepted, sampling = model.accepts(judged), _sampling(model, cells, settings, notices)
-    evidence = judged.evidence(_outcomes(model, cells, notices), sampling)
-    sample, promises = None, []
-    if (evidence.truth != MISSING).any() and accepted.any():
-        sample, truth, rows = _checked(model, cells, evidence, notices)
-        promises = verdicts(model, judged.evidence(truth, replace(sampling, is_fair=rows)))
-    moves = _moves(model, judged, evidence, accepted)
-    new = _new_categories(model, judged)
-    return Audit(len(cells), float(accepted.mean()), moves, new, sample, promises, notices)
-
-
-def verdicts(model: CertifiedModel, evidence: Evidence) -> list[dict[str, Any]]:
-    """Overall, then for each answer that was accepted."""
-    certificate = model.certificate
-    settings, accepted = certificate.settings, evidence.accepted(certificate.thresholds)
-    reading = next(r for r in reversed(evidence.readings) if r.is_by_case)
-    answers = np.unique(evidence.prediction[accepted & reading.rows]).tolist()
-    evidence = replace(evidence, segments=evidence.segments * 0)
-    level = FALSE_ALARM_RATE / 2 / (1 + len(answers) if settings["per_class"] else 1)
-    found = []
-    for claim in (Claim(certificate.accuracy, own) for own in (None, *zip(answers, strict=True))):
-        status = TOO_EARLY
-        if evidence.refutes(claim, accepted, level):
-            status = BROKEN
-        elif evidence.supports(claim, accepted, 1 - settings["confidence_level"]):
-            status = KEPT
-        counted, errors = evidence.counted(claim, accepted)
-        rows, not_right = reading.count(counted, errors)
-        found.append(
-            {
-                "answer": model.classes[claim.answers[0]] if claim.answers else None,
-                "rows": rows,
-                "right": rows - not_right,
-                "wrong": reading.count(counted, errors & (evidence.truth != MISSING))[1],
-                "status": status,
-                "promised": settings["per_class"] or claim.answers is None,
-            }
-        )
-    return found
-
-
-def _column(cells: pd.DataFrame, name: str | None) -> pd.Series | None:
-    return next((cells[own] for own in cells if name and fold(str(own)) == fold(name)), None)
-
-
-def _sampling(
-    model: CertifiedModel, cells: pd.DataFrame, settings: FileSettings | None, notices: list[str]
-) -> Sampling:
-    """Groups and identical rows count as they did for the certificate."""
-    provenance = model.certificate.provenance
-    named = {role: _column(cells, getattr(provenance, role)) for role in ("group", "id")}
-    traits = {role: name_hashes(column) for role, column in named.items() if column is not None}
-    if provenance.unit == "groups" and "group" not in traits:
-        lacking = f"The table lacks the group column {provenance.group!r}"
+    entries = ledger.settled(pd.concat(read.entries, ignore_index=True))
+    made = model.certificate.provenance
+    if made.unit == "groups" and not entries["group"].any():
+        lacking = f"The table lacks the group column {made.group!r}"
         notices.append(f"{lacking}, so false alarms are more likely.")
-    records = Records.of(cells, model.preprocessor.schema, settings, traits.values())
-    return Sampling.of(records, pd.DataFrame(traits), provenance.repeats, provenance.seed)
-
-
-def _outcomes(model: CertifiedModel, cells: pd.DataFrame, notices: list[str]) -> Ints:
-    if (column := _column(cells, model.certificate.provenance.target)) is None:
-        return np.full(len(cells), MISSING)
-    truth = match_classes(column, list(map(str, model.classes)))
-    if (unknown := truth == UNKNOWN).any():
-        notices.append(
-            f"{unknown.sum():,} outcome(s) are of no class that the model knows, and count as "
-            f"errors: {listed(column[unknown].unique(), 5)}. Empty them if they are no outcomes."
-        )
-    return truth
-
-
-def _checked(
-    model: CertifiedModel, cells: pd.DataFrame, evidence: Evidence, notices: list[str]
-) -> tuple[str, Ints, Bools]:
-    """The kind of sample, the outcomes that a person gave, and the rows that are a fair sample.
-
-    Outcomes that came back by themselves, as with complaints, are no fair sample. One that agrees
-    with an unchecked decision may be that decision.
-    """
-    accepted, every = evidence.accepted(model.certificate.thresholds), np.ones(len(cells), bool)
-    if (decided := Decided.of(cells)) is None:
-        doubtful = accepted & evidence.correct & _is_too_good(model, evidence, accepted)
-    elif not np.array_equal(decided.accepted, accepted):
-        notices.append("Another model decided these rows, so its spot checks are no fair sample.")
-        doubtful = decided.unchecked
-    elif decided.spot_checks.any():
-        return "spot checks", evidence.truth, decided.spot_checks
-    else:
-        doubtful = decided.unchecked & evidence.correct
-    if count := (doubtful & (evidence.truth != MISSING)).sum():
-        notices.append(
-            f"{count:,} outcome(s) may be only the model's own decision, and count as unknown. "
-            "Decide with --spot-check, and have a person settle the marked rows."
-        )
-    truth = np.where(doubtful, MISSING, evidence.truth)
-    return "all" if (truth[accepted] != MISSING).all() else "bounds", truth, every
-
-
-def _is_too_good(model: CertifiedModel, evidence: Evidence, accepted: Bools) -> bool:
-    """Whether the accepted rows have far fewer errors than the hold-out's make believable."""
-    tally, known = model.certificate.tally, accepted & (evidence.truth != MISSING)
-    rows, errors = evidence.readings[-1].count(known, known & ~evidence.correct)
-    chance = chance_of_difference(np.array(errors), rows, np.array(tally.errors), tally.accepted)
-    return bool(chance < _UNBELIEVABLE and 4 * errors * tally.accepted < tally.errors * rows)
-
-
-def _moves(
-    model: CertifiedModel, judged: Judgement, evidence: Evidence, accepted: Bools
-) -> list[dict[str, Any]]:
-    """A change must show among all rows, and among the independent ones."""
-    if not model.profiles or not model.profiles[-1].rows:
-        return []
-    first, last = (
-        model.profiles[n].changes(judged.data.take(rows), accepted[rows].sum())
-        for n, rows in ((n, evidence.readings[n].rows) for n in (0, -1))
-    )
-    questions = [*model.profiles[0].questions(judged.data, model.preprocessor), (None, "accepted")]
-    table = pd.DataFrame(questions, columns=["column", "rows"]).join(last[["before", "now"]])
-    chances = np.maximum(first["chance"], last["chance"])
-    moved = (chances <= FALSE_ALARM_RATE / 2) & (last["change"] >= _LEAST_MOVE)
-    clearest_first = table[moved].iloc[np.argsort(chances[moved], kind="stable")]
-    return (
-        clearest_first.drop_duplicates("column")
-        .astype(object)
-        .replace({np.nan: None})
-        .to_dict("records")
+    volumes = pd.concat(read.volumes).groupby(["batch", "file"], as_index=False).sum()
+    calendar = Calendar.of(by, volumes["batch"], ledger.decided, notices)
+    periods = volumes.groupby(calendar.names(volumes), sort=False)[["rows", "accepted"]].sum()
+    sample, claims, answers = None, [], []
+    if (entries["spot_check"] | (entries["truth"] != MISSING)).any() and volumes["accepted"].any():
+        sample, evidence = samples.sample_of(entries, model.certificate, read.are_natural, notices)
+        rows = samples.batches_of(entries), periods.index.get_indexer(calendar.names(entries))
+        accepted = entries["accepted"].to_numpy()
+        checks = Checks(model.certificate, evidence, accepted, *rows, periods.index.tolist())
+        claims, answers = checks.verdicts(), checks.answers()
+    timing = {fold(name) for name in (ledger.time, made.time) if name}  # it moves by nature
+    moves = [move for move in read.moves.found() if fold(move["column"] or "") not in timing]
+    return Audit(
+        certificate=model.certificate,
+        model_id=model.model_id,
+        rows=int(volumes["rows"].sum()),
+        accepted_share=float(volumes["accepted"].sum() / volumes["rows"].sum()),
+        sample=sample,
+        claims=claims,
+        answers=answers,
+        moves=[move | {"since": calendar.name(move["since"])} for move in moves],
+        new_categories=read.moves.new_categories,
+        by=calendar.by,
+        periods=periods.reset_index(names="period").to_dict("records"),
+        counts=ledger.tally,
+        notices=[*ledger.notices, *notices],
     )
 
 
-def _new_categories(model: CertifiedModel, judged: Judgement) -> dict[str, float]:
-    data, names = judged.data, model.preprocessor.schema.features
-    shares = data.unseen.mean(axis=0)
-    most_first = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
-    return {names[data.source[column]]: float(shares[column]) for column in most_first}
+class _Pass:
+    """What an audit keeps of the model's own decisions, or else of all rows decided `afresh`."""
+
+    def __init__(self, ledger: Ledger, afresh: bool) -> None:
+        self.model, self.settings, self.afresh = ledger.model, ledger.settings, afresh
+        self.entries: list[pd.DataFrame] = []
+        self.volumes: list[pd.DataFrame] = []
+        self.moves, self._seen, self._votes = Moves(self.model), Seen(), 0
+        for part in ledger.parts():
+            if afresh or part.entries["is_own"].any():
+                self._add(part)
+
+    @property
+    def are_natural(self) -> bool:
+        """Whether chance explains the identical rows, in the parts that hold most rows."""
+        return self._votes > 0
+
+    def _add(self, part: Part) -> None:
+        model, cells, entries = self.model, part.cells, part.entries
+        judged = part.judged or (model.judge(cells, self.settings) if self.afresh else None)
+        data = judged.data if judged else model.preprocessor.transform(cells, self.settings)[0]
+        if judged and self.afresh:
+            entries = entries.assign(
+                truth=entries["truth"].where(met_a_person(entries), MISSING),
+                prediction=judged.prediction,
+                accepted=model.accepts(judged),
+                **dict.fromkeys(("is_recorded", "spot_check"), False),
+                spot_check_rate=0.0,
+                is_own=True,
+            )
+        entries = entries.assign(
+            segment=model.segments.codes(cells) if model.segments else 0,
+            batch=batch_numbers(entries),
+            is_sorted=np.isinf(entries["time"]).any() and self._is_sorted(part, data),
+        )
+        self.entries.append(entries[entries["is_own"] & samples.is_needed(entries)])
+        self._votes += len(cells) if part.twins_by_chance else -len(cells)
+        if (rows := (entries["is_own"] & entries["is_first"]).to_numpy()).any():
+            own = entries[rows]
+            counted = self._counted(own, part.twins_by_chance)
+            batches, accepted = own["batch"].to_numpy(), own["accepted"].to_numpy()
+            self.moves.add(data.take(rows), accepted, batches, counted)
+            volumes = own.groupby(["batch", "file"], as_index=False)["accepted"]
+            self.volumes.append(volumes.agg(rows="size", accepted="sum"))
+
+    def _counted(self, entries: pd.DataFrame, twins_by_chance: bool) -> tuple[Bools, Bools]:
+        """The rows of the first reading and of the last, which earlier parts bear on too."""
+        sampling = samples.sampling_of(entries, self.model.certificate, twins_by_chance)
+        first, last = (sampling.readings()[n].rows.copy() for n in (0, -1))
+        if sampling.has_groups:
+            named = last & (entries["group"] != 0).to_numpy()
+            last[named] = self._seen.add(sampling.units[named])
+        elif sampling.repeats != NATURAL and not entries["id"].any():
+            last[last] = self._seen.add(samples.twins(entries)[last])
+        return first, last
+
+    def _is_sorted(self, part: Part, data: Encoded) -> bool:
+        """By anything but time, so that its last rows are not its latest."""
+        asked = np.unique(self.model.profiles[0].columns) if self.model.profiles else []
+        columns = [data.values[:, column] for column in asked]
+        columns += [part.entries[name].replace(MISSING, np.nan) for name in ("truth", "prediction")]
+        if (scores := column_named(part.cells, "demur_reliability", "reliability")) is not None:
+            columns.append(pd.to_numeric(scores, errors="coerce"))
+        return any(
+            samples.is_sorted(pd.Series(c).to_numpy(float, na_value=np.nan)) for c in columns
+        )

@@ -1,4 +1,4 @@
-"""Have new rows moved away from the hold-out? Exact tests, column by column."""
+"""What a model remembers of its evidence, column by column, to tell when new rows differ."""
 
 from dataclasses import dataclass
 
@@ -46,25 +46,28 @@ class Profile:
         """Of training rows, less what training itself shapes. `new_levels` is the share of rows
         with a new category, per feature, as cross-validation found it.
         """
-        asks_for_new = training.categorical[self.columns] & (self.values == UNSEEN)
         new = np.ceil(new_levels[training.source[self.columns]] * self.rows).astype(np.int64)
         kept = ~training.prescaled[self.columns]
-        counts = np.where(asks_for_new, new, self.counts)
+        counts = np.where(self.asks_for_new(training), new, self.counts)
         return Profile(self.columns[kept], self.values[kept], counts[kept], self.rows, None)
+
+    def yeses(self, data: Encoded) -> Ints:
+        return _count(data, self.columns, self.values)
+
+    def asks_for_new(self, data: Encoded) -> Bools:
+        """Per question. Fewer new categories than before are no cause for alarm."""
+        return data.categorical[self.columns] & (self.values == UNSEEN)
 
     def changes(self, data: Encoded, accepted: int) -> pd.DataFrame:
         """For each question and last for the rows accepted: the shares `before` and `now`, the
         `change` that counts, and the `chance` of as large a one, corrected for their number.
         """
         before = np.append(self.counts, self.accepted or 0)
-        now = _count(data, self.columns, self.values)
-        now = np.append(now, 0 if self.accepted is None else accepted)
+        now = np.append(self.yeses(data), 0 if self.accepted is None else accepted)
         chances = chance_of_difference(now, len(data), before, self.rows) * len(now)
         shares = {"before": before / self.rows, "now": now / len(data)}
         change = shares["now"] - shares["before"]
-        # Fewer new categories than before are no cause for alarm.
-        asks_for_new = np.append(data.categorical[self.columns] & (self.values == UNSEEN), False)
-        change = np.where(asks_for_new, change, np.abs(change))
+        change = np.where(np.append(self.asks_for_new(data), False), change, np.abs(change))
         return pd.DataFrame({**shares, "change": change, "chance": chances})
 
     def questions(self, data: Encoded, preprocessor: Preprocessor) -> list[tuple[str, str]]:

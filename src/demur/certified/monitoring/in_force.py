@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 
 from demur._core.files import PathLike, read_json
+from demur.certified.certificate import Certificate
+from demur.certified.evidence.evidence import Evidence
 from demur.certified.evidence.sampling import Sampling
-from demur.certified.monitoring.audit import BROKEN, verdicts
+from demur.certified.monitoring.verdicts import BROKEN, claims_made
 from demur.certified.storage.archive import read_model
 from demur.certified.storage.attempts import rows_of
 from demur.errors import InputError
 from demur.methods.prepare import load_prepared_dataset
+from demur.rejection.martingales import alarm_level
 from demur.settings.table import TableSettings
 from demur.tables.parsing.classes import match_classes
 
@@ -18,7 +21,7 @@ from demur.tables.parsing.classes import match_classes
 def check_on_unseen_rows(
     model_path: PathLike, cases_path: PathLike, table_path: PathLike
 ) -> dict[str, Any]:
-    """The number of `unseen` cases, and the audit's verdict on those; or the `obstacle` to one.
+    """The number of `unseen` cases, and the verdict on those; or the `obstacle` to one.
 
     Where the ledger lacks the model's own table, `unseen` is None and all cases are judged.
     """
@@ -37,6 +40,15 @@ def check_on_unseen_rows(
         return {"obstacle": str(error)}
     codes = match_classes(list(cases.classes), list(map(str, model.classes)))
     sampling = Sampling.of(records, cases.traits, provenance.repeats, provenance.seed).take(rows)
-    found = verdicts(model, judged.evidence(codes[cases.labels.y[rows]], sampling))
-    worst = min((v for v in found if v["promised"]), key=lambda v: v["status"] != BROKEN)
-    return worst | {"unseen": len(rows) if len(seen) else None}
+    evidence = judged.evidence(codes[cases.labels.y[rows]], sampling)
+    return verdict_on(evidence, model.certificate) | {"unseen": len(rows) if len(seen) else None}
+
+
+def verdict_on(evidence: Evidence, certificate: Certificate) -> dict[str, Any]:
+    """One look at a fixed sample. The `rows` are those accepted, whatever the claims."""
+    accepted, claims = evidence.accepted(certificate.thresholds), claims_made(certificate)
+    level = alarm_level(len(claims))
+    broken = [n for n, made in claims.items() if evidence.refutes(made.claim, accepted, level)]
+    rows, wrong = evidence.by_case(accepted).count(accepted, accepted & ~evidence.correct)
+    status = BROKEN if broken else "not broken"
+    return {"status": status, "broken_claims": broken, "rows": rows, "wrong": wrong}

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Bools, Hashes
+from demur._core.arrays import Bools, Floats, Hashes
 from demur.certified.model import CertifiedModel, Judgement
 from demur.certified.monitoring.outcomes import Outcomes, Reader, Source, column_named, find_sorted
 from demur.errors import InputError, listed
@@ -16,10 +17,11 @@ from demur.settings.table import FileSettings
 from demur.tables.decided import Decided
 from demur.tables.io.writing import decision_columns, side_by_side
 from demur.tables.parsing.classes import match_classes
-from demur.tables.parsing.spelling import MISSING, UNKNOWN, as_text, find_column
+from demur.tables.parsing.spelling import MISSING, UNKNOWN, as_text, find_column, fold
 from demur.tables.records import Records, name_hashes, salted
 
 DECIDED_AT = "decided_at"
+_SECONDS_A_DAY = 86_400
 _COUNTED = {
     "other_models": "decision(s) were made by other models",
     "repeated_decisions": "decision(s) are in the files more than once, and count once",
@@ -40,7 +42,7 @@ class Part:
     entries: pd.DataFrame
     """For each row:
 
-    - `place` in the ledger, `file`, and `time` (minus infinity for none);
+    - `place` in the ledger, `file`, `time` (minus infinity for none) and `day` (NaN for none);
     - hashes of its `contents`, `id` and `group` (0 for none), and of the decision, `key`;
     - `is_recorded`, unless Demur never decided it, and `is_own`, unless another model did;
     - `prediction`, `accepted`, `spot_check` and `spot_check_rate`, as recorded, or else as the
@@ -78,7 +80,6 @@ class Ledger:
             raise InputError("To join outcomes, name the column that identifies a case (--id).")
         self.counts: Counter[str] = Counter()
         """Of `rows`, and of each irregularity. It is complete once the rows are `settled`."""
-        self.has_dates = False
         self._reader = Reader(model.classes, self.settings)
 
     def parts(self) -> Iterator[Part]:
@@ -150,7 +151,7 @@ class Ledger:
         keys = np.where(ids != 0, case, places.astype(np.uint64))
         is_first = ids == 0
         is_first[ids != 0] = seen.add(keys[ids != 0])
-        written = self._reader.truth(column_named(cells, made.target), len(cells))
+        written = self._reader.truth(column_named(cells, outcome_column(self.model)), len(cells))
         late = later.of(ids)
         truth = np.where(late != MISSING, late, written)
         both = is_first & (late != MISSING) & (written != MISSING)
@@ -165,23 +166,23 @@ class Ledger:
         }
         counts.update({name: int(rows.sum()) for name, rows in tallied.items()})
         entries = pd.DataFrame(
-            {"place": places, "file": np.int32(file), "time": self._times(cells), "key": keys}
+            {"place": places, "file": np.int32(file), **self._times(cells), "key": keys}
             | {"contents": records.contents, "id": ids, "group": groups, **decisions}
             | {"truth": truth.astype(np.int16), "is_first": is_first}
         )
         return Part(cells, entries, model_ids, judged, records.twins_by_chance)
 
-    def _times(self, cells: pd.DataFrame) -> np.ndarray:
+    def _times(self, cells: pd.DataFrame) -> dict[str, Floats]:
         column = column_named(cells, f"demur_{DECIDED_AT}", DECIDED_AT)
-        times, are_dates = self._reader.times(cells, column)
-        if np.isinf(times).any():
+        times, is_date = self._reader.times(cells, column)
+        if (lacking := np.isinf(times)).any():
             if self.time and column is None:
                 find_column(self.time, cells, "time")
             column = column_named(cells, self.time, self.model.certificate.provenance.time)
-            others, are_other_dates = self._reader.times(cells, column)
-            times, are_dates = np.where(np.isinf(times), others, times), are_dates | are_other_dates
-        self.has_dates |= are_dates
-        return times
+            others = self._reader.times(cells, column)
+            times, is_date = map(partial(np.where, lacking), others, (times, is_date))
+        days = np.floor(times / _SECONDS_A_DAY)
+        return {"time": times, "day": np.where(is_date & np.isfinite(times), days, np.nan)}
 
     def _decisions(
         self, cells: pd.DataFrame
@@ -250,6 +251,12 @@ class Seen:
         run.sort()
         self._runs.append(run)
         return is_new
+
+
+def outcome_column(model: CertifiedModel) -> str:
+    """The target's name, unless that was only a default and a feature has it too."""
+    target = model.certificate.provenance.target
+    return "outcome" if fold(target) in map(fold, model.columns) else target
 
 
 def met_a_person(entries: pd.DataFrame) -> Bools:

@@ -1,100 +1,88 @@
-"""An audit in plain words, for the terminal and as a page."""
+"""An audit as a page, and as the one object that the command and `CertifiedClassifier` hand out."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
+from html import escape
 from typing import Any
 
-from demur.certified.certificate import Certificate
-from demur.certified.monitoring.audit import BROKEN, FALSE_ALARM_RATE, Audit
+from demur.certified.certificate import Row
+from demur.certified.monitoring.audit import Audit
+from demur.rejection.martingales import FALSE_ALARM_RATE
+from demur.reports import audit_words as words
+from demur.reports.pages.axes import Axes
 from demur.reports.templates import render
 from demur.reports.verdict import percent
 
-_SAMPLES = {
-    "all": "judged on all accepted rows",
-    "spot checks": "judged on the spot checks",
-    "bounds": "judged by bounds, as accepted rows lack checked outcomes",
-}
+_MOST_TICKS, _LONGEST_TICK = 4, 12
 
 
-def findings(audit: Audit, certificate: Certificate) -> list[str]:
-    """The verdict, then a line each on acceptance, the data and the promise."""
-    moved = [move["column"] or "the share accepted" for move in audit.moves]
-    new = [f"{name} ({percent(share)} of rows)" for name, share in audit.new_categories.items()]
-    return [
-        _verdict(audit),
-        f"Of {audit.rows:,} rows, {percent(audit.accepted_share)} are accepted; in the test, "
-        f"{percent(certificate.tally.accepted_share)} were.",
-        f"The data has moved in: {_some(moved)}." if moved else "No sign that the data has moved.",
-        *([f"New categories in: {_some(new)}."] if new else []),
-        _promise(audit, certificate),
-        *audit.notices,
-    ]
+@dataclass(frozen=True, repr=False)
+class AuditReport(Audit):
+    @classmethod
+    def of(cls, audit: Audit) -> "AuditReport":
+        return cls(**vars(audit))
+
+    def __repr__(self) -> str:
+        return "\n".join(words.findings(self))
+
+    def _repr_html_(self) -> str:
+        style = "width: 100%; height: 40rem; border: 0"
+        return f'<iframe sandbox style="{style}" srcdoc="{escape(self.page())}"></iframe>'
+
+    def as_mapping(self) -> Row:
+        """As `demur audit --json` prints it."""
+        fields = {name: value for name, value in vars(self).items() if name != "certificate"}
+        claims = [claim | {"sentence": words.claim_sentence(self, claim)} for claim in self.claims]
+        return {"alarm": self.alarm, "headline": words.headline(self), **fields, "claims": claims}
+
+    def page(self) -> str:
+        shares = [period["accepted"] / period["rows"] for period in self.periods]
+        expected = self.certificate.tally.accepted_share
+        return render(
+            "audit.html",
+            title=f"Audit of model {self.model_id}",
+            audit=self,
+            words=words,
+            claim_charts=[self._claim_chart(claim) for claim in self.claims],
+            share_chart=self._chart("decided automatically", shares, [], expected),
+            level=percent(self.certificate.settings["confidence_level"], 3),
+            false_alarms=percent(FALSE_ALARM_RATE),
+        )
+
+    def _claim_chart(self, claim: Row) -> dict[str, Any]:
+        periods = claim["periods"]
+        shares = [p["right"] / n if (n := p["right"] + p["wrong"]) else None for p in periods]
+        label = "right" if "accuracy" in claim else "not missed"
+        promised = self.certificate.findings[claim["claim"]].claim.accuracy
+        return self._chart(label, shares, [p["rows"] and p["band"] for p in periods], promised)
+
+    def _chart(self, label: str, shares: list[Any], bands: list[Any], guide: float) -> Row:
+        """A band that open checks make very wide runs off the foot."""
+        lowest = min(share for share in (*shares, guide) if share is not None)
+        names = tuple(period["period"] for period in self.periods)
+        axes = _PeriodAxes(self.by, label, max(0.0, 1 - 1.6 * (1 - lowest)), names)
+        return {
+            "axes": axes,
+            "guide": axes.y(guide),
+            "width": round(min(24, 0.7 * (axes.right - axes.left) / len(names)), 1),
+            "points": [(axes.at(n), axes.y(s)) for n, s in enumerate(shares) if s is not None],
+            "bands": [(axes.at(n), *map(axes.y, band)) for n, band in enumerate(bands) if band],
+        }
 
 
-def move_rows(audit: Audit) -> list[list[str]]:
-    """With a header."""
-    return [["column", "rows that are", "before", "now"]] + [
-        [move["column"] or "", move["rows"], percent(move["before"]), percent(move["now"])]
-        for move in audit.moves
-    ]
+@dataclass(frozen=True)
+class _PeriodAxes(Axes):
+    names: tuple[str, ...] = ()
 
+    height, bottom = 250, 202
 
-def promise_rows(audit: Audit) -> list[list[str]]:
-    """With a header."""
-    return [["answer", "promise", "accepted", "with outcome", "accuracy"]] + [
-        [
-            "all" if row["answer"] is None else str(row["answer"]),
-            row["status"] if row["promised"] else f"none made ({_unpromised(row['status'])})",
-            f"{row['rows']:,}",
-            f"{row['right'] + row['wrong']:,}",
-            _accuracy(row),
+    def at(self, period: int) -> float:
+        return self.x((period + 0.5) / len(self.names))
+
+    @property
+    def x_ticks(self) -> list[tuple[float, str]]:
+        step = -(-len(self.names) // _MOST_TICKS)
+        named = list(enumerate(self.names))[step // 2 :: step]
+        return [
+            (self.at(n), name if len(name) <= _LONGEST_TICK else f"…{name[1 - _LONGEST_TICK :]}")
+            for n, name in named
         ]
-        for row in audit.promises
-    ]
-
-
-def audit_page(audit: Audit, certificate: Certificate, table_name: str) -> str:
-    return render(
-        "audit.html",
-        title=f"Audit of {table_name}",
-        findings=findings(audit, certificate),
-        moves=move_rows(audit),
-        promises=promise_rows(audit),
-        false_alarms=percent(FALSE_ALARM_RATE),
-    )
-
-
-def _verdict(audit: Audit) -> str:
-    broken = any(row["promised"] and row["status"] == BROKEN for row in audit.promises)
-    causes = ["the promise is broken"] * broken + ["the data has moved"] * bool(audit.moves)
-    if causes:
-        return f"Alarm: {' and '.join(causes)}."
-    return "No alarm."
-
-
-def _promise(audit: Audit, certificate: Certificate) -> str:
-    if audit.sample is None:
-        if not audit.accepted_share:
-            return "No row is accepted, so there is no promise to check."
-        target = certificate.provenance.target
-        return f"No row has an outcome in {target!r}, so the promise is not checked."
-    overall = audit.promises[0]
-    return (
-        f"The promise of {percent(certificate.accuracy, 3)} accuracy: "
-        f"{overall['status']} ({_accuracy(overall)} right), {_SAMPLES[audit.sample]}."
-    )
-
-
-def _accuracy(row: Mapping[str, Any]) -> str:
-    if not row["rows"]:
-        return percent(None)
-    worst, best = row["right"] / row["rows"], 1 - row["wrong"] / row["rows"]
-    is_complete = row["right"] + row["wrong"] == row["rows"]
-    return percent(worst) if is_complete else f"{percent(worst)} to {percent(best)}"
-
-
-def _unpromised(status: str) -> str:
-    return {"kept": "above target", BROKEN: "below target"}.get(status, "unclear")
-
-
-def _some(names: list[str], most: int = 6) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,0 +1,143 @@
+"""An audit in plain words, for the terminal and the page alike. Tables come with a header."""
+
+from demur.certified.certificate import Row
+from demur.certified.monitoring.audit import Audit
+from demur.certified.monitoring.samples import ALL, BOUNDS, SPOT_CHECKS
+from demur.certified.monitoring.verdicts import BROKEN, KEPT
+from demur.reports.verdict import claim_words, percent
+
+_CHECKS = {ALL: "accepted cases", SPOT_CHECKS: "spot checks", BOUNDS: "accepted cases"}
+
+
+def findings(audit: Audit) -> list[str]:
+    claims = (" ".join([claim_sentence(audit, c), *outlook(audit, c)]) for c in audit.claims)
+    return [headline(audit), *claims, *unchecked(audit), share(audit), *data(audit), *audit.notices]
+
+
+def headline(audit: Audit) -> str:
+    statuses = {claim["status"] for claim in audit.claims}
+    causes = ["the promise is broken"] * (BROKEN in statuses)
+    if causes := causes + ["the data has moved"] * bool(audit.moves):
+        return f"Alarm: {' and '.join(causes)}."
+    if statuses == {KEPT}:
+        return "No alarm, and the promise is kept."
+    if any(claim["fall"] for claim in audit.claims):
+        return "No alarm yet, but the latest checks fall short of the promise."
+    return "No alarm" + (
+        ", but it is too early to tell whether the promise holds." if statuses else "."
+    )
+
+
+def claim_sentence(audit: Audit, claim: Row) -> str:
+    made = claim_words(audit.certificate, audit.certificate.findings[claim["claim"]].claim)
+    return f"{claim['status'].capitalize()}: {made} ({_evidence(audit, claim, claim)})."
+
+
+def outlook(audit: Audit, claim: Row) -> list[str]:
+    """When it fell or was last shown to hold, and what a verdict would take."""
+    lines, fall, forecast = [], claim["fall"], claim["forecast"]
+    if fall and fall["rows"] < claim["rows"]:
+        is_first = fall["since"] == audit.periods[0]["period"]
+        since = "Among the latest" if is_first else f"Since {fall['since']}"
+        lines.append(f"{since}, {_evidence(audit, claim, fall)}.")
+    if claim["broken_in"] and len(audit.periods) > 1:
+        lines.append(f"The evidence was enough for an alarm by {claim['broken_in']}.")
+    if claim["kept_until"] and len(audit.periods) > 1:
+        lines.append(f"It was last shown to hold in {claim['kept_until']}.")
+    if claim["status"] in (KEPT, BROKEN) or audit.sample == BOUNDS:
+        return lines
+    if not forecast:
+        return [*lines, "The checks lie so near the promise that no verdict is in sight."]
+    shown = "holds" if forecast["status"] == KEPT else "is broken"
+    steps = ["settling the open checks"] * bool(claim["open"])
+    if forecast["checks"] > 1 or not steps:
+        cases = _CHECKS[str(audit.sample)] if "accuracy" in claim else "sampled cases of that class"
+        steps.append(f"about {forecast['checks']:,} more {cases}")
+    return [*lines, f"At this rate, {' and '.join(steps)} would show that it {shown}."]
+
+
+def unchecked(audit: Audit) -> list[str]:
+    if audit.sample:
+        return []
+    if not audit.accepted_share:
+        return ["No case was accepted, so there is no promise to check."]
+    target = audit.certificate.provenance.target
+    return [f"No case has an outcome in {target!r}, so the promise is not checked."]
+
+
+def share(audit: Audit) -> str:
+    return (
+        f"Of {audit.rows:,} cases, {percent(audit.accepted_share)} were decided automatically; "
+        f"in the certificate's test, {percent(audit.certificate.tally.accepted_share)} were."
+    )
+
+
+def data(audit: Audit) -> list[str]:
+    moved = [move["column"] or "the share accepted" for move in audit.moves]
+    new = [f"{name} ({percent(share)} of rows)" for name, share in audit.new_categories.items()]
+    return [
+        f"The data has moved in: {_some(moved)}." if moved else "No sign that the data has moved.",
+        *([f"New categories in: {_some(new)}."] if new else []),
+    ]
+
+
+def move_rows(audit: Audit) -> list[list[str]]:
+    return [["column", "rows that are", "since", "before", "now"]] + [
+        [m["column"] or "", m["rows"], m["since"], percent(m["before"]), percent(m["now"])]
+        for m in audit.moves
+    ]
+
+
+def answer_rows(audit: Audit) -> list[list[str]]:
+    return [["answer", *_header(audit)]] + [[str(a["answer"]), *_cells(a)] for a in audit.answers]
+
+
+def period_rows(audit: Audit) -> list[list[str]]:
+    """With the checks, where one claim covers them all."""
+    only = audit.claims[0]["periods"] if len(audit.claims) == 1 else None
+    return [[audit.by, "cases", "automated", *(_header(audit) if only else ())]] + [
+        [
+            *(
+                period["period"],
+                f"{period['rows']:,}",
+                percent(period["accepted"] / period["rows"]),
+            ),
+            *(_cells(only[n]) if only else ()),
+        ]
+        for n, period in enumerate(audit.periods)
+    ]
+
+
+def claim_rows(audit: Audit, claim: Row) -> list[list[str]]:
+    is_cap = "accuracy" not in claim
+    header = ["sampled", "open", "missed", "not missed"] if is_cap else _header(audit)
+    return [[audit.by, *header, "band"]] + [
+        [p["period"], *_cells(p), " to ".join(map(percent, p["band"]))] for p in claim["periods"]
+    ]
+
+
+def _header(audit: Audit) -> list[str]:
+    return [_CHECKS[audit.sample or ALL], "open", "wrong", "right"]
+
+
+def _cells(counts: Row) -> list[str]:
+    """The share that is right runs from the worst that open checks allow to the best."""
+    right, wrong, still_open = (counts[name] for name in ("right", "wrong", "open"))
+    rows = right + wrong + still_open
+    ends = (percent(end / rows if rows else None) for end in (right, right + still_open))
+    return [f"{rows:,}", f"{still_open:,}", f"{wrong:,}", " to ".join(dict.fromkeys(ends))]
+
+
+def _evidence(audit: Audit, claim: Row, counts: Row) -> str:
+    known, is_cap = counts["right"] + counts["wrong"], "accuracy" not in claim
+    cases = "such cases in a fair sample" if is_cap else _CHECKS[str(audit.sample)]
+    words = f"{counts['wrong']:,} of {known:,} {cases} were {'missed' if is_cap else 'wrong'}"
+    if audit.sample == BOUNDS and not is_cap:
+        words = f"{counts['wrong']:,} of {counts['rows']:,} {cases} are known to be wrong"
+    elif not known:
+        words = f"none of the {cases} has an outcome" if counts["open"] else f"no {cases} yet"
+    return words + f"; {counts['open']:,} still open" * bool(counts["open"])
+
+
+def _some(names: list[str], most: int = 6) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
