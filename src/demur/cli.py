@@ -129,8 +129,29 @@ def _predict(parser: argparse.ArgumentParser) -> None:
 
 def _audit(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The exit status is 3 on an alarm."
-    _model_and_table(parser)
-    parser.add_argument("--output", "-o", metavar="PAGE", help="also write an HTML page")
+    _ledger(parser)
+    parser.add_argument(
+        "--by",
+        choices=("day", "week", "month", "quarter", "year", "file"),
+        help="the periods to show (default: month, or file where no row has a date)",
+    )
+    parser.add_argument("--output", "-o", metavar="FILE", help="also write an HTML page, or .json")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of sentences")
+
+
+def _ledger(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model.demur file")
+    parser.add_argument("decided", nargs="+", metavar="DECIDED", help="decided files, or any cases")
+    parser.add_argument(
+        "--outcomes", nargs="+", action="extend", metavar="FILE", help="outcomes that came later"
+    )
+    parser.add_argument(
+        "--id", metavar="COLUMN", help="names a case in every file (default: the study's id)"
+    )
+    parser.add_argument(
+        "--time", metavar="COLUMN", help="orders rows without decided_at (default: the study's)"
+    )
+    _flags(parser, "reading files", FileSettings)
 
 
 def _explain(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,9 @@ from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset, group_codes, own_columns, time_ranks
 from demur.tables.frames import Layout
 from demur.tables.parsing.spelling import find_column
+
+if TYPE_CHECKING:
+    from demur.reports.pages.audit_page import AuditReport
 
 
 class CertifiedClassifier(TableEstimator):
@@ -157,6 +160,30 @@ class CertifiedClassifier(TableEstimator):
         """The columns that `demur predict` adds; with `significance`, the prediction set too."""
         cells = self._cells(X)
         return self.model_.decide(cells, significance=significance)
+
+    def audit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        id: str | None = None,
+        time: str | None = None,
+        by: str | None = None,
+    ) -> "AuditReport":
+        """What `demur audit` finds. `X` holds cases, with or without their decisions.
+
+        `y` holds their outcomes, and may have gaps. `id` and `time` name columns of `X`. The result
+        prints as sentences, and has `alarm`, `claims`, `moves`, `as_mapping()` and `page()`.
+        """
+        from demur.certified.monitoring.audit import audit
+        from demur.certified.monitoring.ledger import Ledger, outcome_column
+        from demur.reports.pages.audit_page import AuditReport
+
+        cells = self._cells(X).reset_index(drop=True)
+        if y is not None:
+            check_consistent_length(cells, y)
+            cells[outcome_column(self.model_)] = np.ravel(np.asarray(y, object))
+        return AuditReport.of(audit(Ledger(self.model_, [cells], id=id, time=time), by))
 
     def save(self, path: PathLike) -> None:
         """Write the model and its certificate to one file of plain data."""
