@@ -3,7 +3,7 @@ RUN := .venv/bin/python -m
 APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results test lint test-browser test-slurm test-conda test-validity benchmark requirements reference tutorial rule-graph
+.PHONY: results test lint test-browser test-slurm test-conda test-hub test-validity benchmark requirements reference tutorial rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
@@ -22,6 +22,10 @@ lint: .venv/installed-test
 # Hundreds of certificates and audits on synthetic tables, against their stated error rates.
 test-validity: .venv/installed-test
 	$(RUN) pytest --numprocesses auto --maxprocesses 8 -rP -m validity
+
+# Downloads a sentence encoder of 90 MB.
+test-hub: .venv/installed-test
+	$(RUN) pytest -m hub
 
 # The next two install Debian's packages where they are missing, and need root for that.
 test-browser: .venv/installed-test

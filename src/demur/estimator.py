@@ -1,5 +1,6 @@
 """`certify` as a scikit-learn estimator."""
 
+import os
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -66,6 +67,9 @@ class CertifiedClassifier(TableEstimator):
         Whether identical rows will recur in service. Under `"auto"` the promise holds either way.
     mondrian : bool
         Whether to make the p-values valid within each class.
+    encoder : str or path, optional
+        A pretrained sentence encoder for free text: a name on the Hugging Face Hub, or a folder.
+        It needs the extra `text`.
     random_state : int, optional
         Draws the hold-out and the folds. It is fixed by default, because each new draw is another
         attempt, and retrying until one passes weakens the certificate.
@@ -103,6 +107,7 @@ class CertifiedClassifier(TableEstimator):
         given: str | Sequence[str] | None = None,
         repeats: str = "auto",
         mondrian: bool = False,
+        encoder: PathLike | None = None,
         random_state: int | None = 0,
     ) -> None:
         self.estimator = estimator
@@ -118,6 +123,7 @@ class CertifiedClassifier(TableEstimator):
         self.given = given
         self.repeats = repeats
         self.mondrian = mondrian
+        self.encoder = encoder
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
@@ -125,7 +131,8 @@ class CertifiedClassifier(TableEstimator):
         asked = {name: getattr(self, name) for name in Promise.model_fields}
         asked = {name: value for name, value in asked.items() if value is not None}
         method = self.estimator if isinstance(self.estimator, str) else "auto"
-        settings = CertifySettings.parse(asked | {"method": method})
+        encoder = os.fspath(self.encoder) if isinstance(self.encoder, os.PathLike) else self.encoder
+        settings = CertifySettings.parse(asked | {"method": method, "encoder": encoder})
         table, layout, labels = self._training_rows(X, y, allow_unlabelled=True)
         check_consistent_length(labels.y, groups, time)
         cells, notices = layout.cells(table).reset_index(drop=True), list[str]()

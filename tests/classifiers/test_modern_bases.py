@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from demur.classifiers import logistic
 from demur.classifiers.blend import BlendClassifier
 from demur.classifiers.logistic import LogisticClassifier
 from demur.classifiers.trees.bins import Bins
@@ -110,3 +111,13 @@ def test_the_largest_float_as_a_mark_for_gaps_overflows_nothing(base):
     X, y = make_classification(300, 4, class_sep=2, random_state=0)
     X[::20, 0], X[5::20, 0] = np.finfo(float).max, np.finfo(float).min
     assert base.set_params(random_state=0).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.9
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_logistic_is_scikit_learns_regression_of_its_inputs(classes, monkeypatch):
+    monkeypatch.setattr(logistic, "_STRENGTHS", (0.5,))
+    X, y = make_classification(300, 6, n_informative=4, n_classes=classes, random_state=0)
+    model = LogisticClassifier(0).fit(X, y)
+    inputs = model.model_.inputs.transform(Encoded.of(X))
+    peer = LogisticRegression(C=0.5, tol=1e-8, max_iter=1000).fit(inputs, y)
+    assert model.predict_proba(X) == pytest.approx(peer.predict_proba(inputs), abs=5e-3)

@@ -6,8 +6,6 @@ from demur._core.serialization import deserialize, serialize
 from demur.tables.encoding.encoded import UNSEEN
 from demur.tables.encoding.encoder import Encoder
 
-TOPICS = (["screen", "cracked", "glass", "display"], ["battery", "charging", "power", "drains"])
-
 
 @pytest.fixture(scope="module")
 def table():
@@ -17,27 +15,25 @@ def table():
             "size": random.normal(size=80),
             "make": pd.Categorical(random.choice(["b", "a"], 80), ["never", "b", "a"]),
             "day": pd.date_range("2019-01-01", periods=80, freq="5D"),
-            "note": [" ".join(random.choice(TOPICS[n % 2], 4)) for n in range(80)],
         }
     )
 
 
 @pytest.fixture(scope="module")
 def encoder(table):
-    return Encoder.fit(table, text=["note"])
+    return Encoder.fit(table)
 
 
 def test_columns_know_their_feature(table, encoder):
     data = encoder.transform(table)
-    assert data.source[:8].tolist() == [0, 1, 2, 2, 2, 2, 2, 3]
+    assert data.source.tolist() == [0, 1, 2, 2, 2, 2, 2]
     assert data.levels[:3].tolist() == [0, 2, 0]
     assert data.prescaled.tolist() == (data.source >= 2).tolist()
-    for feature in (2, 3):  # the mean squared distance between two rows
-        assert 0.8 < 2 * data.values[:, data.source == feature].var(axis=0).sum() < 2
+    assert 0.8 < 2 * data.values[:, 2:].var(axis=0).sum() < 2  # the mean squared distance
 
 
 def test_neither_row_order_nor_batch_nor_storage_changes_a_row(table, encoder):
-    other = deserialize(serialize(Encoder.fit(table[::-1], text=["note"]), np.copy), np.asarray)
+    other = deserialize(serialize(Encoder.fit(table[::-1]), np.copy), np.asarray)
     alone = np.vstack([other.transform(table[row : row + 1]).values for row in range(70, 80)])
     assert np.array_equal(alone, encoder.transform(table).values[70:])
     assert len(encoder.transform(table[:0])) == 0
@@ -49,20 +45,6 @@ def test_a_later_year_looks_the_same_and_ranks_as_the_latest_known_day(table, en
     assert (np.diff(expected[:, 6]) > 0).all()
     expected[:, 6] = expected[-1, 6]
     assert np.array_equal(encoder.transform(later).values, expected)
-
-
-def test_text_with_typing_errors_lands_by_its_topic(table, encoder):
-    new = encoder.transform(table[:4].assign(note=["Craked screeen!", "batery", "zzz", None]))
-    is_text = new.source == 3
-    known = encoder.transform(table).values[:, is_text]
-    assert ((new.values[:2, is_text] @ known.T).argmax(axis=1) % 2).tolist() == [0, 1]
-    assert not new.values[2:, is_text].any()
-
-
-@pytest.mark.parametrize("notes", [[None, None], ["a", "b"], ["ab cd", "ab"], ["東京の", "東京へ"]])
-def test_very_little_text_is_enough(notes):
-    table = pd.DataFrame({"note": notes})
-    assert np.isfinite(Encoder.fit(table, ["note"]).transform(table).values).all()
 
 
 def test_equal_values_are_one_category():

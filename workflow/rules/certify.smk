@@ -2,6 +2,7 @@
 
 from demur.methods.catalogue import CATALOGUE
 from demur.methods.fingerprint import method_checksum
+from demur.tables.encoding.text.files import folder_checksum
 
 
 rule race_candidates:
@@ -22,6 +23,7 @@ rule race_candidates:
         runtime=minutes(0.5),
     params:
         settings=from_study(lambda study: study.certify.for_race),
+        encoder=from_study(lambda study: folder_checksum(study.certify.encoder)),
         # Made from `input`, so not tracked: it only tells which evidence `auto` will need.
         accuracy=lambda wildcards, input: STUDIES[wildcards.study].certify.accuracy,
         seed=CONFIG.seed,

@@ -98,6 +98,10 @@ class Provenance:
     """Where rows without a class differ from the others: their `rows`, and in which `columns`."""
     table: str | None = None
     """Its place in the folder's ledger of attempts."""
+    telling_texts: tuple[str, ...] = ()
+    """The columns of free text that tell much about the classes."""
+    encoder: Row | None = None
+    """The sentence encoder's `source`, `revision` and `checksum`."""
 
 
 @stored("certificate")

@@ -1,7 +1,7 @@
 """From past cases to a certified model, in the steps that the estimator and the rules both run."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
 from demur import __version__
-from demur._core.arrays import Bools
+from demur._core.arrays import Bools, Ints
 from demur._core.serialization import parts_of
 from demur.certified.certificate import Advice, Certificate, Provenance, thresholds_of
 from demur.certified.choosing.candidates import Candidates
@@ -38,7 +38,9 @@ from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.frames import Layout
+from demur.tables.parsing.spelling import as_text
 from demur.tables.preprocessor import Preprocessor
 from demur.tables.records import Records
 
@@ -55,6 +57,8 @@ class Certification:
     """Of the table, if it came through Python."""
     estimator: Any = None
     """The caller's own, in place of the settings' method."""
+    recalled: SentenceEncoder | None = None
+    """The settings' encoder, as an earlier job left it."""
 
     @cached_property
     def terms(self) -> Terms:
@@ -70,9 +74,14 @@ class Certification:
         return Division.of(self.cases, self.records, self.settings, self.seed, is_frozen)
 
     @cached_property
+    def sentences(self) -> SentenceEncoder | None:
+        source = self.settings.encoder
+        return self.recalled or (None if source is None else SentenceEncoder.open(source))
+
+    @cached_property
     def training(self) -> Training:
-        division = self.division
-        return Training.of(self.cases, division.rest, division.sampling, self.table, self.caller)
+        rest, sampling = self.division.rest, self.division.sampling
+        return Training.of(self.cases, rest, sampling, self.table, self.caller, self.sentences)
 
     @cached_property
     def candidates(self) -> Candidates:
@@ -81,7 +90,7 @@ class Certification:
 
     def check(self) -> str | None:
         """Raise for claims that do not fit the table, and say if it is too small for them."""
-        _ = self.terms
+        _ = self.terms, self.sentences
         return self.division.shortfall(self.settings)
 
     def race(self) -> Race:
@@ -96,7 +105,8 @@ class Certification:
         segments = terms.segments.codes(cells) if terms.segments else np.zeros(len(cells), np.int64)
         excluded = segments == OTHER
         if self.division.source != Source.HOLDOUT:  # as `predict` would defer them
-            data, problems = self._preprocessor.transform(cells, self.table)
+            _, problems = self._preprocessor.transform(cells, self.table)
+            data = self._encoded.take(np.searchsorted(self.division.rest, race.rows))
             excluded |= problems != ""
             excluded |= self._propensity.excludes(data) if self._propensity else False
         trained = self.training.trained
@@ -126,7 +136,7 @@ class Certification:
         findings = findings_of(evidence, planner, plan, len(cases))
         thresholds = thresholds_of(findings, len(cases.classes))
         majority = training.trained[training.labels.counts.argmax()]
-        level, twins = self.settings.confidence_level, self._have_twins(data)
+        level, twins = self.settings.confidence_level, self._have_twins(data, planner.race)
         certificate = Certificate(
             self.settings.for_certificate,
             findings,
@@ -160,12 +170,16 @@ class Certification:
         return judged.data, judged.said, judged.evidence(truth, sampling)
 
     @cached_property
-    def _preprocessor(self) -> Preprocessor:
-        return self.training.preprocessor()
+    def _fitted(self) -> tuple[Preprocessor, Encoded]:
+        return self.training.fit()
 
-    @cached_property
+    @property
+    def _preprocessor(self) -> Preprocessor:
+        return self._fitted[0]
+
+    @property
     def _encoded(self) -> Encoded:
-        return self.training.encoded(self._preprocessor)
+        return self._fitted[1]
 
     @cached_property
     def _propensity(self) -> Propensity | None:
@@ -176,19 +190,32 @@ class Certification:
         odds = len(cases) / cases.unlabelled_rows
         return Propensity.fit(self._encoded, unlabelled, self.training.schema, odds, self.seed)
 
-    def _have_twins(self, tested: Encoded) -> Bools:
+    def _have_twins(self, tested: Encoded, race: Race) -> Bools:
         """Which rows have the very features of some other training row."""
-        frames = (pd.DataFrame(data.values) for data in (tested, self._encoded))
-        own, training = (pd.util.hash_pandas_object(frame, index=False) for frame in frames)
-        is_apart = self.division.source == Source.HOLDOUT
+
+        def hashes(data: Encoded, rows: Ints) -> pd.Series:
+            # A text's answers differ from fold to fold, so the text itself is compared.
+            answered = [column for columns in data.texts for column in columns]
+            frame = pd.DataFrame(np.delete(data.values, answered, axis=1))
+            for name in self.training.schema.text:
+                frame[name] = as_text(self.cases.cells[name].iloc[rows]).array
+            return pd.util.hash_pandas_object(frame, index=False)
+
+        division = self.division
+        own = hashes(tested, race.rows if division.source == Source.CROSS else division.tested)
+        training, is_apart = hashes(self._encoded, division.rest), division.source == Source.HOLDOUT
         return np.isin(own, training if is_apart else training[training.duplicated()])
 
     def _calibration(
         self, predictor: Predictor, said: Assessment, evidence: Evidence
     ) -> Calibration | None:
-        """A typicalness method's own p-values hold only where its training rows are independent."""
+        """A typicalness method's own p-values hold only where its training rows are independent.
+
+        A text's answers, which were learnt from the other rows' classes, tie them together.
+        """
         sampling, output = self.division.sampling, predictor.ranker.output
-        if output not in CALIBRATED and sampling.is_independent and not self.division.is_by_time:
+        is_independent = sampling.is_independent and not self._encoded.answers
+        if output not in CALIBRATED and is_independent and not self.division.is_by_time:
             return None
         rows = [reading for reading in evidence.readings if reading.is_by_case][-1].rows
         truth = predictor.hypothesis(evidence.prediction, evidence.truth)
@@ -225,6 +252,8 @@ class Certification:
             evidence="cross" if source == Source.CROSS else "holdout",
             holdout=0.0 if source == Source.CROSS else self.division.share,
             segments=predictor.segments.names if predictor.segments else (),
+            telling_texts=self._preprocessor.telling_texts,
+            encoder=asdict(self.sentences) if self.sentences else None,
             unit=self.division.unit,
             training_rows=0 if source == Source.FROZEN else len(training),
             repeated_records=int((~sampling.is_original).sum()),

@@ -12,6 +12,8 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Split
 
 _OFTEN = 0.003  # of rows
+_WORDING_MARGIN = 0.85
+_ENOUGH_KNOWN = 0.7  # so that one new word defers no text where all were from a template
 _YEARS = (1900, 2100)
 
 
@@ -34,16 +36,21 @@ class Familiarity:
         often_new = new.sum(axis=0) >= max(2, _OFTEN * len(new))
         usual, rare = (_usual_count(flags[:, often_new]) for flags in (new, data.unseen))
         most_new = max(1, rare, min(usual, int(data.categorical.sum()) - 1))
-        empty = np.isnan(data.values).any(axis=0) | data.prescaled
-        return cls(*_plausible_ranges(data), empty, often_new, most_new)
+        empty = np.isnan(data.values).any(axis=0) | (data.prescaled & ~data.is_wording)
+        lowest, highest = _plausible_ranges(data)
+        for column in np.flatnonzero(data.is_wording):
+            lowest[column] = _least_known(data.values[:, column])
+        return cls(lowest, highest, empty, often_new, most_new)
 
     def reasons(self, data: Encoded, features: Sequence[str]) -> Reasons:
         """Why rows are unfamiliar."""
         new = data.unseen
         too_many = new[:, self.often_new].sum(axis=1) > self.most_new
+        outside = (data.values < self.lowest) | (data.values > self.highest)
         findings = {
             "missing_value": np.isnan(data.values) & ~self.may_be_empty,
-            "out_of_range": (data.values < self.lowest) | (data.values > self.highest),
+            "out_of_range": outside & ~data.is_wording,
+            "new_wording": outside & data.is_wording,
             "new_category": new & (~self.often_new | too_many[:, None]),
         }
         reasons = Reasons.none(len(data))
@@ -58,6 +65,13 @@ class Familiarity:
 
 def _usual_count(flags: Bools) -> int:
     return int(np.quantile(flags.sum(axis=1), 1 - _OFTEN, method="higher"))
+
+
+def _least_known(shares: Floats) -> float:
+    """Well below the share of known wording that all but the oddest training texts have."""
+    shares = shares[~np.isnan(shares)]
+    oddest = np.quantile(shares, _OFTEN, method="lower") if len(shares) else 0.0
+    return min(_WORDING_MARGIN * oddest, _ENOUGH_KNOWN)
 
 
 def _new_levels(data: Encoded, split: Split) -> Bools:

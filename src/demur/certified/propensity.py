@@ -34,8 +34,8 @@ class Propensity:
         if len(unlabelled) < _FEWEST_ROWS:
             return None
         labelled = labelled.take(slice(None, None, len(labelled) // _MOST_ROWS + 1))
-        profile = Profile.of(labelled, schema, labelled, np.zeros(0, bool))
-        changes = profile.changes(unlabelled, 0)[:-1]
+        profile = Profile.of(plain := _plain_answers(labelled), schema, plain, np.zeros(0, bool))
+        changes = profile.changes(_plain_answers(unlabelled), 0)[:-1]
         differ = (changes["chance"] <= _LEVEL) & (changes["change"] >= _LEAST_CHANGE)
         if not differ.any():
             return None
@@ -50,3 +50,12 @@ class Propensity:
 
     def excludes(self, data: Encoded) -> Bools:
         return self.model.probabilities(data.columns(self.columns))[:, _HAS_CLASS] < self.least
+
+
+def _plain_answers(data: Encoded) -> Encoded:
+    """Only which class a text speaks for: its probabilities differ from fold to fold."""
+    values = data.values.copy()
+    for columns in data.texts:
+        has_text = ~np.isnan(values[:, columns[-1:]])
+        values[:, columns[:-1]] = (values[:, columns[:-1]] > 0.5) & has_text
+    return replace(data, values=values)

@@ -20,6 +20,7 @@ PROSE = {
     "out_of_range": "unfamiliar: value far out of range in {}",
     "missing_value": "unfamiliar: no value in {}, which always had one",
     "like_unlabelled": "unfamiliar: like the past cases that had no class",
+    "new_wording": "unfamiliar: text unlike any in training in {}",
 }
 _CODES = np.array(list(PROSE), object)
 

@@ -1,6 +1,7 @@
 """The two stages of `certify` in the workflow. The first does not depend on the promise."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,22 +28,28 @@ def load_certification(
 def race_and_fit(work: Certification, finalists_path: PathLike) -> None:
     """Every finalist is fitted, since which one wins depends on the promise."""
     race = work.race()
-    write_archive(finalists_path, (work.division.source.value, race, work.fit(race.finalists)))
+    fitted, encoded = work.fit(race.finalists), work.sentences and work.sentences.memory
+    source = work.division.source.value
+    write_archive(finalists_path, (source, race, fitted, work.sentences, encoded))
 
 
-def finalists_of(work: Certification, path: Path) -> tuple[Race, dict[str, Any]]:
-    """A new accuracy can change which evidence `auto` takes. That race is then run, and kept."""
-    source, *finalists = read_archive(path)
-    if source != work.division.source:
-        other = path.with_stem(f"{path.stem}-{work.division.source}")
-        if not other.exists() or other.stat().st_mtime < path.stat().st_mtime:
-            race_and_fit(work, other)
-        _, *finalists = read_archive(other)
-    return finalists[0], finalists[1]
+def resumed(work: Certification, path: Path) -> tuple[Certification, Race, dict[str, Any]]:
+    """With the race's own encoder and the texts that it encoded, the race, and its finalists.
+
+    A new accuracy can change which evidence `auto` takes. That race is then run, and kept.
+    """
+    source, race, fitted, sentences, encoded = read_archive(path)
+    work = replace(work, recalled=sentences and sentences.recalling(encoded))
+    if source == work.division.source:
+        return work, race, fitted
+    other = path.with_stem(f"{path.stem}-{work.division.source}")
+    if not other.exists() or other.stat().st_mtime < path.stat().st_mtime:
+        race_and_fit(work, other)
+    return resumed(work, other)
 
 
 def choose_and_certify(work: Certification, finalists: Path, attempt: str, folder: Path) -> None:
-    race, classifiers = finalists_of(work, finalists)
+    work, race, classifiers = resumed(work, finalists)
     planner = work.planner(race)
     plan, advice = planner.plan()
     log.info("testing %s", plan.method)

@@ -28,6 +28,8 @@ class ProbabilityModel(Protocol):
 class TableEstimator(ClassifierMixin, BaseEstimator):
     """An estimator for arrays and data frames with text and missing values."""
 
+    preprocessor_: Preprocessor
+
     def learn(self, data: Encoded, labels: Labels) -> Any:
         """The model of these rows. The estimator is left as it is, so threads can share it.
 
@@ -48,8 +50,8 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         """What `learn` takes. Fits `preprocessor_`."""
         table, layout, labels = self._training_rows(X, y)
         features = Features.as_typed(_array_or_cells(table, layout), layout)
-        self.preprocessor_: Preprocessor = features.preprocessor()
-        return features.encoded(self.preprocessor_), labels
+        self.preprocessor_, data = features.fit(labels)
+        return data, labels
 
     def _training_rows(
         self, X: Any, y: Any, allow_unlabelled: bool = False

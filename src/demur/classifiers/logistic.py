@@ -1,12 +1,10 @@
-"""Regularised logistic regression, fitted by scikit-learn and kept as arrays."""
+"""Regularised logistic regression, which builds on what a free text's own model answers."""
 
-import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from, stream
@@ -22,6 +20,7 @@ _VALIDATION_ROWS = 1_000
 _MOST_ROWS = 200_000
 _MOST_WEIGHTS = 2_000_000
 _LARGEST = 1e140  # so that sums of squares stay finite
+_LEAST_PROBABILITY = 1e-12
 _KNOTS = np.linspace(0, 1, 33)
 
 
@@ -43,8 +42,9 @@ class LinearInputs:
             raise ValueError("An indicator is not among the columns.")
 
     @classmethod
-    def fit(cls, data: Encoded, most_levels: int) -> "LinearInputs":
-        numbers, categories = np.flatnonzero(~data.categorical), np.flatnonzero(data.categorical)
+    def fit(cls, data: Encoded, most_levels: int, left_out: Ints) -> "LinearInputs":
+        numbers = np.setdiff1d(np.flatnonzero(~data.categorical), left_out)
+        categories = np.flatnonzero(data.categorical)
         values = data.values[:, numbers].clip(-_LARGEST, _LARGEST)
         centres = column_medians(values)
         values = np.where(np.isnan(values), centres, values)
@@ -89,16 +89,29 @@ def _rank(values: Floats, quantiles: Floats) -> Floats:
     return 2 * np.interp(values, knots, shares) - 1
 
 
-@stored("logistic", weights="ck", intercepts="k")
+@stored("logistic", weights="ck", intercepts="k", answers="tk", trust="t")
 @dataclass(frozen=True)
 class Logistic:
     inputs: LinearInputs
     weights: Floats
     intercepts: Floats
     """Minus infinity for a class without training rows."""
+    answers: Ints | None = None
+    """Per free text, the columns of its class probabilities."""
+    trust: Floats | None = None
+    """Per free text, the one weight with which each of their logarithms adds to its own class."""
 
     def probabilities(self, data: Encoded) -> Floats:
-        return softmax(self.inputs.transform(data) @ self.weights + self.intercepts, axis=1)
+        scores = self.inputs.transform(data) @ self.weights + self.intercepts
+        if self.answers is not None and self.trust is not None:
+            for trust, logs in zip(self.trust, _logarithms(data, self.answers), strict=True):
+                scores += trust * logs
+        return softmax(scores, axis=1)
+
+
+def _logarithms(data: Encoded, answers: Ints) -> Floats:
+    """Texts × rows × classes."""
+    return np.log(data.values[:, answers].clip(_LEAST_PROBABILITY)).transpose(1, 0, 2)
 
 
 class LogisticClassifier(ProbabilityClassifier):
@@ -118,47 +131,95 @@ class LogisticClassifier(ProbabilityClassifier):
             rows = stream(seed, "rows").choice(len(data), _MOST_ROWS, replace=False)
             data, labels = data.take(rows), labels.take(rows)
         most_levels = _MOST_WEIGHTS // (labels.n_classes * max(1, data.categorical.sum()))
-        inputs = LinearInputs.fit(data, max(2, most_levels))
-        matrix = inputs.transform(data)
-        weights = np.zeros((matrix.shape[1], labels.n_classes))
-        intercepts = np.where(labels.counts > 0, 0, -np.inf)
+        texts = [columns for columns in data.answers if len(columns) == labels.n_classes]
+        answers = np.array(texts, np.int64).reshape(-1, labels.n_classes)
+        inputs = LinearInputs.fit(data, max(2, most_levels), answers)
+        matrix, logs = inputs.transform(data), _logarithms(data, answers)
+        regression = _Regression(matrix, logs, labels)
         if np.count_nonzero(labels.counts) > 1:
-            fitted = _regression().set_params(C=_best_strength(matrix, labels, seed))
-            _fit(fitted, matrix, labels.y)
-            scored = fitted.classes_[-len(fitted.coef_) :]  # of two classes, the second
-            weights[:, scored], intercepts[scored] = fitted.coef_.T, fitted.intercept_
-        return Logistic(inputs, weights, intercepts)
+            regression.fit(_best_strength(matrix, logs, labels, seed))
+        weights, intercepts, trust = regression.parts()
+        return Logistic(inputs, weights, intercepts, answers, trust)
 
 
-def _best_strength(matrix: csr_array, labels: Labels, seed: int) -> float:
+def _best_strength(matrix: csr_array, logs: Floats, labels: Labels, seed: int) -> float:
     """Weaken the penalty for as long as the validation loss falls."""
     splits = validation_splits(labels, 4, seed)[: -(-4 * _VALIDATION_ROWS // len(labels))]
-    regressions = [_regression() for _ in splits]
+    regressions = [
+        _Regression(matrix[rows], logs[:, rows], labels.take(rows)) for rows, _ in splits
+    ]
     best, least_loss = 1.0, np.inf
     for strength in _STRENGTHS if splits else ():
         loss = 0.0
-        for regression, (train, test) in zip(regressions, splits, strict=True):
-            _fit(regression.set_params(C=strength), matrix[train], labels.y[train])
-            truth = np.searchsorted(regression.classes_, labels.y[test])
-            of_truth = regression.predict_proba(matrix[test])[np.arange(len(test)), truth]
-            loss -= np.log(of_truth + 1e-6).sum()
+        for regression, (_, test) in zip(regressions, splits, strict=True):
+            regression.fit(strength)
+            said = softmax(_scores(matrix[test], logs[:, test], *regression.parts()), axis=1)
+            loss -= np.log(said[np.arange(len(test)), labels.y[test]] + 1e-6).sum()
         if loss > least_loss * 0.999:
             break
         best, least_loss = strength, loss
     return best
 
 
-def _regression() -> Any:
-    from sklearn.linear_model import LogisticRegression
+def _scores(
+    matrix: csr_array, logs: Floats, weights: Floats, intercepts: Floats, trust: Floats
+) -> Floats:
+    return matrix @ weights + intercepts + np.einsum("t,trk->rk", trust, logs)
 
-    return LogisticRegression(max_iter=100, warm_start=True)
 
+class _Regression:
+    """scikit-learn's objective and solver, with the texts' terms that it has no place for.
 
-def _fit(regression: Any, matrix: csr_array, y: Ints) -> None:
-    from sklearn.exceptions import ConvergenceWarning
+    Each fit starts where the last one ended.
+    """
 
-    # The cap on iterations is deliberate. A filter that is set and restored would race in threads.
-    warnings.filterwarnings(
-        "ignore", category=ConvergenceWarning, module=".*linear_model._logistic"
-    )
-    regression.fit(matrix, y)
+    def __init__(self, matrix: csr_array, logs: Floats, labels: Labels) -> None:
+        self.matrix, self.logs, self.labels = matrix, logs, labels
+        self.present = np.flatnonzero(labels.counts)
+        self.scored = self.present[1:] if len(self.present) == 2 else self.present
+        self.solution = np.append(
+            np.ones(len(logs)), np.zeros((matrix.shape[1] + 1) * len(self.scored))
+        )
+
+    def parts(self) -> tuple[Floats, Floats, Floats]:
+        """Weights, intercepts and trust, as `Logistic` has them."""
+        own, own_intercepts, trust = self._split(self.solution)
+        weights = np.zeros((len(own), self.labels.n_classes))
+        intercepts = np.where(self.labels.counts > 0, 0, -np.inf)
+        weights[:, self.scored], intercepts[self.scored] = own, own_intercepts
+        return weights, intercepts, trust
+
+    def fit(self, strength: float) -> None:
+        from scipy.optimize import minimize
+
+        rows, unscored = len(self.labels), len(self.present) - len(self.scored)
+        truth = np.arange(rows), np.searchsorted(self.present, self.labels.y)
+        logs = self.logs[:, :, self.scored]
+        if unscored:  # of two classes, the first keeps the score 0
+            logs = logs - self.logs[:, :, self.present[:1]]
+
+        def loss_and_slope(solution: Floats) -> tuple[float, Floats]:
+            weights, intercepts, trust = self._split(solution)
+            scores = np.zeros((rows, len(self.present)), order="F")
+            scores[:, unscored:] = _scores(self.matrix, logs, weights, intercepts, trust)
+            said = log_softmax(scores, axis=1)
+            penalty = np.square(weights).sum() / strength + np.square(trust - 1).sum()
+            errors = np.exp(said)
+            errors[truth] -= 1
+            errors = errors[:, unscored:]
+            slopes = (
+                np.einsum("trk,rk->t", logs, errors) + trust - 1,
+                errors.sum(axis=0),
+                (self.matrix.T @ errors + weights / strength).ravel(),
+            )
+            return (penalty / 2 - said[truth].sum()) / rows, np.concatenate(slopes) / rows
+
+        options = {"maxiter": 100, "maxls": 50, "gtol": 1e-4, "ftol": 1e-14}
+        self.solution = minimize(
+            loss_and_slope, self.solution, method="L-BFGS-B", jac=True, options=options
+        ).x
+
+    def _split(self, solution: Floats) -> tuple[Floats, Floats, Floats]:
+        texts = len(self.logs)
+        table = solution[texts:].reshape(-1, len(self.scored))
+        return table[1:], table[0], solution[:texts]

@@ -30,11 +30,14 @@ def config_for(options: Namespace) -> dict[str, Any]:
     if options.target is None:
         raise InputError("Name the column to predict: demur run TABLE --target COLUMN")
     in_place = Path(options.dir).resolve() == Path.cwd()
+    certify = given_for(CertifySettings, options)
+    if not in_place and certify.get("encoder") and Path(certify["encoder"]).is_dir():
+        certify["encoder"] = str(Path(certify["encoder"]).absolute())
     study = {
         "name": options.name or _name_for(options.sources[0]),
         "data": [file if in_place else str(Path(file).absolute()) for file in options.sources],
         **given_for(TableSettings, options),
-        "certify": given_for(CertifySettings, options),
+        "certify": certify,
         **{analysis: {} for analysis in ("compare", "select") if getattr(options, analysis)},
     }
     config = Config.parse({"seed": options.seed or 0, "studies": [study]})

@@ -45,9 +45,12 @@ class Limit:
     rows: float = inf
     cells: float = inf
     classes: float = inf
+    classes_by_text: float = inf
+    """Classes, where a free text does most to tell them apart."""
 
-    def allows(self, rows: int, cells: int, classes: int) -> bool:
-        return rows <= self.rows and cells <= self.cells and classes <= self.classes
+    def allows(self, rows: int, cells: int, classes: int, is_by_text: bool = False) -> bool:
+        most_classes = min(self.classes, self.classes_by_text if is_by_text else inf)
+        return rows <= self.rows and cells <= self.cells and classes <= most_classes
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,7 @@ class Method:
 
 
 _QUADRATIC = Limit("quadratic, so not tried above 50,000 training rows", rows=50_000)
+_RELEARNS = Limit("slow to relearn what the text says of over 20 classes", classes_by_text=20)
 ENSEMBLES = (Kind.SST, Kind.MCT)
 
 
@@ -135,12 +139,22 @@ def with_ensembles(*entries: Method) -> Iterator[tuple[str, Method]]:
 
 
 def _blend(name: str, *members: Method) -> Method:
-    return Method(name, kind=Kind.BLEND, members=members, analyses=("certify",), in_auto="finalist")
+    return Method(
+        name,
+        kind=Kind.BLEND,
+        members=members,
+        analyses=("certify",),
+        in_auto="finalist",
+        limits=tuple(limit for member in members for limit in member.limits),
+    )
 
 
 _NEIGHBOURS = {"n_neighbors": (1, 3, 5, 10, 20, 30, 50)}
 _BOOSTING = Method(
-    "boosting", "demur.classifiers.trees.boosting.BoostingClassifier", in_auto="finalist"
+    "boosting",
+    "demur.classifiers.trees.boosting.BoostingClassifier",
+    in_auto="finalist",
+    limits=(_RELEARNS,),
 )
 _FOREST = Method("forest", "demur.classifiers.trees.forest.ForestClassifier", in_auto="finalist")
 _LOGISTIC = Method("logistic", "demur.classifiers.logistic.LogisticClassifier", in_auto="finalist")
@@ -164,7 +178,7 @@ _ENTRIES = (
         kind=Kind.TRANSDUCTIVE,
         analyses=("certify",),
         in_auto="screened",
-        limits=(_QUADRATIC,),
+        limits=(_QUADRATIC, _RELEARNS),
     ),
     Method(
         "nb",
@@ -173,6 +187,7 @@ _ENTRIES = (
         notation="NB",
         analyses=_EVERYWHERE,
         wrapped_in_auto=ENSEMBLES,
+        limits=(_RELEARNS,),
     ),
     Method(
         "nn",
@@ -181,6 +196,7 @@ _ENTRIES = (
         notation="NN",
         analyses=_EVERYWHERE,
         wrapped_in_auto=ENSEMBLES,
+        limits=(_RELEARNS,),
     ),
     Method(
         "c45",
@@ -192,6 +208,7 @@ _ENTRIES = (
         notation="C4.5",
         analyses=_EVERYWHERE,
         wrapped_in_auto=ENSEMBLES,
+        limits=(_RELEARNS,),
     ),
     Method(
         "mcss",

@@ -59,7 +59,7 @@ class Prepared:
 
     def encoded(self, train: Ints) -> Encoded:
         """All rows, encoded by what the training rows alone show."""
-        return self.table.encoded(self.table.take(train).preprocessor())
+        return self.table.fit(self.labels, train)[1]
 
 
 def checked_schema(cases: Dataset, settings: TableSettings) -> Schema:

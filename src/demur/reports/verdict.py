@@ -48,12 +48,24 @@ def headline(certificate: Certificate) -> str:
 def lead(certificate: Certificate) -> list[str]:
     """What follows the headline: the promise and its terms, or else advice."""
     if not certificate.certified:
-        return [*advice(certificate), *claim_sentences(certificate)]
+        return [*advice(certificate), *claim_sentences(certificate), *encoder_advice(certificate)]
     return [
         promise(certificate),
         *claim_sentences(certificate),
         *cost(certificate),
         f"{evidence(certificate)} Assumed: {' '.join(certificate.assumes)}",
+        *encoder_advice(certificate),
+    ]
+
+
+def encoder_advice(certificate: Certificate) -> list[str]:
+    made = certificate.provenance
+    is_learnt = made.telling_texts and made.training_rows
+    if made.encoder or not is_learnt or certificate.tally.accepted_share > 0.98:
+        return []
+    return [
+        f"The text in {listed(made.telling_texts, 3)} matters, so a sentence encoder may accept "
+        "more. For English, try --encoder Xenova/all-MiniLM-L6-v2."
     ]
 
 

@@ -54,6 +54,8 @@ def with_files_found(
         if "name" in part and ".py:" in str(part.get("path")):
             file, _, attribute = part["path"].rpartition(":")
             return part | {"path": f"{found(file)}:{attribute}"}
+        if isinstance(part.get("encoder"), str) and "name" not in part:
+            return part | {"encoder": found(part["encoder"])}
         return {key: located(value) for key, value in part.items()}
 
     def tables(study: Study) -> dict[str, list[str]]:
@@ -93,6 +95,8 @@ def _check_study(study: Study, seed: int) -> None:
     from demur.certified.evidence.division import Division
     from demur.methods.prepare import checked_schema
     from demur.tables.dataset import load_dataset
+    from demur.tables.encoding.text.sentences import SentenceEncoder
+    from demur.tables.preprocessor import check_has_text
 
     if study.compare:
         check_plugins(study.compare)
@@ -108,6 +112,9 @@ def _check_study(study: Study, seed: int) -> None:
     for notice in cases.notices:
         log.info("%s: %s", study.name, notice)
     if study.certify:
+        if study.certify.encoder is not None:
+            check_has_text(schema)
+            SentenceEncoder.open(study.certify.encoder)
         Terms.of(study.certify, cases)
         records, is_frozen = cases.records(study, schema), study.certify.method == "given"
         division = Division.of(cases, records, study.certify, seed, is_frozen)

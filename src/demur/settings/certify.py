@@ -119,13 +119,18 @@ class CertifySettings(Promise):
         description=f"`auto` measures and picks. Or name one of {_UNWRAPPED}, or the MCT or SST of "
         "a classifier among them, such as `sst-c45`.",
     )
+    encoder: Annotated[str, Field(min_length=1)] | None = None
+    """A pretrained sentence encoder for free text: a name on the Hugging Face Hub, such as
+    `Xenova/all-MiniLM-L6-v2`, or a folder. It needs the extra `text`."""
     least_share: float | None = Field(None, ge=0, le=1)
     """Publish the model only if it accepts at least this share of the tested rows."""
 
     @property
     def for_race(self) -> dict[str, Any]:
         """Those that the fitted methods depend on."""
-        return self.model_dump(include={"method", "evidence", "holdout", "repeats", "mondrian"})
+        return self.model_dump(
+            include={"method", "encoder", "evidence", "holdout", "repeats", "mondrian"}
+        )
 
     @property
     def for_certificate(self) -> dict[str, Any]:

@@ -17,6 +17,9 @@ from demur.progress import log
 from demur.settings.table import FileSettings
 from demur.tables.encoding.encoded import Encoded, Origin
 from demur.tables.encoding.encoder import Encoder, is_numeric, typed_frame
+from demur.tables.encoding.text.model import TextModel
+from demur.tables.encoding.text.sentences import SentenceEncoder
+from demur.tables.folds import Labels
 from demur.tables.frames import Layout, Table, without_sparse_rows
 from demur.tables.given import Given
 from demur.tables.io.reading import iter_cells
@@ -26,6 +29,7 @@ from demur.tables.parsing.spelling import Distinct
 from demur.tables.privacy import FEWEST_ROWS, without_rare_levels
 
 _FEWEST_TEXTS = 20
+_TELLING = 0.1  # of the log loss
 
 
 @stored("preprocessor")
@@ -47,6 +51,12 @@ class Preprocessor:
     def columns(self) -> tuple[str, ...]:
         """Those that a table to be decided must have."""
         return self.schema.features + (self.given.schema.features if self.given else ())
+
+    @property
+    def telling_texts(self) -> tuple[str, ...]:
+        """The columns of free text that tell much about the classes."""
+        parts = zip(self.schema.features, self.encoder.parts, strict=True)
+        return tuple(n for n, p in parts if isinstance(p, TextModel) and p.explained >= _TELLING)
 
     def chunks(self, table: PathLike, settings: FileSettings) -> Iterator[pd.DataFrame]:
         """A file's rows, in constant memory. What the reader skipped or assumed is logged."""
@@ -102,6 +112,7 @@ class Features:
     given: Floats | None = None
     records: Ints | None = None
     """Where rare categories and words are not to be stored: a number that copies share."""
+    sentences: SentenceEncoder | None = None
 
     @classmethod
     def parse(
@@ -111,6 +122,7 @@ class Features:
         settings: Any,
         caller: Layout | None = None,
         records: Ints | None = None,
+        sentences: SentenceEncoder | None = None,
     ) -> "Features":
         known = without_sparse_rows(cells)
         schema = Schema.infer(known, settings)
@@ -119,7 +131,11 @@ class Features:
         source = Given.of(cells, schema, classes, settings)
         given = None if source is None else source.read(cells, settings)
         typed = schema.parse(cells, settings).features
-        return cls(schema, typed, cells, caller, True, source, given, records)
+        if sentences:
+            check_has_text(schema)
+            for name in schema.text:
+                sentences.remember(typed[name])
+        return cls(schema, typed, cells, caller, True, source, given, records, sentences)
 
     @classmethod
     def as_typed(cls, cells: Table, caller: Layout | None = None) -> "Features":
@@ -138,19 +154,43 @@ class Features:
         taken = {name: part.take(rows, axis=0) for name, part in parts.items() if part is not None}
         return replace(self, **taken)
 
-    def preprocessor(self) -> Preprocessor:
-        """Fitted on all of these rows."""
-        typed, fewest_rows = self.typed, 1
-        if self.records is not None:
-            typed, fewest_rows = _once_each(typed, self.records), FEWEST_ROWS
-        text: Sequence[Any] = self.schema.text
-        if isinstance(typed, np.ndarray):
-            text = [n for n, column in enumerate(self.schema.columns) if column.kind == "text"]
-        encoder = Encoder.fit(typed, text, fewest_rows)
-        return Preprocessor(self.schema, encoder, self.source, self.caller, self.parses)
+    def fit(self, labels: Labels, train: Ints | None = None) -> tuple[Preprocessor, Encoded]:
+        """The preprocessor of the `train` rows or else of all, and all rows encoded by it.
 
-    def encoded(self, preprocessor: Preprocessor) -> Encoded:
-        return preprocessor.encode(self.typed, self.cells, self.given)
+        The text of a training row is answered by a model that never saw that row.
+        """
+        rows = slice(None) if train is None else train
+        part = self if train is None else self.take(train)
+        typed, fewest_rows = part.typed, 1
+        if part.records is not None:
+            typed, fewest_rows = _once_each(typed, part.records), FEWEST_ROWS
+        texts = part._learn_texts(labels.take(rows))
+        encoder = Encoder.fit(typed, fewest_rows, {n: model for n, (model, _) in texts.items()})
+        preprocessor = Preprocessor(self.schema, encoder, self.source, self.caller, self.parses)
+        data = preprocessor.encode(self.typed, self.cells, self.given)
+        for columns, (_, out_of_fold) in zip(data.texts, texts.values(), strict=True):
+            data.values[rows, columns[0] : columns[-1] + 1] = out_of_fold
+        return preprocessor, data
+
+    def _learn_texts(self, labels: Labels) -> dict[int, tuple[TextModel, Floats]]:
+        if not self.schema.text:
+            return {}
+        from demur.tables.encoding.text.learning import learn_text  # which loads Numba
+
+        typed, text = typed_frame(self.typed), self.schema.text
+        return {
+            n: learn_text(typed.iloc[:, n], labels, self.records, self.sentences)
+            for n, name in enumerate(self.schema.features)
+            if name in text
+        }
+
+
+def check_has_text(schema: Schema) -> None:
+    if not schema.text:
+        raise InputError(
+            "An encoder reads free text, but no column was taken for that. Leave out 'encoder', "
+            "or name the column under 'text' (--text)."
+        )
 
 
 def _arranged(cells: Table, layout: Layout) -> Table:

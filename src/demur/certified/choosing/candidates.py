@@ -35,11 +35,12 @@ class Candidates:
         if method != "auto":
             return cls({method: CATALOGUE[method]}, {}, mondrian)
         size = len(data), len(data) * data.levels.clip(1).sum(), labels.n_classes
+        is_by_text = _is_by_text(data, labels)
         methods, left_out = {}, {}
         for name, entry in CATALOGUE.items():
             if not entry.in_auto or entry.needs_given != (data.given is not None):
                 continue
-            if passed := [limit for limit in entry.limits if not limit.allows(*size)]:
+            if passed := [limit for limit in entry.limits if not limit.allows(*size, is_by_text)]:
                 left_out[name] = passed[0].reason
             else:
                 methods[name] = entry
@@ -95,6 +96,12 @@ def parts_of(method: Method) -> list[Method]:
     if method.kind != Kind.BLEND:
         return [method]
     return [part for member in method.members for part in parts_of(member)]
+
+
+def _is_by_text(data: Encoded, labels: Labels) -> bool:
+    """Whether a free text alone makes under half the errors that the commonest class does."""
+    errors = ((data.values[:, own].argmax(axis=1) != labels.y).sum() for own in data.answers)
+    return any(2 * count < len(labels) - labels.counts.max() for count in errors)
 
 
 def _kind_of(estimator: Any) -> Kind:

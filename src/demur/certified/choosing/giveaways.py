@@ -25,7 +25,7 @@ def find_giveaways(training: Training) -> list[dict[str, Any]]:
     """Each such column, or else pair, with the cross-validated accuracy of a tree on it alone."""
     rows = stream(training.seed, "giveaways").permutation(len(training))[:_MOST_ROWS]
     training = training.take(rows)
-    data, labels = _gaps_as_values(training.encoded(training.preprocessor())), training.labels
+    data, labels = _gaps_as_values(training.fit()[1]), training.labels
     splits, names = training.splits(), training.schema.features
     truth = labels.y[np.concatenate([test for _, test in splits])]
     majority_errors = len(truth) - np.bincount(truth).max()

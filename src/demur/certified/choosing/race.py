@@ -124,7 +124,7 @@ class _CrossValidation:
     def run(self, names: Sequence[str], folds: int) -> dict[str, Assessment]:
         """The assessments of the first `folds` folds, by each method that does not fail."""
         for train, _ in self.splits[len(self.encoded) : folds]:
-            self.encoded.append(self.training.encoded(self.training.take(train).preprocessor()))
+            self.encoded.append(self.training.fit(train)[1])
         tasks = [
             (family, fold)
             for family in self.candidates.families(names)

@@ -10,6 +10,7 @@ from demur.certified.evidence.sampling import NATURAL, Sampling
 from demur.errors import InputError
 from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.folds import Labels, Split, make_splits
 from demur.tables.frames import Layout
 from demur.tables.given import as_distributions
@@ -32,12 +33,18 @@ class Training:
 
     @classmethod
     def of(
-        cls, cases: Dataset, rows: Ints, sampling: Sampling, settings: Any, caller: Layout | None
+        cls,
+        cases: Dataset,
+        rows: Ints,
+        sampling: Sampling,
+        settings: Any,
+        caller: Layout | None,
+        sentences: SentenceEncoder | None = None,
     ) -> "Training":
         cells, labels = cases.cells.iloc[rows], cases.labels.take(rows)
         sampling, classes = sampling.take(rows), list(map(str, cases.classes))
         records = np.arange(len(rows)) if sampling.repeats == NATURAL else sampling.records
-        table = Features.parse(cells, classes, settings, caller, records)
+        table = Features.parse(cells, classes, settings, caller, records, sentences)
         if not table.schema.features:
             kinds = ", ".join(sorted({column.kind for column in table.schema.columns}))
             raise InputError(
@@ -67,12 +74,12 @@ class Training:
         table, labels = self.table.take(rows), self.labels.take(rows)
         return Training(table, labels, self.trained, self.rows[rows], self.sampling.take(rows))
 
-    def preprocessor(self) -> Preprocessor:
-        """Fitted on these rows. It stores no category or word that only a row or two had."""
-        return self.table.preprocessor()
+    def fit(self, train: Ints | None = None) -> tuple[Preprocessor, Encoded]:
+        """The preprocessor of the `train` rows or else of all, and all rows encoded by it.
 
-    def encoded(self, preprocessor: Preprocessor) -> Encoded:
-        return self.table.encoded(preprocessor)
+        It stores no category or word that only a row or two had.
+        """
+        return self.table.fit(self.labels, train)
 
     def splits(self) -> list[Split]:
         """As with the hold-out, no copy of a tested record trains."""

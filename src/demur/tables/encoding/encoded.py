@@ -59,6 +59,8 @@ class Encoded:
     """None once the columns no longer mirror the caller's table."""
     given: Floats | None = None
     """Rows × classes: what an outside source answered, or NaN. It is a base, and no feature."""
+    texts: tuple[Ints, ...] = ()
+    """Per free text, its columns: any class probabilities, then the share of known wording."""
 
     @classmethod
     def of(cls, values: Any, levels: Any = None) -> "Encoded":
@@ -79,6 +81,18 @@ class Encoded:
     def unseen(self) -> Bools:
         """Per cell, whether it holds a category that training did not."""
         return (self.values == UNSEEN) & self.categorical
+
+    @property
+    def answers(self) -> list[Ints]:
+        """Per free text that tells of the classes, the columns of its probabilities."""
+        return [columns[:-1] for columns in self.texts if len(columns) > 1]
+
+    @property
+    def is_wording(self) -> Bools:
+        """Per column, whether it is the share of a text's wording that training knew."""
+        flags = np.zeros(len(self.levels), bool)
+        flags[[columns[-1] for columns in self.texts]] = True
+        return flags
 
     def slots(self, column: int | np.integer) -> Ints:
         """A category column as positions in a table of (unseen, levels…, missing)."""
@@ -101,4 +115,5 @@ class Encoded:
             np.append(self.levels, np.zeros(width, np.int64)),
             np.append(self.source, np.full(width, self.source.max(initial=-1) + 1)),
             np.append(self.prescaled, np.ones(width, bool)),
+            texts=self.texts,
         )

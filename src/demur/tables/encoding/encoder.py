@@ -1,6 +1,6 @@
 """Typed columns to arrays, by what was seen in training."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,8 @@ from demur._core.serialization import stored
 from demur.errors import InputError
 from demur.tables.encoding.dates import Cycles
 from demur.tables.encoding.encoded import UNSEEN, Encoded
-from demur.tables.encoding.text import Topics
+from demur.tables.encoding.text.model import TextModel
+from demur.tables.encoding.text.topics import Topics
 from demur.tables.frames import Table
 from demur.tables.parsing.spelling import spelled
 
@@ -45,7 +46,7 @@ class Categories:
         return {level: code for code, level in enumerate(self.levels)}
 
 
-Part = Categories | Cycles | Topics | None
+Part = Categories | Cycles | TextModel | Topics | None
 
 
 @stored("encoder")
@@ -61,15 +62,17 @@ class Encoder:
     """None for a number."""
 
     @classmethod
-    def fit(cls, table: Table, text: Collection[str] = (), fewest_rows: int = 1) -> "Encoder":
-        """Learn from typed training rows. `text` names the columns that hold free text.
+    def fit(
+        cls, table: Table, fewest_rows: int = 1, texts: Mapping[int, TextModel] | None = None
+    ) -> "Encoder":
+        """Learn from typed training rows. `texts` has the models of free text, by position.
 
-        A category or word that fewer than `fewest_rows` rows have is not learnt.
+        A category that fewer than `fewest_rows` rows have is not learnt.
         """
         if is_numeric(table):
             return cls((None,) * table.shape[1])
-        columns = typed_frame(table).items()
-        return cls(tuple(_fit(column, name in text, fewest_rows) for name, column in columns))
+        texts, columns = texts or {}, enumerate(typed_frame(table).items())
+        return cls(tuple(texts.get(n) or _fit(column, fewest_rows) for n, (_, column) in columns))
 
     def transform(self, table: Table) -> Encoded:
         if is_numeric(table) and not any(self.parts):
@@ -81,7 +84,7 @@ class Encoder:
             feature = source[np.isinf(values).any(axis=0).argmax()]
             name = typed_frame(table).columns[feature]
             raise InputError(f"Input X contains infinity in column {name!r}. Use NaN if unknown.")
-        return Encoded(values, levels, source, prescaled)
+        return Encoded(values, levels, source, prescaled, texts=self._texts)
 
     def _values(self, frame: pd.DataFrame) -> Floats:
         source = self._columns[0]
@@ -98,8 +101,13 @@ class Encoder:
         widths = [part.width if part else 1 for part in self.parts]
         source = np.repeat(np.arange(len(widths)), widths)
         levels = [max(1, len(p.levels)) if isinstance(p, Categories) else 0 for p in self.parts]
-        prescaled = [isinstance(part, Cycles | Topics) for part in self.parts]
+        prescaled = [isinstance(part, Cycles | TextModel | Topics) for part in self.parts]
         return source, np.array(levels, np.int64)[source], np.array(prescaled, bool)[source]
+
+    @cached_property
+    def _texts(self) -> tuple[Ints, ...]:
+        features = (n for n, part in enumerate(self.parts) if isinstance(part, TextModel))
+        return tuple(np.flatnonzero(self._columns[0] == feature) for feature in features)
 
 
 def is_numeric(table: Table) -> bool:
@@ -121,9 +129,7 @@ def _from_text(cells: np.ndarray) -> np.ndarray:
     return cells
 
 
-def _fit(column: pd.Series, is_text: bool, fewest_rows: int) -> Part:
-    if is_text:
-        return Topics.fit(column, fewest_rows)
+def _fit(column: pd.Series, fewest_rows: int) -> Part:
     if column.dtype.kind == "c":
         raise InputError(f"Complex data not supported, as in column {column.name!r}.")
     content = pd.api.types.infer_dtype(column.dropna()) if column.dtype == object else ""

@@ -1,6 +1,6 @@
 """Numbers for tree ensembles, few enough where a column has thousands of categories."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ _MOST_INDICATORS = 12
 _MOST_RATED_CLASSES = 8
 _PRIOR_ROWS = 10.0
 _FOLDS = 5
+_UNLIKELY = 0.1  # of an even share
 _LARGEST = 1e30  # scikit-learn sums a whole table in single precision, to check it
 
 
@@ -36,6 +37,7 @@ class TreeInputs:
         ]
         folds = assign_folds(Labels(labels.y, labels.n_classes, labels.groups), _FOLDS, seed)
         is_class = (labels.y[:, None] == shown).astype(np.float64)
+        data = _without_unlikely_answers(data)
         dense = Dense.fit(data, _MOST_INDICATORS)
         rates, parts = [], [dense.transform(data)]
         for column in rated:
@@ -48,8 +50,19 @@ class TreeInputs:
         return cls(dense, rated, tuple(rates)), _single_precision(parts)
 
     def transform(self, data: Encoded) -> Floats:
+        data = _without_unlikely_answers(data)
         looked_up = (r[data.slots(j)] for j, r in zip(self.rated, self.rates, strict=True))
         return _single_precision([self.dense.transform(data), *looked_up])
+
+
+def _without_unlikely_answers(data: Encoded) -> Encoded:
+    """Among many classes, splits on a text's tiny probabilities take most of a tree's time."""
+    for columns in data.answers:
+        if len(columns) > _MOST_INDICATORS:
+            values = data.values.copy()
+            values[:, columns] *= values[:, columns] >= _UNLIKELY / len(columns)
+            data = replace(data, values=values)
+    return data
 
 
 def _rates(slots: Ints, size: int, is_class: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""Free text, which a linear model turns into class probabilities for the other learners."""

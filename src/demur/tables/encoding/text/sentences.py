@@ -1,0 +1,104 @@
+"""A pretrained sentence encoder, as a model file names it."""
+
+import os
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from demur._core.arrays import Floats
+from demur._core.serialization import stored
+from demur._core.threads import thread_map
+from demur.errors import InputError
+from demur.tables.encoding.text.files import EncoderNotFoundError, checksum_of, locate
+from demur.tables.encoding.text.network import Network
+from demur.tables.encoding.text.terms import MOST_CHARACTERS
+from demur.tables.parsing.spelling import Distinct, matches
+
+_ELSEWHERE = "DEMUR_ENCODER"
+
+Memory = tuple[np.ndarray, Floats]
+"""Hashes of texts, and their vectors."""
+
+
+@stored("sentence-encoder")
+@dataclass(frozen=True)
+class SentenceEncoder:
+    """Its files are looked for when the first text is encoded, and must have the checksum."""
+
+    source: str
+    """A name on the Hugging Face Hub, or a folder. DEMUR_ENCODER can name another place."""
+    revision: str | None
+    """The Hub's commit. None for a folder."""
+    checksum: str
+
+    @classmethod
+    def open(cls, source: str) -> "SentenceEncoder":
+        """One that has been tried on a text, or an `InputError`."""
+        folder, revision = locate(source)
+        encoder = cls(source if revision else str(folder), revision, checksum_of(folder))
+        vars(encoder)["_network"] = Network(folder)
+        return encoder
+
+    def encode(self, column: pd.Series, width: int) -> Floats:
+        """Vectors of length 1, or NaN for no sentence. `width` counts where no row has one."""
+        distinct = Distinct.of(column)
+        vectors = self._vectors(distinct)
+        gap = np.full(len(next(iter(vectors.values()))) if vectors else width, np.nan, np.float32)
+        rows = [vectors.get(key, gap) for key in _keys(distinct)]
+        return np.array(rows, np.float64).reshape(-1, len(gap))[distinct.codes]
+
+    def remember(self, column: pd.Series) -> None:
+        """Encode these texts now, for all the folds that will ask for them."""
+        self._known.update(self._vectors(Distinct.of(column)))
+
+    @property
+    def memory(self) -> Memory:
+        return np.array(list(self._known), np.uint64), np.array(list(self._known.values()))
+
+    def recalling(self, memory: Memory) -> "SentenceEncoder":
+        """With what another process remembered."""
+        self._known.update(zip(memory[0].tolist(), memory[1], strict=True))
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return asdict(self)  # a pickle gets neither the network nor the vectors of training texts
+
+    def _vectors(self, distinct: Distinct) -> dict[int, Floats]:
+        is_sentence = matches(distinct.texts, r"[^\d\s]")
+        texts = dict(zip(_keys(distinct), distinct.texts.to_pylist(), strict=True))
+        vectors: dict[int, Any] = {
+            key: self._known.get(key)
+            for key, is_kept in zip(texts, is_sentence, strict=True)
+            if is_kept
+        }
+        if new := [key for key, vector in vectors.items() if vector is None]:
+            beginnings = (texts[key][: 10 * MOST_CHARACTERS] for key in new)
+            vectors.update(zip(new, thread_map(self._network.encode, beginnings), strict=True))
+        return vectors
+
+    @cached_property
+    def _known(self) -> dict[int, Floats]:
+        return {}
+
+    @cached_property
+    def _network(self) -> Network:
+        source = os.environ.get(_ELSEWHERE) or self.source
+        advice = f"Set {_ELSEWHERE} to a folder that holds the encoder of this model."
+        try:
+            folder, _ = locate(source, self.revision)
+        except EncoderNotFoundError as error:
+            raise InputError(f"{error} {advice}") from None
+        if checksum_of(folder) != self.checksum:
+            raise InputError(
+                f"The encoder {source!r} is not the one that the model was fitted with, whose "
+                f"checksum begins with {self.checksum[:12]}. {advice}"
+            )
+        return Network(folder)
+
+
+def _keys(distinct: Distinct) -> list[int]:
+    texts = distinct.texts.to_numpy(zero_copy_only=False)
+    return pd.util.hash_array(texts, categorize=False).tolist()
