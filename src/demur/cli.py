@@ -71,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
 
     _run(command("run", "from a table of past cases to a certified model and a report"))
     _predict(command("predict", "decide new cases, or defer them"))
-    _explain(command("explain", "show one case's decision, and the past cases most like it"))
+    _explain(command("explain", "show one case's decision, and what holds it back"))
     _audit(command("audit", "check whether the data has moved, and the promise is kept"))
     return parser
 
@@ -106,6 +106,9 @@ def _predict(parser: argparse.ArgumentParser) -> None:
         "-o",
         metavar="FILE",
         help=".csv, .xlsx or .parquet (default: CSV on standard output)",
+    )
+    parser.add_argument(
+        "--review", metavar="FILE", help="also write the rows that need a person, to be filled in"
     )
     parser.add_argument(
         "--significance",

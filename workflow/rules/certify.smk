@@ -43,6 +43,7 @@ rule certify:
         certificate="results/{study}/certify/certificate.json",
         curve="results/{study}/certify/curve.csv",
         validity="results/{study}/certify/validity.csv",
+        explanation="results/{study}/certify/explanation.json",
     log:
         "results/{study}/logs/certify/certify.log",
     group:

@@ -13,7 +13,7 @@ def study_results(study):
         files["select"] = of(rules.select_summary.output.summary)[0]
         files["select_figures"] = of(rules.select_figures.output)
     if study.certify:
-        for name in ("model", "curve", "validity"):
+        for name in ("model", "curve", "validity", "explanation"):
             files[name] = of(rules.certify.output[name])[0]
         files["publication"] = of(rules.publish.output.publication)[0]
     return files

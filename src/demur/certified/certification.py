@@ -132,7 +132,7 @@ class Certification:
             cases.classes,
             terms.segments,
         )
-        data, said, evidence = self._tested(predictor, planner, plan)
+        data, said, evidence = self.tested(predictor, planner, plan)
         findings = findings_of(evidence, planner, plan, len(cases))
         thresholds = thresholds_of(findings, len(cases.classes))
         majority = training.trained[training.labels.counts.argmax()]
@@ -156,7 +156,7 @@ class Certification:
             profiles=profiles,
         )
 
-    def _tested(
+    def tested(
         self, predictor: Predictor, planner: Planner, plan: Plan
     ) -> tuple[Encoded, Assessment, Evidence]:
         """Rows that the predictor never saw go down `predict`'s own path."""

@@ -10,6 +10,7 @@ from demur._core.files import PathLike, read_json, write_frame, write_json
 from demur.certified.certification import Certification
 from demur.certified.choosing.curves import accuracy_curve, validity
 from demur.certified.choosing.race import Race
+from demur.certified.explaining.explanation import explanation
 from demur.certified.storage.archive import read_archive, write_archive
 from demur.certified.storage.attempts import history
 from demur.methods.prepare import load_prepared_dataset
@@ -57,6 +58,7 @@ def choose_and_certify(work: Certification, finalists: Path, attempt: str, folde
     model = work.certify(classifiers[plan.method], planner, plan, advice, **earlier)
     write_archive(folder / "candidate.demur", model)
     write_json(folder / "certificate.json", model.certificate.as_mapping())
+    write_json(folder / "explanation.json", explanation(work, model, planner, plan))
     write_frame(folder / "curve.csv", accuracy_curve(planner.evidence(plan.method, plan.ranker)))
     trained = [work.cases.classes[code] for code in work.training.trained]
     mondrian = work.settings.mondrian

@@ -1,10 +1,11 @@
-"""`demur explain`: one row's decision, and the past cases most like it."""
+"""`demur explain`: one row's decision, what holds it back, and the past cases most like it."""
 
 from argparse import Namespace
 
 import pandas as pd
 
-from demur.certified.model import CertifiedModel
+from demur.certified.explaining.cells import holding_back
+from demur.certified.model import CertifiedModel, Judgement
 from demur.certified.storage.archive import read_model
 from demur.classifiers.neighbours.classifier import nearest_rows
 from demur.commands.options import file_settings
@@ -13,6 +14,8 @@ from demur.errors import InputError
 from demur.settings.table import FileSettings
 from demur.tables.parsing.spelling import find_column, spelled
 
+_MOST_CELLS = 5
+
 
 def main(options: Namespace) -> int:
     model, settings = read_model(options.model), file_settings(options)
@@ -20,7 +23,8 @@ def main(options: Namespace) -> int:
     similar = options.cases and _similar_cases(options, row, model, settings)
     decision = model.decide(row, settings).iloc[0]
     outcome = "accepted" if decision["accepted"] else f"deferred ({decision['reason']})"
-    threshold = model.needs(model.judge(row, settings))[0]
+    judged = model.judge(row, settings)
+    threshold = model.needs(judged)[0]
     needs = "this model needs no minimum" if threshold < 0 else f"it must exceed {threshold:.4f}"
     say(
         f"Row {options.row}: {decision['prediction']}, {outcome}.",
@@ -30,10 +34,28 @@ def main(options: Namespace) -> int:
     )
     p_values = decision[model.p_columns].sort_values(ascending=False, kind="stable")
     say_table([["", "p-value"], *([name[2:], f"{p:.4f}"] for name, p in p_values.items())])
+    _say_cells(model, row, judged)
     if similar:
         say("", "The most similar past cases (= is as in this row):")
         say_table(similar, text_columns=len(similar[0]))
     return 0
+
+
+def _say_cells(model: CertifiedModel, row: pd.DataFrame, judged: Judgement) -> None:
+    """A cell that the model objects to comes first, since no reliability makes up for it."""
+    answer, objection = model.classes[judged.prediction[0]], judged.objections.prose[0]
+    effects = {name: "defers the row" for name in model.columns if repr(name) in objection}
+    for name, gain in holding_back(model, judged).items():
+        effects.setdefault(name, f"+{gain:.3f}")
+    if not effects:
+        say("", f"No single cell holds back the answer {answer}.")
+        return
+    lines = [
+        [name, _text(row[find_column(name, row, "a feature")].iloc[0]), effect]
+        for name, effect in list(effects.items())[:_MOST_CELLS]
+    ]
+    say("", f"The cells that most hold back the answer {answer}:")
+    say_table([["column", "cell", "gain with usual values"], *lines], text_columns=2)
 
 
 def _row(table: str, number: int, model: CertifiedModel, settings: FileSettings) -> pd.DataFrame:

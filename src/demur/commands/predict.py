@@ -10,6 +10,7 @@ from demur.certified.reasons import PROSE
 from demur.certified.service.recording import Recorder
 from demur.certified.storage.archive import read_model
 from demur.commands.options import file_settings, refuse_overwriting
+from demur.commands.review import write_with_review
 from demur.progress import Progress, log
 from demur.reports.verdict import percent
 from demur.tables.io.writing import write_decisions
@@ -31,7 +32,10 @@ def main(options: Namespace) -> int:
             progress.advance(len(cells))
             yield cells, decisions
 
-    write_decisions(decided(), options.output)
+    if options.review:
+        write_with_review(model, decided(), options)
+    else:
+        write_decisions(decided(), options.output)
     log.info("%s", _tally(outcomes))
     return 0
 

@@ -8,6 +8,9 @@ from demur.certified.storage.archive import read_certificate
 from demur.commands.terminal import say, say_table
 from demur.config import Config, Study
 from demur.reports import verdict
+from demur.reports.lead import ClaimList, lead_blocks
+
+_MOST_CLAIMS = 30
 
 
 def summarise(config: Config, folder: Path) -> bool:
@@ -42,10 +45,19 @@ def _summarise(study: Study, results: Path) -> bool:
         say_table(verdict.class_rows(certificate))
         say("", verdict.baseline(certificate), verdict.twin_accuracy(certificate))
     say(*card["answers"][1:], *(f"Warning: {warning}" for warning in card["warnings"]))
-    say("", verdict.headline(certificate), *verdict.lead(certificate))
+    say("", verdict.headline(certificate))
+    for block in lead_blocks(certificate):
+        say(*([block] if isinstance(block, str) else _claim_lines(block)))
     say(*verdict.succession(certificate, publication), f"Report: {results / 'report.html'}")
     if publication["published"]:
         say(f"Model:  {results / 'model.demur'}")
     elif publication["earlier"]:
         say(f"Model:  {results / 'model.demur'} (the earlier one, which stays in force)")
     return bool(publication["is_enough"])
+
+
+def _claim_lines(claims: ClaimList) -> list[str]:
+    lines = [f"  - {sentence}" for sentence in claims.sentences[:_MOST_CLAIMS]]
+    if more := len(claims.sentences[_MOST_CLAIMS:]):
+        lines.append(f"  The report has {more:,} more.")
+    return [claims.title, *lines]

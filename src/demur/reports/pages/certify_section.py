@@ -4,8 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from demur.certified.certificate import Certificate
+from demur.certified.certificate import Certificate, Row
 from demur.reports import verdict
+from demur.reports.explanation import explanation_section
+from demur.reports.lead import lead_blocks
 from demur.reports.pages.axes import Axes
 from demur.reports.verdict import percent
 
@@ -14,19 +16,25 @@ _SHOWN = [0.01, 0.05, 0.1]
 
 
 def certify_section(
-    certificate: Certificate, curve: pd.DataFrame, validity: pd.DataFrame
+    certificate: Certificate, curve: pd.DataFrame, validity: pd.DataFrame, explanation: Row
 ) -> dict[str, Any]:
-    tally = certificate.tally
+    tally, made = certificate.tally, certificate.provenance
+    first, *others = certificate.findings
     share = tally.accepted_share
     unfamiliar = f"{tally.unfamiliar:,} tested row(s) were deferred as unfamiliar or unreadable."
     return {
         "share": share,
         "automatic": percent(share),
         "deferred": percent(1 - share),
-        "target": percent(certificate.accuracy, 3),
+        "targets": verdict.target(certificate),
+        "is_certified": certificate.certified,
+        "is_frozen": not made.training_rows,
+        "has_own_thresholds": bool(others or first.claim.answers),
+        "segment": made.segments and repr(certificate.settings["segment"]),
         "has_holdout": verdict.tested(certificate) == "hold-out",
-        "method": certificate.provenance.method,
-        "lead": verdict.lead(certificate),
+        "method": made.method,
+        "lead": lead_blocks(certificate),
+        "explanation": explanation_section(explanation),
         "curve": _curve(certificate, curve),
         "menu": verdict.menu_rows(certificate),
         "classes": verdict.class_rows(certificate),

@@ -10,6 +10,7 @@ from demur._core.files import read_frame, read_json
 from demur.certified.storage.archive import read_certificate
 from demur.config import Study
 from demur.reports import verdict
+from demur.reports.explanation import slice_warnings
 from demur.reports.pages.analysis_sections import compare_section, select_section
 from demur.reports.pages.certify_section import certify_section
 from demur.reports.templates import render
@@ -39,11 +40,14 @@ def study_page(
     if study.certify:
         certificate, publication = read_certificate(files["model"]), read_json(files["publication"])
         card["answers"].insert(0, verdict.headline(certificate))
-        card["warnings"] = verdict.warnings(certificate) + verdict.withheld(
-            certificate, publication
-        )
+        explanation = read_json(files["explanation"])
+        card["warnings"] = [
+            *verdict.warnings(certificate),
+            *slice_warnings(certificate, explanation),
+            *verdict.withheld(certificate, publication),
+        ]
         certify = certify_section(
-            certificate, read_frame(files["curve"]), read_frame(files["validity"])
+            certificate, read_frame(files["curve"]), read_frame(files["validity"]), explanation
         )
         certify["lead"] += verdict.succession(certificate, publication)
         as_the_model_reads = {column["name"]: column for column in certificate.provenance.columns}

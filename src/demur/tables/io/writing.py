@@ -26,7 +26,7 @@ from demur.tables.parsing.spelling import arrow_text, escape_formula, fold, matc
 PREFIX = "demur_"  # of an added column whose name the table already has
 _ALWAYS_ADDED = ("prediction", "accepted", "reason", "reliability")
 _ALSO_ADDED = (
-    *("reason_code", "credibility", "confidence", "prediction_set"),
+    *("reason_code", "credibility", "confidence", "prediction_set", "likeliest_answers"),
     *("model_id", "spot_check", "spot_check_rate", "decided_at"),
 )
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
