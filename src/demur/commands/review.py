@@ -11,6 +11,7 @@ import pandas as pd
 
 from demur.certified.explaining.review import review_rows
 from demur.certified.model import CertifiedModel
+from demur.certified.monitoring.ledger import outcome_column
 from demur.commands.options import file_settings, refuse_overwriting
 from demur.errors import InputError
 from demur.progress import log
@@ -24,7 +25,7 @@ Chunks = Iterator[tuple[pd.DataFrame, pd.DataFrame]]
 
 def write_with_review(model: CertifiedModel, chunks: Chunks, options: Namespace) -> None:
     """The sheet's rows wait on disk until the decisions are written, so memory stays constant."""
-    sheet, target, sizes = options.review, model.certificate.provenance.target, list[int]()
+    sheet, target, sizes = options.review, outcome_column(model), list[int]()
     refuse_overwriting(sheet, options.model, options.table)
     if options.output and Path(options.output).resolve() == Path(sheet).resolve():
         raise InputError(f"--output and --review both name {sheet!r}. Name two files.")

@@ -58,7 +58,7 @@ def explanation_section(explanation: Row) -> dict[str, Any]:
     return {
         "slices_tested": explanation["slices_tested"],
         "weak": [["where", "accepted", "right", "target"], *weak],
-        "deferred": [["where", "rows", "deferred", "deferred elsewhere"], *deferred],
+        "deferred": [["where", "rows", "deferred", "elsewhere"], *deferred],
         "importance": explanation["importance"] and _importance(explanation["importance"]),
     }
 

@@ -105,7 +105,7 @@ def promise(certificate: Certificate) -> str:
     tally, level = certificate.tally, percent(certificate.settings["confidence_level"], 3)
     claim = f"At least {percent(certificate.accuracy, 3)} of accepted cases are right"
     if len(certificate.findings) > 1:
-        claim = "The claims below all hold together"
+        claim = "The certified claims below all hold together"
     words = (
         f"{claim}, with {level} confidence. Of {tally.holdout_rows:,} {tested(certificate)} rows, "
         f"{tally.accepted:,} were accepted and {tally.errors:,} of those were wrong."

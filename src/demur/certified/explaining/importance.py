@@ -32,7 +32,7 @@ def importance(training: Training, candidates: Candidates, plan: Plan) -> Row:
     to_score = np.clip(_CELLS_SCORED // len(names), _FEWEST_SCORED, _MOST_SCORED)
     train, test = np.sort(random.permutation(train)[:to_fit]), random.permutation(test)[:to_score]
     part, fitted = training.take(np.append(train, test)), np.arange(len(train))
-    data, labels = part.encoded(part.take(fitted).preprocessor()), training.labels.take(train)
+    data, labels = part.fit(fitted)[1], training.labels.take(train)
     model = candidates.fit([plan.method], data.take(fitted), labels, training.seed)[plan.method]
     data, truth = data.take(slice(len(train), None)), training.labels.y[test]
     donor = data.take(np.roll(np.arange(len(test)), 1))  # the rows are in random order

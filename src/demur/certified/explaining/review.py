@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from demur.certified.model import CertifiedModel
+from demur.certified.monitoring.ledger import outcome_column
 from demur.certified.scores import CALIBRATED
 from demur.methods.catalogue import Output
 from demur.settings.table import FileSettings
@@ -18,7 +19,7 @@ def review_rows(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The deferred rows and the spot checks, as `write_decisions` takes them."""
     needed = (~decisions["accepted"] | decisions.get("spot_check", False)).to_numpy()
-    target = model.certificate.provenance.target
+    target = outcome_column(model)
     stale = [name for name in cells if fold(str(name)) == fold(target)]
     own = cells[needed].drop(columns=stale)
     if source := cells.attrs.get("source"):
