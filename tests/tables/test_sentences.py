@@ -15,6 +15,7 @@ from demur import CertifiedClassifier, InputError
 from demur.certified import stages
 from demur.cli import main
 from demur.methods.prepare import prepare
+from demur.runner.preflight import with_files_found
 from demur.settings.table import TableSettings
 from demur.tables.encoding.text.network import Network
 from demur.tables.encoding.text.sentences import SentenceEncoder
@@ -141,6 +142,13 @@ def test_one_message_comes_before_any_fitting(folder, monkeypatch, capsys, offli
     assert main(["run", "t.csv", "--target", "topic", "--encoder", source])
     assert str(refusal.value)[:30] in capsys.readouterr().err
     assert not (folder.parent / "results").exists()
+
+
+def test_a_relative_folder_is_found_from_another_working_folder(folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    study = {"name": "t", "data": "t.csv", "target": "topic", "certify": {"encoder": "encoder"}}
+    located = with_files_found({"studies": [study]}, folder.parent / "work", [folder.parent])
+    assert located["studies"][0]["certify"]["encoder"] == str(folder)
 
 
 @pytest.mark.hub

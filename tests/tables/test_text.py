@@ -174,3 +174,8 @@ def test_an_encoder_is_suggested_where_text_matters():
 
     assert "'note' matters" in summary(X)
     assert "encoder" not in summary(X.assign(note=gibberish(300), x=np.arange(300) % 2 + 0.5))
+
+
+def test_tcmnns_p_values_are_recalibrated_over_text():
+    X, y = tickets(noise=0.1)
+    assert CertifiedClassifier("tcmnn", 0.8).fit(X, y).model_.calibration is not None
