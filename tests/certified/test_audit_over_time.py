@@ -86,6 +86,15 @@ def test_no_verdict_gets_ahead_of_its_open_checks(certified, life):
     assert (waiting["status"], waiting["kept_until"]) == (TOO_EARLY, "2026-05")
 
 
+def test_kept_waits_for_open_checks_that_could_still_break_it(certified, life):
+    table = life(certified, [0.99] * 20)
+    late = table.assign(status=table["status"][:-300])
+    assert certified.audit(table).claims[0]["status"] == KEPT
+    (claim,) = certified.audit(late).claims
+    assert claim["right"] / claim["rows"] > 0.95
+    assert claim["status"] == TOO_EARLY
+
+
 def test_the_forecast_of_checks_comes_true(certified, life):
     table = life(certified, [1], 8000, rate=1)
     table = table[table["accepted"]].reset_index(drop=True)
@@ -121,7 +130,9 @@ def test_each_claim_has_its_own_verdict(with_claims, life):
         ("2018", "fixed"),
         ("2018", "tow"),
     }
-    assert "Broken: where 'year' is '2018', at most 20% of the true 'tow' cases" in str(found)
+    assert "Broken: the claim that where 'year' is '2018', at most 20% of the true 'tow'" in str(
+        found
+    )
 
 
 def test_a_cap_is_judged_on_a_fair_sample_of_all_cases(callouts):

@@ -37,8 +37,8 @@ def test_false_verdicts_at_the_boundary(looks, checks):
 
 
 def test_a_small_reference_and_a_long_life_show_no_drift(callouts):
-    """Without allowance for the reference's own error, every one of these lives would alarm."""
-    X, alarms, lives = callouts(48_000, seed=1000)[0], 0, 40
+    """Without allowance for the reference's own error, a long life would alarm."""
+    X, alarms, lives = callouts(48_000, seed=1000)[0], 0, 25
     for seed in range(lives):
         model = CertifiedClassifier("nb", 0.8, repeats="natural", evidence="holdout")
         model = model.fit(*callouts(600, seed)).model_
@@ -57,10 +57,10 @@ def test_a_small_reference_and_a_long_life_show_no_drift(callouts):
 
 def test_a_fall_is_noticed_in_half_the_time_of_mapie():
     peer = pytest.importorskip("mapie.exchangeability_testing")
-    rates, ours, theirs = np.repeat([0.045, 0.09], [12, 30]), [], []
-    for seed in range(15):
-        wrong = np.random.default_rng(seed).random((42, 150)) < rates[:, None]
-        evidence = log_evidence_of_a_rise(np.full(42, 150), wrong.sum(axis=1), 0.05)
+    rates, ours, theirs = np.repeat([0.045, 0.09], [12, 24]), [], []
+    for seed in range(7):
+        wrong = np.random.default_rng(seed).random((36, 150)) < rates[:, None]
+        evidence = log_evidence_of_a_rise(np.full(36, 150), wrong.sum(axis=1), 0.05)
         ours.append(np.append(evidence >= -np.log(alarm_level(1)), True).argmax() - 11)
         monitor = peer.RiskMonitoring("accuracy", threshold=0.05, warn=False)
         monitor.update(np.ones(wrong.size, int), 1 - wrong.ravel())

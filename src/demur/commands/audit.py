@@ -34,7 +34,7 @@ def main(options: Namespace) -> int:
 def _say(found: AuditReport, has_periods: bool) -> None:
     say(*findings(found))
     tables = [
-        (move_rows(found)[: _MOST_LINES + 1], 3),
+        (move_rows(found)[: _MOST_LINES + 1], 2),
         (period_rows(found) if has_periods else [], 1),
         (answer_rows(found)[: _MOST_LINES + 1], 1),
     ]

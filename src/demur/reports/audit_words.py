@@ -21,6 +21,9 @@ def headline(audit: Audit) -> str:
         return f"Alarm: {' and '.join(causes)}."
     if statuses == {KEPT}:
         return "No alarm, and the promise is kept."
+    waiting = [claim for claim in audit.claims if claim["status"] != KEPT]
+    if waiting and len(audit.periods) > 1 and all(c["kept_until"] and c["open"] for c in waiting):
+        return "No alarm. The promise was kept earlier, and later checks are still open."
     if any(claim["fall"] for claim in audit.claims):
         return "No alarm yet, but the latest checks fall short of the promise."
     return "No alarm" + (
@@ -30,7 +33,9 @@ def headline(audit: Audit) -> str:
 
 def claim_sentence(audit: Audit, claim: Row) -> str:
     made = claim_words(audit.certificate, audit.certificate.findings[claim["claim"]].claim)
-    return f"{claim['status'].capitalize()}: {made} ({_evidence(audit, claim, claim)})."
+    return (
+        f"{claim['status'].capitalize()}: the claim that {made} ({_evidence(audit, claim, claim)})."
+    )
 
 
 def outlook(audit: Audit, claim: Row) -> list[str]:
@@ -82,8 +87,12 @@ def data(audit: Audit) -> list[str]:
 
 
 def move_rows(audit: Audit) -> list[list[str]]:
-    return [["column", "rows that are", "since", "before", "now"]] + [
-        [m["column"] or "", m["rows"], m["since"], percent(m["before"]), percent(m["now"])]
+    return [["rows where", "since", "before", "now"]] + [
+        [
+            f"{m['column'] or 'the case'} is {m['rows']}",
+            m["since"],
+            *map(percent, (m["before"], m["now"])),
+        ]
         for m in audit.moves
     ]
 
@@ -112,7 +121,7 @@ def claim_rows(audit: Audit, claim: Row) -> list[list[str]]:
     is_cap = "accuracy" not in claim
     header = ["sampled", "open", "missed", "not missed"] if is_cap else _header(audit)
     return [[audit.by, *header, "band"]] + [
-        [p["period"], *_cells(p), " to ".join(map(percent, p["band"]))] for p in claim["periods"]
+        [p["period"], *_cells(p), "–".join(map(percent, p["band"]))] for p in claim["periods"]
     ]
 
 
@@ -125,7 +134,7 @@ def _cells(counts: Row) -> list[str]:
     right, wrong, still_open = (counts[name] for name in ("right", "wrong", "open"))
     rows = right + wrong + still_open
     ends = (percent(end / rows if rows else None) for end in (right, right + still_open))
-    return [f"{rows:,}", f"{still_open:,}", f"{wrong:,}", " to ".join(dict.fromkeys(ends))]
+    return [f"{rows:,}", f"{still_open:,}", f"{wrong:,}", "–".join(dict.fromkeys(ends))]
 
 
 def _evidence(audit: Audit, claim: Row, counts: Row) -> str:

@@ -126,7 +126,8 @@ class _Pass:
             batch=batch_numbers(entries),
             is_sorted=np.isinf(entries["time"]).any() and self._is_sorted(part, data),
         )
-        self.entries.append(entries[entries["is_own"] & samples.is_needed(entries)])
+        is_sampled = samples.is_sampled(entries, model.certificate.provenance.seed)
+        self.entries.append(entries[entries["is_own"] & is_sampled])
         self._votes += len(cells) if part.twins_by_chance else -len(cells)
         if (rows := (entries["is_own"] & entries["is_first"]).to_numpy()).any():
             own = entries[rows]

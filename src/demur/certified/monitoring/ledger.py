@@ -61,7 +61,7 @@ class Ledger:
     """Decided files, in any order and format, joined with outcome files by the column `id`.
 
     Rows are in the order of `decided_at`, else of the column `time` or the study's, else of
-    the files. They stream through: a row that no person checked leaves only its key in memory.
+    the files. They stream through: what stays of a row with an id is its hash.
     """
 
     def __init__(
@@ -87,10 +87,15 @@ class Ledger:
         made, schema = self.model.certificate.provenance, self.model.preprocessor.schema
         later = Outcomes.read(self.outcomes, self.id or "", made.target, self._reader)
         self.counts = Counter(repeated=later.repeated, corrected=later.corrected)
-        seen = Seen()
+        seen, answered, waiting = Seen(), Seen(), [np.empty(0, np.uint64)]
         for file, cells in self._reader.chunks(self.decided, [c.name for c in schema.columns]):
             if len(cells):
-                yield self._part(file, cells, later, seen)
+                yield (part := self._part(file, cells, later, seen))
+                due = part.entries[met_a_person(part.entries)]
+                keys, is_open = due["key"].to_numpy(), (due["truth"] == MISSING).to_numpy()
+                answered.add(keys[~is_open & (due["id"] != 0).to_numpy()])
+                waiting.append(keys[is_open])
+        self.counts["missing"] = int(answered.add(np.concatenate(waiting)).sum())
         self.counts["unmatched"] = later.unmatched
 
     def settled(self, entries: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +108,6 @@ class Ledger:
         last = given.drop_duplicates("key", keep="last").set_index("key")["truth"]
         entries = entries.drop_duplicates("key")
         entries = entries.assign(truth=last.reindex(entries["key"], fill_value=MISSING).to_numpy())
-        self.counts["missing"] = int((met_a_person(entries) & (entries["truth"] == MISSING)).sum())
         return entries
 
     def checked(self) -> pd.DataFrame:

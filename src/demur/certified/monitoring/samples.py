@@ -10,9 +10,8 @@ from demur.certified.certificate import Certificate
 from demur.certified.evidence.evidence import Evidence
 from demur.certified.evidence.sampling import NATURAL, Sampling
 from demur.certified.monitoring.drift import chance_of_difference
-from demur.certified.monitoring.ledger import met_a_person
 from demur.tables.parsing.spelling import MISSING
-from demur.tables.records import Records, salted
+from demur.tables.records import Records, draws, salted
 
 ALL, SPOT_CHECKS, BOUNDS = "all", "spot checks", "bounds"
 _UNBELIEVABLE = 0.001
@@ -47,7 +46,7 @@ def sample_of(
     accepted, rates = entries["accepted"].to_numpy(), entries["spot_check_rate"].to_numpy()
     has_checks = entries["spot_check"].to_numpy() | (rates > 0)
     if has_checks.any():
-        entries = entries.assign(sampled_share=np.where(accepted, entries["spot_check"], rates))
+        entries = entries.assign(sampled_share=has_checks)
     sampling = sampling_of(entries, certificate, twins_by_chance)
     if has_checks.any():  # so that a row outside the sample is no other row's original
         firsts = ~pd.Index(np.where(sampling.is_fair, sampling.records, -1)).duplicated()
@@ -75,16 +74,22 @@ def sample_of(
     return ALL if (truth[accepted] != MISSING).all() else BOUNDS, replace(evidence, truth=truth)
 
 
-def is_needed(entries: pd.DataFrame) -> Bools:
-    """All but the accepted rows that spot checks stand for."""
-    return met_a_person(entries) | (entries["spot_check_rate"] == 0).to_numpy()
+def is_sampled(entries: pd.DataFrame, seed: int) -> Bools:
+    """The spot checks and the same share of the deferred rows; or all, where none were drawn."""
+    cases = np.where(entries["id"], entries["id"], entries["contents"])
+    rates = entries["spot_check_rate"].to_numpy()
+    is_drawn = np.where(
+        entries["accepted"], entries["spot_check"], draws(cases, seed, "fair") < rates
+    )
+    return is_drawn | (rates == 0)
 
 
 def batches_of(entries: pd.DataFrame) -> Ints:
     """A day, another time, a few rows of a file without times, or all of a sorted one."""
     time = entries["day"].fillna(entries["time"]).to_numpy()
     file = np.where(np.isinf(time), entries["file"], -1)
-    few = np.where(np.isinf(time) & ~entries["is_sorted"], entries["place"] // _ROWS_OF_A_BATCH, -1)
+    is_sorted = entries.groupby("file")["is_sorted"].transform("any")
+    few = np.where(np.isinf(time) & ~is_sorted, entries["place"] // _ROWS_OF_A_BATCH, -1)
     steps = np.any([key[1:] != key[:-1] for key in (time, file, few)], axis=0)
     return np.append(0, steps.cumsum())
 

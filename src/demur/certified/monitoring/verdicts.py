@@ -1,7 +1,7 @@
 """Whether a claim is kept in service, by tests that hold however often one looks.
 
 Outcomes that come late are often the bad ones. So "broken" must hold even if every open check
-turns out well, and "kept" even if every one turns out badly.
+turns out well. "Kept" must hold even if every one turns out badly, and raise no alarm then.
 """
 
 from dataclasses import dataclass
@@ -75,9 +75,10 @@ class Checks:
 
     def _verdict(self, finding: Finding) -> Row:
         claim, readings = finding.claim, self.evidence.readings
-        falls = np.min([self._fall(claim, r) for r in readings if r.is_by_case], axis=0)
-        is_broken = np.maximum.accumulate(falls) >= self._to_break
+        falls, worst = (self._fall(claim, at_best) for at_best in (True, False))
+        is_broken, may_break = np.maximum.accumulate([falls, worst], axis=1) >= self._to_break
         is_kept = np.min([self._keeping(claim, r) for r in readings], axis=0) >= self._to_keep
+        is_kept &= ~may_break
         best = self._batched(claim, self.reading, at_best=True)
         start, doubt = likeliest_rise(*best, 1 - claim.accuracy)
         status = TOO_EARLY
@@ -107,12 +108,20 @@ class Checks:
     def _to_keep(self) -> float:
         return -log(1 - self.certificate.settings["confidence_level"])
 
-    def _fall(self, claim: Claim, reading: Reading) -> Floats:
-        rows, errors = self._batched(claim, reading, at_best=True)
+    def _fall(self, claim: Claim, at_best: bool) -> Floats:
+        """The least evidence under the readings that count cases."""
         # Which rows a cap counts depends on their outcomes, so those cannot set the weights.
-        bearing = reading.rows & (self.accepted & self.evidence.covered(claim))
-        sizes = np.bincount(self.batches, bearing if claim.missed is None else reading.rows)
-        return log_evidence_of_a_rise(rows, errors, 1 - claim.accuracy, sizes)
+        bearing = (self.accepted & self.evidence.covered(claim)) | (claim.missed is not None)
+        found = [
+            log_evidence_of_a_rise(
+                *self._batched(claim, reading, at_best),
+                1 - claim.accuracy,
+                np.bincount(self.batches, bearing & reading.rows),
+            )
+            for reading in self.evidence.readings
+            if reading.is_by_case
+        ]
+        return np.min(found, axis=0)
 
     def _keeping(self, claim: Claim, reading: Reading) -> Floats:
         rows, errors = self._batched(claim, reading, at_best=False)
