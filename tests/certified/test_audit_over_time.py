@@ -9,10 +9,14 @@ import pytest
 from demur import CertifiedClassifier
 from demur.certified.evidence.evidence import Evidence
 from demur.certified.evidence.sampling import Reading
+from demur.certified.monitoring.audit import audit
 from demur.certified.monitoring.in_force import verdict_on
+from demur.certified.monitoring.ledger import Ledger
 from demur.certified.monitoring.verdicts import BROKEN, KEPT, TOO_EARLY
 from demur.certified.service.recording import Recorder
 from demur.cli import main
+from demur.errors import InputError
+from demur.reports.pages.audit_page import AuditReport
 
 OTHER = {"tow": "fixed", "fixed": "tow"}
 
@@ -160,7 +164,24 @@ def test_the_check_of_a_model_in_force_tests_every_kind_of_claim(with_claims):
     assert broken(np.where(segments == 2, 1, prediction)) == {(2, None), (2, 1)}
 
 
-def test_the_command_joins_files_and_agrees_with_python(certified, fallen, tmp_path, capsys):
+def test_a_review_sheet_gives_checks_but_is_no_sample_of_the_cases(certified, life):
+    table = life(certified, [0.96] * 6)
+    sheet = table[table["spot_check"] | ~table["accepted"]].assign(likeliest_answers="")
+    files = [sheet, table.drop(columns="status")]
+    alone, joined = (audit(Ledger(certified.model_, own, id="case")) for own in (files[:1], files))
+    whole = certified.audit(table, id="case")
+    assert alone.claims == joined.claims == whole.claims
+    assert (alone.alarm, alone.accepted_share) == (False, None)
+    assert (joined.alarm, joined.periods, joined.notices) == (False, whole.periods, [])
+    assert "does not show the share" in AuditReport.of(alone).page()
+    with pytest.raises(InputError, match="--id"):
+        audit(Ledger(certified.model_, files))
+
+
+def test_the_command_joins_files_and_agrees_with_python(
+    certified, fallen, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr("demur.cli.show_progress", lambda: None)
     certified.save(model := tmp_path / "model.demur")
     files = [tmp_path / f"{n}.csv" for n in range(3)]
     fallen[:5000].drop(columns="status").to_csv(files[0], index=False)

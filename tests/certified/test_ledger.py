@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from demur.certified.monitoring.ledger import Ledger, Seen
+from demur._core.hash_sets import Seen
+from demur.certified.monitoring.ledger import Ledger
 from demur.errors import InputError
 from demur.tables.decided import Decided
 from demur.tables.io.writing import write_decisions

@@ -64,13 +64,15 @@ def outlook(audit: Audit, claim: Row) -> list[str]:
 def unchecked(audit: Audit) -> list[str]:
     if audit.sample:
         return []
-    if not audit.accepted_share:
+    if audit.accepted_share == 0:
         return ["No case was accepted, so there is no promise to check."]
     target = audit.certificate.provenance.target
     return [f"No case has an outcome in {target!r}, so the promise is not checked."]
 
 
 def share(audit: Audit) -> str:
+    if not audit.rows:
+        return "A review sheet does not show the share automated. Add the decided files for that."
     return (
         f"Of {audit.rows:,} cases, {percent(audit.accepted_share)} were decided automatically; "
         f"in the certificate's test, {percent(audit.certificate.tally.accepted_share)} were."
@@ -78,6 +80,8 @@ def share(audit: Audit) -> str:
 
 
 def data(audit: Audit) -> list[str]:
+    if not audit.rows:
+        return ["Without the decided files, the data is not checked for moves."]
     moved = [move["column"] or "the share accepted" for move in audit.moves]
     new = [f"{name} ({percent(share)} of rows)" for name, share in audit.new_categories.items()]
     return [
@@ -109,7 +113,7 @@ def period_rows(audit: Audit) -> list[list[str]]:
             *(
                 period["period"],
                 f"{period['rows']:,}",
-                percent(period["accepted"] / period["rows"]),
+                percent(period["share"]),
             ),
             *(_cells(only[n]) if only else ()),
         ]

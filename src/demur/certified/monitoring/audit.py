@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools
+from demur._core.hash_sets import Seen
 from demur.certified.certificate import Certificate, Row
 from demur.certified.evidence.sampling import NATURAL
 from demur.certified.monitoring import samples
-from demur.certified.monitoring.ledger import Ledger, Part, Seen, met_a_person
+from demur.certified.monitoring.ledger import Ledger, Part, met_a_person
 from demur.certified.monitoring.moves import Moves
 from demur.certified.monitoring.outcomes import column_named
 from demur.certified.monitoring.periods import Calendar, batch_numbers
@@ -24,7 +25,8 @@ class Audit:
     certificate: Certificate = field(repr=False, compare=False)
     model_id: str
     rows: int
-    accepted_share: float
+    accepted_share: float | None
+    """None where there are only review sheets."""
     sample: str | None
     """Which accepted rows judge the claims: "all", "spot checks", "bounds", or None for none."""
     claims: list[Row]
@@ -36,7 +38,7 @@ class Audit:
     new_categories: dict[str, float]
     by: str
     periods: list[Row]
-    """Each `period`, with its `rows` and those `accepted`."""
+    """Each `period`, with its `rows`, those `accepted`, and their `share`."""
     counts: dict[str, int]
     """Of the ledger's rows and irregularities."""
     notices: list[str]
@@ -62,30 +64,32 @@ def audit(ledger: Ledger, by: str | None = None) -> Audit:
     if made.unit == "groups" and not entries["group"].any():
         lacking = f"The table lacks the group column {made.group!r}"
         notices.append(f"{lacking}, so false alarms are more likely.")
-    volumes = pd.concat(read.volumes).groupby(["batch", "file"], as_index=False).sum()
+    volumes = pd.concat(read.volumes).groupby(["batch", "file"]).sum().reset_index()
     calendar = Calendar.of(by, volumes["batch"], ledger.decided, notices)
     periods = volumes.groupby(calendar.names(volumes), sort=False)[["rows", "accepted"]].sum()
+    periods["share"] = (periods["accepted"] / periods["rows"]).astype(object)
+    rows, has_accepted = int(volumes["rows"].sum()), entries["accepted"].any()
     sample, claims, answers = None, [], []
-    if (entries["spot_check"] | (entries["truth"] != MISSING)).any() and volumes["accepted"].any():
+    if (entries["spot_check"] | (entries["truth"] != MISSING)).any() and has_accepted:
         sample, evidence = samples.sample_of(entries, model.certificate, read.are_natural, notices)
-        rows = samples.batches_of(entries), periods.index.get_indexer(calendar.names(entries))
+        order = samples.batches_of(entries), periods.index.get_indexer(calendar.names(entries))
         accepted = entries["accepted"].to_numpy()
-        checks = Checks(model.certificate, evidence, accepted, *rows, periods.index.tolist())
+        checks = Checks(model.certificate, evidence, accepted, *order, periods.index.tolist())
         claims, answers = checks.verdicts(), checks.answers()
     timing = {fold(name) for name in (ledger.time, made.time) if name}  # it moves by nature
     moves = [move for move in read.moves.found() if fold(move["column"] or "") not in timing]
     return Audit(
         certificate=model.certificate,
         model_id=model.model_id,
-        rows=int(volumes["rows"].sum()),
-        accepted_share=float(volumes["accepted"].sum() / volumes["rows"].sum()),
+        rows=rows,
+        accepted_share=float(volumes["accepted"].sum() / rows) if rows else None,
         sample=sample,
         claims=claims,
         answers=answers,
         moves=[move | {"since": calendar.name(move["since"])} for move in moves],
         new_categories=read.moves.new_categories,
         by=calendar.by,
-        periods=periods.reset_index(names="period").to_dict("records"),
+        periods=periods.replace({np.nan: None}).reset_index(names="period").to_dict("records"),
         counts=ledger.tally,
         notices=[*ledger.notices, *notices],
     )
@@ -129,13 +133,13 @@ class _Pass:
         is_sampled = samples.is_sampled(entries, model.certificate.provenance.seed)
         self.entries.append(entries[entries["is_own"] & is_sampled])
         self._votes += len(cells) if part.twins_by_chance else -len(cells)
-        if (rows := (entries["is_own"] & entries["is_first"]).to_numpy()).any():
-            own = entries[rows]
+        own = entries[rows := (entries["is_own"] & entries["is_first"]).to_numpy()]
+        volumes = own.groupby(["batch", "file"])["accepted"].agg(rows="size", accepted="sum")
+        self.volumes.append(volumes * (not part.is_sheet))
+        if len(own) and not part.is_sheet:
             counted = self._counted(own, part.twins_by_chance)
             batches, accepted = own["batch"].to_numpy(), own["accepted"].to_numpy()
             self.moves.add(data.take(rows), accepted, batches, counted)
-            volumes = own.groupby(["batch", "file"], as_index=False)["accepted"]
-            self.volumes.append(volumes.agg(rows="size", accepted="sum"))
 
     def _counted(self, entries: pd.DataFrame, twins_by_chance: bool) -> tuple[Bools, Bools]:
         """The rows of the first reading and of the last, which earlier parts bear on too."""

@@ -1,6 +1,6 @@
 """The decided files are the ledger: what was decided, by which model, and what came of it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Hashes
+from demur._core.hash_sets import Seen
 from demur.certified.model import CertifiedModel, Judgement
-from demur.certified.monitoring.outcomes import Outcomes, Reader, Source, column_named, find_sorted
+from demur.certified.monitoring.outcomes import Outcomes, Reader, Source, column_named
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
 from demur.tables.decided import Decided
@@ -55,6 +56,8 @@ class Part:
     judged: Judgement | None
     """Where the rows had to be decided again."""
     twins_by_chance: bool
+    is_sheet: bool
+    """A review sheet holds only the rows that needed a person, and is no sample of all cases."""
 
 
 class Ledger:
@@ -87,7 +90,8 @@ class Ledger:
         made, schema = self.model.certificate.provenance, self.model.preprocessor.schema
         later = Outcomes.read(self.outcomes, self.id or "", made.target, self._reader)
         self.counts = Counter(repeated=later.repeated, corrected=later.corrected)
-        seen, answered, waiting = Seen(), Seen(), [np.empty(0, np.uint64)]
+        seen: dict[bool, Seen] = defaultdict(Seen)  # in review sheets, and in other files
+        answered, waiting = Seen(), [np.empty(0, np.uint64)]
         for file, cells in self._reader.chunks(self.decided, [c.name for c in schema.columns]):
             if len(cells):
                 yield (part := self._part(file, cells, later, seen))
@@ -143,7 +147,9 @@ class Ledger:
         words["unknown"] += f": {listed(self._reader.unknown, 5)}. Empty any that is no outcome"
         return [f"{self.counts[name]:,} {words[name]}." for name in words if self.counts[name]]
 
-    def _part(self, file: int, cells: pd.DataFrame, later: Outcomes, seen: "Seen") -> Part:
+    def _part(
+        self, file: int, cells: pd.DataFrame, later: Outcomes, seen: dict[bool, Seen]
+    ) -> Part:
         made, counts = self.model.certificate.provenance, self.counts
         if self._needs_id:
             find_column(self.id or "", cells, "id")
@@ -154,7 +160,13 @@ class Ledger:
         case = salted(ids, "id") + records.contents + pd.util.hash_array(model_ids)
         keys = np.where(ids != 0, case, places.astype(np.uint64))
         is_first = ids == 0
-        is_first[ids != 0] = seen.add(keys[ids != 0])
+        is_sheet = column_named(cells, "likeliest_answers") is not None
+        is_first[ids != 0] = seen[is_sheet].add(keys[ids != 0])
+        if len(seen) > 1 and not self.id:
+            raise InputError(
+                "To join a review sheet with decided files, name the column that identifies a case "
+                "(--id). Without one, give the sheets alone."
+            )
         written = self._reader.truth(column_named(cells, outcome_column(self.model)), len(cells))
         late = later.of(ids)
         truth = np.where(late != MISSING, late, written)
@@ -174,7 +186,7 @@ class Ledger:
             | {"contents": records.contents, "id": ids, "group": groups, **decisions}
             | {"truth": truth.astype(np.int16), "is_first": is_first}
         )
-        return Part(cells, entries, model_ids, judged, records.twins_by_chance)
+        return Part(cells, entries, model_ids, judged, records.twins_by_chance, is_sheet)
 
     def _times(self, cells: pd.DataFrame) -> dict[str, Floats]:
         column = column_named(cells, f"demur_{DECIDED_AT}", DECIDED_AT)
@@ -236,25 +248,6 @@ class Ledger:
         }
         table = pd.DataFrame(own, index=range(len(cells)))
         return side_by_side(table, pd.DataFrame(added))
-
-
-class Seen:
-    """A set of hashes, in eight bytes each."""
-
-    def __init__(self) -> None:
-        self._runs: list[Hashes] = []
-
-    def add(self, hashes: Hashes) -> Bools:
-        """Which of them are new."""
-        is_new = ~pd.Index(hashes).duplicated()
-        for run in self._runs:
-            is_new &= ~find_sorted(run, hashes)[1]
-        run = hashes[is_new]
-        while self._runs and len(self._runs[-1]) <= 2 * len(run):
-            run = np.concatenate([self._runs.pop(), run])
-        run.sort()
-        self._runs.append(run)
-        return is_new
 
 
 def outcome_column(model: CertifiedModel) -> str:

@@ -55,7 +55,7 @@ class Moves:
 
     def found(self) -> list[Row]:
         """Each column's clearest change. It must show among all rows, and the independent ones."""
-        if not self._profiles or not self._profiles[-1].rows:
+        if not self._counts or not self._profiles[-1].rows:
             return []
         batches, profile = sorted(self._counts), self._profiles[-1]
         counts = np.array([self._counts[batch] for batch in batches])

@@ -8,6 +8,7 @@ import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Hashes, Ints
 from demur._core.files import PathLike
+from demur._core.hash_sets import find_sorted
 from demur.errors import InputError
 from demur.progress import log
 from demur.settings.table import FileSettings
@@ -116,11 +117,3 @@ def column_named(cells: pd.DataFrame, *names: str | None) -> pd.Series | None:
     """The first of these that the table has, in any spelling."""
     own = {fold(str(name)): name for name in reversed(cells.columns)}
     return next((cells[own[fold(name)]] for name in names if name and fold(name) in own), None)
-
-
-def find_sorted(known: Hashes, hashes: Hashes) -> tuple[Ints, Bools]:
-    """Where each belongs among the sorted `known`, and whether it is there."""
-    places = np.searchsorted(known, hashes)
-    found = places < len(known)
-    found[found] = known[places[found]] == hashes[found]
-    return places, found

@@ -35,7 +35,7 @@ class AuditReport(Audit):
         return {"alarm": self.alarm, "headline": words.headline(self), **fields, "claims": claims}
 
     def page(self) -> str:
-        shares = [period["accepted"] / period["rows"] for period in self.periods]
+        shares = [period["share"] for period in self.periods]
         expected = self.certificate.tally.accepted_share
         return render(
             "audit.html",
