@@ -61,8 +61,8 @@ class CertifiedClassifier(TableEstimator):
     costs : dict, optional
         `{"defer": 1, "error": 5, "errors": {true class: {answer: cost}}}`.
     given : str or list of str, optional
-        The column of `X` with someone's answers, or the columns with their probabilities. The
-        model then says which of those answers need no second look.
+        The columns of `X` with someone's answers: one alone or with its confidence, several
+        samples, or probabilities. The model then says which answers need no second look.
     repeats : {"auto", "natural", "copies"}
         Whether identical rows will recur in service. Under `"auto"` the promise holds either way.
     mondrian : bool
@@ -152,7 +152,7 @@ class CertifiedClassifier(TableEstimator):
                 "The estimator is already fitted, and will be refitted. To certify it as it is, "
                 "pass sklearn.frozen.FrozenEstimator(estimator)."
             )
-        for notice in filter(None, [*notices, work.check()]):
+        for notice in filter(None, [*notices, work.check(), work.unknown_answers()]):
             warnings.warn(notice, stacklevel=2)
         # As in the workflow: folds share the cores, and sums keep one order.
         with threadpool_limits(1, "blas"):

@@ -1,13 +1,12 @@
 """From past cases to a certified model, in the steps that the estimator and the rules both run."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.frozen import FrozenEstimator
 
 from demur import __version__
 from demur._core.arrays import Bools, Ints
@@ -29,6 +28,7 @@ from demur.certified.monitoring.drift import Profile
 from demur.certified.propensity import Propensity
 from demur.certified.scores import CALIBRATED, Calibration
 from demur.certified.segments import OTHER
+from demur.classifiers.given import with_score
 from demur.classifiers.neighbours.search import Reference
 from demur.classifiers.prtools.pfsvc import PseudoFisher
 from demur.methods.catalogue import Output
@@ -39,7 +39,9 @@ from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.text.sentences import SentenceEncoder
-from demur.tables.frames import Layout
+from demur.tables.frames import Layout, without_sparse_rows
+from demur.tables.parsing.columns import Column
+from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import as_text
 from demur.tables.preprocessor import Preprocessor
 from demur.tables.records import Records
@@ -66,12 +68,12 @@ class Certification:
 
     @cached_property
     def records(self) -> Records:
-        return self.cases.records(self.table)
+        return self.cases.records(self.table, self._schema)
 
     @cached_property
     def division(self) -> Division:
-        is_frozen = isinstance(self.estimator, FrozenEstimator) or self.settings.method == "given"
-        return Division.of(self.cases, self.records, self.settings, self.seed, is_frozen)
+        cases, table = self.cases, self.table
+        return Division.of(cases, self._schema, table, self.settings, self.seed, self.estimator)
 
     @cached_property
     def sentences(self) -> SentenceEncoder | None:
@@ -85,7 +87,8 @@ class Certification:
 
     @cached_property
     def candidates(self) -> Candidates:
-        method = self.settings.method if self.estimator is None else self.estimator
+        name = "given" if self.division.is_frozen else self.settings.method
+        method = name if self.estimator is None else self.estimator
         return Candidates.of(method, self._encoded, self.training.labels, self.settings.mondrian)
 
     def check(self) -> str | None:
@@ -93,8 +96,18 @@ class Certification:
         _ = self.terms, self.sentences
         return self.division.shortfall(self.settings)
 
+    def unknown_answers(self) -> str | None:
+        given = self.training.table.source
+        return given.notice(self.cases.cells, self.cases.unlabelled) if given else None
+
     def race(self) -> Race:
-        return run_race(self.training, self.candidates, self.division.source == Source.CROSS)
+        race = run_race(self.training, self.candidates, self.division.source == Source.CROSS)
+        if self.division.source != Source.FROZEN:
+            return race
+        # These rows are tested as they are, so no fold's rule applies to them.
+        data = self._encoded.take(np.searchsorted(self.division.rest, race.rows))
+        objections = self._familiarity.reasons(data, self.training.schema.features)
+        return replace(race, familiar=~objections.given)
 
     def fit(self, names: Iterable[str]) -> dict[str, Any]:
         log.info("fitting on %s rows", f"{len(self.training):,}")
@@ -108,7 +121,7 @@ class Certification:
             _, problems = self._preprocessor.transform(cells, self.table)
             data = self._encoded.take(np.searchsorted(self.division.rest, race.rows))
             excluded |= problems != ""
-            excluded |= self._propensity.excludes(data) if self._propensity else False
+            excluded |= self._propensity.excludes(with_score(data)) if self._propensity else False
         trained = self.training.trained
         return Planner(race, self.division, self.settings, terms, trained, segments, excluded)
 
@@ -124,7 +137,7 @@ class Certification:
         cases, training, terms = self.cases, self.training, self.terms
         predictor = Predictor(
             self._preprocessor,
-            Familiarity.fit(self._encoded, training.splits()),
+            self._familiarity,
             self._propensity,
             training.trained,
             classifier,
@@ -186,9 +199,35 @@ class Certification:
         cases = self.cases
         if not cases.unlabelled_rows:
             return None
-        unlabelled, _ = self._preprocessor.transform(cases.unlabelled, self.table)
+        rows = with_score(self._encoded), with_score(self._unlabelled)
         odds = len(cases) / cases.unlabelled_rows
-        return Propensity.fit(self._encoded, unlabelled, self.training.schema, odds, self.seed)
+        return Propensity.fit(*rows, self._schema_with_score, odds, self.seed)
+
+    @property
+    def _schema_with_score(self) -> Schema:
+        """The features, and then any source's score under the name of its last column."""
+        given, schema = self._preprocessor.given, self.training.schema
+        score = [Column(given.schema.features[-1], "number", "given")] if given else []
+        return Schema((*schema.columns, *score))
+
+    @cached_property
+    def _schema(self) -> Schema:
+        """Of all cases, by which rows are told apart."""
+        return Schema.infer(without_sparse_rows(self.cases.cells), self.table)
+
+    @cached_property
+    def _unlabelled(self) -> Encoded:
+        return self._preprocessor.transform(self.cases.unlabelled, self.table)[0]
+
+    @cached_property
+    def _familiarity(self) -> Familiarity:
+        """A frozen source did not learn from the checked rows, so the others count as much."""
+        data, splits = self._encoded, self.training.splits()
+        if self.division.is_frozen and self.cases.unlabelled_rows:
+            values = np.vstack([data.values, self._unlabelled.values])
+            splits.append((np.arange(len(data)), np.arange(len(data), len(values))))
+            data = replace(data, values=values, origin=None, given=None)
+        return Familiarity.fit(data, splits)
 
     def _have_twins(self, tested: Encoded, race: Race) -> Bools:
         """Which rows have the very features of some other training row."""
@@ -225,7 +264,7 @@ class Certification:
     def _profiles(self, data: Encoded, evidence: Evidence, accepted: Bools) -> tuple[Profile, ...]:
         first, *others = evidence.readings
         return tuple(
-            Profile.of(self._encoded, self.training.schema, data.take(rows), accepted[rows])
+            Profile.of(self._encoded, self._schema_with_score, data.take(rows), accepted[rows])
             for rows in (reading.rows for reading in (first, *others[-1:]))
         )
 
@@ -233,8 +272,8 @@ class Certification:
         cases, training, sampling = self.cases, self.training, self.division.sampling
         given, unlabelled, source = self._preprocessor.given, None, self.division.source
         if propensity := predictor.propensity:
-            sources = np.unique(self._encoded.source[propensity.columns])
-            columns = [training.schema.features[feature] for feature in sources]
+            sources = np.unique(with_score(self._encoded).source[propensity.columns])
+            columns = [self._schema_with_score.features[feature] for feature in sources]
             unlabelled = {"rows": cases.unlabelled_rows, "columns": columns}
         return Provenance(
             method=plan.method,
@@ -248,7 +287,7 @@ class Certification:
                 {"name": column.name, "kind": column.kind, "reason": column.reason}
                 for column in training.schema.columns
             ),
-            giveaways=tuple(find_giveaways(training)),
+            giveaways=() if given and self.division.is_frozen else tuple(find_giveaways(training)),
             evidence="cross" if source == Source.CROSS else "holdout",
             holdout=0.0 if source == Source.CROSS else self.division.share,
             segments=predictor.segments.names if predictor.segments else (),

@@ -17,6 +17,7 @@ from demur.certified.monitoring.drift import Profile
 from demur.certified.reasons import Reasons
 from demur.certified.scores import Calibration, Ranker, assess
 from demur.certified.segments import OTHER, Segments
+from demur.classifiers.given import with_score
 from demur.methods.catalogue import Output
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
@@ -67,14 +68,14 @@ class Predictor:
 
     def judge(self, cells: pd.DataFrame, settings: FileSettings | None = None) -> Judgement:
         data, problems = self.preprocessor.transform(cells, settings)
-        if data.given is not None:
+        if data.given is not None and len(self.trained) < len(self.classes):  # as in format 1
             data = replace(data, given=as_distributions(data.given[:, self.trained]))
         objections = self.familiarity.reasons(data, self.preprocessor.schema.features)
         segments = self.segments.codes(cells) if self.segments else np.zeros(len(data), np.int64)
         in_no_segment = (segments == OTHER) & ~objections.given
         objections = objections.add("segment_not_certified", in_no_segment)
         if self.propensity:
-            excluded = self.propensity.excludes(data) & ~objections.given
+            excluded = self.propensity.excludes(with_score(data)) & ~objections.given
             objections = objections.add("like_unlabelled", excluded)
         objections = objections.add("unreadable", problems != "", problems[problems != ""])
         said = assess(self.classifier, data)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from demur._core.seeds import seed_from
 from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityModel, TableEstimator
@@ -21,9 +23,13 @@ class Verifier:
     """None where the source's own probabilities are taken at their word."""
 
     def assess(self, data: Encoded) -> Assessment:
-        given = self.source.probabilities(data)
-        believed = given if self.judge is None else self.judge.probabilities(data.joined(given))
-        return Assessment.of(believed, given.argmax(axis=1))
+        given, left = self.source.stated(data)
+        answers = given.argmax(axis=1)
+        if self.judge is not None:
+            seen = data.joined(self.source.probabilities(data))
+            return Assessment.of(self.judge.probabilities(seen), answers)
+        others = np.arange(given.shape[1]) != answers[:, None]
+        return Assessment.of(given + others * left / max(given.shape[1] - 1, 1), answers)
 
 
 class VerifierClassifier(TableEstimator):

@@ -7,6 +7,7 @@ from typing import Any
 from demur.certified.certificate import Certificate, Finding
 from demur.certified.claims import Claim
 from demur.errors import listed
+from demur.methods.catalogue import CATALOGUE, Output
 
 
 def percent(share: float | None, digits: int = 1) -> str:
@@ -29,6 +30,12 @@ def target(certificate: Certificate) -> str:
     return " to ".join(dict.fromkeys(percent(end, 3) for end in (certificate.accuracy, highest)))
 
 
+def keeps_answers(method: str) -> bool:
+    """Whether it only judges the given answers. A user's own estimator gives its own."""
+    entry = CATALOGUE.get(method)
+    return entry is not None and entry.needs_given and entry.output != Output.P_VALUES
+
+
 def headline(certificate: Certificate) -> str:
     accuracy = f"{target(certificate)} accuracy"
     if not certificate.certified:
@@ -36,7 +43,7 @@ def headline(certificate: Certificate) -> str:
     share, made = percent(certificate.tally.accepted_share), certificate.provenance
     cases = "new cases like those with a class" if made.unlabelled else "new cases"
     words = f"{share} of {cases} can be decided automatically at {accuracy}"
-    if made.given and made.method != "sst-given":
+    if made.given and keeps_answers(made.method):
         source = listed(made.given, 3) + f" to {cases}" * bool(made.unlabelled)
         words = f"{share} of the answers in {source} need no second look at {accuracy}"
     if missed := certificate.never_found:

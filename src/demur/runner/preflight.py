@@ -96,6 +96,7 @@ def _check_study(study: Study, seed: int) -> None:
     from demur.methods.prepare import checked_schema
     from demur.tables.dataset import load_dataset
     from demur.tables.encoding.text.sentences import SentenceEncoder
+    from demur.tables.given import Given
     from demur.tables.preprocessor import check_has_text
 
     if study.compare:
@@ -109,14 +110,15 @@ def _check_study(study: Study, seed: int) -> None:
         return
     cases = load_dataset(study)
     schema = checked_schema(cases, study)
-    for notice in cases.notices:
+    given = Given.of(cases.cells, schema, cases.classes, study)
+    unknown = given.notice(cases.cells, cases.unlabelled) if given else None
+    for notice in filter(None, [*cases.notices, unknown]):
         log.info("%s: %s", study.name, notice)
     if study.certify:
         if study.certify.encoder is not None:
             check_has_text(schema)
             SentenceEncoder.open(study.certify.encoder)
         Terms.of(study.certify, cases)
-        records, is_frozen = cases.records(study, schema), study.certify.method == "given"
-        division = Division.of(cases, records, study.certify, seed, is_frozen)
+        division = Division.of(cases, schema, study, study.certify, seed)
         if too_few := division.shortfall(study.certify):
             log.warning("%s: %s", study.name, too_few)

@@ -65,7 +65,7 @@ class TableSettings(FileSettings):
     text: Names = []
     """Columns to read as free text."""
     given: Names = []
-    """A column of someone's answers, or columns of their probabilities, to use as a base."""
+    """Someone's answers: one column, one with its confidence, several samples, or probabilities."""
     group: str | None = None
     """A column, not a feature, whose rows never straddle a split."""
     time: str | None = None

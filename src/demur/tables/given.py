@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,19 +13,28 @@ from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
+from demur.tables.frames import Layout
+from demur.tables.parsing.answers import Answers, Scale, confidences, numbers_in, scale_of
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.schema import Schema
-from demur.tables.parsing.spelling import fold
+from demur.tables.parsing.spelling import MISSING, UNKNOWN, fold, spelled
+
+_SCORE_NAME = re.compile("conf|prob|score|sure|certain|likel|logp")
+_LEAST = 1e-12  # so that an answer leads, however unsure
+_NEARLY = 1 - 1e-9
 
 
 @stored("given")
 @dataclass(frozen=True)
 class Given:
     schema: Schema
-    """One category whose levels are the classes, or a number for each of `about`."""
+    """A category for each answer, whose levels are the classes, and then any numbers."""
     n_classes: int
     about: Ints | None
-    """Per column of probabilities, its class. None for a column of answers."""
+    """Per column of probabilities, its class, or -1 if no row has it. None for answers."""
+    scale: Scale | None = None
+    """Of the confidence beside an answer, if there is one."""
+    spelling: Literal["as classes", "free"] = "as classes"
 
     @classmethod
     def of(
@@ -32,35 +43,83 @@ class Given:
         """From the columns that the `table` has of the kind "given", if it has any."""
         if not (names := [column.name for column in table.columns if column.kind == "given"]):
             return None
-        numbers = Schema(tuple(Column(name, "number", "given") for name in names))
-        if len(names) == 1:
-            answers = Schema((Column(names[0], "category", "given", levels=tuple(classes)),))
-            codes = _codes(answers, cells, settings)
-            parsed = numbers.parse(cells, settings)
-            are_numbers = (parsed.problems == "").all() and (
-                parsed.features.iloc[:, 0] % 1 > 0
-            ).any()
-            if not are_numbers or codes.max() < len(classes):
-                _check_answers(names[0], codes, classes)
-                return cls(answers, len(classes), None)
-        given = cls(numbers, len(classes), _classes_named(names, classes))
-        if np.isnan(given.read(cells, settings)[:, 0]).mean() > 0.5:
+        columns = _columns(names, cells)
+        answers, scores = _answers_and_scores(columns, classes)
+        if not answers:
+            given = cls(_schema([], names, classes), len(classes), _classes_named(names, classes))
+            if np.isnan(given.read(cells, settings)[:, 0]).mean() > 0.5:
+                raise InputError(
+                    f"Most rows of the given {listed(names)} hold no probabilities from 0 to 1."
+                )
+            return given
+        if scores and len(names) > 2:
             raise InputError(
-                f"Most rows of the given {listed(names)} hold no probabilities from 0 to 1."
+                f"The given columns hold answers ({listed(answers)}) and numbers "
+                f"({listed(scores)}). Give one answer with one confidence, or several answers, or "
+                "probabilities alone."
             )
-        return given
+        scale = scale_of(columns[scores[0]]) if scores else None
+        return cls(_schema(answers, scores, classes), len(classes), None, scale, "free")
+
+    @property
+    def has_score(self) -> bool:
+        return self.about is not None or len(self.schema.columns) > 1
 
     def read(self, cells: pd.DataFrame, settings: FileSettings | None) -> Floats:
-        """Rows × classes, and NaN in a row that has no usable answer."""
-        if self.about is None:
-            codes = _codes(self.schema, cells, settings)
-            return as_distributions(codes[:, None] == np.arange(self.n_classes))
-        values = self.schema.parse(cells, settings).features.to_numpy()
-        distributions = np.zeros((len(cells), self.n_classes))
-        if unnamed := self.n_classes - len(self.about):  # they share what is left
+        """Rows × classes, and NaN in a row that has no usable answer.
+
+        The largest is the answer's. Where a row sums to less than 1, the source did not say which
+        classes have the rest.
+        """
+        if self.about is not None:
+            return self._of_probabilities(self.schema.parse(cells, settings).features.to_numpy())
+        columns = _columns(self.schema.features, cells)
+        sure = 1.0 if self.scale is None else confidences(columns.iloc[:, -1], self.scale)
+        return self._votes(self._codes(columns)) * np.fmax(sure, _LEAST).reshape(-1, 1)
+
+    def notice(self, *tables: pd.DataFrame) -> str | None:
+        """Which answers, commonest first, name none of the classes."""
+        if self.about is not None:
+            unknown = np.array(self.schema.features)[self.about < 0].tolist()
+        else:
+            columns = _columns(self.schema.features, pd.concat(tables))
+            codes = self._codes(columns)
+            said = pd.Series(columns.to_numpy()[:, : codes.shape[1]][codes == UNKNOWN])
+            unknown = [spelled(answer)[:40] for answer in said.value_counts().index]
+        words = "These given answers name no class that a row has, and count as no answer"
+        return f"{words}: {listed(unknown, 5)}." if unknown else None
+
+    @cached_property
+    def _answers(self) -> Answers:
+        return Answers(self.schema.columns[0].levels, self.spelling == "free")
+
+    def _codes(self, columns: pd.DataFrame) -> Ints:
+        answers = (column.name for column in self.schema.columns if column.kind == "category")
+        return np.column_stack([self._answers.codes(columns[name]) for name in answers])
+
+    def _votes(self, codes: Ints) -> Floats:
+        """Each class's share of the answers. Of those that tie, the one said first leads."""
+        votes, rows = np.zeros((len(codes), self.n_classes + 1)), np.arange(len(codes))
+        codes = codes.clip(MISSING)  # into the spare last column
+        for said in codes.T:
+            votes[rows, said] += 1
+        votes[:, MISSING] = 0
+        leader = codes[rows, votes[rows[:, None], codes].argmax(axis=1)]
+        shares = votes * _NEARLY
+        shares[rows, leader] = votes[rows, leader]
+        return np.where(votes.any(axis=1)[:, None], shares[:, :-1] / codes.shape[1], np.nan)
+
+    def _of_probabilities(self, values: Floats) -> Floats:
+        """A row whose likeliest class is unknown has no answer: the next is not what was said."""
+        assert self.about is not None
+        is_known = self.about >= 0
+        distributions = np.zeros((len(values), self.n_classes))
+        if unnamed := self.n_classes - is_known.sum():  # they share what is left
             distributions += (1 - values.sum(axis=1, keepdims=True)).round(6) / unnamed
-        distributions[:, self.about] = values
-        return as_distributions(distributions)
+        distributions[:, self.about[is_known]] = values[:, is_known]
+        distributions = as_distributions(np.hstack([distributions, values[:, ~is_known]]))
+        distributions[distributions.argmax(axis=1) >= self.n_classes] = np.nan
+        return distributions[:, : self.n_classes]
 
 
 def as_distributions(weights: np.ndarray) -> Floats:
@@ -69,32 +128,84 @@ def as_distributions(weights: np.ndarray) -> Floats:
     return weights / np.where(total > 0, total, np.nan)[:, None]
 
 
-def _codes(answers: Schema, cells: pd.DataFrame, settings: FileSettings | None) -> Ints:
-    return answers.parse(cells, settings).features.iloc[:, 0].cat.codes.to_numpy()
+def _schema(answers: Sequence[str], numbers: Sequence[str], classes: Sequence[str]) -> Schema:
+    categories = (Column(name, "category", "given", levels=tuple(classes)) for name in answers)
+    return Schema((*categories, *(Column(name, "number", "given") for name in numbers)))
 
 
-def _check_answers(name: str, codes: Ints, classes: Sequence[str]) -> None:
-    if (codes >= len(classes)).sum() >= ((codes >= 0) & (codes < len(classes))).sum():
+def _columns(names: Sequence[str], cells: pd.DataFrame) -> pd.DataFrame:
+    """The columns as they stand, found under any spelling of their names."""
+    return Layout.named(tuple(names)).arranged(cells).set_axis(list(names), axis=1)
+
+
+def _answers_and_scores(
+    columns: pd.DataFrame, classes: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """The columns of each kind. Where classes are numbers, the cells alone may not tell."""
+    names, known = list(columns), Answers(classes)
+    codes = pd.DataFrame({name: known.codes(columns[name]) for name in names})
+    numbers = pd.DataFrame({name: numbers_in(columns[name])[0] for name in names})
+    are_numbers = 2 * numbers.notna().sum() > (codes != MISSING).sum()
+    are_classes = (codes >= 0).sum() > (codes == UNKNOWN).sum()
+    are_measured = ((codes == UNKNOWN) & (numbers % 1 > 0)).any()
+    scores = [n for n in names if are_numbers[n] and (are_measured[n] or not are_classes[n])]
+    if len(names) > 1 and are_numbers.all():
+        if _are_named(names, classes) and (scores or numbers.sum(axis=1).nunique() == 1):
+            return [], names
+        scores = scores or _scores_by_name(names)
+    answers = [name for name in names if name not in scores]
+    for name in answers:
+        if (
+            len(answers) * (codes[name] >= 0).sum() <= (codes[name] == UNKNOWN).sum()
+        ):  # samples stray
+            raise InputError(
+                f"The given column {name!r} must hold answers spelled like the classes "
+                f"({listed(classes)}){', or a confidence as a number' * (len(names) > 1)}, but "
+                "most of its values are not."
+            )
+    return answers, scores
+
+
+def _scores_by_name(names: Sequence[str]) -> list[str]:
+    """Among columns whose every number could be a class."""
+    if len({re.sub(r"\d", "", fold(name)) for name in names}) == 1:
+        return []
+    scores = [name for name in names if _SCORE_NAME.search(fold(name))]
+    if len(names) == 2 and len(scores) != 1:
         raise InputError(
-            f"The given column {name!r} must hold answers spelled like the classes "
-            f"({listed(classes)}), but most of its values are not."
+            f"The given columns {listed(names)} may be two answers, or an answer and its "
+            "confidence, since the classes are numbers too. Name them alike, as in 'answer_1' and "
+            "'answer_2', or name one of them 'confidence'."
         )
+    return scores
+
+
+def _named_classes(names: Sequence[str], classes: Sequence[str]) -> Ints:
+    """For each column, the class with the longest name that stands in it as a word, or -1."""
+    words = [re.compile(rf"(?<![^\W_]){re.escape(_spaced(name))}(?![^\W_])") for name in classes]
+    about = np.full(len(names), -1)
+    for column, name in enumerate(map(_spaced, names)):
+        found = (code for code, word in enumerate(words) if word.search(name))
+        about[column] = max(found, key=lambda code: len(classes[code]), default=-1)
+    if len(set(about) - {-1}) == len(classes):  # the others are of classes that no row has
+        order = np.argsort([len(name) for name in names], kind="stable")
+        about[order[pd.Index(about[order]).duplicated()]] = -1
+    return about
+
+
+def _are_named(names: Sequence[str], classes: Sequence[str]) -> bool:
+    about = _named_classes(names, classes)
+    return len(set(about) - {-1}) == min(len(names), len(classes))
 
 
 def _classes_named(names: Sequence[str], classes: Sequence[str]) -> Ints:
-    """For each column, the class with the longest name that stands in it as a word."""
-    about = []
-    for name in names:
-        words = (rf"(?<![^\W_]){re.escape(_spaced(label))}(?![^\W_])" for label in classes)
-        found = [code for code, word in enumerate(words) if re.search(word, _spaced(name))]
-        about.append(max(found, key=lambda code: len(classes[code]), default=-1))
-    if -1 in about or len(set(about)) < len(about):
+    if not _are_named(names, classes):
         raise InputError(
             f"Each given column of probabilities must have its own class in its name, as in "
-            f"{'p_' + classes[0]!r}. The columns are {listed(names)}, "
-            f"and the classes {listed(classes)}."
+            f"{'p_' + classes[0]!r}, and a confidence needs the column of its answers beside it. "
+            f"The columns are {listed(names)}, and the classes {listed(classes)}."
         )
-    return np.array(about)
+    return _named_classes(names, classes)
 
 
 def _spaced(name: str) -> str:

@@ -44,6 +44,8 @@ class Candidates:
                 left_out[name] = passed[0].reason
             else:
                 methods[name] = entry
+        if data.given is not None:
+            methods = _usual_first(methods, data)
         return cls(methods, left_out, mondrian)
 
     @property
@@ -102,6 +104,15 @@ def _is_by_text(data: Encoded, labels: Labels) -> bool:
     """Whether a free text alone makes under half the errors that the commonest class does."""
     errors = ((data.values[:, own].argmax(axis=1) != labels.y).sum() for own in data.answers)
     return any(2 * count < len(labels) - labels.counts.max() for count in errors)
+
+
+def _usual_first(methods: dict[str, Method], data: Encoded) -> dict[str, Method]:
+    """The source's own score is the one to beat. Bare answers have none, so a learnt one is."""
+    assert data.given is not None
+    has_score = (data.given.max(axis=1) < 1).any()
+    usual = Kind.BASE if has_score else Kind.VERIFIER
+    usable = (m for m in methods.values() if data.values.shape[1] or not m.is_ensemble)
+    return {m.name: m for m in sorted(usable, key=lambda method: method.kind != usual)}
 
 
 def _kind_of(estimator: Any) -> Kind:

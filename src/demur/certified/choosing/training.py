@@ -13,7 +13,6 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.folds import Labels, Split, make_splits
 from demur.tables.frames import Layout
-from demur.tables.given import as_distributions
 from demur.tables.parsing.schema import Schema
 from demur.tables.preprocessor import Features, Preprocessor
 
@@ -45,17 +44,16 @@ class Training:
         sampling, classes = sampling.take(rows), list(map(str, cases.classes))
         records = np.arange(len(rows)) if sampling.repeats == NATURAL else sampling.records
         table = Features.parse(cells, classes, settings, caller, records, sentences)
-        if not table.schema.features:
+        if not table.schema.features and table.source is None:
             kinds = ", ".join(sorted({column.kind for column in table.schema.columns}))
             raise InputError(
                 f"No column can serve as a feature: in the {len(cells):,} sample(s) outside the "
                 f"hold-out, each is of the kind {kinds}."
             )
-        trained = np.arange(labels.n_classes) if labels.pretrained else np.unique(labels.y)
+        answers_any = labels.pretrained or table.source is not None
+        trained = np.arange(labels.n_classes) if answers_any else np.unique(labels.y)
         names = None if labels.names is None else labels.names[trained]
         y = np.searchsorted(trained, labels.y)
-        if table.given is not None:
-            table = replace(table, given=as_distributions(table.given[:, trained]))
         labels = replace(labels, y=y, n_classes=len(trained), names=names)
         return cls(table, labels, trained, rows, sampling)
 

@@ -1,9 +1,10 @@
 """Which rows train and which are tested: by the rows, groups or times alone, never by classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +12,19 @@ from demur._core.arrays import Bools, Ints
 from demur.certified.evidence.evidence import cross_effect
 from demur.certified.evidence.sampling import COPIES, NATURAL, Sampling
 from demur.rejection.certificate import least_rows
-from demur.settings.certify import Promise
+from demur.settings.certify import CertifySettings, Promise
+from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset
+from demur.tables.given import Given
+from demur.tables.parsing.answers import numbers_in
+from demur.tables.parsing.labels import MOST_CODES
+from demur.tables.parsing.schema import Schema
 from demur.tables.records import Records
 
 USUAL_HOLDOUT = 0.3
 MOST_CROSS_VALIDATED = 100_000
 _FEW_ERRORS = 100
+_ROWS_TO_LEARN, _ROWS_PER_CLASS = 1_000, 30
 
 
 class Source(StrEnum):
@@ -39,21 +46,32 @@ class Division:
     sampling: Sampling
     """Of all rows."""
     is_by_time: bool
+    is_frozen: bool
+    """The source is taken as it is, even where times or the settings ask for a hold-out."""
 
     @classmethod
     def of(
-        cls, cases: Dataset, records: Records, promise: Promise, seed: int, is_frozen: bool = False
+        cls,
+        cases: Dataset,
+        schema: Schema,
+        table: TableSettings,
+        promise: CertifySettings,
+        seed: int,
+        estimator: Any = None,
     ) -> "Division":
         """Without times, each row or group is placed by its own hash, and so keeps its side as
         the table grows.
         """
         labels, share = cases.labels, promise.holdout or USUAL_HOLDOUT
+        given = Given.of(cases.cells, schema, list(map(str, cases.classes)), table)
+        is_frozen = _is_frozen(cases, given, promise.method, estimator)
+        records = _records(cases, schema, table, given)
         sampling = Sampling.of(records, cases.traits, promise.repeats, seed)
         is_by_time, every = labels.times is not None, np.arange(len(cases))
         if (source := _source(sampling, promise, is_by_time, is_frozen)) != Source.HOLDOUT:
             sampling = sampling.judged_by(labels.y)
             rest = sampling.may_train(every, every[:0])
-            return cls(source, rest, every[sampling.is_fair], 1.0, sampling, is_by_time)
+            return cls(source, rest, every[sampling.is_fair], 1.0, sampling, is_by_time, is_frozen)
         if labels.times is not None:
             held = _latest(labels.times, share)
         else:
@@ -65,7 +83,7 @@ class Division:
         is_new = ~np.isin(sampling.units, sampling.units[~held])
         tested = every[held & is_new & sampling.is_fair]
         rest = sampling.may_train(every[~held], tested)
-        return cls(source, rest, tested, share, sampling, is_by_time)
+        return cls(source, rest, tested, share, sampling, is_by_time, is_frozen)
 
     @cached_property
     def independent_rows(self) -> int:
@@ -123,6 +141,30 @@ class Division:
             f"Too few {unit} to certify: {accuracy:.4g} accuracy at confidence level "
             f"{promise.confidence_level:.4g} takes at least {needed:,} {counts}."
         ) + unfair * (not self.sampling.is_fair.all())
+
+
+def _is_frozen(cases: Dataset, given: Given | None, method: str, estimator: Any) -> bool:
+    """`auto` keeps a source's own score where the rows are too few to learn a better one."""
+    if estimator is not None:
+        from sklearn.frozen import FrozenEstimator
+
+        return isinstance(estimator, FrozenEstimator)
+    if method != "auto" or given is None or not given.has_score:
+        return method == "given"
+    groups = cases.labels.groups
+    units = len(cases) if groups is None else len(np.unique(groups))
+    return units < max(_ROWS_TO_LEARN, _ROWS_PER_CLASS * len(cases.classes))
+
+
+def _records(cases: Dataset, schema: Schema, table: TableSettings, given: Given | None) -> Records:
+    """A source's columns of few values agree by design, so they are no sign of copied rows."""
+    records = cases.records(table, schema)
+    if given is None or records.twins_by_chance or records.codes.max() == len(cases) - 1:
+        return records
+    values = {name: np.unique(numbers_in(cases.cells[name])[0]) for name in given.schema.features}
+    coarse = [name for name in given.schema.features[1:] if len(values[name]) <= MOST_CODES]
+    others = Schema(tuple(column for column in schema.columns if column.name not in coarse))
+    return replace(records, twins_by_chance=cases.records(table, others).twins_by_chance)
 
 
 def _source(sampling: Sampling, promise: Promise, is_by_time: bool, is_frozen: bool) -> Source:
