@@ -15,6 +15,7 @@ include: "workflow/rules/compare.smk"
 include: "workflow/rules/select.smk"
 include: "workflow/rules/certify.smk"
 include: "workflow/rules/score.smk"
+include: "workflow/rules/service.smk"
 include: "workflow/rules/reports.smk"
 
 
@@ -47,6 +48,7 @@ rule all:
         rules.select_all.input,
         rules.models.input,
         rules.scored.input,
+        rules.service.input,
         expand(rules.study_report.output, study=STUDIES),
         rules.smirnov_paper.input,
         rules.ruta_paper.input,

@@ -73,6 +73,8 @@ def _parser() -> argparse.ArgumentParser:
     _predict(command("predict", "decide new cases, or defer them"))
     _explain(command("explain", "show one case's decision, and what holds it back"))
     _audit(command("audit", "check whether the data has moved, and the promise is kept"))
+    _renew(command("renew", "make a new model from the outcomes that came back in service"))
+    _serve(command("serve", "decide cases that are sent as JSON over HTTP"))
     return parser
 
 
@@ -111,6 +113,22 @@ def _predict(parser: argparse.ArgumentParser) -> None:
         "--review", metavar="FILE", help="also write the rows that need a person, to be filled in"
     )
     parser.add_argument(
+        "--date", type=_day, metavar="DAY", help="add decided_at: this day, such as 2026-01-31"
+    )
+    _recording(parser)
+
+
+def _serve(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model.demur file")
+    parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s, this machine")
+    parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 for any free one")
+    parser.add_argument("--output", "-o", metavar="FILE", help="append each decision to this .csv")
+    _recording(parser)
+    _flags(parser, "reading cells", FileSettings, {"sheet", "encoding", "separator", "header"})
+
+
+def _recording(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
         "--significance",
         type=_share,
         metavar="EPSILON",
@@ -118,15 +136,15 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--spot-check",
-        type=_share,
+        type=lambda text: text if text == "auto" else _share(text),
         metavar="SHARE",
-        help="mark this random share of accepted rows for review, for `demur audit`",
+        help="mark this random share of accepted rows for review; `auto` picks it by the volume",
+    )
+    parser.add_argument(
+        "--volume", type=_count, metavar="N", help="cases a month (default: the table's rows)"
     )
     parser.add_argument(
         "--id", metavar="COLUMN", help="names a case, for spot checks (default: the model's)"
-    )
-    parser.add_argument(
-        "--date", type=_day, metavar="DAY", help="add decided_at: this day, such as 2026-01-31"
     )
 
 
@@ -140,6 +158,20 @@ def _audit(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--output", "-o", metavar="FILE", help="also write an HTML page, or .json")
     parser.add_argument("--json", action="store_true", help="print JSON in place of sentences")
+
+
+def _renew(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The exit status is 3 if no model is written."
+    _ledger(parser)
+    parser.add_argument(
+        "--past", nargs="+", action="extend", required=True, metavar="TABLE",
+        help="the table that the first model was made from",
+    )  # fmt: skip
+    parser.add_argument("--output", "-o", required=True, metavar="NEW_MODEL", help="a new file")
+    parser.add_argument(
+        "--force", action="store_true",
+        help="test whatever the forecast, and write any certified model, as after an alarm",
+    )  # fmt: skip
 
 
 def _ledger(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
@@ -11,6 +11,7 @@ from demur.settings.base import Section, check_distinct
 from demur.settings.certify import CertifySettings
 from demur.settings.compare import CompareSettings
 from demur.settings.pool import PoolSettings
+from demur.settings.service import ServiceSettings
 from demur.settings.table import Names, TableSettings
 
 STUDY_NAME = r"\w(?:[\w .-]{0,98}[\w-])?"
@@ -49,6 +50,12 @@ class Study(TableSettings):
     """Tables of new cases for the certified model to decide, into `results/NAME/scored/`."""
     score_parts: int | None = Field(None, ge=1)
     """How many jobs share each of those tables. By default, one for every 50 MB."""
+    spot_check: Annotated[float, Field(ge=0, le=1)] | Literal["auto"] | None = None
+    """The share of those tables' accepted rows to mark for review. `auto` picks it by `volume`."""
+    volume: int | None = Field(None, ge=1)
+    """The number of cases a month. By default, each table under `score` is a month's."""
+    service: ServiceSettings | None = None
+    """Audit and renew the model, into `results/NAME/service/`."""
 
     @property
     def synthetic(self) -> bool:
@@ -109,8 +116,11 @@ class Study(TableSettings):
                 f"'given' goes with the methods auto, {fitting}, and all but auto need it. "
                 f"The method is {method.name!r}."
             )
-        if self.score and self.certify is None:
-            raise ValueError("'score' needs a model, so add 'certify: {}'.")
+        for key in ("score", "service"):
+            if getattr(self, key) and self.certify is None:
+                raise ValueError(f"'{key}' needs a model, so add 'certify: {{}}'.")
+        if self.service and self.service.outcomes and not self.id:
+            raise ValueError("'outcomes' are joined by a case's name, so set 'id'.")
         if len(self.scored) < len(self.score):
             raise ValueError("two tables under 'score' have the same name. Rename one.")
         return self

@@ -17,8 +17,7 @@ from demur._core.arrays import Ints
 from demur._core.files import PathLike
 from demur._core.seeds import seed_from
 from demur._core.serialization import NotStorableError
-from demur.certified.certification import Certification
-from demur.certified.choosing.costs import CostMatrix
+from demur.certified.certification import Certification, settings_of
 from demur.certified.model import CertifiedModel
 from demur.certified.storage.archive import read_model, write_archive
 from demur.classifiers.base import TableEstimator
@@ -230,15 +229,10 @@ def load(path: PathLike) -> CertifiedClassifier:
     [0, 0]
     """
     model = read_model(path)
-    settings = model.certificate.as_mapping()["settings"]
-    settings = {name: value for name, value in settings.items() if value not in ([], {})}
+    settings = settings_of(model)
     method, seed = settings.pop("method"), model.certificate.provenance.seed
     estimator = None if method == "auto" else method
     loaded = CertifiedClassifier(estimator, **settings, random_state=seed)
-    if loaded.costs is None and model.ranker.costs is not None:  # format 1 kept only the matrix
-        trained = [model.classes[code] for code in model.trained]
-        deferring = (model.certificate.tally.cost_per_case or {})["deferring_all"]
-        loaded.costs = CostMatrix(model.ranker.costs, deferring).as_setting(trained)
     loaded.classes_ = np.array(model.classes)
     loaded._name_features(model.preprocessor.layout)
     if source := model.preprocessor.given:

@@ -27,6 +27,7 @@ rule split_table:
         file=table_to_score,
         checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
         parts=scoring_parts,
+        checks=from_study(spot_checking),
         code=code("split_table"),
     script:
         "../scripts/split_table.py"
@@ -68,6 +69,7 @@ rule join_parts:
         runtime=scoring_minutes,
     params:
         checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
+        checks=from_study(spot_checking),
         # The parts are deleted once joined, and with them the record of the code that made them.
         code=[code(script) for script in ("split_table", "score_part", "join_parts")],
     script:

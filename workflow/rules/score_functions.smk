@@ -5,6 +5,10 @@ def table_to_score(wildcards):
     return STUDIES[wildcards.study].scored[wildcards.table]
 
 
+def spot_checking(study):
+    return {"rate": study.spot_check, "volume": study.volume}
+
+
 def scoring_megabytes(wildcards):
     study = STUDIES[wildcards.study]
     return table_megabytes(study.model_copy(update={"data": [table_to_score(wildcards)]}))

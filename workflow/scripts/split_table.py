@@ -5,4 +5,6 @@ from demur.runner.jobs import job
 
 with job(snakemake):
     params = snakemake.params
-    split_table(params.model, params.file, params.parts, Path(snakemake.output.chunks))
+    split_table(
+        params.model, params.file, params.parts, Path(snakemake.output.chunks), **params.checks
+    )

@@ -102,6 +102,10 @@ class Provenance:
     """The columns of free text that tell much about the classes."""
     encoder: Row | None = None
     """The sentence encoder's `source`, `revision` and `checksum`."""
+    reading: Row | None = None
+    """The settings for the table's file, such as its `sheet`, where any were given."""
+    lineage: Row | None = None
+    """Of a renewed model: its `ancestors`, counts of its rows, and its `sample`'s record."""
 
 
 @stored("certificate")

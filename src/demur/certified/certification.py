@@ -13,6 +13,7 @@ from demur._core.arrays import Bools, Ints
 from demur._core.serialization import parts_of
 from demur.certified.certificate import Advice, Certificate, Provenance, thresholds_of
 from demur.certified.choosing.candidates import Candidates
+from demur.certified.choosing.costs import CostMatrix
 from demur.certified.choosing.giveaways import find_giveaways
 from demur.certified.choosing.plan import Plan, Planner
 from demur.certified.choosing.race import Race, run_race
@@ -35,7 +36,7 @@ from demur.methods.catalogue import Output
 from demur.progress import log
 from demur.rejection.assessment import Assessment
 from demur.settings.certify import CertifySettings
-from demur.settings.table import TableSettings
+from demur.settings.table import FileSettings, TableSettings
 from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.text.sentences import SentenceEncoder
@@ -257,6 +258,7 @@ class Certification:
         if output not in CALIBRATED and is_independent and not self.division.is_by_time:
             return None
         rows = [reading for reading in evidence.readings if reading.is_by_case][-1].rows
+        rows = rows & (evidence.truth >= 0)
         truth = predictor.hypothesis(evidence.prediction, evidence.truth)
         mondrian = self.settings.mondrian and output != Output.CORRECTNESS
         return Calibration.of(predictor.by_hypothesis(said)[rows], truth[rows], mondrian)
@@ -275,6 +277,7 @@ class Certification:
             sources = np.unique(with_score(self._encoded).source[propensity.columns])
             columns = [self._schema_with_score.features[feature] for feature in sources]
             unlabelled = {"rows": cases.unlabelled_rows, "columns": columns}
+        reading = self.table.model_dump(include=set(FileSettings.model_fields), exclude_none=True)
         return Provenance(
             method=plan.method,
             score=plan.ranker.score,
@@ -305,5 +308,16 @@ class Certification:
             shortfall=self.division.shortfall(self.settings),
             seed=self.seed,
             demur_version=__version__,
-            **history,
+            **{"reading": reading or None} | history,
         )
+
+
+def settings_of(model: CertifiedModel) -> dict[str, Any]:
+    """Those of `certify` that the model was asked for."""
+    asked = model.certificate.as_mapping()["settings"]
+    settings = {name: value for name, value in asked.items() if value not in ([], {})}
+    if not settings.get("costs") and model.ranker.costs is not None:  # format 1 kept the matrix
+        trained = [model.classes[code] for code in model.trained]
+        deferring = (model.certificate.tally.cost_per_case or {})["deferring_all"]
+        settings["costs"] = CostMatrix(model.ranker.costs, deferring).as_setting(trained)
+    return settings

@@ -7,21 +7,20 @@ from collections.abc import Iterator
 import pandas as pd
 
 from demur.certified.reasons import PROSE
-from demur.certified.service.recording import Recorder
+from demur.certified.service.recording import Recorder, automatic_rate
 from demur.certified.storage.archive import read_model
 from demur.commands.options import file_settings, refuse_overwriting
 from demur.commands.review import write_with_review
 from demur.progress import Progress, log
 from demur.reports.verdict import percent
+from demur.tables.io.reading import iter_cells
 from demur.tables.io.writing import write_decisions
 
 
 def main(options: Namespace) -> int:
     refuse_overwriting(options.output, options.model, options.table)
-    model, settings = read_model(options.model), file_settings(options)
-    if not model.certificate.certified:
-        log.warning("warning: this model is not certified, so it accepts nothing.")
-    recorder = Recorder(model, options.spot_check, options.id, settings, options.significance)
+    recorder = recorder_for(options)
+    model, settings = recorder.model, file_settings(options)
     outcomes: Counter[str] = Counter()
     progress = Progress("rows decided")
 
@@ -38,6 +37,16 @@ def main(options: Namespace) -> int:
         write_decisions(decided(), options.output)
     log.info("%s", _tally(outcomes))
     return 0
+
+
+def recorder_for(options: Namespace) -> Recorder:
+    model, settings, rate = read_model(options.model), file_settings(options), options.spot_check
+    if not model.certificate.certified:
+        log.warning("warning: this model is not certified, so it accepts nothing.")
+    if rate == "auto":
+        volume = options.volume or sum(map(len, iter_cells(options.table, settings, model.columns)))
+        rate = automatic_rate(model.certificate, volume)
+    return Recorder(model, rate, options.id, settings, options.significance)
 
 
 def _tally(codes: Counter[str]) -> str:

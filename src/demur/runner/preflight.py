@@ -12,10 +12,14 @@ from demur.errors import InputError
 from demur.methods.compare.plugins import check_plugins
 from demur.progress import log
 from demur.runner.bundle import BUNDLED_CONFIG, HOME
+from demur.settings.service import matching
 
 _OWN_PAGE = "· Demur</title>".encode()
 _SIGNS_OF_A_RUN = ("logs/prepare.log", "provenance.json", "model.demur")
-_STUDY_OUTPUTS = ("report.html", "certificate.json", "answer.json", "compare", "select", "scored")
+_STUDY_OUTPUTS = (
+    *("report.html", "certificate.json", "answer.json"),
+    *("compare", "select", "scored", "service"),
+)
 
 
 def read_config(file: Path) -> dict[str, Any]:
@@ -43,7 +47,8 @@ def with_files_found(
     places = [HOME] if is_bundled else [folder, *others]
 
     def found(file: str) -> str:
-        place = next((place for place in places if (place / file).exists()), folder)
+        having = (p for p in places if (p / file).exists() or matching([str(p / file)]))
+        place = next(having, folder)
         return file if place.resolve() == folder.resolve() else str(place.absolute() / file)
 
     def located(part: Any) -> Any:
@@ -58,8 +63,15 @@ def with_files_found(
             return part | {"encoder": found(part["encoder"])}
         return {key: located(value) for key, value in part.items()}
 
-    def tables(study: Study) -> dict[str, list[str]]:
-        return {"data": list(map(found, study.data)), "score": list(map(found, study.score))}
+    def tables(study: Study) -> dict[str, Any]:
+        files: dict[str, Any] = {
+            key: list(map(found, getattr(study, key))) for key in ("data", "score")
+        }
+        if service := study.service:
+            own = {key: list(map(found, getattr(service, key))) for key in ("decided", "outcomes")}
+            in_force = service.in_force and found(service.in_force)
+            files["service"] = service.model_dump() | own | {"in_force": in_force}
+        return files
 
     pairs = zip(Config.parse(given).studies, given["studies"], strict=True)
     return {**given, "studies": [located(raw) | tables(study) for study, raw in pairs]}
@@ -93,6 +105,7 @@ def _check_room(config: Config, results: Path) -> None:
 def _check_study(study: Study, seed: int) -> None:
     from demur.certified.choosing.scopes import Terms
     from demur.certified.evidence.division import Division
+    from demur.certified.storage.archive import read_certificate
     from demur.methods.prepare import checked_schema
     from demur.tables.dataset import load_dataset
     from demur.tables.encoding.text.sentences import SentenceEncoder
@@ -106,6 +119,10 @@ def _check_study(study: Study, seed: int) -> None:
     for file in study.score:
         if not Path(file).is_file():
             raise InputError(f"There is no file {file!r} to score.")
+    if study.service and study.service.in_force:
+        read_certificate(study.service.in_force)
+    if study.service and not matching(study.service.decided):
+        log.info("%s: no file matches 'decided' yet, so nothing is audited.", study.name)
     if study.synthetic:
         return
     cases = load_dataset(study)

@@ -33,7 +33,8 @@ class Dataset:
     labels: Labels
     traits: pd.DataFrame
     """Each case's `row` among the table's data rows, and its `sampled_share` (see `Decided`).
-    Where the table names them, also hashes of its `group` and `id`."""
+    Where the table names them, also hashes of its `group` and `id`. In a renewal, `is_fresh`
+    marks the rows from service that may be tested, which stay even without a class."""
     classes: tuple[Any, ...]
     unlabelled: pd.DataFrame
     """The cells of the rows without a class, or an even sample of them."""
@@ -51,17 +52,22 @@ class Dataset:
         roles: dict[str, str],
         names: Mapping[str, pd.Series],
         notices: list[str],
+        known: Mapping[str, Any] | None = None,
     ) -> "Dataset":
-        """`labels.y` is negative where a row has no class. `names` holds any `group` and `id`."""
+        """`labels.y` is negative where a row has no class. `names` holds any `group` and `id`,
+        and `known` any traits that the cells do not show.
+        """
         hashes = {role: name_hashes(column) for role, column in names.items()}
         traits = pd.DataFrame({"row": np.arange(len(cells)), "sampled_share": 1.0, **hashes})
         own = cells[[name for name, role in roles.items() if role == "output"]]
         if decided := Decided.of(own):
             traits["sampled_share"] = decided.sampled_share
         unchecked = decided.unchecked if decided else np.zeros(len(cells), bool)
-        kept = _usable_rows(labels, unchecked, notices)
+        traits = traits.assign(**known or {})
+        is_fresh = np.asarray(traits.get("is_fresh", False))
+        kept = _usable_rows(labels, unchecked, notices) | is_fresh
         features = cells[[name for name, role in roles.items() if role == "feature"]]
-        lacking = np.flatnonzero((labels.y < 0) & ~unchecked)
+        lacking = np.flatnonzero((labels.y < 0) & ~unchecked & ~is_fresh)
         unlabelled = features.iloc[lacking[:: len(lacking) // _MOST_UNLABELLED + 1]]
         whole = cls(
             features.reset_index(drop=True),
@@ -102,7 +108,9 @@ def load_dataset(settings: TableSettings) -> Dataset:
     return dataset_of(read_cells(settings.data, settings, expected), settings)
 
 
-def dataset_of(cells: pd.DataFrame, settings: TableSettings) -> Dataset:
+def dataset_of(
+    cells: pd.DataFrame, settings: TableSettings, traits: Mapping[str, Any] | None = None
+) -> Dataset:
     """The cases of a table that is already read."""
     cells = cells.rename(columns=str)
     cells.attrs["habits"] = habits_of(cells)
@@ -115,9 +123,11 @@ def dataset_of(cells: pd.DataFrame, settings: TableSettings) -> Dataset:
     roles = _roles(cells, settings, real, classes, notices)
     ties = {key: cells[real[name]] for key, name in _named_columns(settings) if key in _TIES}
     groups = group_codes(ties["group"]) if settings.group else None
-    times = time_ranks(ties.pop("time"), y >= 0, settings) if settings.time else None
-    cases = Dataset.of(cells, Labels(y, len(classes), groups, times), classes, roles, ties, notices)
-    _check_two_classes(target, [classes[code] for code in np.unique(cases.labels.y)], notices)
+    needed = (y >= 0) | (traits or {}).get("is_fresh", False)
+    times = time_ranks(ties.pop("time"), needed, settings) if settings.time else None
+    labels = Labels(y, len(classes), groups, times)
+    cases = Dataset.of(cells, labels, classes, roles, ties, notices, traits)
+    _check_two_classes(target, [classes[c] for c in np.unique(cases.labels.y) if c >= 0], notices)
     return cases
 
 

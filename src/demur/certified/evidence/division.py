@@ -68,6 +68,8 @@ class Division:
         records = _records(cases, schema, table, given)
         sampling = Sampling.of(records, cases.traits, promise.repeats, seed)
         is_by_time, every = labels.times is not None, np.arange(len(cases))
+        if "is_fresh" in cases.traits:
+            return cls._of_service(cases, sampling)
         if (source := _source(sampling, promise, is_by_time, is_frozen)) != Source.HOLDOUT:
             sampling = sampling.judged_by(labels.y)
             rest = sampling.may_train(every, every[:0])
@@ -84,6 +86,22 @@ class Division:
         tested = every[held & is_new & sampling.is_fair]
         rest = sampling.may_train(every[~held], tested)
         return cls(source, rest, tested, share, sampling, is_by_time, is_frozen)
+
+    @classmethod
+    def _of_service(cls, cases: Dataset, sampling: Sampling) -> "Division":
+        """The fair sample of the fresh rows is tested: with times, that of their later half."""
+        y, times, every = cases.labels.y, cases.labels.times, np.arange(len(cases))
+        fresh = cases.traits["is_fresh"].to_numpy()
+        later = np.zeros(len(cases), bool)
+        if times is not None:
+            later[fresh] = _latest(times[fresh], 0.5)
+        tested = every[(later if later.any() else fresh) & sampling.is_fair]
+        held = later | np.isin(sampling.units, sampling.units[tested])
+        is_clustered = "id" not in cases.traits and not sampling.is_original[tested].all()
+        sampling = replace(sampling.judged_by(np.where(held, -1, y)), is_clustered=is_clustered)
+        rest = sampling.may_train(every[~held & (y >= 0)], tested)
+        share = max(len(tested), 1) / len(cases)
+        return cls(Source.HOLDOUT, rest, tested, share, sampling, bool(later.any()))
 
     @cached_property
     def independent_rows(self) -> int:

@@ -80,7 +80,7 @@ class Evidence:
 
     def supports(self, claim: Claim, accepted: Bools, level: float) -> bool:
         """Whether the claim passes under every reading, with each unknown outcome as an error."""
-        counted, effect = self.counted(claim, accepted), self.effect(claim)
+        counted, effect = self.bounded(claim, accepted, at_best=False), self.effect(claim)
         counts = (reading.effective(*counted) for reading in self.readings)
         return all(passes(rows / effect, e / effect, claim.accuracy, level) for rows, e in counts)
 

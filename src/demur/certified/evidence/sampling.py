@@ -61,6 +61,8 @@ class Sampling:
     has_groups: bool
     repeats: str
     seed: int
+    is_clustered: bool = False
+    """Twins were drawn together, as spot checks are where cases have no name."""
 
     @classmethod
     def of(cls, records: Records, traits: pd.DataFrame, repeats: str, seed: int) -> "Sampling":
@@ -120,7 +122,8 @@ class Sampling:
         """The last counts only independent rows."""
         groups = pd.factorize(self.units)[0] if self.has_groups else None
         originals = self.is_fair & self.is_original
-        readings = [] if self.repeats == COPIES else [Reading("all rows", self.is_fair, groups)]
+        tied = self.records if self.is_clustered and groups is None else groups
+        readings = [] if self.repeats == COPIES else [Reading("all rows", self.is_fair, tied)]
         if self.repeats == COPIES or (self.repeats == EITHER and (originals != self.is_fair).any()):
             readings.append(Reading("distinct records", originals, groups))
         if groups is not None:

@@ -119,7 +119,7 @@ class Ledger:
 
         Beside the table's own columns they have the target, which is empty while a check is open,
         and `prediction`, `accepted`, `reason`, `reliability`, `model_id`, `spot_check` and
-        `spot_check_rate`, under the names that `decision_columns` finds.
+        `spot_check_rate`, under the names that `decision_columns` finds. The index is `place`.
         """
         tables, entries = [], []
         for part in self.parts():
@@ -129,7 +129,7 @@ class Ledger:
         if not tables:
             raise InputError("The decided files have no rows.")
         kept = self.settled(pd.concat(entries, ignore_index=True))
-        table = pd.concat(tables, ignore_index=True).iloc[kept.index].reset_index(drop=True)
+        table = pd.concat(tables, ignore_index=True).iloc[kept.index].set_axis(kept["place"])
         names = np.array([*self._reader.classes, *self._reader.unknown[:1], ""])  # by their codes
         target = self.model.certificate.provenance.target
         table.insert(0, target, pd.array(names[kept["truth"].to_numpy()], dtype="str"))

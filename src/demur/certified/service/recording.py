@@ -1,12 +1,22 @@
 """Decisions with all that an audit or a renewal must know of them later."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, floor, log10
+from typing import Literal
 
 import pandas as pd
 
+from demur._core.arrays import Hashes
+from demur.certified.certificate import Certificate
 from demur.certified.model import CertifiedModel
 from demur.certified.monitoring.spot_checks import case_keys, spot_draws
+from demur.progress import log
 from demur.settings.table import FileSettings
+
+AskedRate = float | Literal["auto"] | None
+
+_ERRORS_A_MONTH = 7.5  # that the checks of each claim could hold: 150 checks at 95%
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,44 @@ class Recorder:
             is_drawn = spot_draws(keys, self.model.certificate.provenance.seed) < self.rate
             decisions["spot_check"] = decisions["accepted"] & is_drawn
             decisions["spot_check_rate"] = self.rate
+            if 0 < self.rate < 1 and _are_mostly_twins(keys[decisions["accepted"].to_numpy()]):
+                self._twins_notice  # noqa: B018
         if when is not None:
             decisions["decided_at"] = when
         return decisions
+
+    @cached_property
+    def _twins_notice(self) -> None:
+        """Cached, so that it is given once."""
+        log.warning(
+            "warning: many rows are identical, and are marked for a spot check all or none. For a "
+            "fair sample, name the column that tells cases apart (--id)."
+        )
+
+
+def _are_mostly_twins(keys: Hashes) -> bool:
+    return len(keys) > 2 * len(pd.unique(keys))
+
+
+def automatic_rate(certificate: Certificate, volume: int) -> float:
+    """For so many cases a month. It is rounded up to one digit, so that it seldom changes."""
+    from demur.rejection.martingales import months_to_notice
+
+    accepted, accuracy = volume * certificate.tally.accepted_share, certificate.accuracy
+    if not accepted:
+        return 1.0
+    claims = sum(finding.threshold is not None for finding in certificate.findings)
+    needed = claims * _ERRORS_A_MONTH / (1 - accuracy) / accepted
+    digits = -floor(log10(needed))
+    rate = min(1.0, ceil(round(needed * 10**digits, 9)) / 10**digits)
+    fallen = max(2 * accuracy - 1, accuracy / 2)
+    months = months_to_notice(accuracy, fallen, rate * accepted / claims, claims)
+    log.info(
+        "Spot checks: %s of accepted cases, or about %s of %s cases a month. An audit would %s.",
+        f"{100 * rate:.3g}%",
+        f"{rate * accepted:,.0f}",
+        f"{volume:,}",
+        f"{'typically' if months else 'not'} notice a fall from {100 * accuracy:.4g}% to "
+        f"{100 * fallen:.4g}% " + (f"in {months} month(s)" if months else "in ten years"),
+    )
+    return rate

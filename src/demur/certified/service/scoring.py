@@ -9,22 +9,36 @@ from pathlib import Path
 
 import pandas as pd
 
-from demur._core.files import PathLike
-from demur.certified.service.recording import Recorder
+from demur._core.files import PathLike, read_json, write_json
+from demur.certified.service.recording import AskedRate, Recorder, automatic_rate
 from demur.certified.storage.archive import read_model
 from demur.progress import Progress
 from demur.settings.table import FileSettings
 from demur.tables.io.writing import write_decisions
 
+_RATE = "rate.json"
 
-def split_table(model: PathLike, table: PathLike, parts: int, folder: Path) -> None:
+
+def split_table(
+    model_path: PathLike,
+    table: PathLike,
+    parts: int,
+    folder: Path,
+    rate: AskedRate = None,
+    volume: int | None = None,
+) -> None:
+    model, rows = read_model(model_path), 0
     for part in range(parts):
         (folder / str(part)).mkdir(parents=True, exist_ok=True)
-    for number, cells in enumerate(read_model(model).preprocessor.chunks(table, FileSettings())):
+    for number, cells in enumerate(model.preprocessor.chunks(table, FileSettings())):
         cells.to_pickle(folder / str(number % parts) / f"{number:09}")
+        rows += len(cells)
+    rate = automatic_rate(model.certificate, volume or rows) if rate == "auto" else rate
+    write_json(folder / _RATE, rate)
 
 
-def score_part(model: PathLike, chunks: Path, folder: Path, rate: float | None = None) -> None:
+def score_part(model: PathLike, chunks: Path, folder: Path) -> None:
+    rate = read_json(chunks.parent / _RATE)
     recorder, progress = Recorder(read_model(model), rate), Progress("rows decided")
     folder.mkdir(parents=True, exist_ok=True)
     for chunk in sorted(chunks.glob("[0-9]*")):

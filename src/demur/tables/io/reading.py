@@ -139,6 +139,12 @@ def iter_cells(
     yield from chunks
 
 
+def json_cells(lines: Sequence[str]) -> pd.DataFrame:
+    """JSON objects as one chunk, just as a file of them is read."""
+    request = _Request(Path(), FileSettings(), (), len(lines))
+    return next(_frame_chunks(sources.json_frame(iter(lines)), request))
+
+
 def _noted_chunks(request: _Request) -> Iterator[pd.DataFrame]:
     start = 0
     with _faults_of(request.path):

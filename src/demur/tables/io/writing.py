@@ -73,6 +73,33 @@ def write_decisions(
         raise OSError(f"Cannot write {str(path)!r}: {os.strerror(error.errno)}.") from None
 
 
+def append_decisions(cells: pd.DataFrame, added: pd.DataFrame, path: PathLike) -> None:
+    """Add rows to a CSV file: all or none, and in one piece even if other processes add theirs."""
+    import fcntl
+
+    if Path(path).suffix.lower() != ".csv":
+        raise InputError(f"Cannot append to {str(path)!r}. Name a .csv file.")
+    frame, buffers = side_by_side(cells, added), (io.BytesIO(), io.BytesIO())
+    for rows, buffer in zip((frame[:0], frame), buffers, strict=True):
+        _write_csv(iter([rows]), buffer)
+    header, text = (buffer.getvalue() for buffer in buffers)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with Path(path).open("a+b", buffering=0) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if size := file.seek(0, os.SEEK_END):
+            if os.pread(file.fileno(), len(header), 0) != header:
+                raise FileExistsError(f"{str(path)!r} has other columns. Name a new file.")
+            is_ended = os.pread(file.fileno(), 1, size - 1) == b"\n"
+            text = b"\n" * (not is_ended) + text.removeprefix(header)
+        try:
+            while text:
+                text = text[file.write(text) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
+
+
 def added_columns(names: Sequence[str], classes: Sequence[str]) -> list[str]:
     """Those of a table's columns that `write_decisions` added, on one occasion or several."""
     added: list[str] = []

@@ -25,6 +25,7 @@ from demur.tables.parsing.values import (
 )
 from demur.tables.parsing.zones import UNSTATED
 
+AS_SET = "as set"
 MOST_STRAYS = 0.1  # the share of cells that a column of numbers or dates may leave unread
 _FAILED_NUMBER = r"^(#.*[!?]|#+|[-+]?inf(inity)?)$"
 _WORD = r"\s\pL|\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}"
@@ -59,7 +60,7 @@ class Inference:
 
     def column(self, given: Kind | None = None) -> Column:
         """The column under the `given` kind, or else under the one that its cells show."""
-        kind, reason = (given, "as set") if given else self.kind()
+        kind, reason = (given, AS_SET) if given else self.kind()
         column = Column(self._name, kind, reason)
         if kind in ("number", "date"):
             return self._measured(column, self.numbers if kind == "number" else self.dates)

@@ -1,0 +1,163 @@
+"""A new model from the past table and the outcomes that people gave in service."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from demur._core.files import PathLike
+from demur.certified.certificate import Advice, Row
+from demur.certified.certification import Certification, settings_of
+from demur.certified.choosing.plan import Plan, Planner
+from demur.certified.model import CertifiedModel
+from demur.certified.monitoring.ledger import Ledger
+from demur.certified.service.history import History
+from demur.certified.service.spent import Spent
+from demur.certified.storage.archive import read_model
+from demur.rejection.certificate import least_rows
+from demur.settings.certify import CertifySettings
+from demur.settings.table import FileSettings
+from demur.tables.io.reading import read_cells
+
+_LEAST_GAIN = 0.01  # in the accepted share, that is worth a test sample
+_MOST_CLUSTERING = 3
+_FEWEST_FOR_A_SHARE = 200
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What can be said without opening the test sample."""
+
+    training_rows: int
+    sample_rows: int
+    open_rows: int
+    """Of the sample, those without a known outcome. Each counts as an error."""
+    waiting_rows: int
+    share_now: float
+    expected_share: float = 0.0
+    """Counting a failure to certify as nothing."""
+    chance: float = 0.0
+    obstacle: str | None = None
+
+    @property
+    def is_likely(self) -> bool:
+        return self.expected_share >= self.share_now + _LEAST_GAIN
+
+    def goes_ahead(self, force: bool = False) -> bool:
+        return self.is_likely or (force and not self.obstacle)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A new model, and the shares of its test sample that it and the model in force accept."""
+
+    model: CertifiedModel
+    share: float
+    share_before: float
+
+    def is_kept(self, force: bool = False) -> bool:
+        return self.model.certificate.certified and (force or self.share > self.share_before)
+
+
+@dataclass(frozen=True)
+class Renewal:
+    model: CertifiedModel
+    """The one in force."""
+    history: History
+    spent: Spent
+
+    @classmethod
+    def of(
+        cls,
+        model_path: PathLike,
+        decided: Sequence[PathLike],
+        past: Sequence[PathLike],
+        outcomes: Sequence[PathLike] = (),
+        id: str | None = None,
+        time: str | None = None,
+        settings: FileSettings | None = None,
+    ) -> "Renewal":
+        """`settings` overrule those with which the model's own table was read."""
+        model = read_model(model_path)
+        made = model.certificate.provenance
+        given = settings.model_dump(exclude_none=True) if settings else {}
+        reading = (made.reading or {}) | given
+        ledger = Ledger(model, decided, outcomes, id, time, cell_settings(reading))
+        table = read_cells(past, FileSettings(**reading), [made.target, *model.columns])
+        spent = Spent.beside([model_path, *decided], made)
+        return cls(model, History.of(ledger, table, spent), spent)
+
+    @cached_property
+    def work(self) -> Certification:
+        model, history = self.model, self.history
+        settings = CertifySettings.parse(settings_of(model))
+        seed, caller = model.certificate.provenance.seed, model.preprocessor.caller
+        return Certification(history.cases, history.table, settings, seed, caller)
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        division, entries = self.work.division, self.history.entries
+        is_open = self.history.cases.labels.y[division.tested] < 0
+        accepted = entries["accepted"][entries["is_own"] & entries["is_fresh"]]
+        now = self.model.certificate.tally.accepted_share
+        now = float(accepted.mean()) if len(accepted) >= _FEWEST_FOR_A_SHARE else now
+        counts = len(division.rest), len(division.tested), int(is_open.sum()), self.history.waiting
+        if obstacle := self._obstacle():
+            return Forecast(*counts, now, obstacle=obstacle)
+        planner, plan, _ = self._planned
+        if is_open.any():
+            asked = planner.terms.accuracies.items()
+            needed = {code: min(a / max(1 - is_open.mean(), a), 0.9999) for code, a in asked}
+            plan = planner.grown(plan, replace(planner.terms, accuracies=needed), 1)
+        return Forecast(*counts, now, float(plan.share), plan.chance)
+
+    def attempt(self) -> Attempt:
+        """Open the test sample, which is spent from then on."""
+        work, (planner, plan, advice) = self.work, self._planned
+        made, tested = self.model.certificate.provenance, work.division.tested
+        with threadpool_limits(1, "blas"):
+            classifier = work.fit([plan.method])[plan.method]
+            lineage = {
+                "ancestors": (*(made.lineage or {}).get("ancestors", ()), self.model.model_id),
+                "past_rows": int((work.division.rest < self.history.past_rows).sum()),
+                "service_rows": int((work.division.rest >= self.history.past_rows).sum()),
+                "tested_rows": len(tested),
+                "without_outcome": self.forecast.open_rows,
+                "sample": self.spent.add(self.history.entries),
+            }
+            origin: Row = {"lineage": lineage, "reading": made.reading}
+            new = work.certify(classifier, planner, plan, advice, **origin)
+        cells = work.cases.cells.iloc[tested]
+        shares = (np.mean(m.accepts(m.judge(cells, work.table))) for m in (new, self.model))
+        return Attempt(new, *map(float, shares))
+
+    @cached_property
+    def _planned(self) -> tuple[Planner, Plan, Advice]:
+        with threadpool_limits(1, "blas"):
+            planner = self.work.planner(self.work.race())
+            return planner, *planner.plan()
+
+    def _obstacle(self) -> str | None:
+        division, settings = self.work.division, self.work.settings
+        if self.history.clustering > _MOST_CLUSTERING:
+            return (
+                "Many decided rows are identical and were marked together, so the spot checks are "
+                "no fair sample. Give each case a name, and decide with --id."
+            )
+        needed = ceil(least_rows(settings.accuracies[0], settings.budget))
+        if division.independent_rows >= needed:
+            return None
+        unit = "new groups" if division.sampling.has_groups else "rows"
+        return (
+            f"Even a flawless model needs {needed:,} {unit} to be tested on, and there are "
+            f"{division.independent_rows:,}. Only spot checks (predict --spot-check) and the same "
+            "share of the deferred rows count, if no renewal has used them."
+        )
+
+
+def cell_settings(reading: Row | None) -> FileSettings:
+    """For decided files, which Demur laid out, but whose cells it left as they were."""
+    return FileSettings(**{key: (reading or {}).get(key) for key in ("decimal", "date_order")})

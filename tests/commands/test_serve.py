@@ -1,0 +1,110 @@
+"""A real server on a free port of this machine."""
+
+import json
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+
+import pandas as pd
+import pytest
+from callouts import make_callouts
+
+from demur import CertifiedClassifier, load
+from demur.certified.service.serving import MOST_BODY_BYTES
+
+FLAGS = ["--spot-check", "0.3", "--id", "case", "--significance", "0.1"]
+CASE = {"case": "a", "fault": "tyre", "mileage": 20, "brand": "brand 1", "year": 2018}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    CertifiedClassifier("nb", 0.85).fit(*make_callouts(600, 0)).save(folder / "model.demur")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def ask(folder):
+    command = [sys.executable, "-m", "demur", "serve", "model.demur", "--port", "0", *FLAGS]
+    command += ["--output", "decided.csv"]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
+
+        def ask(path, body=None, **headers):
+            connection = HTTPConnection("127.0.0.1", port, timeout=60)
+            connection.request("GET" if body is None else "POST", path, body, headers)
+            answer = connection.getresponse()
+            status, content = answer.status, json.load(answer)
+            connection.close()
+            return status, content
+
+        try:
+            port = int(re.search(r"http://127\.0\.0\.1:(\d+)", server.stderr.readline())[1])
+            yield ask
+        finally:
+            server.terminate()
+        assert "Traceback" not in server.stderr.read()
+
+
+def test_concurrent_clients_get_and_record_what_predict_gives(ask, folder, demur):
+    X = make_callouts(240, 1)[0].assign(case=[f'="{n}",\nx' for n in range(240)])
+    rows = json.loads(X.mask(X == "tyre").to_json(orient="records"))
+    (folder / "new.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    for name in ("predicted.parquet", "predicted.csv"):
+        demur("predict", folder / "model.demur", folder / "new.jsonl", *FLAGS, "-o", folder / name)
+    with ThreadPoolExecutor(8) as clients:
+        bodies = (json.dumps(rows[n : n + 6]) for n in range(0, 240, 6))
+        answers = list(clients.map(lambda body: ask("/decide", body)[1], bodies))
+    served = pd.DataFrame([row for answer in answers for row in answer]).drop(columns="decided_at")
+    predicted = pd.read_parquet(folder / "predicted.parquet").iloc[:, X.shape[1] :]
+    assert served.to_dict("records") == predicted.to_dict("records")
+    recorded, written = (
+        pd.read_csv(folder / name, dtype=str).set_index("case").sort_index()
+        for name in ("decided.csv", "predicted.csv")
+    )
+    assert recorded.drop(columns="decided_at").drop("a", errors="ignore").equals(written)
+    assert demur("audit", folder / "model.demur", folder / "decided.csv")[0] != 2
+
+
+def test_the_other_routes_and_a_single_case(ask, folder):
+    model = load(folder / "model.demur")
+    named = {"model_id": model.model_.model_id}
+    assert ask("/certificate") == (200, named | model.certificate_)
+    assert ask("/health") == (200, named | {"status": "ok", "certified": True})
+    assert ask("/decide", json.dumps(CASE))[1]["prediction"] == "fixed"
+    assert ask("/decide", "[]") == (200, [])
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ("{'a': 1}", 400, "not valid JSON"),
+        (b"\xff\x00\xfe", 400, "not valid JSON"),
+        (json.dumps(CASE | {"fault": "\ud800"}), 400, "not valid JSON"),
+        ("[1]", 422, "object"),
+        (json.dumps([CASE, {}]), 422, "object"),
+        ('{"case": 1, "fault": "tyre"}', 422, "'mileage'"),
+        (json.dumps({name: CASE[name] for name in list(CASE)[1:]}), 422, "'case'"),
+        (" " * (MOST_BODY_BYTES + 1), 413, "10 MiB"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_request_is_told_its_cause_and_not_recorded(ask, folder, body, status, cause):
+    before = (folder / "decided.csv").read_bytes()
+    found, answer = ask("/decide", body)
+    assert found == status
+    assert cause in answer["error"]
+    assert (folder / "decided.csv").read_bytes() == before
+
+
+def test_a_web_page_cannot_post_a_form(ask):
+    assert ask("/decide", json.dumps(CASE), Origin="null")[0] == 415
+
+
+def test_a_file_with_other_columns_stops_the_start(folder, demur):
+    (folder / "other.csv").write_text("a,b\n")
+    status, _, notices = demur(
+        "serve", folder / "model.demur", "--port", 0, "-o", folder / "other.csv"
+    )
+    assert (status, "other columns" in notices) == (2, True)

@@ -1,0 +1,29 @@
+# What the rules of `service` know of a study's files.
+
+from demur.settings.service import matching
+
+
+def service_files(study):
+    """The files as they are when the run starts. Their content tells what is out of date."""
+    service = study.service
+    decided, outcomes = matching(service.decided), matching(service.outcomes)
+    watched = [*decided, *outcomes, *filter(None, [service.in_force])]
+    return {
+        "model": service.in_force or f"results/{study.name}/model.demur",
+        "decided": decided,
+        "outcomes": outcomes,
+        "id": study.id if outcomes else None,
+        "checksums": [file_checksum(file) for file in watched],
+    }
+
+
+SERVICE = {name: service_files(STUDIES[name]) for name in studies_with("service")}
+
+
+def service_results():
+    started = [name for name, files in SERVICE.items() if files["decided"]]
+    renewed = [name for name in started if STUDIES[name].service.renew]
+    return [
+        *expand(rules.audit_service.output.page, study=started),
+        *expand(rules.renew_model.output.renewal, study=renewed),
+    ]
