@@ -148,7 +148,7 @@ def by_autogluon(python, y, n_classes, *tables):
             table = table if number else table.assign(outcome=y)
             table.to_parquet(f"{folder}/{number}.parquet")
         script = Path(__file__).with_name("autogluon_peer.py")
-        subprocess.run([python, "-P", script, folder, str(n_classes)], check=True)
+        subprocess.run([python, "-P", "-Wignore", script, folder, str(n_classes)], check=True)
         return [np.load(f"{folder}/{number}.npy") for number in range(len(tables))]
 
 
