@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import text
 from harness import print_table
 from mapie.risk_control import (
     BinaryRisk,
@@ -197,7 +198,7 @@ if __name__ == "__main__":
     parser.add_argument("--splits", type=int, default=10)
     parser.add_argument("--tables", nargs="+", default=list(TARGETS), choices=list(TARGETS))
     parser.add_argument("--rows", type=int, help="cut the past cases to so many")
-    parser.add_argument("--tools", nargs="*", default=["demur", "boosting"])
+    parser.add_argument("--tools", nargs="*", default=["demur", "boosting", "text"])
     parser.add_argument("--autogluon", metavar="PYTHON", help="of an environment with AutoGluon")
     parser.add_argument("--csv", help="also write each split's counts to this file")
     options = parser.parse_args()
@@ -208,3 +209,5 @@ if __name__ == "__main__":
             results += one_split(name, split, options)
             pd.DataFrame(results).to_csv(options.csv, index=False)
     report(pd.DataFrame(results))
+    if "text" in options.tools:
+        text.main(f"{options.data}/tables")

@@ -113,8 +113,8 @@ class Case:
         menu = plan._MENU if self.takes_the_highest else []
         with (
             patch.object(plan, "_MENU", menu),
-            patch.object(plan.Planner, "_growth", return_value=None),
-            patch.object(certification, "find_giveaways", return_value=[]),
+            patch.object(plan.Planner, "_growth", lambda *_: None),
+            patch.object(certification, "find_giveaways", lambda _: []),
             config_context(skip_parameter_validation=True),
             warnings.catch_warnings(),
             threadpool_limits(1),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from, stream
@@ -21,6 +21,7 @@ _MOST_ROWS = 200_000
 _MOST_WEIGHTS = 2_000_000
 _LARGEST = 1e140  # so that sums of squares stay finite
 _LEAST_PROBABILITY = 1e-12
+_DENSE = 0.15  # the share of entries above which a dense product is the quicker
 _KNOTS = np.linspace(0, 1, 33)
 
 
@@ -164,7 +165,8 @@ def _best_strength(matrix: csr_array, logs: Floats, labels: Labels, seed: int) -
 def _scores(
     matrix: csr_array, logs: Floats, weights: Floats, intercepts: Floats, trust: Floats
 ) -> Floats:
-    return matrix @ weights + intercepts + np.einsum("t,trk->rk", trust, logs)
+    scores = matrix @ weights + intercepts
+    return scores + np.einsum("t,trk->rk", trust, logs) if len(trust) else scores
 
 
 class _Regression:
@@ -174,7 +176,8 @@ class _Regression:
     """
 
     def __init__(self, matrix: csr_array, logs: Floats, labels: Labels) -> None:
-        self.matrix, self.logs, self.labels = matrix, logs, labels
+        is_dense = matrix.nnz > _DENSE * matrix.shape[0] * matrix.shape[1]
+        self.matrix, self.logs, self.labels = matrix.toarray() if is_dense else matrix, logs, labels
         self.present = np.flatnonzero(labels.counts)
         self.scored = self.present[1:] if len(self.present) == 2 else self.present
         self.solution = np.append(
@@ -194,7 +197,7 @@ class _Regression:
 
         rows, unscored = len(self.labels), len(self.present) - len(self.scored)
         truth = np.arange(rows), np.searchsorted(self.present, self.labels.y)
-        logs = self.logs[:, :, self.scored]
+        logs, transposed = self.logs[:, :, self.scored], self.matrix.T
         if unscored:  # of two classes, the first keeps the score 0
             logs = logs - self.logs[:, :, self.present[:1]]
 
@@ -202,17 +205,20 @@ class _Regression:
             weights, intercepts, trust = self._split(solution)
             scores = np.zeros((rows, len(self.present)), order="F")
             scores[:, unscored:] = _scores(self.matrix, logs, weights, intercepts, trust)
-            said = log_softmax(scores, axis=1)
+            scores -= scores.max(axis=1, keepdims=True)
+            errors = np.exp(scores)
+            totals = errors.sum(axis=1, keepdims=True)
+            loss = np.log(totals).sum() - scores[truth].sum()
             penalty = np.square(weights).sum() / strength + np.square(trust - 1).sum()
-            errors = np.exp(said)
+            errors /= totals
             errors[truth] -= 1
             errors = errors[:, unscored:]
             slopes = (
                 np.einsum("trk,rk->t", logs, errors) + trust - 1,
                 errors.sum(axis=0),
-                (self.matrix.T @ errors + weights / strength).ravel(),
+                (transposed @ errors + weights / strength).ravel(),
             )
-            return (penalty / 2 - said[truth].sum()) / rows, np.concatenate(slopes) / rows
+            return (penalty / 2 + loss) / rows, np.concatenate(slopes) / rows
 
         options = {"maxiter": 100, "maxls": 50, "gtol": 1e-4, "ftol": 1e-14}
         self.solution = minimize(
