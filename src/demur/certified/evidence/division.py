@@ -69,7 +69,7 @@ class Division:
         sampling = Sampling.of(records, cases.traits, promise.repeats, seed)
         is_by_time, every = labels.times is not None, np.arange(len(cases))
         if "is_fresh" in cases.traits:
-            return cls._of_service(cases, sampling)
+            return cls._of_service(cases, sampling, is_frozen)
         if (source := _source(sampling, promise, is_by_time, is_frozen)) != Source.HOLDOUT:
             sampling = sampling.judged_by(labels.y)
             rest = sampling.may_train(every, every[:0])
@@ -88,7 +88,7 @@ class Division:
         return cls(source, rest, tested, share, sampling, is_by_time, is_frozen)
 
     @classmethod
-    def _of_service(cls, cases: Dataset, sampling: Sampling) -> "Division":
+    def _of_service(cls, cases: Dataset, sampling: Sampling, is_frozen: bool) -> "Division":
         """The fair sample of the fresh rows is tested: with times, that of their later half."""
         y, times, every = cases.labels.y, cases.labels.times, np.arange(len(cases))
         fresh = cases.traits["is_fresh"].to_numpy()
@@ -101,7 +101,7 @@ class Division:
         sampling = replace(sampling.judged_by(np.where(held, -1, y)), is_clustered=is_clustered)
         rest = sampling.may_train(every[~held & (y >= 0)], tested)
         share = max(len(tested), 1) / len(cases)
-        return cls(Source.HOLDOUT, rest, tested, share, sampling, bool(later.any()))
+        return cls(Source.HOLDOUT, rest, tested, share, sampling, bool(later.any()), is_frozen)
 
     @cached_property
     def independent_rows(self) -> int:

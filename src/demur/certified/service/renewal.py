@@ -101,9 +101,10 @@ class Renewal:
     def forecast(self) -> Forecast:
         division, entries = self.work.division, self.history.entries
         is_open = self.history.cases.labels.y[division.tested] < 0
-        accepted = entries["accepted"][entries["is_own"] & entries["is_fresh"]]
+        own = entries[entries["is_own"] & entries["is_fresh"]]
         now = self.model.certificate.tally.accepted_share
-        now = float(accepted.mean()) if len(accepted) >= _FEWEST_FOR_A_SHARE else now
+        if (own["accepted"] & ~own["spot_check"]).sum() >= _FEWEST_FOR_A_SHARE:
+            now = float(own["accepted"].mean())  # which a review sheet alone would not show
         counts = len(division.rest), len(division.tested), int(is_open.sum()), self.history.waiting
         if obstacle := self._obstacle():
             return Forecast(*counts, now, obstacle=obstacle)
