@@ -65,7 +65,7 @@ class Prepared:
 def checked_schema(cases: Dataset, settings: TableSettings) -> Schema:
     """The schema of all cases, or an `InputError` if it leaves nothing to learn from."""
     schema = Schema.infer(cases.cells, settings)
-    if not schema.features:
+    if not schema.features and not settings.given:
         kinds = listed(f"{column.name}: {column.kind}" for column in schema.columns)
         raise InputError(
             f"No column can serve as a feature ({kinds}). To use one all the same, list it under "

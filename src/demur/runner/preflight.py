@@ -127,6 +127,8 @@ def _check_study(study: Study, seed: int) -> None:
         return
     cases = load_dataset(study)
     schema = checked_schema(cases, study)
+    if not schema.features and (study.compare or study.select):
+        raise InputError("'compare' and 'select' need a feature beside the given columns.")
     given = Given.of(cases.cells, schema, cases.classes, study)
     unknown = given.notice(cases.cells, cases.unlabelled) if given else None
     for notice in filter(None, [*cases.notices, unknown]):

@@ -37,8 +37,7 @@ def holding_back(model: CertifiedModel, judged: Judgement) -> dict[str, float]:
 
 def _usual_rows(model: CertifiedModel, row: Encoded) -> Encoded:
     """From the model's profile. It knows nothing usual of a text, date or year: those are empty."""
-    names = model.preprocessor.schema.features
-    empty = model.preprocessor.transform(pd.DataFrame("", [0], names))[0]
+    empty = model.preprocessor.transform(pd.DataFrame("", [0], model.preprocessor.columns))[0]
     values = empty.values.repeat(len(row), axis=0)
     for profile in model.profiles[:1]:
         for column in np.unique(profile.columns[~row.prescaled[profile.columns]]):

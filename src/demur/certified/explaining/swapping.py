@@ -14,7 +14,7 @@ _FIRST_BLOCKS, _KEPT = 64, 12
 def swapped(data: Encoded, donor: Encoded, features: Ints) -> Encoded:
     """With the donor's values for `features`. Given answers count as one after the last."""
     values = np.where(np.isin(data.source, features), donor.values, data.values)
-    given = donor.given if data.source[-1] + 1 in features else data.given
+    given = donor.given if data.source.max(initial=-1) + 1 in features else data.given
     return replace(data, values=values, given=given, origin=None)
 
 
@@ -27,7 +27,7 @@ def strongest(n_features: int, effect: Callable[[Ints], float]) -> dict[int, flo
     >>> strongest(2000, lambda block: 2.0 * (1234 in block) + (7 in block))
     {1234: 2.0, 7: 1.0}
     """
-    blocks = np.array_split(np.arange(n_features), min(n_features, _FIRST_BLOCKS))
+    blocks = np.array_split(np.arange(n_features), min(n_features, _FIRST_BLOCKS) or 1)
     kept: list[tuple[float, Ints]] = []
     while blocks:
         singles = [pair for pair in kept if len(pair[1]) == 1]

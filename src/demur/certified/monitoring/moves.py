@@ -62,7 +62,7 @@ class Moves:
         questions = profile.questions(self._kinds, self.model.preprocessor)
         asked = [*questions, *[(None, "accepted")] * (profile.accepted is not None)]
         only_more = np.append(profile.asks_for_new(self._kinds), False)
-        level = FALSE_ALARM_RATE / 2 / (2 * len(asked))
+        level = FALSE_ALARM_RATE / 2 / (2 * max(len(asked), 1))
         found = []
         for n, (column, words) in enumerate(asked):
             for is_rise in (True,) if only_more[n] else (True, False):
