@@ -57,7 +57,7 @@ def entries(body: str) -> Iterator[tuple[str, str]]:
 
 def methods(thing: Any) -> Iterator[tuple[str, str]]:
     """Those for users, beyond what every scikit-learn classifier has."""
-    for name in ("decide", "save", "assess", "predict_p", "predict_set", "export_text"):
+    for name in ("decide", "plot", "save", "assess", "predict_p", "predict_set", "export_text"):
         if method := getattr(thing, name, None):
             yield f"`{call(name, method)}`", (inspect.getdoc(method) or "").split("\n\n")[0]
 

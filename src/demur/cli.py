@@ -28,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label
         sys.stdout.reconfigure(errors="backslashreplace")
     given = list(sys.argv[1:] if arguments is None else arguments)
-    cut = given.index("--") if "--" in given and given[0] == "run" else len(given)
+    cut = given.index("--") if "--" in given and given[0] in ("run", "plan") else len(given)
     options = _parser().parse_args(given[:cut])
     options.snakemake = given[cut + 1 :]
     show_progress()
@@ -69,6 +69,9 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
 
+    _run(
+        command("plan", "show what a run could certify, without testing it or spending an attempt")
+    )
     _run(command("run", "from a table of past cases to a certified model and a report"))
     _predict(command("predict", "decide new cases, or defer them"))
     _explain(command("explain", "show one case's decision, and what holds it back"))

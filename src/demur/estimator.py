@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from sklearn.utils import Bunch, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from demur._core.arrays import Ints
+from demur._core.arrays import Floats, Ints
 from demur._core.files import PathLike
 from demur._core.seeds import seed_from
 from demur._core.serialization import NotStorableError
@@ -21,7 +22,8 @@ from demur.certified.certification import Certification, settings_of
 from demur.certified.model import CertifiedModel
 from demur.certified.storage.archive import read_model, write_archive
 from demur.classifiers.base import TableEstimator
-from demur.errors import InputError
+from demur.errors import InputError, listed
+from demur.reports import notebook
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset, group_codes, own_columns, time_ranks
@@ -29,6 +31,8 @@ from demur.tables.frames import Layout
 from demur.tables.parsing.spelling import find_column
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from demur.reports.pages.audit_page import AuditReport
 
 
@@ -162,8 +166,24 @@ class CertifiedClassifier(TableEstimator):
         cells = self._cells(X)
         return self.classes_[self.model_.judge(cells).prediction]
 
-    def decide(self, X: Any, significance: float | None = None) -> pd.DataFrame:
-        """The columns that `demur predict` adds; with `significance`, the prediction set too."""
+    def predict_proba(self, X: Any) -> Floats:
+        """Rows × `classes_`, summing to 1. They are the method's own, and are not certified.
+
+        A method with p-values gives those, scaled, with its answer first. Under `costs` or `given`,
+        `predict` may give another class than the most probable.
+        """
+        cells, model = self._cells(X), self.model_
+        probabilities = np.zeros((len(cells), len(self.classes_)))
+        said, trained = model.judge(cells).said, model.trained
+        probabilities[:, trained] = model.ranker.probabilities(said, len(trained))
+        return probabilities
+
+    def decide(self, X: Any, significance: float | None = None) -> Any:
+        """The columns that `demur predict` adds; with `significance`, the prediction set too.
+        For one case as a dictionary, they are a dictionary of plain values.
+        """
+        if isinstance(X, Mapping):
+            return self.decide(_one_case(X), significance).to_dict("records")[0]
         cells = self._cells(X)
         return self.model_.decide(cells, significance=significance)
 
@@ -191,6 +211,11 @@ class CertifiedClassifier(TableEstimator):
             cells[outcome_column(self.model_)] = np.ravel(np.asarray(y, object))
         return AuditReport.of(audit(Ledger(self.model_, [cells], id=id, time=time), by))
 
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw accuracy against the share handed to a person, with the certified point."""
+        check_is_fitted(self)
+        return notebook.plot(self.model_.certificate, ax)
+
     def save(self, path: PathLike) -> None:
         """Write the model and its certificate to one file of plain data."""
         check_is_fitted(self)
@@ -202,6 +227,15 @@ class CertifiedClassifier(TableEstimator):
                 "no code, so only Demur's own estimators fit in it. Use one of those, or a "
                 "method's name such as 'boosting', 'forest' or 'logistic'."
             ) from None
+
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        usual = super()._repr_html_  # which raises if scikit-learn is set to display text
+        return partial(notebook.view, self.model_.certificate) if hasattr(self, "model_") else usual
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        html = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
+        return {"text/plain": repr(self), **html}
 
     def _holding(self, model: CertifiedModel) -> Self:
         self.model_, self.certificate_ = model, Bunch(**model.certificate.as_mapping())
@@ -239,6 +273,15 @@ def load(path: PathLike) -> CertifiedClassifier:
         names = source.schema.features
         loaded.given = names[0] if len(names) == 1 else list(names)
     return loaded._holding(model)
+
+
+def _one_case(case: Mapping[Any, Any]) -> pd.DataFrame:
+    if several := [name for name, value in case.items() if pd.api.types.is_list_like(value)]:
+        raise InputError(
+            f"A dictionary is one case, but it holds several values under {listed(several)}. "
+            "Pass several cases as a data frame."
+        )
+    return pd.DataFrame([dict(case)])
 
 
 def _is_fitted(estimator: Any) -> bool:

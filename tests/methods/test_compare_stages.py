@@ -114,7 +114,7 @@ def separable(rows):
 def test_mct_works_over_a_base_that_is_never_wrong():
     prepared = prepared_of(*separable(40))
     summary = tables_of(prepared, compare(prepared, ["nb"])[1])["summary"]
-    assert summary.loc["mct-nb"].to_dict() == {
+    assert summary.loc["mct-nb", :"R_b"].to_dict() == {
         "accuracy": 1,
         "augrc": 0,
         "R": 0,

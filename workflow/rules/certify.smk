@@ -24,8 +24,8 @@ rule race_candidates:
     params:
         settings=from_study(lambda study: study.certify.for_race),
         encoder=from_study(lambda study: folder_checksum(study.certify.encoder)),
-        # Made from `input`, so not tracked: it only tells which evidence `auto` will need.
-        accuracy=lambda wildcards, input: STUDIES[wildcards.study].certify.accuracy,
+        # Made from `input`, so not tracked: it only tells which evidence to prepare first.
+        evidence=lambda wildcards, input: STUDIES[wildcards.study].certify.for_evidence,
         seed=CONFIG.seed,
         code=code("race_candidates"),
         methods=method_checksum(CATALOGUE.values()),
@@ -41,7 +41,6 @@ rule certify:
     output:
         model="results/{study}/certify/candidate.demur",
         certificate="results/{study}/certify/certificate.json",
-        curve="results/{study}/certify/curve.csv",
         validity="results/{study}/certify/validity.csv",
         explanation="results/{study}/certify/explanation.json",
     log:

@@ -133,5 +133,5 @@ RESTORATIONS = {
 def begin_run():
     join_run()
     # Before any job, so that the count does not depend on the order in which jobs run.
-    for name in studies_with("certify"):
+    for name in {job.wildcards.study for job in workflow.dag.jobs if job.rule.name == "certify"}:
         record(attempt_of(STUDIES[name], CONFIG.seed))

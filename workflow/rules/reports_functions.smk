@@ -12,8 +12,9 @@ def study_results(study):
     if study.select:
         files["select"] = of(rules.select_summary.output.summary)[0]
         files["select_figures"] = of(rules.select_figures.output)
+        files["select_model"] = selected_model(study)
     if study.certify:
-        for name in ("model", "curve", "validity", "explanation"):
+        for name in ("model", "validity", "explanation"):
             files[name] = of(rules.certify.output[name])[0]
         files["publication"] = of(rules.publish.output.publication)[0]
     return files

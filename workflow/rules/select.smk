@@ -58,6 +58,30 @@ rule select_summary:
         "../scripts/select_summary.py"
 
 
+rule select_model:
+    input:
+        cases=rules.prepare.output.cases,
+        table=rules.prepare.output.table,
+        summary=rules.select_summary.output.summary,
+    output:
+        model="results/{study}/select/model.demur",
+    log:
+        "results/{study}/logs/select/model.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(100),
+        runtime=lambda wildcards, attempt: search_minutes(wildcards.study, 1, attempt),
+    params:
+        settings=from_study(select_settings),
+        seed=CONFIG.seed,
+        pool_code=from_study(pool_code),
+        code=code("select_model"),
+    script:
+        "../scripts/select_model.py"
+
+
 rule select_figures:
     input:
         **rules.select_summary.output,
@@ -114,6 +138,7 @@ rule select_all:
     input:
         select_results(studies_with("select")),
         expand(rules.select_figures.output, study=studies_with("select")),
+        [model for name in studies_with("select") for model in selected_model(STUDIES[name])],
 
 
 rule ruta_paper:

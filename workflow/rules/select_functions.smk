@@ -31,6 +31,11 @@ def select_results(names):
     return expand("results/{study}/select/{file}", study=names, file=SELECT_FILES.values())
 
 
+def selected_model(study):
+    """A model file holds plain data, and so no plug-in."""
+    return [] if study.select.plugins else [f"results/{study.name}/select/model.demur"]
+
+
 def select_threads(study):
     """Whole runs use the cores best. Threads are for a few runs whose members are slow to train."""
     is_slow = study.synthetic or table_megabytes(study) > 0.05
@@ -38,9 +43,14 @@ def select_threads(study):
 
 
 def select_minutes(wildcards, attempt):
+    runs = int(wildcards.last) - int(wildcards.first) + 1
+    searches = runs * (1 + STUDIES[wildcards.study].select.outer_folds)
+    return search_minutes(wildcards.study, searches, attempt)
+
+
+def search_minutes(name, searches, attempt):
     """The caps bound a search's time, so the limit follows the number of searches."""
-    study = STUDIES[wildcards.study]
-    searches = (int(wildcards.last) - int(wildcards.first) + 1) * (1 + study.select.outer_folds)
+    study = STUDIES[name]
     effort = study.select.population * (study.select.generations + 1) / 1000
     return int((15 + 5 * searches * effort) * 2 ** (attempt - 1))
 

@@ -3,6 +3,6 @@ from demur.runner.jobs import job
 
 with job(snakemake):
     given, params = snakemake.input, snakemake.params
-    settings = params.settings | {"accuracy": params.accuracy}
+    settings = params.settings | params.evidence
     work = load_certification(given.cases, given.table, settings, params.seed)
     race_and_fit(work, snakemake.output.finalists)

@@ -64,6 +64,8 @@ class Advice:
     menu: tuple[Row, ...]
     ranking: tuple[Row, ...]
     left_behind: dict[str, str]
+    curve: tuple[tuple[float, float], ...] = ()
+    """The share deferred, rising, and the accuracy of the rest."""
 
 
 @stored("provenance")
@@ -152,7 +154,7 @@ class Certificate:
         """As `certificate.json` and `CertifiedClassifier.certificate_` hold it."""
         settings, (first, *others) = self.settings, self.findings
         terms = ("confidence_level", "per_class", "mondrian")
-        parts = (self.tally, self.advice, self.provenance)
+        parts = asdict(self.tally) | asdict(self.advice) | asdict(self.provenance)
         return _with_lists(
             {
                 "certified": self.certified,
@@ -162,7 +164,7 @@ class Certificate:
                 "claims": [self._described(finding) for finding in self.findings],
                 "never_found": self.never_found,
                 "assumes": self.assumes,
-                **{key: value for part in parts for key, value in asdict(part).items()},
+                **{key: value for key, value in parts.items() if key != "curve"},
                 "settings": settings,
             }
         )

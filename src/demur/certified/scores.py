@@ -55,6 +55,14 @@ class Ranker:
         cheapness = 1 - expected[np.arange(len(prediction)), prediction] / (self.costs.max() or 1)
         return prediction, (1 - _TIE_BREAK) * cheapness + _TIE_BREAK * said.credibility
 
+    def probabilities(self, said: Assessment, n_classes: int) -> Floats:
+        """Scaled p-values are no probabilities to keep, so the method's answer is put first."""
+        beliefs = self._beliefs(said, n_classes)
+        if self.output not in CALIBRATED:
+            beliefs[np.arange(len(beliefs)), said.prediction] = beliefs.max(axis=1) + _TIE_BREAK
+            beliefs /= beliefs.sum(axis=1, keepdims=True)
+        return beliefs
+
     def _beliefs(self, said: Assessment, n_classes: int) -> Floats:
         """Probabilities; or p-values scaled to sum to one, which cross-validation then judges."""
         beliefs = said.p_values / said.p_values.sum(axis=1, keepdims=True)

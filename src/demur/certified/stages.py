@@ -8,7 +8,7 @@ from typing import Any
 import demur.certified.storage.kinds  # noqa: F401
 from demur._core.files import PathLike, read_json, write_frame, write_json
 from demur.certified.certification import Certification
-from demur.certified.choosing.curves import accuracy_curve, validity
+from demur.certified.choosing.curves import validity
 from demur.certified.choosing.race import Race
 from demur.certified.explaining.explanation import explanation
 from demur.certified.storage.archive import read_archive, write_archive
@@ -37,7 +37,7 @@ def race_and_fit(work: Certification, finalists_path: PathLike) -> None:
 def resumed(work: Certification, path: Path) -> tuple[Certification, Race, dict[str, Any]]:
     """With the race's own encoder and the texts that it encoded, the race, and its finalists.
 
-    A new accuracy can change which evidence `auto` takes. That race is then run, and kept.
+    A new accuracy or `evidence` can ask for the other kind. That race is then run, and kept.
     """
     source, race, fitted, sentences, encoded = read_archive(path)
     work = replace(work, recalled=sentences and sentences.recalling(encoded))
@@ -59,7 +59,6 @@ def choose_and_certify(work: Certification, finalists: Path, attempt: str, folde
     write_archive(folder / "candidate.demur", model)
     write_json(folder / "certificate.json", model.certificate.as_mapping())
     write_json(folder / "explanation.json", explanation(work, model, planner, plan))
-    write_frame(folder / "curve.csv", accuracy_curve(planner.evidence(plan.method, plan.ranker)))
     trained = [work.cases.classes[code] for code in work.training.trained]
     mondrian = work.settings.mondrian
     write_frame(folder / "validity.csv", validity(race, plan.method, trained, mondrian))

@@ -42,7 +42,8 @@ def main(options: Namespace) -> int:
 def recorder_for(options: Namespace) -> Recorder:
     model, settings, rate = read_model(options.model), file_settings(options), options.spot_check
     if not model.certificate.certified:
-        log.warning("warning: this model is not certified, so it accepts nothing.")
+        why = model.certificate.provenance.shortfall or ""
+        log.warning(f"warning: this model is not certified, so it accepts nothing. {why}".strip())
     if rate == "auto":
         volume = options.volume or sum(map(len, iter_cells(options.table, settings, model.columns)))
         rate = automatic_rate(model.certificate, volume)

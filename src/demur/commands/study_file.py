@@ -1,4 +1,4 @@
-"""The config that `demur run` writes for a table."""
+"""The config of `demur run` and `demur plan`: the one named, or one written for a table."""
 
 import hashlib
 from argparse import Namespace
@@ -13,8 +13,36 @@ from demur.commands.options import given_for
 from demur.config import RESERVED_NAMES, Config, name_for
 from demur.errors import InputError
 from demur.progress import log
+from demur.runner.bundle import BUNDLED_CONFIG
+from demur.runner.preflight import check_config, read_config, with_files_found
 from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
+
+
+def configs_of(options: Namespace) -> tuple[dict[str, Any] | None, dict[str, Any], Config]:
+    """The one that the flags give, if any; the one with its files found; and that one checked."""
+    folder, file = Path(options.dir), _config_file(options)
+    given = read_config(file) if file else config_for(options)
+    located = with_files_found(given, folder, [file.parent, Path()] if file else [])
+    config = Config.parse(located)
+    check_config(config, folder)
+    return None if file else given, located, config
+
+
+def _config_file(options: Namespace) -> Path | None:
+    """The config that was named, the bundled one, or None where tables were given."""
+    sources = [Path(source) for source in options.sources] or [BUNDLED_CONFIG]
+    if not any(source.suffix.lower() in (".yaml", ".yml") for source in sources):
+        return None
+    if len(sources) > 1:
+        raise InputError("Give one config, or tables, but not both.")
+    if flags := study_flags(options):
+        flag = f"--{flags[0].replace('_', '-')}"
+        raise InputError(
+            f"{flag} goes with a table: demur {options.command} TABLE {flag} …. A config holds its "
+            "own settings."
+        )
+    return sources[0]
 
 
 def study_flags(options: Namespace) -> list[str]:
@@ -28,7 +56,9 @@ def study_flags(options: Namespace) -> list[str]:
 def config_for(options: Namespace) -> dict[str, Any]:
     """The settings that the flags give, as they would be written by hand."""
     if options.target is None:
-        raise InputError("Name the column to predict: demur run TABLE --target COLUMN")
+        raise InputError(
+            f"Name the column to predict: demur {options.command} TABLE --target COLUMN"
+        )
     in_place = Path(options.dir).resolve() == Path.cwd()
     certify = given_for(CertifySettings, options)
     if not in_place and certify.get("encoder") and Path(certify["encoder"]).is_dir():

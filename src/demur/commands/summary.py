@@ -33,8 +33,11 @@ def _is_current(study: Study, seed: int, folder: Path) -> bool:
 def _summarise(study: Study, results: Path) -> bool:
     card = read_json(results / "answer.json")
     say("", f"== {study.title} ==")
+    selected = []
+    if study.select and not study.select.plugins:
+        selected = [f"The best system is {results / 'select' / 'model.demur'}.", verdict.UNTESTED]
     if study.certify is None:
-        say(*card["answers"], f"Report: {results / 'report.html'}")
+        say(*card["answers"], *selected, f"Report: {results / 'report.html'}")
         return True
     certificate = read_certificate(results / "certify" / "candidate.demur")
     publication = read_json(results / "certify" / "publication.json")
@@ -44,7 +47,7 @@ def _summarise(study: Study, results: Path) -> bool:
         say("")
         say_table(verdict.class_rows(certificate))
         say("", verdict.baseline(certificate), verdict.twin_accuracy(certificate))
-    say(*card["answers"][1:], *(f"Warning: {warning}" for warning in card["warnings"]))
+    say(*card["answers"][1:], *selected, *(f"Warning: {warning}" for warning in card["warnings"]))
     say("", verdict.headline(certificate))
     for block in lead_blocks(certificate):
         say(*([block] if isinstance(block, str) else _claim_lines(block)))

@@ -43,6 +43,11 @@ def margin_of_error(influence: Floats, groups: Ints | None = None, level: float 
     return float(NormalDist().inv_cdf((1 + level) / 2) * standard_error)
 
 
+def level_among(methods: int) -> float:
+    """Of the intervals between the best method and each other, so that all hold together at 95%."""
+    return 1 - 0.05 / max(methods - 1, 1)
+
+
 def _below(counts: Ints) -> Floats:
     """For each level, the rows at lower levels and half of those at it."""
     return np.cumsum(counts) - counts / 2

@@ -1,13 +1,16 @@
 """A certificate in plain words, for the terminal and the report alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import Any
 
-from demur.certified.certificate import Certificate, Finding
+from demur.certified.certificate import Advice, Certificate, Finding
 from demur.certified.claims import Claim
 from demur.errors import listed
 from demur.methods.catalogue import CATALOGUE, Output
+
+_FEWEST_TELLING_ROWS = 5  # a smaller lead passes no sign test
+UNTESTED = "It answers every case, but is not certified and accepts none: the search saw every row."
 
 
 def percent(share: float | None, digits: int = 1) -> str:
@@ -135,7 +138,13 @@ def claim_sentences(certificate: Certificate) -> list[str]:
 
 def claim_words(certificate: Certificate, claim: Claim) -> str:
     """A clause that states the claim."""
-    classes, segments = certificate.classes, certificate.provenance.segments
+    column, segments = certificate.settings.get("segment"), certificate.provenance.segments
+    return claim_clause(claim, certificate.classes, column, segments)
+
+
+def claim_clause(
+    claim: Claim, classes: Sequence[Any], column: str | None, segments: Sequence[str]
+) -> str:
     if claim.missed is not None:
         cap, name = percent(1 - claim.accuracy, 3), listed([classes[claim.missed]])
         words = f"at most {cap} of the true {name} cases are accepted under another answer"
@@ -146,7 +155,7 @@ def claim_words(certificate: Certificate, claim: Claim) -> str:
         words += " are right"
     if not segments:
         return words
-    return f"where {certificate.settings['segment']!r} is {segments[claim.segment]!r}, {words}"
+    return f"where {column!r} is {segments[claim.segment]!r}, {words}"
 
 
 def _finding(certificate: Certificate, finding: Finding) -> str:
@@ -165,7 +174,7 @@ def _finding(certificate: Certificate, finding: Finding) -> str:
 def advice(certificate: Certificate) -> list[str]:
     """What to do where nothing was certified. All of it comes from cross-validation."""
     expected, shortfall = certificate.advice, certificate.provenance.shortfall
-    attainable, needed = expected.attainable_accuracy, expected.holdout_rows_needed
+    needed = expected.holdout_rows_needed
     lines = [shortfall] if shortfall else []
     if expected.chance >= 0.8:
         return [
@@ -173,11 +182,8 @@ def advice(certificate: Certificate) -> list[str]:
             f"Cross-validation gave this target a {chance(expected.chance)} chance, "
             "but the hold-out did not bear it out. Certify again on new cases.",
         ]
-    if attainable is not None:
-        (share,) = (row["expected_share"] for row in expected.menu if row["accuracy"] == attainable)
-        lines.append(
-            f"{percent(attainable)} accuracy looks attainable, for {percent(share, 0)} of cases."
-        )
+    if likely := attainable(expected):
+        lines.append(likely)
     elif not shortfall:
         lines.append("No accuracy of 50% or more looks attainable on this table.")
     if needed is None:
@@ -190,8 +196,17 @@ def advice(certificate: Certificate) -> list[str]:
     return [*lines, f"This target would likely take about {more:,} more {made.unit}."]
 
 
+def attainable(advice: Advice) -> str | None:
+    if advice.attainable_accuracy is None:
+        return None
+    (row,) = (row for row in advice.menu if row["accuracy"] == advice.attainable_accuracy)
+    words = f"{percent(row['accuracy'])} accuracy looks attainable"
+    flag = evidence_flag(row.get("needs_evidence"))
+    return f"{words}{flag and f' with {flag}'}, for {percent(row['expected_share'], 0)} of cases."
+
+
 def warnings(certificate: Certificate) -> list[str]:
-    lines = [_giveaway(**found) for found in certificate.provenance.giveaways]
+    lines = [giveaway(**found) for found in certificate.provenance.giveaways]
     if unlabelled := certificate.provenance.unlabelled:
         lines.append(
             f"The {unlabelled['rows']:,} rows without a class differ from the others, in "
@@ -206,7 +221,7 @@ def warnings(certificate: Certificate) -> list[str]:
     if earlier := certificate.provenance.earlier_attempts:
         lines.append(
             f"These rows were tried {earlier} time(s) before. Retrying until one attempt passes "
-            "weakens the certificate: choose once, from the menu."
+            "weakens the certificate: choose once, from the menu of `demur plan`."
         )
     return lines
 
@@ -216,7 +231,7 @@ def _many_twins(certificate: Certificate) -> int:
     return twins if twins > certificate.provenance.training_rows / 5 else 0
 
 
-def _giveaway(columns: list[str], accuracy: float) -> str:
+def giveaway(columns: list[str], accuracy: float) -> str:
     named = " and ".join(map(repr, columns))
     finding = (
         f"The column {named} gives the target away: alone it is"
@@ -230,11 +245,14 @@ def _giveaway(columns: list[str], accuracy: float) -> str:
 
 
 def baseline(certificate: Certificate) -> str:
+    tally = certificate.tally
+    gained = ((tally.overall_accuracy or 0) - (tally.majority_accuracy or 0)) * tally.holdout_rows
+    is_no_more = tally.holdout_rows > 0 and round(gained) < _FEWEST_TELLING_ROWS
     return (
         f"Always answering {str(certificate.tally.majority_class)!r} would be right on "
         f"{percent(certificate.tally.majority_accuracy)} of the tested rows; the model, deferring "
         f"nothing, on {percent(certificate.tally.overall_accuracy)}."
-    )
+    ) + " Its answers are no better than that majority rule." * is_no_more
 
 
 def twin_accuracy(certificate: Certificate) -> str:
@@ -252,7 +270,7 @@ def twin_accuracy(certificate: Certificate) -> str:
 def menu_rows(certificate: Certificate) -> list[list[str]]:
     """With a header."""
     is_forecast = tested(certificate) == "hold-out"
-    return [["accuracy", "expected share automated", "chance of certifying"]] + [
+    rows = [["accuracy", "expected share automated", "chance of certifying"]] + [
         [
             percent(row["accuracy"], 3),
             percent(row["expected_share"], 0),
@@ -260,6 +278,20 @@ def menu_rows(certificate: Certificate) -> list[list[str]]:
         ]
         for row in certificate.advice.menu
     ]
+    return with_flags(
+        rows, [evidence_flag(r.get("needs_evidence")) for r in certificate.advice.menu]
+    )
+
+
+def evidence_flag(evidence: str | None) -> str:
+    return f"--evidence {evidence}" if evidence else ""
+
+
+def with_flags(rows: list[list[str]], flags: list[str]) -> list[list[str]]:
+    """A menu, with a column for what to ask for if any accuracy needs that."""
+    if not any(flags):
+        return rows
+    return [[*row, flag] for row, flag in zip(rows, ["only with", *flags], strict=True)]
 
 
 def class_rows(certificate: Certificate) -> list[list[str]]:

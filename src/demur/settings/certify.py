@@ -128,9 +128,12 @@ class CertifySettings(Promise):
     @property
     def for_race(self) -> dict[str, Any]:
         """Those that the fitted methods depend on."""
-        return self.model_dump(
-            include={"method", "encoder", "evidence", "holdout", "repeats", "mondrian"}
-        )
+        return self.model_dump(include={"method", "encoder", "holdout", "repeats", "mondrian"})
+
+    @property
+    def for_evidence(self) -> dict[str, Any]:
+        """Those that choose the kind of evidence. Each kind's fitted methods are kept."""
+        return self.model_dump(include={"accuracy", "evidence"})
 
     @property
     def for_certificate(self) -> dict[str, Any]:

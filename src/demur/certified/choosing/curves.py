@@ -1,4 +1,4 @@
-"""The chosen method's cross-validated curves, as tables for the report."""
+"""The chosen method's cross-validated curves."""
 
 from collections.abc import Sequence
 
@@ -16,15 +16,14 @@ from demur.typicalness.mct import CORRECT, INCORRECT
 _FEWEST_ROWS = 20  # below which a rate is mostly noise
 
 
-def accuracy_curve(evidence: Evidence) -> pd.DataFrame:
+def accuracy_curve(evidence: Evidence) -> tuple[tuple[float, float], ...]:
     counted, eligible = evidence.readings[-1].rows, evidence.reliability > -np.inf
     curve = Curve.of(evidence.reliability, evidence.correct, counted, eligible)
     right, accepted = curve.right.cumsum(), (curve.right + curve.wrong).cumsum()
     rejection = (1 - accepted / max(counted.sum(), 1)).clip(0)
-    table = pd.DataFrame(
-        {"threshold": curve.thresholds, "rejection": rejection, "accuracy": right / accepted}
-    )
-    return table[accepted >= min(_FEWEST_ROWS, accepted.max(initial=0))][::-1]
+    points = np.column_stack([rejection, right / accepted]).round(5)
+    points = points[accepted >= min(_FEWEST_ROWS, accepted.max(initial=0))]
+    return tuple(map(tuple, points[::-1].tolist()))
 
 
 def validity(race: Race, method: str, classes: Sequence[object], mondrian: bool) -> pd.DataFrame:

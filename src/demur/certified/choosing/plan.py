@@ -12,6 +12,7 @@ import numpy as np
 from demur._core.arrays import Bools, Ints
 from demur._core.threads import thread_map
 from demur.certified.certificate import Advice
+from demur.certified.choosing.curves import accuracy_curve
 from demur.certified.choosing.race import Race
 from demur.certified.choosing.scopes import Terms
 from demur.certified.choosing.trials import Designer, ForHoldout, ForTheseRows, Trial
@@ -77,15 +78,7 @@ class Planner:
         """With a hold-out, each accuracy has its own best method. Otherwise the rows that would
         choose are the evidence, so the usual method stays unless another is clearly better.
         """
-        budget, asked = self.promise.budget, self.promise.accuracy
-        contenders = thread_map(lambda pair: self._contender(*pair), self._pairs())
-        rivals = contenders if self._has_holdout else [_clear_winner(contenders)]
-        menu = {level: self.terms.at(level) for level in sorted({*_MENU, *self.promise.accuracies})}
-        plans = thread_map(lambda c: [c.plan(terms, budget) for terms in menu.values()], rivals)
-        best = {
-            level: _ranked(rivals, column)[0]
-            for level, column in zip(menu, zip(*plans, strict=True), strict=True)
-        }
+        budget, contenders, rivals = self.promise.budget, self._contenders, self._rivals
         ranked = _ranked(contenders, [c.plan(self.terms, budget) for c in contenders])
         if not self._has_holdout:
             ranked.sort(key=lambda pair: (pair[0] is not rivals[0], pair[0].augrc))
@@ -93,16 +86,33 @@ class Planner:
         growth, rows = None, max(self.division.independent_rows, 10)
         if chosen.chance < _LIKELY:
             growth = self._growth(lambda g: self.grown(chosen, self.terms, g).chance >= _LIKELY)
-        likely = (level for level, (_, plan) in best.items() if plan.chance >= _LIKELY)
+        likely = (level for level, plan in self.menu.items() if plan.chance >= _LIKELY)
         return chosen, Advice(
             expected_share=chosen.share,
             chance=chosen.chance,
             attainable_accuracy=max(likely, default=None),
             holdout_rows_needed=round(growth * rows) if growth else None,
-            menu=self._menu({level: plan for level, (_, plan) in best.items()}, asked),
+            menu=self._menu(self.menu, self.promise.accuracy),
             ranking=_ranking(ranked),
             left_behind=self.race.left_behind,
+            curve=accuracy_curve(ranked[0][0].designer.evidence),
         )
+
+    @cached_property
+    def menu(self) -> dict[float, Plan]:
+        """By accuracy, the plan that asking for it would give on this kind of evidence."""
+        budget, rivals = self.promise.budget, self._rivals
+        menu = {level: self.terms.at(level) for level in sorted({*_MENU, *self.promise.accuracies})}
+        plans = thread_map(lambda c: [c.plan(terms, budget) for terms in menu.values()], rivals)
+        return {
+            level: _ranked(rivals, column)[0][1]
+            for level, column in zip(menu, zip(*plans, strict=True), strict=True)
+        }
+
+    def evidence_to_ask_for(self, accuracy: float) -> str | None:
+        """This kind, if at that accuracy `auto` would take the other."""
+        promise = self.promise.model_copy(update={"accuracy": accuracy})
+        return None if self.division.serves(promise) else self.division.source.value
 
     def evidence(self, method: str, ranker: Ranker) -> Evidence:
         """Of the cross-validated rows."""
@@ -133,6 +143,14 @@ class Planner:
         effect = cross_effect(accuracy) if self.division.source == Source.CROSS else 1
         rows = growth * max(self.division.independent_rows, 10) / effect
         return self._designer(self.evidence(plan.method, plan.ranker), rows)
+
+    @cached_property
+    def _contenders(self) -> list[_Contender]:
+        return thread_map(lambda pair: self._contender(*pair), self._pairs())
+
+    @cached_property
+    def _rivals(self) -> list[_Contender]:
+        return self._contenders if self._has_holdout else [_clear_winner(self._contenders)]
 
     @property
     def _has_holdout(self) -> bool:
@@ -187,6 +205,7 @@ class Planner:
         highest = min((a for a in out_of_reach if a > lowest or not most), default=max(best))
         return tuple(
             {"accuracy": level, "expected_share": p.share, "chance": p.chance, "method": p.method}
+            | {"needs_evidence": self.evidence_to_ask_for(level)}
             for level, p in best.items()
             if lowest <= level <= highest or level == asked
         )

@@ -111,6 +111,10 @@ class Division:
     def unit(self) -> str:
         return "groups" if self.sampling.has_groups else "rows"
 
+    def serves(self, promise: Promise) -> bool:
+        """Whether that promise would be tested on the same kind of evidence."""
+        return _source(self.sampling, promise, self.is_by_time, self.is_frozen) == self.source
+
     def assumptions(self) -> tuple[str, ...]:
         sampling, is_held = self.sampling, self.source == Source.HOLDOUT
         past = "Hold-out" if is_held else "Past"

@@ -11,7 +11,7 @@ from demur._core.arrays import Bools, Floats, Ints
 from demur.methods.catalogue import Kind, Method
 from demur.methods.compare.artefacts import SETTINGS_COLUMNS, Artefacts, joined, p_columns
 from demur.methods.compare.lineup import baseline_of, methods_named
-from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
+from demur.rejection.metrics import augrc, augrc_influence, level_among, margin_of_error
 from demur.rejection.sweeps import (
     all_thresholds,
     faultless_rejection,
@@ -73,7 +73,7 @@ def evaluate(answers: Mapping[str, Answers], groups: Ints | None) -> Artefacts:
     errors = [calibration_error(answers[base].reliability, answers[base].correct) for base in bases]
     return {
         "sweeps": _by_method({method: sweep_table(ranked[method]) for method in ranked}),
-        "summary": _by_method({method: _summary(ranked[method]) for method in ranked}),
+        "summary": _by_method({m: _summary(ranked[m]) for m in ranked}).join(_ties(ranked, groups)),
         "validity": _by_method({method: _validity(answers[method]) for method in with_p_values}),
         "augrc": _augrc_intervals(ranked, groups),
         "calibration": pd.DataFrame({"method": bases, "calibration_error": errors}),
@@ -137,6 +137,26 @@ def _summary(answers: Answers) -> pd.DataFrame:
     }
     by_class = {f"R_{name}": faultless_rejection(*rows) for name, rows in answers.by_class.items()}
     return pd.DataFrame([overall | by_class])
+
+
+def _ties(answers: Mapping[str, Answers], groups: Ints | None) -> pd.DataFrame:
+    """Whether paired intervals tell each method from the best one, and from the majority rule."""
+    ranked = [(each.reliability, each.correct) for each in answers.values()]
+    values, level = [augrc(*each) for each in ranked], level_among(len(answers))
+    best = augrc_influence(*ranked[np.argmin(values)])
+    truth = next(iter(answers.values())).truth
+    is_majority = truth == np.bincount(truth).argmax()
+
+    def row(value: float, reliability: Floats, correct: Bools) -> dict[str, object]:
+        margin = margin_of_error(augrc_influence(reliability, correct) - best, groups, level)
+        gains = correct - is_majority.astype(float)
+        return {
+            "tied": not value - min(values) > margin,
+            "beats_majority": gains.mean() > margin_of_error(gains - gains.mean(), groups, level),
+            "majority_accuracy": is_majority.mean(),
+        }
+
+    return pd.DataFrame(row(value, *each) for value, each in zip(values, ranked, strict=True))
 
 
 def _validity(answers: Answers) -> pd.DataFrame:

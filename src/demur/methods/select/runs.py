@@ -17,6 +17,7 @@ from demur.selection.designs import DESIGNS, Found, Problem
 from demur.selection.genes.cube import systems_of
 from demur.selection.losses import accepted_share
 from demur.selection.outputs import WORK_WORTH_THREADS, work_of
+from demur.selection.system import SystemModel
 from demur.settings.compare import BasePlugin
 from demur.settings.plugin import Plugin
 from demur.settings.select import BUILT_IN_CLASSIFIERS, SelectSettings
@@ -51,6 +52,15 @@ def select_runs(
     return {"space": space, "runs": [runner.run(n, child_seed(seed, "select", n)) for n in runs]}
 
 
+def first_system(
+    prepared: Prepared, settings: SelectSettings, seed: int, design: str
+) -> SystemModel:
+    """What the design chose in the first run, found again and trained on all rows."""
+    runner = _Runner(prepared, settings, Progress("generations", settings.generations + 1))
+    problem = runner.on_all_rows(child_seed(seed, "select", 0))
+    return problem.learn(DESIGNS[design](problem).system)
+
+
 def _is_long(prepared: Prepared) -> bool:
     data = prepared.encoded(np.arange(len(prepared.labels)))
     return work_of(data, prepared.labels) >= WORK_WORTH_THREADS
@@ -76,10 +86,13 @@ class _Runner:
             record["outer_folds"] = [fold[name] for fold in folds]
         return {"run": number, "seed": seed, "designs": designs}
 
-    def _search_all_rows(self, seed: int) -> dict[str, dict[str, Any]]:
+    def on_all_rows(self, seed: int) -> Problem:
         rows = np.arange(len(self.prepared.labels))
         data, labels = self.prepared.encoded(rows), self.prepared.labels
-        problem = Problem(self.classifiers, data, labels, self.settings, seed, self.progress)
+        return Problem(self.classifiers, data, labels, self.settings, seed, self.progress)
+
+    def _search_all_rows(self, seed: int) -> dict[str, dict[str, Any]]:
+        problem = self.on_all_rows(seed)
         return {
             name: self._record(design(problem), problem) for name, design in self.designs.items()
         }
@@ -108,7 +121,7 @@ class _Runner:
             seed,
             self.progress,
         )
-        outcomes = {}
+        outcomes, majority = {}, labels.take(train).counts.argmax()
         for name, design in self.designs.items():
             found = design(problem)
             probabilities = problem.learn(found.system).probabilities(data.take(test))
@@ -119,6 +132,7 @@ class _Runner:
                 "errors": int(np.count_nonzero(~answers[1])),
                 "augrc": augrc(*answers),
                 "accepted": accepted_share(*answers, self.settings.accuracy),
+                "majority_errors": int(np.count_nonzero(labels.y[test] != majority)),
             }
         return outcomes
 

@@ -5,9 +5,12 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from demur._core.files import PathLike, read_frame, read_json, write_frame, write_json
+from demur.rejection.metrics import level_among
 
 Record = dict[str, Any]
 
@@ -37,10 +40,11 @@ class Selection:
         ]
         runs = pd.DataFrame(key | _outcome(record) for key, record in found)
         layers = len(space["combiners"])
+        folds = pd.DataFrame(_numbered(found, "outer_folds", "fold"))
         return cls(
-            _summary(runs),
+            _with_ties(_summary(runs), folds),
             runs,
-            pd.DataFrame(_numbered(found, "outer_folds", "fold")),
+            folds,
             pd.DataFrame(_numbered(found, "history", "generation")),
             pd.DataFrame(
                 row | {"cube": row["cube"] // layers, "members": _members_as_text(row["members"])}
@@ -64,6 +68,11 @@ class Selection:
         for part in fields(cls):
             suffix = "csv" if part.type is pd.DataFrame else "json"
             yield part.name, Path(folder, f"{part.name}.{suffix}")
+
+
+def best_design(summary: pd.DataFrame) -> str:
+    """The first with the least held-out error."""
+    return str(summary["design"][summary["outer_error"].idxmin()])
 
 
 def members_from_text(text: Any) -> Iterator[tuple[str, list[int]]]:
@@ -117,3 +126,31 @@ def _summary(runs: pd.DataFrame) -> pd.DataFrame:
     usual = "choice", lambda choices: choices.mode().iloc[0]
     by_design = runs.groupby("design", sort=False)
     return by_design.agg(**spreads, runs=("run", "size"), usual_choice=usual).reset_index()
+
+
+def _with_ties(summary: pd.DataFrame, folds: pd.DataFrame) -> pd.DataFrame:
+    designs, level = summary["design"], level_among(len(summary))
+    own = {design: folds[folds["design"] == design].reset_index() for design in designs}
+    best = own[best_design(summary)]
+
+    def are_more(errors: pd.Series, than: pd.Series) -> bool:
+        return _is_above_zero((errors - than) / best["rows"], best, level)
+
+    return summary.assign(
+        tied=[not are_more(own[design]["errors"], best["errors"]) for design in designs],
+        beats_majority=[are_more(best["majority_errors"], own[d]["errors"]) for d in designs],
+        majority_accuracy=1 - best["majority_errors"].sum() / best["rows"].sum(),
+    )
+
+
+def _is_above_zero(gaps: pd.Series, folds: pd.DataFrame, level: float) -> bool:
+    """The corrected resampled t-test of Nadeau and Bengio, since folds and runs share their rows.
+
+    The variance is at least that of the fewest disagreements that could make such a gap.
+    """
+    if len(gaps) < 2:
+        return False
+    rows, gap = folds["rows"].sum() / folds["run"].nunique(), gaps.mean()
+    tested_for_each_trained = 1 / max(folds["fold"].nunique() - 1, 1)
+    variance = max(gaps.var() * (1 / len(gaps) + tested_for_each_trained), abs(gap) / rows)
+    return bool(gap > stdtrit(len(gaps) - 1, (1 + level) / 2) * np.sqrt(variance))

@@ -16,7 +16,7 @@ _SHOWN = [0.01, 0.05, 0.1]
 
 
 def certify_section(
-    certificate: Certificate, curve: pd.DataFrame, validity: pd.DataFrame, explanation: Row
+    certificate: Certificate, validity: pd.DataFrame, explanation: Row
 ) -> dict[str, Any]:
     tally, made = certificate.tally, certificate.provenance
     first, *others = certificate.findings
@@ -35,7 +35,7 @@ def certify_section(
         "method": made.method,
         "lead": lead_blocks(certificate),
         "explanation": explanation_section(explanation),
-        "curve": _curve(certificate, curve),
+        "curve": _curve(certificate),
         "menu": verdict.menu_rows(certificate),
         "classes": verdict.class_rows(certificate),
         "context": [verdict.baseline(certificate), verdict.twin_accuracy(certificate), unfamiliar],
@@ -46,9 +46,10 @@ def certify_section(
     }
 
 
-def _curve(certificate: Certificate, curve: pd.DataFrame) -> dict[str, Any]:
+def _curve(certificate: Certificate) -> dict[str, Any]:
     """The slider stops at each estimate and, apart from them, at the certified point."""
     target = certificate.accuracy
+    curve = pd.DataFrame(certificate.advice.curve, columns=["rejection", "accuracy"])
     axes = Axes("handed to a person", "accuracy among accepted", min([target, *curve["accuracy"]]))
 
     def stop(rejection: float, accuracy: float, text: str) -> dict[str, Any]:

@@ -28,7 +28,8 @@ def study_page(
     if study.compare:
         sections.append(compare_section(read_frame(files["compare"]), files["compare_figures"]))
     if study.select:
-        sections.append(select_section(read_frame(files["select"]), files["select_figures"]))
+        summary, has_model = read_frame(files["select"]), not study.select.plugins
+        sections.append(select_section(summary, files["select_figures"], has_model))
     card: dict[str, Any] = {
         "name": study.name,
         "title": study.title,
@@ -46,9 +47,7 @@ def study_page(
             *slice_warnings(certificate, explanation),
             *verdict.withheld(certificate, publication),
         ]
-        certify = certify_section(
-            certificate, read_frame(files["curve"]), read_frame(files["validity"]), explanation
-        )
+        certify = certify_section(certificate, read_frame(files["validity"]), explanation)
         certify["lead"] += verdict.succession(certificate, publication)
         as_the_model_reads = {column["name"]: column for column in certificate.provenance.columns}
         columns = [as_the_model_reads.get(column["name"], column) for column in columns]

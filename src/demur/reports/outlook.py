@@ -1,0 +1,84 @@
+"""What `demur plan` says of a promise, before anything is tested."""
+
+from demur.certified.certification import Certification
+from demur.certified.choosing.giveaways import find_giveaways
+from demur.certified.choosing.outlook import GROWTHS, Outlook, Prospects
+from demur.certified.evidence.division import Source
+from demur.reports import verdict
+from demur.reports.text import aligned
+from demur.reports.verdict import percent
+
+_MORE_ROWS = [f"{growth} times the rows" for growth in GROWTHS]
+_BASIS = {
+    Source.HOLDOUT: "The hold-out is unopened: these are forecasts from the other rows.",
+    Source.CROSS: "The test is cross-fitted, so for these rows the menu is the outcome itself. The "
+    "test allows for choosing the accuracy from it, but not for trying other seeds, methods or "
+    "claims until one passes.",
+}
+
+
+def outlook_lines(work: Certification, outlook: Outlook) -> list[str]:
+    source, advice = work.division.source, outlook.advice
+    header = ["accuracy", "these rows", *_MORE_ROWS]
+    rows = [[percent(level, 3), *_cells(each, source)] for level, each in outlook.menu.items()]
+    giveaways = () if work.division.is_frozen else find_giveaways(work.training)
+    flags = [verdict.evidence_flag(outlook.needs.get(level)) for level in outlook.menu]
+    return [
+        f"Method: {outlook.method}. Share of cases decided automatically (chance of certifying):",
+        *aligned(verdict.with_flags([header, *rows], flags), text_columns=0),
+        "More rows are taken to leave the model no better, and to be tested in the same way.",
+        _BASIS[source],
+        *(f"Warning: {verdict.giveaway(**found)}" for found in giveaways),
+        *_claim_lines(work, outlook),
+        "",
+        _as_asked(outlook.asked, source),
+        *filter(None, [work.check(), verdict.attainable(advice)]),
+        "No attempt was spent. Choose once: `demur run` with these options reuses this work.",
+    ]
+
+
+def blind_lines(work: Certification) -> list[str]:
+    """Where every row is the hold-out, only their number can be looked at."""
+    rows = max(work.division.independent_rows, 1)
+    now, *later = (percent(work.settings.budget ** (1 / (g * rows)), 2) for g in (1, *GROWTHS))
+    grown = "; ".join(f"{rows}, {most}" for rows, most in zip(_MORE_ROWS, later, strict=True))
+    return [
+        "The method learns nothing from the table, so every row is the hold-out, and a menu would "
+        "open it.",
+        f"Without any error, {rows:,} {work.division.unit} could show {now} accuracy; {grown}.",
+        "For a menu, add --holdout 0.7 to plan and to run: the menu then comes from the other 30%.",
+    ]
+
+
+def _as_asked(prospects: Prospects, source: Source) -> str:
+    (share, chance), later = prospects[0], _cells(prospects, source)[1:]
+    now = (
+        f"expect {percent(share, 0)} of cases to be decided automatically; the chance of "
+        f"certifying is {verdict.chance(chance)}"
+    )
+    if source == Source.CROSS:
+        now = f"a run will certify {percent(share, 0) + ' of cases' if chance else 'nothing'}"
+    grown = (f" With {rows}: {cell}." for rows, cell in zip(_MORE_ROWS, later, strict=True))
+    return f"As asked, {now}.{''.join(grown)}"
+
+
+def _cells(prospects: Prospects, source: Source) -> list[str]:
+    cells = [f"{percent(share, 0)} ({verdict.chance(chance)})" for share, chance in prospects]
+    if source == Source.CROSS:
+        share, passes = prospects[0]
+        cells[0] = f"{percent(share, 0)} (certain)" if passes else "none"
+    return cells
+
+
+def _claim_lines(work: Certification, outlook: Outlook) -> list[str]:
+    if len(outlook.claims) == 1:
+        return []
+    segments, lines = work.terms.segments, ["", "Each claim, and the share of all cases under it:"]
+    for claim, prospects in outlook.claims.items():
+        words = verdict.claim_clause(
+            claim, work.cases.classes, work.settings.segment, segments.names if segments else ()
+        )
+        now, *later = _cells(prospects, work.division.source)
+        grown = (f"{rows} {cell}" for rows, cell in zip(_MORE_ROWS, later, strict=True))
+        lines += [f"  {words[0].upper()}{words[1:]}:", f"    {', '.join([now, *grown])}"]
+    return lines

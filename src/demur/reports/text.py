@@ -1,0 +1,26 @@
+"""Plain text for a terminal or a file, in which users' own text stays text."""
+
+import re
+from collections.abc import Sequence
+
+_WIDEST_CELL = 40
+
+
+def aligned(rows: Sequence[Sequence[object]], text_columns: int = 1) -> list[str]:
+    """Columns: the first `text_columns` to the left, the others to the right."""
+    cells = [[_shortened(visible(str(cell))) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(place: int, cell: str) -> str:
+        return cell.ljust(widths[place]) if place < text_columns else cell.rjust(widths[place])
+
+    return ["  " + "  ".join(map(padded, range(len(row)), row)).rstrip() for row in cells]
+
+
+def visible(text: str) -> str:
+    """Control characters, which a terminal would obey, become spaces."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 1] + "…"

@@ -1,0 +1,19 @@
+from pathlib import Path
+
+from demur._core.files import write_text
+from demur.certified.choosing.outlook import Outlook
+from demur.certified.evidence.division import Source
+from demur.certified.stages import load_certification, resumed
+from demur.reports.outlook import blind_lines, outlook_lines
+from demur.reports.text import visible
+from demur.runner.jobs import job
+
+with job(snakemake):
+    given, params = snakemake.input, snakemake.params
+    work = load_certification(given.cases, given.table, params.settings, params.seed)
+    if work.division.source == Source.FROZEN:
+        lines = blind_lines(work)
+    else:
+        work, race, _ = resumed(work, Path(given.finalists))
+        lines = outlook_lines(work, Outlook.of(work.planner(race)))
+    write_text(snakemake.output.text, "".join(f"{visible(line)}\n" for line in lines))

@@ -1,0 +1,22 @@
+from demur._core.files import read_frame, read_json
+from demur.certified.selected import untested_model
+from demur.certified.storage.archive import write_archive
+from demur.methods.prepare import load_prepared_dataset
+from demur.methods.select.runs import first_system
+from demur.methods.select.summary import best_design
+from demur.runner.jobs import job
+from demur.settings.select import SelectSettings
+from demur.settings.table import TableSettings
+
+with job(snakemake):
+    given, seed = snakemake.input, snakemake.params.seed
+    settings = SelectSettings(**snakemake.params.settings)
+    design = best_design(read_frame(given.summary))
+    model = untested_model(
+        load_prepared_dataset(given.cases, given.table),
+        TableSettings(**read_json(given.table)["settings"]),
+        seed,
+        f"select ({design})",
+        lambda prepared: first_system(prepared, settings, seed, design),
+    )
+    write_archive(snakemake.output.model, model)
