@@ -1,5 +1,7 @@
 """The review sheet, from `predict` to a person and back into `audit`."""
 
+import json
+
 import pandas as pd
 import pytest
 from callouts import make_callouts
@@ -78,3 +80,22 @@ def test_explain_puts_a_cell_that_defers_the_row_first(demur, folder, tmp_path):
     first, second = output.partition("gain with usual values\n")[2].splitlines()[:2]
     assert first.split() == ["year", "soon", "defers", "the", "row"]
     assert second.split()[:2] == ["mileage", "60"]
+
+
+def audited(demur, folder, *arguments):
+    status, output, _ = demur("audit", folder / "model.demur", *arguments, "--json")
+    return status, json.loads(output)
+
+
+def test_it_comes_back_into_audit_as_saved(demur, folder, tmp_path):
+    sheet, decided = tmp_path / "sheet.csv", tmp_path / "decided.csv"
+    predict(demur, folder, sheet, "--spot-check", 0.3, "--id", "ticket")
+    pd.read_csv(decided).drop(columns="status").to_csv(decided, index=False)
+    checks = filled_in(folder, sheet).query("spot_check")
+    wrong = (checks["status"] != checks["prediction"]).sum()
+    joined = audited(demur, folder, decided, "--outcomes", sheet, "--id", "ticket")
+    alone = audited(demur, folder, sheet)
+    assert joined[0] == 0
+    for _, found in (joined, alone):
+        (claim,) = found["claims"]
+        assert (claim["right"], claim["wrong"], claim["open"]) == (len(checks) - wrong, wrong, 0)
