@@ -43,10 +43,11 @@ def importance(training: Training, candidates: Candidates, plan: Plan) -> Row:
         return reliability, prediction == truth
 
     whole, columns = ranked([]), []
+    level = max(0.9, 1 - 0.5 / len(names))  # among many columns, some seem to help by chance
     rises = strongest(len(names), lambda features: augrc(*ranked(features)) - augrc(*whole))
     for feature, rise in rises.items():
         without = ranked([feature])
-        doubt = margin_of_error(augrc_influence(*without) - augrc_influence(*whole), level=0.9)
+        doubt = margin_of_error(augrc_influence(*without) - augrc_influence(*whole), level=level)
         if rise > doubt and rise >= _LEAST_SHARE * max(rises.values()):
             columns.append({"column": names[feature], "rise": rise, "accuracy": without[1].mean()})
     rows = {"fitted_rows": len(train), "scored_rows": len(test)}

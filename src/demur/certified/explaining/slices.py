@@ -59,9 +59,10 @@ class Slicing:
 
 def slicings_of(data: Encoded, preprocessor: Preprocessor) -> Iterator[Slicing]:
     """Of categories and numbers. Only categories that the model stores are named."""
+    names = preprocessor.schema.features
     for column in np.flatnonzero(~data.prescaled):
         feature = data.source[column]
-        name, part = preprocessor.schema.features[feature], preprocessor.encoder.parts[feature]
+        name, part = names[feature], preprocessor.encoder.parts[feature]
         if isinstance(part, Categories):
             levels = [*map(repr, part.levels)] or [""]
             yield Slicing.by_value(name, data.slots(column), ["rare or new", *levels, "empty"])
