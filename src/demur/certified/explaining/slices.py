@@ -39,7 +39,7 @@ class Slicing:
 
     @classmethod
     def by_value(cls, column: str | None, bins: Ints, words: list[str]) -> "Slicing":
-        return cls(column, bins, np.arange(len(words))[:, None] + [0, 1], words)
+        return cls(column, bins, np.add.outer(np.arange(len(words)), [0, 1]), words)
 
     def count(self, rows: Bools) -> Ints:
         below = np.bincount(self.bins[rows] + 1, minlength=self.runs.max() + 1).cumsum()
@@ -105,12 +105,13 @@ def weak_slices(
         claim = Claim(target, tuple(code for code, own in accuracies.items() if own == target))
         counted, wrong = (flags & reading.rows for flags in evidence.counted(claim, accepted))
         for slicing in slicings:
-            large, rows, errors = slicing.large(counted), *map(slicing.count, (counted, wrong))
+            large, sizes, errors = slicing.large(counted), *map(slicing.count, (counted, wrong))
             tests += int(large.sum())
-            for place in np.flatnonzero(large & (errors > _CLEARLY * (1 - target) * rows)):
-                counts = int(rows[place]), int(rows[place] - errors[place])
+            is_suspect = large & (errors > _CLEARLY * (1 - target) * sizes)
+            for place in np.flatnonzero(is_suspect).tolist():
+                counts = int(sizes[place]), int(sizes[place] - errors[place])
                 chance = float(p_value(*counts, 1 - target))
-                suspects.append((chance, claim, slicing, int(place), counts))
+                suspects.append((chance, claim, slicing, place, counts))
     level, found = FALSE_ALARM_RATE / max(tests, 1), dict[object, Row]()
     for chance, claim, slicing, place, (rows, right) in sorted(suspects, key=lambda s: s[0]):
         where = slicing.described(place)
