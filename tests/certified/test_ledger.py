@@ -110,6 +110,32 @@ def test_what_cannot_be_joined_or_ordered_is_refused(certified, month, id, chang
         Ledger(certified.model_, [table.assign(**change)], [truth], id).checked()
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["2026-03-02", "2026-03-01T09:30:00", "2026-03-14 10:00"],
+        ["2026-03-02T12:00:00+00:00", "2026-03-01T09:30:00Z", "2026-03-14T12:00:00+02:00"],
+        ["2/3/2026", "1/3/2026", "14/3/2026"],
+        ["46083", "46082", "46095"],
+        pd.to_datetime(["2026-03-02", "2026-03-01", "2026-03-14"]),
+    ],
+)
+@pytest.mark.parametrize("column", ["decided_at", "day"])
+def test_dates_are_read_as_they_were_saved(certified, month, times, column):
+    table = month(1, 3)[0].drop(columns="decided_at").assign(**{column: times})
+    (part,) = Ledger(certified.model_, [table], time="day").parts()
+    assert part.entries["time"].argsort().tolist() == [1, 0, 2]
+    if (column, times[0]) != ("day", "46083"):  # which may as well count weeks
+        assert pd.to_datetime(part.entries["day"], unit="D").dt.day.tolist() == [2, 1, 14]
+
+
+def test_an_error_names_its_file(certified, month, tmp_path):
+    table, truth = month(1)
+    outcomes = [saved(truth, tmp_path / "a.csv"), saved(truth[["status"]], tmp_path / "b.csv")]
+    with pytest.raises(InputError, match=r"b\.csv': The table has no column 'case'"):
+        Ledger(certified.model_, [table], outcomes, "case").checked()
+
+
 def test_seen_is_a_set():
     seen, known = Seen(), set()
     for hashes in np.random.default_rng(0).integers(1000, size=(40, 50)).astype(np.uint64):

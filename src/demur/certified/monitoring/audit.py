@@ -12,7 +12,7 @@ from demur.certified.evidence.sampling import NATURAL
 from demur.certified.monitoring import samples
 from demur.certified.monitoring.ledger import Ledger, Part, met_a_person
 from demur.certified.monitoring.moves import Moves
-from demur.certified.monitoring.outcomes import column_named
+from demur.certified.monitoring.outcomes import column_named, naming
 from demur.certified.monitoring.periods import Calendar, batch_numbers
 from demur.certified.monitoring.verdicts import BROKEN, Checks
 from demur.errors import InputError
@@ -105,7 +105,8 @@ class _Pass:
         self.moves, self._seen, self._votes = Moves(self.model), Seen(), 0
         for part in ledger.parts():
             if afresh or part.entries["is_own"].any():
-                self._add(part)
+                with naming(ledger.decided[part.entries["file"].iloc[0]]):
+                    self._add(part)
 
     @property
     def are_natural(self) -> bool:
@@ -154,7 +155,7 @@ class _Pass:
 
     def _is_sorted(self, part: Part, data: Encoded) -> bool:
         """By anything but time, so that its last rows are not its latest."""
-        asked = np.unique(self.model.profiles[0].columns) if self.model.profiles else []
+        asked = {column for profile in self.model.profiles for column in profile.columns}
         columns = [data.values[:, column] for column in asked]
         columns += [part.entries[name].replace(MISSING, np.nan) for name in ("truth", "prediction")]
         if (scores := column_named(part.cells, "demur_reliability", "reliability")) is not None:

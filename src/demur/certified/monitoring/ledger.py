@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 from demur._core.arrays import Bools, Floats, Hashes
 from demur._core.hash_sets import Seen
 from demur.certified.model import CertifiedModel, Judgement
-from demur.certified.monitoring.outcomes import Outcomes, Reader, Source, column_named
+from demur.certified.monitoring.outcomes import Outcomes, Reader, Source, column_named, naming
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
 from demur.tables.decided import Decided
@@ -94,7 +93,9 @@ class Ledger:
         answered, waiting = Seen(), [np.empty(0, np.uint64)]
         for file, cells in self._reader.chunks(self.decided, [c.name for c in schema.columns]):
             if len(cells):
-                yield (part := self._part(file, cells, later, seen))
+                with naming(self.decided[file]):
+                    part = self._part(file, cells, later, seen)
+                yield part
                 due = part.entries[met_a_person(part.entries)]
                 keys, is_open = due["key"].to_numpy(), (due["truth"] == MISSING).to_numpy()
                 answered.add(keys[~is_open & (due["id"] != 0).to_numpy()])
@@ -190,15 +191,16 @@ class Ledger:
 
     def _times(self, cells: pd.DataFrame) -> dict[str, Floats]:
         column = column_named(cells, f"demur_{DECIDED_AT}", DECIDED_AT)
-        times, is_date = self._reader.times(cells, column)
-        if (lacking := np.isinf(times)).any():
+        times = self._reader.times(cells, column)[0]
+        is_date = np.isfinite(times)
+        if not is_date.all():
             if self.time and column is None:
                 find_column(self.time, cells, "time")
             column = column_named(cells, self.time, self.model.certificate.provenance.time)
-            others = self._reader.times(cells, column)
-            times, is_date = map(partial(np.where, lacking), others, (times, is_date))
-        days = np.floor(times / _SECONDS_A_DAY)
-        return {"time": times, "day": np.where(is_date & np.isfinite(times), days, np.nan)}
+            others, are_dates = self._reader.times(cells, column, may_count=True)
+            times = np.where(is_date, times, others)
+            is_date |= are_dates & np.isfinite(others)
+        return {"time": times, "day": np.where(is_date, np.floor(times / _SECONDS_A_DAY), np.nan)}
 
     def _decisions(
         self, cells: pd.DataFrame

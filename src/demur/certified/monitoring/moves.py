@@ -27,7 +27,7 @@ class Moves:
     def __init__(self, model: CertifiedModel) -> None:
         self.model = model
         self._profiles = [model.profiles[n] for n in (0, -1)] if model.profiles else []
-        self._counts: dict[float, Ints] = defaultdict(int)  # type: ignore[arg-type]
+        self._counts: dict[float, Ints | int] = defaultdict(int)
         self._new, self._rows = np.zeros(0), 0
 
     def add(self, data: Encoded, accepted: Bools, batches: Floats, rows: Sequence[Bools]) -> None:
@@ -63,7 +63,7 @@ class Moves:
         asked = [*questions, *[(None, "accepted")] * (profile.accepted is not None)]
         only_more = np.append(profile.asks_for_new(self._kinds), False)
         level = FALSE_ALARM_RATE / 2 / (2 * max(len(asked), 1))
-        found = []
+        found: list[Row] = []
         for n, (column, words) in enumerate(asked):
             for is_rise in (True,) if only_more[n] else (True, False):
                 first, last = (

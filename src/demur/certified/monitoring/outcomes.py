@@ -1,7 +1,9 @@
 """Outcomes that came back in files of their own, and the columns by which service files join."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ from demur.tables.parsing.spelling import MISSING, UNKNOWN, find_column, fold
 from demur.tables.parsing.values import habits_of
 from demur.tables.records import name_hashes
 
-Source = PathLike | pd.DataFrame
+Source: TypeAlias = PathLike | pd.DataFrame
 CHECKED_AT = "checked_at"
 
 
@@ -39,14 +41,15 @@ class Outcomes:
     def read(cls, sources: Sequence[Source], id: str, target: str, reader: "Reader") -> "Outcomes":
         """The last is the latest by `checked_at`, and among equals the one that is read last."""
         ids, truths, times = [np.empty(0, np.uint64)], [np.empty(0, np.int16)], [np.empty(0)]
-        for _, cells in reader.chunks(sources, [id, target]):
-            if (column := column_named(cells, target, "outcome")) is None:
-                column = cells[find_column(target, cells, "the outcomes")]
-            truth = reader.truth(column)
-            given = truth != MISSING
-            ids.append(name_hashes(cells[find_column(id, cells, "the outcomes' id")])[given])
-            truths.append(truth[given].astype(np.int16))
-            times.append(reader.times(cells, column_named(cells, CHECKED_AT))[0][given])
+        for file, cells in reader.chunks(sources, [id, target]):
+            with naming(sources[file]):
+                if (column := column_named(cells, target, "outcome")) is None:
+                    column = cells[find_column(target, cells, "the outcomes")]
+                truth = reader.truth(column)
+                given = truth != MISSING
+                ids.append(name_hashes(cells[find_column(id, cells, "the outcomes' id")])[given])
+                truths.append(truth[given].astype(np.int16))
+                times.append(reader.times(cells, column_named(cells, CHECKED_AT))[0][given])
         names, truth = np.concatenate(ids), np.concatenate(truths)
         del ids
         order = np.lexsort([np.concatenate(times), names])[(nameless := int((names == 0).sum())) :]
@@ -98,19 +101,36 @@ class Reader:
         self.unknown = list(dict.fromkeys([*self.unknown, *found]))[:6]
         return truth
 
-    def times(self, cells: pd.DataFrame, column: pd.Series | None) -> tuple[Floats, bool]:
-        """Minus infinity where there is none; and whether they are dates, in seconds from 1970."""
+    def times(
+        self, cells: pd.DataFrame, column: pd.Series | None, may_count: bool = False
+    ) -> tuple[Floats, bool]:
+        """Minus infinity where there is none; and whether they are dates, in seconds from 1970.
+
+        Where it `may_count`, as week numbers do, plain numbers are not a spreadsheet's days.
+        """
         if column is None:
             return np.full(len(cells), -np.inf), False
         name, habits = str(column.name), habits_of(cells)
         dates, numbers = Column(name, "date", ""), Column(name, "number", "")
         read, kind = dates.read(column, self.settings, habits), dates
-        if not (as_numbers := numbers.read(column, self.settings, habits)).unreadable.any():
+        as_numbers = numbers.read(column, self.settings, habits) if may_count else None
+        if as_numbers and not as_numbers.unreadable.any():
             read, kind = as_numbers, numbers
         if (faulty := np.flatnonzero(read.unreadable | read.ambiguous)).size:
             problem = kind.problem(column.iloc[faulty[0]], read.ambiguous[faulty[0]])
             raise InputError(f"The rows cannot be put in order: {problem}.")
         return np.nan_to_num(read.values, nan=-np.inf), kind is dates
+
+
+@contextmanager
+def naming(source: Source) -> Iterator[None]:
+    """So that an error says which of many files it is about."""
+    try:
+        yield
+    except InputError as error:
+        if isinstance(source, pd.DataFrame):
+            raise
+        raise InputError(f"In {str(source)!r}: {error}") from None
 
 
 def column_named(cells: pd.DataFrame, *names: str | None) -> pd.Series | None:

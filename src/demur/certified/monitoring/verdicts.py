@@ -127,7 +127,9 @@ class Checks:
         rows, errors = self._batched(claim, reading, at_best=False)
         return log_evidence(rows, rows - errors, claim.accuracy)
 
-    def _batched(self, claim: Claim, reading: Reading, at_best: bool) -> tuple[Floats, Floats]:
+    def _batched(
+        self, claim: Claim, reading: Reading, at_best: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The effective rows and errors of each batch."""
         rows, errors = self.evidence.bounded(claim, self.accepted, at_best)
         worth = reading.effective(rows, errors)[0] / max(reading.count(rows, errors)[0], 1)
