@@ -23,6 +23,7 @@ from demur.tables.records import name_hashes
 
 Source: TypeAlias = PathLike | pd.DataFrame
 CHECKED_AT = "checked_at"
+_ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Reader:
             if isinstance(source, pd.DataFrame):
                 yield number, source
                 continue
-            for cells in iter_cells(source, self.settings, expected):
+            for cells in iter_cells(source, self.settings, expected, _ROWS_AT_ONCE):
                 yield number, cells
             for notice in cells.attrs["notices"]:
                 log.info("%s", notice)
