@@ -95,7 +95,7 @@ def test_it_comes_back_into_audit_as_saved(demur, folder, tmp_path):
     wrong = (checks["status"] != checks["prediction"]).sum()
     joined = audited(demur, folder, decided, "--outcomes", sheet, "--id", "ticket")
     alone = audited(demur, folder, sheet)
-    assert joined[0] == 0
+    assert joined[0] == alone[0] == 0
     for _, found in (joined, alone):
         (claim,) = found["claims"]
         assert (claim["right"], claim["wrong"], claim["open"]) == (len(checks) - wrong, wrong, 0)
