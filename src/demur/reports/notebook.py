@@ -32,7 +32,7 @@ def plot(certificate: Certificate, ax: "Axes | None") -> "Axes":
     ax = ax or plt.subplots(layout="constrained")[1]
     accuracy, share = certificate.accuracy, certificate.tally.accepted_share
     if curve := certificate.advice.curve:
-        ax.plot(*zip(*curve, strict=True), color=BLUE, label="cross-validated, not certified")
+        ax.plot(*zip(*curve, strict=True), color=BLUE, label="estimate, not certified")
     ax.axhline(accuracy, color=GREY, linestyle="--", label="target")
     if certificate.certified:
         promised = f"{verdict.percent(share)} automatic, at least {verdict.percent(accuracy, 3)}"

@@ -48,6 +48,7 @@ class Division:
     is_by_time: bool
     is_frozen: bool
     """The source is taken as it is, even where times or the settings ask for a hold-out."""
+    is_of_service: bool = False
 
     @classmethod
     def of(
@@ -69,7 +70,7 @@ class Division:
         sampling = Sampling.of(records, cases.traits, promise.repeats, seed)
         is_by_time, every = labels.times is not None, np.arange(len(cases))
         if "is_fresh" in cases.traits:
-            return cls._of_service(cases, sampling, is_frozen)
+            return replace(cls._of_service(cases, sampling, is_frozen), is_of_service=True)
         if (source := _source(sampling, promise, is_by_time, is_frozen)) != Source.HOLDOUT:
             sampling = sampling.judged_by(labels.y)
             rest = sampling.may_train(every, every[:0])
@@ -113,7 +114,8 @@ class Division:
 
     def serves(self, promise: Promise) -> bool:
         """Whether that promise would be tested on the same kind of evidence."""
-        return _source(self.sampling, promise, self.is_by_time, self.is_frozen) == self.source
+        source = _source(self.sampling, promise, self.is_by_time, self.is_frozen)
+        return self.is_of_service or source == self.source
 
     def assumptions(self) -> tuple[str, ...]:
         sampling, is_held = self.sampling, self.source == Source.HOLDOUT
