@@ -28,7 +28,7 @@ DESIGNS = ["SB", "MCSS-1D", "MCSS-3D", "no-search", "greedy"]
 
 def prepared(features, y, **ties):
     return Prepared(
-        Features.as_typed(pd.DataFrame(features)),
+        Features.as_typed(pd.DataFrame(features).rename(columns=str)),
         np.arange(len(y)),
         ("a", "b"),
         Labels(y, 2, **ties),
