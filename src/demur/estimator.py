@@ -18,8 +18,9 @@ from demur._core.arrays import Floats, Ints
 from demur._core.files import PathLike
 from demur._core.seeds import seed_from
 from demur._core.serialization import NotStorableError
-from demur.certified.certification import Certification, settings_of
+from demur.certified.certification import Certification
 from demur.certified.model import CertifiedModel
+from demur.certified.provenance import settings_of
 from demur.certified.storage.archive import read_model, write_archive
 from demur.classifiers.base import TableEstimator
 from demur.errors import InputError, listed

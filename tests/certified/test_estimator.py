@@ -103,7 +103,7 @@ def test_a_candidate_that_fails_is_skipped_and_named(callouts, monkeypatch):
         return original(method) if works else KNeighborsClassifier(-1)
 
     monkeypatch.setattr(building, "untuned", untuned)
-    certificate = CertifiedClassifier(accuracy=0.7).fit(*callouts(300, seed=0)).certificate_
+    certificate = CertifiedClassifier(None, 0.7, holdout=0.3).fit(*callouts(300, 0)).certificate_
     assert {row["method"] for row in certificate.ranking} == {
         "logistic",
         "tcmnn",

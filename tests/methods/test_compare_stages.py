@@ -15,7 +15,7 @@ from demur.errors import InputError
 from demur.methods.building import build
 from demur.methods.catalogue import CATALOGUE
 from demur.methods.compare.artefacts import p_columns
-from demur.methods.compare.evaluation import Answers, evaluate
+from demur.methods.compare.evaluation import PooledAnswers, evaluate
 from demur.methods.compare.fitting import fit_base
 from demur.methods.compare.lineup import methods_named
 from demur.methods.compare.meta_data import stack
@@ -38,7 +38,8 @@ def sample_of(name, rows):
 def tables_of(prepared, scores):
     methods = methods_named(scores)
     answers = {
-        method: Answers.of(methods[method], scores[method], prepared.classes) for method in scores
+        method: PooledAnswers.of(methods[method], scores[method], prepared.classes)
+        for method in scores
     }
     return {name: table.set_index("method") for name, table in evaluate(answers, None).items()}
 

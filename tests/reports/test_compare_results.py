@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from demur.methods.catalogue import CATALOGUE
-from demur.methods.compare.evaluation import Answers, best_possible, evaluate, sweep_table
+from demur.methods.compare.evaluation import PooledAnswers, best_possible, evaluate, sweep_table
 from demur.reports.latex import Block, escape, latex_table
 from demur.reports.smirnov.augrc_figure import augrc_figure
 from demur.reports.smirnov.rejection_curves import rejection_curves
@@ -21,7 +21,7 @@ ODD_CLASSES = ["$5 & 10%_", "None", "a very long name for a class " * 4]
 def made_up(classes, rows, seed=0):
     truth = np.arange(rows) % len(classes)
     reliability, luck, p_true = np.random.default_rng(seed).random((3, rows))
-    return Answers(
+    return PooledAnswers(
         classes, truth, luck < 0.5 + 0.6 * reliability, reliability, p_true[:, None], 0 * truth
     )
 
@@ -39,7 +39,7 @@ def test_class_rates_count_that_classs_rows_alone():
     scores = pd.DataFrame(
         {"truth": list("aaabb"), "prediction": list("aabba"), "reliability": [9.0, 2, 2, 5, 7]}
     ).assign(p_a=0.5, p_b=0.5)
-    found = evaluate({"tcmnn": Answers.of(CATALOGUE["tcmnn"], scores, ["a", "b"])}, None)
+    found = evaluate({"tcmnn": PooledAnswers.of(CATALOGUE["tcmnn"], scores, ["a", "b"])}, None)
     at_two = found["sweeps"].set_index("threshold").loc[2].drop("method")
     assert at_two.to_dict() == pytest.approx(
         {"rejection": 0.4, "accuracy": 2 / 3, "rejection_a": 2 / 3, "rejection_b": 0}
@@ -52,7 +52,7 @@ def test_class_rates_count_that_classs_rows_alone():
 def test_mct_is_judged_on_the_p_value_of_its_true_outcome():
     scores = pd.DataFrame({"truth": ["b", "a"], "prediction": ["b", "b"], "reliability": 0.0})
     scores = scores.assign(p_correct=[0.1, 0.2], p_incorrect=[0.3, 0.4])
-    assert list(Answers.of(CATALOGUE["mct-nb"], scores, ["a", "b"]).p_true) == [0.1, 0.4]
+    assert list(PooledAnswers.of(CATALOGUE["mct-nb"], scores, ["a", "b"]).p_true) == [0.1, 0.4]
 
 
 def test_a_mondrian_twin_shows_in_validity_alone(tables):
@@ -68,7 +68,7 @@ def test_a_mondrian_twin_shows_in_validity_alone(tables):
 
 def test_set_size_counts_the_classes_above_the_significance():
     scores = pd.DataFrame({"truth": "a", "prediction": "a", "reliability": [0.0, 0.0]})
-    answers = Answers.of(
+    answers = PooledAnswers.of(
         CATALOGUE["tcmnn"], scores.assign(p_a=[0.9, 0.3], p_b=[0.2, 0.1]), ["a", "b"]
     )
     sizes = evaluate({"tcmnn": answers}, None)["validity"].set_index("significance")["set_size"]

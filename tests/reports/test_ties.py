@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from demur.methods.compare.evaluation import Answers, evaluate
+from demur.methods.compare.evaluation import PooledAnswers, evaluate
 from demur.methods.select.summary import _with_ties
 from demur.reports.pages.analysis_sections import compare_section
 
@@ -15,7 +15,7 @@ def compared(seed, majority=0.5, **accuracies):
     for name, accuracy in accuracies.items():
         chances = random.uniform(accuracy - 0.1, accuracy + 0.1, ROWS)
         correct, p_values = random.random(ROWS) < chances, random.random((ROWS, 2))
-        answers[name] = Answers(["a", "b"], truth, correct, chances, p_values, truth)
+        answers[name] = PooledAnswers(["a", "b"], truth, correct, chances, p_values, truth)
     return compare_section(evaluate(answers, None)["summary"], [])
 
 

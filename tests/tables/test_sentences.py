@@ -17,7 +17,7 @@ from demur.cli import main
 from demur.methods.prepare import prepare
 from demur.runner.preflight import with_files_found
 from demur.settings.table import TableSettings
-from demur.tables.encoding.text.network import Network
+from demur.tables.encoding.text.network import OnnxModel
 from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.preprocessor import Features
 
@@ -37,8 +37,8 @@ def folder(tmp_path):
 
 @pytest.fixture
 def encodings(monkeypatch):
-    counts, encode = Counter(), Network.encode
-    monkeypatch.setattr(Network, "encode", lambda s, t: counts.update([t]) or encode(s, t))
+    counts, encode = Counter(), OnnxModel.encode
+    monkeypatch.setattr(OnnxModel, "encode", lambda s, t: counts.update([t]) or encode(s, t))
     return counts
 
 

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from demur._core.files import write_text
-from demur.certified.choosing.outlook import Outlook
+from demur.certified.choosing.menu import Menu
 from demur.certified.evidence.division import Source
 from demur.certified.stages import load_certification, resumed
-from demur.reports.outlook import blind_lines, outlook_lines
+from demur.reports.menu import blind_lines, menu_lines
 from demur.reports.text import visible
 from demur.runner.jobs import job
 
@@ -15,5 +15,5 @@ with job(snakemake):
         lines = blind_lines(work)
     else:
         work, race, _ = resumed(work, Path(given.finalists))
-        lines = outlook_lines(work, Outlook.of(work.planner(race)))
+        lines = menu_lines(work, Menu.of(work.planner(race)))
     write_text(snakemake.output.text, "".join(f"{visible(line)}\n" for line in lines))

@@ -1,5 +1,5 @@
 from demur._core.files import read_frame, write_frame, write_json
-from demur.methods.compare.evaluation import Answers, evaluate, groups_of, settings_table
+from demur.methods.compare.evaluation import PooledAnswers, evaluate, groups_of, settings_table
 from demur.methods.compare.lineup import methods_named
 from demur.methods.prepare import load_prepared_dataset
 from demur.runner.jobs import job
@@ -10,7 +10,7 @@ with job(snakemake):
     answers = {}
     for method, path in zip(methods, snakemake.input.scores, strict=True):
         scores = read_frame(path)
-        answers[method] = Answers.of(methods[method], scores, cases.classes)
+        answers[method] = PooledAnswers.of(methods[method], scores, cases.classes)
     for name, table in evaluate(answers, groups_of(scores, cases)).items():
         write_frame(snakemake.output[name], table)
     settings = dict(zip(methods, map(read_frame, snakemake.input.settings), strict=True))

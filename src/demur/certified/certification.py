@@ -1,20 +1,16 @@
 """From past cases to a certified model, in the steps that the estimator and the rules both run."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from demur import __version__
-from demur._core.arrays import Bools, Ints
-from demur._core.serialization import parts_of
-from demur.certified.certificate import Advice, Certificate, Provenance, thresholds_of
+from demur._core.arrays import Bools
+from demur.certified.certificate import Advice, Certificate, thresholds_of
 from demur.certified.choosing.candidates import Candidates
-from demur.certified.choosing.costs import CostMatrix
-from demur.certified.choosing.giveaways import find_giveaways
 from demur.certified.choosing.plan import Plan, Planner
 from demur.certified.choosing.race import Race, run_race
 from demur.certified.choosing.scopes import Terms
@@ -27,23 +23,21 @@ from demur.certified.familiarity import Familiarity
 from demur.certified.model import CertifiedModel, Predictor
 from demur.certified.monitoring.drift import Profile
 from demur.certified.propensity import Propensity
+from demur.certified.provenance import provenance_of
 from demur.certified.scores import CALIBRATED, Calibration
 from demur.certified.segments import OTHER
 from demur.classifiers.given import with_score
-from demur.classifiers.neighbours.search import Reference
-from demur.classifiers.prtools.pfsvc import PseudoFisher
 from demur.methods.catalogue import Output
 from demur.progress import log
 from demur.rejection.assessment import Assessment
 from demur.settings.certify import CertifySettings
-from demur.settings.table import FileSettings, TableSettings
+from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.frames import Layout, without_sparse_rows
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.schema import Schema
-from demur.tables.parsing.spelling import as_text
 from demur.tables.preprocessor import Preprocessor
 from demur.tables.records import Records
 
@@ -90,7 +84,7 @@ class Certification:
     def candidates(self) -> Candidates:
         name = "given" if self.division.is_frozen else self.settings.method
         method = name if self.estimator is None else self.estimator
-        return Candidates.of(method, self._encoded, self.training.labels, self.settings.mondrian)
+        return Candidates.of(method, self.encoded, self.training.labels, self.settings.mondrian)
 
     def check(self) -> str | None:
         """Raise for claims that do not fit the table, and say if it is too small for them."""
@@ -106,21 +100,21 @@ class Certification:
         if self.division.source != Source.FROZEN:
             return race
         # These rows are tested as they are, so no fold's rule applies to them.
-        data = self._encoded.take(np.searchsorted(self.division.rest, race.rows))
+        data = self.encoded.take(np.searchsorted(self.division.rest, race.rows))
         objections = self._familiarity.reasons(data, self.training.schema.features)
         return replace(race, familiar=~objections.given)
 
     def fit(self, names: Iterable[str]) -> dict[str, Any]:
         log.info("fitting on %s rows", f"{len(self.training):,}")
-        return self.candidates.fit(names, self._encoded, self.training.labels, self.seed)
+        return self.candidates.fit(names, self.encoded, self.training.labels, self.seed)
 
     def planner(self, race: Race) -> Planner:
         cells, terms = self.cases.cells.iloc[race.rows], self.terms
         segments = terms.segments.codes(cells) if terms.segments else np.zeros(len(cells), np.int64)
         excluded = segments == OTHER
         if self.division.source != Source.HOLDOUT:  # as `predict` would defer them
-            _, problems = self._preprocessor.transform(cells, self.table)
-            data = self._encoded.take(np.searchsorted(self.division.rest, race.rows))
+            _, problems = self.preprocessor.transform(cells, self.table)
+            data = self.encoded.take(np.searchsorted(self.division.rest, race.rows))
             excluded |= problems != ""
             excluded |= self._propensity.excludes(with_score(data)) if self._propensity else False
         trained = self.training.trained
@@ -137,7 +131,7 @@ class Certification:
         """Test the plan's claims. `history` is what the provenance says of earlier attempts."""
         cases, training, terms = self.cases, self.training, self.terms
         predictor = Predictor(
-            self._preprocessor,
+            self.preprocessor,
             self._familiarity,
             self._propensity,
             training.trained,
@@ -150,14 +144,14 @@ class Certification:
         findings = findings_of(evidence, planner, plan, len(cases))
         thresholds = thresholds_of(findings, len(cases.classes))
         majority = training.trained[training.labels.counts.argmax()]
-        level, twins = self.settings.confidence_level, self._have_twins(data, planner.race)
+        level, twins = self.settings.confidence_level, self._have_twins(planner.race)
         certificate = Certificate(
             self.settings.for_certificate,
             findings,
             self.division.assumptions(),
             tally_of(evidence, thresholds, cases.classes, terms.costs, level, majority, twins),
             advice,
-            self._provenance(predictor, plan, history),
+            provenance_of(self, predictor, plan, history),
         )
         profiles = self._profiles(data, evidence, evidence.accepted(thresholds))
         if self.division.source != Source.HOLDOUT:
@@ -176,7 +170,7 @@ class Certification:
         """Rows that the predictor never saw go down `predict`'s own path."""
         cases, division = self.cases, self.division
         if division.source == Source.CROSS:
-            data = self._encoded.take(np.searchsorted(division.rest, planner.race.rows))
+            data = self.encoded.take(np.searchsorted(division.rest, planner.race.rows))
             evidence = planner.evidence(plan.method, plan.ranker)
             return data, planner.race.finalists[plan.method], evidence
         judged = predictor.judge(cases.cells.iloc[division.tested], self.table)
@@ -188,11 +182,11 @@ class Certification:
         return self.training.fit()
 
     @property
-    def _preprocessor(self) -> Preprocessor:
+    def preprocessor(self) -> Preprocessor:
         return self._fitted[0]
 
     @property
-    def _encoded(self) -> Encoded:
+    def encoded(self) -> Encoded:
         return self._fitted[1]
 
     @cached_property
@@ -200,14 +194,14 @@ class Certification:
         cases = self.cases
         if not cases.unlabelled_rows:
             return None
-        rows = with_score(self._encoded), with_score(self._unlabelled)
+        rows = with_score(self.encoded), with_score(self._unlabelled)
         odds = len(cases) / cases.unlabelled_rows
-        return Propensity.fit(*rows, self._schema_with_score, odds, self.seed)
+        return Propensity.fit(*rows, self.schema_with_score, odds, self.seed)
 
     @property
-    def _schema_with_score(self) -> Schema:
+    def schema_with_score(self) -> Schema:
         """The features, and then any source's score under the name of its last column."""
-        given, schema = self._preprocessor.given, self.training.schema
+        given, schema = self.preprocessor.given, self.training.schema
         score = [Column(given.schema.features[-1], "number", "given")] if given else []
         return Schema((*schema.columns, *score))
 
@@ -218,33 +212,25 @@ class Certification:
 
     @cached_property
     def _unlabelled(self) -> Encoded:
-        return self._preprocessor.transform(self.cases.unlabelled, self.table)[0]
+        return self.preprocessor.transform(self.cases.unlabelled, self.table)[0]
 
     @cached_property
     def _familiarity(self) -> Familiarity:
         """A frozen source did not learn from the checked rows, so the others count as much."""
-        data, splits = self._encoded, self.training.splits()
+        data, splits = self.encoded, self.training.splits()
         if self.division.is_frozen and self.cases.unlabelled_rows:
             values = np.vstack([data.values, self._unlabelled.values])
             splits.append((np.arange(len(data)), np.arange(len(data), len(values))))
             data = replace(data, values=values, origin=None, given=None)
         return Familiarity.fit(data, splits)
 
-    def _have_twins(self, tested: Encoded, race: Race) -> Bools:
-        """Which rows have the very features of some other training row."""
-
-        def hashes(data: Encoded, rows: Ints) -> pd.Series:
-            # A text's answers differ from fold to fold, so the text itself is compared.
-            answered = [column for columns in data.texts for column in columns]
-            frame = pd.DataFrame(np.delete(data.values, answered, axis=1))
-            for name in self.training.schema.text:
-                frame[name] = as_text(self.cases.cells[name].iloc[rows]).array
-            return pd.util.hash_pandas_object(frame, index=False)
-
-        division = self.division
-        own = hashes(tested, race.rows if division.source == Source.CROSS else division.tested)
-        training, is_apart = hashes(self._encoded, division.rest), division.source == Source.HOLDOUT
-        return np.isin(own, training if is_apart else training[training.duplicated()])
+    def _have_twins(self, race: Race) -> Bools:
+        """Which tested rows have the very features of some other training row."""
+        contents, division = self.records.contents, self.division
+        tested = race.rows if division.source == Source.CROSS else division.tested
+        training = pd.Index(contents[division.rest])
+        is_apart = division.source == Source.HOLDOUT
+        return np.isin(contents[tested], training if is_apart else training[training.duplicated()])
 
     def _calibration(
         self, predictor: Predictor, said: Assessment, evidence: Evidence
@@ -254,7 +240,7 @@ class Certification:
         A text's answers, which were learnt from the other rows' classes, tie them together.
         """
         sampling, output = self.division.sampling, predictor.ranker.output
-        is_independent = sampling.is_independent and not self._encoded.answers
+        is_independent = sampling.is_independent and not self.encoded.answers
         if output not in CALIBRATED and is_independent and not self.division.is_by_time:
             return None
         rows = [reading for reading in evidence.readings if reading.is_by_case][-1].rows
@@ -266,58 +252,6 @@ class Certification:
     def _profiles(self, data: Encoded, evidence: Evidence, accepted: Bools) -> tuple[Profile, ...]:
         first, *others = evidence.readings
         return tuple(
-            Profile.of(self._encoded, self._schema_with_score, data.take(rows), accepted[rows])
+            Profile.of(self.encoded, self.schema_with_score, data.take(rows), accepted[rows])
             for rows in (reading.rows for reading in (first, *others[-1:]))
         )
-
-    def _provenance(self, predictor: Predictor, plan: Plan, history: Any) -> Provenance:
-        cases, training, sampling = self.cases, self.training, self.division.sampling
-        given, unlabelled, source = self._preprocessor.given, None, self.division.source
-        if propensity := predictor.propensity:
-            sources = np.unique(with_score(self._encoded).source[propensity.columns])
-            columns = [self._schema_with_score.features[feature] for feature in sources]
-            unlabelled = {"rows": cases.unlabelled_rows, "columns": columns}
-        reading = self.table.model_dump(include=set(FileSettings.model_fields), exclude_none=True)
-        return Provenance(
-            method=plan.method,
-            score=plan.ranker.score,
-            target=cases.column("target") or self.table.target,
-            group=cases.column("group") or self.table.group,
-            id=cases.column("id"),
-            time=cases.column("time"),
-            given=given.schema.features if given else (),
-            columns=tuple(
-                {"name": column.name, "kind": column.kind, "reason": column.reason}
-                for column in training.schema.columns
-            ),
-            giveaways=() if given and self.division.is_frozen else tuple(find_giveaways(training)),
-            evidence="cross" if source == Source.CROSS else "holdout",
-            holdout=0.0 if source == Source.CROSS else self.division.share,
-            segments=predictor.segments.names if predictor.segments else (),
-            telling_texts=self._preprocessor.telling_texts,
-            encoder=asdict(self.sentences) if self.sentences else None,
-            unit=self.division.unit,
-            training_rows=0 if source == Source.FROZEN else len(training),
-            repeated_records=int((~sampling.is_original).sum()),
-            repeats=sampling.repeats,
-            unlabelled=unlabelled,
-            holds_training_rows=any(
-                isinstance(part, Reference | PseudoFisher)
-                for part in parts_of(predictor.classifier)
-            ),
-            shortfall=self.division.shortfall(self.settings),
-            seed=self.seed,
-            demur_version=__version__,
-            **{"reading": reading or None} | history,
-        )
-
-
-def settings_of(model: CertifiedModel) -> dict[str, Any]:
-    """Those of `certify` that the model was asked for."""
-    asked = model.certificate.as_mapping()["settings"]
-    settings = {name: value for name, value in asked.items() if value not in ([], {})}
-    if not settings.get("costs") and model.ranker.costs is not None:  # format 1 kept the matrix
-        trained = [model.classes[code] for code in model.trained]
-        deferring = (model.certificate.tally.cost_per_case or {})["deferring_all"]
-        settings["costs"] = CostMatrix(model.ranker.costs, deferring).as_setting(trained)
-    return settings

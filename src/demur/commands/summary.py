@@ -9,6 +9,7 @@ from demur.commands.terminal import say, say_table
 from demur.config import Config, Study
 from demur.reports import verdict
 from demur.reports.lead import ClaimList, lead_blocks
+from demur.reports.publication import succession
 
 _MOST_CLAIMS = 30
 
@@ -41,7 +42,7 @@ def _summarise(study: Study, results: Path) -> bool:
         return True
     certificate = read_certificate(results / "certify" / "candidate.demur")
     publication = read_json(results / "certify" / "publication.json")
-    say(f"Method: {certificate.provenance.method}. Cross-validated outlook:")
+    say(f"Method: {certificate.provenance.method}. The menu of accuracies:")
     say_table(verdict.menu_rows(certificate), text_columns=0)
     if certificate.certified:
         say("")
@@ -51,7 +52,7 @@ def _summarise(study: Study, results: Path) -> bool:
     say("", verdict.headline(certificate))
     for block in lead_blocks(certificate):
         say(*([block] if isinstance(block, str) else _claim_lines(block)))
-    say(*verdict.succession(certificate, publication), f"Report: {results / 'report.html'}")
+    say(*succession(certificate, publication), f"Report: {results / 'report.html'}")
     if publication["published"]:
         say(f"Model:  {results / 'model.demur'}")
     elif publication["earlier"]:

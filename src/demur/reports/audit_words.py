@@ -10,7 +10,7 @@ _CHECKS = {ALL: "accepted cases", SPOT_CHECKS: "spot checks", BOUNDS: "accepted 
 
 
 def findings(audit: Audit) -> list[str]:
-    claims = (" ".join([claim_sentence(audit, c), *outlook(audit, c)]) for c in audit.claims)
+    claims = (" ".join([claim_sentence(audit, c), *next_steps(audit, c)]) for c in audit.claims)
     return [headline(audit), *claims, *unchecked(audit), share(audit), *data(audit), *audit.notices]
 
 
@@ -38,7 +38,7 @@ def claim_sentence(audit: Audit, claim: Row) -> str:
     )
 
 
-def outlook(audit: Audit, claim: Row) -> list[str]:
+def next_steps(audit: Audit, claim: Row) -> list[str]:
     """When it fell or was last shown to hold, and what a verdict would take."""
     lines, fall, forecast = [], claim["fall"], claim["forecast"]
     if fall and fall["rows"] < claim["rows"]:

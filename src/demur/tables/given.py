@@ -107,7 +107,7 @@ class Given:
         leader = codes[rows, votes[rows[:, None], codes].argmax(axis=1)]
         shares = votes * _NEARLY
         shares[rows, leader] = votes[rows, leader]
-        return np.where(votes.any(axis=1)[:, None], shares[:, :-1] / codes.shape[1], np.nan)
+        return np.where(votes.any(axis=1, keepdims=True), shares[:, :-1] / codes.shape[1], np.nan)
 
     def _of_probabilities(self, values: Floats) -> Floats:
         """A row whose likeliest class is unknown has no answer: the next is not what was said."""

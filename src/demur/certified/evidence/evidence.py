@@ -91,7 +91,8 @@ class Evidence:
         """
         rows, errors = self.bounded(claim, accepted, at_best=True)
         counts = (r.effective(rows, rows & ~errors) for r in self.readings if r.is_by_case)
-        return all(passes(*count, 1 - claim.accuracy, level) for count in counts)
+        effect = self.effect(claim)
+        return all(passes(n / effect, r / effect, 1 - claim.accuracy, level) for n, r in counts)
 
     def by_case(self, accepted: Bools) -> Reading:
         """Of the readings that count cases, the one under which the smallest share is accepted."""

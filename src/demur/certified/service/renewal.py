@@ -10,10 +10,11 @@ from threadpoolctl import threadpool_limits
 
 from demur._core.files import PathLike
 from demur.certified.certificate import Advice, Row
-from demur.certified.certification import Certification, settings_of
+from demur.certified.certification import Certification
 from demur.certified.choosing.plan import Plan, Planner
 from demur.certified.model import CertifiedModel
 from demur.certified.monitoring.ledger import Ledger
+from demur.certified.provenance import settings_of
 from demur.certified.service.history import History
 from demur.certified.service.spent import Spent
 from demur.certified.storage.archive import read_model

@@ -28,7 +28,7 @@ _STEPS_OF_A_THINNED_SWEEP = 1000
 
 
 @dataclass(frozen=True)
-class Answers:
+class PooledAnswers:
     """One method's answers on all tested rows."""
 
     classes: Sequence[str]
@@ -40,7 +40,7 @@ class Answers:
     true_hypothesis: Ints
 
     @classmethod
-    def of(cls, method: Method, scores: pd.DataFrame, classes: Sequence[str]) -> "Answers":
+    def of(cls, method: Method, scores: pd.DataFrame, classes: Sequence[str]) -> "PooledAnswers":
         truth = pd.Index(classes).get_indexer(scores["truth"])
         correct = (scores["prediction"] == scores["truth"]).to_numpy()
         hypothesis = np.where(correct, 0, 1) if method.kind == Kind.MCT else truth
@@ -61,7 +61,7 @@ class Answers:
         return {name: (self.reliability[rows[name]], self.correct[rows[name]]) for name in rows}
 
 
-def evaluate(answers: Mapping[str, Answers], groups: Ints | None) -> Artefacts:
+def evaluate(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> Artefacts:
     """The result tables of methods that answered the same rows.
 
     A Mondrian method is there for its validity, and is not ranked.
@@ -94,7 +94,7 @@ def best_possible(truth: pd.Series, probabilities: pd.DataFrame) -> pd.DataFrame
     classes, values = sorted(probabilities), probabilities[sorted(probabilities)].to_numpy()
     y = pd.Index(classes).get_indexer(truth)
     correct = values.argmax(axis=1) == y
-    return sweep_table(Answers(classes, y, correct, values.max(axis=1), values, y))
+    return sweep_table(PooledAnswers(classes, y, correct, values.max(axis=1), values, y))
 
 
 def calibration_error(top_probability: Floats, correct: Bools) -> float:
@@ -108,7 +108,7 @@ def calibration_error(top_probability: Floats, correct: Bools) -> float:
     return float(np.abs(gaps).sum() / len(correct))
 
 
-def sweep_table(answers: Answers) -> pd.DataFrame:
+def sweep_table(answers: PooledAnswers) -> pd.DataFrame:
     thresholds = _thresholds(answers)
     overall = sweep(answers.reliability, answers.correct, thresholds)
     by_class = {name: sweep(*rows, thresholds) for name, rows in answers.by_class.items()}
@@ -119,7 +119,7 @@ def sweep_table(answers: Answers) -> pd.DataFrame:
     )
 
 
-def _thresholds(answers: Answers) -> Floats:
+def _thresholds(answers: PooledAnswers) -> Floats:
     """All of them, or where that is too many, evenly spaced ones and those that Table 1 reads."""
     every = all_thresholds(answers.reliability)
     if len(every) * (4 + 2 * len(answers.classes)) <= _MOST_CELLS_OF_A_FULL_SWEEP:
@@ -129,7 +129,7 @@ def _thresholds(answers: Answers) -> Floats:
     return np.union1d(spaced, np.intersect1d(faultless, every))
 
 
-def _summary(answers: Answers) -> pd.DataFrame:
+def _summary(answers: PooledAnswers) -> pd.DataFrame:
     overall = {
         "accuracy": answers.correct.mean(),
         "augrc": augrc(answers.reliability, answers.correct),
@@ -139,7 +139,7 @@ def _summary(answers: Answers) -> pd.DataFrame:
     return pd.DataFrame([overall | by_class])
 
 
-def _ties(answers: Mapping[str, Answers], groups: Ints | None) -> pd.DataFrame:
+def _ties(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> pd.DataFrame:
     """Whether paired intervals tell each method from the best one, and from the majority rule."""
     ranked = [(each.reliability, each.correct) for each in answers.values()]
     values, level = [augrc(*each) for each in ranked], level_among(len(answers))
@@ -159,7 +159,7 @@ def _ties(answers: Mapping[str, Answers], groups: Ints | None) -> pd.DataFrame:
     return pd.DataFrame(row(value, *each) for value, each in zip(values, ranked, strict=True))
 
 
-def _validity(answers: Answers) -> pd.DataFrame:
+def _validity(answers: PooledAnswers) -> pd.DataFrame:
     p_true, classes = answers.p_true, answers.rows_by_class.items()
     set_size = answers.p_values.shape[1] * (1 - observed_error(answers.p_values.ravel()))
     return pd.DataFrame(
@@ -168,7 +168,7 @@ def _validity(answers: Answers) -> pd.DataFrame:
     )
 
 
-def _augrc_intervals(answers: Mapping[str, Answers], groups: Ints | None) -> pd.DataFrame:
+def _augrc_intervals(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> pd.DataFrame:
     methods = methods_named(answers)
     value = {method: augrc(a.reliability, a.correct) for method, a in answers.items()}
     influence = {method: augrc_influence(a.reliability, a.correct) for method, a in answers.items()}

@@ -13,6 +13,7 @@ from demur.reports import verdict
 from demur.reports.explanation import slice_warnings
 from demur.reports.pages.analysis_sections import compare_section, select_section
 from demur.reports.pages.certify_section import certify_section
+from demur.reports.publication import succession, withheld
 from demur.reports.templates import render
 
 
@@ -45,10 +46,10 @@ def study_page(
         card["warnings"] = [
             *verdict.warnings(certificate),
             *slice_warnings(certificate, explanation),
-            *verdict.withheld(certificate, publication),
+            *withheld(certificate, publication),
         ]
         certify = certify_section(certificate, read_frame(files["validity"]), explanation)
-        certify["lead"] += verdict.succession(certificate, publication)
+        certify["lead"] += succession(certificate, publication)
         as_the_model_reads = {column["name"]: column for column in certificate.provenance.columns}
         columns = [as_the_model_reads.get(column["name"], column) for column in columns]
     card["answers"] = card["answers"] or [

@@ -26,7 +26,7 @@ Keys = list[str]
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     names: list[str]
     """One for each cell of the header."""
     unnamed: list[str]
@@ -50,7 +50,7 @@ class Layout:
 
 def find_layout(
     rows: Iterator[Row], header: int | None, expected: Sequence[str], notices: list[str]
-) -> Layout:
+) -> FileLayout:
     """By the first rows. Whatever is left out or assumed is added to `notices`."""
     head = _head(row for row in rows if row[0] >= (header or 0) and not is_blank(row[1]))
     if not head:
@@ -210,7 +210,7 @@ def _is_second_header(header: Keys, rows: list[Keys]) -> bool:
 
 def _layout(
     header: list[Any], given: list[str], body: list[Keys], first_line: int, expected: Sequence[str]
-) -> Layout:
+) -> FileLayout:
     usual = Counter(map(len, body)).most_common(1)[0][0] if body else len(header)
     if not header:
         # A file of new cases may lack the target's column, which the numbering counted.
@@ -222,7 +222,7 @@ def _layout(
     whole = [row for row in body if len(row) >= used]
     short = [row for row in body if len(row) < used and (row[1:] or (whole and " " not in row[0]))]
     columns = _columns([[""] * width, *(row for row in body if len(row) > 1)])[:width]
-    return Layout(
+    return FileLayout(
         *(names, unnamed, header, first_line, used, usual),
         ends_filled=len(body) > 20 and all(row[used - 1] for row in whole),
         has_short_rows=len(short) >= max(2, len(body) / 20),

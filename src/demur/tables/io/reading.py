@@ -28,7 +28,7 @@ from demur.settings.table import FileSettings
 from demur.tables import limits
 from demur.tables.io import delimited, sources, text
 from demur.tables.io.joining import joined
-from demur.tables.io.layout import Layout, Row, column_names, find_layout
+from demur.tables.io.layout import FileLayout, Row, column_names, find_layout
 from demur.tables.io.margins import empty_columns, without_margins
 from demur.tables.io.rows import data_block, data_rows
 from demur.tables.io.writing import ArrowSource
@@ -56,7 +56,7 @@ class _Request:
     nominal: list[str] = field(default_factory=list)
     unnamed: list[str] = field(default_factory=list)
 
-    def layout(self, rows: Iterator[Row], header: int | None) -> Layout:
+    def layout(self, rows: Iterator[Row], header: int | None) -> FileLayout:
         layout = find_layout(rows, header, self.expected, self.notices)
         self.unnamed = layout.unnamed
         return layout
@@ -246,7 +246,7 @@ def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
 
 
 def _text_tables(
-    rows: Iterator[list[str]], layout: Layout, request: _Request
+    rows: Iterator[list[str]], layout: FileLayout, request: _Request
 ) -> Iterator[pa.Table]:
     width = len(layout.names)
     ahead = list(islice(rows, 1))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from demur.errors import InputError, listed
-from demur.tables.io.layout import Layout, Row, is_blank, is_figure
+from demur.tables.io.layout import FileLayout, Row, is_blank, is_figure
 from demur.tables.parsing.spelling import GAPS, fold, matches
 
 COMMENT = re.compile(r"^(#(\D|$)|`|-{3}|\x1a|\(\d+ rows?( affected)?\))")
@@ -19,7 +19,7 @@ TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal):?")
 _LONGEST_FOOTER = 50
 
 
-def data_rows(rows: Iterator[Row], layout: Layout, notices: list[str]) -> Iterator[list[Any]]:
+def data_rows(rows: Iterator[Row], layout: FileLayout, notices: list[str]) -> Iterator[list[Any]]:
     """Each row's cells, at the header's length. Only what cannot be a case is left out."""
     skipped: list[int] = []
     short = first_short = 0
@@ -49,7 +49,7 @@ def data_rows(rows: Iterator[Row], layout: Layout, notices: list[str]) -> Iterat
         notices.append(f"Remarks or repeated headers are left out: line {listed(skipped)}.")
 
 
-def _own_rows(rows: Iterator[Row], layout: Layout, skipped: list[int]) -> Iterator[Row]:
+def _own_rows(rows: Iterator[Row], layout: FileLayout, skipped: list[int]) -> Iterator[Row]:
     """Without a repeated header and its title, and without remarks that end the file.
 
     A row that reads like a remark is held back until the next one shows what it is.
@@ -85,19 +85,19 @@ def _own_rows(rows: Iterator[Row], layout: Layout, skipped: list[int]) -> Iterat
     skipped += [line for line, _ in footer]
 
 
-def _is_comment(text: str, layout: Layout) -> bool:
+def _is_comment(text: str, layout: FileLayout) -> bool:
     """Whether a line without separators is unlike all that the first column holds."""
     if layout.has_short_rows and not COMMENT.search(text):
         return False
     return _stands_out(text, layout)
 
 
-def _stands_out(text: str, layout: Layout) -> bool:
+def _stands_out(text: str, layout: FileLayout) -> bool:
     kind = next((kind for kind in (COMMENT, _LABELLED, REMARK) if kind.search(text)), None)
     return bool(kind and not any(map(kind.search, layout.values[0])))
 
 
-def _is_remark(cells: list[Any], layout: Layout) -> bool:
+def _is_remark(cells: list[Any], layout: FileLayout) -> bool:
     """One text, a label with its value, or words on a line of the wrong length."""
     if layout.used == 1 or not isinstance(cells[0], str):
         return False
@@ -109,7 +109,7 @@ def _is_remark(cells: list[Any], layout: Layout) -> bool:
     return is_sentence or (len(cells) == 2 and not _ends_early(cells, layout))
 
 
-def _footer(held: list[Row], layout: Layout) -> list[Row]:
+def _footer(held: list[Row], layout: FileLayout) -> list[Row]:
     """The rows after a gap, if they are prose and not values of the first column."""
     gaps = [n for n, (line, _) in enumerate(held) if n and line > held[n - 1][0] + 1]
     for start in (0, *gaps) if held else ():
@@ -132,7 +132,7 @@ def _is_label(cells: list[str]) -> bool:
     return bool((len(cells) == 1 and REMARK.search(cells[0])) or TOTAL.fullmatch(fold(cells[0])))
 
 
-def _ends_early(cells: list[str], layout: Layout) -> bool:
+def _ends_early(cells: list[str], layout: FileLayout) -> bool:
     """Whether a short row lacks only empty cells at its end, and no separator further left."""
     keys = [cell.strip().lower() for cell in cells]
     if any(not is_figure(keys[p]) and keys[p] not in GAPS for p in layout.figures if p < len(keys)):
@@ -147,14 +147,14 @@ def _ends_early(cells: list[str], layout: Layout) -> bool:
     return layout.has_short_rows or own > 0 or fits(own)
 
 
-def _ragged(line: int, cells: list[str], layout: Layout) -> InputError:
+def _ragged(line: int, cells: list[str], layout: FileLayout) -> InputError:
     return InputError(
         f"line {line:,} has {len(cells):,} cell(s) where the table has {len(layout.names):,}: "
         f"{listed(cells, 4)}. Mend the line, or set separator (--separator) or header (--header)."
     )
 
 
-def data_block(block: pa.Table, layout: Layout) -> pa.Table | None:
+def data_block(block: pa.Table, layout: FileLayout) -> pa.Table | None:
     """What `data_rows` makes of rows of the right length; None if it might leave one out."""
     table, last = block.rename_columns(layout.names), layout.used - 1
     if layout.header and pc.any(pc.equal(table[last], layout.header[last])).as_py():

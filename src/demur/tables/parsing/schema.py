@@ -64,7 +64,7 @@ class Schema:
             )
         )
 
-    @property
+    @cached_property
     def features(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.kind in FEATURE_KINDS)
 

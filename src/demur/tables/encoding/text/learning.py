@@ -15,7 +15,7 @@ from demur._core.threads import thread_map
 from demur.tables.encoding.text.model import TextInputs, TextModel
 from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.encoding.text.solver import fit_weights
-from demur.tables.encoding.text.terms import MOST_CHARACTERS, Terms, tallied
+from demur.tables.encoding.text.terms import MOST_CHARACTERS, TermCounts, tallied
 from demur.tables.folds import Labels, assign_folds
 from demur.tables.parsing.spelling import arrow_text
 from demur.tables.privacy import FEWEST_ROWS
@@ -49,12 +49,14 @@ def learn_text(
     folds = np.unique(folds, return_inverse=True)[1]
     rows = _affordable_rows(column, sentences)
     texts, most_terms = column.iloc[rows], min(_MOST_TERMS, _MOST_WEIGHTS // labels.n_classes)
-    terms = Terms.of(texts)
+    terms = TermCounts.of(texts)
     inputs, known = _vocabulary(terms, records[rows], ties[rows], fewest_rows, most_terms)
     if sentences:
         inputs = _with_sentences(inputs, sentences, texts)
     matrix = inputs.transform(texts, terms)
-    model, by_fold = _Regression(matrix, labels.take(rows), folds[rows]).models(inputs, folds.max())
+    model, by_fold = _TextRegression(matrix, labels.take(rows), folds[rows]).models(
+        inputs, folds.max()
+    )
     encoded = np.empty((len(column), model.width))
     encoded[rows, -1] = known
     for fold, without in enumerate(by_fold):
@@ -74,7 +76,7 @@ def _affordable_rows(column: pd.Series, sentences: SentenceEncoder | None) -> In
 
 
 def _vocabulary(
-    terms: Terms, records: Ints, ties: Ints, fewest_rows: int, most_terms: int
+    terms: TermCounts, records: Ints, ties: Ints, fewest_rows: int, most_terms: int
 ) -> tuple[TextInputs, Floats]:
     """The commonest terms, and the share of each row's wording that the untied rows make known."""
     counts, is_first = terms.counts, ~pd.Index(records).duplicated()
@@ -106,7 +108,7 @@ def _with_sentences(inputs: TextInputs, sentences: SentenceEncoder, texts: pd.Se
 
 
 @dataclass(frozen=True)
-class _Regression:
+class _TextRegression:
     matrix: Any
     labels: Labels
     folds: Ints

@@ -10,7 +10,7 @@ import pandas as pd
 from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur.tables.encoding.text.sentences import SentenceEncoder
-from demur.tables.encoding.text.terms import Terms, tallied
+from demur.tables.encoding.text.terms import TermCounts, tallied
 
 _CONSTANT = 0.2  # the input whose weights are the intercepts
 _ROWS_PER_BLOCK = 2_000
@@ -28,7 +28,7 @@ class TextInputs:
     centre: Floats | None = None
     spread: float = 1.0
 
-    def transform(self, column: pd.Series, terms: Terms) -> Any:
+    def transform(self, column: pd.Series, terms: TermCounts) -> Any:
         """Sparse, with each row's entries in order, so that no sum depends on the other rows."""
         from scipy.sparse import csr_array, hstack
 
@@ -44,7 +44,7 @@ class TextInputs:
             dense = np.hstack([np.nan_to_num(vectors - self.centre) / self.spread, dense])
         return hstack([matrix, csr_array(dense)], format="csr", dtype=np.float32)
 
-    def known_share(self, terms: Terms) -> Floats:
+    def known_share(self, terms: TermCounts) -> Floats:
         return terms.share((self._places.get_indexer(terms.names) >= 0)[terms.counts.indices])
 
     @cached_property
@@ -72,7 +72,7 @@ class TextModel:
         encoded = np.empty((len(column), self.width))
         for start in range(0, len(column), _ROWS_PER_BLOCK):
             rows = slice(start, start + _ROWS_PER_BLOCK)
-            terms = Terms.of(column.iloc[rows])
+            terms = TermCounts.of(column.iloc[rows])
             encoded[rows, -1] = self.inputs.known_share(terms)
             if len(self.intercepts):
                 encoded[rows, :-1] = self.answers(self.inputs.transform(column.iloc[rows], terms))

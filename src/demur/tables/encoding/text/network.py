@@ -23,7 +23,7 @@ _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
-class Network:
+class OnnxModel:
     """Runs each text alone, on one thread, so that its vector depends on nothing else."""
 
     def __init__(self, folder: Path) -> None:

@@ -13,7 +13,7 @@ from demur._core.serialization import stored
 from demur._core.threads import thread_map
 from demur.errors import InputError
 from demur.tables.encoding.text.files import EncoderNotFoundError, checksum_of, locate
-from demur.tables.encoding.text.network import Network
+from demur.tables.encoding.text.network import OnnxModel
 from demur.tables.encoding.text.terms import MOST_CHARACTERS
 from demur.tables.parsing.spelling import Distinct, matches
 
@@ -39,7 +39,7 @@ class SentenceEncoder:
         """One that has been tried on a text, or an `InputError`."""
         folder, revision = locate(source)
         encoder = cls(source if revision else str(folder), revision, checksum_of(folder))
-        vars(encoder)["_network"] = Network(folder)
+        vars(encoder)["_network"] = OnnxModel(folder)
         return encoder
 
     def encode(self, column: pd.Series, width: int) -> Floats:
@@ -84,7 +84,7 @@ class SentenceEncoder:
         return {}
 
     @cached_property
-    def _network(self) -> Network:
+    def _network(self) -> OnnxModel:
         source = os.environ.get(_ELSEWHERE) or self.source
         advice = f"Set {_ELSEWHERE} to a folder that holds the encoder of this model."
         try:
@@ -96,7 +96,7 @@ class SentenceEncoder:
                 f"The encoder {source!r} is not the one that the model was fitted with, whose "
                 f"checksum begins with {self.checksum[:12]}. {advice}"
             )
-        return Network(folder)
+        return OnnxModel(folder)
 
 
 def _keys(distinct: Distinct) -> list[int]:

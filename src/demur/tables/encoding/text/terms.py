@@ -20,10 +20,10 @@ _BETWEEN_WORDS = r"[^\pL\pM\pN\p{Sc}\p{So}?!]+"
 
 
 @dataclass(frozen=True)
-class Terms:
+class TermCounts:
     """How often each row has each of the terms that occur in a column.
 
-    >>> Terms.of(pd.Series(["Go on"])).names.tolist()
+    >>> TermCounts.of(pd.Series(["Go on"])).names.tolist()
     [' go ', ' go', 'go ', ' on ', ' on', 'on ', 'go on']
     """
 
@@ -33,7 +33,7 @@ class Terms:
     is_pair: Bools
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Terms":
+    def of(cls, column: pd.Series) -> "TermCounts":
         from scipy.sparse import hstack
 
         distinct = Distinct.of(column)

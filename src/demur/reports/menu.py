@@ -2,7 +2,7 @@
 
 from demur.certified.certification import Certification
 from demur.certified.choosing.giveaways import find_giveaways
-from demur.certified.choosing.outlook import GROWTHS, Outlook, Prospects
+from demur.certified.choosing.menu import GROWTHS, Menu, Prospects
 from demur.certified.evidence.division import Source
 from demur.reports import verdict
 from demur.reports.text import aligned
@@ -11,27 +11,27 @@ from demur.reports.verdict import percent
 _MORE_ROWS = [f"{growth} times the rows" for growth in GROWTHS]
 _BASIS = {
     Source.HOLDOUT: "The hold-out is unopened: these are forecasts from the other rows.",
-    Source.CROSS: "The test is cross-fitted, so for these rows the menu is the outcome itself. The "
-    "test allows for choosing the accuracy from it, but not for trying other seeds, methods or "
-    "claims until one passes.",
+    Source.CROSS: "The test is cross-fitted, so for these rows the menu is the outcome itself. You "
+    "may choose one accuracy from it, also the highest. Trying other seeds, methods or claims "
+    "until one passes weakens the certificate.",
 }
 
 
-def outlook_lines(work: Certification, outlook: Outlook) -> list[str]:
-    source, advice = work.division.source, outlook.advice
+def menu_lines(work: Certification, menu: Menu) -> list[str]:
+    source, advice = work.division.source, menu.advice
     header = ["accuracy", "these rows", *_MORE_ROWS]
-    rows = [[percent(level, 3), *_cells(each, source)] for level, each in outlook.menu.items()]
+    rows = [[percent(level, 3), *_cells(each, source)] for level, each in menu.by_accuracy.items()]
     giveaways = () if work.division.is_frozen else find_giveaways(work.training)
-    flags = [verdict.evidence_flag(outlook.needs.get(level)) for level in outlook.menu]
+    flags = [verdict.evidence_flag(menu.needs.get(level)) for level in menu.by_accuracy]
     return [
-        f"Method: {outlook.method}. Share of cases decided automatically (chance of certifying):",
+        f"Method: {menu.method}. Share of cases decided automatically (chance of certifying):",
         *aligned(verdict.with_flags([header, *rows], flags), text_columns=0),
         "More rows are taken to leave the model no better, and to be tested in the same way.",
         _BASIS[source],
         *(f"Warning: {verdict.giveaway(**found)}" for found in giveaways),
-        *_claim_lines(work, outlook),
+        *_claim_lines(work, menu),
         "",
-        _as_asked(outlook.asked, source),
+        _as_asked(menu.asked, source),
         *filter(None, [work.check(), verdict.attainable(advice)]),
         "No attempt was spent. Choose once: `demur run` with these options reuses this work.",
     ]
@@ -70,11 +70,11 @@ def _cells(prospects: Prospects, source: Source) -> list[str]:
     return cells
 
 
-def _claim_lines(work: Certification, outlook: Outlook) -> list[str]:
-    if len(outlook.claims) == 1:
+def _claim_lines(work: Certification, menu: Menu) -> list[str]:
+    if len(menu.claims) == 1:
         return []
     segments, lines = work.terms.segments, ["", "Each claim, and the share of all cases under it:"]
-    for claim, prospects in outlook.claims.items():
+    for claim, prospects in menu.claims.items():
         words = verdict.claim_clause(
             claim, work.cases.classes, work.settings.segment, segments.names if segments else ()
         )

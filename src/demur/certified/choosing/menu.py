@@ -20,17 +20,17 @@ Prospects = list[tuple[float, float]]
 
 
 @dataclass(frozen=True)
-class Outlook:
+class Menu:
     method: str
     advice: Advice
     asked: Prospects
     claims: dict[Claim, Prospects]
-    menu: dict[float, Prospects]
+    by_accuracy: dict[float, Prospects]
     needs: dict[float, str | None]
     """By accuracy, the `evidence` to ask for where `auto` would take the other kind."""
 
     @classmethod
-    def of(cls, planner: Planner) -> "Outlook":
+    def of(cls, planner: Planner) -> "Menu":
         (plan, advice), terms = planner.plan(), planner.terms
 
         def growing(plan: Plan, terms: Terms) -> list[Plan]:
