@@ -72,7 +72,7 @@ def table_row(name, options):
     first, last, on_all = shares = np.mean([shares for shares, _ in lives], axis=0)
     rights = np.concatenate([rights for _, rights in lives])
     closed = f"{(last - first) / (on_all - first):.0%}"
-    below = f"{(rights < accuracy).sum()} of {len(rights)}"
+    below = f"{(rights < accuracy).sum()} of {len(rights)}, lowest {rights.min(initial=1):.1%}"
     return name, f"{accuracy:.0%}", *(f"{share:.1%}" for share in shares), closed, below
 
 

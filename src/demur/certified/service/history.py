@@ -75,8 +75,7 @@ class History:
             "is_fresh": np.concatenate([np.zeros(len(past), bool), is_fresh[kept]]),
         }
         cases = _with_classes_of(model, dataset_of(cells, table, traits))
-        past_rows = int((cases.rows < len(past)).sum())
-        return cls(cases, table, entries, past_rows, len(every) - len(entries), clustering)
+        return cls(cases, table, entries, len(past), len(every) - len(entries), clustering)
 
 
 def _table_settings(ledger: Ledger, past: pd.DataFrame, checked: pd.DataFrame) -> TableSettings:

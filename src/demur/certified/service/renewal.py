@@ -22,6 +22,7 @@ from demur.rejection.certificate import least_rows
 from demur.settings.certify import CertifySettings
 from demur.settings.table import FileSettings
 from demur.tables.io.reading import read_cells
+from demur.tables.records import draws
 
 _LEAST_GAIN = 0.01  # in the accepted share, that is worth a test sample
 _MOST_CLUSTERING = 3
@@ -100,16 +101,18 @@ class Renewal:
 
     @cached_property
     def forecast(self) -> Forecast:
-        division, entries = self.work.division, self.history.entries
-        is_open = self.history.cases.labels.y[division.tested] < 0
+        obstacle, entries = self._obstacle(), self.history.entries
+        work = self.work if obstacle else self._planned[0]
+        division = work.division
+        is_open = work.cases.labels.y[division.tested] < 0
         own = entries[entries["is_own"] & entries["is_fresh"]]
         now = self.model.certificate.tally.accepted_share
         if (own["accepted"] & ~own["spot_check"]).sum() >= _FEWEST_FOR_A_SHARE:
             now = float(own["accepted"].mean())  # which a review sheet alone would not show
         counts = len(division.rest), len(division.tested), int(is_open.sum()), self.history.waiting
-        if obstacle := self._obstacle():
+        if obstacle:
             return Forecast(*counts, now, obstacle=obstacle)
-        planner, plan, _ = self._planned
+        _, planner, plan, _ = self._planned
         if is_open.any():
             asked = planner.terms.accuracies.items()
             needed = {code: min(a / max(1 - is_open.mean(), a), 0.9999) for code, a in asked}
@@ -118,14 +121,15 @@ class Renewal:
 
     def attempt(self) -> Attempt:
         """Open the test sample, which is spent from then on."""
-        work, (planner, plan, advice) = self.work, self._planned
+        work, planner, plan, advice = self._planned
         made, tested = self.model.certificate.provenance, work.division.tested
+        is_past = work.cases.rows[work.division.rest] < self.history.past_rows
         with threadpool_limits(1, "blas"):
             classifier = work.fit([plan.method])[plan.method]
             lineage = {
                 "ancestors": (*(made.lineage or {}).get("ancestors", ()), self.model.model_id),
-                "past_rows": int((work.division.rest < self.history.past_rows).sum()),
-                "service_rows": int((work.division.rest >= self.history.past_rows).sum()),
+                "past_rows": int(is_past.sum()),
+                "service_rows": int((~is_past).sum()),
                 "tested_rows": len(tested),
                 "without_outcome": self.forecast.open_rows,
                 "sample": self.spent.add(self.history.entries),
@@ -137,10 +141,16 @@ class Renewal:
         return Attempt(new, *map(float, shares))
 
     @cached_property
-    def _planned(self) -> tuple[Planner, Plan, Advice]:
+    def _planned(self) -> tuple[Certification, Planner, Plan, Advice]:
+        """With all deferred rows, or only their fair share, whichever cross-validates better.
+
+        A surplus of hard cases teaches most methods, but misleads one that models each class.
+        """
+        works = self.work, _on_fair_rows(self.work)
         with threadpool_limits(1, "blas"):
-            planner = self.work.planner(self.work.race())
-            return planner, *planner.plan()
+            planners = [(work, work.planner(work.race())) for work in works]
+            plans = [(work, planner, *planner.plan()) for work, planner in planners]
+        return max(plans, key=lambda planned: planned[2].gain)
 
     def _obstacle(self) -> str | None:
         division, settings = self.work.division, self.work.settings
@@ -158,6 +168,16 @@ class Renewal:
             f"{division.independent_rows:,}. Only spot checks (predict --spot-check) and the same "
             "share of the deferred rows count, if no renewal has used them."
         )
+
+
+def _on_fair_rows(work: Certification) -> Certification:
+    """As those may be few, at most half of them are tested, and the other fresh ones train."""
+    sampling, fresh = work.division.sampling, work.cases.traits["is_fresh"].to_numpy()
+    by_content = sampling.is_clustered and not sampling.has_groups
+    drawn = draws(work.records.contents if by_content else sampling.units, work.seed, "renewal")
+    share = sampling.is_fair.sum() / (2 * len(work.division.tested))
+    traits = work.cases.traits.assign(sampled_share=1.0, is_fresh=fresh & (drawn < share))
+    return replace(work, cases=replace(work.cases, traits=traits).take(sampling.is_fair))
 
 
 def cell_settings(reading: Row | None) -> FileSettings:
