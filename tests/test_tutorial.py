@@ -31,7 +31,7 @@ def stable(output):
 
 def test_the_commands_give_the_output_shown(tmp_path):
     steps = STEP.findall(PAGE.read_text(encoding="utf-8"))
-    assert {"run", "predict", "explain", "audit"} <= {
+    assert {"run", "predict", "explain", "audit", "renew"} <= {
         command for step in steps for command in re.findall(r"demur (\w+)", step[1])
     }
     for _, commands, _, shown in steps:

@@ -62,3 +62,9 @@ def test_one_run_brings_scores_audit_and_renewal_up_to_date(demur, tmp_path):
     assert results / "service" / "audit.html" in written
     assert demur(*run)[0] == 0
     assert {file: file.stat().st_mtime_ns for file in (results / "service").iterdir()} == written
+
+    study["service"] |= {"in_force": done["model"], "decided": "none yet"}
+    (tmp_path / "s.yaml").write_text(yaml.safe_dump({"studies": [study]}))
+    assert demur(*run)[0] == 0
+    deciding = set(pd.read_csv(results / "scored" / "new.csv")["model_id"])
+    assert deciding == {load(tmp_path / done["model"]).model_.model_id}

@@ -23,11 +23,12 @@ rule split_table:
         mem_mb=memory(0),
         runtime=scoring_minutes,
     params:
-        model="results/{study}/model.demur",
+        model=from_study(model_in_force),
         file=table_to_score,
         checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
         parts=scoring_parts,
         checks=from_study(spot_checking),
+        in_force=from_study(named_model_checksum),
         code=code("split_table"),
     script:
         "../scripts/split_table.py"
@@ -47,7 +48,7 @@ rule score_part:
         mem_mb=memory(10),
         runtime=scoring_minutes,
     params:
-        model="results/{study}/model.demur",
+        model=from_study(model_in_force),
         code=code("score_part"),
     script:
         "../scripts/score_part.py"
@@ -70,6 +71,7 @@ rule join_parts:
     params:
         checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
         checks=from_study(spot_checking),
+        in_force=from_study(named_model_checksum),
         # The parts are deleted once joined, and with them the record of the code that made them.
         code=[code(script) for script in ("split_table", "score_part", "join_parts")],
     script:

@@ -5,6 +5,15 @@ def table_to_score(wildcards):
     return STUDIES[wildcards.study].scored[wildcards.table]
 
 
+def model_in_force(study):
+    return (study.service and study.service.in_force) or f"results/{study.name}/model.demur"
+
+
+def named_model_checksum(study):
+    """The study's own model is an input, by its publication."""
+    return study.service and study.service.in_force and file_checksum(study.service.in_force)
+
+
 def spot_checking(study):
     return {"rate": study.spot_check, "volume": study.volume}
 

@@ -7,13 +7,12 @@ def service_files(study):
     """The files as they are when the run starts. Their content tells what is out of date."""
     service = study.service
     decided, outcomes = matching(service.decided), matching(service.outcomes)
-    watched = [*decided, *outcomes, *filter(None, [service.in_force])]
     return {
-        "model": service.in_force or f"results/{study.name}/model.demur",
+        "model": model_in_force(study),
         "decided": decided,
         "outcomes": outcomes,
         "id": study.id if outcomes else None,
-        "checksums": [file_checksum(file) for file in watched],
+        "checksums": [*map(file_checksum, decided + outcomes), named_model_checksum(study)],
     }
 
 
