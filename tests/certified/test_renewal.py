@@ -12,6 +12,7 @@ from scipy.stats import binom
 from demur import CertifiedClassifier, load
 from demur.certified.service.spent import FOLDER
 from demur.certified.storage.archive import read_model
+from demur.errors import InputError
 
 
 def cases(rows, seed):
@@ -42,8 +43,10 @@ def test_a_sample_is_opened_once_and_then_trains(service, id):
     assert first.forecast.sample_rows == service.renewal(id).forecast.sample_rows > 200
     first.attempt()
     shuffled = pd.read_csv(service.decided[0]).sample(frac=1, random_state=0)
-    service.decided = [service.folder / "renamed.parquet"]
-    shuffled.to_parquet(service.decided[0])
+    service.decided.append(service.folder / "copy.parquet")
+    shuffled.to_parquet(service.decided[1])
+    assert service.renewal(id).forecast.sample_rows == 0
+    del service.decided[0]
     for named in {id, None}:
         assert service.renewal(named).forecast.sample_rows == 0
     service.month(*cases(600, 2), id=id)
@@ -87,6 +90,13 @@ def test_late_outcomes_are_awaited_and_lost_ones_count_as_errors(service):
     service.decided.pop()
     service.month(later, outcomes, rate=1)
     assert service.renewal().forecast.sample_rows == 500
+
+
+def test_a_decided_file_that_lost_a_column_is_refused(service):
+    service.month(*cases(50, 1))
+    pd.read_csv(service.decided[0]).drop(columns="x1").to_csv(service.decided[0], index=False)
+    with pytest.raises(InputError, match="'x1'"):
+        service.renewal()
 
 
 def test_twins_that_were_marked_together_are_no_sample(service):

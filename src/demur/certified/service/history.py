@@ -9,7 +9,7 @@ import pandas as pd
 
 from demur._core.arrays import Bools
 from demur.certified.model import CertifiedModel
-from demur.certified.monitoring.ledger import Ledger
+from demur.certified.monitoring.ledger import Ledger, Part
 from demur.certified.monitoring.outcomes import column_named
 from demur.certified.service.spent import Spent
 from demur.progress import log
@@ -44,7 +44,7 @@ class History:
     @classmethod
     def of(cls, ledger: Ledger, past: pd.DataFrame, spent: Spent) -> "History":
         model, made = ledger.model, ledger.model.certificate.provenance
-        parts = [part.entries.loc[part.entries["is_recorded"], _NOTED] for part in ledger.parts()]
+        parts = [_noted(part, model) for part in ledger.parts()]
         checked = ledger.checked()
         every = pd.concat(parts).sort_values(["time", "place"]).set_index("place")
         for notice in ledger.notices:
@@ -76,6 +76,12 @@ class History:
         }
         cases = _with_classes_of(model, dataset_of(cells, table, traits))
         return cls(cases, table, entries, len(past), len(every) - len(entries), clustering)
+
+
+def _noted(part: Part, model: CertifiedModel) -> pd.DataFrame:
+    for name in model.columns if part.entries["is_own"].any() else ():
+        find_column(name, part.cells, "needed in the decided files")
+    return part.entries.loc[part.entries["is_recorded"], _NOTED]
 
 
 def _table_settings(ledger: Ledger, past: pd.DataFrame, checked: pd.DataFrame) -> TableSettings:

@@ -15,11 +15,13 @@ import pandas as pd
 from demur._core.arrays import Bools, Hashes
 from demur._core.files import PathLike, replacing
 from demur.certified.certificate import Provenance
+from demur.certified.monitoring.outcomes import find_sorted
 from demur.errors import InputError
 from demur.tables.parsing.spelling import fold
 from demur.tables.records import numbered, salted
 
 FOLDER = ".renewals"
+_MOST_BY_CHANCE = 0.25  # of a file's rows, that equal spent rows without being copies of them
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,12 @@ class Spent:
         return cls(tuple(dict.fromkeys(Path(f).resolve().parent / FOLDER for f in files)), made)
 
     def among(self, entries: pd.DataFrame) -> Bools:
-        """A case is known by its id, or by its content if it lacks one now or lacked one then."""
         files = {file.stem: file for each in self.folders for file in each.glob("[0-9a-f]*.npy")}
-        known = np.concatenate([np.empty(0, np.uint64), *map(_read, files.values())])
-        ids, contents, nameless = (np.isin(keys, known) for keys in self._keys(entries))
-        is_spent = np.where(entries["id"] != 0, ids | nameless, contents)
+        known = np.unique(np.concatenate([np.empty(0, np.uint64), *map(_read, files.values())]))
+        is_spent = self._are_known(entries, known)
+        for rows in entries.groupby("file").indices.values():  # one may repeat another's rows
+            alone = self._are_known(entries.iloc[rows], known)
+            is_spent[rows] |= alone & (alone.mean() > _MOST_BY_CHANCE)
         if self.made.lineage and not (self.made.lineage["sample"] in files and is_spent.any()):
             # Without the record, only what this model decided is surely newer than itself.
             is_spent |= ~entries["is_own"].to_numpy()
@@ -60,6 +63,11 @@ class Spent:
         if len(faults) == len(places):
             raise faults[0]
         return name
+
+    def _are_known(self, entries: pd.DataFrame, known: Hashes) -> Bools:
+        """A case is known by its id, or by its content if it lacks one now or lacked one then."""
+        ids, contents, nameless = (find_sorted(known, keys)[1] for keys in self._keys(entries))
+        return np.where(entries["id"] != 0, ids | nameless, contents)
 
     def _keys(self, entries: pd.DataFrame) -> tuple[Hashes, Hashes, Hashes]:
         target, contents = fold(self.made.target), numbered(entries["contents"].to_numpy())
