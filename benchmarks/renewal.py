@@ -72,7 +72,8 @@ def table_row(name, options):
     first, last, on_all = shares = np.mean([shares for shares, _ in lives], axis=0)
     rights = np.concatenate([rights for _, rights in lives])
     closed = f"{(last - first) / (on_all - first):.0%}"
-    below = f"{(rights < accuracy).sum()} of {len(rights)}, lowest {rights.min(initial=1):.1%}"
+    below = f"{(rights < accuracy).sum()} of {len(rights)}"
+    below += f", lowest {rights.min():.1%}" if len(rights) else ""
     return name, f"{accuracy:.0%}", *(f"{share:.1%}" for share in shares), closed, below
 
 
@@ -80,11 +81,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True, help="the folder of public tables")
     parser.add_argument("--method", default="logistic")
+    parser.add_argument("--tables", nargs="+", choices=ACCURACIES, default=list(ACCURACIES))
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
     header = ["Table", "Promise", "At first", "Renewed", "On all rows", "Gap closed"]
     print_table(
         f"Share accepted after {MONTHS} months, with {options.method}",
         [*header, "Renewals below the promise"],
-        (table_row(name, options) for name in ACCURACIES),
+        (table_row(name, options) for name in options.tables),
     )

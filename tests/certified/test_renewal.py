@@ -10,6 +10,7 @@ from in_service import Service, wide
 from scipy.stats import binom
 
 from demur import CertifiedClassifier, load
+from demur.certified.service.renewal import Forecast
 from demur.certified.service.spent import FOLDER
 from demur.certified.storage.archive import read_model
 from demur.errors import InputError
@@ -52,7 +53,7 @@ def test_a_sample_is_opened_once_and_then_trains(service, id):
     service.month(*cases(600, 2), id=id)
     second = service.renewal(id)
     assert second.work.division.tested.min() >= len(first.work.cases)
-    assert second.forecast.training_rows > len(first.work.cases)
+    assert len(second.work.division.rest) > len(first.work.cases)
 
 
 def test_cases_that_a_new_model_decides_again_are_not_fresh(service):
@@ -76,7 +77,8 @@ def test_the_lineage_holds_no_case_yet_protects_without_the_record(service):
     assert service.renewal().forecast.sample_rows == 600
 
 
-def test_late_outcomes_are_awaited_and_lost_ones_count_as_errors(service):
+def test_late_outcomes_are_awaited_and_lost_ones_count_as_errors(tmp_path):
+    service = Service(tmp_path, cases(1200, 0), accuracy=0.9)
     (X, y), (later, outcomes) = cases(1000, 1), cases(500, 2)
     service.month(X, y, rate=1, known=lambda decided: decided.index >= 30)
     service.month(later, outcomes, rate=1, known=lambda decided: decided["accepted"])
@@ -90,6 +92,12 @@ def test_late_outcomes_are_awaited_and_lost_ones_count_as_errors(service):
     service.decided.pop()
     service.month(later, outcomes, rate=1)
     assert service.renewal().forecast.sample_rows == 500
+
+
+def test_a_long_shot_spends_no_sample():
+    long_shot = Forecast(1000, 300, 0, 0, share_now=0, expected_share=0.1, chance=0.3)
+    assert not long_shot.goes_ahead()
+    assert long_shot.goes_ahead(force=True)
 
 
 def test_a_decided_file_that_lost_a_column_is_refused(service):

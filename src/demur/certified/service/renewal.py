@@ -25,6 +25,7 @@ from demur.tables.io.reading import read_cells
 from demur.tables.records import draws
 
 _LEAST_GAIN = 0.01  # in the accepted share, that is worth a test sample
+_LEAST_CHANCE = 2 / 3  # or a model that accepts nothing would spend each sample while it is small
 _MOST_CLUSTERING = 3
 _FEWEST_FOR_A_SHARE = 200
 
@@ -46,7 +47,7 @@ class Forecast:
 
     @property
     def is_likely(self) -> bool:
-        return self.expected_share >= self.share_now + _LEAST_GAIN
+        return self.chance >= _LEAST_CHANCE and self.expected_share >= self.share_now + _LEAST_GAIN
 
     def goes_ahead(self, force: bool = False) -> bool:
         return self.is_likely or (force and not self.obstacle)
