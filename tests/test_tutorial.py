@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "tutorial.md"
-STEP = re.compile(r"(```sh\n([^`]*)```\n)(\n```text\n([^`]*)```\n)?")
+STEP = re.compile(r"(```sh\n(.*?)```\n)(\n```text\n(.*?)```\n)?", re.DOTALL)
 
 
 def run(commands, folder):

@@ -117,9 +117,9 @@ def test_a_study_records_what_it_was_made_from(finished):
 def test_cores_and_the_split_into_jobs_change_no_byte(install, finished, tmp_path):
     folder = new_folder(tmp_path, "elsewhere")
     split = config(compare={"folds_per_job": 1}, select={"runs_per_job": 2})
-    summaries = [f"results/flowers/{analysis}/summary.csv" for analysis in ("compare", "select")]
+    last = [f"results/flowers/{file}" for file in ("compare/summary.csv", "select/model.demur")]
     threads = [f"{rule}=2" for rule in ("select_runs", "race_candidates", "score_transductive")]
-    install.snakemake(folder, split, "models", *summaries, "--cores=8", "--set-threads", *threads)
+    install.snakemake(folder, split, "models", *last, "--cores=8", "--set-threads", *threads)
     assert len(list(folder.glob("results/flowers/compare/folds-*"))) == 2
     assert len(list(folder.glob("results/flowers/select/parts/*"))) == 1
     assert differing(tables(finished), tables(folder)) == []
@@ -137,7 +137,8 @@ def test_a_new_accuracy_refits_nothing(install, folder):
 
 def test_a_setting_reruns_its_own_analysis(install, folder):
     jobs = install.planned(folder, config(select={"generations": 2}))
-    assert jobs == {"select_runs": 2, "select_summary": 1} | SELECT_FIGURES | PAGES
+    searches = {"select_runs": 2, "select_summary": 1, "select_model": 1}
+    assert jobs == searches | SELECT_FIGURES | PAGES
 
 
 def test_a_setting_that_takes_another_settings_value_is_noticed(install, folder):
@@ -172,7 +173,7 @@ def test_a_new_study_leaves_the_others_alone(install, folder):
 def test_edited_source_reruns_what_imports_it(install, folder):
     with edited(install.package / "reports" / "ruta" / "search.py"):
         assert install.planned(folder, config()) == SELECT_FIGURES | PAGES
-    with edited(install.package / "selection" / "operators.py"):
+    with edited(install.package / "selection" / "genes" / "operators.py"):
         jobs = install.planned(folder, config())
     assert "select_runs" in jobs
     assert not {"prepare", "plan_folds", "fit_base", "score_transductive"} & set(jobs)

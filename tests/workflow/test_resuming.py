@@ -129,10 +129,13 @@ def test_a_retraining_keeps_the_earlier_model_and_can_demand_a_share(install, fo
     assert "accepted 100% at 80% accuracy; this one accepts 0%" in refused.stdout
 
     install.snakemake(folder, {"studies": [study("flowers", accuracy=0.999)]}, "models", "-c1")
+    assert (results / "model.demur").read_bytes() == good
+    uncertified = results / "certify" / "candidate.demur"
+    assert "accepts nothing" in install.demur(folder, "predict", uncertified, TABLE).stderr
+
+    install.snakemake(folder, {"studies": [study("flowers", accuracy=0.7)]}, "models", "-c1")
     assert (results / "earlier" / "model-1.demur").read_bytes() == good
-    assert (
-        "accepts nothing" in install.demur(folder, "predict", results / "model.demur", TABLE).stderr
-    )
+    assert (results / "model.demur").read_bytes() != good
 
 
 @pytest.mark.parametrize("name", ["model.demur", "certificate.json"])
