@@ -58,7 +58,7 @@ ACCEPTED_ACCURACY = BinaryRisk(
 
 def one_split(name, split, options):
     """Per tool: the test rows, those that it accepts, and the right ones among them."""
-    settings = settings_of(name, f"{options.data}/tables")
+    settings = settings_of(name, options.data)
     cases = load_dataset(settings)
     order = np.random.default_rng(split).permutation(len(cases))
     test, past = np.split(order, [len(cases) // 4])
@@ -210,4 +210,4 @@ if __name__ == "__main__":
             pd.DataFrame(results).to_csv(options.csv, index=False)
     report(pd.DataFrame(results))
     if "text" in options.tools:
-        text.main(f"{options.data}/tables")
+        text.main(options.data)

@@ -117,7 +117,7 @@ def language_model_rows(file):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", help="the folder of the public tables")
+    parser.add_argument("--data", help="the folder that holds tables/")
     parser.add_argument("--answers", help="the file that given_answers.py wrote")
     options = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)

@@ -2,7 +2,7 @@
 
     python benchmarks/given_answers.py DATA_FOLDER answers.csv
 
-It needs torch and transformers, and not Demur. The folder holds banking77_train.csv.gz and
+It needs torch and transformers, and not Demur. The folder's tables/ holds banking77_train.csv.gz and
 banking77_test.csv.gz (Casanueva, Temčinas, Gerz, Henderson and Vulić; PolyAI, CC BY 4.0).
 """
 
@@ -20,7 +20,7 @@ INTENT = "{question}\n\nWhat is this question about?\nOPTIONS:\n{options}"
 
 def questions(folder):
     """A random sample of those of every tenth intent, in alphabetical order."""
-    table = pd.concat(pd.read_csv(file) for file in sorted(Path(folder).glob("banking77_*")))
+    table = pd.concat(pd.read_csv(file) for file in sorted(Path(folder).glob("tables/banking77_*")))
     intents = sorted(table["category"].unique(), key=str.lower)[::10]
     table = table[table["category"].isin(intents)].sample(QUESTIONS, random_state=SEED)
     return table.set_axis(["question", "intent"], axis=1).reset_index(drop=True), intents

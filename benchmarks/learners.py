@@ -52,7 +52,7 @@ def ratios(name, folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True, help="the folder that holds tables/")
-    folder = f"{parser.parse_args().data}/tables"
+    folder = parser.parse_args().data
     names = [name for name in TABLES if name not in ("iris", "mushroom")]  # too few errors
     table = pd.DataFrame({name: ratios(name, folder) for name in names})
     rows = [[key, f"{row.median():.3f}", (row < 1).sum()] for key, row in table.iterrows()]

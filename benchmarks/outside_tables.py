@@ -1,4 +1,4 @@
-"""The bundled tables, and those of the folder given as `--data`, with their targets."""
+"""The bundled tables, and those in `tables/` of the folder given as `--data`, with their targets."""
 
 from pathlib import Path
 
@@ -32,7 +32,7 @@ TABLES = {
 
 def settings_of(name, folder):
     file, target = TABLES[name]
-    return TableSettings(data=str(Path(folder, file).resolve()), target=target)
+    return TableSettings(data=str(Path(folder, "tables", file).resolve()), target=target)
 
 
 def load_table(name, folder):

@@ -79,7 +79,7 @@ def table_row(name, options):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", required=True, help="the folder of public tables")
+    parser.add_argument("--data", required=True, help="the folder that holds tables/")
     parser.add_argument("--method", default="logistic")
     parser.add_argument("--tables", nargs="+", choices=ACCURACIES, default=list(ACCURACIES))
     parser.add_argument("--seeds", type=int, default=3)

@@ -101,7 +101,7 @@ def outcomes(methods, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("question", choices=QUESTIONS)
-    parser.add_argument("--data", required=True)
+    parser.add_argument("--data", required=True, help="the folder that holds tables/")
     parser.add_argument("--tables", nargs="+", default=TABLES)
     parser.add_argument("--methods", nargs="+")
     parser.add_argument("--samples", type=int, default=2, help="training samples of each table")

@@ -139,7 +139,7 @@ def cost(service, cases):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", required=True)
+    parser.add_argument("--data", required=True, help="the folder that holds tables/")
     parser.add_argument("--tables", nargs="+", default=["adult", "bank", "spambase"])
     parser.add_argument("--lives", type=int, default=10)
     options = parser.parse_args()

@@ -140,9 +140,7 @@ def main():
     parser.add_argument("--threads", type=int, default=thread_count())
     parser.add_argument("--only", default="", help="the tables whose title holds this text")
     options = parser.parse_args()
-    folder = options.data
-    if folder and (folder / "tables").is_dir():
-        folder /= "tables"
+    folder = options.data and options.data / "tables"
     os.environ["DEMUR_THREADS"] = str(options.threads)
     # On one thread, CPU time says the same as the wall clock, and other work disturbs it less.
     clock = time.process_time if thread_count() == 1 else time.perf_counter

@@ -82,8 +82,8 @@ def row(tool, correct, accepted, unfamiliar, seconds):
 
 
 def main(folder):
-    """`folder` holds banking77_train.csv.gz and banking77_test.csv.gz."""
-    train, test = (pd.read_csv(Path(folder, f"banking77_{n}.csv.gz")) for n in ("train", "test"))
+    files = (Path(folder, "tables", f"banking77_{part}.csv.gz") for part in ("train", "test"))
+    train, test = map(pd.read_csv, files)
 
     def rows():
         yield by_demur(train, test)
@@ -99,4 +99,4 @@ def main(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True, help="the folder that holds tables/")
-    main(Path(parser.parse_args().data, "tables"))
+    main(parser.parse_args().data)

@@ -40,7 +40,7 @@ def config_of(options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("--data", required=True, help="the folder of the tables")
+    parser.add_argument("--data", required=True, help="the folder that holds tables/")
     parser.add_argument("--dir", required=True, type=Path, help="where to run")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
     parser.add_argument("--folds", type=int, default=5)
