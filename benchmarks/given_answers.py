@@ -2,8 +2,8 @@
 
     python benchmarks/given_answers.py DATA_FOLDER answers.csv
 
-It needs torch and transformers, and not Demur. The folder's tables/ holds banking77_train.csv.gz and
-banking77_test.csv.gz (Casanueva, Temčinas, Gerz, Henderson and Vulić; PolyAI, CC BY 4.0).
+It needs torch and transformers, and not Demur. The folder's tables/ holds banking77_train.csv.gz
+and banking77_test.csv.gz (Casanueva, Temčinas, Gerz, Henderson and Vulić; PolyAI, CC BY 4.0).
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""The bundled tables, and those in `tables/` of the folder given as `--data`, with their targets."""
+"""The bundled tables, and those in `tables/` under `--data`, with their targets."""
 
 from pathlib import Path
 
