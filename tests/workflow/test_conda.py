@@ -14,7 +14,8 @@ sys.path.append(sys.argv[1])
 import demur
 from demur.runner.fingerprint import versions
 for module in pkgutil.walk_packages(demur.__path__, "demur."):
-    importlib.import_module(module.name)
+    if not module.name.endswith(".serving"):  # an extra, and no job serves
+        importlib.import_module(module.name)
 import chardetng_py, clevercsv, python_calamine, threadpoolctl, xlsxwriter
 print(json.dumps(versions()))
 """
