@@ -6,6 +6,7 @@ from time import process_time
 import numpy as np
 import pandas as pd
 import pytest
+from mapie.exchangeability_testing import RiskMonitoring
 from scipy.stats import binom
 
 from demur import CertifiedClassifier
@@ -56,13 +57,12 @@ def test_a_small_reference_and_a_long_life_show_no_drift(callouts):
 
 
 def test_a_fall_is_noticed_in_half_the_time_of_mapie():
-    peer = pytest.importorskip("mapie.exchangeability_testing")
     rates, ours, theirs = np.repeat([0.045, 0.09], [12, 24]), [], []
     for seed in range(7):
         wrong = np.random.default_rng(seed).random((36, 150)) < rates[:, None]
         evidence = log_evidence_of_a_rise(np.full(36, 150), wrong.sum(axis=1), 0.05)
         ours.append(np.append(evidence >= -np.log(alarm_level(1)), True).argmax() - 11)
-        monitor = peer.RiskMonitoring("accuracy", threshold=0.05, warn=False)
+        monitor = RiskMonitoring("accuracy", threshold=0.05, warn=False)
         monitor.update(np.ones(wrong.size, int), 1 - wrong.ravel())
         bounds = monitor.online_risk_lower_bound_sequence_history[149::150]
         theirs.append(np.append(bounds > 0.05, True).argmax() - 11)
