@@ -6,7 +6,7 @@ import pytest
 from hard_tables import HARD_TABLES, accuracy_in_service, own_decisions, plain, selective_labels
 from scipy.stats import binomtest
 
-from demur import CertifiedClassifier, load
+from demur import CertifiedClassifier, TCMNNClassifier, load
 from demur.reports import verdict
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -77,6 +77,37 @@ def test_prediction_sets_keep_their_rate_under_groups_of_near_copies(method):
     new, truth = plain(2000, random, noise=0.5)
     sets = model.decide(new, significance=0.1)["prediction_set"]
     assert np.mean([own not in held for own, held in zip(truth, sets, strict=True)]) < 0.18
+
+
+@pytest.mark.parametrize("mondrian", [False, True])
+def test_p_values_below_those_of_the_folds_count_as_their_least(mondrian):
+    """Near copies make a new group stranger than all rows, and the saved model has most rows."""
+    random = np.random.default_rng(1)
+    (X, y), groups = plain(250, random, noise=0.5), np.arange(250).repeat(6)
+    X = X.iloc[groups] + random.normal(0, 1e-4, (1500, 2))
+    model = CertifiedClassifier(TCMNNClassifier(1), 0.6, evidence="cross", mondrian=mondrian)
+    new, truth = plain(2000, random, noise=0.5)
+    decided = model.fit(X, y.iloc[groups], groups).decide(new, significance=0.1)
+    sets = decided["prediction_set"]
+    assert np.mean([own not in held for own, held in zip(truth, sets, strict=True)]) < 0.15
+    assert model.certificate_["accepted_share"] > 0.5
+    assert decided["accepted"].mean() == pytest.approx(
+        model.certificate_["accepted_share"], abs=0.1
+    )
+
+
+def test_typicalness_on_groups_is_not_cross_fitted_by_default():
+    (X, y), groups = plain(120, np.random.default_rng(0), noise=0.5), np.arange(120) // 2
+
+    def certificate(method, groups):
+        return CertifiedClassifier(method, 0.7).fit(X, y, groups).certificate_
+
+    assert certificate("tcmnn", None)["evidence"] == "cross"
+    assert certificate("tcmnn", groups)["evidence"] == "holdout"
+    assert certificate(TCMNNClassifier(), groups)["evidence"] == "holdout"
+    chosen = certificate("auto", groups)
+    assert chosen["evidence"] == "cross"
+    assert "only on a hold-out" in chosen["left_behind"]["sst-nb"]
 
 
 def test_the_accepted_share_has_clopper_and_pearsons_interval(certified):

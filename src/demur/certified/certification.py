@@ -84,7 +84,9 @@ class Certification:
     def candidates(self) -> Candidates:
         name = "given" if self.division.is_frozen else self.settings.method
         method = name if self.estimator is None else self.estimator
-        return Candidates.of(method, self.encoded, self.training.labels, self.settings.mondrian)
+        found = Candidates.of(method, self.encoded, self.training.labels, self.settings.mondrian)
+        is_unsafe = self.division.source == Source.CROSS and self.division.sampling.has_groups
+        return found.without_typicalness() if is_unsafe and method == "auto" else found
 
     def check(self) -> str | None:
         """Raise for claims that do not fit the table, and say if it is too small for them."""
@@ -247,7 +249,8 @@ class Certification:
         rows = rows & (evidence.truth >= 0)
         truth = predictor.hypothesis(evidence.prediction, evidence.truth)
         mondrian = self.settings.mondrian and output != Output.CORRECTNESS
-        return Calibration.of(predictor.by_hypothesis(said)[rows], truth[rows], mondrian)
+        scores = predictor.by_hypothesis(predictor.ranker.floored(said))
+        return Calibration.of(scores[rows], truth[rows], mondrian)
 
     def _profiles(self, data: Encoded, evidence: Evidence, accepted: Bools) -> tuple[Profile, ...]:
         first, *others = evidence.readings

@@ -162,7 +162,8 @@ class CertifiedModel(Predictor):
 
     def _typicalness(self, judged: Judgement) -> Assessment:
         if self.calibration:
-            p_values = self.calibration.p_values(self.by_hypothesis(judged.said))
+            said = self.ranker.floored(judged.said)
+            p_values = self.calibration.p_values(self.by_hypothesis(said))
         else:
             least = 1 / (self.certificate.provenance.training_rows + 1)
             p_values = self.by_hypothesis(judged.said, least)

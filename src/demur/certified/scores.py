@@ -1,6 +1,6 @@
 """From a model's assessment to its answer, and the one number that is held against a threshold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -40,9 +40,20 @@ class Ranker:
     score: str
     costs: Floats | None = None
     """True class × answer."""
+    floors: Floats | None = None
+    """Per column, the least p-value that every fold's model gave. The saved model has more rows
+    and reaches lower ones, of which cross-fitted evidence knows nothing."""
+
+    def floored(self, said: Assessment) -> Assessment:
+        if self.floors is None:
+            return said
+        column = said.prediction * (self.output != Output.CORRECTNESS)
+        floored = Assessment.of(np.maximum(said.p_values, self.floors), column)
+        return replace(floored, prediction=said.prediction)
 
     def rank(self, said: Assessment) -> tuple[Ints, Floats]:
         """Each row's answer and reliability. With costs: the cheapest, and how cheap it is."""
+        said = self.floored(said)
         if self.costs is None:
             return said.prediction, reliability(said, self.score)
         beliefs = self._beliefs(said, len(self.costs))

@@ -1,10 +1,11 @@
 """The methods that `certify` can choose from, fitted so that each base is fitted once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from demur._core.threads import thread_map
+from demur.certified.scores import CALIBRATED
 from demur.certified.verifier import VerifierClassifier
 from demur.classifiers.base import TableEstimator
 from demur.classifiers.blend import Blend
@@ -15,6 +16,8 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.base import AssessingClassifier
 from demur.typicalness.mct import MCTClassifier
+
+_NEEDS_HOLDOUT = "with groups, it is tried only on a hold-out"
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,11 @@ class Candidates:
         if data.given is not None:
             methods = _usual_first(methods, data)
         return cls(methods, left_out, mondrian)
+
+    def without_typicalness(self) -> "Candidates":
+        kept = {name: each for name, each in self.methods.items() if each.output in CALIBRATED}
+        why = {name: _NEEDS_HOLDOUT for name in self.methods if name not in kept}
+        return replace(self, methods=kept, left_out=self.left_out | why)
 
     @property
     def names(self) -> tuple[str, ...]:

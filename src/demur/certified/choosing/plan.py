@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from demur._core.arrays import Bools, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur._core.threads import thread_map
 from demur.certified.certificate import Advice
 from demur.certified.choosing.curves import accuracy_curve
@@ -19,7 +19,7 @@ from demur.certified.choosing.trials import Designer, ForHoldout, ForTheseRows, 
 from demur.certified.claims import Claim
 from demur.certified.evidence.division import Division, Source
 from demur.certified.evidence.evidence import Evidence, cross_effect
-from demur.certified.scores import BY_COST, SCORES, Ranker
+from demur.certified.scores import BY_COST, CALIBRATED, SCORES, Ranker
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 from demur.settings.certify import Promise
 
@@ -169,10 +169,16 @@ class Planner:
         costs = self.terms.costs.among(self.trained).answers if self.terms.costs else None
         scores = list(SCORES) if self._has_holdout else ["credibility"]
         return [
-            (method, Ranker(output, score, costs))
+            (method, Ranker(output, score, costs, self._floors(method)))
             for method, output in self.race.outputs.items()
             for score in (scores if costs is None else [BY_COST])
         ]
+
+    def _floors(self, method: str) -> Floats | None:
+        if self.division.source != Source.CROSS or self.race.outputs[method] in CALIBRATED:
+            return None
+        p_values, folds = self.race.finalists[method].p_values, self.race.folds
+        return np.max([p_values[folds == fold].min(axis=0) for fold in np.unique(folds)], axis=0)
 
     def _contender(self, method: str, ranker: Ranker) -> _Contender:
         evidence = self.evidence(method, ranker)

@@ -11,6 +11,8 @@ import numpy as np
 from demur._core.arrays import Bools, Ints
 from demur.certified.evidence.evidence import cross_effect
 from demur.certified.evidence.sampling import COPIES, NATURAL, Sampling
+from demur.certified.scores import CALIBRATED
+from demur.methods.catalogue import CATALOGUE
 from demur.rejection.certificate import least_rows
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
@@ -49,6 +51,9 @@ class Division:
     is_frozen: bool
     """The source is taken as it is, even where times or the settings ask for a hold-out."""
     is_of_service: bool = False
+    is_cross_unsafe: bool = False
+    """Where a group's rows are near copies, a typicalness method's p-values change their scale
+    from fit to fit, so a threshold from the folds does not suit the saved model."""
 
     @classmethod
     def of(
@@ -71,7 +76,9 @@ class Division:
         is_by_time, every = labels.times is not None, np.arange(len(cases))
         if "is_fresh" in cases.traits:
             return replace(cls._of_service(cases, sampling, is_frozen), is_of_service=True)
-        if (source := _source(sampling, promise, is_by_time, is_frozen)) != Source.HOLDOUT:
+        is_unsafe = sampling.has_groups and _gives_p_values(promise.method, estimator)
+        source = _source(sampling, promise, is_by_time or is_unsafe, is_frozen)
+        if source != Source.HOLDOUT:
             sampling = sampling.judged_by(labels.y)
             rest = sampling.may_train(every, every[:0])
             return cls(source, rest, every[sampling.is_fair], 1.0, sampling, is_by_time, is_frozen)
@@ -86,7 +93,8 @@ class Division:
         is_new = ~np.isin(sampling.units, sampling.units[~held])
         tested = every[held & is_new & sampling.is_fair]
         rest = sampling.may_train(every[~held], tested)
-        return cls(source, rest, tested, share, sampling, is_by_time, is_frozen)
+        division = cls(source, rest, tested, share, sampling, is_by_time, is_frozen)
+        return replace(division, is_cross_unsafe=is_unsafe)
 
     @classmethod
     def _of_service(cls, cases: Dataset, sampling: Sampling, is_frozen: bool) -> "Division":
@@ -114,7 +122,8 @@ class Division:
 
     def serves(self, promise: Promise) -> bool:
         """Whether that promise would be tested on the same kind of evidence."""
-        source = _source(self.sampling, promise, self.is_by_time, self.is_frozen)
+        needs_holdout = self.is_by_time or self.is_cross_unsafe
+        source = _source(self.sampling, promise, needs_holdout, self.is_frozen)
         return self.is_of_service or source == self.source
 
     def assumptions(self) -> tuple[str, ...]:
@@ -180,6 +189,12 @@ def _is_frozen(cases: Dataset, given: Given | None, method: str, estimator: Any)
     return units < max(_ROWS_TO_LEARN, _ROWS_PER_CLASS * len(cases.classes))
 
 
+def _gives_p_values(method: str, estimator: Any) -> bool:
+    if estimator is not None:
+        return hasattr(estimator, "assess")
+    return method != "auto" and CATALOGUE[method].output not in CALIBRATED
+
+
 def _records(cases: Dataset, schema: Schema, table: TableSettings, given: Given | None) -> Records:
     """A source's columns of few values agree by design, so they are no sign of copied rows."""
     records = cases.records(table, schema)
@@ -191,8 +206,8 @@ def _records(cases: Dataset, schema: Schema, table: TableSettings, given: Given 
     return replace(records, twins_by_chance=cases.records(table, others).twins_by_chance)
 
 
-def _source(sampling: Sampling, promise: Promise, is_by_time: bool, is_frozen: bool) -> Source:
-    if promise.holdout is not None or (is_by_time and promise.evidence != "cross"):
+def _source(sampling: Sampling, promise: Promise, needs_holdout: bool, is_frozen: bool) -> Source:
+    if promise.holdout is not None or (needs_holdout and promise.evidence != "cross"):
         return Source.HOLDOUT
     if is_frozen:
         return Source.FROZEN
