@@ -57,6 +57,23 @@ def test_opening_a_model_imports_every_stored_class():
     sources = Path(demur.__file__).parent.rglob("*.py")
     stored = sum(file.read_text(encoding="utf-8").count("\n@stored(") for file in sources)
     program = "from demur.certified.storage import kinds; from demur._core import serialization;"
-    program += "print(len(serialization._CLASSES))"
+    program += "list(kinds.homes()); print(len(serialization._CLASSES))"
     known = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     assert int(known.stdout) == stored - 1  # a race is in no model
+
+
+def test_a_model_of_every_kind_decides_without_the_libraries_that_fit_and_draw(tmp_path):
+    new = pd.read_csv(FOLDER / "new.csv", dtype=str).assign(charge="7,5")
+    new.to_csv(table := tmp_path / "new.txt", index=False)
+    program = f"""
+import sys
+from pathlib import Path
+sys.modules.update(dict.fromkeys(["sklearn", "scipy.stats", "matplotlib", "snakemake"]))
+from demur.cli import main
+for model in Path({str(FOLDER)!r}).glob("*.demur"):
+    output = Path({str(tmp_path)!r}, model.stem + ".csv")
+    assert not main(["predict", str(model), {str(table)!r}, "-o", str(output)])
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+    rows = {file.stem: len(pd.read_csv(file)) for file in tmp_path.glob("*.csv")}
+    assert rows == {model.stem: len(new) for model in FOLDER.glob("*.demur")}

@@ -14,13 +14,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from demur.classifiers.fitted.pseudo_fisher import distances
 from demur.classifiers.prtools import algebra
 from demur.classifiers.prtools.caps import stratified_rows
 from demur.classifiers.prtools.klclc import KLCLCClassifier
 from demur.classifiers.prtools.ldc import LDCClassifier
 from demur.classifiers.prtools.lmnc import LMNCClassifier, first_weights
 from demur.classifiers.prtools.loglc import LOGLCClassifier
-from demur.classifiers.prtools.pfsvc import PFSVCClassifier, distances
+from demur.classifiers.prtools.pfsvc import PFSVCClassifier
 from demur.classifiers.prtools.qdc import QDCClassifier
 from demur.errors import InputError
 from demur.tables.encoding.encoded import Encoded

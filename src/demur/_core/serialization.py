@@ -6,8 +6,10 @@ The name and fields of each `@stored` class are part of the model file's format.
 import hashlib
 import json
 import reprlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, is_dataclass
+from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -87,22 +89,26 @@ def parts_of(value: Any) -> Iterator[Any]:
         yield from parts_of(item)
 
 
-def deserialize(document: Any, array_at: Callable[[int], np.ndarray]) -> Any:
-    """The inverse of `serialize`. Only classes whose modules are already imported are built."""
+def deserialize(
+    document: Any, array_at: Callable[[int], np.ndarray], imports: Iterable[Any] = ()
+) -> Any:
+    """The inverse of `serialize`. `imports` is advanced for as long as a kind is not yet known."""
+    inner = partial(deserialize, array_at=array_at, imports=imports)
     if isinstance(document, list):
-        return tuple(deserialize(item, array_at) for item in document)
+        return tuple(map(inner, document))
     if not isinstance(document, dict):
         return document
     if "array" in document:
         return array_at(document["array"])
     if "dict" in document:
-        return {key: deserialize(item, array_at) for key, item in document["dict"].items()}
-    if (cls := _CLASSES.get(document["kind"])) is None:
+        return {key: inner(item) for key, item in document["dict"].items()}
+    if not any(document["kind"] in _CLASSES for _ in chain([None], imports)):
         raise UnknownPartError(document["kind"])
+    cls = _CLASSES[document["kind"]]
     types = {field.name: field.type for field in fields(cls)}
     if unknown := document["fields"].keys() - types.keys():
         raise UnknownPartError(f"{document['kind']}.{min(unknown)}")
-    state = {name: deserialize(item, array_at) for name, item in document["fields"].items()}
+    state = {name: inner(item) for name, item in document["fields"].items()}
     _check_arrays(state, types, _AXES[cls])
     return cls(**state)
 

@@ -26,7 +26,7 @@ from demur.certified.propensity import Propensity
 from demur.certified.provenance import provenance_of
 from demur.certified.scores import CALIBRATED, Calibration
 from demur.certified.segments import OTHER
-from demur.classifiers.given import with_score
+from demur.classifiers.fitted.given import with_score
 from demur.methods.catalogue import Output
 from demur.progress import log
 from demur.rejection.assessment import Assessment

@@ -17,7 +17,7 @@ from demur.certified.monitoring.drift import Profile
 from demur.certified.reasons import Reasons
 from demur.certified.scores import Calibration, Ranker, assess
 from demur.certified.segments import OTHER, Segments
-from demur.classifiers.given import with_score
+from demur.classifiers.fitted.given import with_score
 from demur.methods.catalogue import Output
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings

@@ -7,7 +7,7 @@ import numpy as np
 from demur._core.arrays import Bools, Ints
 from demur._core.serialization import stored
 from demur.certified.monitoring.drift import Profile
-from demur.classifiers.logistic import Logistic, LogisticClassifier
+from demur.classifiers.fitted.logistic import Logistic
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.tables.parsing.schema import Schema
@@ -31,6 +31,8 @@ class Propensity:
         cls, labelled: Encoded, unlabelled: Encoded, schema: Schema, odds: float, seed: int
     ) -> "Propensity | None":
         """None where the two do not differ. `odds` are those of having a class, in the table."""
+        from demur.classifiers.logistic import LogisticClassifier  # which needs scikit-learn
+
         if len(unlabelled) < _FEWEST_ROWS:
             return None
         labelled = labelled.take(slice(None, None, len(labelled) // _MOST_ROWS + 1))

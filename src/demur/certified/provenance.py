@@ -13,9 +13,9 @@ from demur.certified.choosing.giveaways import find_giveaways
 from demur.certified.choosing.plan import Plan
 from demur.certified.evidence.division import Source
 from demur.certified.model import CertifiedModel, Predictor
-from demur.classifiers.given import with_score
+from demur.classifiers.fitted.given import with_score
+from demur.classifiers.fitted.pseudo_fisher import PseudoFisher
 from demur.classifiers.neighbours.search import Reference
-from demur.classifiers.prtools.pfsvc import PseudoFisher
 from demur.settings.table import FileSettings
 
 if TYPE_CHECKING:

@@ -7,6 +7,8 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
+from demur.classifiers.fitted.base import ProbabilityModel
+from demur.classifiers.fitted.given import GivenModel
 from demur.methods.catalogue import Output
 from demur.rejection.assessment import Assessment
 from demur.tables.encoding.encoded import Encoded
@@ -106,3 +108,20 @@ class Calibration:
                 for peers, own in trials
             ]
         )
+
+
+@stored("verifier")
+@dataclass(frozen=True)
+class Verifier:
+    source: GivenModel
+    judge: ProbabilityModel | None
+    """None where the source's own probabilities are taken at their word."""
+
+    def assess(self, data: Encoded) -> Assessment:
+        given, left = self.source.stated(data)
+        answers = given.argmax(axis=1)
+        if self.judge is not None:
+            seen = data.joined(self.source.probabilities(data))
+            return Assessment.of(self.judge.probabilities(seen), answers)
+        others = np.arange(given.shape[1]) != answers[:, None]
+        return Assessment.of(given + others * left / max(given.shape[1] - 1, 1), answers)

@@ -1,35 +1,14 @@
 """Keeping a given answer, and judging it by a model that learns from features and answers."""
 
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from demur._core.seeds import seed_from
-from demur._core.serialization import stored
-from demur.classifiers.base import ProbabilityModel, TableEstimator
+from demur.certified.scores import Verifier
+from demur.classifiers.base import TableEstimator
 from demur.classifiers.foreign import learn_probabilities
-from demur.classifiers.given import GivenClassifier, GivenModel
-from demur.rejection.assessment import Assessment
+from demur.classifiers.given import GivenClassifier
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
-
-
-@stored("verifier")
-@dataclass(frozen=True)
-class Verifier:
-    source: GivenModel
-    judge: ProbabilityModel | None
-    """None where the source's own probabilities are taken at their word."""
-
-    def assess(self, data: Encoded) -> Assessment:
-        given, left = self.source.stated(data)
-        answers = given.argmax(axis=1)
-        if self.judge is not None:
-            seen = data.joined(self.source.probabilities(data))
-            return Assessment.of(self.judge.probabilities(seen), answers)
-        others = np.arange(given.shape[1]) != answers[:, None]
-        return Assessment.of(given + others * left / max(given.shape[1] - 1, 1), answers)
 
 
 class VerifierClassifier(TableEstimator):

@@ -1,7 +1,7 @@
 """What all of Demur's estimators share: scikit-learn's interface around a pure `learn`."""
 
 from collections.abc import Iterator
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,11 +18,6 @@ from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
 from demur.tables.frames import Layout, Table, as_table
 from demur.tables.preprocessor import Features, Preprocessor
-
-
-class ProbabilityModel(Protocol):
-    def probabilities(self, data: Encoded) -> Floats:
-        """Rows × classes, with a column too for a class that had no training row."""
 
 
 class TableEstimator(ClassifierMixin, BaseEstimator):

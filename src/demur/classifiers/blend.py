@@ -1,31 +1,14 @@
 """The mean of several classifiers' probabilities."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from demur._core.arrays import Floats
 from demur._core.seeds import seed_from
-from demur._core.serialization import stored
-from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
+from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.blend import Blend
 from demur.classifiers.foreign import learn_probabilities
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
-
-
-@stored("blend")
-@dataclass(frozen=True)
-class Blend:
-    members: tuple[ProbabilityModel, ...]
-
-    def probabilities(self, data: Encoded) -> Floats:
-        return blended([member.probabilities(data) for member in self.members])
-
-
-def blended(distributions: Sequence[Floats]) -> Floats:
-    return np.mean(distributions, axis=0)
 
 
 class BlendClassifier(ProbabilityClassifier):

@@ -17,7 +17,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
 
 from demur._core.arrays import Floats, Ints
-from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
+from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.base import ProbabilityModel
 from demur.errors import InputError, listed
 from demur.tables.encoding.dense import Dense
 from demur.tables.encoding.encoded import Encoded

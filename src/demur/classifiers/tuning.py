@@ -11,7 +11,8 @@ from sklearn.model_selection import ParameterGrid
 
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from
-from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
+from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.base import ProbabilityModel
 from demur.classifiers.foreign import learn_probabilities
 from demur.errors import InputError
 from demur.tables.encoding.encoded import Encoded

@@ -1,7 +1,6 @@
 """The pool of classifiers, and the training of its members."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -9,41 +8,22 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import child_seed
-from demur._core.serialization import stored
-from demur.classifiers.base import ProbabilityClassifier, ProbabilityModel
-from demur.classifiers.foreign import ForeignModel, learn_probabilities, seeded
-from demur.classifiers.prtools.numeric import (
-    MOST_LEVELS,
-    NumericClassifier,
-    NumericRows,
-    Priors,
-    Trainer,
-    numbers,
-)
+from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.base import ProbabilityModel
+from demur.classifiers.fitted.discriminants import Priors, numbers
+from demur.classifiers.foreign import learn_probabilities, seeded
+from demur.classifiers.prtools.numeric import MOST_LEVELS, NumericClassifier, NumericRows, Trainer
 from demur.errors import InputError
 from demur.progress import log
 from demur.selection.genes.cube import Member, genes_of
 from demur.selection.genes.genome import Genome
 from demur.selection.genes.training_sets import TrainingPart, TrainingSet, ViewedModel
+from demur.selection.system import MemberModel, narrowed
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split
 
 # What a fold keeps of its most recent training sets.
 CACHED_CELLS, MOST_CACHED = 2**19, 128
-
-
-@stored("member", columns="c")
-@dataclass(frozen=True)
-class MemberModel:
-    columns: Ints
-    model: ProbabilityModel
-
-    def probabilities(self, data: Encoded) -> Floats:
-        own = _narrowed(data, self.columns, foreign=isinstance(self.model, ForeignModel))
-        probabilities = self.model.probabilities(own)
-        # As scikit-learn's GaussianNB gives on a constant column.
-        undefined = np.isnan(probabilities).any(axis=1, keepdims=True)
-        return np.where(undefined, 1 / probabilities.shape[1], probabilities)
 
 
 class Pool:
@@ -70,7 +50,7 @@ class Pool:
         """Another library's classifier may refuse its columns. It then gives the class priors."""
         columns, place = self.genome.columns_of(member), member[0]
         estimator, seed = self.estimators[place], self.seeds[place]
-        own = _narrowed(data, columns, foreign=not isinstance(estimator, ProbabilityClassifier))
+        own = narrowed(data, columns, foreign=not isinstance(estimator, ProbabilityClassifier))
         try:
             model = learn_probabilities(estimator, own, labels, seed)
         except ValueError as error:
@@ -134,14 +114,6 @@ class _SharedTraining:
         rows = NumericRows.of(self.train, self.labels)
         genes = self.pool.genome.gene_of_column[rows.dense.columns]
         return rows, genes, numbers(rows.dense, self.test)
-
-
-def _narrowed(data: Encoded, columns: Ints, foreign: bool) -> Encoded:
-    """These columns. A foreign estimator may encode for itself, and so gets the table's too."""
-    narrowed = data.columns(columns)
-    if not foreign or data.origin is None:
-        return narrowed
-    return replace(narrowed, origin=data.origin.narrowed(np.unique(narrowed.source)))
 
 
 @cache

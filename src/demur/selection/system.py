@@ -1,12 +1,12 @@
 """A trained system: its members and its combiner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from demur._core.arrays import Floats
+from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
-from demur.classifiers.base import ProbabilityModel
+from demur.classifiers.fitted.base import ProbabilityModel
 from demur.selection.combiners import combine, normalised
 from demur.tables.encoding.encoded import Encoded
 
@@ -29,3 +29,25 @@ class SystemModel:
             raise ValueError("The members know no class.")
         places = np.arange(len(posteriors)).repeat(self.uses).tolist()
         return np.ascontiguousarray(normalised(combine(posteriors, [self.combiner], [places])[0]).T)
+
+
+@stored("member", columns="c")
+@dataclass(frozen=True)
+class MemberModel:
+    columns: Ints
+    model: ProbabilityModel
+
+    def probabilities(self, data: Encoded) -> Floats:
+        own = narrowed(data, self.columns, foreign=hasattr(self.model, "estimator"))
+        probabilities = self.model.probabilities(own)
+        # As scikit-learn's GaussianNB gives on a constant column.
+        undefined = np.isnan(probabilities).any(axis=1, keepdims=True)
+        return np.where(undefined, 1 / probabilities.shape[1], probabilities)
+
+
+def narrowed(data: Encoded, columns: Ints, foreign: bool) -> Encoded:
+    """These columns. A foreign estimator may encode for itself, and so gets the table's too."""
+    narrowed = data.columns(columns)
+    if not foreign or data.origin is None:
+        return narrowed
+    return replace(narrowed, origin=data.origin.narrowed(np.unique(narrowed.source)))

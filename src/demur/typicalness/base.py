@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats
 from demur.classifiers.base import TableEstimator
-from demur.classifiers.neighbours.distance import TOLERANCE
 from demur.errors import InputError
 from demur.rejection.assessment import Assessment
 
@@ -54,22 +53,3 @@ class TypicalnessClassifier(AssessingClassifier):
         if not 0 <= significance <= 1:
             raise InputError(f"significance is {significance!r}, but must be from 0 to 1.")
         return self.predict_p(X) > significance
-
-
-def most_typical(p_values: Floats, strangeness: Floats, class_counts: Ints, votes: Any = 0) -> Ints:
-    """The class with the largest p-value, among those that have training rows.
-
-    Ties go to the smaller strangeness, then to more `votes`, then to the more frequent class.
-    """
-    # NumPy reduces many short rows slowly, so these are laid out by column.
-    p_values, strangeness = np.asfortranarray(p_values), np.asfortranarray(strangeness)
-    p_values = np.where(class_counts > 0, p_values, -1)
-    tied = p_values == p_values.max(axis=1, keepdims=True)
-    least = np.where(tied, strangeness, np.inf).min(axis=1, keepdims=True)
-    tied &= as_strange_as(strangeness) <= least
-    return np.where(tied, votes * (class_counts.max() + 1) + class_counts, -1).argmax(axis=1)
-
-
-def as_strange_as(strangeness: Floats) -> Floats:
-    """The least value that counts as at least this strange."""
-    return strangeness * (1 - TOLERANCE * np.sign(strangeness))

@@ -1,53 +1,23 @@
 """Meta-classifier typicalness (MCT): how typical a row is of those that a base gets right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
-from demur._core.serialization import stored
-from demur.classifiers.base import ProbabilityModel
 from demur.classifiers.tuning import TunedBase
 from demur.errors import InputError
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
+from demur.typicalness.fitted import CORRECT, INCORRECT, MCTMeta, MCTModel
 from demur.typicalness.stacking import StackingClassifier, meta_or_default, tested_rows
 from demur.typicalness.tcmnn import TCMNNClassifier
 
 META_CLASSES = ("correct", "incorrect")
-CORRECT, INCORRECT = 0, 1
-
-
-@stored("mct-meta")
-@dataclass(frozen=True)
-class MCTMeta:
-    model: Any
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return self.model.settings
-
-    def assess(self, data: Encoded, distributions: Floats) -> Assessment:
-        p = self.model.assess(data).p_values
-        return Assessment(distributions.argmax(axis=1), p[:, CORRECT], 1 - p[:, INCORRECT], p)
-
-
-@stored("mct")
-@dataclass(frozen=True)
-class MCTModel:
-    base: ProbabilityModel
-    meta: MCTMeta
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return self.meta.settings
-
-    def assess(self, data: Encoded) -> Assessment:
-        return self.meta.assess(data, self.base.probabilities(data))
 
 
 def learn_mct_meta(

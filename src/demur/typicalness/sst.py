@@ -1,7 +1,6 @@
 """Single-stacking typicalness (SST): p-values from the features and a base's distribution."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -9,47 +8,17 @@ import numpy as np
 from sklearn.base import clone
 
 from demur._core.arrays import Floats
-from demur._core.serialization import stored
-from demur.classifiers.base import ProbabilityModel
 from demur.classifiers.neighbours.leave_one_out import as_candidates
 from demur.classifiers.tuning import TunedBase
 from demur.errors import InputError
-from demur.rejection.assessment import Assessment
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.typicalness.base import TypicalnessClassifier
+from demur.typicalness.fitted import SSTMeta, SSTModel
 from demur.typicalness.stacking import StackingClassifier, meta_or_default, tested_rows
 from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
 
 WEIGHTS = (1.0, 3.0, 10.0, 30.0)
-
-
-@stored("sst-meta")
-@dataclass(frozen=True)
-class SSTMeta:
-    model: Any
-    weight: float
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return {**self.model.settings, "weight": self.weight}
-
-    def assess(self, data: Encoded, distributions: Floats) -> Assessment:
-        return self.model.assess(data.joined(self.weight * distributions))
-
-
-@stored("sst")
-@dataclass(frozen=True)
-class SSTModel:
-    bases: tuple[ProbabilityModel, ...]
-    meta: SSTMeta
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return self.meta.settings
-
-    def assess(self, data: Encoded) -> Assessment:
-        return self.meta.assess(data, np.hstack([base.probabilities(data) for base in self.bases]))
 
 
 def learn_sst_meta(

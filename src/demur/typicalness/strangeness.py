@@ -15,7 +15,8 @@ from demur.progress import Progress
 from demur.rejection.assessment import Assessment
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
-from demur.typicalness.base import TypicalnessClassifier, as_strange_as, most_typical
+from demur.typicalness.base import TypicalnessClassifier
+from demur.typicalness.fitted import as_strange_as, most_typical
 
 Strangeness = Callable[[Floats, Ints], Any]
 

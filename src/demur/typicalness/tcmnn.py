@@ -1,26 +1,19 @@
 """The transductive confidence machine for nearest neighbours (TCMNN)."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
-from demur._core.serialization import stored
 from demur.classifiers.neighbours.leave_one_out import neighbour_counts, rows_to_leave_out
 from demur.classifiers.neighbours.search import Index, Neighbourhoods, Reference
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
-from demur.typicalness.base import TypicalnessClassifier, as_strange_as, most_typical
+from demur.typicalness.base import TypicalnessClassifier
+from demur.typicalness.fitted import Peers, TCMNNModel, as_strange_as, most_typical
 from demur.typicalness.ratio import (
-    KTH,
-    OTHER,
-    ceilings_of,
-    change_in_count,
     strangeness_of,
     trial_sides,
     without_itself,
@@ -33,75 +26,6 @@ NEIGHBOUR_GRID = (1, 3, 5, 10, 20, 30, 50)
 
 def credibility_augrc(assessment: Assessment, y: Ints) -> float:
     return augrc(assessment.credibility, assessment.prediction == y)
-
-
-@dataclass(frozen=True)
-class Peers:
-    """For each trial class, the sorted strangeness of the rows that a new row is ranked among."""
-
-    by_class: list[Floats]
-
-    @classmethod
-    def of(cls, strangeness: Floats, y: Ints, n_classes: int, mondrian: bool) -> "Peers":
-        if mondrian:
-            return cls([np.sort(strangeness[y == trial]) for trial in range(n_classes)])
-        return cls([np.sort(strangeness)] * n_classes)
-
-    def p_values(self, thresholds: Floats, change: Ints | int = 0) -> Floats:
-        """The share of the peers, and the new row itself, that reach each threshold."""
-        sizes = np.array([len(peers) + 1 for peers in self.by_class])
-        below = np.column_stack(list(map(_count_below, self.by_class, thresholds.T)))
-        return (sizes - below + change) / sizes
-
-
-@stored("tcmnn")
-@dataclass(frozen=True)
-class TCMNNModel:
-    reference: Reference
-    sides: Floats
-    """Each point's neighbours in its own and the other classes, as `ratio` keeps them."""
-    n_neighbors: int
-    mondrian: bool
-
-    def __post_init__(self) -> None:
-        if self.sides.shape != (len(self.reference.points), 2, 3) or not self.reference.by_class:
-            raise ValueError("The neighbours are not those of these points.")
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return {"n_neighbors": self.n_neighbors}
-
-    def assess(self, data: Encoded) -> Assessment:
-        reference, peers, ceilings = self.reference, self._peers, self._ceilings
-        k = min(self.n_neighbors, int(reference.class_counts.sum()) + 1)
-
-        def judge(found: Neighbourhoods) -> tuple[Floats, Ints]:
-            strangeness = strangeness_of(trial_sides(found.nearest, k))
-            thresholds = as_strange_as(strangeness)
-            change = change_in_count(found, self.sides, ceilings, thresholds, self.mondrian)
-            p_values = peers.p_values(thresholds, change)
-            votes = found.votes(found.nearest[:, :, 0].min(axis=1))
-            return p_values, most_typical(p_values, strangeness, reference.class_counts, votes)
-
-        return Assessment.of(*self._index.search(reference.metric.points(data), k, judge))
-
-    @cached_property
-    def _index(self) -> Index:
-        radii = self.sides[:, :, KTH].copy()
-        if self.mondrian:
-            radii[:, OTHER] = 0
-        return self.reference.index(radii)
-
-    @cached_property
-    def _ceilings(self) -> Floats:
-        return ceilings_of(self.sides)
-
-    @cached_property
-    def _peers(self) -> Peers:
-        reference = self.reference
-        strangeness = strangeness_of(self.sides).repeat(reference.counts)
-        y = reference.classes.repeat(reference.counts)
-        return Peers.of(strangeness, y, reference.n_classes, self.mondrian)
 
 
 class TCMNNClassifier(TypicalnessClassifier):
@@ -172,13 +96,6 @@ class TCMNNClassifier(TypicalnessClassifier):
             prediction = most_typical(p_values, strangeness, labels.counts, votes)
             losses[k] = loss(Assessment.of(p_values, prediction), y)
         return losses
-
-
-def _count_below(ordered: Floats, values: Floats) -> Ints:
-    order = np.argsort(values)  # NumPy finds sorted values several times as fast
-    below = np.empty(len(values), np.int64)
-    below[order] = np.searchsorted(ordered, values[order])
-    return below
 
 
 def _model(index: Index, n_neighbors: int, mondrian: bool) -> TCMNNModel:

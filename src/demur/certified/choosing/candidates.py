@@ -8,7 +8,7 @@ from demur._core.threads import thread_map
 from demur.certified.scores import CALIBRATED
 from demur.certified.verifier import VerifierClassifier
 from demur.classifiers.base import TableEstimator
-from demur.classifiers.blend import Blend
+from demur.classifiers.fitted.blend import Blend
 from demur.classifiers.foreign import learn_probabilities, seeded
 from demur.methods.building import build
 from demur.methods.catalogue import CATALOGUE, Kind, Method, Output

@@ -11,7 +11,7 @@ from demur.certified.scores import CALIBRATED, Calibration
 from demur.methods.catalogue import Output
 from demur.rejection.planning import Curve
 from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
-from demur.typicalness.mct import CORRECT, INCORRECT
+from demur.typicalness.fitted import CORRECT, INCORRECT
 
 _FEWEST_ROWS = 20  # below which a rate is mostly noise
 

@@ -17,7 +17,7 @@ from demur.certified.choosing.training import Training
 from demur.certified.evidence.division import MOST_CROSS_VALIDATED
 from demur.certified.familiarity import Familiarity
 from demur.certified.scores import SCORES, assess, reliability
-from demur.classifiers.blend import blended
+from demur.classifiers.fitted.blend import blended
 from demur.errors import InputError
 from demur.methods.catalogue import Kind, Method
 from demur.progress import Progress, log

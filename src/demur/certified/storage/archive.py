@@ -20,6 +20,7 @@ from demur._core.serialization import (
     serialize,
 )
 from demur.certified.certificate import Certificate, short_id
+from demur.certified.storage.kinds import homes
 from demur.certified.storage.migrations import FORMAT_VERSION, migrated
 from demur.errors import InputError
 
@@ -130,10 +131,9 @@ def _opened(path: PathLike) -> Iterator[tuple[Any, Callable[[int], np.ndarray]]]
 
 
 def _built(document: Any, array_at: Callable[[int], np.ndarray]) -> Any:
-    import demur.certified.storage.kinds  # noqa: F401
     from demur.certified.storage.agreement import check_agreement
 
-    built = deserialize(content := document["content"], array_at)
+    built = deserialize(content := document["content"], array_at, homes())
     if isinstance(content, dict) and content.get("kind") == _MODEL:
         vars(built)["model_id"] = str(document["model_id"])
         check_agreement(built)

@@ -1,17 +1,26 @@
-"""Importing this registers every class that a model file may hold."""
+"""Where the classes that a model file may hold are defined. None needs scikit-learn."""
 
-# ruff: noqa: F401
+from collections.abc import Iterator
 from importlib import import_module
+from types import ModuleType
 
-import demur.certified.model
-import demur.certified.propensity
-import demur.certified.verifier
-import demur.classifiers.blend
-import demur.selection.system
-import demur.typicalness.mct
-import demur.typicalness.sst
-from demur.methods.catalogue import CATALOGUE
+# The usual and the quick to import come first.
+_HOMES = (
+    "certified.model",
+    "certified.propensity",
+    "classifiers.fitted.blend",
+    "classifiers.fitted.trees",
+    "classifiers.fitted.naive_bayes",
+    "classifiers.c45.tree",
+    "classifiers.fitted.discriminants",
+    "classifiers.fitted.pseudo_fisher",
+    "selection.system",
+    "selection.genes.training_sets",
+    "classifiers.fitted.neighbours",
+    "typicalness.fitted",
+)
 
-for method in CATALOGUE.values():
-    for module in method.modules:
-        import_module(module)
+
+def homes() -> Iterator[ModuleType]:
+    """Each is imported, which registers its classes, only once the iteration reaches it."""
+    return (import_module(f"demur.{home}") for home in _HOMES)

@@ -1,39 +1,16 @@
 """k nearest neighbours, for numbers, categories and missing values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
-from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.neighbours import NeighboursModel
 from demur.classifiers.neighbours.leave_one_out import neighbour_counts, rows_to_leave_out
-from demur.classifiers.neighbours.search import Index, Neighbourhoods, Reference
+from demur.classifiers.neighbours.search import Neighbourhoods, Reference
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
-
-
-@stored("neighbours")
-@dataclass(frozen=True)
-class NeighboursModel:
-    reference: Reference
-    n_neighbors: int
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return {"n_neighbors": self.n_neighbors}
-
-    def probabilities(self, data: Encoded) -> Floats:
-        k = min(self.n_neighbors, int(self.reference.class_counts.sum()))
-        votes = self._index.votes(data, k)
-        return votes / votes.sum(axis=1, keepdims=True)
-
-    @cached_property
-    def _index(self) -> Index:
-        return self.reference.index()
 
 
 class NeighboursClassifier(ProbabilityClassifier):

@@ -1,29 +1,15 @@
 """Limits on the rows, columns and classes that the costly classifiers learn from."""
 
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Ints
 from demur._core.seeds import seed_from, stream
-from demur._core.serialization import stored
-from demur.classifiers.prtools.numeric import Discriminant, NumericClassifier, Sample, Trainer
+from demur.classifiers.fitted.discriminants import Discriminant, Merged
+from demur.classifiers.prtools.numeric import NumericClassifier, Sample, Trainer
 from demur.errors import InputError
-
-
-@stored("merged-classes", merged_into="k", shares="k")
-@dataclass(frozen=True)
-class Merged:
-    """A discriminant for which the rare classes are one. They share its posterior by priors."""
-
-    discriminant: Discriminant
-    merged_into: Ints
-    shares: Floats
-
-    def posteriors(self, x: Floats) -> Floats:
-        return self.discriminant.posteriors(x)[self.merged_into] * self.shares[:, None]
 
 
 class CappedClassifier(NumericClassifier):

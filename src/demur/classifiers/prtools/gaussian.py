@@ -6,8 +6,9 @@ import numpy as np
 from scipy.linalg.lapack import dtrtri
 
 from demur._core.arrays import Floats, Ints
+from demur.classifiers.fitted.discriminants import Linear
 from demur.classifiers.prtools.algebra import cholesky
-from demur.classifiers.prtools.numeric import Linear, NumericClassifier, Sample
+from demur.classifiers.prtools.numeric import NumericClassifier, Sample
 from demur.errors import InputError
 
 LEAST_VARIANCE = 1e-8

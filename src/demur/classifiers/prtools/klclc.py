@@ -3,12 +3,13 @@
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
+from demur.classifiers.fitted.discriminants import Linear
 from demur.classifiers.prtools.gaussian import (
     LEAST_VARIANCE,
     linear_discriminant,
     pooled_covariance,
 )
-from demur.classifiers.prtools.numeric import Linear, NumericClassifier, Sample, Trainer
+from demur.classifiers.prtools.numeric import NumericClassifier, Sample, Trainer
 from demur.errors import InputError
 
 

@@ -1,12 +1,13 @@
 """ldc: normal densities with one covariance for all classes."""
 
 from demur._core.arrays import Ints
+from demur.classifiers.fitted.discriminants import Linear
 from demur.classifiers.prtools.gaussian import (
     RegularisedGaussian,
     linear_discriminant,
     pooled_covariance,
 )
-from demur.classifiers.prtools.numeric import Linear, Sample, Trainer
+from demur.classifiers.prtools.numeric import Sample, Trainer
 
 
 class LDCClassifier(RegularisedGaussian):

@@ -1,43 +1,19 @@
 """lmnc: a network with one hidden layer of logistic units, trained by Levenberg-Marquardt."""
 
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats
 from demur._core.seeds import stream
-from demur._core.serialization import stored
+from demur.classifiers.fitted.discriminants import Network, network_inputs
 from demur.classifiers.prtools.caps import CappedClassifier
-from demur.classifiers.prtools.marquardt import forward, marquardt
+from demur.classifiers.prtools.marquardt import marquardt
 from demur.classifiers.prtools.numeric import Sample, Trainer
 from demur.errors import InputError
 
 _NETWORKS_KEPT = 4096
-
-
-@stored("network", columns="c", lowest="c", ranges="c", weights="w")
-@dataclass(frozen=True)
-class Network:
-    columns: Ints
-    lowest: Floats
-    ranges: Floats
-    units: int
-    weights: Floats
-    """The hidden units' and then the outputs', each with its bias last."""
-
-    def __post_init__(self) -> None:
-        of_outputs = len(self.weights) - self.units * (len(self.columns) + 1)
-        if min(self.units, of_outputs) < 1 or of_outputs % (self.units + 1):
-            raise ValueError("The weights are not those of these units.")
-
-    def posteriors(self, x: Floats) -> Floats:
-        inputs = _inputs(x[self.columns], self.lowest, self.ranges)
-        outputs = forward(inputs, self.weights, self.units)[1]
-        if len(outputs) == 1:
-            return np.concatenate([1 - outputs, outputs])
-        return outputs / outputs.sum(axis=0)
 
 
 class LMNCClassifier(CappedClassifier):
@@ -99,7 +75,7 @@ class LMNCClassifier(CappedClassifier):
         def train(chosen: tuple[int, ...]) -> Network:
             columns = np.array(chosen)
             scaling = lowest[columns], ranges[columns]
-            inputs = _inputs(sample.x[columns], *scaling)
+            inputs = network_inputs(sample.x[columns], *scaling)
             weights = marquardt(inputs, targets, sample.y, start(len(columns)), units, epochs)
             return Network(columns, *scaling, units, weights)
 
@@ -118,9 +94,3 @@ def _nguyen_widrow(inputs: int, units: int, random: np.random.Generator) -> Floa
     weights *= length / np.linalg.norm(weights, axis=1, keepdims=True)
     biases = length * np.linspace(-1, 1, units) * np.sign(weights[:, 0]) * (units > 1)
     return 4 * np.column_stack([2 * weights, biases - weights.sum(axis=1)])
-
-
-def _inputs(x: Floats, lowest: Floats, ranges: Floats) -> Floats:
-    inputs = np.ones((len(x) + 1, x.shape[1]))
-    np.divide(x - lowest[:, None], ranges[:, None], out=inputs[:-1])
-    return inputs

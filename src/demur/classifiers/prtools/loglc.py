@@ -4,9 +4,10 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
+from demur.classifiers.fitted.discriminants import Linear
 from demur.classifiers.prtools.algebra import cholesky, inner_products, solve, squash
 from demur.classifiers.prtools.caps import CappedClassifier
-from demur.classifiers.prtools.numeric import Linear, Sample, Trainer
+from demur.classifiers.prtools.numeric import Sample, Trainer
 
 LEAST_GAIN = 1e-4
 MOST_STEPS = 200

@@ -7,26 +7,25 @@ is a quick copy, and the innermost loops run along the rows.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.discriminants import (
+    LEAST_SPREAD,
+    Discriminant,
+    NumericModel,
+    Priors,
+    numbers,
+)
 from demur.tables.encoding.dense import Dense
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
-# Between these, no square of a standardised value can overflow.
-LARGEST_VALUE, LEAST_SPREAD = 1e75, 1e-50
 # Work grows with the square of the columns, so the rarer levels of a category get no indicator.
 MOST_LEVELS = 25
-
-
-class Discriminant(Protocol):
-    def posteriors(self, x: Floats) -> Floats:
-        """Classes × rows. `x` has all columns, of which the discriminant knows its own."""
 
 
 Trainer = Callable[[Ints], Discriminant]
@@ -79,49 +78,6 @@ class Sample:
         return [self.standardised.compress(self.y == k, axis=1) for k in range(len(self.counts))]
 
 
-@stored("priors", priors="k")
-@dataclass(frozen=True)
-class Priors:
-    """All that can be said without a column that varies, or with a single class."""
-
-    priors: Floats
-
-    def posteriors(self, x: Floats) -> Floats:
-        return np.repeat(self.priors[:, None], x.shape[1], axis=1)
-
-    def probabilities(self, data: Encoded) -> Floats:
-        return self.posteriors(data.values.T).T
-
-
-@stored("linear-discriminant", columns="c", centre="c", weights="kc", offsets="k")
-@dataclass(frozen=True)
-class Linear:
-    columns: Ints
-    centre: Floats
-    weights: Floats
-    offsets: Floats
-    logistic: bool
-    """Whether scores are of one class against the rest, not logarithms of densities."""
-
-    def posteriors(self, x: Floats) -> Floats:
-        scores = self.weights @ (x[self.columns] - self.centre[:, None]) + self.offsets[:, None]
-        return normalised_sigmoids(scores) if self.logistic else softmax(scores)
-
-
-@stored("numeric-model", present="k")
-@dataclass(frozen=True)
-class NumericModel:
-    dense: Dense
-    present: Ints
-    n_classes: int
-    discriminant: Discriminant
-
-    def probabilities(self, data: Encoded) -> Floats:
-        probabilities = np.zeros((len(data), self.n_classes))
-        probabilities[:, self.present] = self.discriminant.posteriors(numbers(self.dense, data)).T
-        return probabilities
-
-
 @dataclass(frozen=True)
 class NumericRows:
     """Encoded training rows, as numbers."""
@@ -158,19 +114,3 @@ class NumericClassifier(ProbabilityClassifier):
         training = NumericRows.of(data, labels)
         discriminant = self.trainer(training.sample)(np.arange(len(training.sample.x)))
         return NumericModel(training.dense, training.present, labels.n_classes, discriminant)
-
-
-def numbers(dense: Dense, data: Encoded) -> Floats:
-    return np.ascontiguousarray(dense.transform(data).T).clip(-LARGEST_VALUE, LARGEST_VALUE)
-
-
-def softmax(scores: Floats) -> Floats:
-    powers = np.exp(scores - scores.max(axis=0))
-    return powers / powers.sum(axis=0)
-
-
-def normalised_sigmoids(scores: Floats) -> Floats:
-    """σ of each `against_rest` score over their sum. In logarithms, as all may be tiny."""
-    if len(scores) == 1:
-        return softmax(np.concatenate([np.zeros_like(scores), scores]))
-    return softmax(np.minimum(scores, 0) - np.log1p(np.exp(-np.abs(scores))))

@@ -1,53 +1,19 @@
 """pfsvc: Fisher's least-squares discriminant on the distances to all training rows."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur._core.serialization import stored
-from demur.classifiers.prtools.algebra import cholesky, padded_width, solve
-from demur.classifiers.prtools.blocked_sums import (
-    BLOCK_HEIGHT,
-    BLOCK_WIDTH,
-    sum_squared_differences,
-)
+from demur.classifiers.fitted.discriminants import Discriminant, Priors
+from demur.classifiers.fitted.pseudo_fisher import PseudoFisher, distances
+from demur.classifiers.prtools.algebra import cholesky, solve
 from demur.classifiers.prtools.caps import CappedClassifier
-from demur.classifiers.prtools.numeric import (
-    Discriminant,
-    Priors,
-    Sample,
-    Trainer,
-    normalised_sigmoids,
-)
+from demur.classifiers.prtools.numeric import Sample, Trainer
 
 SAME_ROW = 1e-10
 """Rows count as equal where their distance is at most this share of the largest."""
-BLOCK_ROWS = 128
-
-
-@stored("pseudo-fisher", columns="c", rows="cr", weights="kr", offsets="k", multipliers="k")
-@dataclass(frozen=True)
-class PseudoFisher:
-    columns: Ints
-    rows: Floats
-    weights: Floats
-    offsets: Floats
-    multipliers: Floats
-
-    def scores(self, x: Floats) -> Floats:
-        scores = np.empty((len(self.weights), x.shape[1]))
-        for start in range(0, x.shape[1], BLOCK_ROWS):
-            block = slice(start, start + BLOCK_ROWS)
-            part = np.ascontiguousarray(x[self.columns, block])
-            scores[:, block] = self.weights @ distances(self.rows, part)
-        return scores + self.offsets[:, None]
-
-    def posteriors(self, x: Floats) -> Floats:
-        # The multipliers are huge, and would turn the rounding noise of a tie into certainty.
-        return normalised_sigmoids(self.scores(x).round(9) * self.multipliers[:, None])
 
 
 class PFSVCClassifier(CappedClassifier):
@@ -117,30 +83,6 @@ def _least_norm_weights(between: Floats, scores: Floats, counts: Floats) -> Floa
     weights, free = solved[:-1], solved[-1]
     free[0] += 1
     return weights - np.outer(weights @ (free / counts), free) / (free @ (free / counts))
-
-
-@kernel
-def distances(a: Floats, b: Floats) -> Floats:
-    """Euclidean, from each row of `a` to each of `b`. Both are columns × rows."""
-    out = np.empty((a.shape[1], b.shape[1]))
-    a, b = _padded(a), _padded(b)
-    squares = np.empty((BLOCK_HEIGHT, b.shape[1]))
-    for first in range(0, len(out), BLOCK_HEIGHT):
-        for start in range(0, b.shape[1], BLOCK_WIDTH):
-            sum_squared_differences(a, b, len(a), first, start, squares)
-        for r in range(min(BLOCK_HEIGHT, len(out) - first)):
-            for i in range(out.shape[1]):
-                out[first + r, i] = np.sqrt(squares[r, i])
-    return out
-
-
-@kernel
-def _padded(x: Floats) -> Floats:
-    padded = np.zeros((len(x), padded_width(x.shape[1])))
-    for j in range(len(x)):
-        for i in range(x.shape[1]):
-            padded[j, i] = x[j, i]
-    return padded
 
 
 @kernel

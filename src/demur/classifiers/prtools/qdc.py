@@ -1,29 +1,11 @@
 """qdc: normal densities with a covariance for each class."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
-from demur._core.serialization import stored
+from demur._core.arrays import Ints
+from demur.classifiers.fitted.discriminants import Quadratic
 from demur.classifiers.prtools.gaussian import RegularisedGaussian, class_covariances
-from demur.classifiers.prtools.numeric import Sample, Trainer, softmax
-
-
-@stored("quadratic-discriminant", columns="c", means="kc", whiteners="kcc", offsets="k")
-@dataclass(frozen=True)
-class Quadratic:
-    columns: Ints
-    means: Floats
-    whiteners: Floats
-    offsets: Floats
-
-    def posteriors(self, x: Floats) -> Floats:
-        x, squares = x[self.columns], np.empty((len(self.means), x.shape[1]))
-        for mean, whitener, square in zip(self.means, self.whiteners, squares, strict=True):
-            whitened = whitener @ (x - mean[:, None])
-            np.einsum("ji,ji->i", whitened, whitened, out=square)
-        return softmax(self.offsets[:, None] - squares / 2)
+from demur.classifiers.prtools.numeric import Sample, Trainer
 
 
 class QDCClassifier(RegularisedGaussian):

@@ -7,8 +7,8 @@ from scipy.special import softmax
 
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from, stream
-from demur._core.serialization import stored
 from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.trees import Boosting
 from demur.classifiers.trees.bins import Bins
 from demur.classifiers.trees.newton import Table, grow_tree
 from demur.classifiers.trees.tree_sum import LEAF, GrownTree, TreeSum
@@ -22,21 +22,6 @@ _MOST_ROUNDS = 400
 _PATIENCE, _TOLERANCE = 10, 1e-4  # rounds without so large a fall in the loss
 _SMALL_TABLE = 3_000
 _COLUMNS_NEVER_SCREENED = 300
-
-
-@stored("boosting", start="k")
-@dataclass(frozen=True)
-class Boosting:
-    inputs: TreeInputs
-    start: Floats
-    """Each class's score before any tree; minus infinity for a class without training rows."""
-    trees: TreeSum | None
-
-    def probabilities(self, data: Encoded) -> Floats:
-        scores = np.tile(self.start, (len(data), 1))
-        if self.trees is not None:
-            scores += self.trees.total(self.inputs.transform(data))
-        return softmax(scores, axis=1)
 
 
 class BoostingClassifier(ProbabilityClassifier):

@@ -1,15 +1,13 @@
 """A forest of random and extremely randomised trees."""
 
-from dataclasses import dataclass
 from math import isqrt
 
 import numpy as np
 
-from demur._core.arrays import Floats
 from demur._core.seeds import seed_from, stream
-from demur._core.serialization import stored
 from demur._core.threads import thread_map
 from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.trees import Forest
 from demur.classifiers.trees.bins import Bins
 from demur.classifiers.trees.gini import grow_tree
 from demur.classifiers.trees.tree_sum import GrownTree, TreeSum
@@ -20,17 +18,6 @@ from demur.tables.folds import Labels
 # These two keep the time to grow a tree, and the model file, bounded on any table.
 _MOST_ROWS_PER_TREE = 60_000
 _MOST_LEAVES = 12_000
-
-
-@stored("forest")
-@dataclass(frozen=True)
-class Forest:
-    inputs: TreeInputs
-    trees: TreeSum
-
-    def probabilities(self, data: Encoded) -> Floats:
-        votes = self.trees.total(self.inputs.transform(data))
-        return votes / votes.sum(axis=1, keepdims=True)
 
 
 class ForestClassifier(ProbabilityClassifier):

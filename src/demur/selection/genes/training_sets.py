@@ -7,7 +7,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
-from demur.classifiers.base import ProbabilityModel
+from demur.classifiers.fitted.base import ProbabilityModel
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 

@@ -1,0 +1,1 @@
+"""What the classifiers learn. These models are saved, opened and run without scikit-learn."""

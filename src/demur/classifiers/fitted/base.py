@@ -1,0 +1,11 @@
+"""What every fitted classifier can do."""
+
+from typing import Protocol
+
+from demur._core.arrays import Floats
+from demur.tables.encoding.encoded import Encoded
+
+
+class ProbabilityModel(Protocol):
+    def probabilities(self, data: Encoded) -> Floats:
+        """Rows × classes, with a column too for a class that had no training row."""

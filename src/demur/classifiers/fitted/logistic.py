@@ -1,0 +1,106 @@
+"""A fitted logistic regression, and its inputs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import softmax
+
+from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
+from demur.tables.encoding.dense import column_medians
+from demur.tables.encoding.encoded import Encoded
+
+_LARGEST = 1e140  # so that sums of squares stay finite
+_LEAST_PROBABILITY = 1e-12
+_KNOTS = np.linspace(0, 1, 33)
+
+
+@stored("linear-inputs", numbers="n", centres="n", spreads="n", quantiles="nq", categories="c")
+@dataclass(frozen=True)
+class LinearInputs:
+    """Per number its standard score, its rank and a flag for a gap; per category an indicator."""
+
+    numbers: Ints
+    centres: Floats
+    spreads: Floats
+    quantiles: Floats
+    categories: Ints
+    slots: tuple[Ints, ...]
+    """Per category column, for (unseen, levels…, missing): its indicator, or 0 for none."""
+
+    def __post_init__(self) -> None:
+        if any(slots.min() < 0 for slots in self.slots):  # SciPy's product checks no bounds
+            raise ValueError("An indicator is not among the columns.")
+
+    @classmethod
+    def fit(cls, data: Encoded, most_levels: int, left_out: Ints) -> "LinearInputs":
+        numbers = np.setdiff1d(np.flatnonzero(~data.categorical), left_out)
+        categories = np.flatnonzero(data.categorical)
+        values = data.values[:, numbers].clip(-_LARGEST, _LARGEST)
+        centres = column_medians(values)
+        values = np.where(np.isnan(values), centres, values)
+        spreads = np.where(data.prescaled[numbers], 1, values.std(axis=0))
+        slots = []
+        for column in categories:
+            counts = np.bincount(data.slots(column), minlength=data.levels[column] + 2)
+            kept = np.argsort(-counts, kind="stable")[: min(most_levels, np.count_nonzero(counts))]
+            slots.append(np.zeros(len(counts), np.int64))
+            slots[-1][kept] = np.arange(len(kept)) + 1
+        quantiles = np.quantile(values, _KNOTS, axis=0).T
+        return cls(
+            numbers, centres, np.where(spreads, spreads, 1), quantiles, categories, tuple(slots)
+        )
+
+    def transform(self, data: Encoded) -> csr_array:
+        values = data.values[:, self.numbers].clip(-_LARGEST, _LARGEST)
+        gaps = np.isnan(values)
+        values = np.where(gaps, self.centres, values)
+        ranks = [_rank(column, q) for column, q in zip(values.T, self.quantiles, strict=True)]
+        scores = ((values - self.centres) / self.spreads).clip(-5, 5)
+        entries = np.column_stack([scores, *ranks, gaps, np.ones((len(data), len(self.slots)))])
+        columns = np.tile(np.arange(entries.shape[1], dtype=np.int32), (len(data), 1))
+        first = width = 3 * len(self.numbers)
+        for place, (column, slots) in enumerate(
+            zip(self.categories, self.slots, strict=True), first
+        ):
+            indicator = slots[data.slots(column)]
+            entries[:, place] = indicator > 0
+            columns[:, place] = width + indicator
+            width += slots.max() + 1
+        starts = np.arange(len(data) + 1, dtype=np.int32) * entries.shape[1]
+        matrix = csr_array((entries.ravel(), columns.ravel(), starts), (len(data), width))
+        matrix.eliminate_zeros()
+        return matrix
+
+
+def _rank(values: Floats, quantiles: Floats) -> Floats:
+    """Near the share of training values below, centred and scaled. It tames long tails."""
+    knots, position = np.unique(quantiles, return_inverse=True)
+    shares = np.bincount(position, _KNOTS) / np.bincount(position)
+    return 2 * np.interp(values, knots, shares) - 1
+
+
+@stored("logistic", weights="ck", intercepts="k", answers="tk", trust="t")
+@dataclass(frozen=True)
+class Logistic:
+    inputs: LinearInputs
+    weights: Floats
+    intercepts: Floats
+    """Minus infinity for a class without training rows."""
+    answers: Ints | None = None
+    """Per free text, the columns of its class probabilities."""
+    trust: Floats | None = None
+    """Per free text, the one weight with which each of their logarithms adds to its own class."""
+
+    def probabilities(self, data: Encoded) -> Floats:
+        scores = self.inputs.transform(data) @ self.weights + self.intercepts
+        if self.answers is not None and self.trust is not None:
+            for trust, logs in zip(self.trust, text_logarithms(data, self.answers), strict=True):
+                scores += trust * logs
+        return softmax(scores, axis=1)
+
+
+def text_logarithms(data: Encoded, answers: Ints) -> Floats:
+    """Texts × rows × classes."""
+    return np.log(data.values[:, answers].clip(_LEAST_PROBABILITY)).transpose(1, 0, 2)

@@ -1,0 +1,38 @@
+"""Boosted trees and forests, once grown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from demur._core.arrays import Floats
+from demur._core.serialization import stored
+from demur.classifiers.trees.tree_sum import TreeSum
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.encoding.tree_inputs import TreeInputs
+
+
+@stored("boosting", start="k")
+@dataclass(frozen=True)
+class Boosting:
+    inputs: TreeInputs
+    start: Floats
+    """Each class's score before any tree; minus infinity for a class without training rows."""
+    trees: TreeSum | None
+
+    def probabilities(self, data: Encoded) -> Floats:
+        scores = np.tile(self.start, (len(data), 1))
+        if self.trees is not None:
+            scores += self.trees.total(self.inputs.transform(data))
+        return softmax(scores, axis=1)
+
+
+@stored("forest")
+@dataclass(frozen=True)
+class Forest:
+    inputs: TreeInputs
+    trees: TreeSum
+
+    def probabilities(self, data: Encoded) -> Floats:
+        votes = self.trees.total(self.inputs.transform(data))
+        return votes / votes.sum(axis=1, keepdims=True)
