@@ -4,9 +4,17 @@ studies:
   - name: birdstrikes
     data: data/birdstrikes.csv
     target: damage
+    certify: {accuracy: 0.97}
+
+  - name: birdstrikes-rebalanced-sample
+    data: data/birdstrikes-rebalanced-sample.csv
+    target: damage
+    note: >-
+      A sample of 1,710 rows of birdstrikes (US FAA Wildlife Strike Database), with class shares
+      altered to those of the paper's table: 43% of these strikes did damage, against 9% in the
+      whole table. Its accuracies do not hold for real strikes.
     paper: smirnov
     compare: {}
-    certify: {accuracy: 0.97}
 
   - name: splice
     data: data/splice.csv
