@@ -47,7 +47,7 @@ def results_of(studies):
         for seed, augrc in enumerate(by_seed)
     ]
     columns = ["study", "synthetic", "seed", "method", "accuracy", "augrc", "calibration_error"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=columns).eval("beats_majority = accuracy > 0.5")
 
 
 def with_base(base, own, mct, sst):
@@ -85,9 +85,15 @@ def test_gains_and_duels_count_the_studies_that_have_both_methods():
 
 def test_the_table_has_spreads_only_over_several_seeds_and_marks_the_best():
     latex = across_latex(RESULTS)
-    assert r"z\_1 & 400.0 $\pm$ 141.4 & " in latex
+    assert r"z\_1 & 400.0 $\pm$ 141.4" in latex
     assert r"\textbf{100.0 $\pm$ 0.0}" in latex
-    assert "made (synthetic) & 100.0 & 500.0 & " in latex
+    assert r"made (synthetic) & 100.0 & 500.0$\dagger$ & " in latex
+
+
+def test_a_method_is_marked_if_one_seed_leaves_it_level_with_the_majority_rule():
+    latex = across_latex(RESULTS)
+    assert r"z\_1 & 400.0 $\pm$ 141.4$\dagger$ & " in latex
+    assert r"& 400.0 $\pm$ 0.0 & " in latex
 
 
 def test_many_studies_continue_on_further_pages():

@@ -115,18 +115,19 @@ def legend_of(figure):
 
 def test_plugins_appear_in_every_figure_and_odd_names_fit(tables):
     classes = dict.fromkeys(ODD_CLASSES, 100)
-    curves = rejection_curves("made up", tables["sweeps"], "own", classes)
+    curves = rejection_curves("made up", tables["sweeps"], tables["summary"], "own", classes)
     assert legend_of(curves) == ["own", "TCMNN", "odd", "MCT(own:TCMNN)", "SST(own:TCMNN)"]
     assert curves.axes[1].get_title(loc="left").startswith("$5 & 10%_")
     validity = validity_figure("made up", tables["validity"], classes, ["nn", "own"])
     assert {"odd", "MCT(own:TCMNN)", "SST(own:TCMNN)"} <= set(legend_of(validity))
-    labels = augrc_figure("made up", tables["augrc"]).axes[0].get_yticklabels()
+    labels = augrc_figure("made up", tables["augrc"], tables["summary"]).axes[0].get_yticklabels()
     assert {"own", "odd", "SST(own:TCMNN)"} <= {label.get_text() for label in labels}
 
 
 def test_of_very_many_classes_the_most_frequent_get_a_panel_and_the_title_says_so():
     classes = {f"c{code}": 1 + code for code in range(40)}
-    figure = rejection_curves("many", tables_of(list(classes), 80)["sweeps"], "nn", classes)
+    found = tables_of(list(classes), 80)
+    figure = rejection_curves("many", found["sweeps"], found["summary"], "nn", classes)
     assert figure.axes[1].get_title(loc="left").startswith("c11 ")
     assert "29 most frequent of 40" in figure.get_suptitle()
 
@@ -144,6 +145,33 @@ def test_table_1_has_a_block_per_study_and_one_for_the_published_values(tables):
     assert r"C4.5 & 0.98 & 0.95 & --- & 0.78 \\" in latex
     assert all(f"R({name})" in latex for name in "abcdefghijklmnop")
     assert max(map(len, re.findall(r"tabular\}\{(\w+)", latex))) <= 12
+
+
+def test_table_1_prints_no_flag_as_a_rejection_rate(tables):
+    latex = table1_latex({"odd": tables["summary"]})
+    assert latex.partition(PUBLISHED_TITLE)[0].count("R(") == len(ODD_CLASSES)
+
+
+def test_a_method_that_answers_the_largest_class_is_marked_in_table_and_figures():
+    truth, reliability = np.arange(400) // 300, np.random.default_rng(0).random(400)
+    right = {"nn": truth == 0} | dict.fromkeys(["nb", "sst-nn", "sst-nb"], reliability > 0.05)
+    answers = {
+        name: PooledAnswers(["a", "b"], truth, correct, reliability, np.ones((400, 2)), truth)
+        for name, correct in right.items()
+    }
+    found, classes = evaluate(answers, None), {"a": 300, "b": 100}
+    marked, plain = (
+        rejection_curves("made up", found["sweeps"], found["summary"], base, classes)
+        for base in ("nn", "nb")
+    )
+    assert legend_of(marked) == ["NN †", "SST(NN:TCMNN)"]
+    assert "largest class (75.0% right)" in marked.legends[0].get_title().get_text()
+    assert not plain.legends[0].get_title().get_text()
+    intervals = augrc_figure("made up", found["augrc"], found["summary"])
+    assert [x.get_text() for x in intervals.axes[0].get_yticklabels()[:2]] == ["NN †", "NB"]
+    assert "75.0%" in intervals.get_supxlabel()
+    latex = table1_latex({"made up": found["summary"]})
+    assert re.findall(r"(?m)^(\S+) \$\\dagger\$ &", latex) == ["NN"]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ for bases, names in studies_by_bases().items():
             f"draw_comparison_{'__'.join(bases)}"
         input:
             sweeps="results/{study}/compare/sweeps.csv",
+            summary="results/{study}/compare/summary.csv",
             validity="results/{study}/compare/validity.csv",
             augrc="results/{study}/compare/augrc.csv",
             classes="results/{study}/compare/classes.json",

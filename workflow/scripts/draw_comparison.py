@@ -8,9 +8,10 @@ from demur.runner.jobs import job
 with job(snakemake):
     given, title = snakemake.input, snakemake.params.title
     classes, sweeps = read_json(given.classes), read_frame(given.sweeps)
+    summary = read_frame(given.summary)
     best = read_frame(given.best_possible[0]) if given.best_possible else None
     for base, paths in snakemake.params.curves.items():
-        save_figure(rejection_curves(title, sweeps, base, classes, best), paths)
+        save_figure(rejection_curves(title, sweeps, summary, base, classes, best), paths)
     validity = validity_figure(title, read_frame(given.validity), classes, snakemake.params.curves)
     save_figure(validity, snakemake.output.validity)
-    save_figure(augrc_figure(title, read_frame(given.augrc)), snakemake.output.augrc)
+    save_figure(augrc_figure(title, read_frame(given.augrc), summary), snakemake.output.augrc)

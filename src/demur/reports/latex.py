@@ -20,6 +20,7 @@ _ESCAPES = str.maketrans(
         "*": "{*}",
         "±": r"$\pm$",
         "×": r"$\times$",
+        "†": r"$\dagger$",
         "−": "$-$",
         "—": "---",
     }

@@ -10,7 +10,7 @@ from demur.methods.catalogue import Kind
 from demur.methods.compare.lineup import SST_ALL, base_of, methods_named
 from demur.methods.compare.ranking import RankTest
 
-_MEASURES = ["accuracy", "augrc", "R"]
+_MEASURES = ["accuracy", "augrc", "R", "beats_majority"]
 
 
 def long_table(

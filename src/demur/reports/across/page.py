@@ -6,7 +6,7 @@ import pandas as pd
 
 from demur.methods.compare.lineup import methods_named
 from demur.methods.compare.ranking import SIGNIFICANCE, RankTest
-from demur.reports.across.tables import across_blocks
+from demur.reports.across.tables import MARK_NOTE, across_blocks
 from demur.reports.pages.analysis_sections import pictures
 from demur.reports.templates import render
 
@@ -38,6 +38,7 @@ def across_page(
         gain=gain,
         correlations=_correlations(gains, labels),
         duels=_duel_rows(duels, labels),
+        mark_note=MARK_NOTE,
         blocks=list(across_blocks(results)),
     )
 

@@ -7,18 +7,21 @@ from matplotlib.figure import Figure
 from demur.methods.compare.lineup import methods_named
 from demur.reports.labels import legend_label, shortened
 from demur.reports.smirnov.class_panels import set_title
+from demur.reports.smirnov.majority import footnote, marked_label
 from demur.reports.smirnov.rejection_curves import looks_of
 from demur.reports.style import GREY, new_figure
 
 
-def augrc_figure(title: str, intervals: pd.DataFrame) -> Figure:
+def augrc_figure(title: str, intervals: pd.DataFrame, summary: pd.DataFrame) -> Figure:
     figure = new_figure(height=1.3 + 0.24 * len(intervals))
     set_title(figure, f"{title}: AUGRC, with 95% intervals")
     methods = methods_named(intervals["method"])
     own, paired = figure.subplots(1, 2, sharey=True)
     _draw(own, intervals, "augrc", "AUGRC (lower is better)")
     _draw(paired, intervals, "difference", "Paired difference")
-    own.set_yticks(range(len(intervals)), list(map(legend_label, methods.values())))
+    own.set_yticks(
+        range(len(intervals)), [marked_label(each, summary) for each in methods.values()]
+    )
     own.set(xlim=(0, None), ylim=(len(intervals) - 0.5, -0.5))
     paired.axvline(0, color=GREY, linewidth=0.8, zorder=1)
     paired.tick_params(left=False)
@@ -32,6 +35,8 @@ def augrc_figure(title: str, intervals: pd.DataFrame) -> Figure:
             va="center",
             fontsize=8,
         )
+    if note := footnote(methods, summary):
+        figure.supxlabel(note, fontsize=8)
     return figure
 
 

@@ -51,12 +51,12 @@ class ClassPanels:
                     label.set_fontsize(7)
         return cls(figure, axes[0], dict(zip(shown, axes[1:], strict=True)))
 
-    def add_legend(self) -> None:
+    def add_legend(self, note: str = "") -> None:
         """Below the panels, of what the first one shows."""
         handles, labels = self.overall.get_legend_handles_labels()
         fitting = max(1, _LEGEND_CHARACTERS_ACROSS // (max(map(len, labels)) + 9))
         rows = ceil(len(labels) / fitting)
-        self.figure.set_figheight(self.figure.get_figheight() + 0.18 * rows)
+        self.figure.set_figheight(self.figure.get_figheight() + 0.18 * (rows + bool(note)))
         self.figure.legend(
             handles,
             labels,
@@ -64,6 +64,8 @@ class ClassPanels:
             ncols=ceil(len(labels) / rows),
             handlelength=3.2,
             fontsize=8,
+            title=note,
+            title_fontsize=8,
         )
 
 

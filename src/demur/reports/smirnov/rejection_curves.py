@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from demur.methods.catalogue import Kind, Method
 from demur.methods.compare.lineup import SST_ALL, TCMNN, base_of, methods_named
-from demur.reports.labels import legend_label
 from demur.reports.smirnov.class_panels import ClassPanels
+from demur.reports.smirnov.majority import footnote, marked_label
 from demur.reports.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 
 Look = dict[str, Any]
@@ -41,16 +41,18 @@ def looks_of(methods: Mapping[str, Method]) -> dict[str, Look]:
 def rejection_curves(
     title: str,
     sweeps: pd.DataFrame,
+    summary: pd.DataFrame,
     base: str,
     classes: Mapping[str, int],
     best_possible: pd.DataFrame | None = None,
 ) -> Figure:
     """A base, its MCT and SST, `sst-all`, and the methods that need no base."""
     methods = methods_named(sweeps["method"].unique())
+    looks = looks_of(methods)
+    shown = {name: each for name, each in methods.items() if base_of(each) in (base, None)}
     curves = [
-        (sweeps[sweeps["method"] == name], look | {"label": legend_label(methods[name])})
-        for name, look in looks_of(methods).items()
-        if base_of(methods[name]) in (base, None)
+        (sweeps[sweeps["method"] == name], looks[name] | {"label": marked_label(each, summary)})
+        for name, each in shown.items()
     ]
     if best_possible is not None:
         curves.append((best_possible, _BEST_LOOK | {"label": "Best possible"}))
@@ -61,7 +63,7 @@ def rejection_curves(
     _draw(panels.overall, curves, "rejection", "accuracy", "Accuracy")
     for name, panel in panels.by_class.items():
         _draw(panel, curves, f"rejection_{name}", f"tpr_{name}", "TPr")
-    panels.add_legend()
+    panels.add_legend(footnote(shown, summary))
     return panels.figure
 
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from demur.methods.compare.lineup import methods_named
-from demur.reports.labels import legend_label, shortened
+from demur.reports.labels import shortened
 from demur.reports.latex import Block, latex_pages
+from demur.reports.smirnov.majority import MEANING, marked_label
 
 PUBLISHED_TITLE = "Published (other data: the private RAC table)"
 PUBLISHED = pd.DataFrame(
@@ -29,7 +30,7 @@ _CAPTION = (
     "The least rejection rate with an accuracy of 1 (R), and the least share of a class's rows "
     "rejected with its true positive rate at 1. A dash means that only rejecting all would do. "
     "Accuracy is that without rejection, and a lower AUGRC is better. The published values are "
-    "those of Smirnov et al. (2007)."
+    f"those of Smirnov et al. (2007). {MEANING}."
 )
 _HEADINGS = {"accuracy": "Accuracy", "augrc": "AUGRC", "R": "R"}
 
@@ -42,17 +43,17 @@ def table1_frame(summaries: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 def table1_latex(summaries: Mapping[str, pd.DataFrame]) -> str:
     blocks = [_block(title, summaries[title], digits=3) for title in summaries]
-    published = _block(PUBLISHED_TITLE, PUBLISHED, digits=2)
+    published = _block(PUBLISHED_TITLE, PUBLISHED.assign(beats_majority=True), digits=2)
     return latex_pages([*blocks, published], _CAPTION, "Rejection rates, continued.")
 
 
 def _block(title: str, summary: pd.DataFrame, digits: int) -> Block:
-    columns = summary.columns.drop("method")
+    columns = [name for name in summary.columns if name in _HEADINGS or name.startswith("R_")]
     cells = [
         [_cell(value, digits + (column == "augrc")) for value in summary[column]]
         for column in columns
     ]
-    labels = map(legend_label, methods_named(summary["method"]).values())
+    labels = (marked_label(each, summary) for each in methods_named(summary["method"]).values())
     rows = list(zip(labels, *cells, strict=True))
     return Block(title, ["Classifier", *map(_heading, columns)], rows)
 
