@@ -24,6 +24,12 @@ SLURM = {
 } | dict.fromkeys(["scancel", "scontrol", "squeue", "srun", "sshare"], "")
 ON_SLURM = ["--profile=slurm", "--retries=0", "--seconds-between-status-checks=1"]
 ON_SLURM += ["--slurm-init-seconds-before-status-checks=1"]
+BROKEN_FOR_JOBS = """
+import os, sys
+if "-m" not in sys.orig_argv:
+    print("a library is missing", file=sys.stderr, flush=True)
+    os._exit(127)
+"""
 
 
 @pytest.fixture
@@ -94,11 +100,11 @@ def test_an_unknown_account_ends_the_run(run):
 
 
 def test_a_job_that_cannot_start_shows_its_last_output(run, tmp_path):
-    (tmp_path / "startup.sh").write_text("echo 'python: command not found' >&2; exit 127")
-    status, said = run(["flowers"], BASH_ENV=str(tmp_path / "startup.sh"))
+    (tmp_path / "sitecustomize.py").write_text(BROKEN_FOR_JOBS)
+    status, said = run(["flowers"], PYTHONPATH=str(tmp_path))
     assert status == 1
     assert "a job (prepare) ended with exit status 127" in said
-    assert "python: command not found" in said
+    assert "a library is missing" in said
 
 
 @pytest.mark.skipif(bool(shutil.which("conda", path=os.defpath)), reason="conda is installed")

@@ -4,12 +4,15 @@ import re
 from inspect import signature
 from pathlib import Path
 
+from snakemake.script import PythonScript
+
 from demur.certified.storage.attempts import attempt_of, record
 from demur.certified.storage.publishing import restorations
 from demur._core.threads import core_count
 from demur.config import STUDY_NAME, Config
-from demur._core.checksums import file_checksum
+from demur._core.checksums import file_checksum, imports_of
 from demur.runner.fingerprint import code_checksum, plugin_checksum, versions
+from demur.runner.forks import CAN_FORK, ONE_THREAD, SERVER
 from demur.runner.hooks import checked_config, join_run
 from demur.settings.table import TableSettings
 
@@ -21,10 +24,10 @@ CONFIG = checked_config(config, workflow)
 STUDIES = {study.name: study for study in CONFIG.studies}
 RECORDS = Path(".snakemake/demur/records")
 
-# Libraries sum in a fixed order on one thread. Demur's own threads split whole tasks.
 shell.prefix(
-    "set -euo pipefail; export DEMUR_THREADS=${{OMP_NUM_THREADS:-1}} OMP_NUM_THREADS=1 "
-    "OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1; "
+    "set -euo pipefail; export DEMUR_THREADS=${{OMP_NUM_THREADS:-1}} "
+    + " ".join(map("=".join, ONE_THREAD.items()))
+    + "; "
 )
 
 
@@ -130,8 +133,24 @@ RESTORATIONS = {
 }
 
 
+def fork_scripts():
+    """Snakemake has no setting for how a script's interpreter starts."""
+    in_a_shell = PythonScript.execute_script
+
+    def execute_script(script, file, edit=False):
+        if script.conda_env or script.container_img or script.env_modules:
+            return in_a_shell(script, file, edit)
+        modules = ["snakemake.iocontainers", *imports_of(Path(script.local_path))]
+        variables = {"DEMUR_THREADS": str(script.threads), "TMPDIR": script.resources.tmpdir}
+        SERVER.run(file, modules, variables)
+
+    PythonScript.execute_script = execute_script
+
+
 def begin_run():
     join_run()
+    if CAN_FORK:
+        fork_scripts()
     # Before any job, so that the count does not depend on the order in which jobs run.
     for name in {job.wildcards.study for job in workflow.dag.jobs if job.rule.name == "certify"}:
         record(attempt_of(STUDIES[name], CONFIG.seed))

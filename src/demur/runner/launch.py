@@ -36,7 +36,7 @@ def only_asks(options: Sequence[str]) -> bool:
 def ask(config: dict[str, Any], folder: Path, cores: int | None, options: Sequence[str]) -> int:
     """Let Snakemake answer on the terminal, and leave no file of Demur's in `folder`."""
     with TemporaryDirectory() as scratch:
-        command = _command(config, Path(scratch), folder, cores, options)
+        command = _python("snakemake", _arguments(config, Path(scratch), folder, cores, options))
         return min(abs(subprocess.run(command, env=_environment(folder)).returncode), 2)
 
 
@@ -44,7 +44,9 @@ def launch(config: dict[str, Any], folder: Path, cores: int | None, options: Seq
     """Run the workflow in `folder`, on a config that is already checked. Gives the exit status."""
     run_log = folder.absolute() / RUN_LOG
     options = ["--logger", "demur", f"--logger-demur-file={run_log}", *options]
-    command = _command(config, folder.absolute() / ".snakemake" / "demur", folder, cores, options)
+    private = folder.absolute() / ".snakemake" / "demur"
+    module = "demur.runner.head_start" if _is_local(options) else "snakemake"
+    command = _python(module, _arguments(config, private, folder, cores, options))
     faults, last_words = dict[str, str](), ""
     with (
         run_log.open("a", encoding="utf-8", buffering=1) as file,
@@ -71,15 +73,23 @@ def launch(config: dict[str, Any], folder: Path, cores: int | None, options: Seq
     return 2 if is_bad_input else 1
 
 
-def _command(
+def _python(module: str, arguments: list[str]) -> list[str]:
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
+def _is_local(options: Sequence[str]) -> bool:
+    return not any(re.match(r"--(profile|executor|jobs)\b|-[ej]", given) for given in options)
+
+
+def _arguments(
     config: dict[str, Any], private: Path, folder: Path, cores: int | None, options: Sequence[str]
 ) -> list[str]:
     # A cluster's jobs read the config anew, so they get a copy that nobody edits meanwhile.
     write_text(private / "config.yaml", yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
-    command = [sys.executable, "-P", "-m", "snakemake", "--configfile", f"{private}/config.yaml"]
+    command = ["--configfile", f"{private}/config.yaml"]
     command += ["--snakefile", str(HOME / "Snakefile"), "--directory", str(folder.absolute())]
     command += ["--workflow-profile", str(HOME / "profiles" / "default")]
-    if cores or not any(re.match(r"--(profile|executor|jobs)\b|-[ej]", given) for given in options):
+    if cores or _is_local(options):
         command += [f"--cores={cores or thread_count()}"]
     return command + _with_bundled_profiles(options)
 
