@@ -1,9 +1,7 @@
 """The `demur` command: its arguments and its exit status."""
 
 import argparse
-import atexit
 import datetime
-import gc
 import io
 import os
 import sys
@@ -13,6 +11,7 @@ from importlib import import_module
 from typing import Any
 
 from demur import __version__
+from demur._core.garbage import collect_rarely
 from demur.errors import InputError
 from demur.progress import log, show_progress
 from demur.settings.certify import CertifySettings
@@ -20,7 +19,6 @@ from demur.settings.table import FileSettings, TableSettings
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _REPEATABLE = {"accuracy": "[ANSWER=]SHARE", "most_missed": "CLASS=SHARE", "never": "ANSWER"}
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -32,10 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(given[:cut])
     options.snakemake = given[cut + 1 :]
     show_progress()
-    # Imports make much that lasts. Searching it for cycles, often and again at exit, would double
-    # the time that one row takes.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    collect_rarely()
     try:
         return import_module(f"demur.commands.{options.command}").main(options)
     except InputError as error:
