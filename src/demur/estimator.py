@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,7 +13,7 @@ from sklearn.utils import Bunch, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats
 from demur._core.files import PathLike
 from demur._core.seeds import seed_from
 from demur._core.serialization import NotStorableError
@@ -27,7 +26,7 @@ from demur.errors import InputError, listed
 from demur.reports import notebook
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
-from demur.tables.dataset import Dataset, group_codes, own_columns, time_ranks
+from demur.tables.dataset import Dataset, own_columns
 from demur.tables.frames import Layout
 from demur.tables.parsing.spelling import find_column
 
@@ -137,13 +136,10 @@ class CertifiedClassifier(TableEstimator):
         method = self.estimator if isinstance(self.estimator, str) else "auto"
         encoder = os.fspath(self.encoder) if isinstance(self.encoder, os.PathLike) else self.encoder
         settings = CertifySettings.parse(asked | {"method": method, "encoder": encoder})
-        table, layout, labels = self._training_rows(X, y, allow_unlabelled=True)
-        check_consistent_length(labels.y, groups, time)
+        table, layout, labels = self._training_rows(X, y, groups, time, allow_unlabelled=True)
         cells, notices = layout.cells(table).reset_index(drop=True), list[str]()
         reading = _table_settings(cells, layout, y, groups, self.given)
         names = {} if groups is None else {"group": pd.Series(groups)}
-        codes = None if groups is None else group_codes(names["group"])
-        labels = replace(labels, groups=codes, times=_times(time, reading))
         classes = self.classes_.tolist()
         own = own_columns(list(cells), classes, reading.given, notices)
         roles = dict.fromkeys(cells, "feature") | own
@@ -307,13 +303,3 @@ def _table_settings(
     if layout.flat and cells.iloc[:, 0].nunique() > len(cells) / 2:  # however short, no identifiers
         settings["text"] = list(layout.names)
     return TableSettings.parse(settings)
-
-
-def _times(time: Any, settings: TableSettings) -> Ints | None:
-    if time is None:
-        return None
-    column = pd.Series(time, name="time").reset_index(drop=True)
-    ranks = time_ranks(column, np.ones(len(column), bool), settings)
-    if missing := (ranks < 0).sum():
-        raise InputError(f"{missing} row(s) have no time. Drop them, or give them one.")
-    return ranks

@@ -1,7 +1,7 @@
 """What all of Demur's estimators share: scikit-learn's interface around a pure `learn`."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,10 @@ from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from demur._core.arrays import Floats
+from demur._core.arrays import Floats, Ints
 from demur.errors import InputError, listed
+from demur.settings.table import TableSettings
+from demur.tables.dataset import group_codes, time_ranks
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
@@ -24,6 +26,8 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
     """An estimator for arrays and data frames with text and missing values."""
 
     preprocessor_: Preprocessor
+    # Under scikit-learn's metadata routing, groups meant for a splitter would else be an error.
+    __metadata_request__fit: ClassVar = {"groups": True, "time": True}
 
     def learn(self, data: Encoded, labels: Labels) -> Any:
         """The model of these rows. The estimator is left as it is, so threads can share it.
@@ -32,24 +36,27 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         """
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from the rows of `X`, an array or a data frame, and their classes `y`."""
-        self.model_ = self.learn(*self._learning(X, y))
+    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
+        """Learn from the rows of `X`, an array or a data frame, and their classes `y`.
+
+        In tuning and stacking, none of the `groups` straddles a split, and `time` runs forward.
+        """
+        self.model_ = self.learn(*self._learning(X, y, groups, time))
         return self
 
     @property
     def encoder_(self) -> Encoder:
         return self.preprocessor_.encoder
 
-    def _learning(self, X: Any, y: Any) -> tuple[Encoded, Labels]:
+    def _learning(self, X: Any, y: Any, groups: Any, time: Any) -> tuple[Encoded, Labels]:
         """What `learn` takes. Fits `preprocessor_`."""
-        table, layout, labels = self._training_rows(X, y)
+        table, layout, labels = self._training_rows(X, y, groups, time)
         features = Features.as_typed(_array_or_cells(table, layout), layout)
         self.preprocessor_, data = features.fit(labels)
         return data, labels
 
     def _training_rows(
-        self, X: Any, y: Any, allow_unlabelled: bool = False
+        self, X: Any, y: Any, groups: Any, time: Any, allow_unlabelled: bool = False
     ) -> tuple[Any, Layout, Labels]:
         """The table, its layout and its classes. Sets `classes_` and the features' names."""
         outside = list(outside_estimators(self))
@@ -60,11 +67,12 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         validate_data(self, np.empty((0, layout.width)), y, skip_check_array=True)
         self._name_features(layout)
         codes, distinct = _distinct_classes(y, allow_unlabelled)
-        check_consistent_length(table, codes)
+        check_consistent_length(table, codes, groups, time)
         frozen = [_frozen_classes(e, distinct) for e in outside if isinstance(e, FrozenEstimator)]
         self.classes_, order = np.unique(np.concatenate([distinct, *frozen]), return_inverse=True)
         codes = np.where(codes < 0, -1, order[codes])
-        labels = Labels(codes, len(self.classes_), None, None, self.classes_, bool(frozen))
+        ties = None if groups is None else group_codes(pd.Series(groups)), _times(time)
+        labels = Labels(codes, len(self.classes_), *ties, self.classes_, bool(frozen))
         return table, layout, labels
 
     def _name_features(self, layout: Layout) -> None:
@@ -136,6 +144,16 @@ def _distinct_classes(y: Any, allow_unlabelled: bool) -> tuple[np.ndarray, np.nd
     # Each label twice, or scikit-learn takes so many distinct ones for a regression target.
     check_classification_targets(distinct.repeat(2))
     return codes, distinct
+
+
+def _times(time: Any) -> Ints | None:
+    if time is None:
+        return None
+    column = pd.Series(time, name="time").reset_index(drop=True)
+    ranks = time_ranks(column, np.ones(len(column), bool), TableSettings(target="class"))
+    if missing := (ranks < 0).sum():
+        raise InputError(f"{missing} row(s) have no time. Drop them, or give them one.")
+    return ranks
 
 
 def _frozen_classes(frozen: FrozenEstimator, classes: np.ndarray) -> np.ndarray:

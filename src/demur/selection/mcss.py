@@ -115,9 +115,9 @@ class MCSSClassifier(ProbabilityClassifier):
     def learn(self, data: Encoded, labels: Labels) -> SystemModel:
         return self._search(data, labels)[0]
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         """Search for the best system on the rows of `X` and their classes `y`, and train it."""
-        self.model_, found, problem = self._search(*self._learning(X, y))
+        self.model_, found, problem = self._search(*self._learning(X, y, groups, time))
         self.best_error_, self.combiner_ = found.error, found.system.combiner
         self.history_ = pd.DataFrame(found.history, columns=Generation._fields)
         self.history_.index.name = "generation"

@@ -34,6 +34,10 @@ class Labels:
     def counts(self) -> Ints:
         return np.bincount(self.y, minlength=self.n_classes)
 
+    @property
+    def are_tied(self) -> bool:
+        return self.groups is not None or self.times is not None
+
     def take(self, rows: Ints | Bools | slice) -> "Labels":
         groups, times = (None if v is None else v[rows] for v in (self.groups, self.times))
         return replace(self, y=self.y[rows], groups=groups, times=times)

@@ -1,11 +1,17 @@
 """The transductive confidence machine for nearest neighbours (TCMNN)."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
-from demur.classifiers.neighbours.leave_one_out import neighbour_counts, rows_to_leave_out
+from demur.classifiers.neighbours.leave_one_out import (
+    LeftOut,
+    left_out_by_fold,
+    neighbour_counts,
+    untuned,
+)
 from demur.classifiers.neighbours.search import Index, Neighbourhoods, Reference
 from demur.rejection.assessment import Assessment
 from demur.rejection.metrics import augrc
@@ -34,7 +40,8 @@ class TCMNNClassifier(TypicalnessClassifier):
     Parameters
     ----------
     n_neighbors : int or sequence of int
-        k. Of several, the one with the least leave-one-out AUGRC is taken.
+        k. Of several, the one with the least leave-one-out AUGRC is taken. With `groups` or
+        `time`, whole groups or later periods are left out.
     scale : bool
         Whether to standardise numbers, so that each weighs about as much as a category.
     mondrian : bool
@@ -62,7 +69,7 @@ class TCMNNClassifier(TypicalnessClassifier):
         index = self._index(data, labels)
         if len(candidates) > 1:
             losses = self._losses(index, data, labels, loss)
-            candidates.sort(key=losses.__getitem__)
+            candidates = sorted(losses, key=losses.__getitem__)
         return _model(index, candidates[0], bool(self.mondrian))
 
     def leave_one_out(self, data: Encoded, labels: Labels) -> dict[int, float]:
@@ -75,27 +82,48 @@ class TCMNNClassifier(TypicalnessClassifier):
     def _losses(self, index: Index, data: Encoded, labels: Labels, loss: Loss) -> dict[int, float]:
         """One search serves every k. A row that is left out is ranked among the other rows'
         strangeness as it stands: tuning needs the order of the p-values, not their last digit.
+
+        Those others keep their own groups as neighbours, as they do in the model. So a k at which
+        near copies make every new group the strangest of all is seen to rank nothing.
         """
         candidates = neighbour_counts(self.n_neighbors)
         counts = np.minimum(candidates, len(data))
-        rows = rows_to_leave_out(len(data))
-        y = labels.y[rows]
-        truth = y[:, None] == np.arange(labels.n_classes)
-
-        def left_out(found: Neighbourhoods) -> tuple[np.ndarray, ...]:
-            nearest = without_itself(found.nearest, y[found.rows])
-            votes = found.votes(nearest[:, :, 0].min(axis=1)) - truth[found.rows]
-            return votes, *(strangeness_of(trial_sides(nearest, k)) for k in counts)
-
-        queries = index.reference.metric.points(data.take(rows))
-        votes, *by_count = index.search(queries, counts[-1] + 1, left_out)
+        alone = _tried(LeftOut.one_by_one(data, labels, index), counts)
+        parts = [alone]
+        if labels.are_tied:
+            folds = left_out_by_fold(data, labels, self.scale, by_class=True)
+            if not (parts := [_tried(fold, counts) for fold in folds]):
+                return {untuned(candidates): 0.0}
+        y, votes, by_count = map(np.concatenate, zip(*parts, strict=True))
+        own = alone.strangeness[np.arange(len(alone.y)), alone.y]
         losses = {}
-        for k, strangeness in zip(candidates, by_count, strict=True):
-            peers = Peers.of(strangeness[truth], y, labels.n_classes, self.mondrian)
+        for place, k in enumerate(candidates):
+            strangeness = by_count[:, :, place]
+            peers = Peers.of(own[:, place], alone.y, labels.n_classes, self.mondrian)
             p_values = peers.p_values(as_strange_as(strangeness))
             prediction = most_typical(p_values, strangeness, labels.counts, votes)
             losses[k] = loss(Assessment.of(p_values, prediction), y)
         return losses
+
+
+class _Tried(NamedTuple):
+    """Rows that were left out, each tried in every class."""
+
+    y: Ints
+    votes: Ints
+    strangeness: Floats
+    """Rows × classes × candidates for k."""
+
+
+def _tried(part: LeftOut, counts: Ints) -> _Tried:
+    def judge(found: Neighbourhoods) -> tuple[Ints, Floats]:
+        y = part.y[found.rows]
+        nearest = without_itself(found.nearest, y) if part.itself else found.nearest
+        votes = found.votes(nearest[:, :, 0].min(axis=1))
+        votes[np.arange(len(y)), y] -= part.itself
+        return votes, np.dstack([strangeness_of(trial_sides(nearest, k)) for k in counts])
+
+    return _Tried(part.y, *part.search(counts[-1], judge))
 
 
 def _model(index: Index, n_neighbors: int, mondrian: bool) -> TCMNNModel:

@@ -7,7 +7,12 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.fitted.neighbours import NeighboursModel
-from demur.classifiers.neighbours.leave_one_out import neighbour_counts, rows_to_leave_out
+from demur.classifiers.neighbours.leave_one_out import (
+    LeftOut,
+    left_out_by_fold,
+    neighbour_counts,
+    untuned,
+)
 from demur.classifiers.neighbours.search import Neighbourhoods, Reference
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
@@ -19,7 +24,8 @@ class NeighboursClassifier(ProbabilityClassifier):
     Parameters
     ----------
     n_neighbors : int or sequence of int
-        k. Of several, the one with the least leave-one-out Brier score is taken.
+        k. Of several, the one with the least leave-one-out Brier score is taken. With
+        `groups` or `time`, whole groups or later periods are left out.
     scale : bool
         Whether to standardise numbers, so that each weighs about as much as a category.
 
@@ -39,9 +45,15 @@ class NeighboursClassifier(ProbabilityClassifier):
         reference = Reference.of(data, labels, self.scale, by_class=False)
         if len(candidates) == 1 or len(data) == 1:
             return NeighboursModel(reference, candidates[0])
-        rows = rows_to_leave_out(len(data))
-        scores = _brier_scores(reference, data.take(rows), labels.y[rows], candidates)
-        return NeighboursModel(reference, candidates[scores.round(12).argmin()])
+        parts = (
+            left_out_by_fold(data, labels, self.scale, by_class=False)
+            if labels.are_tied
+            else [LeftOut.one_by_one(data, labels, reference.index())]
+        )
+        if not (errors := [_squared_errors(part, candidates) for part in parts]):
+            return NeighboursModel(reference, untuned(candidates))
+        brier_scores = np.hstack(errors).mean(axis=1)
+        return NeighboursModel(reference, candidates[brier_scores.round(12).argmin()])
 
 
 def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Floats]:
@@ -63,16 +75,15 @@ def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Fl
     return rows.index().search(rows.metric.points(queries), k, first_k)
 
 
-def _brier_scores(reference: Reference, own: Encoded, y: Ints, candidates: list[int]) -> Floats:
-    """Per k: the mean squared error of the probabilities of training rows, each left out."""
-    truth = y[:, None] == np.arange(reference.n_classes)
-    counts = np.minimum(candidates, reference.class_counts.sum() - 1)
+def _squared_errors(part: LeftOut, candidates: list[int]) -> Floats:
+    """Candidates × rows: those of the probabilities that the other rows' votes give."""
+    reference, itself = part.voters.reference, part.itself
+    truths = part.y[:, None] == np.arange(reference.n_classes)
+    counts = np.minimum(candidates, reference.class_counts.sum() - itself)
 
     def errors(found: Neighbourhoods) -> tuple[Floats, ...]:
-        # A row finds itself first: look one further, and take its own vote away.
-        itself = truth[found.rows]
-        votes = (found.votes(found.nearest[:, 0, k]) - itself for k in counts)
-        return tuple(((v / v.sum(axis=1, keepdims=True) - itself) ** 2).sum(axis=1) for v in votes)
+        truth, others = truths[found.rows], found.nearest[:, 0, itself:]
+        votes = (found.votes(others[:, k - 1]) - itself * truth for k in counts)
+        return tuple(((v / v.sum(axis=1, keepdims=True) - truth) ** 2).sum(axis=1) for v in votes)
 
-    queries = reference.metric.points(own)
-    return np.mean(reference.index().search(queries, counts[-1] + 1, errors), axis=1)
+    return np.array(part.search(counts[-1], errors))

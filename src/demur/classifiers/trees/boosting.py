@@ -58,7 +58,8 @@ class BoostingClassifier(ProbabilityClassifier):
             seed=seed,
         )
         start, grown, best = booster.run(train, test, rounds)
-        if is_small:  # where every row counts, the validation part is worth a second fit
+        # The validation part is worth a second fit where every row counts, or it is the latest.
+        if is_small or labels.times is not None:
             start, grown, _ = booster.run(np.arange(len(data)), test[:0], best)
         trees = TreeSum.of([tree for one_round in grown for tree in one_round], labels.n_classes)
         columns = np.append(kept, LEAF).astype(np.int32)
