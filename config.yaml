@@ -34,7 +34,7 @@ studies:
     data: data/iris.csv
     target: species
     paper: ruta
-    select: {runs_per_job: 5}  # a run takes only seconds here
+    select: {runs: 54, runs_per_job: 27}  # docs/findings.md derives this number
 
   - name: liver
     data: data/liver.csv
