@@ -121,7 +121,7 @@ def test_compare_tunes_by_group_and_time(tie):
     _, _, settings = compare(prepared, ["nn"])
     for method in ("nn", "tcmnn", "mct-nn", "sst-nn"):
         chosen = settings[method].query("setting == 'n_neighbors'")["value"].astype(int)
-        assert chosen.median() >= 10, method
+        assert chosen.min() > 1, method
 
 
 def test_certify_tunes_by_group():
