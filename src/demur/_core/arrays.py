@@ -1,4 +1,4 @@
-"""Names for the arrays that the package passes around."""
+"""Names for the arrays that the package passes around, and the arithmetic that all share."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,3 +7,9 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Hashes = NDArray[np.uint64]
 Bools = NDArray[np.bool_]
+
+
+def softmax(scores: Floats, axis: int) -> Floats:
+    """As SciPy's, whose import takes longer than a decision."""
+    powers = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    return powers / powers.sum(axis=axis, keepdims=True)

@@ -5,13 +5,14 @@ from math import ceil, log
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainc, betaincinv
 
 from demur._core.arrays import Bools, Floats, Ints
 
 
 def p_value(accepted: ArrayLike, errors: ArrayLike, accuracy: float) -> Floats:
     """The binomial chance of so few errors, in a form that also takes effective counts."""
+    from scipy.special import betainc
+
     return betainc(np.maximum(np.subtract(accepted, errors), 0), np.add(errors, 1), accuracy)
 
 
@@ -31,6 +32,8 @@ def interval(rows: float, hits: float, confidence_level: float) -> tuple[float, 
     [0.723, 0.863]
     """
     tail = (1 - confidence_level) / 2
+    from scipy.special import betaincinv
+
     low = betaincinv(hits, rows - hits + 1, tail) if hits > 0 else 0
     return float(low), float(betaincinv(hits + 1, rows - hits, 1 - tail) if hits < rows else 1)
 

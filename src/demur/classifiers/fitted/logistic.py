@@ -1,12 +1,12 @@
 """A fitted logistic regression, and its inputs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import softmax
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, softmax
 from demur._core.serialization import stored
 from demur.tables.encoding.dense import column_medians
 from demur.tables.encoding.encoded import Encoded
@@ -56,9 +56,10 @@ class LinearInputs:
         values = data.values[:, self.numbers].clip(-_LARGEST, _LARGEST)
         gaps = np.isnan(values)
         values = np.where(gaps, self.centres, values)
-        ranks = [_rank(column, q) for column, q in zip(values.T, self.quantiles, strict=True)]
+        ranks = [np.interp(v, *knots) for v, knots in zip(values.T, self._knots, strict=True)]
+        ranks = 2 * np.reshape(ranks, values.T.shape).T - 1
         scores = ((values - self.centres) / self.spreads).clip(-5, 5)
-        entries = np.column_stack([scores, *ranks, gaps, np.ones((len(data), len(self.slots)))])
+        entries = np.column_stack([scores, ranks, gaps, np.ones((len(data), len(self.slots)))])
         columns = np.tile(np.arange(entries.shape[1], dtype=np.int32), (len(data), 1))
         first = width = 3 * len(self.numbers)
         for place, (column, slots) in enumerate(
@@ -73,12 +74,11 @@ class LinearInputs:
         matrix.eliminate_zeros()
         return matrix
 
-
-def _rank(values: Floats, quantiles: Floats) -> Floats:
-    """Near the share of training values below, centred and scaled. It tames long tails."""
-    knots, position = np.unique(quantiles, return_inverse=True)
-    shares = np.bincount(position, _KNOTS) / np.bincount(position)
-    return 2 * np.interp(values, knots, shares) - 1
+    @cached_property
+    def _knots(self) -> list[tuple[Floats, Floats]]:
+        """Per number: values, and about the share of training values below each."""
+        distinct = (np.unique(each, return_inverse=True) for each in self.quantiles)
+        return [(knots, np.bincount(at, _KNOTS) / np.bincount(at)) for knots, at in distinct]
 
 
 @stored("logistic", weights="ck", intercepts="k", answers="tk", trust="t")

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
-from demur._core.arrays import Floats
+from demur._core.arrays import Floats, softmax
 from demur._core.serialization import stored
 from demur.classifiers.trees.tree_sum import TreeSum
 from demur.tables.encoding.encoded import Encoded

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
 
 LEAF = -1
 _ROWS_PER_TASK = 4096
+_LANES = 8
+_NODE = np.dtype([("next", "u4", 2), ("column", "u4"), ("threshold", "f4")], align=True)
 
 
 class GrownTree(NamedTuple):
@@ -52,18 +54,22 @@ class TreeSum:
     output_values: np.ndarray
 
     def __post_init__(self) -> None:
+        """The walk checks no bounds, so all that it relies on is checked here."""
+        counts, classes = self.output_counts, self.output_classes
+        positions = self.roots, self.column, self.children, counts, classes
+        if any(array.dtype.kind != "i" for array in positions):
+            raise ValueError("The nodes do not hold whole numbers.")
         ends = np.append(self.roots[1:], len(self.column))
         splits = self.column >= 0
         is_binary = np.count_nonzero(self.column == LEAF) == splits.sum() + len(self.roots)
-        if self.roots[0] != 0 or not is_binary or self.column.min() < LEAF:
+        if self.roots[0] or (ends <= self.roots).any() or not is_binary or self.column.min() < LEAF:
             raise ValueError("The nodes do not form trees.")
         # Each child comes after its parent in the same tree, so that every walk ends in a leaf.
         room = ends.repeat(ends - self.roots) - np.arange(len(self.column))
         left, right = self.children.T
         if ((np.minimum(left, right) < splits) | (np.maximum(left, right) >= room)).any():
             raise ValueError("The nodes do not form trees.")
-        counts, classes = self.output_counts, self.output_classes
-        if counts.min() < 0 or counts.sum() != len(classes):
+        if not 0 <= counts.min() <= counts.max() <= len(classes) or counts.sum() != len(classes):
             raise ValueError("The outputs are not those of these leaves.")
         if not 0 <= classes.min(initial=0) <= classes.max(initial=0) < self.n_classes:
             raise ValueError("An output's class is not among the classes.")
@@ -74,17 +80,15 @@ class TreeSum:
         return cls(n_classes, roots, *map(np.concatenate, zip(*trees, strict=True)))
 
     def total(self, numbers: Floats) -> Floats:
-        """Rows × classes: the sum of the leaves that each row reaches."""
+        """Rows × classes: the sum of the leaves that each row, taken as float32, reaches."""
         if numbers.shape[1] < self._width:
             raise ValueError("The trees test a column that the rows do not have.")
         totals = np.zeros((len(numbers), self.n_classes))
-        nodes = self.roots, self.column, self.threshold, self.children
-        leaves = self._output_starts, self.output_classes, self.output_values
 
         def add_up(start: int) -> None:
             rows = slice(start, start + _ROWS_PER_TASK)
-            block = np.array(numbers[rows], np.float64, order="C")
-            _add_leaves(block, *nodes, *leaves, totals[rows])
+            block = np.array(numbers[rows], np.float32, order="C")
+            _add_leaves(block, *self._packed, totals[rows])
 
         thread_map(add_up, range(0, len(numbers), _ROWS_PER_TASK))
         return totals
@@ -94,8 +98,20 @@ class TreeSum:
         return int(self.column.max()) + 1
 
     @cached_property
-    def _output_starts(self) -> Ints:
-        return np.append(0, self.output_counts.cumsum(dtype=np.int64))
+    def _packed(self) -> tuple[np.ndarray, ...]:
+        """Four nodes to a cache line. A leaf leads to itself, and no position has a sign."""
+        nodes, splits = np.empty(len(self.column), _NODE), self.column != LEAF
+        for side, children in enumerate(self.children.T):
+            nodes["next"][:, side] = children * splits + np.arange(len(nodes), dtype=np.int32)
+        nodes["column"] = self.column * splits
+        with np.errstate(over="ignore"):
+            nearest = self.threshold.astype(np.float32)
+        # Rounded down, a threshold is exceeded by the same float32 values.
+        np.nextafter(nearest, -np.inf, out=nearest, where=nearest > self.threshold)
+        nodes["threshold"] = nearest
+        starts = np.append(0, self.output_counts).cumsum(dtype=np.uint32)
+        classes = self.output_classes.astype(np.uint32)
+        return self.roots.astype(np.uint32), nodes, starts, classes, self.output_values
 
 
 @kernel
@@ -110,22 +126,29 @@ def partition(rows: np.ndarray, codes: np.ndarray, last_bin: int, spare: np.ndar
     return left
 
 
-@kernel(boundscheck=True)
+@kernel
 def _add_leaves(
-    numbers: Floats,
-    roots: Ints,
-    column: Ints,
-    threshold: Floats,
-    children: Ints,
-    output_starts: Ints,
-    output_classes: Ints,
-    output_values: Floats,
+    numbers: np.ndarray,
+    roots: np.ndarray,
+    nodes: np.ndarray,
+    output_starts: np.ndarray,
+    output_classes: np.ndarray,
+    output_values: np.ndarray,
     totals: Floats,
 ) -> None:
+    """Several rows walk together and without a branch, so that their waits for memory overlap."""
+    places, last = np.empty(_LANES, np.uint32), len(numbers) - 1
     for root in roots:  # tree by tree, so that one tree stays in the cache
-        for row in range(len(numbers)):
-            node = root
-            while column[node] != LEAF:
-                node += children[node, int(numbers[row, column[node]] > threshold[node])]
-            for entry in range(output_starts[node], output_starts[node + 1]):
-                totals[row, output_classes[entry]] += output_values[entry]
+        for first in range(0, len(numbers), _LANES):
+            places[:], moved = root, 1
+            while moved:
+                moved = 0
+                for lane in range(_LANES):
+                    node, row = nodes[places[lane]], np.uint64(min(first + lane, last))
+                    following = node.next[np.uint64(numbers[row, node.column] > node.threshold)]
+                    moved |= following ^ places[lane]
+                    places[lane] = following
+            for lane in range(min(_LANES, len(numbers) - first)):
+                leaf, row = places[lane], np.uint64(first + lane)
+                for entry in range(output_starts[leaf], output_starts[leaf + np.uint32(1)]):
+                    totals[row, output_classes[entry]] += output_values[entry]

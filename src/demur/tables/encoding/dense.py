@@ -8,6 +8,8 @@ from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur.tables.encoding.encoded import Encoded
 
+_CELLS = 2**16
+
 
 @stored("dense", numbers="n", medians="n", indicated="i", indicated_codes="i")
 @dataclass(frozen=True)
@@ -45,11 +47,21 @@ class Dense:
         return np.append(self.numbers, self.indicated)
 
     def transform(self, data: Encoded) -> Floats:
-        numbers = data.values[:, self.numbers]
-        looked_at = data.values[:, self.indicated]
-        is_set = looked_at == self.indicated_codes
-        is_set |= np.isnan(looked_at) & np.isnan(self.indicated_codes)
-        return np.hstack([np.where(np.isnan(numbers), self.medians, numbers), is_set])
+        dense = np.empty((len(data), len(self.columns)), order="F")
+        self.fill(dense, data)
+        return dense
+
+    def fill(self, dense: np.ndarray, data: Encoded, largest: float = np.inf) -> None:
+        """Block by block and column by column, which needs no memory beside the cache."""
+        count, codes = len(self.numbers), self.indicated_codes[:, None]
+        of_gaps, step = np.isnan(self.indicated_codes), _CELLS // (dense.shape[1] + 1) + 64
+        for start in range(0, len(data), step):
+            lines, block = data.values[start : start + step].T.copy(), dense[start : start + step].T
+            numbers, looked_at = lines[self.numbers], lines[self.indicated]
+            np.copyto(numbers, self.medians[:, None], where=np.isnan(numbers))
+            block[:count] = numbers.clip(-largest, largest)
+            block[count:] = looked_at == codes
+            block[count:][of_gaps] = np.isnan(looked_at[of_gaps])
 
 
 def column_medians(numbers: Floats) -> Floats:

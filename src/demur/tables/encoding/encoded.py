@@ -96,7 +96,8 @@ class Encoded:
 
     def slots(self, column: int | np.integer) -> Ints:
         """A category column as positions in a table of (unseen, levels…, missing)."""
-        return np.nan_to_num(self.values[:, column], nan=self.levels[column]).astype(np.int64) + 1
+        codes = self.values[:, column]
+        return np.where(np.isnan(codes), self.levels[column], codes).astype(np.int64) + 1
 
     def take(self, rows: Ints | Bools | slice) -> "Encoded":
         origin = self.origin and replace(self.origin, rows=self.origin.rows[rows])

@@ -1,6 +1,8 @@
 """Numbers for tree ensembles, few enough where a column has thousands of categories."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
@@ -15,7 +17,7 @@ _MOST_RATED_CLASSES = 8
 _PRIOR_ROWS = 10.0
 _FOLDS = 5
 _UNLIKELY = 0.1  # of an even share
-_LARGEST = 1e30  # scikit-learn sums a whole table in single precision, to check it
+_LARGEST = 1e30  # well within single precision
 
 
 @stored("tree-inputs", rated="r")
@@ -37,22 +39,32 @@ class TreeInputs:
         ]
         folds = assign_folds(Labels(labels.y, labels.n_classes, labels.groups), _FOLDS, seed)
         is_class = (labels.y[:, None] == shown).astype(np.float64)
-        data = _without_unlikely_answers(data)
-        dense = Dense.fit(data, _MOST_INDICATORS)
-        rates, parts = [], [dense.transform(data)]
-        for column in rated:
-            slots, size = data.slots(column), data.levels[column] + 2
-            rates.append(_rates(slots, size, is_class))
-            parts.append(np.empty((len(data), len(shown) + 1)))
-            for fold in np.unique(folds):
-                held = folds == fold
-                parts[-1][held] = _rates(slots[~held], size, is_class[~held])[slots[held]]
-        return cls(dense, rated, tuple(rates)), _single_precision(parts)
+        dense = Dense.fit(_without_unlikely_answers(data), _MOST_INDICATORS)
+        slots = [(data.slots(column), data.levels[column] + 2) for column in rated]
+        inputs = cls(dense, rated, tuple(_rates(own, size, is_class) for own, size in slots))
+        numbers = inputs.transform(data)
+        for fold in np.unique(folds) if slots else ():
+            held = folds == fold
+            others = is_class[~held]
+            for (own, size), columns in zip(slots, inputs._places, strict=True):
+                numbers[held, columns] = _rates(own[~held], size, others)[own[held]]
+        return inputs, numbers
 
-    def transform(self, data: Encoded) -> Floats:
-        data = _without_unlikely_answers(data)
-        looked_up = (r[data.slots(j)] for j, r in zip(self.rated, self.rates, strict=True))
-        return _single_precision([self.dense.transform(data), *looked_up])
+    def transform(self, data: Encoded) -> np.ndarray:
+        """In single precision, as the trees were grown on."""
+        data, dense = _without_unlikely_answers(data), len(self.dense.columns)
+        width = self._places[-1].stop if self.rates else dense
+        numbers = np.empty((len(data), width), np.float32, order="F")
+        self.dense.fill(numbers[:, :dense], data, _LARGEST)
+        for column, rates, columns in zip(self.rated, self.rates, self._places, strict=True):
+            numbers[:, columns] = rates.take(data.slots(column), axis=0)
+        return numbers
+
+    @cached_property
+    def _places(self) -> list[slice]:
+        """Per rated column, those of its rates."""
+        widths = (rates.shape[1] for rates in self.rates)
+        return list(starmap(slice, pairwise(accumulate(widths, initial=len(self.dense.columns)))))
 
 
 def _without_unlikely_answers(data: Encoded) -> Encoded:
@@ -71,8 +83,3 @@ def _rates(slots: Ints, size: int, is_class: Floats) -> Floats:
     total = max(len(slots), 1)
     shrunk = (hits + _PRIOR_ROWS * hits.sum(axis=0) / total) / (rows + _PRIOR_ROWS)
     return np.hstack([rows / total, shrunk])
-
-
-def _single_precision(parts: list[Floats]) -> Floats:
-    """scikit-learn's forests split on float32, so a stored tree must see the same values."""
-    return np.hstack([part.clip(-_LARGEST, _LARGEST).astype(np.float32) for part in parts])

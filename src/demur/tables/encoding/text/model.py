@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Floats
+from demur._core.arrays import Floats, softmax
 from demur._core.serialization import stored
 from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.encoding.text.terms import TermCounts, tallied
@@ -79,8 +79,6 @@ class TextModel:
         return encoded
 
     def answers(self, matrix: Any) -> Floats:
-        from scipy.special import softmax
-
         return softmax(matrix @ self._weights + self.intercepts, axis=1)
 
     @cached_property
