@@ -63,16 +63,19 @@ def test_boosting_finds_one_column_among_more_columns_than_rows():
 @pytest.mark.parametrize("leaf", [1, 30, 200])
 def test_a_tree_that_tries_every_column_equals_scikit_learns(leaf):
     X, y = (part[:250] for part in numeric(3))
-    weights, bins = np.random.default_rng(0).uniform(1, 2, 250), Bins.of(X)
-    peer = DecisionTreeClassifier(min_samples_leaf=leaf).fit(X, y, weights)
+    X, y = X[y.argsort()], np.sort(y)
+    weights, bins = np.random.default_rng(0).integers(1, 4, 250), Bins.of(X)
+    peer = DecisionTreeClassifier(min_samples_leaf=leaf)
+    peer.fit(X.repeat(weights, axis=0), y.repeat(weights))
     tree = grow_tree(bins.codes, bins.edges, y, weights, 6, leaf, False, np.random.default_rng(0))
     assert TreeSum.of([tree], 4).total(X)[:, 1:] == pytest.approx(peer.predict_proba(X), abs=1e-6)
 
 
 def test_a_random_tree_cuts_anywhere_between_the_values_and_fits_every_row():
     X, y = np.append(np.arange(99.0), 198)[:, None], np.arange(100) % 2
+    X, y = X[y.argsort()], np.sort(y)
     bins, random = astuple(Bins.of(X))[:2], np.random.default_rng(0)
-    trees = [grow_tree(*bins, y, np.ones(100), 1, 1, True, random) for _ in range(300)]
+    trees = [grow_tree(*bins, y, np.ones(100, np.int64), 1, 1, True, random) for _ in range(300)]
     assert TreeSum.of(trees, 2).total(X)[np.arange(100), y] == pytest.approx(300)
     assert np.mean([tree.threshold[0] > 98 for tree in trees]) == pytest.approx(0.35, abs=0.1)
 
@@ -83,6 +86,11 @@ def test_a_value_is_in_the_first_bin_whose_edge_it_does_not_exceed(rows, distinc
     bins = Bins.of(values)
     assert (bins.codes[0] == (values > bins.edges[0]).sum(axis=1)).all()
     assert len(np.unique(bins.codes)) == bins.counts[0] >= min(len(np.unique(values)), 128)
+
+
+def test_a_frequent_value_leaves_the_bins_to_the_others():
+    values = np.append(np.zeros(9000), np.arange(1000.0))[:, None]
+    assert Bins.of(values, 64).counts[0] > 50
 
 
 def test_a_rows_class_rates_do_not_depend_on_its_own_class():

@@ -1,13 +1,16 @@
 """Regularised logistic regression, which builds on what a free text's own model answers."""
 
+from typing import Any
+
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 from scipy.special import softmax
 
-from demur._core.arrays import Floats
+from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from, stream
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.fitted.logistic import LinearInputs, Logistic, text_logarithms
+from demur.classifiers.moments import Moments
 from demur.classifiers.validation import validation_splits
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
@@ -16,6 +19,7 @@ _STRENGTHS = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0, 40.0, 160.0)  # scikit-learn's C
 _VALIDATION_ROWS = 1_000
 _MOST_ROWS = 200_000
 _MOST_WEIGHTS = 2_000_000
+_ROUGH, _FINE = 1e-4, 5e-6  # the least fall in the mean loss for which a fit goes on
 _DENSE = 0.15  # the share of entries above which a dense product is the quicker
 
 
@@ -42,28 +46,29 @@ class LogisticClassifier(ProbabilityClassifier):
         matrix, logs = inputs.transform(data), text_logarithms(data, answers)
         regression = _Regression(matrix, logs, labels)
         if np.count_nonzero(labels.counts) > 1:
-            regression.fit(_best_strength(matrix, logs, labels, seed))
+            _fit_tuned(regression, seed)
         weights, intercepts, trust = regression.parts()
         return Logistic(inputs, weights, intercepts, answers, trust)
 
 
-def _best_strength(matrix: csr_array, logs: Floats, labels: Labels, seed: int) -> float:
+def _fit_tuned(whole: "_Regression", seed: int) -> None:
     """Weaken the penalty for as long as the validation loss falls."""
+    matrix, logs, labels = whole.matrix, whole.logs, whole.labels
     splits = validation_splits(labels, 4, seed)[: -(-4 * _VALIDATION_ROWS // len(labels))]
-    regressions = [
-        _Regression(matrix[rows], logs[:, rows], labels.take(rows)) for rows, _ in splits
-    ]
+    regressions = [whole.take(rows) for rows, _ in splits]
     best, least_loss = 1.0, np.inf
     for strength in _STRENGTHS if splits else ():
         loss = 0.0
         for regression, (_, test) in zip(regressions, splits, strict=True):
-            regression.fit(strength)
+            regression.fit(strength, _ROUGH)
             said = softmax(_scores(matrix[test], logs[:, test], *regression.parts()), axis=1)
             loss -= np.log(said[np.arange(len(test)), labels.y[test]] + 1e-6).sum()
         if loss > least_loss * 0.999:
             break
         best, least_loss = strength, loss
-    return best
+        if len(regression.present) == len(whole.present):
+            whole.solution, whole.curvature = regression.solution, regression.curvature
+    whole.fit(best, _FINE)
 
 
 def _scores(
@@ -79,14 +84,21 @@ class _Regression:
     Each fit starts where the last one ended.
     """
 
-    def __init__(self, matrix: csr_array, logs: Floats, labels: Labels) -> None:
-        is_dense = matrix.nnz > _DENSE * matrix.shape[0] * matrix.shape[1]
+    def __init__(self, matrix: Any, logs: Floats, labels: Labels, moments: Any = None) -> None:
+        is_dense = issparse(matrix) and matrix.nnz > _DENSE * matrix.shape[0] * matrix.shape[1]
         self.matrix, self.logs, self.labels = matrix.toarray() if is_dense else matrix, logs, labels
+        self.moments = moments or Moments.of(matrix)
         self.present = np.flatnonzero(labels.counts)
         self.scored = self.present[1:] if len(self.present) == 2 else self.present
         self.solution = np.append(
             np.ones(len(logs)), np.zeros((matrix.shape[1] + 1) * len(self.scored))
         )
+
+        self.curvature = 1 / max(len(self.present), 4)
+
+    def take(self, rows: Ints) -> "_Regression":
+        labels = self.labels.take(rows)
+        return _Regression(self.matrix[rows], self.logs[:, rows], labels, self.moments)
 
     def parts(self) -> tuple[Floats, Floats, Floats]:
         """Weights, intercepts and trust, as `Logistic` has them."""
@@ -96,7 +108,7 @@ class _Regression:
         weights[:, self.scored], intercepts[self.scored] = own, own_intercepts
         return weights, intercepts, trust
 
-    def fit(self, strength: float) -> None:
+    def fit(self, strength: float, tolerance: float) -> None:
         from scipy.optimize import minimize
 
         rows, unscored = len(self.labels), len(self.present) - len(self.scored)
@@ -105,8 +117,15 @@ class _Regression:
         if unscored:  # of two classes, the first keeps the score 0
             logs = logs - self.logs[:, :, self.present[:1]]
 
-        def loss_and_slope(solution: Floats) -> tuple[float, Floats]:
-            weights, intercepts, trust = self._split(solution)
+        mixing = self.moments.whitening(1 / (strength * rows), self.curvature)
+        texts, start, back = len(logs), self.solution, mixing.T
+
+        def mixed(vector: Floats, by: Any) -> Floats:
+            table = by @ vector[texts:].reshape(-1, len(self.scored))
+            return np.concatenate([vector[:texts], table.ravel()])
+
+        def loss_and_slope(step: Floats) -> tuple[float, Floats]:
+            weights, intercepts, trust = self._split(start + mixed(step, mixing))
             scores = np.zeros((rows, len(self.present)), order="F")
             scores[:, unscored:] = _scores(self.matrix, logs, weights, intercepts, trust)
             scores -= scores.max(axis=1, keepdims=True)
@@ -115,6 +134,8 @@ class _Regression:
             loss = np.log(totals).sum() - scores[truth].sum()
             penalty = np.square(weights).sum() / strength + np.square(trust - 1).sum()
             errors /= totals
+            spread = 1 - np.einsum("rk,rk->", errors, errors) / rows
+            self.curvature = max(spread / len(self.present), 1e-4)
             errors[truth] -= 1
             errors = errors[:, unscored:]
             slopes = (
@@ -122,12 +143,11 @@ class _Regression:
                 errors.sum(axis=0),
                 (transposed @ errors + weights / strength).ravel(),
             )
-            return (penalty / 2 + loss) / rows, np.concatenate(slopes) / rows
+            return (penalty / 2 + loss) / rows, mixed(np.concatenate(slopes) / rows, back)
 
-        options = {"maxiter": 100, "maxls": 50, "gtol": 1e-4, "ftol": 1e-14}
-        self.solution = minimize(
-            loss_and_slope, self.solution, method="L-BFGS-B", jac=True, options=options
-        ).x
+        options = {"maxiter": 100, "maxls": 50, "gtol": 1e-6, "ftol": tolerance}
+        found = minimize(loss_and_slope, 0 * start, method="L-BFGS-B", jac=True, options=options)
+        self.solution = start + mixed(found.x, mixing)
 
     def _split(self, solution: Floats) -> tuple[Floats, Floats, Floats]:
         texts = len(self.logs)

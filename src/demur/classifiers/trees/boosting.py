@@ -9,8 +9,8 @@ from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from, stream
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.fitted.trees import Boosting
-from demur.classifiers.trees.bins import Bins
-from demur.classifiers.trees.newton import Table, grow_tree
+from demur.classifiers.trees.bins import MOST_BINS, Bins
+from demur.classifiers.trees.newton import Table, grow_round
 from demur.classifiers.trees.tree_sum import LEAF, GrownTree, TreeSum
 from demur.classifiers.validation import validation_splits
 from demur.tables.encoding.encoded import Encoded
@@ -20,6 +20,7 @@ from demur.tables.folds import Labels
 _MOST_TREES = 1_500
 _MOST_ROUNDS = 400
 _PATIENCE, _TOLERANCE = 10, 1e-4  # rounds without so large a fall in the loss
+_FEWEST_BINS, _ROWS_PER_BIN = 64, 100  # with few rows, a split's time goes to its bins
 _SMALL_TABLE = 3_000
 _COLUMNS_NEVER_SCREENED = 300
 
@@ -49,7 +50,9 @@ class BoostingClassifier(ProbabilityClassifier):
         classes = np.count_nonzero(labels.counts)
         rounds = int(np.clip(_MOST_TREES // classes, 20, _MOST_ROUNDS))
         booster = Booster(
-            Table.of(Bins.of(numbers)),
+            Table.of(
+                Bins.of(numbers, max(_FEWEST_BINS, min(len(data) // _ROWS_PER_BIN, MOST_BINS)))
+            ),
             labels,
             rate=0.1 if rounds >= 150 else 0.2,
             leaves=int(np.clip(np.sqrt(len(data)) / 3, 6, 127)),
@@ -85,17 +88,18 @@ class Booster:
         start = np.full(len(counts), -np.inf)
         start[present] = np.log(counts[present] / counts[present[0]])
         scores, is_class = start[present, None].repeat(len(y), axis=1), y == present[:, None]
-        scored = range(len(present) == 2, len(present))  # of two classes, the second
-        rows = train.astype(np.int32), test.astype(np.int32)
+        scored = slice(int(len(present) == 2), None)  # of two classes, the second
+        rows = train.astype(np.uint32), test.astype(np.uint32)
         shape = self.rate, self.least_rows, self.tried
         room = np.empty((self.leaves, self.table.firsts[-1], 3)), stream(self.seed, "columns")
         grown: list[list[GrownTree]] = []
+        truth = np.searchsorted(present, y[test])
         chances, least, best = softmax(scores, axis=0), np.inf, 0
         while len(grown) < min(rounds, best + _PATIENCE):
-            by_class = ((chances[k], is_class[k], scores[k], present[k]) for k in scored)
-            grown.append([grow_tree(self.table, *rows, *own, *shape, *room) for own in by_class])
+            by_class = chances[scored], is_class[scored], scores[scored], present[scored]
+            grown.append(grow_round(self.table, *rows, *by_class, *shape, *room))
             chances = softmax(scores, axis=0)
-            of_truth = chances[:, test][is_class[:, test]]
+            of_truth = chances[truth, test]
             loss = -np.log(of_truth + 1e-15).mean() if len(test) else -len(grown)
             if loss < least - _TOLERANCE:
                 least, best = loss, len(grown)

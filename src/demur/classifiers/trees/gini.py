@@ -1,6 +1,11 @@
-"""Growing one tree of a forest, by Gini's impurity among a few random columns."""
+"""Growing one tree of a forest, by Gini's impurity among a few random columns.
+
+A node's rows stay in the order of their classes. So a class's weight is a sum over a run of rows,
+and the classes that a node lacks cost it nothing.
+"""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
@@ -8,6 +13,7 @@ from demur.classifiers.trees.bins import MOST_BINS
 from demur.classifiers.trees.tree_sum import LEAF, GrownTree, partition
 
 _NONE = -1
+_END, _LABEL, _TOTAL, _LEFT = range(4)  # what is kept of each run
 
 
 @kernel
@@ -15,35 +21,34 @@ def grow_tree(
     codes: np.ndarray,
     edges: Floats,
     y: Ints,
-    weights: Floats,
+    weights: Ints,
     tried: int,
-    least_rows: int,
+    least_weight: int,
     is_random: bool,
     random: np.random.Generator,
 ) -> GrownTree:
-    """Each node tries `tried` columns, and more while none varies. `is_random` draws each
-    column's threshold, as extremely randomised trees do, where others search for the best.
+    """`y` is sorted. Each node tries `tried` columns, and more while none varies. `is_random` draws
+    each column's threshold, as extremely randomised trees do, where others search for the best.
     """
-    rows = np.flatnonzero(weights).astype(np.int32)
+    rows = np.flatnonzero(weights).astype(np.uint32)
     spare, most = np.empty_like(rows), 2 * len(rows)
     column, threshold = np.full(most, LEAF, np.int32), np.zeros(most)
     children, counts = np.zeros((most, 2), np.int32), np.zeros(most, np.int32)
     classes, shares = np.empty(len(rows), np.int32), np.empty(len(rows), np.float32)
-    total, left = np.zeros(y.max() + 1), np.zeros(y.max() + 1)
-    order, heads = np.arange(len(codes)), np.full(MOST_BINS, _NONE, np.int32)
+    values, own = np.empty(len(rows), np.uint8), np.empty(len(rows), np.int32)
+    runs, order = np.empty((4, y[-1] + 1), np.int64), np.arange(len(codes))
+    histogram = np.zeros(MOST_BINS * (y[-1] + 1), np.int32)
+    filled = np.zeros(MOST_BINS // 64, np.uint64)
     waiting, nodes, entries = [(0, len(rows), _NONE, 0)], 0, 0
     while waiting:
         start, end, parent, constant = waiting.pop()
-        own, node, nodes = rows[start:end], nodes, nodes + 1
+        here, node, nodes = rows[start:end], nodes, nodes + 1
         if parent != _NONE:
             children[parent, 0], children[parent, 1] = 1, node - parent
-        total[:] = 0
-        for row in own:
-            total[y[row]] += weights[row]
-        weight, best, last_bin = total.sum(), 0.0, 0
+        present, weight = _find_runs(here, y, weights, own, runs)
         # `order` starts with the columns known to be constant here, and ends with those tried.
-        undrawn, untried, turn = constant, len(order), 0
-        may_split = total.max() < weight and len(own) >= 2 * least_rows
+        undrawn, untried, turn, best, last_bin = constant, len(order), 0, 0.0, 0
+        may_split = present > 1 and weight >= 2 * least_weight
         while may_split and constant < untried and (turn < tried or not best):
             turn += 1
             drawn = constant - undrawn + int(random.random() * (undrawn + untried - constant))
@@ -51,24 +56,28 @@ def grow_tree(
                 undrawn -= 1
                 continue
             candidate = order[drawn]
-            low, high = _chain(own, codes[candidate], heads, spare)
+            low, high = _gather(here, codes, candidate, values)
             place = constant if low == high else untried - 1
             order[drawn], order[place] = order[place], candidate
             constant, untried = constant + (low == high), untried - (low != high)
-            only = _random_bin(edges[candidate], low, high, random.random()) if is_random else _NONE
-            purity, cut = _best_cut(
-                own, y, weights, total, left, heads, spare, low, high, only, least_rows
-            )
+            if low == high:
+                continue
+            if is_random or high - low == 1:
+                cut = _random_bin(edges, candidate, low, high, random.random())
+                _weigh_left(values, own, cut, runs, present)
+                purity = _purity(runs, present, least_weight)
+            else:
+                purity, cut = _best_cut(values, own, runs, present, histogram, filled, least_weight)
             if purity > best:
                 best, last_bin, column[node] = purity, cut, candidate
         if column[node] == LEAF:
-            for label in range(len(total)):
-                if total[label]:
-                    classes[entries], shares[entries] = label, total[label] / weight
-                    entries, counts[node] = entries + 1, counts[node] + 1
+            for run in range(present):
+                classes[entries + run] = runs[_LABEL, run]
+                shares[entries + run] = runs[_TOTAL, run] / weight
+            entries, counts[node] = entries + present, present
             continue
         threshold[node] = edges[column[node], last_bin]
-        middle = start + partition(own, codes[column[node]], last_bin, spare)
+        middle = start + partition(here, codes[column[node]], last_bin, spare)
         waiting.append((middle, end, node, constant))
         waiting.append((start, middle, _NONE, constant))  # next, so that it follows its parent
     return GrownTree(
@@ -82,66 +91,98 @@ def grow_tree(
 
 
 @kernel
-def _chain(rows: np.ndarray, codes: np.ndarray, heads: np.ndarray, links: np.ndarray) -> tuple:
-    """Link the positions of each bin's rows. Gives the first bin that has any, and the last."""
+def _find_runs(rows: np.ndarray, y: Ints, weights: Ints, own: np.ndarray, runs: Ints) -> tuple:
+    """Gives their count and their weight, and leaves the rows' weights in `own`."""
+    run, label, total, weight = -1, _NONE, 0, 0
+    for position in range(len(rows)):
+        row = rows[position]
+        if y[row] != label:
+            run, label, total = run + 1, y[row], 0
+        own[position], total, weight = weights[row], total + weights[row], weight + weights[row]
+        runs[_END, run], runs[_LABEL, run], runs[_TOTAL, run] = position + 1, label, total
+    return run + 1, weight
+
+
+@kernel
+def _gather(rows: np.ndarray, codes: np.ndarray, column: int, values: np.ndarray) -> tuple:
+    """Put the rows' bins side by side. Gives the first bin that has any, and the last."""
     low, high = MOST_BINS, 0
     for position in range(len(rows)):
-        code = int(codes[rows[position]])
-        links[position], heads[code] = heads[code], position
+        values[position] = code = codes[column, rows[position]]
         low, high = min(low, code), max(high, code)
     return low, high
 
 
 @kernel
-def _random_bin(edges: Floats, low: int, high: int, draw: float) -> int:
+def _random_bin(edges: Floats, column: int, low: int, high: int, draw: float) -> int:
     """Uniform in the values, not in their ranks."""
     if high - low < 2:
         return low
-    first, last = edges[low], edges[high - 1]
+    first, last = edges[column, low], edges[column, high - 1]
     margin = (last - first) / (high - low - 1) / 2
-    value = first - 2 * margin + draw * (last - first + 2 * margin)
-    return low + np.searchsorted(edges[low : high - 1], value)
+    value, size = first - 2 * margin + draw * (last - first + 2 * margin), high - low
+    while size > 1:  # a binary search without branches
+        low += (edges[column, low + size // 2 - 1] < value) * (size // 2)
+        size -= size // 2
+    return low
+
+
+@kernel
+def _weigh_left(values: np.ndarray, own: np.ndarray, cut: int, runs: Ints, present: int) -> None:
+    start = np.uint64(0)
+    for run in range(present):
+        left, end = 0, np.uint64(runs[_END, run])
+        for position in range(start, end):
+            left += own[position] * (values[position] <= cut)
+        runs[_LEFT, run], start = left, end
+
+
+@kernel
+def _purity(runs: Ints, present: int, least_weight: int) -> float:
+    """The sum over both sides of their classes' squared weights over their weight, or 0 where a
+    side is too light.
+    """
+    squares_left = squares_right = weight_left = weight_right = 0
+    for run in range(present):
+        left, right = runs[_LEFT, run], runs[_TOTAL, run] - runs[_LEFT, run]
+        squares_left, weight_left = squares_left + left * left, weight_left + left
+        squares_right, weight_right = squares_right + right * right, weight_right + right
+    if min(weight_left, weight_right) < least_weight:
+        return 0.0
+    return squares_left / weight_left + squares_right / weight_right
 
 
 @kernel
 def _best_cut(
-    rows: np.ndarray,
-    y: Ints,
-    weights: Floats,
-    total: Floats,
-    left: Floats,
-    heads: np.ndarray,
-    links: np.ndarray,
-    low: int,
-    high: int,
-    only: int,
-    least_rows: int,
+    values: np.ndarray,
+    own: np.ndarray,
+    runs: Ints,
+    present: int,
+    histogram: np.ndarray,
+    filled: np.ndarray,
+    least_weight: int,
 ) -> tuple:
-    """The largest sum over both sides of their classes' squared weights over their weight, and the
-    last bin on the left. It is 0 where there is no cut. `heads` is left empty.
+    """The largest purity, and its last bin on the left. `filled` has a bit for each bin with rows,
+    and it and `histogram` are left empty.
     """
-    squares_left = squares_right = weight_left = weight = best = 0.0
-    for label in range(len(total)):
-        left[label], squares_right = 0, squares_right + total[label] ** 2
-        weight += total[label]
-    count, cut, before = 0, 0, low
-    for code in range(low, high + 1):
-        position, heads[code] = heads[code], _NONE
-        if position == _NONE:
-            continue
-        is_allowed = only == _NONE or before <= only < code
-        if is_allowed and least_rows <= count <= len(rows) - least_rows:
-            purity = squares_left / weight_left + squares_right / (weight - weight_left)
+    start, one = np.uint64(0), np.uint64(1)
+    for run in range(present):
+        end = np.uint64(runs[_END, run])
+        for position in range(start, end):
+            code = values[position]
+            histogram[np.uint64(code * present + run)] += own[position]
+            filled[code >> 6] |= one << np.uint64(code & 63)
+        runs[_LEFT, run], start = 0, end
+    best, cut, before = 0.0, 0, 0
+    for word in range(len(filled)):
+        bits, filled[word] = filled[word], 0
+        while bits:
+            code, bits = 64 * word + np.int64(trailing_zeros(bits)), bits & (bits - one)
+            purity = _purity(runs, present, least_weight)
             if purity > best:
-                best, cut = purity, (before + code - 1) // 2 if only == _NONE else only
-        if code == high or _NONE < only < code:
-            heads[code : high + 1] = _NONE
-            break
-        while position != _NONE:
-            label, own = y[rows[position]], weights[rows[position]]
-            squares_left += own * (2 * left[label] + own)
-            squares_right -= own * (2 * (total[label] - left[label]) - own)
-            left[label], weight_left, count = left[label] + own, weight_left + own, count + 1
-            position = links[position]
-        before = code
+                best, cut = purity, (before + code - 1) // 2
+            for run in range(present):
+                cell = np.uint64(code * present + run)
+                runs[_LEFT, run], histogram[cell] = runs[_LEFT, run] + histogram[cell], 0
+            before = code
     return best, cut

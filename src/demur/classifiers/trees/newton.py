@@ -1,6 +1,6 @@
 """Growing one tree of a boosting round: leaf by leaf, from histograms of the loss's derivatives."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,7 +36,25 @@ class Table(NamedTuple):
 
 
 @kernel
-def grow_tree(
+def grow_round(
+    table: Table,
+    train: np.ndarray,
+    others: np.ndarray,
+    chances: Floats,
+    is_class: np.ndarray,
+    scores: Floats,
+    labels: Ints,
+    *shape: Any,
+) -> list[GrownTree]:
+    """A tree for each class, in one call: a call from Python costs as much as a small tree."""
+    return [
+        _grow_tree(table, train, others, chances[k], is_class[k], scores[k], labels[k], *shape)
+        for k in range(len(labels))
+    ]
+
+
+@kernel
+def _grow_tree(
     table: Table,
     train: np.ndarray,
     others: np.ndarray,
@@ -63,11 +81,12 @@ def grow_tree(
     _fill(histograms[0], sums[0], table, rows, chances, is_class)
     while nodes < most:
         for node in range(max(nodes - 2, 0), nodes):
+            histogram, total = histograms[slots[node]], sums[node]
             for turn in range(tried if sums[node, _ROWS] >= 2 * least_rows else 0):
                 drawn = turn + int(random.random() * (len(order) - turn))
                 order[turn], order[drawn] = order[drawn], order[turn]
                 first, end = table.firsts[order[turn]], table.firsts[order[turn] + 1]
-                gain, cut = _best_cut(histograms[slots[node], first:end], sums[node], least_rows)
+                gain, cut = _best_cut(histogram, first, end, total, least_rows)
                 if gain > gains[node]:
                     gains[node], cuts[node, 0], cuts[node, 1] = gain, order[turn], cut
         node = int(gains.argmax())
@@ -115,19 +134,20 @@ def _fill(
     is_class: np.ndarray,
 ) -> None:
     flat, gradients, hessians = histogram.reshape(-1), 0.0, 0.0
-    flat[:] = 0
+    starts, cells, flat[:] = table.starts, table.cells, 0
     for row in rows:
         chance = float(chances[row])
         gradient, hessian = chance - int(is_class[row]), chance * (1 - chance)
         gradients, hessians = gradients + gradient, hessians + hessian
-        for cell in table.cells[table.starts[row] : table.starts[row + 1]]:
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            cell = cells[entry]
             histogram[cell, _GRADIENT] += gradient
             histogram[cell, _HESSIAN] += hessian
             histogram[cell, _ROWS] += 1
     total[_GRADIENT], total[_HESSIAN], total[_ROWS] = gradients, hessians, len(rows)
     for column, usual in enumerate(table.usual):
         gradient, hessian, count = gradients, hessians, float(len(rows))
-        for cell in range(table.firsts[column], table.firsts[column + 1]):
+        for cell in range(np.uint64(table.firsts[column]), np.uint64(table.firsts[column + 1])):
             gradient -= histogram[cell, _GRADIENT]
             hessian, count = hessian - histogram[cell, _HESSIAN], count - histogram[cell, _ROWS]
         histogram[usual, _GRADIENT], histogram[usual, _HESSIAN] = gradient, hessian
@@ -141,13 +161,14 @@ def _subtract(values: Floats, others: Floats) -> None:
 
 
 @kernel
-def _best_cut(histogram: Floats, total: Floats, least_rows: int) -> tuple:
+def _best_cut(histogram: Floats, first: int, end: int, total: Floats, least_rows: int) -> tuple:
     """The largest fall in the loss's second-order estimate, and the last bin on the left."""
     gradient = hessian = rows = 0.0
     whole = total[_GRADIENT] ** 2 / (total[_HESSIAN] + _PENALTY)
     best, cut, before = whole, 0, 0
-    for code in range(len(histogram)):
-        if not histogram[code, _ROWS]:
+    for code in range(end - first):
+        cell = np.uint64(first + code)
+        if not histogram[cell, _ROWS]:
             continue
         rest = total[_HESSIAN] - hessian
         if total[_ROWS] - rows < least_rows:
@@ -157,7 +178,7 @@ def _best_cut(histogram: Floats, total: Floats, least_rows: int) -> tuple:
             score += (total[_GRADIENT] - gradient) ** 2 / (rest + _PENALTY)
             if score > best:
                 best, cut = score, (before + code - 1) // 2
-        gradient += histogram[code, _GRADIENT]
-        hessian, rows = hessian + histogram[code, _HESSIAN], rows + histogram[code, _ROWS]
+        gradient += histogram[cell, _GRADIENT]
+        hessian, rows = hessian + histogram[cell, _HESSIAN], rows + histogram[cell, _ROWS]
         before = code
     return best - whole, cut
