@@ -14,8 +14,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from demur.classifiers.fitted.pseudo_fisher import distances
-from demur.classifiers.prtools import algebra
+from demur.classifiers.fitted.pseudo_fisher import PseudoFisher
+from demur.classifiers.prtools import algebra, cholesky
 from demur.classifiers.prtools.caps import stratified_rows
 from demur.classifiers.prtools.klclc import KLCLCClassifier
 from demur.classifiers.prtools.ldc import LDCClassifier
@@ -290,9 +290,15 @@ def test_kernels_equal_numpy(seed, lines, others):
     a, b = random.normal(size=(lines, 37)), random.normal(size=(others, 37))
     assert algebra.inner_products(a, b) == pytest.approx(a @ b.T)
     expected = np.linalg.solve(a @ a.T + 0.5 * np.eye(lines), a[:, 0])
-    upper = algebra.cholesky(np.triu(a @ a.T), 0.5, 0.0)
-    assert algebra.solve(upper, a[:, 0].copy()) == pytest.approx(expected)
-    assert distances(a.T.copy(), b.T.copy()) == pytest.approx(cdist(a, b))
+    upper = cholesky.cholesky(np.triu(a @ a.T), 0.5, 0.0)
+    assert cholesky.solve(upper, a[:, 0].copy()) == pytest.approx(expected)
+    regular = a @ a.T + np.eye(lines)
+    inverse = np.linalg.inv(np.linalg.cholesky(regular))
+    assert cholesky.inverse_factor(regular, 0.0) == pytest.approx(inverse)
+    each_row = PseudoFisher(np.arange(37), a.T, np.eye(lines), np.zeros(lines), np.ones(lines))
+    assert each_row.scores(b.T) == pytest.approx(cdist(a, b))
+    assert (algebra.first_best(a.round()) == a.round().argmax(axis=0)).all()
+    assert algebra.softmax(200 * a) == pytest.approx(softmax(200 * a, 0), rel=1e-14, abs=1e-322)
     squashed = 20 * a
     algebra.squash(squashed)
-    assert squashed == pytest.approx(expit(np.clip(20 * a, -40, 40)), rel=1e-12, abs=0)
+    assert squashed == pytest.approx(expit(np.clip(20 * a, -40, 40)), rel=1e-14, abs=0)

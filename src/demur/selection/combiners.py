@@ -7,6 +7,7 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur.classifiers.prtools.algebra import first_best
+from demur.classifiers.prtools.elementary import exp, log
 from demur.settings.select import COMBINERS
 
 MEAN, MIN, MAX, PRODUCT, MAJORITY = map(
@@ -56,19 +57,22 @@ def _mean_or_extreme(posteriors: Floats, members: Ints, rule: int, support: Floa
                 support[k, i] /= len(members)
 
 
-@kernel
+@kernel(fastmath={"contract"})
 def _geometric_mean(posteriors: Floats, members: Ints, support: Floats) -> None:
     """Of p + 1e-100. Three such factors cannot underflow, so they share one logarithm."""
     n_classes, rows = support.shape
     support.fill(0.0)
+    product = np.empty(rows)
     for k in range(n_classes):
+        for first in range(0, len(members), 3):
+            product.fill(1.0)
+            for m in members[first : first + 3]:
+                for i in range(rows):
+                    product[i] *= posteriors[m, k, i] + 1e-100
+            for i in range(rows):
+                support[k, i] += log(product[i])
         for i in range(rows):
-            for first in range(0, len(members), 3):
-                product = 1.0
-                for m in range(first, min(first + 3, len(members))):
-                    product *= posteriors[members[m], k, i] + 1e-100
-                support[k, i] += np.log(product)
-            support[k, i] = np.exp(support[k, i] / len(members))
+            support[k, i] = exp(support[k, i] / len(members))
 
 
 @kernel
@@ -77,9 +81,10 @@ def _vote(posteriors: Floats, members: Ints, support: Floats) -> None:
     n_classes, rows = support.shape
     support.fill(1.0)
     for m in members:
-        own = posteriors[m]
-        for i in range(rows):
-            support[first_best(own, i), i] += 1
+        answers = first_best(posteriors[m])
+        for k in range(n_classes):
+            for i in range(rows):
+                support[k, i] += answers[i] == k
     for k in range(n_classes):
         for i in range(rows):
             support[k, i] /= len(members) + n_classes

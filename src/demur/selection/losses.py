@@ -31,9 +31,9 @@ def error_rate(supports: Floats, truth: Ints) -> Floats:
     """The share of rows on which the first class with the most support is wrong."""
     rates = np.empty(len(supports))
     for system in range(len(supports)):
-        support, errors = supports[system], 0
+        answers, errors = first_best(supports[system]), 0
         for i in range(len(truth)):
-            errors += first_best(support, i) != truth[i]
+            errors += answers[i] != truth[i]
         rates[system] = errors / len(truth)
     return rates
 

@@ -104,6 +104,8 @@ class _SharedTraining:
         if place not in self._trainers:
             self._trainers[place] = estimator.trainer(rows.sample)
         discriminant = self._trainers[place](genes_of(member)[genes].nonzero()[0])
+        if len(rows.present) == self.labels.n_classes:
+            return discriminant.posteriors(test)
         posteriors = np.zeros((self.labels.n_classes, len(self.test)))
         posteriors[rows.present] = discriminant.posteriors(test)
         return posteriors

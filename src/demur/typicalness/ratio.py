@@ -9,9 +9,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.neighbours.distance import distance
-from demur.classifiers.neighbours.search import Neighbourhoods
-from demur.classifiers.neighbours.simd import (
+from demur._core.simd import (
     WIDTH,
     Singles,
     Words,
@@ -21,6 +19,8 @@ from demur.classifiers.neighbours.simd import (
     lowest_bit,
     spread,
 )
+from demur.classifiers.neighbours.distance import distance
+from demur.classifiers.neighbours.search import Neighbourhoods
 
 SAME, OTHER = 0, 1
 SUM, COUNT, KTH = 0, 1, 2

@@ -7,6 +7,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
+from demur.classifiers.prtools.algebra import softmax, squash
 from demur.classifiers.prtools.marquardt import forward
 from demur.tables.encoding.dense import Dense
 from demur.tables.encoding.encoded import Encoded
@@ -45,7 +46,9 @@ class Linear:
     """Whether scores are of one class against the rest, not logarithms of densities."""
 
     def posteriors(self, x: Floats) -> Floats:
-        scores = self.weights @ (x[self.columns] - self.centre[:, None]) + self.offsets[:, None]
+        centred = x[self.columns]
+        centred -= self.centre[:, None]
+        scores = self.weights @ centred + self.offsets[:, None]
         return normalised_sigmoids(scores) if self.logistic else softmax(scores)
 
 
@@ -67,16 +70,14 @@ def numbers(dense: Dense, data: Encoded) -> Floats:
     return np.ascontiguousarray(dense.transform(data).T).clip(-LARGEST_VALUE, LARGEST_VALUE)
 
 
-def softmax(scores: Floats) -> Floats:
-    powers = np.exp(scores - scores.max(axis=0))
-    return powers / powers.sum(axis=0)
-
-
 def normalised_sigmoids(scores: Floats) -> Floats:
-    """σ of each `against_rest` score over their sum. In logarithms, as all may be tiny."""
+    """σ of each `against_rest` score over their sum. All may be tiny: σ(|s|) exp(min(s, 0))."""
     if len(scores) == 1:
         return softmax(np.concatenate([np.zeros_like(scores), scores]))
-    return softmax(np.minimum(scores, 0) - np.log1p(np.exp(-np.abs(scores))))
+    shares = np.abs(scores, order="C")
+    squash(shares)
+    shares *= softmax(np.minimum(scores, 0))
+    return shares / shares.sum(axis=0)
 
 
 @stored("merged-classes", merged_into="k", shares="k")

@@ -7,15 +7,9 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
+from demur._core.simd import DOUBLES, Vector, load, root, spread_double, store
 from demur.classifiers.fitted.discriminants import normalised_sigmoids
-from demur.classifiers.prtools.algebra import padded_width
-from demur.classifiers.prtools.blocked_sums import (
-    BLOCK_HEIGHT,
-    BLOCK_WIDTH,
-    sum_squared_differences,
-)
-
-BLOCK_ROWS = 128
+from demur.classifiers.prtools.strips import HEIGHT, as_strips, entry
 
 
 @stored("pseudo-fisher", columns="c", rows="cr", weights="kr", offsets="k", multipliers="k")
@@ -28,12 +22,8 @@ class PseudoFisher:
     multipliers: Floats
 
     def scores(self, x: Floats) -> Floats:
-        scores = np.empty((len(self.weights), x.shape[1]))
-        for start in range(0, x.shape[1], BLOCK_ROWS):
-            block = slice(start, start + BLOCK_ROWS)
-            part = np.ascontiguousarray(x[self.columns, block])
-            scores[:, block] = self.weights @ distances(self.rows, part)
-        return scores + self.offsets[:, None]
+        sums = _weighted_distances(*map(as_strips, (self.weights, self.rows, x[self.columns])))
+        return sums[:, : x.shape[1]] + self.offsets[:, None]
 
     def posteriors(self, x: Floats) -> Floats:
         # The multipliers are huge, and would turn the rounding noise of a tie into certainty.
@@ -41,24 +31,31 @@ class PseudoFisher:
 
 
 @kernel
-def distances(a: Floats, b: Floats) -> Floats:
-    """Euclidean, from each row of `a` to each of `b`. Both are columns × rows."""
-    out = np.empty((a.shape[1], b.shape[1]))
-    a, b = _padded(a), _padded(b)
-    squares = np.empty((BLOCK_HEIGHT, b.shape[1]))
-    for first in range(0, len(out), BLOCK_HEIGHT):
-        for start in range(0, b.shape[1], BLOCK_WIDTH):
-            sum_squared_differences(a, b, len(a), first, start, squares)
-        for r in range(min(BLOCK_HEIGHT, len(out) - first)):
-            for i in range(out.shape[1]):
-                out[first + r, i] = np.sqrt(squares[r, i])
-    return out
+def _weighted_distances(weights: Floats, rows: Floats, x: Floats) -> Floats:
+    sums = np.zeros((weights.shape[1], len(x) * DOUBLES))
+    for strip in range(len(x)):
+        for first in range(0, len(rows) * DOUBLES, HEIGHT):
+            a, b, c, d = distances(rows, first, x, strip)
+            for k in range(len(sums)):
+                total = a * entry(weights, k, first, 0) + b * entry(weights, k, first, 1)
+                total = total + c * entry(weights, k, first, 2) + d * entry(weights, k, first, 3)
+                store(sums, (k, strip * DOUBLES), load(sums, (k, strip * DOUBLES)) + total)
+    return sums
 
 
-@kernel
-def _padded(x: Floats) -> Floats:
-    padded = np.zeros((len(x), padded_width(x.shape[1])))
-    for j in range(len(x)):
-        for i in range(x.shape[1]):
-            padded[j, i] = x[j, i]
-    return padded
+@kernel(inline="always")
+def distances(rows: Floats, first: int, x: Floats, strip: int) -> tuple[Vector, ...]:
+    """Euclidean, from each of four rows to a strip of others. Both are strips of columns × rows."""
+    a = b = c = d = spread_double(0)
+    for j in range(x.shape[1]):
+        line = load(x, (strip, j))
+        a = a + _square(line - entry(rows, j, first, 0))
+        b = b + _square(line - entry(rows, j, first, 1))
+        c = c + _square(line - entry(rows, j, first, 2))
+        d = d + _square(line - entry(rows, j, first, 3))
+    return root(a), root(b), root(c), root(d)
+
+
+@kernel(inline="always")
+def _square(vector: Vector) -> Vector:
+    return vector * vector

@@ -10,7 +10,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.neighbours.simd import Singles
+from demur._core.simd import Singles
 
 SAMPLED_PAIRS = 16
 

@@ -18,8 +18,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.neighbours.kdtree import Nodes, boxes
-from demur.classifiers.neighbours.simd import (
+from demur._core.simd import (
     WIDTH,
     Singles,
     Words,
@@ -33,6 +32,7 @@ from demur.classifiers.neighbours.simd import (
     spread,
     store,
 )
+from demur.classifiers.neighbours.kdtree import Nodes, boxes
 
 DEEPEST = 64
 BLOCK = 4

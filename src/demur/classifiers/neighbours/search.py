@@ -15,11 +15,11 @@ from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur._core.seeds import stream
 from demur._core.serialization import stored
+from demur._core.simd import WIDTH, Words, lowest_bit
 from demur._core.threads import thread_count, thread_map
 from demur.classifiers.neighbours.distance import TOLERANCE, Metric, distance
 from demur.classifiers.neighbours.kdtree import Nodes, nodes_over, tree_order
 from demur.classifiers.neighbours.prefilter import KDTrees, build_trees, candidate_pairs
-from demur.classifiers.neighbours.simd import WIDTH, Words, lowest_bit
 from demur.progress import Progress
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels

@@ -38,6 +38,7 @@ class CappedClassifier(NumericClassifier):
         rows = stratified_rows(y, self.max_rows, stream(seed, "rows"))
         train = self.prepare_capped(Sample(sample.x.take(rows, axis=1), y[rows]), seed)
         shares = sample.counts / np.bincount(y)[merged_into]
+        is_merged = shares.min() < 1
         # Rounded, so that equally good columns, such as a pair of indicators, keep their order.
         separation = (sample.priors @ sample.means**2).round(12)
 
@@ -46,7 +47,7 @@ class CappedClassifier(NumericClassifier):
                 best = np.argsort(-separation[columns], kind="stable")[: self.max_columns]
                 columns = columns[np.sort(best)]
             fitted = train(columns)
-            return Merged(fitted, merged_into, shares) if shares.min() < 1 else fitted
+            return Merged(fitted, merged_into, shares) if is_merged else fitted
 
         return train_capped
 

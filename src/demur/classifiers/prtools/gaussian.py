@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.linalg.lapack import dtrtri
 
 from demur._core.arrays import Floats, Ints
 from demur.classifiers.fitted.discriminants import Linear
-from demur.classifiers.prtools.algebra import cholesky
+from demur.classifiers.prtools.cholesky import inverse_factor
 from demur.classifiers.prtools.numeric import NumericClassifier, Sample
 from demur.errors import InputError
 
@@ -32,7 +31,7 @@ class RegularisedGaussian(NumericClassifier):
             units, variances = sample.scale[columns] ** 2, part.diagonal()
             diagonal = self.r * variances + self.s * np.mean(variances * units) / units
             part = (1 - self.r - self.s) * part + np.diag(diagonal)
-        return dtrtri(cholesky(part, 0.0, LEAST_VARIANCE).T[: len(part)], lower=True)[0]
+        return inverse_factor(part, LEAST_VARIANCE)
 
 
 def class_covariances(sample: Sample) -> Iterator[Floats]:
@@ -50,7 +49,7 @@ def pooled_covariance(sample: Sample) -> Floats:
 
 def linear_discriminant(whitener: Floats, columns: Ints, sample: Sample) -> Linear:
     """ln πₖ − |W(x − mₖ)|² / 2, less the term that all classes share."""
-    means = sample.means[:, columns] @ whitener.T
+    means = sample.means.take(columns, axis=1) @ whitener.T
     offsets = np.log(sample.priors) - (means**2).sum(axis=1) / 2
     weights = means @ whitener / sample.scale[columns]
     return Linear(columns, sample.centre[columns], weights, offsets, logistic=False)

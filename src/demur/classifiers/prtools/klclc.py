@@ -38,7 +38,7 @@ class KLCLCClassifier(NumericClassifier):
         pooled = pooled_covariance(sample) * np.outer(sample.scale, sample.scale)
 
         def train(columns: Ints) -> Linear:
-            variances, directions = np.linalg.eigh(pooled[columns][:, columns])
+            variances, directions = np.linalg.eigh(pooled.take(columns, 0).take(columns, 1))
             kept = self._count(variances[::-1])
             projections = directions.T[::-1][:kept] * sample.scale[columns]
             floors = LEAST_VARIANCE * (projections**2).sum(axis=1)

@@ -64,6 +64,7 @@ class LMNCClassifier(CappedClassifier):
                 f"lmnc has {units} hidden units and {epochs} epochs. Each must be at least 1."
             )
         lowest, ranges = sample.x.min(axis=1), np.where(sample.varies, np.ptp(sample.x, axis=1), 1)
+        inputs = network_inputs(sample.x, lowest, ranges)
         targets = np.where(sample.against_rest, 0.9, 0.1)
 
         @cache
@@ -73,11 +74,9 @@ class LMNCClassifier(CappedClassifier):
         # Under `max_columns`, many subsets of the features come down to the same columns.
         @lru_cache(_NETWORKS_KEPT)
         def train(chosen: tuple[int, ...]) -> Network:
-            columns = np.array(chosen)
-            scaling = lowest[columns], ranges[columns]
-            inputs = network_inputs(sample.x[columns], *scaling)
-            weights = marquardt(inputs, targets, sample.y, start(len(columns)), units, epochs)
-            return Network(columns, *scaling, units, weights)
+            columns, own = np.array(chosen), inputs.take([*chosen, -1], axis=0)
+            weights = marquardt(own, targets, sample.y, start(len(columns)), units, epochs)
+            return Network(columns, lowest[columns], ranges[columns], units, weights)
 
         return lambda columns: train(tuple(columns.tolist()))
 

@@ -5,8 +5,9 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur.classifiers.fitted.discriminants import Linear
-from demur.classifiers.prtools.algebra import cholesky, inner_products, solve, squash
+from demur.classifiers.prtools.algebra import inner_products, squash
 from demur.classifiers.prtools.caps import CappedClassifier
+from demur.classifiers.prtools.cholesky import cholesky, solve
 from demur.classifiers.prtools.numeric import Sample, Trainer
 
 LEAST_GAIN = 1e-4
@@ -36,7 +37,7 @@ class LOGLCClassifier(CappedClassifier):
         problems = np.where(sample.against_rest, 1.0, -1.0)
 
         def train(columns: Ints) -> Linear:
-            x = inputs[np.append(0, columns + 1)]
+            x = inputs[np.concatenate([[0], columns + 1])]
             fitted = np.array([_newton(x, signs) for signs in problems])
             weights = fitted[:, 1:] / sample.scale[columns]
             return Linear(columns, sample.centre[columns], weights, fitted[:, 0], logistic=True)
@@ -61,14 +62,16 @@ def _newton(x: Floats, signs: Floats) -> Floats:
                 weights[j] -= step[j]
             continue
         likelihood = reached
-        for j in range(width):
-            for i in range(rows):
-                weighted[j, i] = x[j, i] * right[0, i] * (1 - right[0, i])
         for i in range(rows):
             weighted[width, i] = signs[i] * (1 - right[0, i])
-        # The Hessian, and under it the gradient.
-        sums = inner_products(weighted, x) if x.size < CELLS_FOR_BLAS else np.dot(weighted, x.T)
-        step = solve(cholesky(sums[:width], 0.0, 1e-10 * sums[0, 0] + 1e-300), sums[width])
+            right[0, i] *= 1 - right[0, i]
+        for j in range(width):
+            for i in range(rows):
+                weighted[j, i] = x[j, i] * right[0, i]
+        # The Hessian, and beside it the gradient.
+        is_small = x.size < CELLS_FOR_BLAS
+        sums = inner_products(x, weighted, True) if is_small else np.dot(x, weighted.T)
+        step = solve(cholesky(sums, 0.0, 1e-10 * sums[0, 0] + 1e-300), sums[:, width].copy())
         for j in range(width):
             weights[j] += step[j]
     return weights

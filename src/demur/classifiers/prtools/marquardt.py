@@ -8,7 +8,8 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.prtools.algebra import cholesky, first_best, inner_products, solve, squash
+from demur.classifiers.prtools.algebra import first_best, inner_products, squash
+from demur.classifiers.prtools.cholesky import cholesky, solve
 
 
 @kernel
@@ -86,7 +87,7 @@ def _normal_equations(
             weight = upward[k, h]
             for i in range(rows):
                 back[h, i] += weight * pulls[k, i] * slopes[h, i]
-    curvature = np.empty((len(weights), len(weights)))
+    curvature = np.zeros((len(weights), len(weights)))
     _hidden_block(curvature, pairs, width, upward, slopes, gains)
     _output_blocks(curvature, x, hidden, upward, slopes, gains)
     parts = inner_products(back, x).ravel(), inner_products(pulls, hidden).ravel()
@@ -140,8 +141,6 @@ def _output_blocks(
             for h in range(units):
                 for j in range(width):
                     curvature[h * width + j, first + g] = with_inputs[g * units + h, j]
-            for p in range(units * width, first):
-                curvature[p, first + g] = 0.0
             for h in range(units + 1):
                 curvature[first + h, first + g] = with_units[g, h]
 
@@ -175,6 +174,6 @@ def _errors(outputs: Floats, y: Ints) -> int:
         for i in range(len(y)):
             errors += (outputs[0, i] > 0.5) != (y[i] == 1)
         return errors
-    for i in range(len(y)):
-        errors += first_best(outputs, i) != y[i]
+    for i, answer in enumerate(first_best(outputs)):
+        errors += answer != y[i]
     return errors

@@ -6,11 +6,19 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
+from demur._core.simd import DOUBLES, at_most, load, lowest_bit, spread_double, store
 from demur.classifiers.fitted.discriminants import Discriminant, Priors
 from demur.classifiers.fitted.pseudo_fisher import PseudoFisher, distances
-from demur.classifiers.prtools.algebra import cholesky, solve
 from demur.classifiers.prtools.caps import CappedClassifier
+from demur.classifiers.prtools.cholesky import factorise, solve
 from demur.classifiers.prtools.numeric import Sample, Trainer
+from demur.classifiers.prtools.strips import (
+    HEIGHT,
+    as_strips,
+    empty_strips,
+    upper_lines,
+    whole_blocks,
+)
 
 SAME_ROW = 1e-10
 """Rows count as equal where their distance is at most this share of the largest."""
@@ -52,65 +60,87 @@ class PFSVCClassifier(CappedClassifier):
 
 def _train(sample: Sample, targets: Floats, columns: Ints) -> Discriminant:
     x = sample.x[columns]
-    between = distances(x, x)
-    distinct, group, counts = _equal_rows(between)
+    between = _between(as_strips(x), len(sample.y))
+    first = _first_equal(between, len(sample.y))
+    distinct = np.bincount(first).nonzero()[0]
+    group = distinct.searchsorted(first)
     if len(distinct) == 1:
         return Priors(sample.priors)
     if len(distinct) < len(group):
-        between = between.take(distinct, axis=0).take(distinct, axis=1)
+        x = x.take(distinct, axis=1)
+        between = _between(as_strips(x), len(distinct))
     # The least-squares score of equal rows is their mean target.
+    counts = np.bincount(group)
     scores = np.array([np.bincount(group, problem) for problem in targets]) / counts
-    centre = between @ counts / len(group)
-    weights = _least_norm_weights(between, scores, counts)
-    offsets = targets.mean(axis=1) - weights @ centre
-    margins = scores.take(group, axis=1) * targets
-    multipliers = np.array(list(map(_multiplier, margins, targets)))
-    return PseudoFisher(columns, x.take(distinct, axis=1), weights, offsets, multipliers)
+    weights, offsets = _least_norm_solution(between, scores, counts)
+    multipliers = np.array(list(map(_multiplier, scores.take(group, axis=1) * targets, targets)))
+    return PseudoFisher(columns, x, weights, offsets, multipliers)
 
 
-def _least_norm_weights(between: Floats, scores: Floats, counts: Floats) -> Floats:
-    """The pseudo-inverse's solution, summed over equal rows, for the cost of one Cholesky factor.
+def _least_norm_solution(between: Floats, scores: Floats, counts: Ints) -> tuple[Floats, Floats]:
+    """The pseudo-inverse's weights, summed over equal rows, and offsets, from one Cholesky factor.
 
     It is the w of least Σ w²/count for which Dw − scores is constant. Taken relative to the first
     row, that is a system in the positive definite G = D₀ᵢ + D₀ⱼ − Dᵢⱼ, with Σw left free.
     G takes the place of `between`. Its first line is zero, and so is that of each solution.
     """
-    from_first = between[0].copy()
-    _turn_into_gram(between, from_first)
-    factor = cholesky(between, 0.0, SAME_ROW * from_first.max())
-    solved = np.array([solve(factor, side) for side in [*(scores[:, :1] - scores), from_first]])
+    from_first = _turn_into_gram(between)[: len(counts)]
+    factorise(between, 0.0, SAME_ROW * from_first.max())
+    solved = np.array([solve(between, side) for side in [*(scores[:, :1] - scores), from_first]])
     solved[:, 0] = -solved.sum(axis=1)
     weights, free = solved[:-1], solved[-1]
     free[0] += 1
-    return weights - np.outer(weights @ (free / counts), free) / (free @ (free / counts))
+    weights -= (weights @ (free / counts))[:, None] * (free / (free @ (free / counts)))
+    return weights, scores[:, 0] - weights @ from_first
 
 
 @kernel
-def _turn_into_gram(between: Floats, from_first: Floats) -> None:
-    for i in range(len(between)):
-        own = from_first[i]
-        for j in range(len(between)):
-            between[i, j] = own + from_first[j] - between[i, j]
+def _between(x: Floats, rows: int) -> Floats:
+    """The upper triangle of the distances between rows, from strips and as strips."""
+    strips = empty_strips(whole_blocks(rows), rows)
+    for strip in range(len(strips)):
+        for top in range(0, upper_lines(strips, strip), HEIGHT):
+            for s, line in enumerate(distances(x, top, x, strip)):
+                store(strips, (strip, top + s), line)
+    return strips
 
 
-def _equal_rows(between: Floats) -> tuple[Ints, Ints, Floats]:
-    """The first row of each group of equal ones, each row's group, and the groups' sizes."""
-    first = (between <= SAME_ROW * between[0].max()).argmax(axis=1)
-    while (first[first] != first).any():
-        first = first[first]
-    is_first = first == np.arange(len(first))
-    group = (is_first.cumsum() - 1)[first]
-    return np.flatnonzero(is_first), group, np.bincount(group).astype(np.float64)
+@kernel
+def _turn_into_gram(between: Floats) -> Floats:
+    """Gives the distances from the first row."""
+    from_first = between[:, 0].flatten()
+    for strip in range(len(between)):
+        across = load(from_first, strip * DOUBLES)
+        for i in range(upper_lines(between, strip)):
+            gram = spread_double(from_first[i]) + across - load(between, (strip, i))
+            store(between, (strip, i), gram)
+    return from_first
+
+
+@kernel
+def _first_equal(between: Floats, rows: int) -> Ints:
+    """For each row, the first of those that equal it."""
+    first, largest = np.arange(rows), 0.0
+    for j in range(rows):
+        largest = max(largest, between[j // DOUBLES, 0, j % DOUBLES])
+    for strip in range(len(between)):
+        unmatched = (1 << min(DOUBLES, rows - strip * DOUBLES)) - 1
+        for i in range(upper_lines(between, strip)):
+            near = unmatched & at_most(load(between, (strip, i)), spread_double(SAME_ROW * largest))
+            unmatched -= near
+            while near:
+                first[strip * DOUBLES + lowest_bit(near)] = first[i]
+                near &= near - 1
+    return first
 
 
 def _multiplier(margins: Floats, targets: Floats) -> float:
     """PRTools' `cnormc`: the v that makes σ(v·margin) likeliest, but at least 0.1 / sd(margin)."""
-    spread = margins.std()
-    least = 0.1 / (spread + 1e-16)
-    if spread == 0:
-        return least
-    share = np.mean(targets > 0)
-    return max(least, _likeliest(margins, np.where(targets > 0, share, 1 - share) / len(margins)))
+    if (margins == margins[0]).all():
+        return 0.1 / 1e-16
+    share, (values, which) = np.mean(targets > 0), np.unique(margins, return_inverse=True)
+    weights = np.bincount(which, np.where(targets > 0, share, 1 - share)) / len(margins)
+    return max(0.1 / (margins.std() + 1e-16), _likeliest(values, weights))
 
 
 @kernel

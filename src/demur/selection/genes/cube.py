@@ -6,6 +6,7 @@ operators, the search and the fitness they are just bits: `selection.genome` giv
 """
 
 from collections.abc import Sequence
+from itertools import compress, cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -33,9 +34,7 @@ def genes_of(member: Member) -> Bools:
 def systems_of(cubes: Bools, combiners: Sequence[str]) -> list[System]:
     """The system of each layer of each cube. A classifier with no gene set is dropped."""
     *_, n_classifiers, n_genes = cubes.shape
-    layers = np.ascontiguousarray(cubes).view(f"V{n_genes}").reshape(-1, n_classifiers).tolist()
-    unset = bytes(n_genes)
-    return [
-        System(combiner, tuple([member for member in enumerate(layer) if member[1] != unset]))
-        for combiner, layer in zip(list(combiners) * len(cubes), layers, strict=True)
-    ]
+    genes = np.ascontiguousarray(cubes).view(f"V{n_genes}").ravel().tolist()
+    layers = zip(*[zip(cycle(range(n_classifiers)), genes)] * n_classifiers, strict=True)
+    kept = cubes.any(axis=-1).reshape(-1, n_classifiers).tolist()
+    return list(map(System, cycle(combiners), map(tuple, map(compress, layers, kept))))
