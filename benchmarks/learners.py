@@ -15,10 +15,11 @@ from outside_tables import TABLES, settings_of
 
 from demur.certified.certification import Certification
 from demur.certified.choosing.candidates import Candidates
-from demur.certified.choosing.race import run_race
+from demur.certified.choosing.race import Course
 from demur.methods.catalogue import CATALOGUE
 from demur.rejection.metrics import augrc
 from demur.settings.certify import CertifySettings
+from demur.settings.effort import EFFORTS
 from demur.tables.dataset import load_dataset
 
 MEMBERS = ("boosting", "forest", "logistic")
@@ -31,7 +32,8 @@ def ratios(name, folder):
     cases = cases.take(np.random.default_rng(77).permutation(len(cases))[:1500])
     training = Certification(cases, settings, CertifySettings(evidence="cross"), 77).training
     methods = {n: replace(CATALOGUE[n], in_auto="finalist") for n in (*MEMBERS, "tcmnn")}
-    race = run_race(training, Candidates(methods, {}, mondrian=False))
+    candidates = Candidates(methods, {}, mondrian=False)
+    race = Course.of(training, candidates, EFFORTS["thorough"], has_holdout=False).finish()
     members = np.array([race.finalists[member].p_values for member in MEMBERS])
     rows, blend = np.arange(len(race.truth)), members.mean(axis=0)
     answer, top = blend.argmax(axis=1), blend.max(axis=1)

@@ -70,6 +70,8 @@ class CertifiedClassifier(TableEstimator):
         Whether identical rows will recur in service. Under `"auto"` the promise holds either way.
     mondrian : bool
         Whether to make the p-values valid within each class.
+    effort : {"quick", "normal", "thorough"}
+        How much the choice of a method tries. It counts work, never the clock.
     encoder : str or path, optional
         A pretrained sentence encoder for free text: a name on the Hugging Face Hub, or a folder.
         It needs the extra `text`.
@@ -110,6 +112,7 @@ class CertifiedClassifier(TableEstimator):
         given: str | Sequence[str] | None = None,
         repeats: str = "auto",
         mondrian: bool = False,
+        effort: str = "normal",
         encoder: PathLike | None = None,
         random_state: int | None = 0,
     ) -> None:
@@ -126,6 +129,7 @@ class CertifiedClassifier(TableEstimator):
         self.given = given
         self.repeats = repeats
         self.mondrian = mondrian
+        self.effort = effort
         self.encoder = encoder
         self.random_state = random_state
 
@@ -135,7 +139,8 @@ class CertifiedClassifier(TableEstimator):
         asked = {name: value for name, value in asked.items() if value is not None}
         method = self.estimator if isinstance(self.estimator, str) else "auto"
         encoder = os.fspath(self.encoder) if isinstance(self.encoder, os.PathLike) else self.encoder
-        settings = CertifySettings.parse(asked | {"method": method, "encoder": encoder})
+        how = {"method": method, "effort": self.effort, "encoder": encoder}
+        settings = CertifySettings.parse(asked | how)
         table, layout, labels = self._training_rows(X, y, groups, time, allow_unlabelled=True)
         cells, notices = layout.cells(table).reset_index(drop=True), list[str]()
         reading = _table_settings(cells, layout, y, groups, self.given)

@@ -125,6 +125,24 @@ def test_cores_and_the_split_into_jobs_change_no_byte(install, finished, tmp_pat
     assert differing(tables(finished), tables(folder)) == []
 
 
+def test_a_scattered_race_changes_no_byte_and_is_not_repeated(install, tmp_path):
+    def asked(megabytes, accuracy=0.8):
+        certify = {"accuracy": accuracy, "effort": "quick"}
+        study = {"name": "flowers", "data": "flowers.csv", "target": "species", "certify": certify}
+        return {"scatter_megabytes": megabytes, "studies": [study]}
+
+    whole, scattered = new_folder(tmp_path, "whole"), new_folder(tmp_path, "scattered")
+    jobs = install.planned(scattered, asked(0), "models")
+    assert (jobs["start_race"], jobs["race_fold"], jobs["fit_finalist"]) == (1, 6, 3)
+    install.snakemake(whole, asked(20), "models", "--cores=1")
+    install.snakemake(scattered, asked(0), "models", "--cores=2")
+    for file in ("results/flowers/certify/finalists.zip", "results/flowers/model.demur"):
+        assert (whole / file).read_bytes() == (scattered / file).read_bytes()
+    assert not list(scattered.rglob("*.pickle"))
+    assert install.planned(scattered, asked(0), "models") == {}
+    assert install.planned(scattered, asked(0, accuracy=0.9), "models") == CERTIFY | {"models": 1}
+
+
 def test_reinstalling_moving_and_touching_rerun_nothing(install, folder):
     install.reinstall()
     (folder / "flowers.csv").touch()

@@ -1,36 +1,4 @@
-# From cases to a published model with its certificate.
-
-from demur.methods.catalogue import CATALOGUE
-from demur.methods.fingerprint import method_checksum
-from demur.tables.encoding.text.files import folder_checksum
-
-
-rule race_candidates:
-    input:
-        cases=rules.prepare.output.cases,
-        table=rules.prepare.output.table,
-    output:
-        finalists="results/{study}/certify/finalists.zip",
-    log:
-        "results/{study}/logs/certify/race_candidates.log",
-    group:
-        "certify"
-    conda:
-        ENVIRONMENT
-    threads: threads_for(100)
-    resources:
-        mem_mb=memory(30),
-        runtime=minutes(0.5),
-    params:
-        settings=from_study(lambda study: study.certify.for_race),
-        encoder=from_study(lambda study: folder_checksum(study.certify.encoder)),
-        # Made from `input`, so not tracked: it only tells which evidence to prepare first.
-        evidence=lambda wildcards, input: STUDIES[wildcards.study].certify.for_evidence,
-        seed=CONFIG.seed,
-        code=code("race_candidates"),
-        methods=method_checksum(CATALOGUE.values()),
-    script:
-        "../scripts/race_candidates.py"
+# From the finalists to a published model with its certificate.
 
 
 rule certify:

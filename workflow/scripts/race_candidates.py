@@ -1,8 +1,11 @@
+from demur.certified.scattering import gather
 from demur.certified.stages import load_certification, race_and_fit
 from demur.runner.jobs import job
 
 with job(snakemake):
-    given, params = snakemake.input, snakemake.params
-    settings = params.settings | params.evidence
-    work = load_certification(given.cases, given.table, settings, params.seed)
-    race_and_fit(work, snakemake.output.finalists)
+    given, params, path = snakemake.input, snakemake.params, snakemake.output.finalists
+    if given.get("course"):
+        gather(given.course, given.rows, given.folds, given.fits, path)
+    else:
+        settings = params.settings | params.evidence
+        race_and_fit(load_certification(given.cases, given.table, settings, params.seed), path)

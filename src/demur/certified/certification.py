@@ -12,7 +12,7 @@ from demur._core.arrays import Bools
 from demur.certified.certificate import Advice, Certificate, thresholds_of
 from demur.certified.choosing.candidates import Candidates
 from demur.certified.choosing.plan import Plan, Planner
-from demur.certified.choosing.race import Race, run_race
+from demur.certified.choosing.race import Course, Race
 from demur.certified.choosing.scopes import Terms
 from demur.certified.choosing.training import Training
 from demur.certified.evidence.division import Division, Source
@@ -31,6 +31,7 @@ from demur.methods.catalogue import Output
 from demur.progress import log
 from demur.rejection.assessment import Assessment
 from demur.settings.certify import CertifySettings
+from demur.settings.effort import EFFORTS
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
@@ -97,14 +98,22 @@ class Certification:
         given = self.training.table.source
         return given.notice(self.cases.cells, self.cases.unlabelled) if given else None
 
-    def race(self) -> Race:
-        race = run_race(self.training, self.candidates, self.division.source == Source.CROSS)
-        if self.division.source != Source.FROZEN:
-            return race
+    def course(self) -> Course:
+        source, effort = self.division.source, EFFORTS[self.settings.effort]
+        for reason in dict.fromkeys((left_out := self.candidates.left_out).values()):
+            log.info(
+                "left out %s: %s", ", ".join(n for n in left_out if left_out[n] == reason), reason
+            )
+        course = Course.of(self.training, self.candidates, effort, source == Source.HOLDOUT)
+        if source != Source.FROZEN:
+            return course
         # These rows are tested as they are, so no fold's rule applies to them.
-        data = self.encoded.take(np.searchsorted(self.division.rest, race.rows))
+        data = self.encoded.take(np.searchsorted(self.division.rest, course.start.rows))
         objections = self._familiarity.reasons(data, self.training.schema.features)
-        return replace(race, familiar=~objections.given)
+        return replace(course, start=replace(course.start, familiar=~objections.given))
+
+    def race(self) -> Race:
+        return self.course().finish()
 
     def fit(self, names: Iterable[str]) -> dict[str, Any]:
         log.info("fitting on %s rows", f"{len(self.training):,}")

@@ -29,9 +29,13 @@ def load_certification(
 def race_and_fit(work: Certification, finalists_path: PathLike) -> None:
     """Every finalist is fitted, since which one wins depends on the promise."""
     race = work.race()
-    fitted, encoded = work.fit(race.finalists), work.sentences and work.sentences.memory
-    source = work.division.source.value
-    write_archive(finalists_path, (source, race, fitted, work.sentences, encoded))
+    write_archive(finalists_path, (race, work.fit(race.finalists), *kept_of(work)))
+
+
+def kept_of(work: Certification) -> tuple[Any, ...]:
+    """The kind of evidence, and any sentence encoder with the texts that it has encoded."""
+    encoder = work.sentences
+    return work.division.source.value, encoder and replace(encoder), encoder and encoder.memory
 
 
 def resumed(work: Certification, path: Path) -> tuple[Certification, Race, dict[str, Any]]:
@@ -39,7 +43,7 @@ def resumed(work: Certification, path: Path) -> tuple[Certification, Race, dict[
 
     A new accuracy or `evidence` can ask for the other kind. That race is then run, and kept.
     """
-    source, race, fitted, sentences, encoded = read_archive(path)
+    race, fitted, source, sentences, encoded = read_archive(path)
     work = replace(work, recalled=sentences and sentences.recalling(encoded))
     if source == work.division.source:
         return work, race, fitted

@@ -71,7 +71,7 @@ class Method:
     needs_given: bool = False
     """Whether it is for tables with given answers. Such tables take no other in `certify`."""
     in_auto: Literal["finalist", "screened"] | None = None
-    """Whether `auto` always cross-validates it, only if it comes close to those, or never."""
+    """Whether `auto` cross-validates it in any case, only if it comes close to those, or never."""
     wrapped_in_auto: tuple[Kind, ...] = ()
     """Which of its MCT and SST `auto` screens."""
     limits: tuple[Limit, ...] = ()
@@ -93,6 +93,13 @@ class Method:
         if self.kind in (Kind.SST, Kind.TRANSDUCTIVE):
             return Output.P_VALUES
         return Output.VERIFIER if self.needs_given else Output.PROBABILITIES
+
+    @property
+    def parts(self) -> list["Method"]:
+        """What has to be fitted for it. A blend is its members."""
+        if self.kind != Kind.BLEND:
+            return [self]
+        return [part for member in self.members for part in member.parts]
 
     @property
     def modules(self) -> set[str]:

@@ -119,6 +119,8 @@ class CertifySettings(Promise):
         description=f"`auto` measures and picks. Or name one of {_UNWRAPPED}, or the MCT or SST of "
         "a classifier among them, such as `sst-c45`.",
     )
+    effort: Literal["quick", "normal", "thorough"] = "normal"
+    """How much the race tries: `quick`, `normal` or `thorough`. It counts work, never the clock."""
     encoder: Annotated[str, Field(min_length=1)] | None = None
     """A pretrained sentence encoder for free text: a name on the Hugging Face Hub, such as
     `Xenova/all-MiniLM-L6-v2`, or a folder. It needs the extra `text`."""
@@ -128,7 +130,8 @@ class CertifySettings(Promise):
     @property
     def for_race(self) -> dict[str, Any]:
         """Those that the fitted methods depend on."""
-        return self.model_dump(include={"method", "encoder", "holdout", "repeats", "mondrian"})
+        keys = {"method", "effort", "encoder", "holdout", "repeats", "mondrian"}
+        return self.model_dump(include=keys)
 
     @property
     def for_evidence(self) -> dict[str, Any]:

@@ -60,14 +60,8 @@ class Candidates:
     def names(self) -> tuple[str, ...]:
         return tuple(self.methods)
 
-    def families(self, names: Iterable[str]) -> list[list[Method]]:
-        """The methods to fit, with the MCT and SST of one base together. A blend is its members."""
-        parts = {part.name: part for name in names for part in parts_of(self.methods[name])}
-        families: dict[tuple[str, ...], list[Method]] = {}
-        for part in parts.values():
-            key = ("around", part.members[0].name) if part.is_ensemble else (part.name,)
-            families.setdefault(key, []).append(part)
-        return list(families.values())
+    def parts(self, names: Iterable[str]) -> list[Method]:
+        return [part for name in names for part in self.methods[name].parts]
 
     def fit_family(
         self, family: list[Method], data: Encoded, labels: Labels, seed: int
@@ -81,11 +75,14 @@ class Candidates:
             return {name: first.learn(data, labels)}
         return {name: learn_probabilities(first, data, labels, seed)}
 
-    def fit(self, names: Iterable[str], data: Encoded, labels: Labels, seed: int) -> dict[str, Any]:
+    def fit(
+        self, names: Iterable[str], data: Encoded, labels: Labels, seed: int, **models: Any
+    ) -> dict[str, Any]:
+        """`models` are parts that were already fitted on these rows."""
         names = list(names)
-        families = self.families(names)
-        fitted = thread_map(lambda family: self.fit_family(family, data, labels, seed), families)
-        models = {name: model for family in fitted for name, model in family.items()}
+        due = families(part for part in self.parts(names) if part.name not in models)
+        for fitted in thread_map(lambda family: self.fit_family(family, data, labels, seed), due):
+            models |= fitted
 
         def model_of(method: Method) -> Any:
             is_blend = method.kind == Kind.BLEND
@@ -101,11 +98,13 @@ class Candidates:
         return build(method, self.mondrian)
 
 
-def parts_of(method: Method) -> list[Method]:
-    """What has to be fitted for it."""
-    if method.kind != Kind.BLEND:
-        return [method]
-    return [part for member in method.members for part in parts_of(member)]
+def families(parts: Iterable[Method]) -> list[list[Method]]:
+    """Each once, with the MCT and SST of one base together."""
+    found: dict[tuple[str, ...], dict[str, Method]] = {}
+    for part in parts:
+        key = ("around", part.members[0].name) if part.is_ensemble else (part.name,)
+        found.setdefault(key, {})[part.name] = part
+    return [list(family.values()) for family in found.values()]
 
 
 def _is_by_text(data: Encoded, labels: Labels) -> bool:

@@ -13,7 +13,7 @@ from demur._core.arrays import Bools, Floats, Ints
 from demur._core.threads import thread_map
 from demur.certified.certificate import Advice
 from demur.certified.choosing.curves import accuracy_curve
-from demur.certified.choosing.race import Race
+from demur.certified.choosing.race import CLEARLY, Race
 from demur.certified.choosing.scopes import Terms
 from demur.certified.choosing.trials import Designer, ForHoldout, ForTheseRows, Trial
 from demur.certified.claims import Claim
@@ -25,7 +25,6 @@ from demur.settings.certify import Promise
 
 _MENU = [percent / 100 for percent in (*range(50, 91, 5), 93, 95, 97, 98, 99)] + [0.995, 0.999]
 _LIKELY = 0.8
-_CLEARLY = 0.99
 _GROWTH = (1.25, 1.5, 2, 3, 5, 8, 12, 20, 35, 60, 100)
 
 
@@ -230,7 +229,7 @@ def _clear_winner(contenders: list[_Contender]) -> _Contender:
         rival
         for rival in contenders
         if usual.augrc - rival.augrc
-        > margin_of_error(rival.influence - usual.influence, level=_CLEARLY)
+        > margin_of_error(rival.influence - usual.influence, level=CLEARLY)
     )
     return min(clearly_better, key=lambda rival: rival.augrc, default=usual)
 

@@ -1,36 +1,36 @@
-"""A screening round of all candidates on a subsample, then cross-validation of the finalists.
+"""A screening round on a sample, one fold for those that pass, and the others for the finalists.
 
 Nothing here depends on the promise, so a new target accuracy refits nothing.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.seeds import stream
 from demur._core.serialization import stored
-from demur._core.threads import thread_map
-from demur.certified.choosing.candidates import Candidates, parts_of
+from demur.certified.choosing.candidates import Candidates, families
+from demur.certified.choosing.cross_validation import CrossValidation
 from demur.certified.choosing.training import Training
 from demur.certified.evidence.division import MOST_CROSS_VALIDATED
 from demur.certified.familiarity import Familiarity
-from demur.certified.scores import SCORES, assess, reliability
-from demur.classifiers.fitted.blend import blended
+from demur.certified.scores import SCORES, reliability
 from demur.errors import InputError
-from demur.methods.catalogue import Kind, Method
-from demur.progress import Progress, log
+from demur.progress import log
 from demur.rejection.assessment import Assessment
-from demur.rejection.metrics import augrc
+from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
+from demur.settings.effort import Effort
 from demur.tables.encoding.encoded import Encoded
+from demur.tables.folds import Split
 
-_SCREENING_ROWS = 3_000
-_SCREENING_TESTS = 1_000
+CLEARLY = 0.99
+_FEWEST_TO_SCREEN = 1_000  # rows, below which one fold tells too little and all five cost little
 _MOST_TO_PASS = 2
-_CLOSE = 1.1  # times the best AUGRC among the methods that are always finalists
-# Under cross-fitting a rival must win clearly, which shows in one fold.
+# Without a hold-out a rival must win clearly, which shows in one fold.
 _AHEAD = 0.85
+# Times the best AUGRC. A method within this may still be the best at the accuracy that is asked.
+_NEAR = 1.03
 
 
 @stored("race")
@@ -53,25 +53,73 @@ class Race:
     """Why each other candidate is not a finalist."""
 
 
-def run_race(training: Training, candidates: Candidates, is_strict: bool = False) -> Race:
-    names = list(candidates.names)
-    left_behind = dict(candidates.left_out)
-    for reason in dict.fromkeys(left_behind.values()):
-        log.info(
-            "left out %s: %s", ", ".join(n for n in left_behind if left_behind[n] == reason), reason
+@dataclass(frozen=True)
+class Course:
+    """A race after its screening round. The rest of it needs nothing but this."""
+
+    validation: CrossValidation
+    drops: bool
+    start: Race
+    """Without finalists."""
+
+    @classmethod
+    def of(
+        cls, training: Training, candidates: Candidates, effort: Effort, has_holdout: bool
+    ) -> "Course":
+        training = _subsample(training, effort.rows if has_holdout else MOST_CROSS_VALIDATED)
+        splits = training.splits()
+        if training.labels.times is not None:  # the latest period has the most to learn from
+            splits = splits[::-1]
+        sizes = [len(test) for _, test in splits]
+        if has_holdout:
+            enough = int(np.searchsorted(np.cumsum(sizes), effort.tested_rows)) + 1
+            splits = splits[: max(enough, effort.least_folds)]
+        encoded = [training.fit(train)[1] for train, _ in splits]
+        validation = CrossValidation(candidates, training.labels, splits, encoded, training.seed)
+        tested, folds = (
+            validation.tested(range(len(splits))),
+            list(zip(encoded, splits, strict=True)),
         )
-    full = _CrossValidation(_subsample(training, MOST_CROSS_VALIDATED), candidates)
-    exempt = [name for name in names if candidates.methods[name].in_auto == "finalist"]
-    if 0 < len(exempt) < len(names):
-        left_behind |= _screen(training, full, exempt, is_strict)
-        names = [name for name in names if name not in left_behind]
-    log.info("cross-validating %d method(s) on %s rows", len(names), f"{len(full.training):,}")
-    finalists = full.run(names, len(full.splits))
-    left_behind |= full.failures
-    if not finalists:
-        name, failure = next(iter(left_behind.items()))
-        raise InputError(f"No method could be fitted to this table. {name} {failure}")
-    return full.race(finalists, left_behind)
+        start = Race(
+            training.labels.y[tested],
+            training.labels.n_classes,
+            np.repeat(np.arange(len(splits)), sizes[: len(splits)]),
+            training.rows[tested],
+            np.concatenate([_familiar(training, *fold) for fold in folds]),
+            np.sum([_new_levels(training, *fold) for fold in folds], axis=0) / len(tested),
+            {},
+            {},
+            candidates.left_out | _screened_out(validation, effort, has_holdout),
+        )
+        return cls(validation, effort.drops, start)
+
+    @property
+    def runners(self) -> list[str]:
+        names = self.validation.candidates.names
+        return [name for name in names if name not in self.start.left_behind]
+
+    def first_fold(self) -> tuple[list[str], dict[str, str]]:
+        """The methods that go on, and why the others stop."""
+        if not self.drops or len(families(self.validation.candidates.parts(self.runners))) == 1:
+            return self.runners, {}
+        said, stopped = self.validation.run(self.runners, [0])
+        stopped |= _clearly_behind(self.validation, said)
+        return [name for name in said if name not in stopped], stopped
+
+    def finish(self) -> Race:
+        validation, folds = self.validation, range(len(self.validation.splits))
+        log.info("cross-validating %d method(s) in %d fold(s)", len(self.runners), len(folds))
+        ahead, stopped = self.first_fold()
+        finalists, failures = validation.run(ahead, folds)
+        if not finalists:
+            finalists, failures = validation.run(self.runners, folds)
+            stopped = {}
+        if not finalists:
+            name, failure = next(iter((failures | self.start.left_behind).items()))
+            raise InputError(f"No method could be fitted to this table. {name} {failure}")
+        outputs = {name: validation.candidates.methods[name].output.value for name in finalists}
+        left_behind = self.start.left_behind | stopped | failures
+        return replace(self.start, finalists=finalists, outputs=outputs, left_behind=left_behind)
 
 
 def _subsample(training: Training, most: int) -> Training:
@@ -80,118 +128,68 @@ def _subsample(training: Training, most: int) -> Training:
     return training.take(np.sort(stream(training.seed, "race").choice(len(training), most, False)))
 
 
-def _screen(
-    training: Training, full: "_CrossValidation", exempt: list[str], is_strict: bool
-) -> dict[str, str]:
-    """Why candidates drop out. The `exempt` gain most from more rows; others must come close."""
-    screening, names = full, full.candidates.names
-    if len(training) > _SCREENING_ROWS:
-        screening = _CrossValidation(_subsample(training, _SCREENING_ROWS), full.candidates)
-    tested = np.cumsum([len(test) for _, test in screening.splits])
-    tests, close = _SCREENING_TESTS, _CLOSE
-    if is_strict:
-        tests, close = 1, _AHEAD
-    folds = min(int(np.searchsorted(tested, tests)) + 1, len(tested))
-    if screening is full and folds == len(tested):
-        return {}  # it would be the whole cross-validation
-    log.info("screening %d methods on %s rows", len(names), f"{len(screening.training):,}")
-    truth = screening.truth(folds)
-    risks = {
-        name: min(augrc(reliability(said, score), said.prediction == truth) for score in SCORES)
-        for name, said in screening.run(names, folds).items()
-    }
+def _screened_out(full: CrossValidation, effort: Effort, has_holdout: bool) -> dict[str, str]:
+    """The exempt gain most from more rows, so the others must do as well as they on few."""
+    methods, rows = full.candidates.methods, effort.screening_rows
+    exempt = [name for name, method in methods.items() if method.in_auto == "finalist"]
+    if len(exempt) in (0, len(methods)):
+        return {}
+    if not rows:
+        return {name: "not tried at this effort" for name in methods if name not in exempt}
+    if has_holdout and len(full.labels) <= _FEWEST_TO_SCREEN:
+        return {}
+    # On a sample the exempt need fits of their own, which pays only if it is much smaller.
+    screening = full.sampled(rows, rows) if len(full.splits[0][0]) > 1.5 * rows else full
+    log.info("screening %d methods on %s rows", len(methods), f"{len(screening.splits[0][0]):,}")
+    said, failures = screening.run(list(methods), [0])
+    risks = {name: augrc(*ranked) for name, ranked in _ranked(screening, said).items()}
     best = min((risks.pop(name) for name in exempt if name in risks), default=np.inf)
+    close = effort.close if has_holdout else _AHEAD
     return {
         name: f"behind in the screening round: AUGRC {risks[name]:.4f}, against {best:.4f}"
         for place, name in enumerate(sorted(risks, key=risks.__getitem__))
         if place >= _MOST_TO_PASS or risks[name] >= close * best
-    } | screening.failures
+    } | failures
 
 
-class _CrossValidation:
-    """Cross-validation on one set of rows, which remembers the folds that it has run."""
+def _clearly_behind(validation: CrossValidation, said: dict[str, Assessment]) -> dict[str, str]:
+    ranked = _ranked(validation, said)
+    risks = {name: augrc(*each) for name, each in ranked.items()}
+    if not risks:
+        return {}
+    best = min(risks, key=risks.__getitem__)
+    groups, influence = validation.labels.take(validation.tested([0])).groups, augrc_influence
+    return {
+        name: f"clearly behind after one fold: AUGRC {risk:.4f}, against {risks[best]:.4f}"
+        for name, risk in risks.items()
+        if risk > _NEAR * risks[best]
+        and risk - risks[best]
+        > margin_of_error(influence(*ranked[name]) - influence(*ranked[best]), groups, CLEARLY)
+    }
 
-    def __init__(self, training: Training, candidates: Candidates) -> None:
-        self.training, self.candidates = training, candidates
-        self.splits = training.splits()
-        self.encoded: list[Encoded] = []
-        self.said: dict[tuple[str, int], Assessment] = {}
-        self.failures: dict[str, str] = {}
 
-    def truth(self, folds: int) -> Ints:
-        return self.training.labels.y[self._tested(folds)]
-
-    def run(self, names: Sequence[str], folds: int) -> dict[str, Assessment]:
-        """The assessments of the first `folds` folds, by each method that does not fail."""
-        for train, _ in self.splits[len(self.encoded) : folds]:
-            self.encoded.append(self.training.fit(train)[1])
-        tasks = [
-            (family, fold)
-            for family in self.candidates.families(names)
-            for fold in range(folds)
-            if (family[0].name, fold) not in self.said
-        ]
-        progress = Progress("fits", len(tasks))
-        failures = thread_map(lambda task: self._try(*task, progress), tasks)
-        for (family, _), failure in zip(tasks, failures, strict=True):
-            for method in family if failure else ():
-                self.failures.setdefault(method.name, f"failed: {failure}")
-        methods = {name: self.candidates.methods[name] for name in names}
-        for name, method in methods.items():
-            if broken := [part.name for part in parts_of(method) if part.name in self.failures]:
-                self.failures[name] = self.failures[broken[0]]
-        working = (name for name in names if name not in self.failures)
-        return {name: self._joined(methods[name], folds) for name in working}
-
-    def race(self, finalists: dict[str, Assessment], left_behind: dict[str, str]) -> Race:
-        tested = self._tested(len(self.splits))
-        labels = self.training.labels.take(tested)
-        folds = np.repeat(np.arange(len(self.splits)), [len(test) for _, test in self.splits])
-        familiar = np.concatenate([self._familiar(fold) for fold in range(len(self.splits))])
-        outputs = {name: self.candidates.methods[name].output.value for name in finalists}
-        return Race(
-            labels.y,
-            labels.n_classes,
-            folds,
-            self.training.rows[tested],
-            familiar,
-            self._new_levels() / len(tested),
-            finalists,
-            outputs,
-            left_behind,
+def _ranked(
+    validation: CrossValidation, said: dict[str, Assessment]
+) -> dict[str, tuple[Floats, Bools]]:
+    """Per method in the first fold: the reliabilities by its best score, and its right answers."""
+    truth = validation.labels.y[validation.tested([0])]
+    return {
+        name: min(
+            ((reliability(each, score), each.prediction == truth) for score in SCORES),
+            key=lambda ranked: augrc(*ranked),
         )
+        for name, each in said.items()
+    }
 
-    def _tested(self, folds: int) -> Ints:
-        return np.concatenate([test for _, test in self.splits[:folds]])
 
-    def _try(self, family: list[Method], fold: int, progress: Progress) -> str | None:
-        (train, test), data = self.splits[fold], self.encoded[fold]
-        labels, seed = self.training.labels.take(train), self.training.seed
-        try:
-            models = self.candidates.fit_family(family, data.take(train), labels, seed)
-            for name, model in models.items():
-                self.said[name, fold] = assess(model, data.take(test))
-        except Exception as error:
-            if len(self.candidates.names) == 1:
-                raise
-            return f"{type(error).__name__}: {error}"
-        finally:
-            progress.advance()
-        return None
+def _new_levels(training: Training, data: Encoded, split: Split) -> np.ndarray:
+    unseen = data.take(split[1]).unseen.sum(axis=0)
+    return np.bincount(data.source, unseen, len(training.schema.features))
 
-    def _joined(self, method: Method, folds: int) -> Assessment:
-        if method.kind == Kind.BLEND:
-            return Assessment.of(blended([self._joined(m, folds).p_values for m in method.members]))
-        return Assessment.joined([self.said[method.name, fold] for fold in range(folds)])
 
-    def _new_levels(self) -> Floats:
-        features = len(self.training.schema.features)
-        tested = (d.take(test) for d, (_, test) in zip(self.encoded, self.splits, strict=True))
-        return np.sum([np.bincount(d.source, d.unseen.sum(axis=0), features) for d in tested], 0)
-
-    def _familiar(self, fold: int) -> Bools:
-        (train, test), data = self.splits[fold], self.encoded[fold]
-        if len(train) < 2:
-            return np.zeros(len(test), bool)
-        familiarity = Familiarity.fit(data.take(train), self.training.take(train).splits())
-        return ~familiarity.reasons(data.take(test), self.training.schema.features).given
+def _familiar(training: Training, data: Encoded, split: Split) -> Bools:
+    train, test = split
+    if len(train) < 2:
+        return np.zeros(len(test), bool)
+    familiarity = Familiarity.fit(data.take(train), training.take(train).splits())
+    return ~familiarity.reasons(data.take(test), training.schema.features).given

@@ -177,7 +177,8 @@ def _best_cut(
     for word in range(len(filled)):
         bits, filled[word] = filled[word], 0
         while bits:
-            code, bits = 64 * word + np.int64(trailing_zeros(bits)), bits & (bits - one)
+            lowest = trailing_zeros(bits)  # type: ignore[call-arg]
+            code, bits = 64 * word + np.int64(lowest), bits & (bits - one)
             purity = _purity(runs, present, least_weight)
             if purity > best:
                 best, cut = purity, (before + code - 1) // 2

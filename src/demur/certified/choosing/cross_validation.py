@@ -1,0 +1,90 @@
+"""Fitting candidates fold by fold. Each fit stands alone, so it may be a job of its own."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from demur._core.arrays import Ints
+from demur._core.seeds import stream
+from demur._core.threads import thread_map
+from demur.certified.choosing.candidates import Candidates, families
+from demur.certified.scores import assess
+from demur.classifiers.fitted.blend import blended
+from demur.methods.catalogue import Kind, Method
+from demur.progress import Progress
+from demur.rejection.assessment import Assessment
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.folds import Labels, Split
+
+Outcomes = dict[tuple[str, int], Assessment | str]
+"""By method and fold: what it said of the tested rows, or how it failed."""
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    candidates: Candidates
+    labels: Labels
+    splits: list[Split]
+    encoded: list[Encoded]
+    """Per fold, all rows as its training rows encode them."""
+    seed: int
+    outcomes: Outcomes = field(default_factory=dict)
+    """Of the fits so far, none of which is repeated."""
+
+    def tested(self, folds: Iterable[int]) -> Ints:
+        return np.concatenate([self.splits[fold][1] for fold in folds])
+
+    def sampled(self, training_rows: int, tested_rows: int) -> "CrossValidation":
+        """The first fold, cut down."""
+        random, sizes = stream(self.seed, "screening"), (training_rows, tested_rows)
+        parts = zip(self.splits[0], sizes, strict=True)
+        train, test = (np.sort(random.permutation(rows)[:most]) for rows, most in parts)
+        return replace(self, splits=[(train, test)], outcomes={})
+
+    def run(
+        self, names: Sequence[str], folds: Sequence[int]
+    ) -> tuple[dict[str, Assessment], dict[str, str]]:
+        """What each of these candidates says in these folds, and why the others failed."""
+        methods = {name: self.candidates.methods[name] for name in names}
+        self.fit([part for method in methods.values() for part in method.parts], folds)
+        failures = {
+            name: outcome
+            for name, method in methods.items()
+            for part in method.parts
+            for fold in folds
+            if isinstance(outcome := self.outcomes[part.name, fold], str)
+        }
+        working = (name for name in names if name not in failures)
+        return {name: self._joined(methods[name], folds) for name in working}, failures
+
+    def fit(self, parts: Sequence[Method], folds: Sequence[int]) -> None:
+        tasks = [
+            (family, fold)
+            for family in families(parts)
+            for fold in folds
+            if any((method.name, fold) not in self.outcomes for method in family)
+        ]
+        progress = Progress("fits", len(tasks))
+        for outcomes in thread_map(lambda task: self._try(*task, progress), tasks):
+            self.outcomes.update(outcomes)
+
+    def _try(self, family: list[Method], fold: int, progress: Progress) -> Outcomes:
+        (train, test), data = self.splits[fold], self.encoded[fold]
+        try:
+            labels = self.labels.take(train)
+            models = self.candidates.fit_family(family, data.take(train), labels, self.seed)
+            return {(name, fold): assess(model, data.take(test)) for name, model in models.items()}
+        except Exception as error:
+            # Another job may have more memory, and must not come to another result.
+            if len(self.candidates.names) == 1 or isinstance(error, MemoryError):
+                raise
+            return {(m.name, fold): f"failed: {type(error).__name__}: {error}" for m in family}
+        finally:
+            progress.advance()
+
+    def _joined(self, method: Method, folds: Sequence[int]) -> Assessment:
+        if method.kind == Kind.BLEND:
+            return Assessment.of(blended([self._joined(m, folds).p_values for m in method.members]))
+        outcomes = (self.outcomes[method.name, fold] for fold in folds)
+        return Assessment.joined([said for said in outcomes if isinstance(said, Assessment)])

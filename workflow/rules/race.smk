@@ -1,0 +1,94 @@
+# Choosing among the methods. On a large table each method and fold is a job of its own.
+
+
+include: "race_functions.smk"
+
+
+rule start_race:
+    input:
+        cases=rules.prepare.output.cases,
+        table=rules.prepare.output.table,
+    output:
+        course=temp("results/{study}/certify/.race/course.pickle"),
+        rows=temp("results/{study}/certify/.race/rows.pickle"),
+    log:
+        "results/{study}/logs/certify/start_race.log",
+    conda:
+        ENVIRONMENT
+    threads: threads_for(1)
+    resources:
+        mem_mb=memory(30),
+        runtime=minutes(0.1),
+    params:
+        **RACE_PARAMETERS,
+        scattered=from_study(scattered_methods),
+        code=code("start_race"),
+    script:
+        "../scripts/start_race.py"
+
+
+rule race_fold:
+    input:
+        course=rules.start_race.output.course,
+        first=lambda wildcards: first_fold(wildcards) if int(wildcards.fold) else [],
+    output:
+        outcomes=temp(RACE_FOLD),
+    log:
+        "results/{study}/logs/certify/race_fold/{method}/{fold}.log",
+    wildcard_constraints:
+        fold=r"\d+",
+    conda:
+        ENVIRONMENT
+    threads: race_threads
+    resources:
+        mem_mb=memory(10),
+        runtime=minutes(0.1),
+    params:
+        code=code("race_fold"),
+    script:
+        "../scripts/race_fold.py"
+
+
+rule fit_finalist:
+    input:
+        course=rules.start_race.output.course,
+        rows=rules.start_race.output.rows,
+        first=first_fold,
+    output:
+        model=temp("results/{study}/certify/.race/{method}-fitted.pickle"),
+    log:
+        "results/{study}/logs/certify/fit_finalist/{method}.log",
+    conda:
+        ENVIRONMENT
+    threads: race_threads
+    resources:
+        mem_mb=memory(30),
+        runtime=minutes(0.2),
+    params:
+        code=code("fit_finalist"),
+    script:
+        "../scripts/fit_finalist.py"
+
+
+rule race_candidates:
+    input:
+        unpack(race_pieces),
+        cases=rules.prepare.output.cases,
+        table=rules.prepare.output.table,
+    output:
+        finalists="results/{study}/certify/finalists.zip",
+    log:
+        "results/{study}/logs/certify/race_candidates.log",
+    group:
+        "certify"
+    conda:
+        ENVIRONMENT
+    threads: threads_for(100)
+    resources:
+        mem_mb=memory(30),
+        runtime=minutes(0.5),
+    params:
+        **RACE_PARAMETERS,
+        code=code("race_candidates"),
+    script:
+        "../scripts/race_candidates.py"

@@ -1,0 +1,54 @@
+from demur.methods.catalogue import CATALOGUE
+from demur.methods.fingerprint import method_checksum
+from demur.settings.effort import EFFORTS
+from demur.tables.encoding.text.files import folder_checksum
+
+RACE_FOLD = "results/{study}/certify/.race/{method}-{fold}.pickle"
+RACE_PARAMETERS = {
+    "settings": from_study(lambda study: study.certify.for_race),
+    "encoder": from_study(lambda study: folder_checksum(study.certify.encoder)),
+    # Made from `input`, so not tracked: it only tells which evidence to prepare first.
+    "evidence": lambda wildcards, input: STUDIES[wildcards.study].certify.for_evidence,
+    "seed": CONFIG.seed,
+    "methods": method_checksum(CATALOGUE.values()),
+}
+
+
+def scattered_methods(study):
+    """Those that no screening round can stop, and so are known before the race starts."""
+    if study.certify.method != "auto":
+        methods = [CATALOGUE[study.certify.method]]
+    elif study.given:
+        methods = [each for each in CATALOGUE.values() if each.in_auto and each.needs_given]
+    else:
+        methods = [each for each in CATALOGUE.values() if each.in_auto == "finalist"]
+    return sorted({part.name for method in methods for part in method.parts})
+
+
+def race_folds(study, folds):
+    return expand(RACE_FOLD, study=study.name, method=scattered_methods(study), fold=range(folds))
+
+
+def first_fold(wildcards):
+    """What a later fit must know, to skip a method that is already behind."""
+    study = STUDIES[wildcards.study]
+    may_drop = EFFORTS[study.certify.effort].drops and len(scattered_methods(study)) > 1
+    return race_folds(study, 1) if may_drop else []
+
+
+def race_pieces(wildcards):
+    study = STUDIES[wildcards.study]
+    if table_megabytes(study) < CONFIG.scatter_megabytes:
+        return {}
+    fitted, methods = rules.fit_finalist.output.model, scattered_methods(study)
+    return {
+        "course": rules.start_race.output.course,
+        "rows": rules.start_race.output.rows,
+        "folds": race_folds(study, EFFORTS[study.certify.effort].least_folds),
+        "fits": expand(fitted, study=study.name, method=methods),
+    }
+
+
+def race_threads(wildcards):
+    """The forest alone spreads one fit over threads."""
+    return threads_for(1)(wildcards) if "forest" in wildcards.method else 1

@@ -1,0 +1,9 @@
+from demur.certified.scattering import start
+from demur.certified.stages import load_certification
+from demur.runner.jobs import job
+
+with job(snakemake):
+    given, params = snakemake.input, snakemake.params
+    settings = params.settings | params.evidence
+    work = load_certification(given.cases, given.table, settings, params.seed)
+    start(work, params.scattered, snakemake.output.course, snakemake.output.rows)
