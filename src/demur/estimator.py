@@ -22,10 +22,11 @@ from demur.certified.model import CertifiedModel
 from demur.certified.provenance import settings_of
 from demur.certified.storage.archive import read_model, write_archive
 from demur.classifiers.base import TableEstimator
-from demur.errors import InputError, listed
+from demur.errors import InputError
 from demur.reports import notebook
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
+from demur.tables.case import Case
 from demur.tables.dataset import Dataset, own_columns
 from demur.tables.frames import Layout
 from demur.tables.parsing.spelling import find_column
@@ -184,10 +185,14 @@ class CertifiedClassifier(TableEstimator):
         """The columns that `demur predict` adds; with `significance`, the prediction set too.
         For one case as a dictionary, they are a dictionary of plain values.
         """
-        if isinstance(X, Mapping):
-            return self.decide(_one_case(X), significance).to_dict("records")[0]
-        cells = self._cells(X)
-        return self.model_.decide(cells, significance=significance)
+        check_is_fitted(self)
+        if not isinstance(X, Mapping):
+            return self.model_.decide(self._cells(X), significance=significance)
+        case = Case(X)
+        is_named = self.model_.preprocessor.layout.has_own_names and case.has_names
+        cells = case if is_named else self._cells(case.to_frame())
+        decisions = self.model_.decisions(cells, significance=significance)
+        return {name: values.item() for name, values in decisions.items()}
 
     def audit(
         self,
@@ -275,15 +280,6 @@ def load(path: PathLike) -> CertifiedClassifier:
         names = source.schema.features
         loaded.given = names[0] if len(names) == 1 else list(names)
     return loaded._holding(model)
-
-
-def _one_case(case: Mapping[Any, Any]) -> pd.DataFrame:
-    if several := [name for name, value in case.items() if pd.api.types.is_list_like(value)]:
-        raise InputError(
-            f"A dictionary is one case, but it holds several values under {listed(several)}. "
-            "Pass several cases as a data frame."
-        )
-    return pd.DataFrame([dict(case)])
 
 
 def _is_fitted(estimator: Any) -> bool:

@@ -57,6 +57,8 @@ class Familiarity:
         if data.given is not None:
             reasons = reasons.add("no_given_answer", np.isnan(data.given[:, 0]))
         for code, found in findings.items():
+            if not np.count_nonzero(found):
+                continue
             rows = found.any(axis=1)
             names = (", ".join(repr(features[n]) for n in data.source[f][:3]) for f in found[rows])
             reasons = reasons.add(code, rows, names)

@@ -21,12 +21,15 @@ from demur.classifiers.fitted.given import with_score
 from demur.methods.catalogue import Output
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
+from demur.tables.case import Rows
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.given import as_distributions
 from demur.tables.preprocessor import Preprocessor
 
 if TYPE_CHECKING:
     from demur.certified.propensity import Propensity
+
+_TEXT = pd.StringDtype(na_value=np.nan)
 
 
 @dataclass(frozen=True)
@@ -66,18 +69,21 @@ class Predictor:
         segment = [self.segments.column] if self.segments else []
         return tuple(dict.fromkeys([*self.preprocessor.columns, *segment]))
 
-    def judge(self, cells: pd.DataFrame, settings: FileSettings | None = None) -> Judgement:
+    def judge(self, cells: Rows, settings: FileSettings | None = None) -> Judgement:
         data, problems = self.preprocessor.transform(cells, settings)
         if data.given is not None and len(self.trained) < len(self.classes):  # as in format 1
             data = replace(data, given=as_distributions(data.given[:, self.trained]))
         objections = self.familiarity.reasons(data, self.preprocessor.schema.features)
-        segments = self.segments.codes(cells) if self.segments else np.zeros(len(data), np.int64)
-        in_no_segment = (segments == OTHER) & ~objections.given
-        objections = objections.add("segment_not_certified", in_no_segment)
+        segments = np.zeros(len(data), np.int64)
+        if self.segments:
+            segments = self.segments.codes(cells)
+            in_no_segment = (segments == OTHER) & ~objections.given
+            objections = objections.add("segment_not_certified", in_no_segment)
         if self.propensity:
             excluded = self.propensity.excludes(with_score(data)) & ~objections.given
             objections = objections.add("like_unlabelled", excluded)
-        objections = objections.add("unreadable", problems != "", problems[problems != ""])
+        unread = problems != ""
+        objections = objections.add("unreadable", unread, problems[unread])
         said = assess(self.classifier, data)
         prediction, scores = self.ranker.rank(said)
         return Judgement(data, objections, said, self.trained[prediction], scores, segments)
@@ -140,10 +146,19 @@ class CertifiedModel(Predictor):
         significance: float | None = None,
     ) -> pd.DataFrame:
         """The columns that `demur predict` adds."""
+        columns: dict[str, Any] = self.decisions(cells, settings, significance)
+        for name in ("reason", "reason_code", "model_id"):  # text, even without rows
+            columns[name] = pd.array(columns[name], dtype=_TEXT)
+        return pd.DataFrame(columns, index=cells.index, copy=False)
+
+    def decisions(
+        self, cells: Rows, settings: FileSettings | None = None, significance: float | None = None
+    ) -> dict[str, np.ndarray]:
+        """What `decide` gives, as plain arrays."""
         judged = self.judge(cells, settings)
         reasons, typical = self._reasons(judged), self._typicalness(judged)
         columns = {
-            "prediction": np.array(self.classes)[judged.prediction],
+            "prediction": self._names[judged.prediction],
             "accepted": ~reasons.given,
             "reason": reasons.prose,
             "reason_code": reasons.codes,
@@ -155,10 +170,16 @@ class CertifiedModel(Predictor):
         if significance is not None:
             plausible = typical.p_values > significance
             columns["prediction_set"] = self._sets(plausible, judged.prediction)
-        columns["model_id"] = np.full(len(cells), self.model_id, object)
-        for name in ("reason", "reason_code", "model_id"):  # text, even without rows
-            columns[name] = pd.array(columns[name], dtype="str")
-        return pd.DataFrame(columns, index=cells.index)
+        columns["model_id"] = np.array([self.model_id], object).repeat(len(cells))
+        return columns
+
+    @cached_property
+    def _names(self) -> np.ndarray:
+        return np.array(self.classes)
+
+    @cached_property
+    def _is_allowed(self) -> Bools:
+        return pd.Index(self.classes).isin(self.certificate.answers)
 
     def _typicalness(self, judged: Judgement) -> Assessment:
         if self.calibration:
@@ -171,14 +192,13 @@ class CertifiedModel(Predictor):
 
     def _reasons(self, judged: Judgement) -> Reasons:
         below = ~self.accepts(judged) & ~judged.objections.given
-        certificate, is_open = self.certificate, np.isfinite(self.certificate.thresholds)
-        is_allowed = pd.Index(self.classes).isin(certificate.answers)
+        is_open = np.isfinite(self.certificate.thresholds)
         causes = {
             "low_reliability": below,
             "class_not_certified": np.isinf(self.needs(judged)),
             "segment_not_certified": (is_open.sum(axis=1) == 0)[judged.segments],
             "nothing_certified": not is_open.any(),
-            "never_accepted": ~is_allowed[judged.prediction],
+            "never_accepted": ~self._is_allowed[judged.prediction],
         }
         reasons = judged.objections
         for code, rows in causes.items():
@@ -190,5 +210,5 @@ class CertifiedModel(Predictor):
         columns = self.hypothesis(prediction[:, None], np.arange(len(self.classes))[None])
         plausible = np.take_along_axis(plausible, columns, axis=1)
         sets, which = np.unique(plausible, axis=0, return_inverse=True)
-        names = np.array(self.classes).astype(str)
+        names = self._names.astype(str)
         return np.array([" | ".join(names[members]) for members in sets], str)[which]

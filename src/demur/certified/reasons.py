@@ -46,7 +46,7 @@ class Reasons:
 
     def add(self, code: str, rows: Bools, details: Any = None) -> "Reasons":
         """`details` fill the prose's gap, one for each of the rows."""
-        if not rows.any():
+        if not np.count_nonzero(rows):
             return self
         prose = self.prose.copy()
         prose[rows] = PROSE[code] if details is None else list(map(PROSE[code].format, details))

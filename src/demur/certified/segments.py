@@ -1,13 +1,14 @@
 """The column within each of whose values a promise holds."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from demur._core.arrays import Ints
 from demur._core.serialization import stored
 from demur.errors import InputError
+from demur.tables.case import Rows, columns_at
 from demur.tables.dataset import Dataset
 from demur.tables.frames import Layout
 from demur.tables.parsing.labels import Levels, Spelling
@@ -45,11 +46,20 @@ class Segments:
             raise InputError(f"No value of the segment column {column!r} recurs.")
         return cls(column, tuple(kept))
 
-    def codes(self, cells: pd.DataFrame) -> Ints:
-        (position,) = Layout((self.column,), 1).positions(cells)
+    def codes(self, cells: Rows) -> Ints:
+        (position,) = self._layout.positions(cells)
         if position < 0:
             raise InputError(f"The table lacks the segment column {self.column!r}.")
-        distinct = Distinct.of(column := cells.iloc[:, position])
-        codes = Levels(self.names).codes(column, distinct)
+        (column,) = columns_at(cells, [position])
+        distinct = Distinct.of(column)
+        codes = self._levels.codes(column, distinct)
         empty = self.names.index(EMPTY) if EMPTY in self.names else OTHER
         return np.where(codes == MISSING, empty, np.maximum(codes, OTHER))[distinct.codes]
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout((self.column,), 1)
+
+    @cached_property
+    def _levels(self) -> Levels:
+        return Levels(self.names)

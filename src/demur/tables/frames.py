@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
+from demur.tables.case import Rows, names_of
 from demur.tables.parsing.spelling import fold
 
 Table: TypeAlias = pd.DataFrame | np.ndarray
@@ -77,6 +78,11 @@ class Layout:
     def is_folded(self) -> bool:
         return self.width > len(self.labels)
 
+    @cached_property
+    def has_own_names(self) -> bool:
+        """Whether the cells' names are the caller's, so that no case needs renaming."""
+        return self.labels == self.names and self.library not in _WITHOUT_NAMES and not self.flat
+
     def goes_by_name(self, table: Any) -> bool:
         if not isinstance(table, pd.DataFrame) or (self.flat and table.shape[1] == 1):
             return False
@@ -108,13 +114,13 @@ class Layout:
             raise InputError(f"The table lacks the column(s) {listed(missing)}, which it needs.")
         return cells.iloc[:, positions]
 
-    def positions(self, cells: pd.DataFrame) -> list[int]:
+    def positions(self, cells: Rows) -> list[int]:
         """Of training's columns among the cells, under any spelling; -1 for one that they lack."""
-        if cells.columns.equals(self._header):
+        if (names := tuple(names_of(cells))) == self.names:
             return list(range(len(self.names)))
         own = set(self.names)
         places: dict[str, list[int]] = {}
-        for position, name in enumerate(cells.columns):
+        for position, name in enumerate(names):
             places.setdefault(name if name in own else "~" + fold(name), []).append(position)
         found = [places.get(name) or places.get("~" + fold(name), [-1]) for name in self.names]
         if len(own) < len(self.names) or any(len(each) > 1 for each in found):

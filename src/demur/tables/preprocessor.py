@@ -15,6 +15,7 @@ from demur._core.serialization import stored
 from demur.errors import InputError
 from demur.progress import log
 from demur.settings.table import FileSettings
+from demur.tables.case import Case, as_frame
 from demur.tables.encoding.encoded import Encoded, Origin
 from demur.tables.encoding.encoder import Encoder, is_numeric, typed_frame
 from demur.tables.encoding.text.model import TextModel
@@ -24,7 +25,7 @@ from demur.tables.frames import Layout, Table, without_sparse_rows
 from demur.tables.given import Given
 from demur.tables.io.reading import iter_cells
 from demur.tables.parsing.columns import Column, Kind
-from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.schema import Parsed, Schema
 from demur.tables.parsing.spelling import Distinct
 from demur.tables.privacy import FEWEST_ROWS, without_rare_levels
 
@@ -72,18 +73,21 @@ class Preprocessor:
         return cells
 
     def transform(
-        self, cells: Table, settings: FileSettings | None = None
+        self, cells: Table | Case, settings: FileSettings | None = None
     ) -> tuple[Encoded, np.ndarray]:
         """The encoded rows, and per row why a value could not be read, or an empty text."""
         if self.parses:
-            parsed = self.schema.parse(cells, settings)
-            features, problems = parsed.features, parsed.problems
+            features = self.schema.parse(cells, settings)
+            problems = features.problems
         else:
+            cells = cells.to_frame() if isinstance(cells, Case) else cells
             features, problems = _arranged(cells, self.layout), np.full(len(cells), "", object)
-        given = self.given.read(cells, settings) if self.given else None
+        given = self.given.read(as_frame(cells), settings) if self.given else None
         return self.encode(features, cells, given), problems
 
-    def encode(self, features: Table, cells: Table, given: Floats | None) -> Encoded:
+    def encode(
+        self, features: Table | Parsed, cells: Table | Case, given: Floats | None
+    ) -> Encoded:
         """Of a file, an outside estimator gets the typed features, and else the caller's cells."""
         origin = Origin(cells if self.caller else features, *self._shown, np.arange(len(cells)))
         return replace(self.encoder.transform(features), origin=origin, given=given)

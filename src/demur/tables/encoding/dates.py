@@ -9,7 +9,7 @@ from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur.errors import InputError
 from demur.tables.parsing.notation import DAY
-from demur.tables.parsing.zones import seconds_of, zone_of
+from demur.tables.parsing.zones import clock_of, zone_of
 
 _QUANTILES = np.linspace(0, 1, 21)
 
@@ -32,11 +32,9 @@ class Cycles:
     @classmethod
     def fit(cls, column: pd.Series) -> "Cycles":
         zoned = _moments(column)
-        moments = zoned.tz_localize(None)
-        varying = [
-            name for name, phase in _phases(moments).items() if pd.Series(phase).nunique() > 1
-        ]
-        days = seconds_of(moments.dropna()) // DAY
+        clock = clock_of(zoned.dropna())
+        varying = [name for name, phase in _phases(clock).items() if (phase != phase[:1]).any()]
+        days = clock // DAY
         quantiles = np.unique(np.quantile(days, _QUANTILES).round()) if len(days) else days
         kept = tuple(quantiles.tolist()) if len(quantiles) > 1 else ()
         return cls(tuple(varying or ["year"]), kept, zone_of(zoned))
@@ -46,30 +44,35 @@ class Cycles:
         return 2 * len(self.cycles) + bool(self.quantiles)
 
     def encode(self, column: pd.Series) -> Floats:
-        moments = _moments(column, self.zone).tz_localize(None)
-        phases = _phases(moments)
+        clock = clock_of(_moments(column, self.zone))
+        phases = _phases(clock)
         angles = [2 * np.pi * phases[name] for name in self.cycles]
         # At this radius, three circles weigh one and a half mismatched categories on average.
         columns = [0.5 * f(angle) for angle in angles for f in (np.sin, np.cos)]
         if self.quantiles:  # it weighs a little more than a circle
             ranks = np.linspace(-1, 1, len(self.quantiles))
-            columns.append(np.interp(seconds_of(moments) // DAY, self.quantiles, ranks))
+            columns.append(np.interp(clock // DAY, self.quantiles, ranks))
         return np.column_stack(columns)
 
 
 def _moments(column: pd.Series, zone: str = "") -> pd.DatetimeIndex:
     try:
-        moments = pd.DatetimeIndex(pd.to_datetime(column, format="ISO8601"))
+        is_typed = column.dtype.kind == "M"
+        moments = pd.DatetimeIndex(column if is_typed else pd.to_datetime(column, format="ISO8601"))
     except (TypeError, ValueError):
         raise InputError(f"Column {column.name!r} held dates in training, but not now.") from None
     return moments.tz_convert(zone) if zone and moments.tz else moments
 
 
-def _phases(moments: pd.DatetimeIndex) -> dict[str, Floats]:
+def _phases(clock: Floats) -> dict[str, Floats]:
     """How far each moment is through its year, week and day."""
-    phases = {
-        "year": (moments.day_of_year - 1) / (365 + moments.is_leap_year),
-        "week": moments.day_of_week / 7,
-        "day": (moments.hour * 60 + moments.minute) / (24 * 60),
+    days, seconds = np.divmod(clock, DAY)
+    years = np.nan_to_num(days).astype("M8[D]").astype("M8[Y]")
+    first, following = (
+        (years + n).astype("M8[D]").astype(np.int64) for n in np.arange(2).astype("m8[Y]")
+    )
+    return {
+        "year": (days - first) / (following - first),
+        "week": (days + 3) % 7 / 7,  # from Monday, as 1970 began on a Thursday
+        "day": seconds // 60 / (24 * 60),
     }
-    return {name: phase.to_numpy(np.float64, na_value=np.nan) for name, phase in phases.items()}

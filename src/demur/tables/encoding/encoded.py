@@ -8,6 +8,7 @@ import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur.errors import InputError
+from demur.tables.case import Framed, as_frame
 from demur.tables.frames import Layout, Table
 
 UNSEEN = -1.0
@@ -17,7 +18,7 @@ UNSEEN = -1.0
 class Origin:
     """The caller's table, for an outside estimator that reads it for itself."""
 
-    table: Table
+    table: Table | Framed
     layout: Layout
     features: Ints
     """Per feature: its position among the layout's columns."""
@@ -38,7 +39,7 @@ class Origin:
         cells = self.table
         if isinstance(cells, np.ndarray):
             cells = pd.DataFrame(cells, columns=self.layout.names, copy=False)
-        cells = cells.iloc[self.rows]
+        cells = as_frame(cells).iloc[self.rows]
         for feature, values in (numbers or {}).items():
             cells.isetitem(self.layout.positions(cells)[self.features[feature]], values)
         return self.layout.own(cells, self.kept)

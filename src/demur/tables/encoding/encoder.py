@@ -1,6 +1,6 @@
 """Typed columns to arrays, by what was seen in training."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,10 @@ from demur.tables.encoding.encoded import UNSEEN, Encoded
 from demur.tables.encoding.text.model import TextModel
 from demur.tables.encoding.text.topics import Topics
 from demur.tables.frames import Table
+from demur.tables.parsing.columns import Labelled
+from demur.tables.parsing.schema import Parsed
 from demur.tables.parsing.spelling import spelled
+from demur.tables.parsing.values import as_floats
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 _DATES = ("datetime64", "datetime", "date")
@@ -36,10 +39,15 @@ class Categories:
         rows = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
         return cls(tuple(sorted(set(compress(labels, rows >= fewest_rows)))))
 
-    def encode(self, column: pd.Series) -> Floats:
-        codes, labels = _labels(column)
-        known = [self._codes.get(label, UNSEEN) for label in labels]
-        return np.array([*known, np.nan]).take(codes)[:, None]
+    def encode(self, column: pd.Series | Labelled) -> Floats:
+        if isinstance(column, Labelled):
+            labels, codes = column.labels, column.codes.tolist()
+            known = [
+                self._codes.get(labels[code], UNSEEN) if code >= 0 else np.nan for code in codes
+            ]
+            return np.array(known).take(column.rows)
+        rows, seen = _labels(column)
+        return np.array([*(self._codes.get(label, UNSEEN) for label in seen), np.nan]).take(rows)
 
     @cached_property
     def _codes(self) -> dict[str, int]:
@@ -74,25 +82,28 @@ class Encoder:
         texts, columns = texts or {}, enumerate(typed_frame(table).items())
         return cls(tuple(texts.get(n) or _fit(column, fewest_rows) for n, (_, column) in columns))
 
-    def transform(self, table: Table) -> Encoded:
-        if is_numeric(table) and not any(self.parts):
+    def transform(self, table: Table | Parsed) -> Encoded:
+        source, levels, prescaled = self._columns
+        if isinstance(table, Parsed):
+            values = self._values(table.columns.items(), len(table.cells))
+        elif is_numeric(table) and not any(self.parts):
             values = np.array(table, np.float64, order="C")
         else:
-            values = self._values(typed_frame(table))
-        source, levels, prescaled = self._columns
-        if np.isinf(values).any():
+            values = self._values((frame := typed_frame(table)).items(), len(frame))
+        if not isinstance(table, Parsed) and np.isinf(values).any():
             feature = source[np.isinf(values).any(axis=0).argmax()]
             name = typed_frame(table).columns[feature]
             raise InputError(f"Input X contains infinity in column {name!r}. Use NaN if unknown.")
         return Encoded(values, levels, source, prescaled, texts=self._texts)
 
-    def _values(self, frame: pd.DataFrame) -> Floats:
-        source = self._columns[0]
-        values = np.empty((len(frame), len(source)))
-        starts = np.searchsorted(source, np.arange(len(self.parts)))
-        for part, start, (_, column) in zip(self.parts, starts, frame.items(), strict=True):
-            block = part.encode(column) if part else _numbers(column)[:, None]
-            values[:, start : start + block.shape[1]] = block
+    def _values(self, columns: Iterable[tuple[Any, Any]], rows: int) -> Floats:
+        values, start = np.empty((rows, len(self._columns[0]))), 0
+        for part, (name, column) in zip(self.parts, columns, strict=True):
+            if part is None or isinstance(part, Categories):
+                values[:, start] = part.encode(column) if part else _numbers(column)
+            else:
+                values[:, start : start + part.width] = part.encode(pd.Series(column, name=name))
+            start += part.width if part else 1
         return values
 
     @cached_property
@@ -144,7 +155,7 @@ def _numbers(column: pd.Series) -> Floats:
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
     try:
-        return column.to_numpy(np.float64, na_value=np.nan)
+        return as_floats(column)
     except (TypeError, ValueError) as error:
         raise InputError(f"Column {column.name!r} held numbers in training: {error}.") from None
 

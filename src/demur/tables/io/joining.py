@@ -133,7 +133,7 @@ def _stacked(name: str, frames: list[pd.DataFrame]) -> pd.Series:
 
 def _shared_habits(frames: list[pd.DataFrame]) -> Habits:
     """Where files disagree, "" keeps an ambiguous value unread."""
-    shared: Habits = {}
+    shared: dict[str, str] = {}
     for key, value in (habit for frame in frames for habit in frame.attrs["habits"].items()):
         shared[key] = value if shared.get(key, value) == value else ""
     return shared

@@ -32,6 +32,7 @@ from demur.tables.io.layout import FileLayout, Row, column_names, find_layout
 from demur.tables.io.margins import empty_columns, without_margins
 from demur.tables.io.rows import data_block, data_rows
 from demur.tables.io.writing import ArrowSource
+from demur.tables.parsing.columns import as_array
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import arrow_text, as_text, matches, tidy
 from demur.tables.parsing.values import Habits, habits_of
@@ -91,7 +92,7 @@ def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataF
         if column.kind in ("identifier", "constant", "empty") and _are_plain_numbers(own):
             column = replace(column, kind="number")
         values, problems = column.parse(own, given, habits_of(cells))
-        typed[column.name] = as_text(own).array if problems else values
+        typed[column.name] = as_text(own).array if problems else as_array(values)
     return pd.DataFrame(typed, copy=False)
 
 
@@ -150,7 +151,7 @@ def _noted_chunks(request: _Request) -> Iterator[pd.DataFrame]:
     with _faults_of(request.path):
         for chunk in _chunks(request):
             chunk.index = pd.RangeIndex(start, start := start + len(chunk))
-            request.habits = habits_of(chunk) | request.habits
+            request.habits = habits_of(chunk, request.habits)
             chunk.attrs |= {"notices": list(request.notices), "habits": request.habits}
             yield chunk
 

@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,6 +23,7 @@ _LETTERS = re.compile(rb"[A-Za-z\x80-\xff]{3}|[\x80-\xff]{2}")
 # On a few words, the detector takes even French for Czech or Lithuanian.
 _WESTERN_ALPHABETS = ("àâçéèêëîïôùûüÿœ", "áéíóúüñ", "áâãàçéêíóôõú", "àèéìòù", "äöüßéåæø")
 _RARE_IN_THE_WEST = "ðýþû"
+_BLOCK = 2**15  # characters
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
@@ -111,13 +113,19 @@ def _is_western(word: bytes, encoding: str) -> bool:
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:
+    return chain.from_iterable(_blocks_of_lines(path, encoding))
+
+
+def _blocks_of_lines(path: Path, encoding: str) -> Iterator[list[str]]:
     with io.TextIOWrapper(open_bytes(path), encoding, "demur-as-control", newline="") as file:
         try:
-            line = file.readline(limits.LONGEST_LINE + 2).removeprefix("\ufeff")
-            while line:
-                limits.check_limit(len(line), limits.LONGEST_LINE, "characters in a line")
-                yield line
-                line = file.readline(limits.LONGEST_LINE + 1)
+            block = file.read(_BLOCK).removeprefix("\ufeff")
+            while block:
+                block += file.readline(limits.LONGEST_LINE + 1)
+                lines = io.StringIO(block, newline="").readlines()
+                limits.check_limit(len(lines[-1]), limits.LONGEST_LINE, "characters in a line")
+                yield lines
+                block = file.read(_BLOCK)
         except UnicodeError as error:
             raise InputError(
                 f"it is not {encoding} text throughout ({error}). Set encoding (--encoding), "

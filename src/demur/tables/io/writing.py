@@ -21,6 +21,7 @@ import pyarrow.compute as pc
 
 from demur._core.files import PathLike, replacing
 from demur.errors import InputError
+from demur.tables.case import columns_at
 from demur.tables.parsing.spelling import arrow_text, escape_formula, fold, matches, spelled
 
 PREFIX = "demur_"  # of an added column whose name the table already has
@@ -28,6 +29,10 @@ _ALWAYS_ADDED = ("prediction", "accepted", "reason", "reliability")
 _ALSO_ADDED = (
     *("reason_code", "credibility", "confidence", "prediction_set", "likeliest_answers"),
     *("model_id", "spot_check", "spot_check_rate", "decided_at"),
+)
+_PLAIN_NUMBER = r"^[-+][\d.,]*([eE][-+]?\d+)?%?$"
+_MAY_START_A_FORMULA = np.array(
+    [not 32 < byte < 128 or chr(byte) in "'-=+@" for byte in range(256)]
 )
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
 _UNWRITTEN = (".xls", ".ods", ".arff", ".json", ".jsonl", ".ndjson", ".dta", ".zip")
@@ -148,35 +153,53 @@ def side_by_side(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 
 def _write_csv(frames: Iterator[pd.DataFrame], file: IO[bytes], separator: str = ",") -> None:
     def write(columns: list[pa.Array]) -> None:
-        lines = pc.binary_join_element_wise(*columns, _text(separator)).to_pylist()
-        file.write("\n".join([*lines, ""]).encode())
+        ended = _joined(columns[-1], "\n")
+        file.write(_bytes_of(_joined(*columns[:-1], ended, between=separator))[0].data)
 
     for number, frame in enumerate(frames):
         if number == 0:
             header = _csv_cells(frame.columns.to_series(), separator)
             write([header[n : n + 1] for n in range(len(header))])
-        write([_csv_cells(column, separator) for _, column in frame.items()])
+        columns = columns_at(frame, range(frame.shape[1]))
+        write([_csv_cells(column, separator) for column in columns])
     file.flush()
 
 
-def _text(value: str) -> pa.Scalar:
-    return pa.scalar(value, pa.large_string())
+def _joined(*parts: pa.Array | str, between: str = "") -> pa.Array:
+    texts = (
+        pa.scalar(p, pa.large_string()) if isinstance(p, str) else p for p in (*parts, between)
+    )
+    return pc.binary_join_element_wise(*texts)
 
 
-def _csv_cells(column: pd.Series, separator: str) -> pa.Array:
+def _bytes_of(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """All cells end to end, and the first byte of each that is not empty."""
+    if not len(cells):
+        return np.empty(0, np.uint8), np.empty(0, np.uint8)
+    _, offsets, data = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells) + 1]
+    whole = np.frombuffer(data or b"", np.uint8)
+    return whole[bounds[0] : bounds[-1]], whole[bounds[:-1][bounds[:-1] < bounds[1:]]]
+
+
+def _csv_cells(column: Any, separator: str) -> pa.Array:
     if column.dtype.kind in "biuf":
         cells = pa.array(column).cast(pa.large_string()).fill_null("")
         return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
     cells = arrow_text(_uniform(column))
+    whole, firsts = _bytes_of(cells)
+    text, signs = whole.tobytes(), np.count_nonzero(firsts == ord("-"))
+    are_numbers = signs and not text.translate(None, b"0123456789.-") and signs == text.count(b"-")
+    if not are_numbers and _MAY_START_A_FORMULA[firsts].any():
+        risky = matches(cells, r"^[\s\pZ\pC']*[-=+@]|^'*[\t\r]") & ~matches(cells, _PLAIN_NUMBER)
+        escaped = pa.array(map(escape_formula, cells.filter(risky).to_pylist()), cells.type)
+        cells = pc.replace_with_mask(cells, pa.array(risky), escaped)
     # Semicolons are quoted too: where a spreadsheet splits at them, a formula could follow one.
-    risky = matches(cells, rf"""^[\s\pZ']*[-=+@]|[;"\t\r\n{separator}]""")
-    safe = [_quoted(escape_formula(text), separator) for text in cells.filter(risky).to_pylist()]
-    return pc.replace_with_mask(cells, pa.array(risky), pa.array(safe, pa.large_string()))
-
-
-def _quoted(text: str, separator: str) -> str:
-    needs_quotes = any(mark in text for mark in f';"\t\r\n{separator}')
-    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+    marks = f';"\t\r\n{separator}'
+    if any(mark in text for mark in marks.encode()):
+        quoted = _joined('"', pc.replace_substring(cells, '"', '""'), '"')
+        cells = pc.if_else(pc.match_substring_regex(cells, f"[{marks}]"), quoted, cells)
+    return cells
 
 
 def _uniform(column: pd.Series) -> pd.Series:

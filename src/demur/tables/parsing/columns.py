@@ -3,24 +3,25 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from itertools import compress
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Ints
+from demur._core.arrays import Bools, Ints
 from demur._core.serialization import stored
 from demur.settings.table import FileSettings
 from demur.tables.parsing.labels import Levels, Spelling
-from demur.tables.parsing.spelling import BLANKS, UNKNOWN, Distinct, spelled, tidy
+from demur.tables.parsing.spelling import BLANKS, UNKNOWN, Cells, Distinct, spelled, tidy
 from demur.tables.parsing.units import Unit
 from demur.tables.parsing.values import (
     Habits,
     Values,
+    plain_dates,
     plain_numbers,
     read_dates,
     read_numbers,
-    typed_dates,
 )
 from demur.tables.parsing.zones import UNSTATED, as_dates
 
@@ -33,6 +34,17 @@ _REMEDIES = {
     "category": "several labels have this value. Give the column as text",
 }
 _ZONED = re.compile(r":\d\d[\d.,]* ?([ap]m)? ?([-+]\d|z|utc|[a-z]+t)", re.IGNORECASE)
+
+
+class Labelled(NamedTuple):
+    """A parsed category, at a cost that does not grow with the levels that these rows lack."""
+
+    labels: tuple[str, ...]
+    """Training's, followed by the new ones."""
+    codes: Ints
+    """Per distinct cell: its label, or MISSING."""
+    rows: Ints
+    """Per row: its distinct cell."""
 
 
 @stored("column")
@@ -56,37 +68,35 @@ class Column:
     """The clock that times are brought to. Without one, they count as written."""
 
     def parse(
-        self, cells: pd.Series, settings: FileSettings, habits: Habits
+        self, cells: Cells, settings: FileSettings, habits: Habits
     ) -> tuple[Any, dict[int, str]]:
         """The typed values, and by position what is wrong with those that cannot be read."""
         if self.kind == "category":
             return self._categories(cells)
         if self.kind not in ("number", "date"):
             distinct = Distinct.of(cells)
-            texts = np.array([tidy(text) for text in distinct.texts.to_pylist()], object)
+            texts = np.array(list(map(tidy, distinct.words)), object)
             texts[distinct.gaps if self.kind == "text" else np.isin(texts, BLANKS)] = None
             return pd.array(texts, dtype="str").take(distinct.codes), {}
         read = self.read(cells, settings, habits)
-        rows = np.flatnonzero(read.unreadable | read.ambiguous)
-        if self.levels:
-            rows = rows[self.codes(cells.iloc[rows]) < 0]
-        problems = {
-            row: self.problem(cell, read.ambiguous[row])
-            for row, cell in zip(rows.tolist(), cells.iloc[rows], strict=True)
-        }
+        (rows,) = (read.unreadable | read.ambiguous).nonzero()
+        if self.levels and len(rows):
+            rows = rows[self.codes(cells.take(rows)) < 0]
+        problems = self._problems(cells, rows, read.ambiguous)
         return as_dates(read.values, self.zone) if self.kind == "date" else read.values, problems
 
-    def read(self, cells: pd.Series, settings: FileSettings, habits: Habits) -> Values:
-        trained = self.convention
+    def read(self, cells: Cells, settings: FileSettings, habits: Habits) -> Values:
+        if self.kind == "date" or cells.dtype.kind == "O":
+            cells = cells if isinstance(cells, pd.Series) else pd.Series(cells)
+        trained, unit = self.convention, self._unit
         if self.kind == "date":
-            typed = typed_dates(cells, self.zone)
-            return typed or read_dates(Distinct.of(cells), settings, habits, trained, self.zone)
-        unit = Unit(self.unit, self.case_matters, self.magnitudes)
-        is_checked = unit.name == "%" or (unit.needs_writing and cells.dtype.kind == "O")
+            plain = plain_dates(cells, self.zone)
+            return plain or read_dates(Distinct.of(cells), settings, habits, trained, self.zone)
+        is_checked = unit.name == "%" or (cells.dtype.kind == "O" and unit.needs_writing)
         plain = None if is_checked else plain_numbers(cells, settings, habits, trained)
         return plain or read_numbers(Distinct.of(cells), settings, habits, trained, unit)
 
-    def codes(self, cells: pd.Series) -> Ints:
+    def codes(self, cells: Cells) -> Ints:
         """Each row's position among the levels, or MISSING or UNKNOWN."""
         distinct = Distinct.of(cells)
         return self._known.codes(cells, distinct)[distinct.codes]
@@ -107,18 +117,34 @@ class Column:
     def _known(self) -> Levels:
         return Levels(self.levels, self._spelling if self.kind == "category" else None)
 
-    def _categories(self, cells: pd.Series) -> tuple[pd.Categorical, dict[int, str]]:
-        """Training's labels, followed by the new ones."""
-        distinct = Distinct.of(cells)
+    @cached_property
+    def _unit(self) -> Unit:
+        return Unit(self.unit, self.case_matters, self.magnitudes)
+
+    def _problems(self, cells: Cells, rows: Ints, is_ambiguous: Bools) -> dict[int, str]:
+        unread = zip(rows.tolist(), cells.take(rows).tolist(), strict=True) if len(rows) else ()
+        return {row: self.problem(cell, is_ambiguous[row]) for row, cell in unread}
+
+    def _categories(self, cells: Cells) -> tuple[Labelled, dict[int, str]]:
+        distinct, labels, problems = Distinct.of(cells), {}, {}
         codes = self._known.codes(cells, distinct)
-        is_new = codes == UNKNOWN
-        new = Distinct(distinct.texts.filter(is_new), np.arange(is_new.sum()))
-        labels = self._spelling.labels(new)
-        code_of = {text: code for code, texts in enumerate(labels.values()) for text in texts}
-        codes[is_new] = [len(self.levels) + code_of[tidy(text)] for text in new.texts.to_pylist()]
-        categories = pd.Index([*self.levels, *labels], dtype="str")
-        problems = {}
+        if UNKNOWN in codes.tolist():
+            is_new = codes == UNKNOWN
+            new = list(compress(distinct.words, is_new))
+            labels = self._spelling.labels(Distinct(new, np.arange(len(new))))
+            code_of = {text: code for code, texts in enumerate(labels.values()) for text in texts}
+            codes[is_new] = [len(self.levels) + code_of[tidy(text)] for text in new]
         if self.zeros_matter:
-            rows = np.flatnonzero(self._known.blurred(cells, distinct)[distinct.codes])
-            problems = {row: self.problem(cells.iloc[row], True) for row in rows.tolist()}
-        return pd.Categorical.from_codes(codes[distinct.codes], categories), problems
+            blurred = self._known.blurred(cells, distinct)[distinct.codes]
+            problems = self._problems(cells, np.flatnonzero(blurred), blurred)
+        return Labelled(
+            (*self.levels, *labels) if labels else self.levels, codes, distinct.codes
+        ), problems
+
+
+def as_array(values: Any) -> Any:
+    """What `Column.parse` gave, as a frame can hold it."""
+    if not isinstance(values, Labelled):
+        return values
+    categories = pd.Index(values.labels, dtype="str")
+    return pd.Categorical.from_codes(values.codes[values.rows], categories)

@@ -122,7 +122,8 @@ class Inference:
 
     @cached_property
     def _plain(self) -> Values | None:
-        return plain_numbers(self.cells, self.settings, self.habits)
+        read = plain_numbers(self.cells, self.settings, self.habits)
+        return read if read is None or self._is_whole(read) else read._replace(convention=".")
 
     @cached_property
     def _blanks(self) -> Bools:
@@ -169,7 +170,7 @@ class Inference:
 
     @staticmethod
     def _is_whole(read: Values) -> bool:
-        return not (read.values % 1 > 0).any()
+        return not (read.values > np.floor(read.values)).any()
 
     def _kind_of_numbers(self, values: Floats) -> tuple[Kind, str]:
         known = values[~np.isnan(values)]

@@ -16,6 +16,7 @@ from demur.tables.parsing.spelling import (
     GAPS,
     MISSING,
     UNKNOWN,
+    Cells,
     Distinct,
     fold,
     spelled,
@@ -60,7 +61,7 @@ class Spelling:
 
     def _uses(self, distinct: Distinct) -> Uses:
         uses: Uses = {}
-        for text, count in zip(distinct.texts.to_pylist(), distinct.counts.tolist(), strict=True):
+        for text, count in zip(distinct.words, distinct.counts.tolist(), strict=True):
             if (key := self.key(text)) not in BLANKS:
                 uses.setdefault(key, Counter())[tidy(text)] += count
         return uses
@@ -150,12 +151,14 @@ class Levels:
             UNKNOWN if (is_true := truth(written)) is None else self._by_truth.get(is_true, UNKNOWN)
         )
 
-    def codes(self, column: pd.Series, distinct: Distinct) -> Ints:
+    def codes(self, column: Cells, distinct: Distinct) -> Ints:
         """Per distinct text of the column."""
-        cells = zip(distinct.texts.to_pylist(), _typed_numbers(column, distinct), strict=True)
-        return np.array([self.code(*cell) for cell in cells], np.int64)
+        codes = list(map(self._exact.get, distinct.words))
+        if None in codes:
+            codes = list(map(self.code, distinct.words, _typed_numbers(column, distinct)))
+        return np.array(codes, np.int64)
 
-    def blurred(self, column: pd.Series, distinct: Distinct) -> Bools:
+    def blurred(self, column: Cells, distinct: Distinct) -> Bools:
         """Per distinct text: a typed number, where several labels have its value."""
         blurred = _typed_numbers(column, distinct)
         texts = distinct.texts.filter(blurred).to_pylist()
@@ -209,10 +212,10 @@ def _shape(text: str) -> str:
     return re.sub(r"\d", "0", text)
 
 
-def _typed_numbers(column: pd.Series, distinct: Distinct) -> Bools:
+def _typed_numbers(column: Cells, distinct: Distinct) -> Bools:
     """Per distinct text, whether its cell is a number, whose spelling is lost."""
-    rows = np.zeros(len(distinct.texts), np.int64)
+    rows = np.zeros(len(distinct.words), np.int64)
     if isinstance(column.dtype, pd.StringDtype):
         return rows > 0
     rows[distinct.codes] = np.arange(len(column))
-    return np.array([isinstance(cell, Real) for cell in column.iloc[rows].tolist()], bool)
+    return np.array([isinstance(cell, Real) for cell in column.take(rows).tolist()], bool)

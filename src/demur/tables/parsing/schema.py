@@ -1,6 +1,7 @@
 """What a model remembers of its table, so that prediction reads as training did."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,10 +12,11 @@ import pandas as pd
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings, TableSettings
-from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind
+from demur.tables.case import Rows, as_frame, columns_at, names_of
+from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind, as_array
 from demur.tables.parsing.kinds import Inference, later_repeats
 from demur.tables.parsing.spelling import fold
-from demur.tables.parsing.values import Habits, habits_of
+from demur.tables.parsing.values import Habits, LazyHabits, habits_of
 
 KIND_SETTINGS: dict[str, Kind] = {
     "categorical": "category",
@@ -23,14 +25,25 @@ KIND_SETTINGS: dict[str, Kind] = {
     "text": "text",
     "given": "given",
 }
+_DETECTED = FileSettings()
 
 
 @dataclass(frozen=True)
 class Parsed:
-    features: pd.DataFrame
-    """In training's order and spelling: float64, Categorical, datetime64 or str."""
+    cells: Rows
+    columns: dict[str, Any]
+    """As `Column.parse` gives them."""
     problems: np.ndarray
     """Per row: why its first unread value could not be read, or ""."""
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """In training's order and spelling: float64, Categorical, datetime64 or str."""
+        arrays = {name: as_array(values) for name, values in self.columns.items()}
+        return pd.DataFrame(arrays, index=self.cells.index, copy=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.features
 
 
 @stored("schema")
@@ -52,7 +65,7 @@ class Schema:
         if cells.columns.has_duplicates:
             twice = cells.columns[cells.columns.duplicated()].unique()
             raise InputError(f"Several columns are named {listed(twice)}. Name each differently.")
-        settings = settings or FileSettings()
+        settings = settings or _DETECTED
         given = _given_kinds(cells, settings)
         habits, repeats = habits_of(cells), later_repeats(cells)
         if 5 * repeats.sum() > 4 * len(cells):  # a code that recurs so often is worth learning
@@ -66,40 +79,47 @@ class Schema:
 
     @cached_property
     def features(self) -> tuple[str, ...]:
-        return tuple(column.name for column in self.columns if column.kind in FEATURE_KINDS)
+        return tuple(column.name for column in self._used)
 
     @property
     def text(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.kind == "text")
 
-    def parse(self, cells: pd.DataFrame, settings: FileSettings | None = None) -> Parsed:
+    def parse(self, cells: Rows, settings: FileSettings | None = None) -> Parsed:
         """The features of any rows. A value that cannot be read is missing, and is a problem."""
-        used = [column for column in self.columns if column.kind in FEATURE_KINDS]
-        settings, habits = settings or FileSettings(), habits_of(cells)
+        settings, habits = settings or _DETECTED, LazyHabits(lambda: habits_of(as_frame(cells)))
         features: dict[str, Any] = {}
         problems = np.full(len(cells), "", object)
-        for column, position in zip(used, self._positions(cells), strict=True):
-            own = self._habits_for(column, habits)
-            features[column.name], faults = column.parse(cells.iloc[:, position], settings, own)
+        found = columns_at(cells, self._positions(names_of(cells)))
+        for column, its_cells in zip(self._used, found, strict=True):
+            own = self._habits_for(column, habits) if len(self._habits) > 1 else habits
+            features[column.name], faults = column.parse(its_cells, settings, own)
             for row, fault in faults.items():
                 problems[row] = problems[row] or fault
-        return Parsed(pd.DataFrame(features, index=cells.index, copy=False), problems)
+        return Parsed(cells, features, problems)
+
+    @cached_property
+    def _used(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.kind in FEATURE_KINDS)
 
     def _habits_for(self, column: Column, habits: Habits) -> Habits:
         """A column that differed from others in training is not overruled by their habit."""
-        if not (own := _habit(column)) or len(self._habits) < 2:
+        if not (own := _habit(column)):
             return habits
         others = self._habits - {own}
-        return {
-            key: habit for key, habit in habits.items() if key == "separator" or habit not in others
-        }
+        return LazyHabits(
+            lambda: {
+                k: habit for k, habit in habits.items() if k == "separator" or habit not in others
+            }
+        )
 
     @cached_property
     def _habits(self) -> set[str]:
         return set(map(_habit, self.columns)) - {""}
 
-    def _positions(self, cells: pd.DataFrame) -> list[int]:
-        names = [str(name) for name in cells.columns]
+    def _positions(self, header: list[Any]) -> Sequence[int]:
+        if (names := tuple(map(str, header))) == self.features:
+            return range(len(names))
         own = {column.name for column in self.columns}
         exact: dict[str, list[int]] = defaultdict(list)
         folded: dict[str, list[int]] = defaultdict(list)

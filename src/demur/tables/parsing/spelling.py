@@ -4,9 +4,8 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,9 @@ import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Ints
 from demur.errors import InputError, did_you_mean
+
+Cells: TypeAlias = pd.Series | np.ndarray
+"""One column."""
 
 MISSING, UNKNOWN = -1, -2
 BLANKS = ("", "?")
@@ -109,23 +111,15 @@ def spelled(cell: Any) -> str:
     return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
 
 
-def dense(column: pd.Series) -> pd.Series:
+def dense(column: Cells) -> Any:
     return column.sparse.to_dense() if isinstance(column.dtype, pd.SparseDtype) else column
 
 
 def as_text(column: pd.Series) -> pd.Series:
     """Any column as text that reads as the same values, with "" for a missing cell."""
-    column = dense(column)
     if isinstance(column.dtype, pd.StringDtype):
         return column.fillna("")
-    if column.dtype == object or (
-        isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind == "O"
-    ):
-        return pd.Series([_unmistakable(cell) for cell in column], column.index, dtype="str")
-    codes, cells = pd.factorize(column)
-    distinct = cells.to_numpy() if cells.dtype.kind == "f" else cells
-    texts = pd.array([*map(spelled, distinct), ""], dtype="str")
-    return pd.Series(texts.take(codes), column.index)
+    return pd.Series(arrow_text(column), column.index, dtype="str")
 
 
 def _unmistakable(cell: Any) -> str:
@@ -134,9 +128,14 @@ def _unmistakable(cell: Any) -> str:
     return text + "0" if isinstance(cell, float) and text[-4:-3] == "." else text
 
 
-def arrow_text(column: pd.Series) -> pa.Array:
-    texts = pa.array(as_text(column), pa.large_string())
-    return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+def arrow_text(column: Any) -> pa.Array:
+    if not isinstance(column.dtype, pd.StringDtype):
+        distinct = Distinct.of(column)
+        return distinct.texts.take(distinct.codes)
+    texts = pa.array(column.array, pa.large_string())
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
+    return texts.fill_null("") if texts.null_count else texts
 
 
 def flags(mask: pa.Array) -> Bools:
@@ -147,18 +146,41 @@ def matches(texts: pa.Array, pattern: str) -> Bools:
     return flags(pc.match_substring_regex(texts, pattern))
 
 
-@dataclass(frozen=True)
 class Distinct:
-    """A column as its distinct texts, so that each is read once."""
+    """A column as its distinct texts, so that each is read once. `codes` has each row's."""
 
-    texts: pa.Array
-    codes: Ints
-    """Per row: its text's position."""
+    def __init__(self, texts: pa.Array | list[str], codes: Ints) -> None:
+        self.codes = codes
+        vars(self)["words" if isinstance(texts, list) else "texts"] = texts  # the other follows
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Distinct":
-        encoded = arrow_text(column).dictionary_encode()
-        return cls(encoded.dictionary, encoded.indices.to_numpy().astype(np.int64))
+    def of(cls, column: Cells) -> "Distinct":
+        kind = column.dtype
+        if isinstance(kind, pd.StringDtype):
+            encoded = arrow_text(column).dictionary_encode()
+            return cls(encoded.dictionary, encoded.indices.to_numpy().astype(np.int64))
+        column = dense(column)
+        if kind.kind == "O" and isinstance(column.dtype, np.dtype | pd.ArrowDtype):
+            return cls._of_words(map(_unmistakable, column.tolist()))
+        cells = column.array if isinstance(column, pd.Series) else column
+        codes, seen = pd.factorize(cells, use_na_sentinel=False)
+        spelt = cls._of_words(map(spelled, np.asarray(seen) if kind.kind == "f" else seen))
+        return cls(spelt.words, spelt.codes[codes])
+
+    @classmethod
+    def _of_words(cls, words: Iterable[str]) -> "Distinct":
+        seen: dict[str, int] = {}
+        codes = [seen.setdefault(word, len(seen)) for word in words]
+        return cls(list(seen), np.array(codes, np.int64))
+
+    @cached_property
+    def texts(self) -> pa.Array:
+        return pa.array(self.words, pa.large_string())
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The texts as Python's own."""
+        return self.texts.to_pylist()
 
     @cached_property
     def counts(self) -> Ints:

@@ -5,8 +5,11 @@ rest of its file, else by the training table. Strays tell nothing, and only plai
 what the file or the training table has shown. In doubt, the value stays unread.
 """
 
+from collections import UserDict
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,47 +26,56 @@ from demur.tables.parsing.notation import (
     serial_dates,
     unix_seconds,
 )
-from demur.tables.parsing.spelling import Distinct, arrow_text, dense, flags, matches
+from demur.tables.parsing.spelling import Cells, Distinct, arrow_text, dense, flags, matches
 from demur.tables.parsing.units import Unit
-from demur.tables.parsing.zones import UNSTATED, instants, seconds_of, usual_zone, zone_of
+from demur.tables.parsing.zones import UNSTATED, clock_of, instants, seconds_of, usual_zone, zone_of
 
 _INTEGER = r"^(0|-?[1-9]\d{0,14})?$"
 _ONLY_DECIMAL = r"^-?(0\.\d+|\d+\.(\d\d?|\d{4,}))$"  # the point cannot mark thousands
+_ISO_DATE = r"^([1-9]\d{3}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?$"
+_NO_UNIT = Unit()
 _TELLING = (r"[.,]\d|\d\.", r"\d[-/. ]+\d+[-/., ]+\d")  # may prove a decimal mark, a date order
 
-Habits = dict[str, str]
+Habits = Mapping[str, str]
 """What a file shows of its `separator`, `decimal` and `date_order`."""
 
 
-@dataclass(frozen=True)
-class Values:
+class LazyHabits(UserDict[str, str]):
+    """Found on first use, since typed and plain cells need none."""
+
+    def __init__(self, find: Callable[[], Habits]) -> None:
+        self._find = find
+
+    @cached_property
+    def data(self) -> dict[str, str]:  # type: ignore[override]
+        return dict(self._find())
+
+
+class Values(NamedTuple):
     values: Floats
     """Per row: the number, or the date in seconds from 1970; else NaN."""
     unreadable: Bools
     ambiguous: Bools
     convention: str = ""
     """The decimal mark then any thousands mark, or the date order, where the column showed it."""
-    unit: Unit = field(default_factory=Unit)
+    unit: Unit = _NO_UNIT
     zone: str = ""
     """Where dates have one, they count from 1970 in UTC."""
 
     @classmethod
     def of(cls, values: Floats) -> "Values":
         infinite = np.isinf(values)
-        values = np.where(infinite, np.nan, values)
-        return cls(
-            values, infinite, infinite & False, "." if (values > np.floor(values)).any() else ""
-        )
+        return cls(np.where(infinite, np.nan, values), infinite, np.zeros(len(values), bool))
 
 
-def habits_of(cells: pd.DataFrame) -> Habits:
-    """As the reader noted them, or else as a sample of the cells shows them."""
+def habits_of(cells: pd.DataFrame, known: Habits | None = None) -> dict[str, str]:
+    """As the reader noted them, or else as a sample of the cells shows what is not `known`."""
     if "habits" in cells.attrs:
         return cells.attrs["habits"]
-    sample = cells.iloc[:: max(1, cells.size // 20_000)]
+    known, sample = dict(known or {}), cells.iloc[:: max(1, cells.size // 20_000)]
     texts = [arrow_text(column) for _, column in sample.items() if column.dtype.kind == "O"]
     if not texts or sample.empty:
-        return {}
+        return known
     distinct = Distinct.of(pd.Series(pa.concat_arrays(texts), dtype="str"))
     codes = distinct.codes.reshape(len(texts), -1)
 
@@ -73,23 +85,25 @@ def habits_of(cells: pd.DataFrame) -> Habits:
         return readings.plainly_shown(counts)
 
     has_marks, has_days = (matches(distinct.normalised, form).any() for form in _TELLING)
-    decimal = has_marks and shown(number_readings(distinct.normalised)[0])
-    order = has_days and shown(date_readings(distinct.normalised))
-    return {key: value for key, value in (("decimal", decimal), ("date_order", order)) if value}
+    if has_marks and "decimal" not in known:
+        known["decimal"] = shown(number_readings(distinct.normalised)[0])
+    if has_days and "date_order" not in known:
+        known["date_order"] = shown(date_readings(distinct.normalised))
+    return {key: habit for key, habit in known.items() if habit}
 
 
 def plain_numbers(
-    column: pd.Series, settings: FileSettings, habits: Habits, trained: str = ""
+    column: Cells, settings: FileSettings, habits: Habits, trained: str = ""
 ) -> Values | None:
     """The quick cases: typed numbers, and text of plain integers or with plain decimal points."""
     column = dense(column)
-    if column.dtype.kind in "iuf":
-        if column.dtype.kind == "f" and column.dtype.itemsize == 4:  # as a text file holds them
-            return Values.of(floats(pa.array(column).cast(pa.string())))
-        values = column.to_numpy(np.float64, na_value=np.nan)
-        may_be_codes = column.dtype.kind != "f" and (np.abs(values) >= 1e15).any()
+    if (kind := column.dtype).kind in "iuf":
+        if kind.kind == "f" and kind.itemsize == 4:  # as a text file holds them
+            return Values.of(floats(pa.array(column, from_pandas=True).cast(pa.string())))
+        values = as_floats(column)
+        may_be_codes = kind.kind != "f" and np.count_nonzero(np.abs(values) >= 1e15)
         return None if may_be_codes else Values.of(values)
-    if not isinstance(column.dtype, pd.StringDtype):
+    if not isinstance(kind, pd.StringDtype):
         return None
     texts = arrow_text(column)
     head = texts[:200]
@@ -101,6 +115,13 @@ def plain_numbers(
         with suppress(pa.ArrowInvalid):
             return Values.of(floats(texts))
     return None
+
+
+def as_floats(column: Cells) -> Floats:
+    if isinstance(column, np.ndarray):
+        return column.astype(np.float64, copy=False)
+    is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"
+    return column.to_numpy(np.float64) if is_plain else column.to_numpy(np.float64, na_value=np.nan)
 
 
 def read_numbers(
@@ -129,7 +150,7 @@ def read_numbers(
     is_grouped = decimal and (has_thousands & (np.abs(values) >= 1000)).any()
     values, fits = unit.measure(units, distinct.texts, values)
     read = _by_row(distinct, values, readings.ambiguous & fits)
-    return replace(read, convention=decimal + thousands if is_grouped else decimal, unit=unit)
+    return read._replace(convention=decimal + thousands if is_grouped else decimal, unit=unit)
 
 
 def _expected_decimal(mark: str, trained: str, habits: Habits) -> str | None:
@@ -145,12 +166,23 @@ def _or_usual(decimal: str | None, mark: str, habits: Habits) -> str:
     return "." if separator == "," or (mark == "." and separator != ";") else ""
 
 
+def plain_dates(column: pd.Series, zone: str) -> Values | None:
+    """The quick cases: typed dates, and text such as 2024-01-31 12:00 throughout."""
+    if isinstance(column.dtype, pd.StringDtype):
+        texts = arrow_text(column)
+        with suppress(pa.ArrowInvalid):
+            if matches(texts[:200], _ISO_DATE).all() and matches(texts, _ISO_DATE).all():
+                filled = pc.if_else(pc.equal(texts, ""), None, texts)
+                column = pd.Series(filled.cast(pa.timestamp("s")).to_numpy(zero_copy_only=False))
+    return typed_dates(column, zone)
+
+
 def typed_dates(column: pd.Series, zone: str | None = None) -> Values | None:
     """`zone` is the training column's."""
     if column.dtype.kind != "M" or isinstance(column.dtype, pd.ArrowDtype):
         return None
     moments = pd.DatetimeIndex(dense(column))
-    clock = seconds_of(moments.tz_localize(None))
+    clock = clock_of(moments)
     offsets = clock - seconds_of(moments) if moments.tz else np.full(len(clock), np.nan)
     if zone is None:
         zone = zone_of(moments) or usual_zone(clock, offsets)
@@ -182,7 +214,7 @@ def read_dates(
         offsets[other] = 0 * unix_seconds(numbers)  # Unix times are in UTC
     values = instants(clock, offsets, zone)
     read = _by_row(distinct, values, readings.ambiguous | ~np.isnan(clock))
-    return replace(read, convention=order, zone=zone)
+    return read._replace(convention=order, zone=zone)
 
 
 def _by_row(distinct: Distinct, values: Floats, well_formed: Bools) -> Values:

@@ -72,6 +72,11 @@ def seconds_of(moments: pd.DatetimeIndex) -> Floats:
     return np.where(np.isnat(whole), np.nan, whole.astype(np.int64))
 
 
+def clock_of(moments: pd.DatetimeIndex) -> Floats:
+    """Seconds from 1970 on their own clock."""
+    return seconds_of(moments.tz_localize(None) if moments.tz else moments)
+
+
 def as_dates(seconds: Floats, zone: str) -> np.ndarray | pd.api.extensions.ExtensionArray:
     moments = seconds.astype("M8[s]")
     if zone in ("", UNSTATED):
