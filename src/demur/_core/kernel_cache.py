@@ -16,8 +16,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numba.cpython.hashing  # defines the only symbols that compiled code needs beside the runtime
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from demur._core.checksums import kernel_checksum
@@ -57,6 +59,12 @@ class _Cache(FunctionCache):
     def entry(self, signature: Any, codegen: Any) -> Path:
         key = _digest([self.identity, self._index_key(signature, codegen)])
         return Path(self.cache_path, f"{self.family}.{self.edition}.{key}.nbc")
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own first imports all that it can compile, which takes a quarter of a second."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def _load_overload(self, signature: Any, context: Any) -> Any:
         try:

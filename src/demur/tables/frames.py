@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
-import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -148,7 +147,7 @@ class Layout:
         if self.library == "pandas":
             return frame.iloc[:, 0] if self.flat else frame
         arrow = pa.Table.from_pandas(frame.rename(columns=str), preserve_index=False)
-        other = nw.from_arrow(arrow, backend=self.library)  # type: ignore[arg-type]
+        other = _narwhals().from_arrow(arrow, backend=self.library)
         return (other[:, 0] if self.flat else other).to_native()
 
     def _sparse_cells(self, table: Any) -> pd.DataFrame:
@@ -178,6 +177,7 @@ def as_table(X: Any, accept_sparse: bool = True) -> Any:
     """A pandas frame, a two-dimensional array, or a sparse matrix."""
     if isinstance(X, pd.DataFrame):
         return X
+    nw = _narwhals()
     if _is_texts(X):
         if _library(X) in _WITHOUT_NAMES:
             return np.array(X, dtype=object)[:, None]
@@ -198,11 +198,19 @@ def without_sparse_rows(cells: pd.DataFrame) -> pd.DataFrame:
     return cells.drop(columns=SPARSE_ROW, errors="ignore")
 
 
+def _narwhals() -> Any:
+    """Imported late, since a file's cells never need it."""
+    import narwhals.stable.v2
+
+    return narwhals.stable.v2
+
+
 def _library(X: Any) -> str:
     if isinstance(X, np.ndarray | pd.DataFrame):
         return "numpy" if isinstance(X, np.ndarray) else "pandas"
     if hasattr(X, "tocsr"):
         return "scipy"
+    nw = _narwhals()
     wrapped = nw.from_native(X, pass_through=True, allow_series=True)
     if isinstance(wrapped, nw.LazyFrame) and not wrapped.implementation.is_polars():
         return "pyarrow"
@@ -213,7 +221,7 @@ def _is_texts(X: Any) -> bool:
     """Whether it is one column of texts, as a vectorizer takes them."""
     if isinstance(X, list | tuple):
         return pd.api.types.infer_dtype(pd.Series(X, dtype=object).dropna()) == "string"
-    is_flat = getattr(X, "ndim", 0) == 1 or nw.dependencies.is_into_series(X)
+    is_flat = getattr(X, "ndim", 0) == 1 or _narwhals().dependencies.is_into_series(X)
     return is_flat and not hasattr(X, "tocsr") and _is_texts(np.asarray(X, object).tolist())
 
 

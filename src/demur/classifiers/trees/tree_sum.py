@@ -65,7 +65,8 @@ class TreeSum:
         if self.roots[0] or (ends <= self.roots).any() or not is_binary or self.column.min() < LEAF:
             raise ValueError("The nodes do not form trees.")
         # Each child comes after its parent in the same tree, so that every walk ends in a leaf.
-        room = ends.repeat(ends - self.roots) - np.arange(len(self.column))
+        room = ends.astype(np.int32).repeat(ends - self.roots)
+        room -= np.arange(len(room), dtype=np.int32)
         left, right = self.children.T
         if ((np.minimum(left, right) < splits) | (np.maximum(left, right) >= room)).any():
             raise ValueError("The nodes do not form trees.")
@@ -76,8 +77,12 @@ class TreeSum:
 
     @classmethod
     def of(cls, trees: Sequence[GrownTree], n_classes: int) -> "TreeSum":
+        """In the smallest types that decide alike, so that a model's file is quick to open."""
         roots = np.cumsum([0, *(len(tree.column) for tree in trees[:-1])], dtype=np.int32)
-        return cls(n_classes, roots, *map(np.concatenate, zip(*trees, strict=True)))
+        column, threshold, *whole, values = map(np.concatenate, zip(*trees, strict=True))
+        return cls(
+            n_classes, roots, _narrow(column), _single(threshold), *map(_narrow, whole), values
+        )
 
     def total(self, numbers: Floats) -> Floats:
         """Rows × classes: the sum of the leaves that each row, taken as float32, reaches."""
@@ -104,14 +109,22 @@ class TreeSum:
         for side, children in enumerate(self.children.T):
             nodes["next"][:, side] = children * splits + np.arange(len(nodes), dtype=np.int32)
         nodes["column"] = self.column * splits
-        with np.errstate(over="ignore"):
-            nearest = self.threshold.astype(np.float32)
-        # Rounded down, a threshold is exceeded by the same float32 values.
-        np.nextafter(nearest, -np.inf, out=nearest, where=nearest > self.threshold)
-        nodes["threshold"] = nearest
-        starts = np.append(0, self.output_counts).cumsum(dtype=np.uint32)
+        nodes["threshold"] = _single(self.threshold)
+        starts = np.zeros(len(nodes) + 1, np.uint32)
+        self.output_counts.cumsum(dtype=np.uint32, out=starts[1:])
         classes = self.output_classes.astype(np.uint32)
         return self.roots.astype(np.uint32), nodes, starts, classes, self.output_values
+
+
+def _narrow(whole: np.ndarray) -> np.ndarray:
+    return whole.astype(np.min_scalar_type(-1 - int(whole.max(initial=0))))
+
+
+def _single(thresholds: np.ndarray) -> np.ndarray:
+    """Rounded down, so that the same float32 values exceed them."""
+    with np.errstate(over="ignore"):
+        nearest = thresholds.astype(np.float32)
+    return np.nextafter(nearest, -np.inf, out=nearest, where=nearest > thresholds)
 
 
 @kernel
