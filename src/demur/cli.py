@@ -14,7 +14,6 @@ from demur import __version__
 from demur._core.garbage import collect_rarely
 from demur.errors import InputError
 from demur.progress import log, show_progress
-from demur.settings.certify import CertifySettings
 from demur.settings.table import FileSettings, TableSettings
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -27,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     given = list(sys.argv[1:] if arguments is None else arguments)
     cut = given.index("--") if "--" in given and given[0] in ("run", "plan") else len(given)
-    options = _parser().parse_args(given[:cut])
+    options = _parser(given).parse_args(given[:cut])
     options.snakemake = given[cut + 1 :]
     show_progress()
     collect_rarely()
@@ -54,29 +53,32 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return INTERRUPTED
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(given: Sequence[str]) -> argparse.ArgumentParser:
+    """Only a command that is named gets its flags, as their settings take time to import."""
     parser = argparse.ArgumentParser(
         prog="demur", description="Classifiers that know when to hand a case to a person."
     )
     parser.add_argument("--version", action="version", version=f"demur {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
-
-    _run(
-        command("plan", "show what a run could certify, without testing it or spending an attempt")
-    )
-    _run(command("run", "from a table of past cases to a certified model and a report"))
-    _predict(command("predict", "decide new cases, or defer them"))
-    _explain(command("explain", "show one case's decision, and what holds it back"))
-    _audit(command("audit", "check whether the data has moved, and the promise is kept"))
-    _renew(command("renew", "make a new model from the outcomes that came back in service"))
-    _serve(command("serve", "decide cases that are sent as JSON over HTTP"))
+    for name, flags, purpose in (
+        ("plan", _run, "show what a run could certify, without testing it or spending an attempt"),
+        ("run", _run, "from a table of past cases to a certified model and a report"),
+        ("predict", _predict, "decide new cases, or defer them"),
+        ("explain", _explain, "show one case's decision, and what holds it back"),
+        ("audit", _audit, "check whether the data has moved, and the promise is kept"),
+        ("renew", _renew, "make a new model from the outcomes that came back in service"),
+        ("serve", _serve, "decide cases that are sent as JSON over HTTP"),
+    ):
+        command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        if name in given:
+            flags(command)
     return parser
 
 
 def _run(parser: argparse.ArgumentParser) -> None:
+    from demur.settings.certify import CertifySettings
+
     parser.epilog = "Options after -- go to Snakemake, as in: demur run … -- --profile slurm"
     parser.add_argument(
         "sources", nargs="*", metavar="TABLE",
