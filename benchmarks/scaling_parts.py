@@ -1,0 +1,31 @@
+"""Parts of Demur that `scaling.py` runs as commands, in the folder that it has prepared."""
+
+import sys
+from pathlib import Path
+
+
+def tables(path):
+    """All that one job of a run spends on its table: reading, typing, hashing and encoding."""
+    from demur.certified.stages import load_certification
+    from demur.methods.prepare import prepare
+    from demur.settings.table import TableSettings
+
+    files = "cases.parquet", "table.json"
+    prepare(TableSettings(data=[path], target="outcome"), *files)
+    return load_certification(*files, {}, 0).encoded
+
+
+def serve(decided=None):
+    """One case to a request, without HTTP. With a file, also spot checks and their record."""
+    from demur.certified.service.recording import Recorder
+    from demur.certified.service.serving import Desk
+    from demur.certified.storage.archive import read_model
+
+    checks = (0.1, "case") if decided else ()
+    desk = Desk(Recorder(read_model("model.demur"), *checks), decided)
+    for body in Path("cases.jsonl").read_bytes().splitlines():
+        desk.answer(body)
+
+
+if __name__ == "__main__":
+    {"tables": tables, "serve": serve}[sys.argv[1]](*sys.argv[2:])
