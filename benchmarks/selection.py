@@ -8,6 +8,7 @@ The peer has no cache, so its rate is steady, and one short generation measures 
 import random
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -118,10 +119,10 @@ def own_search(X, y, **settings):
     return model.population * len(model.combiners or PEER_COMBINERS) * len(model.history_)
 
 
-def rate(search, *arguments, **settings):
-    """The best of three, for either side: the first run also loads code."""
-    runs = (timed(lambda: search(*arguments, **settings), time.process_time) for _ in range(3))
-    return max(systems / seconds for seconds, systems in runs)
+def rates(*searches):
+    """Each one's best of three, taken in turns: the first also loads code, and machines drift."""
+    rounds = [[timed(search, time.process_time) for search in searches] for _ in range(3)]
+    return np.max([[systems / seconds for seconds, systems in each] for each in rounds], axis=0)
 
 
 def bundled(name):
@@ -138,8 +139,10 @@ def against_deap():
         ("breast cancer", load_breast_cancer(return_X_y=True), 10, 20),
         ("5,000 × 40 (synthetic)", wide, 4, 20),
     ):
-        own = rate(own_search, X, y, generations=generations)
-        peer = rate(peer_search, X, y, PEER_CUBES, 1)
+        own, peer = rates(
+            partial(own_search, X, y, generations=generations),
+            partial(peer_search, X, y, PEER_CUBES, 1),
+        )
         yield name, f"{own:,.0f}", f"{peer:,.1f}", f"{own / peer:,.1f}×", f"{target:,}×"
 
 
@@ -165,7 +168,7 @@ def against_genetic_opt():
         ("Liver", bundled("liver")),
         ("breast cancer", load_breast_cancer(return_X_y=True)),
     ):
-        own, peer = rate(own_search, X, y, **job), rate(genetic_opt_search, X, y, 30)
+        own, peer = rates(partial(own_search, X, y, **job), partial(genetic_opt_search, X, y, 30))
         yield name, f"{own:,.0f}", f"{peer:,.0f}", f"{own / peer:,.1f}×"
 
 

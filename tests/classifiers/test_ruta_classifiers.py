@@ -15,7 +15,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur.classifiers.fitted.pseudo_fisher import PseudoFisher
-from demur.classifiers.prtools import algebra, cholesky
+from demur.classifiers.prtools import algebra, cholesky, forms
 from demur.classifiers.prtools.caps import stratified_rows
 from demur.classifiers.prtools.klclc import KLCLCClassifier
 from demur.classifiers.prtools.ldc import LDCClassifier
@@ -302,3 +302,20 @@ def test_kernels_equal_numpy(seed, lines, others):
     squashed = 20 * a
     algebra.squash(squashed)
     assert squashed == pytest.approx(expit(np.clip(20 * a, -40, 40)), rel=1e-14, abs=0)
+
+
+@given(seeds, st.integers(1, 40), st.integers(1, 20))
+def test_forms_equal_numpy_and_check_their_columns(seed, rows, width):
+    random = np.random.default_rng(seed)
+    x, columns = random.normal(size=(25, rows)), random.permutation(25)[:width]
+    means, whiteners = (
+        random.normal(size=(3, width)),
+        np.tril(random.normal(size=(3, width, width))),
+    )
+    whitened = whiteners @ (x[columns] - means[..., None])
+    assert forms.linear_forms(whiteners[0], means[0], x, columns) == pytest.approx(whitened[0])
+    assert forms.squared_lengths(whiteners, means, x, columns) == pytest.approx(
+        (whitened**2).sum(1)
+    )
+    with pytest.raises(IndexError):
+        forms.linear_forms(means, means[0], x, columns + 25)

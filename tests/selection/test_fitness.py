@@ -61,6 +61,13 @@ def test_combiners_follow_their_definitions(combiner, seed, classes, members):
     assert supports[1] == pytest.approx(expected, rel=1e-10, abs=0)
 
 
+def test_the_product_keeps_its_precision_at_any_size():
+    posteriors = 10 ** -np.random.default_rng(0).exponential([[[0.3]], [[9]], [[60]]], (3, 2, 999))
+    expected = np.cbrt((posteriors + 1e-100).prod(axis=0))
+    found = combine(posteriors, ["product"], [[0, 1, 2]])[0]
+    assert found == pytest.approx(expected, rel=1e-13, abs=0)
+
+
 @pytest.fixture(scope="module")
 def mixed():
     random = np.random.default_rng(0)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils, codegen
+from numba.core import cgutils, codegen, errors
 from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
@@ -58,7 +58,9 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.bitcast(start, context.get_value_type(VectorType(kind.dtype)).as_pointer())
 
 
-def _position(at: Any) -> Any:
+def _position(array: Any, at: Any) -> Any:
+    if array.layout != "C":
+        raise errors.TypingError("Vectors need a C-ordered array.")
     return types.UniTuple(types.intp, len(at)) if isinstance(at, types.BaseTuple) else types.intp
 
 
@@ -70,7 +72,7 @@ def load(_: Any, array: Any, at: Any) -> Any:
         kind = context.get_value_type(signature.return_type)
         return builder.load(_address(context, builder, signature, values), align=4, typ=kind)
 
-    return VectorType(array.dtype)(array, _position(at)), build
+    return VectorType(array.dtype)(array, _position(array, at)), build
 
 
 @intrinsic
@@ -78,7 +80,7 @@ def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values), align=4)
 
-    return types.void(array, _position(at), VectorType(array.dtype)), build
+    return types.void(array, _position(array, at), VectorType(array.dtype)), build
 
 
 def _spreading(kind: VectorType) -> Any:

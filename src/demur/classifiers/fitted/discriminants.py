@@ -8,6 +8,7 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
 from demur.classifiers.prtools.algebra import softmax, squash
+from demur.classifiers.prtools.forms import linear_forms, squared_lengths
 from demur.classifiers.prtools.marquardt import forward
 from demur.tables.encoding.dense import Dense
 from demur.tables.encoding.encoded import Encoded
@@ -46,9 +47,7 @@ class Linear:
     """Whether scores are of one class against the rest, not logarithms of densities."""
 
     def posteriors(self, x: Floats) -> Floats:
-        centred = x[self.columns]
-        centred -= self.centre[:, None]
-        scores = self.weights @ centred + self.offsets[:, None]
+        scores = linear_forms(self.weights, self.centre, x, self.columns) + self.offsets[:, None]
         return normalised_sigmoids(scores) if self.logistic else softmax(scores)
 
 
@@ -99,13 +98,11 @@ class Quadratic:
     columns: Ints
     means: Floats
     whiteners: Floats
+    """Lower triangular."""
     offsets: Floats
 
     def posteriors(self, x: Floats) -> Floats:
-        x, squares = x[self.columns], np.empty((len(self.means), x.shape[1]))
-        for mean, whitener, square in zip(self.means, self.whiteners, squares, strict=True):
-            whitened = whitener @ (x - mean[:, None])
-            np.einsum("ji,ji->i", whitened, whitened, out=square)
+        squares = squared_lengths(self.whiteners, self.means, x, self.columns)
         return softmax(self.offsets[:, None] - squares / 2)
 
 

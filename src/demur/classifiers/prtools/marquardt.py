@@ -100,22 +100,22 @@ def _hidden_block(
 ) -> None:
     """Between inputs j, m of units h, g: Σ over rows of a factor for (h, g) times xⱼ xₘ."""
     units, rows = slopes.shape
-    factors, line = np.zeros((units * (units + 1) // 2, rows)), 0
+    factors, line = np.empty((units * (units + 1) // 2, rows)), 0
     for h in range(units):
         for g in range(h, units):
             for k in range(len(gains)):
                 weight = upward[k, h] * upward[k, g]
                 for i in range(rows):
-                    factors[line, i] += weight * gains[k, i] * slopes[h, i] * slopes[g, i]
+                    term = weight * gains[k, i] * slopes[h, i] * slopes[g, i]
+                    factors[line, i] = factors[line, i] + term if k else term
             line += 1
     sums, line = inner_products(factors, pairs), 0
     for h in range(units):
         for g in range(h, units):
-            pair = 0
-            for j in range(width):
-                for m in range(j, width):
-                    curvature[h * width + j, g * width + m] = sums[line, pair]
-                    curvature[h * width + m, g * width + j] = sums[line, pair]
+            block, pair = curvature[h * width :, g * width :], 0
+            for j in range(np.uint64(width)):
+                for m in range(j, np.uint64(width)):
+                    block[j, m] = block[m, j] = sums[line, pair]
                     pair += 1
             line += 1
 
@@ -135,14 +135,14 @@ def _output_blocks(
                 weight, line = upward[k, h], g * units + h
                 for i in range(rows):
                     crossed[line, i] = weight * own[g, i] * slopes[h, i]
-        with_inputs, with_units = inner_products(crossed, x), inner_products(own, hidden)
+        with_inputs, with_units = inner_products(crossed, x), inner_products(own, hidden, True)
         first = units * width + k * (units + 1)
         for g in range(units + 1):
             for h in range(units):
                 for j in range(width):
                     curvature[h * width + j, first + g] = with_inputs[g * units + h, j]
-            for h in range(units + 1):
-                curvature[first + h, first + g] = with_units[g, h]
+            for h in range(g + 1):
+                curvature[first + h, first + g] = with_units[h, g]
 
 
 @kernel

@@ -30,6 +30,8 @@ class QDCClassifier(RegularisedGaussian):
         def train(columns: Ints) -> Quadratic:
             whiteners = np.array([self.whitener(c, columns, sample) for c in covariances])
             offsets = np.log(sample.priors) + np.log(whiteners.diagonal(0, 1, 2)).sum(axis=1)
-            return Quadratic(columns, means[:, columns], whiteners / sample.scale[columns], offsets)
+            return Quadratic(
+                columns, means.take(columns, axis=1), whiteners / sample.scale[columns], offsets
+            )
 
         return train
