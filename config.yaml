@@ -34,7 +34,7 @@ studies:
     data: data/iris.csv
     target: species
     paper: ruta
-    select: {runs: 54, runs_per_job: 27}  # docs/findings.md derives this number
+    select: {runs: 54, outer_runs: 10, runs_per_job: 27}  # docs/findings.md derives the 54
 
   - name: liver
     data: data/liver.csv
@@ -43,4 +43,4 @@ studies:
       The class column is a train/test selector, not a diagnosis (McDermott and Forsyth, 2016).
       Ruta's paper uses it as the class, and so does this study.
     paper: ruta
-    select: {runs_per_job: 5}
+    select: {runs_per_job: 10}  # a run takes only seconds here

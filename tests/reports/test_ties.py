@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from demur.methods.compare.evaluation import PooledAnswers, evaluate
-from demur.methods.select.summary import _with_ties
+from demur.methods.select.paired import with_ties
 from demur.reports.pages.analysis_sections import compare_section
 
 ROWS = 1000
@@ -48,5 +48,5 @@ def test_more_runs_on_the_same_rows_do_not_break_a_tie_between_designs():
         for fold, count in enumerate(counts)
     ).assign(rows=100, majority_errors=47)
     summary = pd.DataFrame({"design": list(errors), "outer_error": [0.2, 0.21, 0.46]})
-    summary = _with_ties(summary, folds)
+    summary = with_ties(summary, folds)
     assert summary["tied"].tolist() == summary["beats_majority"].tolist() == [True, True, False]

@@ -78,7 +78,7 @@ def test_the_best_of_parents_and_offspring_survive(shape, random, mutation):
     populations = list(evolve(losses_of, shape[1:], settings, random))
     assert len(populations) == 9
     assert (np.diff([population.mean_fitness for population in populations]) <= 0).all()
-    cubes, losses = populations[-1]
+    cubes, losses, _ = populations[-1]
     assert losses.mean(axis=1).tolist() == sorted(seen)[: shape[0]]
     assert losses == pytest.approx(losses_of(cubes))
 

@@ -100,6 +100,16 @@ def test_published_errors_go_by_a_tables_contents_in_a_block_of_their_own(result
     assert r"iris & 2.47 & 2.13 & 1.33 \\" in (results / "papers/ruta/table2.tex").read_text()
 
 
+def test_the_differences_are_those_of_the_summary_and_show_in_table_2(results):
+    found = Selection.read(results / "my flowers" / "select")
+    means = found.summary.set_index("design")
+    assert found.differences.groupby("measure").size().tolist() == [10, 6]
+    for row in found.differences.itertuples():
+        expected = means[row.measure][row.design] - means[row.measure][row.against]
+        assert row.difference == pytest.approx(expected)
+    assert "MCSS-3D $-$ MCSS-1D" in (results / "papers/ruta/table2.tex").read_text()
+
+
 @pytest.fixture(scope="module")
 def noise():
     return prepared(np.random.default_rng(0).normal(size=(60, 12)), np.arange(60) % 2)
@@ -111,8 +121,27 @@ def test_the_split_over_jobs_changes_no_byte(noise, tmp_path):
     whole, split = (
         {f.name: f.read_bytes() for f in (tmp_path / n).iterdir()} for n in ("whole", "split")
     )
-    assert len(whole) == 7
+    assert len(whole) == 8
     assert whole == split
+
+
+def test_runs_without_outer_folds_change_no_search_and_no_held_out_error(noise):
+    some, every, first = (
+        gathered(noise, runs, outer_runs=count)
+        for runs, count in (([0, 1, 2], 2), ([0, 1, 2], "auto"), ([0, 1], 9))
+    )
+    assert some.systems == every.systems
+    assert some.folds.equals(first.folds)
+    assert some.summary.filter(like="outer").equals(first.summary.filter(like="outer"))
+    assert some.runs.outer_error.isna().equals(some.runs.run == 2)
+    assert (some.summary.outer_runs[0], every.summary.outer_runs[0]) == (2, 3)
+
+
+@pytest.mark.parametrize(("rows", "tested"), [(1000, 5), (6000, 3)])
+def test_a_long_table_has_outer_folds_in_its_first_runs(rows, tested):
+    table = prepared(np.random.default_rng(0).normal(size=(rows, 1)), np.arange(rows) % 2)
+    found = gathered(table, [0], [tested - 1, tested], generations=0, greedy=False)
+    assert found.folds.run.unique().tolist() == [0, tested - 1]
 
 
 def test_the_estimator_repeats_a_run_from_its_seed(noise):

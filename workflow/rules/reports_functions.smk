@@ -11,6 +11,7 @@ def study_results(study):
         files["compare_figures"] = compare_figures(study.name)
     if study.select:
         files["select"] = of(rules.select_summary.output.summary)[0]
+        files["select_differences"] = of(rules.select_summary.output.differences)[0]
         files["select_figures"] = of(rules.select_figures.output)
         files["select_model"] = selected_model(study)
     if study.certify:

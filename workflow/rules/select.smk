@@ -36,6 +36,7 @@ rule select_summary:
         parts=from_study(select_parts),
     output:
         summary=select_output("summary.csv", "summary"),
+        differences=select_output("differences.csv", "differences"),
         runs="results/{study}/select/runs.csv",
         folds="results/{study}/select/folds.csv",
         history="results/{study}/select/history.csv",
@@ -117,6 +118,7 @@ rule ruta_tables_and_figures:
         },
         table1=[ruta_output(f"table1.{kind}", "space") for kind in ("csv", "tex")],
         table2=[ruta_output(f"table2.{kind}", "summary") for kind in ("csv", "tex")],
+        differences=ruta_output("table2-differences.csv", "differences"),
     log:
         "results/papers/logs/ruta.log",
     localrule: True

@@ -4,7 +4,8 @@ from demur.methods.catalogue import CATALOGUE
 from demur.methods.fingerprint import method_checksum
 
 SELECT_FILES = {
-    **{name: f"{name}.csv" for name in ("summary", "runs", "folds", "history", "population")},
+    **{name: f"{name}.csv" for name in ("summary", "differences", "runs", "folds")},
+    **{name: f"{name}.csv" for name in ("history", "population")},
     **{name: f"{name}.json" for name in ("space", "systems")},
 }
 SELECT_FIGURES = ("evolution", "population", "system")

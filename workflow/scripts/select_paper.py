@@ -4,7 +4,7 @@ from demur.reports.ruta.cubes import cube_figure, operators_figure
 from demur.reports.ruta.search import evolution_figure, population_figure
 from demur.reports.ruta.study import StudyResults
 from demur.reports.ruta.system import system_figure
-from demur.reports.ruta.tables import table1, table1_latex, table2, table2_latex
+from demur.reports.ruta.tables import table1, table1_latex, table2, table2_differences, table2_latex
 from demur.reports.style import save_figure
 from demur.runner.jobs import job
 
@@ -14,12 +14,14 @@ with job(snakemake):
         StudyResults(study["title"], Selection.read(study["folder"]), study["published_as"])
         for study in snakemake.params.studies
     ]
-    for table, as_latex, (csv, tex) in (
-        (table1(studies), table1_latex, output.table1),
-        (table2(studies), table2_latex, output.table2),
+    space, errors, differences = table1(studies), table2(studies), table2_differences(studies)
+    for table, latex, (csv, tex) in (
+        (space, table1_latex(space), output.table1),
+        (errors, table2_latex(errors, differences), output.table2),
     ):
         write_frame(csv, table)
-        write_text(tex, as_latex(table))
+        write_text(tex, latex)
+    write_frame(output.differences, differences)
     save_figure(cube_figure(studies), output.cube)
     save_figure(operators_figure(snakemake.params.seed), output.operators)
     save_figure(evolution_figure(studies), output.evolution)

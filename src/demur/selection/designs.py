@@ -143,15 +143,15 @@ def _genetic(problem: Problem, n_genes: int, in_full: Callable[[Bools], Bools]) 
 
     history = []
     for population in evolve(losses_of, (*layers, n_genes), settings, stream(problem.seed, "GA")):
-        cubes, losses = population
+        cubes, losses, mean = population
         best_cube, best_system = float(losses[0].mean()), float(losses.min())
-        history.append(Generation(population.mean_fitness, best_cube, best_system, least))
+        history.append(Generation(mean, best_cube, best_system, least))
         problem.progress.advance()
     problem.progress.advance(settings.generations + 1 - len(history))
     systems = systems_of(in_full(cubes), settings.combiners) + (leader if settings.archive else [])
     systems = [system for system in systems if system.members]
     best = _best(problem.fitness, systems) if systems else no_search(problem)
-    return replace(best, history=history, population=Population(in_full(cubes), losses))
+    return replace(best, history=history, population=Population(in_full(cubes), losses, mean))
 
 
 def _best(fitness: Fitness, systems: list[System]) -> Found:

@@ -15,10 +15,7 @@ class Population(NamedTuple):
 
     cubes: Bools
     losses: Floats
-
-    @property
-    def mean_fitness(self) -> float:
-        return float(self.losses.mean(axis=1).mean())
+    mean_fitness: float
 
 
 def evolve(
@@ -46,5 +43,6 @@ def evolve(
 
 def _fittest(cubes: Bools, losses: Floats, count: int) -> Population:
     """Those with the least mean loss over their layers. Of equals, the older survive."""
-    order = losses.mean(axis=1).argsort(kind="stable")[:count]
-    return Population(cubes[order], losses[order])
+    fitness = losses.mean(axis=1)
+    order = fitness.argsort(kind="stable")[:count]
+    return Population(cubes[order], losses[order], float(fitness[order].mean()))

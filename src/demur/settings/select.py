@@ -123,7 +123,9 @@ class SelectSettings(SearchSettings):
     runs_per_job: int = Field(1, ge=1)
     """How the runs are split over jobs. It changes no result."""
     outer_folds: int = Field(5, ge=2)
-    """Folds that give the held-out error. Each takes a search of its own, in every run."""
+    """Folds that give the held-out error. Each takes a search of its own."""
+    outer_runs: Annotated[int, Field(ge=1)] | Literal["auto"] = "auto"
+    """So many of the first runs have outer folds. `auto` is enough to test 5,000 rows, or 3."""
     loglc: LoglcCaps = LoglcCaps()
     """Caps on the pool's `loglc`."""
     pfsvc: PfsvcCaps = PfsvcCaps()

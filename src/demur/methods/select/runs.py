@@ -1,5 +1,6 @@
 """The `select` stage's independent runs: every design, on all rows and on outer folds."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,17 +25,20 @@ from demur.settings.select import BUILT_IN_CLASSIFIERS, SelectSettings
 from demur.tables.folds import make_splits
 
 GENETIC_DESIGNS = 2
+# Further rounds of cross-validation test the same rows again, and hardly narrow an interval.
+TESTED_ROWS, LEAST_OUTER_RUNS = 5000, 3
 
 
 def select_runs(
     prepared: Prepared, settings: SelectSettings, seed: int, runs: Sequence[int]
 ) -> dict[str, Any]:
     """The record of these runs, as plain data. A run depends on the seed and its number alone."""
-    searches = len(runs) * (1 + settings.outer_folds) * GENETIC_DESIGNS
+    tested = range(_outer_runs(settings, len(prepared.labels)))
+    searches = sum(1 + settings.outer_folds * (n in tested) for n in runs) * GENETIC_DESIGNS
     if runs[0] == 0 and _is_long(prepared):
         log.info(
-            "each run searches %d times, which takes minutes. Fewer select.runs, generations or "
-            "search_rows end sooner.",
+            "a run searches up to %d times, which can take minutes. Fewer select.runs, generations "
+            "or search_rows end sooner.",
             1 + settings.outer_folds,
         )
     about = f"run {' to '.join(map(str, sorted({runs[0], runs[-1]})))}, generations"
@@ -49,7 +53,8 @@ def select_runs(
         "fitness": settings.fitness,
         "accuracy": settings.accuracy,
     }
-    return {"space": space, "runs": [runner.run(n, child_seed(seed, "select", n)) for n in runs]}
+    records = [runner.run(n, child_seed(seed, "select", n), n in tested) for n in runs]
+    return {"space": space, "runs": records}
 
 
 def first_system(
@@ -59,6 +64,11 @@ def first_system(
     runner = _Runner(prepared, settings, Progress("generations", settings.generations + 1))
     problem = runner.on_all_rows(child_seed(seed, "select", 0))
     return problem.learn(DESIGNS[design](problem).system)
+
+
+def _outer_runs(settings: SelectSettings, rows: int) -> int:
+    enough = max(LEAST_OUTER_RUNS, math.ceil(TESTED_ROWS / rows))
+    return enough if settings.outer_runs == "auto" else settings.outer_runs
 
 
 def _is_long(prepared: Prepared) -> bool:
@@ -73,14 +83,14 @@ class _Runner:
         self.features = [str(name) for name in prepared.features.columns]
         self.designs = {n: d for n, d in DESIGNS.items() if settings.greedy or n != "greedy"}
 
-    def run(self, number: int, seed: int) -> dict[str, Any]:
+    def run(self, number: int, seed: int, is_tested: bool) -> dict[str, Any]:
         designs = self._search_all_rows(seed)
         splits = make_splits(
             self.prepared.labels, self.settings.outer_folds, child_seed(seed, "outer")
         )
         folds = [
             self._outer_fold(train, test, child_seed(seed, "outer", fold))
-            for fold, (train, test) in enumerate(splits)
+            for fold, (train, test) in enumerate(splits if is_tested else [])
         ]
         for name, record in designs.items():
             record["outer_folds"] = [fold[name] for fold in folds]
@@ -147,7 +157,7 @@ def _named(member: str | Plugin, settings: SelectSettings) -> tuple[str, Any]:
 def _layers(found: Found, problem: Problem) -> list[dict[str, Any]]:
     if found.population is None:
         return []
-    (cubes, losses), pool = found.population, problem.pool
+    (cubes, losses, _), pool = found.population, problem.pool
     systems = systems_of(cubes, problem.settings.combiners)
     return [
         {

@@ -7,10 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from demur._core.files import PathLike, read_frame, read_json, write_frame, write_json
-from demur.rejection.metrics import level_among
+from demur.methods.select.paired import differences, with_ties
 
 Record = dict[str, Any]
 
@@ -20,6 +19,7 @@ class Selection:
     """A study's results. Each field is a file of that name: CSV for a frame, else JSON."""
 
     summary: pd.DataFrame
+    differences: pd.DataFrame
     runs: pd.DataFrame
     folds: pd.DataFrame
     history: pd.DataFrame
@@ -42,7 +42,8 @@ class Selection:
         layers = len(space["combiners"])
         folds = pd.DataFrame(_numbered(found, "outer_folds", "fold"))
         return cls(
-            _with_ties(_summary(runs), folds),
+            with_ties(_summary(runs), folds),
+            differences(runs, folds),
             runs,
             folds,
             pd.DataFrame(_numbered(found, "history", "generation")),
@@ -70,11 +71,6 @@ class Selection:
             yield part.name, Path(folder, f"{part.name}.{suffix}")
 
 
-def best_design(summary: pd.DataFrame) -> str:
-    """The first with the least held-out error."""
-    return str(summary["design"][summary["outer_error"].idxmin()])
-
-
 def members_from_text(text: Any) -> Iterator[tuple[str, list[int]]]:
     """A cell of `population.csv`: each classifier, and its features' positions from 0.
 
@@ -98,7 +94,7 @@ def _numbered(found: list[tuple[Record, Record]], items: str, number: str) -> It
 
 def _outcome(record: Record) -> Record:
     folds, members = record["outer_folds"], record["members"]
-    rows = sum(fold["rows"] for fold in folds)
+    rows = sum(fold["rows"] for fold in folds) or np.nan
     classifiers = {member["classifier"] for member in members}
     return {
         "seed": record["seed"],
@@ -125,32 +121,5 @@ def _summary(runs: pd.DataFrame) -> pd.DataFrame:
     }
     usual = "choice", lambda choices: choices.mode().iloc[0]
     by_design = runs.groupby("design", sort=False)
-    return by_design.agg(**spreads, runs=("run", "size"), usual_choice=usual).reset_index()
-
-
-def _with_ties(summary: pd.DataFrame, folds: pd.DataFrame) -> pd.DataFrame:
-    designs, level = summary["design"], level_among(len(summary))
-    own = {design: folds[folds["design"] == design].reset_index() for design in designs}
-    best = own[best_design(summary)]
-
-    def are_more(errors: pd.Series, than: pd.Series) -> bool:
-        return _is_above_zero((errors - than) / best["rows"], best, level)
-
-    return summary.assign(
-        tied=[not are_more(own[design]["errors"], best["errors"]) for design in designs],
-        beats_majority=[are_more(best["majority_errors"], own[d]["errors"]) for d in designs],
-        majority_accuracy=1 - best["majority_errors"].sum() / best["rows"].sum(),
-    )
-
-
-def _is_above_zero(gaps: pd.Series, folds: pd.DataFrame, level: float) -> bool:
-    """The corrected resampled t-test of Nadeau and Bengio, since folds and runs share their rows.
-
-    The variance is at least that of the fewest disagreements that could make such a gap.
-    """
-    if len(gaps) < 2:
-        return False
-    rows, gap = folds["rows"].sum() / folds["run"].nunique(), gaps.mean()
-    tested_for_each_trained = 1 / max(folds["fold"].nunique() - 1, 1)
-    variance = max(gaps.var() * (1 / len(gaps) + tested_for_each_trained), abs(gap) / rows)
-    return bool(gap > stdtrit(len(gaps) - 1, (1 + level) / 2) * np.sqrt(variance))
+    counts = {"runs": ("run", "size"), "outer_runs": ("outer_error", "count")}
+    return by_design.agg(**spreads, **counts, usual_choice=usual).reset_index()

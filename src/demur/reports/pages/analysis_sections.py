@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from demur.reports.ruta.differences import LEGEND, difference_rows
 from demur.reports.verdict import UNTESTED, percent
 
 _MOST_CLASS_COLUMNS = 8
@@ -35,6 +36,8 @@ class Findings:
     best: str
     legend: str
     pictures: list[dict[str, str]]
+    differences: Sequence[list[str]] = ()
+    differences_legend: str = ""
 
 
 def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Findings:
@@ -71,7 +74,9 @@ def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Findings:
     )
 
 
-def select_section(summary: pd.DataFrame, figures: Sequence[str], has_model: bool) -> Findings:
+def select_section(
+    summary: pd.DataFrame, differences: pd.DataFrame, figures: Sequence[str], has_model: bool
+) -> Findings:
     best, searched = (summary.loc[summary[e].idxmin()] for e in ("outer_error", "search_error"))
 
     def error(row: pd.Series, name: str) -> str:
@@ -106,9 +111,12 @@ def select_section(summary: pd.DataFrame, figures: Sequence[str], has_model: boo
         f"{searched['design']}, is optimistic.",
         [[*header, "usual choice"], *rows],
         best["design"] if len(tied) == 1 else "",
-        "Mean and standard deviation over independent runs. The search error comes from the folds "
-        f"that chose the system. Judge a design by its held-out error. {_STANDING} {model}",
+        f"Mean and standard deviation over {best['runs']} independent run(s), of which "
+        f"{best['outer_runs']} had rows held out. The search error comes from the folds that chose "
+        f"the system. Judge a design by its held-out error. {_STANDING} {model}",
         pictures(figures),
+        difference_rows(differences),
+        LEGEND + " The standing is stricter, as it allows for comparing several designs at once.",
     )
 
 

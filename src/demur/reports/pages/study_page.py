@@ -29,8 +29,8 @@ def study_page(
     if study.compare:
         sections.append(compare_section(read_frame(files["compare"]), files["compare_figures"]))
     if study.select:
-        summary, has_model = read_frame(files["select"]), not study.select.plugins
-        sections.append(select_section(summary, files["select_figures"], has_model))
+        frames = read_frame(files["select"]), read_frame(files["select_differences"])
+        sections.append(select_section(*frames, files["select_figures"], not study.select.plugins))
     card: dict[str, Any] = {
         "name": study.name,
         "title": study.title,

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from demur.methods.catalogue import CATALOGUE, names_for
-from demur.reports.latex import Block, latex_table
+from demur.reports.latex import Block, latex_pages, latex_table
+from demur.reports.ruta.differences import LEGEND, difference_rows
 from demur.reports.ruta.study import StudyResults
 
 DESCRIPTIONS = {
@@ -76,11 +77,25 @@ def table2(studies: Sequence[StudyResults]) -> pd.DataFrame:
         rows = [(design, *found) for design, found in PUBLISHED_ERRORS[name].items()]
         published = pd.DataFrame(rows, columns=["design", "search_error", "usual_choice"])
         parts.append(published.assign(block="published", study=name))
-    table = pd.concat(parts, ignore_index=True).astype({"runs": "Int64"})
+    table = pd.concat(parts, ignore_index=True).astype({"runs": "Int64", "outer_runs": "Int64"})
     return table[["block", "study", *studies[0].results.summary.columns]]
 
 
-def table2_latex(table: pd.DataFrame) -> str:
+def table2_differences(studies: Sequence[StudyResults]) -> pd.DataFrame:
+    parts = [study.results.differences.assign(study=study.title) for study in studies]
+    return pd.concat(parts, ignore_index=True)[["study", *studies[0].results.differences.columns]]
+
+
+def table2_latex(table: pd.DataFrame, differences: pd.DataFrame) -> str:
+    """The errors, and in floats of their own the differences between them."""
+    blocks = []
+    for study, part in differences.groupby("study", sort=False):
+        header, *rows = difference_rows(part)
+        blocks.append(Block(str(study), [name.capitalize() for name in header], rows))
+    return _errors_latex(table) + "\n" + latex_pages(blocks, LEGEND, "Differences, continued.")
+
+
+def _errors_latex(table: pd.DataFrame) -> str:
     blocks = []
     for study, part in table[table.block == "study"].groupby("study", sort=False):
         rows = [
@@ -89,7 +104,7 @@ def table2_latex(table: pd.DataFrame) -> str:
             ["Held-out AUGRC", *map(_percent, part.outer_augrc, part.outer_augrc_sd)],
             ["Usual choice", *part.usual_choice],
         ]
-        title = f"{study}, {part.runs.iloc[0]} run(s)"
+        title = f"{study}, {part.runs.iloc[0]} run(s), {part.outer_runs.iloc[0]} with outer folds"
         blocks.append(Block(title, ["Error (%)", *part.design], rows))
     if len(published := table[table.block == "published"]):
         rows = [
