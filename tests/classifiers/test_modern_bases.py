@@ -15,6 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from demur.classifiers import logistic
 from demur.classifiers.blend import BlendClassifier
 from demur.classifiers.logistic import LogisticClassifier
+from demur.classifiers.trees import boosting
 from demur.classifiers.trees.bins import Bins
 from demur.classifiers.trees.boosting import Booster, BoostingClassifier
 from demur.classifiers.trees.forest import ForestClassifier
@@ -51,6 +52,19 @@ def test_boosting_equals_scikit_learns_where_nothing_is_random(classes):
     own = softmax(start + trees.total(X), axis=1)
     assert own[:, 1:] == pytest.approx(peer.predict_proba(X), abs=1e-5)
     assert not own[:, 0].any()
+
+
+def test_where_rows_take_turns_each_tree_still_moves_all_of_them(monkeypatch):
+    """A row that missed a tree would be corrected twice, and the scores would overshoot."""
+    monkeypatch.setattr(boosting, "_MOST_ROWS_PER_ROUND", 2500)
+    random = np.random.default_rng(0)
+    X = random.integers(2, size=(10_000, 1))
+    y = (random.random(10_000) < np.where(X[:, 0], 0.9, 0.3)).astype(np.int64)
+    booster = Booster(Table.of(Bins.of(X)), Labels(y, 2), 0.1, 4, 1, tried=1, seed=0)
+    start, rounds, _ = booster.run(np.arange(10_000), np.arange(0), 100)
+    trees = TreeSum.of([tree for trees in rounds for tree in trees], 2)
+    said = softmax(start + trees.total(np.array([[0.0], [1.0]])), axis=1)[:, 1]
+    assert said == pytest.approx([y[X[:, 0] == side].mean() for side in (0, 1)], abs=0.005)
 
 
 def test_boosting_finds_one_column_among_more_columns_than_rows():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
+from demur._core.kernels import kernel
 
 MOST_BINS = 256
 _MOST_ROWS = 100_000  # that the edges are found from
@@ -36,3 +37,17 @@ class Bins:
             own = edges[column, : len(steps)] = (ordered[steps] + ordered[steps + 1]) / 2
             codes[column] = np.searchsorted(own, values)
         return cls(codes, edges, np.isfinite(edges).sum(axis=1) + 1)
+
+
+@kernel
+def partition(rows: np.ndarray, codes: np.ndarray, last_bin: int, spare: np.ndarray) -> int:
+    """Put the rows up to `last_bin` first, each side in its order. Gives their count."""
+    left = np.uint64(0)  # unsigned, which spares each access a check for negative positions
+    for position in range(len(rows)):  # without a branch, which the processor could not foresee
+        row = rows[position]
+        rows[left] = spare[np.uint64(position) - left] = row
+        left += np.uint64(codes[row] <= last_bin)
+    right = rows[left:]
+    for position in range(len(right)):
+        right[position] = spare[position]
+    return len(rows) - len(right)

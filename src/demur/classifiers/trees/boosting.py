@@ -19,6 +19,7 @@ from demur.tables.folds import Labels
 
 _MOST_TREES = 1_500
 _MOST_ROUNDS = 400
+_MOST_ROWS_PER_ROUND = 120_000
 _PATIENCE, _TOLERANCE = 10, 1e-4  # rounds without so large a fall in the loss
 _FEWEST_BINS, _ROWS_PER_BIN = 64, 100  # with few rows, a split's time goes to its bins
 _SMALL_TABLE = 3_000
@@ -49,10 +50,9 @@ class BoostingClassifier(ProbabilityClassifier):
         numbers = numbers[:, kept] if len(kept) < numbers.shape[1] else numbers
         classes = np.count_nonzero(labels.counts)
         rounds = int(np.clip(_MOST_TREES // classes, 20, _MOST_ROUNDS))
+        bins = int(np.clip(len(data) // _ROWS_PER_BIN, _FEWEST_BINS, MOST_BINS))
         booster = Booster(
-            Table.of(
-                Bins.of(numbers, max(_FEWEST_BINS, min(len(data) // _ROWS_PER_BIN, MOST_BINS)))
-            ),
+            Table.of(Bins.of(numbers, bins)),
             labels,
             rate=0.1 if rounds >= 150 else 0.2,
             leaves=int(np.clip(np.sqrt(len(data)) / 3, 6, 127)),
@@ -87,23 +87,27 @@ class Booster:
         present = np.flatnonzero(counts)
         start = np.full(len(counts), -np.inf)
         start[present] = np.log(counts[present] / counts[present[0]])
-        scores, is_class = start[present, None].repeat(len(y), axis=1), y == present[:, None]
-        scored = slice(int(len(present) == 2), None)  # of two classes, the second
-        rows = train.astype(np.uint32), test.astype(np.uint32)
+        scores, y = start[present, None].repeat(len(y), axis=1), np.searchsorted(present, y)
+        turns, truth = self._turns(train), (y[test], np.arange(len(test)))
         shape = self.rate, self.least_rows, self.tried
         room = np.empty((self.leaves, self.table.firsts[-1], 3)), stream(self.seed, "columns")
         grown: list[list[GrownTree]] = []
-        truth = np.searchsorted(present, y[test])
-        chances, least, best = softmax(scores, axis=0), np.inf, 0
+        least, best = np.inf, 0
         while len(grown) < min(rounds, best + _PATIENCE):
-            by_class = chances[scored], is_class[scored], scores[scored], present[scored]
-            grown.append(grow_round(self.table, *rows, *by_class, *shape, *room))
-            chances = softmax(scores, axis=0)
-            of_truth = chances[truth, test]
+            rows = turns[len(grown) % len(turns)]
+            grown.append(grow_round(self.table, *rows, y, scores, present, *shape, *room))
+            of_truth = softmax(scores.take(test, axis=1), axis=0)[truth]
             loss = -np.log(of_truth + 1e-15).mean() if len(test) else -len(grown)
             if loss < least - _TOLERANCE:
                 least, best = loss, len(grown)
         return start, grown, best
+
+    def _turns(self, train: Ints) -> list[tuple[np.ndarray, ...]]:
+        """Per round, the rows that it learns from and the others. A large table's take turns."""
+        count, turn = -(-len(train) // _MOST_ROWS_PER_ROUND), np.full(len(self.labels), -1)
+        turn[train] = stream(self.seed, "turns").permutation(len(train)) % count
+        sides = ((turn == own, turn != own) for own in range(count))
+        return [tuple(np.flatnonzero(rows).astype(np.uint32) for rows in both) for both in sides]
 
 
 def _screened(numbers: Floats, labels: Labels, train: Ints) -> Ints:

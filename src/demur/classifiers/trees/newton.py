@@ -6,12 +6,13 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.trees.bins import Bins
-from demur.classifiers.trees.tree_sum import LEAF, GrownTree, partition
+from demur.classifiers.trees.bins import Bins, partition
+from demur.classifiers.trees.tree_sum import LEAF, GrownTree
 
 _GRADIENT, _HESSIAN, _ROWS = range(3)
 _PENALTY = 1.0  # on a leaf's squared value
 _LEAST_HESSIAN = 1e-3
+_BLOCK = 8_192  # rows whose cells stay in the cache
 
 
 class Table(NamedTuple):
@@ -40,16 +41,25 @@ def grow_round(
     table: Table,
     train: np.ndarray,
     others: np.ndarray,
-    chances: Floats,
-    is_class: np.ndarray,
+    y: Ints,
     scores: Floats,
     labels: Ints,
     *shape: Any,
 ) -> list[GrownTree]:
-    """A tree for each class, in one call: a call from Python costs as much as a small tree."""
+    """A tree for each of the classes in `scores`, or for the second of two. `y` counts those."""
+    chances = np.empty_like(scores)
+    for row in train:
+        top, total = -np.inf, 0.0
+        for k in range(len(scores)):
+            top = max(top, scores[k, row])
+        for k in range(len(scores)):
+            chances[k, row] = np.exp(scores[k, row] - top)
+            total += chances[k, row]
+        for k in range(len(scores)):
+            chances[k, row] /= total
     return [
-        _grow_tree(table, train, others, chances[k], is_class[k], scores[k], labels[k], *shape)
-        for k in range(len(labels))
+        _grow_tree(table, train, others, chances[k], y, k, scores[k], labels[k], *shape)
+        for k in range(int(len(labels) == 2), len(labels))
     ]
 
 
@@ -59,7 +69,8 @@ def _grow_tree(
     train: np.ndarray,
     others: np.ndarray,
     chances: Floats,
-    is_class: np.ndarray,
+    y: Ints,
+    k: int,
     scores: Floats,
     label: int,
     rate: float,
@@ -68,7 +79,7 @@ def _grow_tree(
     histograms: Floats,
     random: np.random.Generator,
 ) -> GrownTree:
-    """For the log loss of one class, whose `scores` it moves for the `train` rows and the `others`.
+    """For the log loss of class `k`, whose `scores` it moves for the `train` rows and the `others`.
 
     Each node tries `tried` random columns. It may have as many leaves as there are `histograms`.
     """
@@ -78,7 +89,7 @@ def _grow_tree(
     gains, cuts, sums = np.zeros(most), np.zeros((most, 2), np.int64), np.zeros((most, 3))
     slots, order, spare = np.zeros(most, np.int64), np.arange(len(table.usual)), rows.copy()
     spans[0, 1], nodes = len(rows), 1
-    _fill(histograms[0], sums[0], table, rows, chances, is_class)
+    _fill(histograms[0], sums[0], table, rows, chances, y, k)
     while nodes < most:
         for node in range(max(nodes - 2, 0), nodes):
             histogram, total = histograms[slots[node]], sums[node]
@@ -103,7 +114,7 @@ def _grow_tree(
         large, nodes = 2 * nodes + 1 - small, nodes + 2
         slots[small], slots[large] = nodes // 2, slots[node]
         own, parents = histograms[slots[small]], histograms[slots[large]]
-        _fill(own, sums[small], table, rows[spans[small, 0] : spans[small, 1]], chances, is_class)
+        _fill(own, sums[small], table, rows[spans[small, 0] : spans[small, 1]], chances, y, k)
         _subtract(parents.reshape(-1), own.reshape(-1))
         for part in range(3):
             sums[large, part] = sums[node, part] - sums[small, part]
@@ -115,13 +126,36 @@ def _grow_tree(
             counts[node], outputs[leaves], leaves = 1, values[node], leaves + 1
             for row in rows[spans[node, 0] : spans[node, 1]]:
                 scores[row] += values[node]
-    for row in others:
-        node = 0
-        while column[node] != LEAF:
-            node += children[node, int(table.codes[column[node], row] > cuts[node, 1])]
-        scores[row] += values[node]
+    _move(others, table.codes, column, cuts, children, values, scores)
     labels = np.full(leaves, label, np.int32)
     return GrownTree(column[:nodes], threshold[:nodes], children[:nodes], counts, labels, outputs)
+
+
+@kernel
+def _move(
+    others: np.ndarray,
+    codes: np.ndarray,
+    column: np.ndarray,
+    cuts: Ints,
+    children: np.ndarray,
+    values: np.ndarray,
+    scores: Floats,
+) -> None:
+    """Add the tree to these rows' scores. Splitting blocks of them is quicker than walking each."""
+    spans, spare = np.zeros((len(values), 2), np.int64), np.empty(_BLOCK, np.uint32)
+    for first in range(0, len(others), _BLOCK):
+        rows = others[first : first + _BLOCK].copy()
+        spans[0, 1] = len(rows)
+        for node in range(len(values)):
+            start, end = spans[node, 0], spans[node, 1]
+            if column[node] == LEAF:
+                for position in range(start, end):
+                    scores[rows[position]] += values[node]
+                continue
+            middle = start + partition(rows[start:end], codes[column[node]], cuts[node, 1], spare)
+            left = node + children[node, 0]
+            spans[left, 0], spans[left, 1] = start, middle
+            spans[left + 1, 0], spans[left + 1, 1] = middle, end
 
 
 @kernel
@@ -131,13 +165,14 @@ def _fill(
     table: Table,
     rows: np.ndarray,
     chances: Floats,
-    is_class: np.ndarray,
+    y: Ints,
+    k: int,
 ) -> None:
     flat, gradients, hessians = histogram.reshape(-1), 0.0, 0.0
     starts, cells, flat[:] = table.starts, table.cells, 0
     for row in rows:
         chance = float(chances[row])
-        gradient, hessian = chance - int(is_class[row]), chance * (1 - chance)
+        gradient, hessian = chance - int(y[row] == k), chance * (1 - chance)
         gradients, hessians = gradients + gradient, hessians + hessian
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             cell = cells[entry]

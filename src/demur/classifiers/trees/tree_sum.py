@@ -128,18 +128,6 @@ def _single(thresholds: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def partition(rows: np.ndarray, codes: np.ndarray, last_bin: int, spare: np.ndarray) -> int:
-    """Put the rows up to `last_bin` first, each side in its order. Gives their count."""
-    left = right = 0
-    for row in rows:  # without a branch, which the processor could not foresee
-        goes_left = codes[row] <= last_bin
-        rows[left] = spare[right] = row
-        left, right = left + goes_left, right + 1 - goes_left
-    rows[left:] = spare[:right]
-    return left
-
-
-@kernel
 def _add_leaves(
     numbers: np.ndarray,
     roots: np.ndarray,
