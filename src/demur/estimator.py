@@ -18,7 +18,7 @@ from demur._core.files import PathLike
 from demur._core.seeds import seed_from
 from demur._core.serialization import NotStorableError
 from demur.certified.certification import Certification
-from demur.certified.model import CertifiedModel
+from demur.certified.model import CertifiedModel, decision_records
 from demur.certified.provenance import settings_of
 from demur.certified.storage.archive import read_model, write_archive
 from demur.classifiers.base import TableEstimator
@@ -191,8 +191,7 @@ class CertifiedClassifier(TableEstimator):
         case = Case(X)
         is_named = self.model_.preprocessor.layout.has_own_names and case.has_names
         cells = case if is_named else self._cells(case.to_frame())
-        decisions = self.model_.decisions(cells, significance=significance)
-        return {name: values.item() for name, values in decisions.items()}
+        return decision_records(self.model_.decisions(cells, significance=significance))[0]
 
     def audit(
         self,

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from demur.settings.table import FileSettings
 from demur.tables.encoding.dates import Cycles
 from demur.tables.io import text
+from demur.tables.io.delimited import Dialect
+from demur.tables.io.reading import iter_cells
 from demur.tables.io.writing import write_decisions
 from demur.tables.parsing.spelling import Distinct, escape_formula
 from demur.tables.parsing.values import plain_dates, read_dates
@@ -58,3 +60,17 @@ def test_cycles_follow_the_calendar(moments):
     np.testing.assert_equal(
         Cycles(("year", "week", "day")).encode(pd.Series(at)).T, np.array(expected)
     )
+
+
+@given(st.lists(st.sampled_from(["1,x", "2,", ",", "", "Source: us,", "a,b", '3,"y\nz"', "# end"])))
+def test_blocks_give_the_rows_that_single_lines_do(tmp_path, monkeypatch, ending):
+    (path := tmp_path / "table.csv").write_text("\n".join(["a,b", *30 * ["1,x"], *ending]))
+
+    def read():
+        chunks = list(iter_cells(path))
+        return pd.concat(chunks).to_numpy().tolist(), chunks[-1].attrs["notices"]
+
+    in_blocks = read()
+    with monkeypatch.context() as patched:
+        patched.setattr(Dialect, "regular_block", lambda *_: None)
+        assert in_blocks == read()

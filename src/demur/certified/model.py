@@ -29,6 +29,7 @@ from demur.tables.preprocessor import Preprocessor
 if TYPE_CHECKING:
     from demur.certified.propensity import Propensity
 
+_WORDS = ("reason", "reason_code", "model_id", "decided_at")
 _TEXT = pd.StringDtype(na_value=np.nan)
 
 
@@ -141,15 +142,12 @@ class CertifiedModel(Predictor):
 
     def decide(
         self,
-        cells: pd.DataFrame,
+        cells: Rows,
         settings: FileSettings | None = None,
         significance: float | None = None,
     ) -> pd.DataFrame:
         """The columns that `demur predict` adds."""
-        columns: dict[str, Any] = self.decisions(cells, settings, significance)
-        for name in ("reason", "reason_code", "model_id"):  # text, even without rows
-            columns[name] = pd.array(columns[name], dtype=_TEXT)
-        return pd.DataFrame(columns, index=cells.index, copy=False)
+        return decision_frame(self.decisions(cells, settings, significance), cells.index)
 
     def decisions(
         self, cells: Rows, settings: FileSettings | None = None, significance: float | None = None
@@ -212,3 +210,15 @@ class CertifiedModel(Predictor):
         sets, which = np.unique(plausible, axis=0, return_inverse=True)
         names = self._names.astype(str)
         return np.array([" | ".join(names[members]) for members in sets], str)[which]
+
+
+def decision_frame(decisions: dict[str, Any], index: pd.Index) -> pd.DataFrame:
+    """Words are text, even without rows."""
+    columns = {n: pd.array(v, dtype=_TEXT) if n in _WORDS else v for n, v in decisions.items()}
+    return pd.DataFrame(columns, index=index, copy=False)
+
+
+def decision_records(decisions: dict[str, Any]) -> list[dict[str, Any]]:
+    """A dictionary of plain values for each row."""
+    rows = zip(*(values.tolist() for values in decisions.values()), strict=True)
+    return [dict(zip(decisions, row, strict=True)) for row in rows]

@@ -20,6 +20,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from demur._core.arrays import Ints
 from demur._core.files import PathLike, read_json, write_frame, write_json
@@ -100,6 +101,7 @@ def prepare(settings: TableSettings, cases_path: PathLike, table_path: PathLike)
 def load_prepared_dataset(cases_path: PathLike, table_path: PathLike) -> Dataset:
     """The cases as `load_dataset` gave them, for an analysis that types its training rows alone."""
     cells, table = pd.read_parquet(cases_path), read_json(table_path)
+    pa.default_memory_pool().release_unused()  # the file's pages, which NumPy could not reuse
     own = pd.DataFrame({name: cells.pop(name) for name in list(cells) if not name.isdecimal()})
     roles, rows = json.loads(cells.attrs.pop("roles")), table["rows"]
     cells.columns = [name for name, role in roles.items() if role == "feature"]

@@ -195,7 +195,7 @@ def as_table(X: Any, accept_sparse: bool = True) -> Any:
 
 
 def without_sparse_rows(cells: pd.DataFrame) -> pd.DataFrame:
-    return cells.drop(columns=SPARSE_ROW, errors="ignore")
+    return cells.drop(columns=SPARSE_ROW) if SPARSE_ROW in cells else cells
 
 
 def _narwhals() -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from demur._core.arrays import Floats, Ints
 from demur._core.files import PathLike
@@ -86,11 +87,12 @@ class Preprocessor:
         return self.encode(features, cells, given), problems
 
     def encode(
-        self, features: Table | Parsed, cells: Table | Case, given: Floats | None
+        self, features: Table | Parsed, cells: Table | Case | None, given: Floats | None
     ) -> Encoded:
         """Of a file, an outside estimator gets the typed features, and else the caller's cells."""
-        origin = Origin(cells if self.caller else features, *self._shown, np.arange(len(cells)))
-        return replace(self.encoder.transform(features), origin=origin, given=given)
+        data, shown = self.encoder.transform(features), cells if self.caller else features
+        origin = Origin(shown, *self._shown, np.arange(len(data)))
+        return replace(data, origin=origin, given=given)
 
     @cached_property
     def _shown(self) -> tuple[Layout, Ints]:
@@ -109,7 +111,8 @@ class Features:
 
     schema: Schema
     typed: Table
-    cells: Table
+    cells: Table | None
+    """The caller's, for an outside estimator. A file's are not kept."""
     caller: Layout | None = None
     parses: bool = True
     source: Given | None = None
@@ -139,7 +142,8 @@ class Features:
             check_has_text(schema)
             for name in schema.text:
                 sentences.remember(typed[name])
-        return cls(schema, typed, cells, caller, True, source, given, records, sentences)
+        kept = cells if caller else None
+        return cls(schema, typed, kept, caller, True, source, given, records, sentences)
 
     @classmethod
     def as_typed(cls, cells: Table, caller: Layout | None = None) -> "Features":
@@ -164,10 +168,11 @@ class Features:
         The text of a training row is answered by a model that never saw that row.
         """
         rows = slice(None) if train is None else train
-        part = self if train is None else self.take(train)
+        part = self if train is None else replace(self, cells=None).take(train)
         typed, fewest_rows = part.typed, 1
         if part.records is not None:
             typed, fewest_rows = _once_each(typed, part.records), FEWEST_ROWS
+        pa.default_memory_pool().release_unused()  # of the cells that were typed
         texts = part._learn_texts(labels.take(rows))
         encoder = Encoder.fit(typed, fewest_rows, {n: model for n, (model, _) in texts.items()})
         preprocessor = Preprocessor(self.schema, encoder, self.source, self.caller, self.parses)

@@ -71,8 +71,9 @@ class Records:
 def name_hashes(column: pd.Series) -> Hashes:
     """Of the names of groups or cases, and 0 where there is none."""
     distinct = Distinct.of(column)
-    names = np.array([fold(text) for text in distinct.texts.to_pylist()], object)
-    return np.where(np.isin(names, BLANKS), 0, pd.util.hash_array(names))[distinct.codes]
+    names = np.array(list(map(fold, distinct.words)), object)
+    hashes = pd.util.hash_array(names, categorize=False)
+    return np.where(np.isin(names, BLANKS), 0, hashes)[distinct.codes]
 
 
 def numbered(hashes: Hashes) -> Hashes:
@@ -82,7 +83,8 @@ def numbered(hashes: Hashes) -> Hashes:
 
 
 def salted(hashes: Hashes, salt: str) -> Hashes:
-    return pd.util.hash_array(hashes ^ pd.util.hash_array(np.array([salt], object)))
+    grain = pd.util.hash_array(np.array([salt], object), categorize=False)
+    return pd.util.hash_array(hashes ^ grain)
 
 
 def draws(hashes: Hashes, seed: int, purpose: str) -> Floats:

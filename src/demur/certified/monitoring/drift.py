@@ -103,8 +103,9 @@ def _values_to_ask(training: Encoded, column: int) -> Floats:
 
 def _count(data: Encoded, columns: Ints, values: Floats) -> Ints:
     counts = np.zeros(len(columns), np.int64)
-    for column in np.unique(columns):
-        own, asked = data.values[:, column, None].copy(), values[columns == column]
-        yes: Bools = own == asked if data.categorical[column] else own <= asked
-        counts[columns == column] = (yes | (np.isnan(own) & np.isnan(asked))).sum(axis=0)
+    for column, places in pd.Series(columns).groupby(columns).indices.items():
+        own, asked = np.sort(data.values[:, column]), values[places]  # gaps go last
+        is_range = (data.levels[column] == 0) & ~np.isnan(asked)
+        first = np.where(is_range, 0, np.searchsorted(own, asked))
+        counts[places] = np.searchsorted(own, asked, side="right") - first
     return counts

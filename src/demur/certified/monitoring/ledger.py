@@ -11,7 +11,14 @@ import pandas as pd
 from demur._core.arrays import Bools, Floats, Hashes
 from demur._core.hash_sets import Seen
 from demur.certified.model import CertifiedModel, Judgement
-from demur.certified.monitoring.outcomes import Outcomes, Reader, Source, column_named, naming
+from demur.certified.monitoring.outcomes import (
+    Outcomes,
+    Reader,
+    Source,
+    column_named,
+    columns_named,
+    naming,
+)
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
 from demur.tables.decided import Decided
@@ -237,7 +244,7 @@ class Ledger:
         made, cells = self.model.certificate.provenance, part.cells[rows]
         columns = self.model.preprocessor.schema.columns
         names = [*(c.name for c in columns), *self.model.columns, self.id, made.group, made.time]
-        named = {name: column_named(cells, name) for name in [*names, self.time] if name}
+        named = columns_named(cells, filter(None, [*names, self.time]))
         own = {n: as_text(c).array for n, c in named.items() if c is not None and n != made.target}
         entries = part.entries[rows]
         added = {

@@ -1,6 +1,6 @@
 """Outcomes that came back in files of their own, and the columns by which service files join."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -136,5 +136,11 @@ def naming(source: Source) -> Iterator[None]:
 
 def column_named(cells: pd.DataFrame, *names: str | None) -> pd.Series | None:
     """The first of these that the table has, in any spelling."""
-    own = {fold(str(name)): name for name in reversed(cells.columns)}
-    return next((cells[own[fold(name)]] for name in names if name and fold(name) in own), None)
+    found = columns_named(cells, filter(None, names)).values()
+    return next((column for column in found if column is not None), None)
+
+
+def columns_named(cells: pd.DataFrame, names: Iterable[str]) -> dict[str, pd.Series | None]:
+    """Each of these in any spelling, or None where the table lacks it."""
+    own = {fold(str(name)): name for name in reversed(cells.columns.tolist())}
+    return {name: cells[own[fold(name)]] if fold(name) in own else None for name in names}

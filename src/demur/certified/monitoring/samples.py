@@ -115,5 +115,7 @@ def _is_too_good(certificate: Certificate, evidence: Evidence, accepted: Bools) 
     """Whether the accepted rows have far fewer errors than the hold-out's make believable."""
     tally, known = certificate.tally, accepted & (evidence.truth != MISSING)
     rows, errors = evidence.readings[-1].count(known, known & ~evidence.correct)
+    if 4 * errors * tally.accepted >= tally.errors * rows:
+        return False
     chance = chance_of_difference(np.array(errors), rows, np.array(tally.errors), tally.accepted)
-    return bool(chance < _UNBELIEVABLE and 4 * errors * tally.accepted < tally.errors * rows)
+    return bool(chance < _UNBELIEVABLE)

@@ -10,7 +10,7 @@ import pandas as pd
 from demur._core.arrays import Bools
 from demur.certified.model import CertifiedModel
 from demur.certified.monitoring.ledger import Ledger, Part
-from demur.certified.monitoring.outcomes import column_named
+from demur.certified.monitoring.outcomes import column_named, columns_named
 from demur.certified.service.spent import Spent
 from demur.progress import log
 from demur.settings.table import TableSettings
@@ -112,7 +112,7 @@ def _arranged(
     """The model's columns, and its spelling of the classes."""
     read = (column.name for column in model.preprocessor.schema.columns)
     names = filter(None, [*read, *model.columns, table.id, table.group, table.time, table.target])
-    own = pd.DataFrame({name: column_named(cells, name) for name in names}, cells.index)
+    own = pd.DataFrame(columns_named(cells, names), cells.index)
     classes, written = list(map(str, model.classes)), as_text(own[table.target])
     codes = match_classes(own[table.target], classes)
     spelled = pd.Series(np.array([*classes, "", ""])[codes], own.index, "str")

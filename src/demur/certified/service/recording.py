@@ -5,14 +5,16 @@ from functools import cached_property
 from math import ceil, floor, log10
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Hashes
 from demur.certified.certificate import Certificate
-from demur.certified.model import CertifiedModel
+from demur.certified.model import CertifiedModel, decision_frame
 from demur.certified.monitoring.spot_checks import case_keys, spot_draws
 from demur.progress import log
 from demur.settings.table import FileSettings
+from demur.tables.case import Rows, as_frame
 
 AskedRate = float | Literal["auto"] | None
 
@@ -30,17 +32,20 @@ class Recorder:
     settings: FileSettings | None = None
     significance: float | None = None
 
-    def decide(self, cells: pd.DataFrame, when: str | None = None) -> pd.DataFrame:
-        decisions = self.model.decide(cells, self.settings, self.significance)
+    def decide(self, cells: Rows, when: str | None = None) -> pd.DataFrame:
+        return decision_frame(self.decisions(cells, when), cells.index)
+
+    def decisions(self, cells: Rows, when: str | None = None) -> dict[str, np.ndarray]:
+        decisions = self.model.decisions(cells, self.settings, self.significance)
         if self.rate is not None:
-            keys = case_keys(self.model, cells, self.settings, self.id)
+            keys = case_keys(self.model, as_frame(cells), self.settings, self.id)
             is_drawn = spot_draws(keys, self.model.certificate.provenance.seed) < self.rate
             decisions["spot_check"] = decisions["accepted"] & is_drawn
-            decisions["spot_check_rate"] = self.rate
-            if 0 < self.rate < 1 and _are_mostly_twins(keys[decisions["accepted"].to_numpy()]):
+            decisions["spot_check_rate"] = np.full(len(cells), self.rate)
+            if 0 < self.rate < 1 and _are_mostly_twins(keys[decisions["accepted"]]):
                 self._twins_notice  # noqa: B018
         if when is not None:
-            decisions["decided_at"] = when
+            decisions["decided_at"] = np.array([when], object).repeat(len(cells))
         return decisions
 
     @cached_property

@@ -16,10 +16,12 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from demur._core.files import PathLike
-from demur.certified.monitoring.outcomes import column_named
+from demur.certified.model import decision_frame, decision_records
+from demur.certified.monitoring.outcomes import columns_named
 from demur.certified.service.recording import Recorder
 from demur.errors import InputError
 from demur.progress import log
+from demur.tables.case import Rows, as_frame
 from demur.tables.io.reading import json_cells
 from demur.tables.io.writing import append_decisions
 from demur.tables.parsing.spelling import find_column
@@ -58,18 +60,19 @@ class Desk:
         except OSError as error:
             log.error("error: %s", error)
             raise HTTPException(503, "Nothing was decided, as it could not be recorded.") from None
-        answers = [_finite(row) for row in decisions.to_dict("records")]
+        answers = [_finite(row) for row in decision_records(decisions)]
         return answers if isinstance(given, list) else answers[0]
 
-    def _decide(self, cells: pd.DataFrame) -> pd.DataFrame:
+    def _decide(self, rows: Rows) -> dict[str, Any]:
         if self.decided is None:
-            return self.recorder.decide(cells)
+            return self.recorder.decisions(rows)
+        cells = as_frame(rows)
         if self.recorder.id:
             find_column(self.recorder.id, cells, "id")
         now = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%d %H:%M:%S")
-        decisions = self.recorder.decide(cells, now)
-        columns = {name: column_named(cells, name) for name in self._recorded}
-        append_decisions(pd.DataFrame(columns, cells.index), decisions, self.decided)
+        decisions = self.recorder.decisions(rows, now)
+        own = pd.DataFrame(columns_named(cells, self._recorded), cells.index)
+        append_decisions(own, decision_frame(decisions, cells.index), self.decided)
         return decisions
 
 

@@ -26,6 +26,7 @@ from demur._core.files import PathLike
 from demur.errors import InputError, did_you_mean
 from demur.settings.table import FileSettings
 from demur.tables import limits
+from demur.tables.case import Case, Rows
 from demur.tables.io import delimited, sources, text
 from demur.tables.io.joining import joined
 from demur.tables.io.layout import FileLayout, Row, column_names, find_layout
@@ -140,10 +141,13 @@ def iter_cells(
     yield from chunks
 
 
-def json_cells(lines: Sequence[str]) -> pd.DataFrame:
-    """JSON objects as one chunk, just as a file of them is read."""
+def json_cells(lines: Sequence[str]) -> Rows:
+    """JSON objects as one chunk, or as one case, just as a file of them is read."""
+    if len(records := sources.json_records(iter(lines))) == 1:
+        names = column_names([tidy(name) for name in records[0]])
+        return Case(dict(zip(names, records[0].values(), strict=True)))
     request = _Request(Path(), FileSettings(), (), len(lines))
-    return next(_frame_chunks(sources.json_frame(iter(lines)), request))
+    return next(_frame_chunks(pd.DataFrame(records, dtype=object), request))
 
 
 def _noted_chunks(request: _Request) -> Iterator[pd.DataFrame]:
@@ -192,6 +196,7 @@ def _whole(request: _Request) -> pd.DataFrame:
             limits.check_limit(size, 2 * limits.MOST_BYTES, "bytes in memory")
     cells = pd.concat(chunks, ignore_index=True)
     cells.attrs = chunks[-1].attrs
+    pa.default_memory_pool().release_unused()
     cells = cells.drop(columns=[name for name in cells if name.startswith("__index_level_")])
     return without_margins(cells, request.unnamed, request.settings, request.expected)
 
@@ -229,18 +234,24 @@ def _arff_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
 
 
 def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
-    """In whole blocks while the lines are flawless. The rest, and the end, go row by row."""
+    """In whole blocks while the lines are flawless. The rest go row by row."""
     sample, head, lines = (text.text_lines(request.path, encoding) for _ in range(3))
     dialect = delimited.Dialect.detect(sample, request.settings, request.expected)
     request.habits = {"separator": dialect.separator}
     layout = request.layout(dialect.rows(head), request.settings.header)
     line, size = layout.first_line, request.chunk_size(len(layout.names))
     block = list(islice(islice(lines, line - 1, None), size))
-    while (following := list(islice(lines, size))) and any(map(str.strip, following)):
+    while True:
+        following = list(islice(lines, size))
+        is_last = not any(map(str.strip, following))
         cells = dialect.regular_block(block, len(layout.names))
-        if not (table := cells and data_block(cells, layout)):
+        table = cells and data_block(cells, layout)
+        # A blank line near the end may set a footer apart.
+        if not table or (is_last and (following or len(table) < len(block))):
             break
         yield table
+        if is_last:
+            return
         line, block = line + len(block), following
     rows = dialect.rows(chain(block, following, lines), line)
     yield from _text_tables(data_rows(rows, layout, request.notices), layout, request)

@@ -50,7 +50,12 @@ def _unquoted(cell: str) -> str:
 
 
 def json_frame(lines: Iterator[str]) -> pd.DataFrame:
-    """A column for each key of any line. A list or an object within a line is its JSON text."""
+    """A column for each key of any line."""
+    return pd.DataFrame(json_records(lines), dtype=object)
+
+
+def json_records(lines: Iterator[str]) -> list[dict[str, Any]]:
+    """A list or an object within a line is its JSON text."""
     records: list[dict[str, Any]] = []
     keys: set[str] = set()
     for number, line in enumerate(lines, 1):
@@ -65,7 +70,7 @@ def json_frame(lines: Iterator[str]) -> pd.DataFrame:
             keys.update(records[-1])
             limits.check_limit(len(keys), limits.MOST_COLUMNS, "columns")
             limits.check_limit(len(keys) * len(records), limits.MOST_SHEET_CELLS, "cells")
-    return pd.DataFrame(records, dtype=object)
+    return records
 
 
 def _flat(value: Any) -> Any:

@@ -84,10 +84,8 @@ def append_decisions(cells: pd.DataFrame, added: pd.DataFrame, path: PathLike) -
 
     if Path(path).suffix.lower() != ".csv":
         raise InputError(f"Cannot append to {str(path)!r}. Name a .csv file.")
-    frame, buffers = side_by_side(cells, added), (io.BytesIO(), io.BytesIO())
-    for rows, buffer in zip((frame[:0], frame), buffers, strict=True):
-        _write_csv(iter([rows]), buffer)
-    header, text = (buffer.getvalue() for buffer in buffers)
+    header, rows = map(bytes, _csv_parts([side_by_side(cells, added)], ","))
+    text = header + rows
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with Path(path).open("a+b", buffering=0) as file:
         fcntl.flock(file, fcntl.LOCK_EX)
@@ -95,7 +93,7 @@ def append_decisions(cells: pd.DataFrame, added: pd.DataFrame, path: PathLike) -
             if os.pread(file.fileno(), len(header), 0) != header:
                 raise FileExistsError(f"{str(path)!r} has other columns. Name a new file.")
             is_ended = os.pread(file.fileno(), 1, size - 1) == b"\n"
-            text = b"\n" * (not is_ended) + text.removeprefix(header)
+            text = b"\n" * (not is_ended) + rows
         try:
             while text:
                 text = text[file.write(text) :]
@@ -152,17 +150,23 @@ def side_by_side(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 
 
 def _write_csv(frames: Iterator[pd.DataFrame], file: IO[bytes], separator: str = ",") -> None:
-    def write(columns: list[pa.Array]) -> None:
+    for part in _csv_parts(frames, separator):
+        file.write(part)
+    file.flush()
+
+
+def _csv_parts(frames: Iterable[pd.DataFrame], separator: str) -> Iterator[memoryview]:
+    """The header, and then each frame's lines."""
+
+    def lines(columns: list[pa.Array]) -> memoryview:
         ended = _joined(columns[-1], "\n")
-        file.write(_bytes_of(_joined(*columns[:-1], ended, between=separator))[0].data)
+        return _bytes_of(_joined(*columns[:-1], ended, between=separator))[0].data
 
     for number, frame in enumerate(frames):
         if number == 0:
             header = _csv_cells(frame.columns.to_series(), separator)
-            write([header[n : n + 1] for n in range(len(header))])
-        columns = columns_at(frame, range(frame.shape[1]))
-        write([_csv_cells(column, separator) for column in columns])
-    file.flush()
+            yield lines([header[n : n + 1] for n in range(len(header))])
+        yield lines([_csv_cells(c, separator) for c in columns_at(frame, range(frame.shape[1]))])
 
 
 def _joined(*parts: pa.Array | str, between: str = "") -> pa.Array:
@@ -184,7 +188,9 @@ def _bytes_of(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 def _csv_cells(column: Any, separator: str) -> pa.Array:
     if column.dtype.kind in "biuf":
-        cells = pa.array(column).cast(pa.large_string()).fill_null("")
+        values = column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+        cells = pa.array(values, from_pandas=True).cast(pa.large_string())
+        cells = cells.fill_null("") if cells.null_count else cells
         return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
     cells = arrow_text(_uniform(column))
     whole, firsts = _bytes_of(cells)

@@ -38,7 +38,7 @@ def later_repeats(cells: pd.DataFrame) -> Bools:
     rows, records = np.arange(len(cells)), np.zeros(len(cells), np.int64)
     for _, column in cells.items():
         if len(rows):  # a row that is alone so far stays alone, so few columns are read whole
-            part = column.iloc[rows]
+            part = column.iloc[rows] if len(rows) < len(cells) else column
             codes = pd.factorize(as_text(part) if part.dtype.kind == "O" else part)[0]
             records = pd.factorize(records * (len(cells) + 1) + codes)[0]
             shared = np.bincount(records)[records] > 1

@@ -31,7 +31,7 @@ _GENOTYPE = re.compile(r"(([a-z])/?\2 ?)+")
 _SYMBOL = re.compile(r"[\W\d]*([^\W\d][\W\d]*){1,2}")  # one or two letters
 _SHORT_ANSWERS = {"y", "n", "j", "t", "f", "m", "w", "x", "no", "ja", "si", "sí", "ok", "na", "n/a"}
 
-Uses = dict[str, Counter[str]]
+Uses = dict[str, dict[str, int]]
 """Per label, how many rows spell it in each way."""
 
 
@@ -63,7 +63,8 @@ class Spelling:
         uses: Uses = {}
         for text, count in zip(distinct.words, distinct.counts.tolist(), strict=True):
             if (key := self.key(text)) not in BLANKS:
-                uses.setdefault(key, Counter())[tidy(text)] += count
+                used, shown = uses.setdefault(key, {}), tidy(text)
+                used[shown] = used.get(shown, 0) + count
         return uses
 
 
@@ -113,7 +114,7 @@ def _varied_wholes(uses: Uses) -> list[list[str]]:
     return [texts for texts in regular if len(texts) > 1]
 
 
-def _recounted(used: Counter[str], spelling: Spelling) -> Counter[str]:
+def _recounted(used: dict[str, int], spelling: Spelling) -> Counter[str]:
     counts: Counter[str] = Counter()
     for text, count in used.items():
         counts[spelling.key(text)] += count

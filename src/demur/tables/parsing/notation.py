@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur.tables.parsing.spelling import flags, matches
+from demur.tables.parsing.spelling import flags, matches, with_nulls
 from demur.tables.parsing.zones import utc_offsets
 
 DAY = 86_400
@@ -157,8 +157,7 @@ def _durations(texts: pa.Array) -> tuple[Floats, np.ndarray]:
 
 def floats(texts: pa.Array) -> Floats:
     """Plain numbers, and NaN for an empty text."""
-    filled = pc.if_else(pc.equal(texts, ""), None, texts)
-    return filled.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return with_nulls(texts).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def _per_cent(digits: pa.Array) -> pa.Array:

@@ -83,6 +83,8 @@ def fold(text: str, keep_case: bool = False, keep_zeros: bool = False) -> str:
 
 def find_column(name: str, columns: Iterable[Any], role: str) -> Any:
     """The column that a setting names: as spelled, else in any spelling, else by number from 1."""
+    if isinstance(columns, pd.DataFrame) and name in columns:  # at no cost for the other columns
+        return name
     by_name = {str(column): column for column in columns}
     if name in by_name:
         return by_name[name]
@@ -136,6 +138,14 @@ def arrow_text(column: Any) -> pa.Array:
     if isinstance(texts, pa.ChunkedArray):
         texts = texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
     return texts.fill_null("") if texts.null_count else texts
+
+
+def with_nulls(texts: pa.Array) -> pa.Array:
+    """Null for each empty text. The scalars have types, as pyarrow is slow to infer one."""
+    is_empty = pc.equal(texts, pa.scalar("", texts.type))
+    return (
+        pc.if_else(is_empty, pa.scalar(None, texts.type), texts) if is_empty.true_count else texts
+    )
 
 
 def flags(mask: pa.Array) -> Bools:
@@ -198,7 +208,7 @@ class Distinct:
 
     @cached_property
     def gaps(self) -> Bools:
-        return flags(pc.is_in(self.normalised, pa.array(GAPS)))
+        return flags(pc.is_in(self.normalised, pa.array(GAPS, pa.string())))
 
 
 def _capitals(text: str) -> str:

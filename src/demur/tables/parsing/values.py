@@ -26,7 +26,15 @@ from demur.tables.parsing.notation import (
     serial_dates,
     unix_seconds,
 )
-from demur.tables.parsing.spelling import Cells, Distinct, arrow_text, dense, flags, matches
+from demur.tables.parsing.spelling import (
+    Cells,
+    Distinct,
+    arrow_text,
+    dense,
+    flags,
+    matches,
+    with_nulls,
+)
 from demur.tables.parsing.units import Unit
 from demur.tables.parsing.zones import UNSTATED, clock_of, instants, seconds_of, usual_zone, zone_of
 
@@ -172,8 +180,8 @@ def plain_dates(column: pd.Series, zone: str) -> Values | None:
         texts = arrow_text(column)
         with suppress(pa.ArrowInvalid):
             if matches(texts[:200], _ISO_DATE).all() and matches(texts, _ISO_DATE).all():
-                filled = pc.if_else(pc.equal(texts, ""), None, texts)
-                column = pd.Series(filled.cast(pa.timestamp("s")).to_numpy(zero_copy_only=False))
+                moments = with_nulls(texts).cast(pa.timestamp("s"))
+                column = pd.Series(moments.to_numpy(zero_copy_only=False))
     return typed_dates(column, zone)
 
 
