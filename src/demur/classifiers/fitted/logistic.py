@@ -59,20 +59,23 @@ class LinearInputs:
         ranks = [np.interp(v, *knots) for v, knots in zip(values.T, self._knots, strict=True)]
         ranks = 2 * np.reshape(ranks, values.T.shape).T - 1
         scores = ((values - self.centres) / self.spreads).clip(-5, 5)
-        entries = np.column_stack([scores, ranks, gaps, np.ones((len(data), len(self.slots)))])
-        columns = np.tile(np.arange(entries.shape[1], dtype=np.int32), (len(data), 1))
-        first = width = 3 * len(self.numbers)
-        for place, (column, slots) in enumerate(
-            zip(self.categories, self.slots, strict=True), first
-        ):
-            indicator = slots[data.slots(column)]
-            entries[:, place] = indicator > 0
-            columns[:, place] = width + indicator
-            width += slots.max() + 1
+        indicators, places, firsts = self._indicators
+        found = indicators[data.slots(self.categories) + places]
+        entries = np.empty((len(data), (first := 3 * len(self.numbers)) + len(self.slots)))
+        np.concatenate([scores, ranks, gaps, found > 0], axis=1, out=entries)
+        columns = np.empty(entries.shape, np.int32)
+        columns[:, :first], columns[:, first:] = np.arange(first), firsts[:-1] + found
         starts = np.arange(len(data) + 1, dtype=np.int32) * entries.shape[1]
-        matrix = csr_array((entries.ravel(), columns.ravel(), starts), (len(data), width))
+        matrix = csr_array((entries.ravel(), columns.ravel(), starts), (len(data), firsts[-1]))
         matrix.eliminate_zeros()
         return matrix
+
+    @cached_property
+    def _indicators(self) -> tuple[Ints, Ints, Ints]:
+        """All `slots` end to end, where each category's start, and where its indicators do."""
+        places = np.cumsum([0, *map(len, self.slots)])[:-1]
+        firsts = np.cumsum([3 * len(self.numbers), *(slots.max() + 1 for slots in self.slots)])
+        return np.concatenate([np.arange(0), *self.slots]), places, firsts
 
     @cached_property
     def _knots(self) -> list[tuple[Floats, Floats]]:

@@ -95,8 +95,8 @@ class Encoded:
         flags[[columns[-1] for columns in self.texts]] = True
         return flags
 
-    def slots(self, column: int | np.integer) -> Ints:
-        """A category column as positions in a table of (unseen, levels…, missing)."""
+    def slots(self, column: int | np.integer | Ints) -> Ints:
+        """A category column, or several, as positions in a table of (unseen, levels…, missing)."""
         codes = self.values[:, column]
         return np.where(np.isnan(codes), self.levels[column], codes).astype(np.int64) + 1
 

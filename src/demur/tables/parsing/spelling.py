@@ -27,6 +27,7 @@ GAPS = (
     *("missing", "unknown", "-", "--", "–", "—", "."),
 )
 
+_FEW = 4
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff]")
 _DECIMAL = re.compile(r"(-?\d+)(?:\.|,(?!\d{3}$))(\d+)")
 _FORMULA = re.compile(r"'*\s*[-=+@]|'*[\t\r]")
@@ -165,14 +166,18 @@ class Distinct:
 
     @classmethod
     def of(cls, column: Cells) -> "Distinct":
-        kind = column.dtype
+        kind, cells = column.dtype, column.array if isinstance(column, pd.Series) else column
+        if len(cells) <= _FEW:  # which are not worth a library's hash table
+            words = [cells[row] for row in range(len(cells))]
+            if set(map(type, words)) == {str}:
+                return cls._of_words(words)
         if isinstance(kind, pd.StringDtype):
             encoded = arrow_text(column).dictionary_encode()
             return cls(encoded.dictionary, encoded.indices.to_numpy().astype(np.int64))
-        column = dense(column)
-        if kind.kind == "O" and isinstance(column.dtype, np.dtype | pd.ArrowDtype):
+        if isinstance(kind, pd.SparseDtype):
+            return cls.of(dense(column))
+        if kind.kind == "O" and isinstance(kind, np.dtype | pd.ArrowDtype):
             return cls._of_words(map(_unmistakable, column.tolist()))
-        cells = column.array if isinstance(column, pd.Series) else column
         codes, seen = pd.factorize(cells, use_na_sentinel=False)
         spelt = cls._of_words(map(spelled, np.asarray(seen) if kind.kind == "f" else seen))
         return cls(spelt.words, spelt.codes[codes])

@@ -179,7 +179,7 @@ def plain_dates(column: pd.Series, zone: str) -> Values | None:
     if isinstance(column.dtype, pd.StringDtype):
         texts = arrow_text(column)
         with suppress(pa.ArrowInvalid):
-            if matches(texts[:200], _ISO_DATE).all() and matches(texts, _ISO_DATE).all():
+            if matches(texts, _ISO_DATE).all():
                 moments = with_nulls(texts).cast(pa.timestamp("s"))
                 column = pd.Series(moments.to_numpy(zero_copy_only=False))
     return typed_dates(column, zone)
