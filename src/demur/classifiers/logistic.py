@@ -16,7 +16,7 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 _STRENGTHS = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0, 40.0, 160.0)  # scikit-learn's C
-_VALIDATION_ROWS = 1_000
+_VALIDATION_ROWS = 500
 _MOST_ROWS = 200_000
 _MOST_WEIGHTS = 2_000_000
 _ROUGH, _FINE = 1e-4, 5e-6  # the least fall in the mean loss for which a fit goes on
