@@ -74,6 +74,12 @@ def test_boosting_finds_one_column_among_more_columns_than_rows():
     assert BoostingClassifier(random_state=0).fit(X[:60], y[:60]).score(X[60:], y[60:]) > 0.9
 
 
+def test_among_many_columns_boosting_keeps_one_whose_class_lies_at_both_ends():
+    X = np.random.default_rng(0).normal(size=(400, 1500))
+    y = np.abs(X[:, 1400]) > 0.7
+    assert BoostingClassifier(random_state=0).fit(X[:150], y[:150]).score(X[150:], y[150:]) > 0.9
+
+
 @pytest.mark.parametrize("leaf", [1, 30, 200])
 def test_a_tree_that_tries_every_column_equals_scikit_learns(leaf):
     X, y = (part[:250] for part in numeric(3))

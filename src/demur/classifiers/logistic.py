@@ -20,6 +20,7 @@ _VALIDATION_ROWS = 500
 _MOST_ROWS = 200_000
 _MOST_WEIGHTS = 2_000_000
 _ROUGH, _FINE = 1e-4, 5e-6  # the least fall in the mean loss for which a fit goes on
+_LEAST_SCORE = -40  # below which products are denormal, and slow
 _DENSE = 0.15  # the share of entries above which a dense product is the quicker
 
 
@@ -86,8 +87,10 @@ class _Regression:
 
     def __init__(self, matrix: Any, logs: Floats, labels: Labels, moments: Any = None) -> None:
         is_dense = issparse(matrix) and matrix.nnz > _DENSE * matrix.shape[0] * matrix.shape[1]
-        self.matrix, self.logs, self.labels = matrix.toarray() if is_dense else matrix, logs, labels
         self.moments = moments or Moments.of(matrix)
+        # Single precision halves the time, and its rounding lies far below the fit's tolerance.
+        matrix, self.logs = (part.astype(np.float32, copy=False) for part in (matrix, logs))
+        self.matrix, self.labels = matrix.toarray() if is_dense else matrix, labels
         self.present = np.flatnonzero(labels.counts)
         self.scored = self.present[1:] if len(self.present) == 2 else self.present
         self.solution = np.append(
@@ -125,16 +128,19 @@ class _Regression:
             return np.concatenate([vector[:texts], table.ravel()])
 
         def loss_and_slope(step: Floats) -> tuple[float, Floats]:
-            weights, intercepts, trust = self._split(start + mixed(step, mixing))
-            scores = np.zeros((rows, len(self.present)), order="F")
-            scores[:, unscored:] = _scores(self.matrix, logs, weights, intercepts, trust)
+            solution = start + mixed(step, mixing)
+            weights, _, trust = self._split(solution)
+            scores = np.zeros((rows, len(self.present)), np.float32, order="F")
+            scores[:, unscored:] = _scores(
+                self.matrix, logs, *self._split(solution.astype(np.float32))
+            )
             scores -= scores.max(axis=1, keepdims=True)
-            errors = np.exp(scores)
+            errors = np.exp(scores.clip(_LEAST_SCORE))
             totals = errors.sum(axis=1, keepdims=True)
-            loss = np.log(totals).sum() - scores[truth].sum()
+            loss = (np.log(totals[:, 0]) - scores[truth]).sum(dtype=np.float64)
             penalty = np.square(weights).sum() / strength + np.square(trust - 1).sum()
             errors /= totals
-            spread = 1 - np.einsum("rk,rk->", errors, errors) / rows
+            spread = 1 - float(np.einsum("rk,rk->r", errors, errors).mean())
             self.curvature = max(spread / len(self.present), 1e-4)
             errors[truth] -= 1
             errors = errors[:, unscored:]

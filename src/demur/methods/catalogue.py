@@ -44,13 +44,15 @@ class Limit:
     reason: str
     rows: float = inf
     cells: float = inf
+    columns: float = inf
     classes: float = inf
     classes_by_text: float = inf
     """Classes, where a free text does most to tell them apart."""
 
-    def allows(self, rows: int, cells: int, classes: int, is_by_text: bool = False) -> bool:
+    def allows(self, rows: int, cells: int, columns: int, classes: int, is_by_text: bool) -> bool:
         most_classes = min(self.classes, self.classes_by_text if is_by_text else inf)
-        return rows <= self.rows and cells <= self.cells and classes <= most_classes
+        is_small = rows <= self.rows and cells <= self.cells and columns <= self.columns
+        return is_small and classes <= most_classes
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,7 @@ class Method:
 
 _QUADRATIC = Limit("quadratic, so not tried above 50,000 training rows", rows=50_000)
 _RELEARNS = Limit("slow to relearn what the text says of over 20 classes", classes_by_text=20)
+_WIDE = Limit("slow and seldom the best above 500 columns or 50 classes", columns=500, classes=50)
 ENSEMBLES = (Kind.SST, Kind.MCT)
 
 
@@ -128,7 +131,7 @@ def ensemble(kind: Kind, base: Method) -> Method:
         analyses=("certify",) if "certify" in base.analyses else (),
         needs_given=base.needs_given,
         in_auto="screened" if kind in base.wrapped_in_auto else None,
-        limits=(_QUADRATIC, *base.limits),
+        limits=(_QUADRATIC, *base.limits, *([] if base.needs_given else [_WIDE])),
     )
 
 
@@ -185,7 +188,7 @@ _ENTRIES = (
         kind=Kind.TRANSDUCTIVE,
         analyses=("certify",),
         in_auto="screened",
-        limits=(_QUADRATIC, _RELEARNS),
+        limits=(_QUADRATIC, _RELEARNS, _WIDE),
     ),
     Method(
         "nb",

@@ -20,6 +20,6 @@ class Effort:
 
 EFFORTS = {
     "quick": Effort(0, 0.0, True, 30_000, 2, 0),
-    "normal": Effort(1_200, 1.0, True, 100_000, 2, 5_000),
+    "normal": Effort(1_200, 0.95, True, 100_000, 2, 5_000),
     "thorough": Effort(10_000, 1.1, False, 200_000, 5, 0),
 }

@@ -37,7 +37,7 @@ class Candidates:
             return cls({own.name: own}, {}, mondrian, method)
         if method != "auto":
             return cls({method: CATALOGUE[method]}, {}, mondrian)
-        size = len(data), len(data) * data.levels.clip(1).sum(), labels.n_classes
+        size = len(data), len(data) * data.levels.clip(1).sum(), len(data.levels), labels.n_classes
         is_by_text = _is_by_text(data, labels)
         methods, left_out = {}, {}
         for name, entry in CATALOGUE.items():

@@ -24,6 +24,7 @@ _PATIENCE, _TOLERANCE = 10, 1e-4  # rounds without so large a fall in the loss
 _FEWEST_BINS, _ROWS_PER_BIN = 64, 100  # with few rows, a split's time goes to its bins
 _SMALL_TABLE = 3_000
 _COLUMNS_NEVER_SCREENED = 300
+_MOST_ROWS_TO_SCREEN, _BY_CHANCE = 20_000, 0.02
 
 
 class BoostingClassifier(ProbabilityClassifier):
@@ -111,14 +112,25 @@ class Booster:
 
 
 def _screened(numbers: Floats, labels: Labels, train: Ints) -> Ints:
-    """No more columns than rows: those in which the classes' means differ most."""
-    most = max(len(numbers), _COLUMNS_NEVER_SCREENED)
-    if numbers.shape[1] <= most:
-        return np.arange(numbers.shape[1])
-    from scipy.stats import rankdata
+    """Of many columns, the most telling, and any others that tell more than chance would.
 
-    # Ranks, as they are all that a tree sees.
-    ranks, y = rankdata(numbers[train], axis=0) - (len(train) + 1) / 2, labels.y[train]
-    between = sum(ranks[y == k].sum(axis=0) ** 2 / (y == k).sum() for k in np.unique(y))
-    explained = between / np.maximum((ranks**2).sum(axis=0), 1)
-    return np.sort(np.argsort(-explained, kind="stable")[:most])
+    It is the Kruskal-Wallis test of the ranks, and of their distances from the middle, by which a
+    class shows that lies at both ends.
+    """
+    if numbers.shape[1] <= _COLUMNS_NEVER_SCREENED:
+        return np.arange(numbers.shape[1])
+    from scipy.stats import chi2, rankdata
+
+    rows = train[:: len(train) // _MOST_ROWS_TO_SCREEN + 1]
+    is_class = labels.y[rows] == np.unique(labels.y[rows])[:, None]
+    contrasts = is_class / np.sqrt(is_class.sum(axis=1, keepdims=True))
+
+    def statistic(column: Floats) -> float:
+        ranks = rankdata(column) - (len(rows) + 1) / 2
+        scores = np.column_stack([ranks, np.abs(ranks) - np.abs(ranks).mean()])
+        return (np.square(contrasts @ scores).sum(axis=0) / (scores.var(axis=0) + 1e-9)).max()
+
+    statistics = np.array([statistic(column[rows]) for column in numbers.T])
+    telling = (statistics > chi2.isf(_BY_CHANCE, max(len(is_class) - 1, 1))).sum()
+    kept = max(min(telling, len(numbers)), _COLUMNS_NEVER_SCREENED)
+    return np.sort(np.argsort(-statistics, kind="stable")[:kept])
