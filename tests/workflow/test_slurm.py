@@ -1,86 +1,139 @@
-"""On a real Slurm: `make test-slurm` starts one."""
+"""On a real Slurm with two nodes, which enforces requests: `make test-slurm` starts one."""
 
-import re
+import os
+import signal
 import subprocess
+from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from installed import differing, ended, new_folder, small_study, tables, trapped_job, write_config
 
 pytestmark = pytest.mark.slurm
 
-# This cluster keeps no accounts, and is quick to answer.
+# This cluster keeps no accounts.
 WITHOUT_ACCOUNTS = ["--slurm-status-command=squeue"]
-WITHOUT_ACCOUNTS += ["--slurm-init-seconds-before-status-checks=2"]
-WITHOUT_ACCOUNTS += ["--seconds-between-status-checks=2"]
+NODES = {"first", "second"}
+FIRST_JOB = "results/flowers/prepared/table.json"
+MISHAPS = {
+    "slow": ("hang", "--retries=0", "--set-resources=prepare:runtime=1"),
+    "greedy": ("swell",),
+    "cancelled": ("hang",),
+    "killed": ("kill", "--retries=0"),
+    "full": ("fill", "--retries=0"),
+    "refused": ("fill", "--set-resources=prepare:mem_mb=900000"),
+}
+
+
+class Submission(NamedTuple):
+    state: str
+    node: str
+    megabytes: int
+    minutes: int
+    restarts: int
+    name: str
 
 
 def submissions(folder):
-    """Each job's state, megabytes and minutes, by its id."""
-    command = ["squeue", "--noheader", "--states=all", "--format=%i|%T|%m|%l|%Z"]
+    """By their ids, in order."""
+    fields = "JobID State NodeList MinMemory TimeLimit RestartCnt Comment WorkDir"
+    layout = ",".join(f"{field}:|" for field in fields.split())
+    command = ["squeue", "--noheader", "--states=all", "--sort=i", f"--Format={layout}"]
     jobs = {}
     for line in subprocess.check_output(command, encoding="utf-8").splitlines():
-        job, state, memory, limit, place = line.split("|")
-        *hours, minutes, _ = map(int, limit.split(":"))
-        megabytes = int(memory[:-1]) * {"M": 1, "G": 1024}[memory[-1]]
+        job, state, node, memory, limit, restarts, name, place, _ = line.split("|")
         if place == str(folder):
-            jobs[job] = (state, megabytes, 60 * sum(hours) + minutes)
+            *hours, minutes, _ = map(int, limit.split(":"))
+            megabytes = int(memory[:-1]) * {"M": 1, "G": 1024}[memory[-1]]
+            minutes += 60 * sum(hours)
+            jobs[job] = Submission(state, node, megabytes, minutes, int(restarts), name)
     return jobs
 
 
-def test_a_cluster_retries_a_cancelled_job_and_gives_the_same_bytes(install, tmp_path):
-    local, folder = new_folder(tmp_path, "local"), new_folder(tmp_path, "cluster")
-    install.demur(local, "run", write_config(local, {"studies": [small_study()]}))
+def start(install, folder, study, *options, trap):
+    config = folder / write_config(folder, {"studies": [study]})
+    options = ["--dir", folder, "--", *options, "--profile", "slurm", *WITHOUT_ACCOUNTS]
+    return install.start_demur(folder.parent, "run", config, *options, TRAP=trap, HURRY="1")
+
+
+@pytest.fixture(scope="module")
+def whole_run(install, tmp_path_factory):
+    """It may not try again, so each job must fit its first request. One of them hangs."""
+    folder = new_folder(tmp_path_factory.mktemp("whole"))
     split = small_study(compare={"folds_per_job": 1}, select={"runs_per_job": 2})
-    config = folder / write_config(folder, {"studies": [split]})
+    run = start(install, folder, split, "--jobs=6", "--retries=0", trap="hang:finalists.zip")
+    yield folder, run
+    run.kill()
 
-    options = ["--dir", folder, "--", "--profile", "slurm", *WITHOUT_ACCOUNTS]
-    run = install.start_demur(tmp_path, "run", config, *options, TRAP="hang:finalists.zip")
-    _, cancelled = trapped_job(folder, run)
-    subprocess.run(["scancel", cancelled], check=True)
-    _, megabytes, minutes = submissions(folder)[cancelled]
+
+@pytest.fixture(scope="module")
+def mishaps(install, whole_run, tmp_path_factory):
+    """Each one's folder and run. They run side by side, since they mostly wait for Slurm."""
+    parent, runs = tmp_path_factory.mktemp("mishaps"), {}
+    for name, (trap, *options) in MISHAPS.items():
+        folder = new_folder(parent, name)
+        run = start(install, folder, small_study(), FIRST_JOB, *options, trap=f"{trap}:table.json")
+        runs[name] = folder, run
+    yield runs
+    for _, run in runs.values():
+        run.kill()
+
+
+def test_a_cancelled_job_is_submitted_again(mishaps):
+    folder, run = mishaps["cancelled"]
+    subprocess.run(["scancel", trapped_job(folder, run)[1]], check=True)
     ended(run, 0)
+    assert [job.state for job in submissions(folder).values()] == ["CANCELLED", "COMPLETED"]
 
-    assert differing(tables(local), tables(folder)) == []
-    log = (folder / "results" / "run.log").read_text("utf-8")
-    submitted = re.findall(r"SLURM jobid (\d+) \(log: .*/slurm_logs/(\w+)", log)
-    first, retry = [job for job, kind in submitted if "certify" in kind]
-    assert first == cancelled
-    assert submissions(folder)[retry] == (
-        "COMPLETED",
-        pytest.approx(2 * megabytes, abs=1),
-        pytest.approx(2 * minutes, abs=2),
-    )
-    assert len(submitted) < len(list(folder.glob("results/flowers/logs/**/*.log"))) / 1.5
+
+def test_a_job_over_its_memory_is_killed_and_gets_twice_as_much(mishaps):
+    folder, run = mishaps["greedy"]
+    assert "exceeded memory limit" in ended(run, 0).stderr
+    first, second = submissions(folder).values()
+    assert (first.state, second.state) == ("FAILED", "COMPLETED")
+    assert (second.megabytes, second.minutes) == (2 * first.megabytes, 2 * first.minutes)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("killed", "a job (prepare) was ended by signal 9"),
+        ("full", "No space left on device"),
+        ("refused", "Memory specification can not be satisfied"),
+    ],
+)
+def test_what_ended_a_submitted_job_reaches_the_user(mishaps, name, cause):
+    assert ended(mishaps[name][1], 1).stderr.count(cause) == 1
 
 
 def test_plain_snakemake_shows_why_a_submitted_job_failed(install, tmp_path):
     folder = new_folder(tmp_path)
     options = ["--profile", install.package / "pipeline/profiles/slurm", *WITHOUT_ACCOUNTS]
-    config, trap = {"studies": [small_study()]}, "fill:table.json"
-    failed = install.snakemake(
-        folder, config, "models", *options, "--retries=0", TRAP=trap, status=1
-    )
-    assert [state for state, *_ in submissions(folder).values()] == ["FAILED"]
+    config, trap = {"studies": [small_study()]}, {"TRAP": "fill:table.json", "HURRY": "1"}
+    failed = install.snakemake(folder, config, FIRST_JOB, *options, "--retries=0", status=1, **trap)
+    assert [job.state for job in submissions(folder).values()] == ["FAILED"]
     assert "demur: flowers: failed: OSError: [Errno 28] No space left on device" in failed.stderr
 
 
-def test_sbatchs_own_words_on_a_refused_group_reach_the_user(install, tmp_path):
-    folder = new_folder(tmp_path)
-    options = ["--profile=slurm", "--set-resources=prepare:mem_mb=900000", *WITHOUT_ACCOUNTS]
-    config = write_config(folder, {"studies": [small_study()]})
-    failed = install.demur(folder, "run", config, "--", "models", *options, status=1)
-    assert failed.stderr.count("Memory specification can not be satisfied") == 1
+def test_a_job_over_its_time_is_killed(mishaps):
+    folder, run = mishaps["slow"]
+    assert "TIMEOUT" in ended(run, 1).stderr
+    assert [job.state for job in submissions(folder).values()] == ["TIMEOUT"]
 
 
-@pytest.mark.parametrize(
-    ("trap", "cause"),
-    [("kill", "a job (prepare) was ended by signal 9"), ("fill", "No space left on device")],
-)
-def test_what_ended_a_submitted_job_reaches_the_user(install, tmp_path, trap, cause):
-    folder = new_folder(tmp_path)
-    options = ["models", "--profile=slurm", "--retries=0", *WITHOUT_ACCOUNTS]
-    config = write_config(folder, {"studies": [small_study()]})
-    failed = install.demur(
-        folder, "run", config, "--", *options, TRAP=f"{trap}:table.json", status=1
-    )
-    assert failed.stderr.count(cause) == 1
+def test_a_run_outlives_a_node_and_gives_the_same_bytes(install, whole_run, tmp_path):
+    """This comes last, since the node stays lost."""
+    (folder, run), local = whole_run, new_folder(tmp_path, "local")
+    _, cut = trapped_job(folder, run)
+    lost = submissions(folder)[cut].node
+    power = Path(os.environ["SLURM_CONF"]).with_name(f"{lost}.power")
+    os.kill(int(power.read_text()), signal.SIGTERM)
+    install.demur(local, "run", write_config(local, {"studies": [small_study()]}))
+    ended(run, 0)
+
+    assert differing(tables(local), tables(folder)) == []
+    jobs = submissions(folder)
+    assert {job.state for job in jobs.values()} == {"COMPLETED"}
+    assert (jobs[cut].restarts, {jobs[cut].node}) == (1, NODES - {lost})
+    assert len(jobs) < len(list(folder.glob("results/flowers/logs/**/*.log"))) / 1.5
+    assert not list(folder.rglob(".partial-*"))

@@ -11,7 +11,9 @@ FAULT = re.compile(rf"^{PREFIX}(?:[^:\n]+: )??(error|failed): .*", re.MULTILINE)
 _BAD_OPTIONS = ("ApiError", "CliException", "MissingRuleException")
 # Events hold a job's end only as the text of Python's CalledProcessError.
 _END = re.compile(r"died with <Signals\.\w+: (\d+)>|non-zero exit status (\d+)\.")
-_OUT_OF_MEMORY = re.compile(r"^(?:\S+ )?(?:slurmstepd\S*: )?error: .*oom.kill.*", re.MULTILINE)
+_OUT_OF_MEMORY = re.compile(
+    r"^(?:\S+ )?(?:slurmstepd\S*: )?error: .*(?:oom.kill|exceeded memory limit).*", re.MULTILINE
+)
 _FILLER = re.compile(r"sbatch call:|Detailed failure reason|For further error|At least one job")
 _TRACEBACK = re.compile(r"^( .*|Traceback.*|\w+(Error|Exception)\b.*:)$", re.MULTILINE)
 
