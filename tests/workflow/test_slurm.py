@@ -15,6 +15,8 @@ pytestmark = pytest.mark.slurm
 WITHOUT_ACCOUNTS = ["--slurm-status-command=squeue"]
 NODES = {"first", "second"}
 FIRST_JOB = "results/flowers/prepared/table.json"
+SMALL = {"studies": [small_study()]}
+RACE = {"certify": {"method": "auto", "effort": "quick"}}
 MISHAPS = {
     "slow": ("hang", "--retries=0", "--set-resources=prepare:runtime=1"),
     "greedy": ("swell",),
@@ -50,8 +52,8 @@ def submissions(folder):
     return jobs
 
 
-def start(install, folder, study, *options, trap):
-    config = folder / write_config(folder, {"studies": [study]})
+def start(install, folder, config, *options, trap):
+    config = folder / write_config(folder, config)
     options = ["--dir", folder, "--", *options, "--profile", "slurm", *WITHOUT_ACCOUNTS]
     return install.start_demur(folder.parent, "run", config, *options, TRAP=trap, HURRY="1")
 
@@ -60,8 +62,8 @@ def start(install, folder, study, *options, trap):
 def whole_run(install, tmp_path_factory):
     """It may not try again, so each job must fit its first request. One of them hangs."""
     folder = new_folder(tmp_path_factory.mktemp("whole"))
-    split = small_study(compare={"folds_per_job": 1}, select={"runs_per_job": 2})
-    run = start(install, folder, split, "--jobs=6", "--retries=0", trap="hang:finalists.zip")
+    split = {"scatter_megabytes": 0, "studies": [small_study(select={"runs_per_job": 2}, **RACE)]}
+    run = start(install, folder, split, "--jobs=6", "--retries=0", trap="hang:candidate.demur")
     yield folder, run
     run.kill()
 
@@ -72,7 +74,7 @@ def mishaps(install, whole_run, tmp_path_factory):
     parent, runs = tmp_path_factory.mktemp("mishaps"), {}
     for name, (trap, *options) in MISHAPS.items():
         folder = new_folder(parent, name)
-        run = start(install, folder, small_study(), FIRST_JOB, *options, trap=f"{trap}:table.json")
+        run = start(install, folder, SMALL, FIRST_JOB, *options, trap=f"{trap}:table.json")
         runs[name] = folder, run
     yield runs
     for _, run in runs.values():
@@ -109,8 +111,8 @@ def test_what_ended_a_submitted_job_reaches_the_user(mishaps, name, cause):
 def test_plain_snakemake_shows_why_a_submitted_job_failed(install, tmp_path):
     folder = new_folder(tmp_path)
     options = ["--profile", install.package / "pipeline/profiles/slurm", *WITHOUT_ACCOUNTS]
-    config, trap = {"studies": [small_study()]}, {"TRAP": "fill:table.json", "HURRY": "1"}
-    failed = install.snakemake(folder, config, FIRST_JOB, *options, "--retries=0", status=1, **trap)
+    trap = {"TRAP": "fill:table.json", "HURRY": "1"}
+    failed = install.snakemake(folder, SMALL, FIRST_JOB, *options, "--retries=0", status=1, **trap)
     assert [job.state for job in submissions(folder).values()] == ["FAILED"]
     assert "demur: flowers: failed: OSError: [Errno 28] No space left on device" in failed.stderr
 
@@ -128,12 +130,15 @@ def test_a_run_outlives_a_node_and_gives_the_same_bytes(install, whole_run, tmp_
     lost = submissions(folder)[cut].node
     power = Path(os.environ["SLURM_CONF"]).with_name(f"{lost}.power")
     os.kill(int(power.read_text()), signal.SIGTERM)
-    install.demur(local, "run", write_config(local, {"studies": [small_study()]}))
+    install.demur(local, "run", write_config(local, {"studies": [small_study(**RACE)]}))
     ended(run, 0)
 
     assert differing(tables(local), tables(folder)) == []
     jobs = submissions(folder)
     assert {job.state for job in jobs.values()} == {"COMPLETED"}
     assert (jobs[cut].restarts, {jobs[cut].node}) == (1, NODES - {lost})
-    assert len(jobs) < len(list(folder.glob("results/flowers/logs/**/*.log"))) / 1.5
+    pieces = ("rule_race_fold", "rule_fit_finalist")
+    raced_on = [job.node for job in jobs.values() if job.name.startswith(pieces)]
+    assert (len(raced_on), set(raced_on)) == (6 + 3, NODES)
+    assert sum(job.name.startswith("rule_base") for job in jobs.values()) == 2  # a group for each fold
     assert not list(folder.rglob(".partial-*"))

@@ -21,8 +21,8 @@ rule gather_studies:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         repeats=named_repeats(),
         code=code("gather_studies"),
@@ -56,8 +56,8 @@ rule report_across:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         code=code("report_across"),
     script:

@@ -19,8 +19,8 @@ rule certify:
         ENVIRONMENT
     threads: threads_for(1)
     resources:
-        mem_mb=memory(30),
-        runtime=minutes(0.1),
+        mem_mb=memory("certify"),
+        runtime=race_minutes("certify"),
     params:
         settings=from_study(lambda study: study.certify.for_certificate),
         attempt=from_study(lambda study: attempt_of(study, CONFIG.seed)),
@@ -46,8 +46,8 @@ rule publish:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(20),
-        runtime=minutes(0.05),
+        mem_mb=memory("certify"),
+        runtime=minutes("certify"),
     params:
         folder=subpath(output.publication, ancestor=2),
         least_share=from_study(lambda study: study.certify.least_share),

@@ -8,7 +8,6 @@ from snakemake.script import PythonScript
 
 from demur.certified.storage.attempts import attempt_of, record
 from demur.certified.storage.publishing import restorations
-from demur._core.threads import core_count
 from demur.config import STUDY_NAME, Config
 from demur._core.checksums import file_checksum, imports_of
 from demur.runner.fingerprint import code_checksum, plugin_checksum, versions
@@ -89,41 +88,6 @@ def table_checksums(study):
 
 def generated_table(study):
     return [f"results/{study.name}/synthetic/table.csv"] if study.synthetic else []
-
-
-def table_megabytes(study):
-    """About its size as CSV."""
-    packed = (".gz", ".zip", ".parquet", ".xlsx", ".xlsm", ".xlsb", ".ods")
-    sizes = (Path(f).stat().st_size * (6 if f.lower().endswith(packed) else 1) for f in study.data)
-    return sum(sizes) / 1e6
-
-
-def growing(floor, per_megabyte):
-    """A resource: a floor plus a multiple of the job's table's size, doubled on each retry."""
-
-    def amount(wildcards, attempt):
-        size = table_megabytes(STUDIES[wildcards.study]) if wildcards.get("study") else 0
-        return int((floor + per_megabyte * size) * 2 ** (attempt - 1))
-
-    return amount
-
-
-def memory(per_megabyte):
-    return growing(1500, per_megabyte)
-
-
-def minutes(per_megabyte):
-    return growing(15, per_megabyte)
-
-
-def usable(threads):
-    """A job that claimed more threads than the machine has cores would only keep others waiting."""
-    return min(threads, core_count()) if workflow.local_exec else threads
-
-
-def threads_for(per_megabyte):
-    """Up to 8, by the table's size. Small tables keep the cores busy with whole jobs."""
-    return from_study(lambda study: usable(min(8, 1 + int(per_megabyte * table_megabytes(study)))))
 
 
 # Read before any job, since Snakemake deletes a job's outputs and then asks for its parameters.

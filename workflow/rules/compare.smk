@@ -42,8 +42,8 @@ rule plan_folds:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(20),
-        runtime=minutes(0.05),
+        mem_mb=memory("plan_folds"),
+        runtime=minutes("plan_folds"),
     params:
         folds=compare_setting("folds"),
         inner_folds=compare_setting("inner_folds"),
@@ -68,8 +68,8 @@ rule fit_base:
         ENVIRONMENT
     threads: plugin_threads
     resources:
-        mem_mb=memory(150),
-        runtime=minutes(20),
+        mem_mb=base_memory,
+        runtime=base_minutes,
     params:
         own=own_plugin,
         folds=job_folds,
@@ -94,8 +94,8 @@ rule stack_meta_data:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(150),
-        runtime=minutes(0.1),
+        mem_mb=memory("stack_meta_data", times=fold_count),
+        runtime=minutes("stack_meta_data", times=fold_count),
     params:
         code=code("stack_meta_data"),
     script:
@@ -119,8 +119,8 @@ rule score_ensembles:
         ENVIRONMENT
     threads: threads_for(1)
     resources:
-        mem_mb=memory(200),
-        runtime=minutes(20),
+        mem_mb=memory("score_ensembles", times=folds_at_once),
+        runtime=minutes("score_ensembles", times=folds_in_turn, power=2),
     params:
         n_neighbors=compare_setting("n_neighbors"),
         weight=compare_setting("weight"),
@@ -145,8 +145,8 @@ rule score_stacked:
         ENVIRONMENT
     threads: threads_for(1)
     resources:
-        mem_mb=memory(300),
-        runtime=minutes(20),
+        mem_mb=memory("score_ensembles", times=folds_at_once),
+        runtime=minutes("score_ensembles", times=folds_in_turn, power=2),
     params:
         n_neighbors=compare_setting("n_neighbors"),
         weight=compare_setting("weight"),
@@ -170,8 +170,8 @@ rule score_transductive:
         ENVIRONMENT
     threads: plugin_threads
     resources:
-        mem_mb=memory(150),
-        runtime=minutes(20),
+        mem_mb=memory("score_transductive", times=folds_at_once),
+        runtime=minutes("score_transductive", times=folds_in_turn, power=2),
     params:
         own=own_plugin,
         n_neighbors=own_neighbours,
@@ -202,8 +202,8 @@ rule join_folds:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(20),
-        runtime=minutes(0.05),
+        mem_mb=memory("join_folds"),
+        runtime=minutes("join_folds"),
     params:
         code=code("join_folds"),
     script:
@@ -238,8 +238,8 @@ rule sweep_thresholds:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(40),
-        runtime=minutes(0.1),
+        mem_mb=memory("sweep_thresholds", times=method_share),
+        runtime=minutes("sweep_thresholds", times=method_share),
     params:
         methods=compare_setting("methods"),
         title=from_study(lambda study: study.title),

@@ -27,8 +27,8 @@ for bases, names in studies_by_bases().items():
             ENVIRONMENT
         threads: 1
         resources:
-            mem_mb=memory(0),
-            runtime=minutes(0),
+            mem_mb=memory(),
+            runtime=minutes(),
         params:
             title=from_study(lambda study: study.title),
             curves=from_study(lambda study: curve_files(study.name, study.compare.base_names)),
@@ -59,8 +59,8 @@ rule smirnov_table:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         titles=[STUDIES[study].title for study in studies_of("smirnov")],
         code=code("smirnov_table"),
@@ -82,8 +82,8 @@ rule smirnov_diagram:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         code=code("smirnov_diagram"),
     script:
@@ -111,8 +111,8 @@ rule smirnov_curves:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         title=from_study(lambda study: study.title),
         code=code("copy_figure"),

@@ -50,6 +50,8 @@ def job_seed(wildcards):
 def fold_jobs(study, repeat="compare"):
     """For each job of a stage, its folder within the study and the folds that it works on."""
     folds, size = list(range(COMPARED[study].folds)), COMPARED[study].folds_per_job
+    if size is None and table_megabytes(STUDIES[study]) >= CONFIG.scatter_megabytes:
+        size = 1
     if size is None or size >= len(folds):
         return {repeat: folds}
     parts = [folds[start : start + size] for start in range(0, len(folds), size)]
@@ -109,6 +111,41 @@ def own_neighbours(wildcards):
 def plugin_threads(wildcards):
     """A user's code need not be safe for threads."""
     return 1 if own_plugin(wildcards) else threads_for(1)(wildcards)
+
+
+def fold_count(wildcards, threads):
+    return len(job_folds(wildcards))
+
+
+def folds_at_once(wildcards, threads):
+    return min(threads, len(job_folds(wildcards)))
+
+
+def folds_in_turn(wildcards, threads):
+    return len(job_folds(wildcards)) / speed_up(threads)
+
+
+def method_share(wildcards, threads):
+    """The sweep was measured on four methods."""
+    return len(LINEUPS[wildcards.study]) / 4
+
+
+def measured_base(wildcards):
+    """A plug-in is taken to be as costly as the forest."""
+    job = f"fit_base {wildcards.base}"
+    is_measured = not own_plugin(wildcards) and any(row["job"] == job for row in MEASURED)
+    return job if is_measured else "fit_base forest"
+
+
+def base_memory(wildcards, threads, attempt):
+    return memory(measured_base(wildcards), times=folds_at_once)(wildcards, threads, attempt)
+
+
+def base_minutes(wildcards, threads, attempt):
+    power = 2 if wildcards.base == "nn" or own_plugin(wildcards) else 1
+    seconds = expected_seconds(measured_base(wildcards), study_megabytes(wildcards), power)
+    fits = (1 + COMPARED[wildcards.study].inner_folds) / 6
+    return time_request(seconds * fits * folds_in_turn(wildcards, threads), attempt)
 
 
 def parts_to_join(folder):

@@ -16,8 +16,8 @@ rule plan:
         ENVIRONMENT
     threads: threads_for(1)
     resources:
-        mem_mb=memory(30),
-        runtime=minutes(0.1),
+        mem_mb=memory("plan"),
+        runtime=race_minutes("plan"),
     params:
         settings=from_study(lambda study: study.certify.for_certificate),
         seed=CONFIG.seed,

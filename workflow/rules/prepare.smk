@@ -18,8 +18,8 @@ rule prepare:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(20),
-        runtime=minutes(0.05),
+        mem_mb=memory("prepare"),
+        runtime=minutes("prepare"),
     params:
         settings=from_study(table_settings),
         files=table_files,

@@ -17,8 +17,8 @@ rule start_race:
         ENVIRONMENT
     threads: threads_for(1)
     resources:
-        mem_mb=memory(30),
-        runtime=minutes(0.1),
+        mem_mb=memory("start_race"),
+        runtime=race_minutes("start_race"),
     params:
         **RACE_PARAMETERS,
         scattered=from_study(scattered_methods),
@@ -41,8 +41,8 @@ rule race_fold:
         ENVIRONMENT
     threads: race_threads
     resources:
-        mem_mb=memory(10),
-        runtime=minutes(0.1),
+        mem_mb=memory("race_fold"),
+        runtime=race_minutes("race_fold"),
     params:
         code=code("race_fold"),
     script:
@@ -62,8 +62,8 @@ rule fit_finalist:
         ENVIRONMENT
     threads: race_threads
     resources:
-        mem_mb=memory(30),
-        runtime=minutes(0.2),
+        mem_mb=memory("fit_finalist"),
+        runtime=race_minutes("fit_finalist"),
     params:
         code=code("fit_finalist"),
     script:
@@ -85,8 +85,8 @@ rule race_candidates:
         ENVIRONMENT
     threads: threads_for(100)
     resources:
-        mem_mb=memory(30),
-        runtime=minutes(0.5),
+        mem_mb=memory("race_candidates", times=fits_at_once),
+        runtime=race_minutes("race_candidates"),
     params:
         **RACE_PARAMETERS,
         code=code("race_candidates"),

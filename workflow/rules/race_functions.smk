@@ -1,4 +1,4 @@
-from demur.methods.catalogue import CATALOGUE
+from demur.methods.catalogue import CATALOGUE, Kind
 from demur.methods.fingerprint import method_checksum
 from demur.settings.effort import EFFORTS
 from demur.tables.encoding.text.files import folder_checksum
@@ -49,6 +49,35 @@ def race_pieces(wildcards):
     }
 
 
+def searches_neighbours(wildcards):
+    """In all rows, as a method does that the study names. `auto` tries those on samples."""
+    method = CATALOGUE.get(STUDIES[wildcards.study].certify.method)
+    return method and (
+        method.name == "nn" or method.is_ensemble or method.kind == Kind.TRANSDUCTIVE
+    )
+
+
 def race_threads(wildcards):
-    """The forest alone spreads one fit over threads."""
-    return threads_for(1)(wildcards) if "forest" in wildcards.method else 1
+    """The forest and the search for neighbours alone spread one fit over threads."""
+    is_threaded = "forest" in wildcards.method or searches_neighbours(wildcards)
+    return threads_for(1)(wildcards) if is_threaded else 1
+
+
+def finalists_at_once(wildcards, threads):
+    return min(threads, 3)
+
+
+def fits_at_once(wildcards, threads):
+    return 1 if race_pieces(wildcards) else finalists_at_once(wildcards, threads)
+
+
+def race_minutes(job, size=study_megabytes):
+    def amount(wildcards, threads, attempt):
+        effort = EFFORTS[STUDIES[wildcards.study].certify.effort]
+        seconds = expected_seconds(job, size(wildcards))
+        seconds *= effort.least_folds / EFFORTS["normal"].least_folds
+        if searches_neighbours(wildcards):
+            seconds += expected_seconds("score_ensembles", size(wildcards), 2) / speed_up(threads)
+        return time_request(seconds, attempt)
+
+    return amount

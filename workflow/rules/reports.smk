@@ -20,8 +20,8 @@ rule study_report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         study=from_study(lambda study: study.on_record),
         checksums=from_study(lambda study: {file: file_checksum(file) for file in study.data}),
@@ -46,8 +46,8 @@ rule index:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         code=code("index"),
     script:

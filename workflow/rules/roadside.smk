@@ -13,8 +13,8 @@ rule generate_roadside:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         code=code("roadside"),
     script:
@@ -35,8 +35,8 @@ rule sweep_best_possible:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         code=code("best_possible"),
     script:

@@ -20,8 +20,8 @@ rule split_table:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=scoring_minutes,
+        mem_mb=memory(),
+        runtime=minutes("split_table", scoring_megabytes),
     params:
         model=from_study(model_in_force),
         file=table_to_score,
@@ -45,8 +45,8 @@ rule score_part:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(10),
-        runtime=scoring_minutes,
+        mem_mb=memory("score_part", part_megabytes),
+        runtime=minutes("score_part", part_megabytes),
     params:
         model=from_study(model_in_force),
         code=code("score_part"),
@@ -66,8 +66,8 @@ rule join_parts:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=scoring_minutes,
+        mem_mb=memory(),
+        runtime=minutes("join_parts", scoring_megabytes),
     params:
         checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
         checks=from_study(spot_checking),

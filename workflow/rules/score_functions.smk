@@ -19,8 +19,7 @@ def spot_checking(study):
 
 
 def scoring_megabytes(wildcards):
-    study = STUDIES[wildcards.study]
-    return table_megabytes(study.model_copy(update={"data": [table_to_score(wildcards)]}))
+    return megabytes_of([table_to_score(wildcards)])
 
 
 def scoring_parts(wildcards):
@@ -31,5 +30,5 @@ def decided_parts(wildcards):
     return expand(rules.score_part.output, **wildcards, part=range(scoring_parts(wildcards)))
 
 
-def scoring_minutes(wildcards, attempt):
-    return int((15 + scoring_megabytes(wildcards) / 5) * 2 ** (attempt - 1))
+def part_megabytes(wildcards):
+    return scoring_megabytes(wildcards) / scoring_parts(wildcards)

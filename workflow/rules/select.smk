@@ -19,7 +19,7 @@ rule select_runs:
         ENVIRONMENT
     threads: from_study(lambda study: usable(select_threads(study)))
     resources:
-        mem_mb=memory(100),
+        mem_mb=memory("select_runs"),
         runtime=select_minutes,
     params:
         settings=from_study(select_settings),
@@ -51,8 +51,8 @@ rule select_summary:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         code=code("select_summary"),
     script:
@@ -72,7 +72,7 @@ rule select_model:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(100),
+        mem_mb=memory("select_runs"),
         runtime=lambda wildcards, attempt: search_minutes(wildcards.study, 1, attempt),
     params:
         settings=from_study(select_settings),
@@ -99,8 +99,8 @@ rule select_figures:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         title=from_study(lambda study: study.title),
         code=code("select_figures"),
@@ -126,8 +126,8 @@ rule ruta_tables_and_figures:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(0),
-        runtime=minutes(0),
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
         studies=ruta_studies(),
         seed=CONFIG.seed,

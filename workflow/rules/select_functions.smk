@@ -50,10 +50,11 @@ def select_minutes(wildcards, attempt):
 
 
 def search_minutes(name, searches, attempt):
-    """The caps bound a search's time, so the limit follows the number of searches."""
+    """The measured job makes three searches, each of 1,000 cubes."""
     study = STUDIES[name]
-    effort = study.select.population * (study.select.generations + 1) / 1000
-    return int((15 + 5 * searches * effort) * 2 ** (attempt - 1))
+    length = max(1, study.select.population * study.select.generations / 1000)
+    seconds = expected_seconds("select_runs", table_megabytes(study)) / 3
+    return time_request(seconds * searches * length, attempt)
 
 
 def published_by_ruta(study):

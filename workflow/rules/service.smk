@@ -16,8 +16,8 @@ rule audit_service:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(10),
-        runtime=minutes(0.1),
+        mem_mb=memory("audit_service", service_megabytes),
+        runtime=minutes("audit_service", service_megabytes),
     params:
         files=from_study(lambda study: SERVICE[study.name]),
         code=code("audit_service"),
@@ -38,8 +38,8 @@ rule renew_model:
         ENVIRONMENT
     threads: threads_for(100)
     resources:
-        mem_mb=memory(60),
-        runtime=minutes(1),
+        mem_mb=memory("race_candidates", renewal_megabytes, finalists_at_once),
+        runtime=race_minutes("race_candidates", renewal_megabytes),
     params:
         files=from_study(lambda study: SERVICE[study.name]),
         past=table_files,

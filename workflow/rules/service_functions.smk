@@ -19,6 +19,15 @@ def service_files(study):
 SERVICE = {name: service_files(STUDIES[name]) for name in studies_with("service")}
 
 
+def service_megabytes(wildcards):
+    files = SERVICE[wildcards.study]
+    return megabytes_of(files["decided"] + files["outcomes"])
+
+
+def renewal_megabytes(wildcards):
+    return study_megabytes(wildcards) + service_megabytes(wildcards)
+
+
 def service_results():
     started = [name for name, files in SERVICE.items() if files["decided"]]
     renewed = [name for name in started if STUDIES[name].service.renew]

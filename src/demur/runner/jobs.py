@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import resource
 import signal
 import sys
 import traceback
@@ -40,3 +41,11 @@ def job(snakemake: Any) -> Iterator[None]:
             log.error("failed: %s (more in %s)", cause, log_path)
             traceback.print_exc()
             sys.exit(1)
+        finally:
+            print(snakemake.rule, _usage())
+
+
+def _usage() -> str:
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return f"used {usage.ru_utime + usage.ru_stime:.2f} CPU seconds and {megabytes:.0f} MB"
