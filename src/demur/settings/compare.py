@@ -65,7 +65,8 @@ class CompareSettings(Section):
     weight: Weights | None = None
     """Candidates for the weight of the base's distribution in SST. By default the estimator's."""
     folds_per_job: int | None = Field(None, ge=1)
-    """Split fitting and scoring into jobs of this many folds. The results stay the same."""
+    """Split fitting and scoring into jobs of this many folds. The results stay the same. By default
+    all share a job, until the table reaches `scatter_megabytes`."""
 
     @property
     def plugins(self) -> list[Plugin]:
