@@ -90,7 +90,7 @@ def main():
         return
     with tempfile.TemporaryDirectory() as scratch:
         row = measure(options.config.resolve(), options.cores, Path(scratch))
-    header = ["Jobs", "Equal files", "Workflow, CPU s", "One process, CPU s", "Ratio (target ≤ 1.4)"]
+    header = ["Jobs", "Equal files", "Workflow, CPU s", "One process, CPU s", "Ratio (≤ 1.4)"]
     print_table("The workflow's overhead", header, [row])
 
 
