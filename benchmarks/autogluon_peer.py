@@ -4,6 +4,7 @@ pip install autogluon.tabular lightgbm pyarrow
 """
 
 import sys
+import time
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from autogluon.tabular import TabularPredictor
 folder, classes = sys.argv[1], range(int(sys.argv[2]))
 train, *others = (pd.read_parquet(f"{folder}/{number}.parquet") for number in range(3))
 kind = "binary" if train["outcome"].nunique() == 2 else "multiclass"
+start = time.process_time()
 predictor = TabularPredictor("outcome", kind, "log_loss", f"{folder}/models", verbosity=0).fit(
     train,
     hyperparameters={"GBM": {}, "RF": {}, "XT": {}, "LR": {}},
@@ -23,3 +25,4 @@ predictor = TabularPredictor("outcome", kind, "log_loss", f"{folder}/models", ve
 crossed = predictor.predict_proba_oof().reindex(train.index, fill_value=0)
 for number, said in enumerate([crossed, *map(predictor.predict_proba, others)]):
     np.save(f"{folder}/{number}.npy", said.reindex(columns=classes, fill_value=0).to_numpy(float))
+np.save(f"{folder}/seconds.npy", time.process_time() - start)

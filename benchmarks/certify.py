@@ -12,7 +12,6 @@ import argparse
 import subprocess
 import warnings
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -68,7 +67,9 @@ def one_split(name, split, options):
     if "boosting" in options.tools:
         outcomes |= by_mapie(work, test, "boosting", boosted)
     if options.autogluon:
-        outcomes |= by_mapie(work, test, "AutoGluon", partial(by_autogluon, options.autogluon))
+        outcomes |= by_mapie(
+            work, test, "AutoGluon", lambda *given: by_autogluon(options.autogluon, *given)[0]
+        )
     about = {"table": name, "split": split, "rows": len(test)}
     return [
         about | {"tool": tool, "accepted": len(right), "right": right.sum()}
@@ -144,13 +145,15 @@ def boosted(y, n_classes, X, *others):
 
 
 def by_autogluon(python, y, n_classes, *tables):
+    """Its probabilities of each table, and its CPU seconds."""
     with TemporaryDirectory() as folder:
         for number, table in enumerate(tables):
             table = table if number else table.assign(outcome=y)
             table.to_parquet(f"{folder}/{number}.parquet")
         script = Path(__file__).with_name("autogluon_peer.py")
         subprocess.run([python, "-P", "-Wignore", script, folder, str(n_classes)], check=True)
-        return [np.load(f"{folder}/{number}.npy") for number in range(len(tables))]
+        said = [np.load(f"{folder}/{number}.npy") for number in range(len(tables))]
+        return said, float(np.load(f"{folder}/seconds.npy"))
 
 
 def boosting(X):

@@ -1,13 +1,15 @@
-"""The commands on synthetic tables of 20 columns: start-up, and small and large inputs.
+"""The commands on synthetic tables of 20 columns, and `run` against another version's.
 
-    python benchmarks/commands.py [--rows 10000 100000 1000000]
+    python benchmarks/commands.py [--rows 10000 1000000] [--against CHECKOUT]
 
-Memory is the peak of the resident sizes of the command and all its processes, added up.
+Memory is the peak, over the command and all its processes, of the sum of their proportional set
+sizes, which counts shared pages once. That needs Linux. Each version first runs on a small table,
+to compile its kernels.
 """
 
 import argparse
 import compileall
-import subprocess
+import os
 import sys
 import tempfile
 import time
@@ -15,73 +17,68 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from harness import best_seconds, print_table
+from harness import print_table
 from large_compare import synthetic_table
 
-import demur
+from demur.runner.bundle import HOME
 
 DEMUR = [sys.executable, "-m", "demur"]
+WARMING_ROWS = 7_000  # enough for a hold-out
 
 
-def measured(command, folder):
+def measured(command, folder, checkout=HOME):
     """Seconds, and MiB."""
     start, peak = time.perf_counter(), 0
+    environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
     with tempfile.TemporaryFile("w+") as output:
-        process = psutil.Popen(command, cwd=folder, stdout=output, stderr=output)
+        process = psutil.Popen(command, cwd=folder, stdout=output, stderr=output, env=environment)
         while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
+            with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.1)
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.25)
         if process.returncode not in (0, 3):
             output.seek(0)
             sys.exit(output.read())
-    return f"{time.perf_counter() - start:,.1f} s, {peak / 2**20:,.0f} MiB"
+    return time.perf_counter() - start, peak / 2**20
 
 
-def by_size(sizes, folder):
+def shown(figures):
+    return "{:,.1f} s, {:,.0f} MiB".format(*figures)
+
+
+def runs(rows, folder, checkouts):
+    synthetic_table(rows, n_numbers=14).to_csv(folder / f"{rows}.csv", index=False)
+    command = [*DEMUR, "run", f"{rows}.csv", "--target", "outcome", "--dir"]
+    return [measured([*command, name], folder, checkout) for name, checkout in checkouts.items()]
+
+
+def by_size(sizes, folder, checkouts):
     for rows in sizes:
-        synthetic_table(rows, n_numbers=14).to_csv(folder / f"{rows}.csv", index=False)
-        run = measured([*DEMUR, "run", f"{rows}.csv", "--target", "outcome"], folder)
+        ours, *theirs = runs(rows, folder, checkouts)
+        against = [shown(theirs[0]), f"{ours[0] / theirs[0][0]:.2f}"] if theirs else ["", ""]
         # One model throughout, so that the rows alone differ.
-        model_and_table = f"results/{sizes[0]}/model.demur", f"{rows}.csv"
-        others = (
-            measured([*DEMUR, command, *model_and_table, *flags], folder)
-            for command, *flags in [
-                ("predict", "--output", "decided.csv"),
-                ("explain", "--row", "0", "--cases", f"{rows}.csv"),
-                ("audit",),
-            ]
-        )
-        files = (folder / "results" / str(rows) / name for name in ("model.demur", "report.html"))
-        yield f"{rows:,}", run, *others, *(f"{file.stat().st_size / 1e6:.2f}" for file in files)
-
-
-def start_up(model, folder):
-    def seconds(command):
-        return best_seconds(lambda: subprocess.run(command, capture_output=True, check=True), 5)
-
-    synthetic_table(1, n_numbers=14).to_csv(folder / "one.csv", index=False)
-    imports = seconds([sys.executable, "-c", "import pandas, sklearn.ensemble"])
-    commands = {"--help": ["--help"], "predict, one row": ["predict", model, folder / "one.csv"]}
-    for name, arguments in commands.items():
-        ours = seconds([*DEMUR, *arguments])
-        yield f"demur {name}", f"{ours:.2f}", f"{imports:.2f}", f"{ours / imports:.2f}"
+        model, table = f"this/results/{sizes[0]}/model.demur", f"{rows}.csv"
+        explain = measured([*DEMUR, "explain", model, table, "--row=0", "--cases", table], folder)
+        files = (folder / f"this/results/{rows}/{name}" for name in ("model.demur", "report.html"))
+        megabytes = (f"{file.stat().st_size / 1e6:.2f}" for file in files)
+        yield f"{rows:,}", shown(ours), *against, shown(explain), *megabytes
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
-    sizes = parser.parse_args().rows
-    compileall.compile_dir(Path(demur.__file__).parent, quiet=1)  # as pip does when it installs
+    parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 1_000_000])
+    parser.add_argument("--against", type=Path, help="another version's checkout")
+    options = parser.parse_args()
+    checkouts = {"this": HOME} | ({"other": options.against.resolve()} if options.against else {})
+    for checkout in checkouts.values():
+        compileall.compile_dir(checkout / "src", quiet=1)  # as pip does when it installs
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        header = ["Rows", "run", "predict", "explain", "audit", "Model, MB", "Report, MB"]
-        print_table("The commands by table size (synthetic)", header, by_size(sizes, folder))
-        header = ["Command", "Seconds", "import pandas, sklearn.ensemble", "Ratio"]
-        print_table(
-            "Start-up", header, start_up(folder / f"results/{sizes[0]}/model.demur", folder)
-        )
+        runs(WARMING_ROWS, Path(scratch), checkouts)
+        header = ["Rows", "run", "The other's", "Ratio", "explain", "Model, MB", "Report, MB"]
+        rows = by_size(options.rows, Path(scratch), checkouts)
+        print_table("The commands by table size (synthetic)", header, rows)
 
 
 if __name__ == "__main__":
