@@ -29,7 +29,7 @@ def test_a_tie_names_those_in_it_and_a_clear_lead_wins():
     assert " tie " in tie.answer
     assert {row[0]: row[3] for row in tie.rows[1:]} == {"nb": "tied", "nn": "tied", "c45": "behind"}
     win = compared(0, nb=0.85, nn=0.6)
-    assert "nb knows best" in win.answer
+    assert "on 1,000 tested rows, nb knows best" in win.answer
     assert "majority" not in win.answer
 
 

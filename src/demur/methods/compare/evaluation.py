@@ -154,6 +154,7 @@ def _ties(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> pd.DataF
             "tied": not value - min(values) > margin,
             "beats_majority": gains.mean() > margin_of_error(gains - gains.mean(), groups, level),
             "majority_accuracy": is_majority.mean(),
+            "tested_rows": len(truth),
         }
 
     return pd.DataFrame(row(value, *each) for value, each in zip(values, ranked, strict=True))

@@ -60,7 +60,8 @@ def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Findings:
         finding = f"{_together(tied)} tie in knowing when they are right ({best['method']}: "
     return Findings(
         "Which method knows best when it is right?",
-        f"Of {len(summary)} methods compared, {finding}AUGRC {best['augrc']:.4f}, accuracy "
+        f"Of {len(summary)} methods compared on {best['tested_rows']:,} tested rows, {finding}"
+        f"AUGRC {best['augrc']:.4f}, accuracy "
         f"{percent(best['accuracy'])}).{_as_the_majority(summary, best['method'])}",
         [
             ["method", "accuracy", "AUGRC", "standing", *(r.replace("_", ", ", 1) for r in rates)],
