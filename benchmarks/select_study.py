@@ -1,7 +1,8 @@
 """The CPU time of the searches of a default `select` on 2,000 × 12, against another checkout.
 
 The runs of a study are jobs that differ in their seeds alone, and in whether they have outer
-folds. So one of each kind is timed, through Snakemake, and counted as often as the study has it.
+folds. So one job of each kind is timed, and counted as often as the study has it. A job is the
+checkout's own script in a new process, on one thread, with its kernels already compiled.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -19,7 +21,14 @@ from sklearn.datasets import make_classification
 
 HERE = Path(__file__).parent.parent
 RUNS = 10
+TABLES = {"numbers": (2, 0), "mixed": (3, 4)}  # classes, and columns that are categories
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "DEMUR_THREADS"], "1")
+JOB = """
+import json, runpy, sys
+class Names(dict):
+    __getattr__ = dict.__getitem__
+runpy.run_path(sys.argv[1], {"snakemake": json.loads(sys.argv[2], object_hook=Names)})
+"""
 
 
 def synthetic(classes, categories):
@@ -30,53 +39,52 @@ def synthetic(classes, categories):
     return table.assign(y=y)
 
 
-TABLES = {"numbers": (2, 0), "mixed": (3, 4)}
-
-
 def children_seconds():
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def one_run(checkout, table, number, **settings):
-    """Its CPU seconds, and each design's errors in its outer folds."""
-    with tempfile.TemporaryDirectory() as name:
-        folder, part = Path(name), f"results/s/select/parts/runs-{number}-{number}.json"
-        table.to_csv(folder / "t.csv", index=False)
-        study = {"name": "s", "data": "t.csv", "target": "y", "select": settings}
-        (folder / "study.json").write_text(json.dumps({"studies": [study]}))
-
-        def make(target):
-            command = [sys.executable, "-m", "snakemake", target, "--cores", "1"]
-            command += ["--snakefile", checkout / "Snakefile", "--configfile", "study.json"]
-            environment = os.environ | ONE_THREAD | {"PYTHONPATH": str(checkout / "src")}
-            done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
-            if done.returncode:
-                sys.exit(done.stderr.decode())
-
-        make("results/s/prepared/table.json")
-        seconds, _ = timed(lambda: make(part), children_seconds)
-        (run,) = json.loads((folder / part).read_text())["runs"]
-    return seconds, {d: [f["errors"] for f in r["outer_folds"]] for d, r in run["designs"].items()}
+def job(checkout, folder, script, **given):
+    """Its CPU seconds."""
+    snakemake = json.dumps({"log": ["log"], "wildcards": {}} | given)
+    command = [sys.executable, "-c", JOB, checkout / "workflow/scripts" / script, snakemake]
+    environment = os.environ | ONE_THREAD | {"PYTHONPATH": str(checkout / "src")}
+    run = partial(subprocess.run, command, cwd=folder, env=environment, capture_output=True)
+    seconds, done = timed(run, children_seconds)
+    if done.returncode:
+        sys.exit(done.stderr.decode())
+    return seconds
 
 
-def study(checkout, table):
-    """The seconds of a run with outer folds, those of the study, and the held-out errors."""
+def study(checkout, table, folder):
+    """The seconds of a run with outer folds, those of the study, and that run's held-out errors."""
+    table.to_csv(folder / "t.csv", index=False)
+    files = {"cases": "cases.parquet", "table": "table.json"}
+    params = {"files": ["t.csv"], "settings": {"target": "y"}}
+    job(checkout, folder, "prepare.py", output=files, params=params)
+
+    def runs(first, last, **settings):
+        given = {"input": files, "output": {"part": "part.json"}}
+        given |= {"params": {"settings": settings, "seed": 0}}
+        given |= {"wildcards": {"first": first, "last": last}}
+        seconds = job(checkout, folder, "select_runs.py", **given)
+        return seconds, [
+            r["designs"] for r in json.loads((folder / "part.json").read_text())["runs"]
+        ]
+
     # Runs that search next to nothing compile the kernels, and show which have outer folds.
-    brief = {"generations": 0, "population": 1, "library": 0, "rounds": 0}
-    tested = RUNS
-    if not one_run(checkout, table, RUNS - 1, **brief)[1]["SB"]:
-        tested = next(
-            n for n in range(1, RUNS) if not one_run(checkout, table, n, **brief)[1]["SB"]
-        )
-    first, errors = one_run(checkout, table, 0)
-    last = one_run(checkout, table, RUNS - 1)[0] if tested < RUNS else 0
-    held_out = ", ".join(f"{100 * sum(errors[d]) / len(table):.2f}" for d in ("MCSS-3D", "greedy"))
+    _, brief = runs(0, RUNS - 1, generations=0, population=1, library=0, rounds=0, outer_folds=2)
+    tested = sum(bool(run["SB"]["outer_folds"]) for run in brief)
+    first, (designs,) = runs(0, 0)
+    last = runs(RUNS - 1, RUNS - 1)[0] if tested < RUNS else 0
+    errors = [sum(f["errors"] for f in designs[d]["outer_folds"]) for d in ("MCSS-3D", "greedy")]
+    held_out = ", ".join(f"{100 * count / len(table):.2f}" for count in errors)
     return first, tested * first + (RUNS - tested) * last, held_out
 
 
 def compare(names, other):
     for name in names:
-        own, theirs = (study(checkout, synthetic(*TABLES[name])) for checkout in (HERE, other))
+        with tempfile.TemporaryDirectory() as folder:
+            own, theirs = (study(c, synthetic(*TABLES[name]), Path(folder)) for c in (HERE, other))
         cells = [
             f"{a:,.0f} / {b:,.0f} = {a / b:.2f}" for a, b in zip(own[:2], theirs, strict=False)
         ]
