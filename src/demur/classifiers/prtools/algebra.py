@@ -33,6 +33,20 @@ def softmax(scores: Floats) -> Floats:
     return shares
 
 
+@kernel(fastmath={"contract"})
+def combine_lines(weights: Floats, x: Floats, out: Floats) -> None:
+    """Fill `out` with W x, for few and long lines, four of them at a time. W comes flattened."""
+    last = len(x) - 1
+    for k in range(len(out)):
+        for p in range(0, len(x), 4):
+            q, r, s, at = min(p + 1, last), min(p + 2, last), min(p + 3, last), k * len(x)
+            a, b = weights[at + p], weights[at + q] * (q > p)
+            c, d = weights[at + r] * (r > q), weights[at + s] * (s > r)
+            for i in range(x.shape[1]):
+                so_far = out[k, i] if p else 0.0
+                out[k, i] = so_far + a * x[p, i] + b * x[q, i] + c * x[r, i] + d * x[s, i]
+
+
 @kernel(fastmath={"contract", "reassoc"})
 def inner_products(a: Floats, b: Floats, upper: bool = False) -> Floats:
     """a b', for few and long lines, where BLAS spends most of its time on copying them.

@@ -5,7 +5,7 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur.classifiers.fitted.discriminants import Linear
-from demur.classifiers.prtools.algebra import inner_products, squash
+from demur.classifiers.prtools.algebra import combine_lines, inner_products, squash
 from demur.classifiers.prtools.caps import CappedClassifier
 from demur.classifiers.prtools.cholesky import cholesky, solve
 from demur.classifiers.prtools.numeric import Sample, Trainer
@@ -80,12 +80,9 @@ def _newton(x: Floats, signs: Floats) -> Floats:
 @kernel(fastmath={"contract"})
 def _log_likelihood(x: Floats, signs: Floats, weights: Floats, right: Floats) -> float:
     """Also leaves in `right` each row's probability of its own side."""
+    combine_lines(weights, x, right)
     for i in range(len(signs)):
-        right[0, i] = 0.0
-    for j in range(len(x)):
-        weight = weights[j]
-        for i in range(len(signs)):
-            right[0, i] += weight * x[j, i] * signs[i]
+        right[0, i] *= signs[i]
     squash(right)
     total, product = 0.0, 1.0
     for i in range(len(signs)):

@@ -8,7 +8,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.prtools.algebra import first_best, inner_products, squash
+from demur.classifiers.prtools.algebra import combine_lines, first_best, inner_products, squash
 from demur.classifiers.prtools.cholesky import cholesky, solve
 
 
@@ -56,13 +56,13 @@ def forward(x: Floats, weights: Floats, units: int) -> tuple[Floats, Floats]:
     """The hidden units' values, which end in a unit of ones, and the outputs."""
     width, rows = x.shape
     hidden = np.empty((units + 1, rows))
-    np.dot(weights[: units * width].reshape((units, width)), x, hidden[:units])
+    combine_lines(weights, x, hidden[:units])
     squash(hidden[:units])
     for i in range(rows):
         hidden[units, i] = 1.0
     n_outputs = (len(weights) - units * width) // (units + 1)
     outputs = np.empty((n_outputs, rows))
-    np.dot(weights[units * width :].reshape((n_outputs, units + 1)), hidden, outputs)
+    combine_lines(weights[units * width :], hidden, outputs)
     squash(outputs)
     return hidden, outputs
 
@@ -74,7 +74,7 @@ def _normal_equations(
     """The upper triangle of J'J, and J'e."""
     (width, rows), units, n_outputs = x.shape, len(hidden) - 1, len(outputs)
     upward = weights[units * width :].reshape((n_outputs, units + 1))
-    slopes, back = np.empty((units, rows)), np.zeros((units, rows))
+    slopes, back = np.empty((units, rows)), np.empty((units, rows))
     gains, pulls = np.empty((n_outputs, rows)), np.empty((n_outputs, rows))
     for k in range(n_outputs):
         for i in range(rows):
@@ -86,7 +86,7 @@ def _normal_equations(
         for k in range(n_outputs):
             weight = upward[k, h]
             for i in range(rows):
-                back[h, i] += weight * pulls[k, i] * slopes[h, i]
+                back[h, i] = (back[h, i] if k else 0.0) + weight * pulls[k, i] * slopes[h, i]
     curvature = np.zeros((len(weights), len(weights)))
     _hidden_block(curvature, pairs, width, upward, slopes, gains)
     _output_blocks(curvature, x, hidden, upward, slopes, gains)
