@@ -137,7 +137,7 @@ def test_runs_without_outer_folds_change_no_search_and_no_held_out_error(noise):
     assert (some.summary.outer_runs[0], every.summary.outer_runs[0]) == (2, 3)
 
 
-@pytest.mark.parametrize(("rows", "tested"), [(1000, 5), (6000, 3)])
+@pytest.mark.parametrize(("rows", "tested"), [(900, 5), (5000, 2)])
 def test_a_long_table_has_outer_folds_in_its_first_runs(rows, tested):
     table = prepared(np.random.default_rng(0).normal(size=(rows, 1)), np.arange(rows) % 2)
     found = gathered(table, [0], [tested - 1, tested], generations=0, greedy=False)

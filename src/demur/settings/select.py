@@ -125,7 +125,7 @@ class SelectSettings(SearchSettings):
     outer_folds: int = Field(5, ge=2)
     """Folds that give the held-out error. Each takes a search of its own."""
     outer_runs: Annotated[int, Field(ge=1)] | Literal["auto"] = "auto"
-    """So many of the first runs have outer folds. `auto` is enough to test 5,000 rows, or 3."""
+    """So many of the first runs have outer folds. `auto`: enough to test 4,000 rows, from 2."""
     loglc: LoglcCaps = LoglcCaps()
     """Caps on the pool's `loglc`."""
     pfsvc: PfsvcCaps = PfsvcCaps()

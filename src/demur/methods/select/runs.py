@@ -25,8 +25,8 @@ from demur.settings.select import BUILT_IN_CLASSIFIERS, SelectSettings
 from demur.tables.folds import make_splits
 
 GENETIC_DESIGNS = 2
-# Further rounds of cross-validation test the same rows again, and hardly narrow an interval.
-TESTED_ROWS, LEAST_OUTER_RUNS = 5000, 3
+# Further rounds of cross-validation test the same rows again, and narrow an interval little.
+TESTED_ROWS, LEAST_OUTER_RUNS = 4000, 2
 
 
 def select_runs(
