@@ -1,6 +1,6 @@
 """The one fitted way from cells to numbers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +16,7 @@ from demur._core.serialization import stored
 from demur.errors import InputError
 from demur.progress import log
 from demur.settings.table import FileSettings
-from demur.tables.case import Case, as_frame
+from demur.tables.case import Case, Framed, as_frame
 from demur.tables.encoding.encoded import Encoded, Origin
 from demur.tables.encoding.encoder import Encoder, is_numeric, typed_frame
 from demur.tables.encoding.text.model import TextModel
@@ -77,6 +77,7 @@ class Preprocessor:
         self, cells: Table | Case, settings: FileSettings | None = None
     ) -> tuple[Encoded, np.ndarray]:
         """The encoded rows, and per row why a value could not be read, or an empty text."""
+        features: Table | Parsed
         if self.parses:
             features = self.schema.parse(cells, settings)
             problems = features.problems
@@ -84,15 +85,14 @@ class Preprocessor:
             cells = cells.to_frame() if isinstance(cells, Case) else cells
             features, problems = _arranged(cells, self.layout), np.full(len(cells), "", object)
         given = self.given.read(as_frame(cells), settings) if self.given else None
-        return self.encode(features, cells, given), problems
+        return self.encode(features, cells if self.caller else features, given), problems
 
     def encode(
-        self, features: Table | Parsed, cells: Table | Case | None, given: Floats | None
+        self, features: Table | Parsed, shown: Table | Framed, given: Floats | None
     ) -> Encoded:
-        """Of a file, an outside estimator gets the typed features, and else the caller's cells."""
-        data, shown = self.encoder.transform(features), cells if self.caller else features
-        origin = Origin(shown, *self._shown, np.arange(len(data)))
-        return replace(data, origin=origin, given=given)
+        """An outside estimator is `shown` the caller's cells, or a file's typed features."""
+        data = self.encoder.transform(features)
+        return replace(data, origin=Origin(shown, *self._shown, np.arange(len(data))), given=given)
 
     @cached_property
     def _shown(self) -> tuple[Layout, Ints]:
@@ -176,7 +176,8 @@ class Features:
         texts = part._learn_texts(labels.take(rows))
         encoder = Encoder.fit(typed, fewest_rows, {n: model for n, (model, _) in texts.items()})
         preprocessor = Preprocessor(self.schema, encoder, self.source, self.caller, self.parses)
-        data = preprocessor.encode(self.typed, self.cells, self.given)
+        shown = self.typed if self.cells is None else self.cells
+        data = preprocessor.encode(_blanked(self.typed, rows, texts), shown, self.given)
         for columns, (_, out_of_fold) in zip(data.texts, texts.values(), strict=True):
             data.values[rows, columns[0] : columns[-1] + 1] = out_of_fold
         return preprocessor, data
@@ -204,6 +205,16 @@ def check_has_text(schema: Schema) -> None:
 
 def _arranged(cells: Table, layout: Layout) -> Table:
     return layout.arranged(cells) if isinstance(cells, pd.DataFrame) else cells
+
+
+def _blanked(table: Table, rows: Ints | slice, columns: Iterable[int]) -> Table:
+    """Without the texts that already have their answers, and so need no encoding."""
+    is_answered = np.zeros(len(table), bool)
+    is_answered[rows] = True
+    for column in columns:
+        table = typed_frame(table)
+        table.isetitem(column, table.iloc[:, column].mask(is_answered))
+    return table
 
 
 def _once_each(table: pd.DataFrame, records: Ints) -> pd.DataFrame:

@@ -79,9 +79,10 @@ class TreeSum:
     def of(cls, trees: Sequence[GrownTree], n_classes: int) -> "TreeSum":
         """In the smallest types that decide alike, so that a model's file is quick to open."""
         roots = np.cumsum([0, *(len(tree.column) for tree in trees[:-1])], dtype=np.int32)
-        column, threshold, *whole, values = map(np.concatenate, zip(*trees, strict=True))
+        all_trees = GrownTree(*map(np.concatenate, zip(*trees, strict=True)))
+        whole = {k: _narrow(v) for k, v in all_trees._asdict().items() if v.dtype.kind == "i"}
         return cls(
-            n_classes, roots, _narrow(column), _single(threshold), *map(_narrow, whole), values
+            n_classes, roots, *all_trees._replace(threshold=_single(all_trees.threshold), **whole)
         )
 
     def total(self, numbers: Floats) -> Floats:

@@ -14,25 +14,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from demur._core.files import PathLike, replacing
 from demur.errors import InputError
-from demur.tables.case import columns_at
-from demur.tables.parsing.spelling import arrow_text, escape_formula, fold, matches, spelled
+from demur.tables.io.csv_output import (
+    csv_parts,
+    uniform,
+)
+from demur.tables.parsing.spelling import fold, spelled
 
 PREFIX = "demur_"  # of an added column whose name the table already has
 _ALWAYS_ADDED = ("prediction", "accepted", "reason", "reliability")
 _ALSO_ADDED = (
     *("reason_code", "credibility", "confidence", "prediction_set", "likeliest_answers"),
     *("model_id", "spot_check", "spot_check_rate", "decided_at"),
-)
-_PLAIN_NUMBER = r"^[-+][\d.,]*([eE][-+]?\d+)?%?$"
-_MAY_START_A_FORMULA = np.array(
-    [not 32 < byte < 128 or chr(byte) in "'-=+@" for byte in range(256)]
 )
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
 _UNWRITTEN = (".xls", ".ods", ".arff", ".json", ".jsonl", ".ndjson", ".dta", ".zip")
@@ -84,7 +81,7 @@ def append_decisions(cells: pd.DataFrame, added: pd.DataFrame, path: PathLike) -
 
     if Path(path).suffix.lower() != ".csv":
         raise InputError(f"Cannot append to {str(path)!r}. Name a .csv file.")
-    header, rows = map(bytes, _csv_parts([side_by_side(cells, added)], ","))
+    header, rows = map(bytes, csv_parts([side_by_side(cells, added)], ","))
     text = header + rows
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with Path(path).open("a+b", buffering=0) as file:
@@ -150,70 +147,9 @@ def side_by_side(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 
 
 def _write_csv(frames: Iterator[pd.DataFrame], file: IO[bytes], separator: str = ",") -> None:
-    for part in _csv_parts(frames, separator):
+    for part in csv_parts(frames, separator):
         file.write(part)
     file.flush()
-
-
-def _csv_parts(frames: Iterable[pd.DataFrame], separator: str) -> Iterator[memoryview]:
-    """The header, and then each frame's lines."""
-
-    def lines(columns: list[pa.Array]) -> memoryview:
-        ended = _joined(columns[-1], "\n")
-        return _bytes_of(_joined(*columns[:-1], ended, between=separator))[0].data
-
-    for number, frame in enumerate(frames):
-        if number == 0:
-            header = _csv_cells(frame.columns.to_series(), separator)
-            yield lines([header[n : n + 1] for n in range(len(header))])
-        yield lines([_csv_cells(c, separator) for c in columns_at(frame, range(frame.shape[1]))])
-
-
-def _joined(*parts: pa.Array | str, between: str = "") -> pa.Array:
-    texts = (
-        pa.scalar(p, pa.large_string()) if isinstance(p, str) else p for p in (*parts, between)
-    )
-    return pc.binary_join_element_wise(*texts)
-
-
-def _bytes_of(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """All cells end to end, and the first byte of each that is not empty."""
-    if not len(cells):
-        return np.empty(0, np.uint8), np.empty(0, np.uint8)
-    _, offsets, data = cells.buffers()
-    bounds = np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells) + 1]
-    whole = np.frombuffer(data or b"", np.uint8)
-    return whole[bounds[0] : bounds[-1]], whole[bounds[:-1][bounds[:-1] < bounds[1:]]]
-
-
-def _csv_cells(column: Any, separator: str) -> pa.Array:
-    if column.dtype.kind in "biuf":
-        values = column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
-        cells = pa.array(values, from_pandas=True).cast(pa.large_string())
-        cells = cells.fill_null("") if cells.null_count else cells
-        return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-    cells = arrow_text(_uniform(column))
-    whole, firsts = _bytes_of(cells)
-    text, signs = whole.tobytes(), np.count_nonzero(firsts == ord("-"))
-    are_numbers = signs and not text.translate(None, b"0123456789.-") and signs == text.count(b"-")
-    if not are_numbers and _MAY_START_A_FORMULA[firsts].any():
-        risky = matches(cells, r"^[\s\pZ\pC']*[-=+@]|^'*[\t\r]") & ~matches(cells, _PLAIN_NUMBER)
-        escaped = pa.array(map(escape_formula, cells.filter(risky).to_pylist()), cells.type)
-        cells = pc.replace_with_mask(cells, pa.array(risky), escaped)
-    # Semicolons are quoted too: where a spreadsheet splits at them, a formula could follow one.
-    marks = f';"\t\r\n{separator}'
-    if any(mark in text for mark in marks.encode()):
-        quoted = _joined('"', pc.replace_substring(cells, '"', '""'), '"')
-        cells = pc.if_else(pc.match_substring_regex(cells, f"[{marks}]"), quoted, cells)
-    return cells
-
-
-def _uniform(column: pd.Series) -> pd.Series:
-    """Mixed cells and categories as text, which is one type in every chunk."""
-    if column.dtype != object and not isinstance(column.dtype, pd.CategoricalDtype):
-        return column
-    texts = [str(c).lower() if isinstance(c, bool | np.bool_) else spelled(c) for c in column]
-    return pd.Series(texts, column.index, dtype="str").mask(column.isna())
 
 
 def _write_parquet(frames: Iterator[pd.DataFrame], path: Path) -> None:
@@ -230,7 +166,7 @@ def _arrow_table(frame: pd.DataFrame) -> pa.Table:
     source = frame.attrs.get("source")
     own = source.table if source and len(source.table) == len(frame) else pa.table({})
     kept = {field.name: field for field in own.schema}
-    table = pa.table({n: own[n] if n in kept else _uniform(cells) for n, cells in frame.items()})
+    table = pa.table({n: own[n] if n in kept else uniform(cells) for n, cells in frame.items()})
     return pa.table(table.columns, schema=pa.schema(kept.get(f.name, f) for f in table.schema))
 
 

@@ -114,7 +114,7 @@ def spelled(cell: Any) -> str:
     return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
 
 
-def dense(column: Cells) -> Any:
+def dense(column: Any) -> Any:
     return column.sparse.to_dense() if isinstance(column.dtype, pd.SparseDtype) else column
 
 

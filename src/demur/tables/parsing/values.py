@@ -42,7 +42,8 @@ _INTEGER = r"^(0|-?[1-9]\d{0,14})?$"
 _ONLY_DECIMAL = r"^-?(0\.\d+|\d+\.(\d\d?|\d{4,}))$"  # the point cannot mark thousands
 _ISO_DATE = r"^([1-9]\d{3}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?$"
 _NO_UNIT = Unit()
-_TELLING = (r"[.,]\d|\d\.", r"\d[-/. ]+\d+[-/., ]+\d")  # may prove a decimal mark, a date order
+# What may prove a decimal mark, and a date order.
+_TELLING = (r"[.,]\d|\d\.", r"^\D*\d\d?[-/. ]+\d+[-/., ]+\d")
 
 Habits = Mapping[str, str]
 """What a file shows of its `separator`, `decimal` and `date_order`."""
