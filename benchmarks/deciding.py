@@ -2,8 +2,7 @@
 
     python benchmarks/deciding.py [case] [start] [file] [--rows 1000000]
 
-All tables are synthetic, and all models learn from 10,000 rows or fewer. Times are CPU times, so
-they hold for any number of threads.
+All tables are synthetic, and all models learn from 10,000 rows or fewer. Times are CPU times.
 """
 
 import argparse
