@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import demur.certified.storage.kinds  # noqa: F401
 from demur._core.files import PathLike, read_json, write_frame, write_json
 from demur.certified.certification import Certification
 from demur.certified.choosing.curves import validity

@@ -89,7 +89,8 @@ class _Regression:
         is_dense = issparse(matrix) and matrix.nnz > _DENSE * matrix.shape[0] * matrix.shape[1]
         self.moments = moments or Moments.of(matrix)
         # Single precision halves the time, and its rounding lies far below the fit's tolerance.
-        matrix, self.logs = (part.astype(np.float32, copy=False) for part in (matrix, logs))
+        matrix = matrix.astype(np.float32, copy=False)
+        self.logs: np.ndarray = logs.astype(np.float32, copy=False)
         self.matrix, self.labels = matrix.toarray() if is_dense else matrix, labels
         self.present = np.flatnonzero(labels.counts)
         self.scored = self.present[1:] if len(self.present) == 2 else self.present

@@ -7,6 +7,7 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from demur._core.arrays import Bools, Ints
 from demur.certified.evidence.evidence import cross_effect
@@ -86,11 +87,11 @@ class Division:
             held = _latest(labels.times, share)
         else:
             held = sampling.draws("holdout") < share
-            held &= np.isin(sampling.units, sampling.units[sampling.is_fair])
-        if len(np.unique(sampling.units[~held & sampling.is_original])) < 2:
+            held &= sampling.in_units_of(sampling.is_fair)
+        if len(pd.unique(sampling.units[~held & sampling.is_original])) < 2:
             held[:] = False  # a model is still due, uncertified
         sampling = sampling.judged_by(np.where(held, -1, labels.y))
-        is_new = ~np.isin(sampling.units, sampling.units[~held])
+        is_new = ~sampling.in_units_of(~held)
         tested = every[held & is_new & sampling.is_fair]
         rest = sampling.may_train(every[~held], tested)
         division = cls(source, rest, tested, share, sampling, is_by_time, is_frozen)
@@ -105,7 +106,7 @@ class Division:
         if times is not None:
             later[fresh] = _latest(times[fresh], 0.5)
         tested = every[(later if later.any() else fresh) & sampling.is_fair]
-        held = later | np.isin(sampling.units, sampling.units[tested])
+        held = later | sampling.in_units_of(tested)
         is_clustered = "id" not in cases.traits and not sampling.is_original[tested].all()
         sampling = replace(sampling.judged_by(np.where(held, -1, y)), is_clustered=is_clustered)
         rest = sampling.may_train(every[~held & (y >= 0)], tested)
@@ -214,7 +215,7 @@ def _source(sampling: Sampling, promise: Promise, needs_holdout: bool, is_frozen
     if promise.evidence != "auto":
         return Source(promise.evidence)
     counted = sampling.is_fair & (sampling.is_original | (promise.repeats != COPIES))
-    errors = len(np.unique(sampling.units[counted])) * USUAL_HOLDOUT * (1 - promise.accuracies[-1])
+    errors = len(pd.unique(sampling.units[counted])) * USUAL_HOLDOUT * (1 - promise.accuracies[-1])
     is_small = round(errors) <= _FEW_ERRORS and len(sampling) <= MOST_CROSS_VALIDATED
     return Source.CROSS if is_small else Source.HOLDOUT
 

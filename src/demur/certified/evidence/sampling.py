@@ -99,6 +99,9 @@ class Sampling:
         """A random number for each row, which the rows of a group share."""
         return draws(self.units, self.seed, purpose)
 
+    def in_units_of(self, rows: Ints | Bools) -> Bools:
+        return pd.Index(self.units).isin(self.units[rows])
+
     def judged_by(self, y: Ints) -> "Sampling":
         """Twins are natural where they are too many, or their classes differ too often, for copies.
 

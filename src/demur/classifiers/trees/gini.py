@@ -177,7 +177,7 @@ def _best_cut(
     for word in range(len(filled)):
         bits, filled[word] = filled[word], 0
         while bits:
-            lowest = trailing_zeros(bits)  # type: ignore[call-arg]
+            lowest: int = trailing_zeros(bits)  # type: ignore[call-arg]
             code, bits = 64 * word + np.int64(lowest), bits & (bits - one)
             purity = _purity(runs, present, least_weight)
             if purity > best:
