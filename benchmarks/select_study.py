@@ -45,7 +45,7 @@ def children_seconds():
 
 def job(checkout, folder, script, **given):
     """Its CPU seconds."""
-    snakemake = json.dumps({"log": ["log"], "wildcards": {}} | given)
+    snakemake = json.dumps({"rule": script, "log": ["log"], "wildcards": {}} | given)
     command = [sys.executable, "-c", JOB, checkout / "workflow/scripts" / script, snakemake]
     environment = os.environ | ONE_THREAD | {"PYTHONPATH": str(checkout / "src")}
     run = partial(subprocess.run, command, cwd=folder, env=environment, capture_output=True)
