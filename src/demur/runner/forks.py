@@ -42,7 +42,7 @@ class ForkServer:
             self.requests, theirs = socket.socketpair()
             with theirs:
                 command, environment = [*_COMMAND, *modules], os.environ | ONE_THREAD
-                self.process = subprocess.Popen(command, stdin=theirs, env=environment)
+                self.process = subprocess.Popen(command, stdin=theirs.fileno(), env=environment)
             atexit.register(self.process.wait)  # so that the jobs' CPU time counts as the run's
             atexit.register(self.process.kill)
         return self.process
