@@ -58,14 +58,19 @@ def least_rows(accuracy: float, budget: float, effect: float = 1) -> int:
 
 
 def rows_to_pass(
-    errors: Ints, most: int, accuracy: float, budget: float, effect: float = 1
+    errors: Ints, most: int, accuracy: float, budget: float, effect: float = 1, *guesses: Ints
 ) -> Ints:
-    """The fewest accepted rows that pass with so many errors, or `most` + 1."""
-    fails, may_pass = errors, np.full(len(errors), most + 1)
-    while (may_pass - fails > 1).any():
-        middle = (fails + may_pass) // 2
-        passed = passes(middle / effect, errors / effect, accuracy, budget)
-        fails, may_pass = np.where(passed, fails, middle), np.where(passed, middle, may_pass)
+    """The fewest accepted rows that pass with so many errors, or `most` + 1.
+
+    It is a bisection, which tries the `guesses` first.
+    """
+    fails, may_pass, waiting = errors.copy(), np.full(len(errors), most + 1), list(guesses)
+    while (due := may_pass - fails > 1).any():
+        tried = waiting.pop() if waiting else (fails + may_pass) // 2
+        tried = tried[due].clip(fails[due] + 1, may_pass[due] - 1)
+        passed = passes(tried / effect, errors[due] / effect, accuracy, budget)
+        fails[due] = np.where(passed, fails[due], tried)
+        may_pass[due] = np.where(passed, tried, may_pass[due])
     return may_pass
 
 
@@ -73,4 +78,6 @@ def rows_to_pass(
 def table_to_pass(most: int, accuracy: float, budget: float) -> Ints:
     """`rows_to_pass` for 0, 1, 2… errors. The last entry is out of reach."""
     errors = np.arange(int(most * (1 - accuracy)) + 1)
-    return np.append(rows_to_pass(errors, most, accuracy, budget), most + 1)
+    some = np.unique(np.geomspace(1, len(errors), 300).astype(np.int64)) - 1
+    near = np.interp(errors, some, rows_to_pass(some, most, accuracy, budget)).astype(np.int64)
+    return np.append(rows_to_pass(errors, most, accuracy, budget, 1, near + 1, near - 1), most + 1)
