@@ -82,6 +82,17 @@ def test_only_a_method_that_is_clearly_behind_stops_after_one_fold(has_holdout):
     assert [sum(wrong == own for wrong, _ in FITS) for own in methods.values()] == [1, 5, 5]
 
 
+def test_a_screened_method_that_leads_only_on_the_sample_stops_after_one_fold(monkeypatch):
+    def learn(self, data, labels):
+        FITS.append((self.wrong, len(data)))
+        return Cut(0.2) if len(data) > SCREENED_ROWS else self
+
+    monkeypatch.setattr(Cut, "learn", learn)
+    effort = replace(EFFORTS["normal"], screening_rows=SCREENED_ROWS)
+    assert list(raced({"usual": 0.2}, {"early": 0.1}, effort).finalists) == ["usual"]
+    assert [rows for wrong, rows in FITS if wrong == 0.1] == [SCREENED_ROWS, 0.8 * ROWS]
+
+
 def test_those_behind_go_on_if_the_leader_fails_later():
     found = raced({"leader": 0, "behind": 0.3}, effort=EFFORTS["normal"], breaks=2)
     assert list(found.finalists) == ["behind"]

@@ -59,6 +59,8 @@ class Course:
 
     validation: CrossValidation
     drops: bool
+    close: float
+    """Times the best AUGRC of the exempt methods: what a screened one must be under."""
     start: Race
     """Without finalists."""
 
@@ -80,6 +82,9 @@ class Course:
             validation.tested(range(len(splits))),
             list(zip(encoded, splits, strict=True)),
         )
+        close = effort.close if has_holdout else _AHEAD
+        if has_holdout and len(training) <= _FEWEST_TO_SCREEN:
+            close = np.inf
         start = Race(
             training.labels.y[tested],
             training.labels.n_classes,
@@ -89,9 +94,9 @@ class Course:
             np.sum([_new_levels(training, *fold) for fold in folds], axis=0) / len(tested),
             {},
             {},
-            candidates.left_out | _screened_out(validation, effort, has_holdout),
+            candidates.left_out | _screened_out(validation, effort.screening_rows, close),
         )
-        return cls(validation, effort.drops, start)
+        return cls(validation, effort.drops, close, start)
 
     @property
     def runners(self) -> list[str]:
@@ -103,6 +108,8 @@ class Course:
         if not self.drops or len(families(self.validation.candidates.parts(self.runners))) == 1:
             return self.runners, {}
         said, stopped = self.validation.run(self.runners, [0])
+        stopped |= _not_close(self.validation, said, self.close)
+        said = {name: each for name, each in said.items() if name not in stopped}
         stopped |= _clearly_behind(self.validation, said)
         return [name for name in said if name not in stopped], stopped
 
@@ -128,28 +135,36 @@ def _subsample(training: Training, most: int) -> Training:
     return training.take(np.sort(stream(training.seed, "race").choice(len(training), most, False)))
 
 
-def _screened_out(full: CrossValidation, effort: Effort, has_holdout: bool) -> dict[str, str]:
-    """The exempt gain most from more rows, so the others must do as well as they on few."""
-    methods, rows = full.candidates.methods, effort.screening_rows
-    exempt = [name for name, method in methods.items() if method.in_auto == "finalist"]
-    if len(exempt) in (0, len(methods)):
+def _screened_out(full: CrossValidation, rows: int, close: float) -> dict[str, str]:
+    methods = full.candidates.methods
+    screened = [name for name, method in methods.items() if method.in_auto != "finalist"]
+    if len(screened) in (0, len(methods)):
         return {}
     if not rows:
-        return {name: "not tried at this effort" for name in methods if name not in exempt}
-    if has_holdout and len(full.labels) <= _FEWEST_TO_SCREEN:
+        return dict.fromkeys(screened, "not tried at this effort")
+    if close == np.inf:
         return {}
     # On a sample the exempt need fits of their own, which pays only if it is much smaller.
     screening = full.sampled(rows, rows) if len(full.splits[0][0]) > 1.5 * rows else full
     log.info("screening %d methods on %s rows", len(methods), f"{len(screening.splits[0][0]):,}")
     said, failures = screening.run(list(methods), [0])
-    risks = {name: augrc(*ranked) for name, ranked in _ranked(screening, said).items()}
-    best = min((risks.pop(name) for name in exempt if name in risks), default=np.inf)
-    close = effort.close if has_holdout else _AHEAD
+    return _not_close(screening, said, close) | failures
+
+
+def _not_close(
+    validation: CrossValidation, said: dict[str, Assessment], close: float
+) -> dict[str, str]:
+    """The exempt gain most from more rows, so the others must do well against them on few."""
+    exempt = [name for name in said if validation.candidates.methods[name].in_auto == "finalist"]
+    if not exempt or close == np.inf:
+        return {}
+    risks = {name: augrc(*ranked) for name, ranked in _ranked(validation, said).items()}
+    best = min(risks.pop(name) for name in exempt)
     return {
         name: f"behind in the screening round: AUGRC {risks[name]:.4f}, against {best:.4f}"
         for place, name in enumerate(sorted(risks, key=risks.__getitem__))
         if place >= _MOST_TO_PASS or risks[name] >= close * best
-    } | failures
+    }
 
 
 def _clearly_behind(validation: CrossValidation, said: dict[str, Assessment]) -> dict[str, str]:
