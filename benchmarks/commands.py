@@ -1,6 +1,6 @@
 """The commands on synthetic tables of 20 columns, and `run` against another version's.
 
-    python benchmarks/commands.py [--rows 10000 1000000] [--against CHECKOUT]
+    python benchmarks/commands.py [--rows 10000 1000000] [--against PYTHON]
 
 Memory is the peak, over the command and all its processes, of the sum of their proportional set
 sizes, which counts shared pages once. That needs Linux. Each version first runs on a small table,
@@ -9,7 +9,6 @@ to compile its kernels.
 
 import argparse
 import compileall
-import os
 import sys
 import tempfile
 import time
@@ -26,12 +25,11 @@ DEMUR = [sys.executable, "-m", "demur"]
 WARMING_ROWS = 7_000  # enough for a hold-out
 
 
-def measured(command, folder, checkout=HOME):
+def measured(command, folder):
     """Seconds, and MiB."""
     start, peak = time.perf_counter(), 0
-    environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
     with tempfile.TemporaryFile("w+") as output:
-        process = psutil.Popen(command, cwd=folder, stdout=output, stderr=output, env=environment)
+        process = psutil.Popen(command, cwd=folder, stdout=output, stderr=output)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
@@ -48,15 +46,15 @@ def shown(figures):
     return "{:,.1f} s, {:,.0f} MiB".format(*figures)
 
 
-def runs(rows, folder, checkouts):
+def runs(rows, folder, pythons):
     synthetic_table(rows, n_numbers=14).to_csv(folder / f"{rows}.csv", index=False)
-    command = [*DEMUR, "run", f"{rows}.csv", "--target", "outcome", "--dir"]
-    return [measured([*command, name], folder, checkout) for name, checkout in checkouts.items()]
+    command = ["-m", "demur", "run", f"{rows}.csv", "--target", "outcome", "--dir"]
+    return [measured([python, *command, name], folder) for name, python in pythons.items()]
 
 
-def by_size(sizes, folder, checkouts):
+def by_size(sizes, folder, pythons):
     for rows in sizes:
-        ours, *theirs = runs(rows, folder, checkouts)
+        ours, *theirs = runs(rows, folder, pythons)
         against = [shown(theirs[0]), f"{ours[0] / theirs[0][0]:.2f}"] if theirs else ["", ""]
         # One model throughout, so that the rows alone differ.
         model, table = f"this/results/{sizes[0]}/model.demur", f"{rows}.csv"
@@ -69,15 +67,14 @@ def by_size(sizes, folder, checkouts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 1_000_000])
-    parser.add_argument("--against", type=Path, help="another version's checkout")
+    parser.add_argument("--against", metavar="PYTHON", help="with another version installed")
     options = parser.parse_args()
-    checkouts = {"this": HOME} | ({"other": options.against.resolve()} if options.against else {})
-    for checkout in checkouts.values():
-        compileall.compile_dir(checkout / "src", quiet=1)  # as pip does when it installs
+    pythons = {"this": sys.executable} | ({"other": options.against} if options.against else {})
+    compileall.compile_dir(HOME / "src", quiet=1)  # as pip does when it installs
     with tempfile.TemporaryDirectory() as scratch:
-        runs(WARMING_ROWS, Path(scratch), checkouts)
+        runs(WARMING_ROWS, Path(scratch), pythons)
         header = ["Rows", "run", "The other's", "Ratio", "explain", "Model, MB", "Report, MB"]
-        rows = by_size(options.rows, Path(scratch), checkouts)
+        rows = by_size(options.rows, Path(scratch), pythons)
         print_table("The commands by table size (synthetic)", header, rows)
 
 
