@@ -89,13 +89,15 @@ class Booster:
         start = np.full(len(counts), -np.inf)
         start[present] = np.log(counts[present] / counts[present[0]])
         scores, y = start[present, None].repeat(len(y), axis=1), np.searchsorted(present, y)
-        turns, truth = self._turns(train), (y[test], np.arange(len(test)))
+        turn, truth = self._turns(train), (y[test], np.arange(len(test)))
+        turns = turn.max() + 1
         shape = self.rate, self.least_rows, self.tried
         room = np.empty((self.leaves, self.table.firsts[-1], 3)), stream(self.seed, "columns")
         grown: list[list[GrownTree]] = []
         least, best = np.inf, 0
         while len(grown) < min(rounds, best + _PATIENCE):
-            rows = turns[len(grown) % len(turns)]
+            is_due = turn == len(grown) % turns
+            rows = (np.flatnonzero(side).astype(np.uint32) for side in (is_due, ~is_due))
             grown.append(grow_round(self.table, *rows, y, scores, present, *shape, *room))
             of_truth = softmax(scores.take(test, axis=1), axis=0)[truth]
             loss = -np.log(of_truth + 1e-15).mean() if len(test) else -len(grown)
@@ -103,12 +105,11 @@ class Booster:
                 least, best = loss, len(grown)
         return start, grown, best
 
-    def _turns(self, train: Ints) -> list[tuple[np.ndarray, ...]]:
-        """Per round, the rows that it learns from and the others. A large table's take turns."""
+    def _turns(self, train: Ints) -> Ints:
+        """Per row, its turn to train, or -1. A large table's rows take turns by round."""
         count, turn = -(-len(train) // _MOST_ROWS_PER_ROUND), np.full(len(self.labels), -1)
         turn[train] = stream(self.seed, "turns").permutation(len(train)) % count
-        sides = ((turn == own, turn != own) for own in range(count))
-        return [tuple(np.flatnonzero(rows).astype(np.uint32) for rows in both) for both in sides]
+        return turn
 
 
 def _screened(numbers: Floats, labels: Labels, train: Ints) -> Ints:
