@@ -22,8 +22,7 @@ from pathlib import Path
 from harness import print_table
 
 from demur.runner.bundle import BUNDLED_CONFIG, HOME
-
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+from demur.runner.forks import ONE_THREAD
 
 
 def cpu_seconds(command, folder):

@@ -35,11 +35,10 @@ class CrossValidation:
     def tested(self, folds: Iterable[int]) -> Ints:
         return np.concatenate([self.splits[fold][1] for fold in folds])
 
-    def sampled(self, training_rows: int, tested_rows: int) -> "CrossValidation":
-        """The first fold, cut down."""
-        random, sizes = stream(self.seed, "screening"), (training_rows, tested_rows)
-        parts = zip(self.splits[0], sizes, strict=True)
-        train, test = (np.sort(random.permutation(rows)[:most]) for rows, most in parts)
+    def sampled(self, most: int) -> "CrossValidation":
+        """The first fold, with at most so many rows on each side."""
+        random = stream(self.seed, "screening")
+        train, test = (np.sort(random.permutation(rows)[:most]) for rows in self.splits[0])
         return replace(self, splits=[(train, test)], outcomes={})
 
     def run(

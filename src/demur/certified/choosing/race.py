@@ -145,7 +145,7 @@ def _screened_out(full: CrossValidation, rows: int, close: float) -> dict[str, s
     if close == np.inf:
         return {}
     # On a sample the exempt need fits of their own, which pays only if it is much smaller.
-    screening = full.sampled(rows, rows) if len(full.splits[0][0]) > 1.5 * rows else full
+    screening = full.sampled(rows) if len(full.splits[0][0]) > 1.5 * rows else full
     log.info("screening %d methods on %s rows", len(methods), f"{len(screening.splits[0][0]):,}")
     said, failures = screening.run(list(methods), [0])
     return _not_close(screening, said, close) | failures
