@@ -205,7 +205,7 @@ def test_auto_learns_a_score_only_from_enough_rows(rows, classes, given, expecte
     table = X[given].assign(y=y, length=np.random.default_rng(0).normal(size=rows))
     work = certification_of(table, certify={"evidence": "auto"}, given=given)
     assert work.candidates.names == expected
-    assert (work.division.source == "frozen") == (expected == ("given",))
+    assert (not work.scheme.learns) == (expected == ("given",))
 
 
 def test_bare_answers_alone_are_judged_by_what_they_say():

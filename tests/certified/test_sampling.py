@@ -3,9 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sides import division_of
-
-from demur.settings.certify import Promise
+from sides import certification_of, division_of
 
 
 def measured(rows, seed=0):
@@ -121,6 +119,6 @@ def test_an_oversampled_class_has_its_true_share_among_distinct_records():
 
 
 def test_a_shortfall_names_the_rows_or_groups_needed():
-    assert division_of(measured(300)).shortfall(Promise()) is None
-    assert "45 hold-out rows" in division_of(measured(90)).shortfall(Promise())
-    assert "150 groups" in division_of(measured(300), group="kind").shortfall(Promise())
+    assert certification_of(measured(300)).check() is None
+    assert "45 hold-out rows" in certification_of(measured(90)).check()
+    assert "150 groups" in certification_of(measured(300), group="kind").check()

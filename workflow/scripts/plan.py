@@ -2,7 +2,6 @@ from pathlib import Path
 
 from demur._core.files import write_text
 from demur.certified.choosing.menu import Menu
-from demur.certified.evidence.division import Source
 from demur.certified.stages import load_certification, resumed
 from demur.reports.menu import blind_lines, menu_lines
 from demur.reports.text import visible
@@ -11,7 +10,7 @@ from demur.runner.jobs import job
 with job(snakemake):
     given, params = snakemake.input, snakemake.params
     work = load_certification(given.cases, given.table, params.settings, params.seed)
-    if work.division.source == Source.FROZEN:
+    if not work.scheme.learns:
         lines = blind_lines(work)
     else:
         work, race, _ = resumed(work, Path(given.finalists))

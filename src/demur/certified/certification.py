@@ -15,9 +15,10 @@ from demur.certified.choosing.plan import Plan, Planner
 from demur.certified.choosing.race import Course, Race
 from demur.certified.choosing.scopes import Terms
 from demur.certified.choosing.training import Training
-from demur.certified.evidence.division import Division, Source
 from demur.certified.evidence.evidence import Evidence
 from demur.certified.evidence.findings import findings_of
+from demur.certified.evidence.schemes import Division, Scheme
+from demur.certified.evidence.situation import Situation
 from demur.certified.evidence.tally import tally_of
 from demur.certified.familiarity import Familiarity
 from demur.certified.model import CertifiedModel, Predictor
@@ -57,19 +58,31 @@ class Certification:
     """The caller's own, in place of the settings' method."""
     recalled: SentenceEncoder | None = None
     """The settings' encoder, as an earlier job left it."""
+    imposed: Scheme | None = None
+    """In place of the one that the table and the promise call for."""
 
     @cached_property
     def terms(self) -> Terms:
         return Terms.of(self.settings, self.cases)
 
     @cached_property
+    def situation(self) -> Situation:
+        found = Situation.of(
+            self.cases, self._schema, self.table, self.settings, self.seed, self.estimator
+        )
+        return replace(found, imposed=self.imposed)
+
+    @property
     def records(self) -> Records:
-        return self.cases.records(self.table, self._schema)
+        return self.situation.records
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return self.situation.scheme_for(self.settings)
 
     @cached_property
     def division(self) -> Division:
-        cases, table = self.cases, self.table
-        return Division.of(cases, self._schema, table, self.settings, self.seed, self.estimator)
+        return self.scheme.divide(self.situation.sampling, self.cases.labels)
 
     @cached_property
     def sentences(self) -> SentenceEncoder | None:
@@ -83,29 +96,29 @@ class Certification:
 
     @cached_property
     def candidates(self) -> Candidates:
-        name = "given" if self.division.is_frozen else self.settings.method
+        name = "given" if self.situation.is_frozen else self.settings.method
         method = name if self.estimator is None else self.estimator
         found = Candidates.of(method, self.encoded, self.training.labels, self.settings.mondrian)
-        is_unsafe = self.division.source == Source.CROSS and self.division.sampling.has_groups
-        return found.without_typicalness() if is_unsafe and method == "auto" else found
+        is_safe = self.scheme.is_exact or self.situation.can_cross_fit_p_values
+        return found if is_safe or method != "auto" else found.without_typicalness()
 
     def check(self) -> str | None:
         """Raise for claims that do not fit the table, and say if it is too small for them."""
         _ = self.terms, self.sentences
-        return self.division.shortfall(self.settings)
+        return self.scheme.shortfall(self.division, self.settings)
 
     def unknown_answers(self) -> str | None:
         given = self.training.table.source
         return given.notice(self.cases.cells, self.cases.unlabelled) if given else None
 
     def course(self) -> Course:
-        source, effort = self.division.source, EFFORTS[self.settings.effort]
+        effort = EFFORTS[self.settings.effort]
         for reason in dict.fromkeys((left_out := self.candidates.left_out).values()):
             log.info(
                 "left out %s: %s", ", ".join(n for n in left_out if left_out[n] == reason), reason
             )
-        course = Course.of(self.training, self.candidates, effort, source == Source.HOLDOUT)
-        if source != Source.FROZEN:
+        course = Course.of(self.training, self.candidates, effort, self.scheme.has_holdout)
+        if self.scheme.learns:
             return course
         # These rows are tested as they are, so no fold's rule applies to them.
         data = self.encoded.take(np.searchsorted(self.division.rest, course.start.rows))
@@ -123,13 +136,15 @@ class Certification:
         cells, terms = self.cases.cells.iloc[race.rows], self.terms
         segments = terms.segments.codes(cells) if terms.segments else np.zeros(len(cells), np.int64)
         excluded = segments == OTHER
-        if self.division.source != Source.HOLDOUT:  # as `predict` would defer them
+        if not self.scheme.has_holdout:  # as `predict` would defer them
             _, problems = self.preprocessor.transform(cells, self.table)
             data = self.encoded.take(np.searchsorted(self.division.rest, race.rows))
             excluded |= problems != ""
             excluded |= self._propensity.excludes(with_score(data)) if self._propensity else False
         trained = self.training.trained
-        return Planner(race, self.division, self.settings, terms, trained, segments, excluded)
+        return Planner(
+            race, self.situation, self.division, self.settings, terms, trained, segments, excluded
+        )
 
     def run(self) -> CertifiedModel:
         planner = self.planner(self.race())
@@ -159,13 +174,13 @@ class Certification:
         certificate = Certificate(
             self.settings.for_certificate,
             findings,
-            self.division.assumptions(),
+            self.scheme.assumptions(self.division),
             tally_of(evidence, thresholds, cases.classes, terms.costs, level, majority, twins),
             advice,
             provenance_of(self, predictor, plan, history),
         )
         profiles = self._profiles(data, evidence, evidence.accepted(thresholds))
-        if self.division.source != Source.HOLDOUT:
+        if not self.scheme.has_holdout:
             profiles = tuple(each.cross_fitted(data, planner.race.new_levels) for each in profiles)
         return CertifiedModel(
             **vars(predictor),
@@ -180,7 +195,7 @@ class Certification:
     ) -> tuple[Encoded, Assessment, Evidence]:
         """Rows that the predictor never saw go down `predict`'s own path."""
         cases, division = self.cases, self.division
-        if division.source == Source.CROSS:
+        if not self.scheme.is_exact:
             data = self.encoded.take(np.searchsorted(division.rest, planner.race.rows))
             evidence = planner.evidence(plan.method, plan.ranker)
             return data, planner.race.finalists[plan.method], evidence
@@ -229,7 +244,7 @@ class Certification:
     def _familiarity(self) -> Familiarity:
         """A frozen source did not learn from the checked rows, so the others count as much."""
         data, splits = self.encoded, self.training.splits()
-        if self.division.is_frozen and self.cases.unlabelled_rows:
+        if self.situation.is_frozen and self.cases.unlabelled_rows:
             values = np.vstack([data.values, self._unlabelled.values])
             splits.append((np.arange(len(data)), np.arange(len(data), len(values))))
             data = replace(data, values=values, origin=None, given=None)
@@ -238,9 +253,9 @@ class Certification:
     def _have_twins(self, race: Race) -> Bools:
         """Which tested rows have the very features of some other training row."""
         contents, division = self.records.contents, self.division
-        tested = race.rows if division.source == Source.CROSS else division.tested
+        tested = division.tested if self.scheme.is_exact else race.rows
         training = pd.Index(contents[division.rest])
-        is_apart = division.source == Source.HOLDOUT
+        is_apart = self.scheme.has_holdout
         return np.isin(contents[tested], training if is_apart else training[training.duplicated()])
 
     def _calibration(

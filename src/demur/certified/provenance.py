@@ -11,7 +11,6 @@ from demur.certified.certificate import Provenance
 from demur.certified.choosing.costs import CostMatrix
 from demur.certified.choosing.giveaways import find_giveaways
 from demur.certified.choosing.plan import Plan
-from demur.certified.evidence.division import Source
 from demur.certified.model import CertifiedModel, Predictor
 from demur.classifiers.fitted.given import with_score
 from demur.classifiers.fitted.pseudo_fisher import PseudoFisher
@@ -26,7 +25,7 @@ def provenance_of(
     work: "Certification", predictor: Predictor, plan: Plan, history: Any
 ) -> Provenance:
     cases, training, sampling = work.cases, work.training, work.division.sampling
-    given, unlabelled, source = work.preprocessor.given, None, work.division.source
+    given, unlabelled, scheme = work.preprocessor.given, None, work.scheme
     if propensity := predictor.propensity:
         sources = np.unique(with_score(work.encoded).source[propensity.columns])
         columns = [work.schema_with_score.features[feature] for feature in sources]
@@ -44,21 +43,21 @@ def provenance_of(
             {"name": column.name, "kind": column.kind, "reason": column.reason}
             for column in training.schema.columns
         ),
-        giveaways=() if given and work.division.is_frozen else tuple(find_giveaways(training)),
-        evidence="cross" if source == Source.CROSS else "holdout",
-        holdout=0.0 if source == Source.CROSS else work.division.share,
+        giveaways=() if given and work.situation.is_frozen else tuple(find_giveaways(training)),
+        evidence=scheme.name,
+        holdout=work.division.share,
         segments=predictor.segments.names if predictor.segments else (),
         telling_texts=work.preprocessor.telling_texts,
         encoder=asdict(work.sentences) if work.sentences else None,
         unit=work.division.unit,
-        training_rows=0 if source == Source.FROZEN else len(training),
+        training_rows=len(training) if scheme.learns else 0,
         repeated_records=int((~sampling.is_original).sum()),
         repeats=sampling.repeats,
         unlabelled=unlabelled,
         holds_training_rows=any(
             isinstance(part, Reference | PseudoFisher) for part in parts_of(predictor.classifier)
         ),
-        shortfall=work.division.shortfall(work.settings),
+        shortfall=scheme.shortfall(work.division, work.settings),
         seed=work.seed,
         demur_version=__version__,
         **{"reading": reading or None} | history,

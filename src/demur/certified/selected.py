@@ -1,7 +1,6 @@
 """The best system of `select` as a model. The search saw every row, so no row can test it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from demur.certified.certification import Certification
 from demur.certified.choosing.plan import Plan
 from demur.certified.choosing.race import Race
 from demur.certified.choosing.trials import Trial
+from demur.certified.evidence.schemes import Untested
 from demur.certified.model import CertifiedModel
 from demur.certified.scores import Ranker, assess
 from demur.methods.catalogue import Output
@@ -19,7 +19,6 @@ from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset
 
-_NO_ROW = 1e-300  # as a share of the rows
 _WHY = (
     "The search that chose this system saw every row, so none was left to test it. Its answers "
     "carry no promise. For one, train with --method mcss, which searches inside the training rows."
@@ -29,9 +28,9 @@ _WHY = (
 def untested_model(
     cases: Dataset, table: TableSettings, seed: int, name: str, learn: Callable[[Prepared], Any]
 ) -> CertifiedModel:
-    """With an empty hold-out: it answers every case, certifies nothing and forecasts nothing."""
+    """It answers every case, certifies nothing and forecasts nothing."""
     settings = CertifySettings(method="mcss", repeats="natural")
-    work = Certification(cases, table, settings.model_copy(update={"holdout": _NO_ROW}), seed)
+    work = Certification(cases, table, settings, seed, imposed=Untested(_WHY))
     training, none = work.training, np.empty(0, np.int64)
     prepared = Prepared(training.table, cases.rows, cases.classes, training.labels)
     system, output = learn(prepared), Output.PROBABILITIES.value
@@ -41,9 +40,5 @@ def untested_model(
         none, len(cases.classes), none, none, none > 0, unseen, {name: said}, {name: output}, {}
     )
     plan = Plan(name, Ranker(output, "credibility"), (Trial(work.terms.accuracy_claims()[0]),))
-    model = work.certify(system, work.planner(race), plan, Advice(0.0, 0.0, None, None, (), (), {}))
-    provenance = replace(model.certificate.provenance, shortfall=_WHY, holdout=0.0)
-    certificate = replace(
-        model.certificate, settings=settings.for_certificate, assumes=(), provenance=provenance
-    )
-    return replace(model, certificate=certificate)
+    advice = Advice(0.0, 0.0, None, None, (), (), {})
+    return work.certify(system, work.planner(race), plan, advice)

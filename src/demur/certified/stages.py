@@ -34,7 +34,7 @@ def race_and_fit(work: Certification, finalists_path: PathLike) -> None:
 def kept_of(work: Certification) -> tuple[Any, ...]:
     """The kind of evidence, and any sentence encoder with the texts that it has encoded."""
     encoder = work.sentences
-    return work.division.source.value, encoder and replace(encoder), encoder and encoder.memory
+    return work.scheme.name, encoder and replace(encoder), encoder and encoder.memory
 
 
 def resumed(work: Certification, path: Path) -> tuple[Certification, Race, dict[str, Any]]:
@@ -44,9 +44,9 @@ def resumed(work: Certification, path: Path) -> tuple[Certification, Race, dict[
     """
     race, fitted, source, sentences, encoded = read_archive(path)
     work = replace(work, recalled=sentences and sentences.recalling(encoded))
-    if source == work.division.source:
+    if source == work.scheme.name:
         return work, race, fitted
-    other = path.with_stem(f"{path.stem}-{work.division.source}")
+    other = path.with_stem(f"{path.stem}-{work.scheme.name}")
     if not other.exists() or other.stat().st_mtime < path.stat().st_mtime:
         race_and_fit(work, other)
     return resumed(work, other)

@@ -3,37 +3,42 @@
 from demur.certified.certification import Certification
 from demur.certified.choosing.giveaways import find_giveaways
 from demur.certified.choosing.menu import GROWTHS, Menu, Prospects
-from demur.certified.evidence.division import Source
+from demur.certified.evidence.schemes import Scheme
 from demur.reports import verdict
 from demur.reports.text import aligned
 from demur.reports.verdict import percent
 
 _MORE_ROWS = [f"{growth} times the rows" for growth in GROWTHS]
-_BASIS = {
-    Source.HOLDOUT: "The hold-out is unopened: these are forecasts from the other rows.",
-    Source.CROSS: "The test is cross-fitted, so for these rows the menu is the outcome itself. You "
-    "may choose one accuracy from it, also the highest. Trying other seeds, methods or claims "
-    "until one passes weakens the certificate.",
-}
+_FORECAST = "The hold-out is unopened: these are forecasts from the other rows."
+_OUTCOME = (
+    "The test is cross-fitted, so for these rows the menu is the outcome itself. You may choose "
+    "one accuracy from it, also the highest. Trying other seeds, methods or claims until one "
+    "passes weakens the certificate."
+)
+_UNSPENT = "No attempt was spent. Choose once: `demur run` with these options reuses this work."
+_SPENT = (
+    "`demur run` with these options and any one accuracy reuses this work. With other options it "
+    "counts as a second attempt."
+)
 
 
 def menu_lines(work: Certification, menu: Menu) -> list[str]:
-    source, advice = work.division.source, menu.advice
+    scheme, advice = work.scheme, menu.advice
     header = ["accuracy", "these rows", *_MORE_ROWS]
-    rows = [[percent(level, 3), *_cells(each, source)] for level, each in menu.by_accuracy.items()]
-    giveaways = () if work.division.is_frozen else find_giveaways(work.training)
+    rows = [[percent(level, 3), *_cells(each, scheme)] for level, each in menu.by_accuracy.items()]
+    giveaways = () if work.situation.is_frozen else find_giveaways(work.training)
     flags = [verdict.evidence_flag(menu.needs.get(level)) for level in menu.by_accuracy]
     return [
         f"Method: {menu.method}. Share of cases decided automatically (chance of certifying):",
         *aligned(verdict.with_flags([header, *rows], flags), text_columns=0),
         "More rows are taken to leave the model no better, and to be tested in the same way.",
-        _BASIS[source],
+        _FORECAST if scheme.has_holdout else _OUTCOME,
         *(f"Warning: {verdict.giveaway(**found)}" for found in giveaways),
         *_claim_lines(work, menu),
         "",
-        _as_asked(menu.asked, source),
+        _as_asked(menu.asked, scheme),
         *filter(None, [work.check(), verdict.attainable(advice)]),
-        "No attempt was spent. Choose once: `demur run` with these options reuses this work.",
+        _UNSPENT if scheme.has_holdout else _SPENT,
     ]
 
 
@@ -50,21 +55,21 @@ def blind_lines(work: Certification) -> list[str]:
     ]
 
 
-def _as_asked(prospects: Prospects, source: Source) -> str:
-    (share, chance), later = prospects[0], _cells(prospects, source)[1:]
+def _as_asked(prospects: Prospects, scheme: Scheme) -> str:
+    (share, chance), later = prospects[0], _cells(prospects, scheme)[1:]
     now = (
         f"expect {percent(share, 0)} of cases to be decided automatically; the chance of "
         f"certifying is {verdict.chance(chance)}"
     )
-    if source == Source.CROSS:
+    if not scheme.has_holdout:
         now = f"a run will certify {percent(share, 0) + ' of cases' if chance else 'nothing'}"
     grown = (f" With {rows}: {cell}." for rows, cell in zip(_MORE_ROWS, later, strict=True))
     return f"As asked, {now}.{''.join(grown)}"
 
 
-def _cells(prospects: Prospects, source: Source) -> list[str]:
+def _cells(prospects: Prospects, scheme: Scheme) -> list[str]:
     cells = [f"{percent(share, 0)} ({verdict.chance(chance)})" for share, chance in prospects]
-    if source == Source.CROSS:
+    if not scheme.has_holdout:
         share, passes = prospects[0]
         cells[0] = f"{percent(share, 0)} (certain)" if passes else "none"
     return cells
@@ -78,7 +83,7 @@ def _claim_lines(work: Certification, menu: Menu) -> list[str]:
         words = verdict.claim_clause(
             claim, work.cases.classes, work.settings.segment, segments.names if segments else ()
         )
-        now, *later = _cells(prospects, work.division.source)
+        now, *later = _cells(prospects, work.scheme)
         grown = (f"{rows} {cell}" for rows, cell in zip(_MORE_ROWS, later, strict=True))
         lines += [f"  {words[0].upper()}{words[1:]}:", f"    {', '.join([now, *grown])}"]
     return lines

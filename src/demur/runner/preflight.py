@@ -104,7 +104,7 @@ def _check_room(config: Config, results: Path) -> None:
 
 def _check_study(study: Study, seed: int) -> None:
     from demur.certified.choosing.scopes import Terms
-    from demur.certified.evidence.division import Division
+    from demur.certified.evidence.situation import Situation
     from demur.certified.storage.archive import read_certificate
     from demur.methods.prepare import checked_schema
     from demur.tables.dataset import load_dataset
@@ -138,6 +138,8 @@ def _check_study(study: Study, seed: int) -> None:
             check_has_text(schema)
             SentenceEncoder.open(study.certify.encoder)
         Terms.of(study.certify, cases)
-        division = Division.of(cases, schema, study, study.certify, seed)
-        if too_few := division.shortfall(study.certify):
+        situation = Situation.of(cases, schema, study, study.certify, seed)
+        scheme = situation.scheme_for(study.certify)
+        division = scheme.divide(situation.sampling, cases.labels)
+        if too_few := scheme.shortfall(division, study.certify):
             log.warning("%s: %s", study.name, too_few)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Bools, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur.errors import InputError, listed
 from demur.settings.table import TableSettings
 from demur.tables.decided import Decided
@@ -33,8 +33,7 @@ class Dataset:
     labels: Labels
     traits: pd.DataFrame
     """Each case's `row` among the table's data rows, and its `sampled_share` (see `Decided`).
-    Where the table names them, also hashes of its `group` and `id`. In a renewal, `is_fresh`
-    marks the rows from service that may be tested, which stay even without a class."""
+    Where the table names them, also hashes of its `group` and `id`."""
     classes: tuple[Any, ...]
     unlabelled: pd.DataFrame
     """The cells of the rows without a class, or an even sample of them."""
@@ -52,10 +51,13 @@ class Dataset:
         roles: dict[str, str],
         names: Mapping[str, pd.Series],
         notices: list[str],
-        known: Mapping[str, Any] | None = None,
+        sampled_share: Floats | None = None,
+        awaited: Bools | np.bool_ = np.False_,
     ) -> "Dataset":
-        """`labels.y` is negative where a row has no class. `names` holds any `group` and `id`,
-        and `known` any traits that the cells do not show.
+        """`labels.y` is negative where a row has no class. `names` holds any `group` and `id`.
+
+        `sampled_share` is for rows whose cells do not show it. The `awaited` rows should have had
+        an outcome, and stay even without one.
         """
         hashes = {role: name_hashes(column) for role, column in names.items()}
         traits = pd.DataFrame({"row": np.arange(len(cells)), "sampled_share": 1.0, **hashes})
@@ -63,11 +65,11 @@ class Dataset:
         if decided := Decided.of(own):
             traits["sampled_share"] = decided.sampled_share
         unchecked = decided.unchecked if decided else np.zeros(len(cells), bool)
-        traits = traits.assign(**known or {})
-        is_fresh = np.asarray(traits.get("is_fresh", False))
-        kept = _usable_rows(labels, unchecked, notices) | is_fresh
+        if sampled_share is not None:
+            traits["sampled_share"] = sampled_share
+        kept = _usable_rows(labels, unchecked, notices) | awaited
         features = cells[[name for name, role in roles.items() if role == "feature"]]
-        lacking = np.flatnonzero((labels.y < 0) & ~unchecked & ~is_fresh)
+        lacking = np.flatnonzero((labels.y < 0) & ~unchecked & ~awaited)
         unlabelled = features.iloc[lacking[:: len(lacking) // _MOST_UNLABELLED + 1]]
         whole = cls(
             features.reset_index(drop=True),
@@ -109,9 +111,12 @@ def load_dataset(settings: TableSettings) -> Dataset:
 
 
 def dataset_of(
-    cells: pd.DataFrame, settings: TableSettings, traits: Mapping[str, Any] | None = None
+    cells: pd.DataFrame,
+    settings: TableSettings,
+    sampled_share: Floats | None = None,
+    awaited: Bools | np.bool_ = np.False_,
 ) -> Dataset:
-    """The cases of a table that is already read."""
+    """The cases of a table that is already read. `Dataset.of` tells of the last two."""
     cells = cells.rename(columns=str)
     cells.attrs["habits"] = habits_of(cells)
     real = {name: find_column(name, cells, role) for role, name in _named_columns(settings)}
@@ -123,10 +128,10 @@ def dataset_of(
     roles = _roles(cells, settings, real, classes, notices)
     ties = {key: cells[real[name]] for key, name in _named_columns(settings) if key in _TIES}
     groups = group_codes(ties["group"]) if settings.group else None
-    needed = (y >= 0) | (traits or {}).get("is_fresh", False)
+    needed = (y >= 0) | awaited
     times = time_ranks(ties.pop("time"), needed, settings) if settings.time else None
     labels = Labels(y, len(classes), groups, times)
-    cases = Dataset.of(cells, labels, classes, roles, ties, notices, traits)
+    cases = Dataset.of(cells, labels, classes, roles, ties, notices, sampled_share, awaited)
     _check_two_classes(target, [classes[c] for c in np.unique(cases.labels.y) if c >= 0], notices)
     return cases
 

@@ -17,8 +17,9 @@ from demur.certified.choosing.race import CLEARLY, Race
 from demur.certified.choosing.scopes import Terms
 from demur.certified.choosing.trials import Designer, ForHoldout, ForTheseRows, Trial
 from demur.certified.claims import Claim
-from demur.certified.evidence.division import Division, Source
-from demur.certified.evidence.evidence import Evidence, cross_effect
+from demur.certified.evidence.evidence import Evidence
+from demur.certified.evidence.schemes import Division, Scheme
+from demur.certified.evidence.situation import Situation
 from demur.certified.scores import BY_COST, CALIBRATED, SCORES, Ranker
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 from demur.settings.certify import Promise
@@ -65,6 +66,7 @@ class _Contender:
 @dataclass(frozen=True)
 class Planner:
     race: Race
+    situation: Situation
     division: Division
     promise: Promise
     terms: Terms
@@ -73,13 +75,17 @@ class Planner:
     excluded: Bools
     """Per cross-validated row, as `segments` is: it is deferred, however familiar."""
 
+    @cached_property
+    def scheme(self) -> Scheme:
+        return self.situation.scheme_for(self.promise)
+
     def plan(self) -> tuple[Plan, Advice]:
         """With a hold-out, each accuracy has its own best method. Otherwise the rows that would
         choose are the evidence, so the usual method stays unless another is clearly better.
         """
         budget, contenders, rivals = self.promise.budget, self._contenders, self._rivals
         ranked = _ranked(contenders, [c.plan(self.terms, budget) for c in contenders])
-        if not self._has_holdout:
+        if not self.scheme.has_holdout:
             ranked.sort(key=lambda pair: (pair[0] is not rivals[0], pair[0].augrc))
         chosen = ranked[0][1]
         growth, rows = None, max(self.division.independent_rows, 10)
@@ -111,15 +117,14 @@ class Planner:
     def evidence_to_ask_for(self, accuracy: float) -> str | None:
         """This kind, if at that accuracy `auto` would take the other."""
         promise = self.promise.model_copy(update={"accuracy": accuracy})
-        return None if self.division.serves(promise) else self.division.source.value
+        return None if self.situation.scheme_for(promise) == self.scheme else self.scheme.name
 
     def evidence(self, method: str, ranker: Ranker) -> Evidence:
         """Of the cross-validated rows."""
         race = self.race
         prediction, scores = ranker.rank(race.finalists[method])
         truth, prediction = self.trained[race.truth], self.trained[prediction]
-        is_cross = self.division.source == Source.CROSS
-        evidence = Evidence(truth, prediction, scores, self.segments, self._readings, is_cross)
+        evidence = Evidence(truth, prediction, scores, self.segments, self._readings, self.scheme)
         return evidence.deferring(~race.familiar | self.excluded)
 
     def grown(self, plan: Plan, terms: Terms, growth: float) -> Plan:
@@ -139,8 +144,7 @@ class Planner:
         return self._growth(suffices)
 
     def _larger(self, plan: Plan, accuracy: float, growth: float) -> Designer:
-        effect = cross_effect(accuracy) if self.division.source == Source.CROSS else 1
-        rows = growth * max(self.division.independent_rows, 10) / effect
+        rows = growth * max(self.division.independent_rows, 10) / self.scheme.effect(accuracy)
         return self._designer(self.evidence(plan.method, plan.ranker), rows)
 
     @cached_property
@@ -149,24 +153,20 @@ class Planner:
 
     @cached_property
     def _rivals(self) -> list[_Contender]:
-        return self._contenders if self._has_holdout else [_clear_winner(self._contenders)]
-
-    @property
-    def _has_holdout(self) -> bool:
-        return self.division.source == Source.HOLDOUT
+        return self._contenders if self.scheme.has_holdout else [_clear_winner(self._contenders)]
 
     @cached_property
     def _readings(self) -> Any:
         """For a rehearsal, less any that the next one all but repeats."""
         readings = self.division.sampling.take(self.race.rows).readings()
-        least = 0.97 if self._has_holdout else np.inf
+        least = 0.97 if self.scheme.has_holdout else np.inf
         pairs = pairwise(readings)
         apart = (one for one, then in pairs if then.rows.sum() < least * one.rows.sum())
         return (*apart, readings[-1])
 
     def _pairs(self) -> list[tuple[str, Ranker]]:
         costs = self.terms.costs.among(self.trained).answers if self.terms.costs else None
-        scores = list(SCORES) if self._has_holdout else ["credibility"]
+        scores = list(SCORES) if self.scheme.has_holdout else ["credibility"]
         return [
             (method, Ranker(output, score, costs, self._floors(method)))
             for method, output in self.race.outputs.items()
@@ -174,14 +174,14 @@ class Planner:
         ]
 
     def _floors(self, method: str) -> Floats | None:
-        if self.division.source != Source.CROSS or self.race.outputs[method] in CALIBRATED:
+        if self.scheme.is_exact or self.race.outputs[method] in CALIBRATED:
             return None
         p_values, folds = self.race.finalists[method].p_values, self.race.folds
         return np.max([p_values[folds == fold].min(axis=0) for fold in np.unique(folds)], axis=0)
 
     def _contender(self, method: str, ranker: Ranker) -> _Contender:
         evidence = self.evidence(method, ranker)
-        rows = self.division.independent_rows if self._has_holdout else None
+        rows = self.division.independent_rows if self.scheme.has_holdout else None
         ranked = ranker.rank(self.race.finalists[method])[1], evidence.correct
         designer = self._designer(evidence, rows)
         return _Contender(method, ranker, designer, augrc(*ranked), augrc_influence(*ranked))

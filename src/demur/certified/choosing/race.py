@@ -13,7 +13,7 @@ from demur._core.serialization import stored
 from demur.certified.choosing.candidates import Candidates, families
 from demur.certified.choosing.cross_validation import CrossValidation
 from demur.certified.choosing.training import Training
-from demur.certified.evidence.division import MOST_CROSS_VALIDATED
+from demur.certified.evidence.situation import MOST_CROSS_VALIDATED
 from demur.certified.familiarity import Familiarity
 from demur.certified.scores import SCORES, reliability
 from demur.errors import InputError

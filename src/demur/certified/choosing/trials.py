@@ -143,14 +143,14 @@ class ForTheseRows(Designer):
     def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> Trial:
         """What is expected is then what will happen."""
         floors: Floors = tuple((cap, np.inf) for cap in caps if self._floor(cap, budget) == np.inf)
-        if caps and self.evidence.is_cross_fitted:  # each floor is a test of its own
+        if caps and not self.evidence.scheme.is_exact:  # each floor is a test of its own
             budget /= 1 + len(caps)
             floors = tuple((cap, self._floor(cap, budget)) for cap in caps)
         caps = tuple(cap for cap in caps if cap not in dict(floors))
         evidence = _floored(self.evidence, floors)
         eligible = evidence.covered(claim) & (evidence.reliability > -np.inf)
         rows = eligible & evidence.readings[-1].rows
-        effect = evidence.effect(claim) if evidence.is_cross_fitted else None
+        effect = None if evidence.scheme.is_exact else evidence.effect(claim)
         scores, gains = evidence.reliability[rows], self.gains[rows]
         walk = Walk.unplanned(scores, gains, claim.accuracy, budget, effect)
         threshold = Trial(claim, caps, floors, walk).threshold(self.evidence)

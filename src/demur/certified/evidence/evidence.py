@@ -1,25 +1,17 @@
 """Rows judged by a model that never saw them. Claims are tested on these, and on nothing else."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur.certified.claims import Claim
 from demur.certified.evidence.sampling import Reading
+from demur.certified.evidence.schemes import HoldOut, Scheme
 from demur.rejection.certificate import passes
 from demur.rejection.walks import Walk
 from demur.tables.parsing.spelling import MISSING
-
-
-def cross_effect(accuracy: float) -> float:
-    """How many cross-fitted rows tell as much as one independent row.
-
-    Each row's class helps to predict the others, so their errors are correlated: most of all where
-    the answers are nearly noise, which a high accuracy rules out.
-    """
-    return 1.1 + 4 * min(1 - accuracy, 0.5) ** 2
 
 
 @dataclass(frozen=True)
@@ -31,7 +23,7 @@ class Evidence:
     """Minus infinity for a row that is deferred whatever the threshold."""
     segments: Ints
     readings: tuple[Reading, ...]
-    is_cross_fitted: bool = False
+    scheme: Scheme = field(default_factory=HoldOut)
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -68,7 +60,7 @@ class Evidence:
         return claim.counted(truth, self.prediction, self.segments, accepted)
 
     def effect(self, claim: Claim) -> float:
-        return cross_effect(claim.accuracy) if self.is_cross_fitted else 1.0
+        return self.scheme.effect(claim.accuracy)
 
     def threshold(self, claims: Sequence[Claim], walk: Walk) -> float:
         """The one that the walk keeps for the first claim's rows. The others must pass too."""

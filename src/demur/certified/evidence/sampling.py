@@ -63,6 +63,8 @@ class Sampling:
     seed: int
     is_clustered: bool = False
     """Twins were drawn together, as spot checks are where cases have no name."""
+    cases: Ints | None = None
+    """Where there are ids, a number that the rows of one id share."""
 
     @classmethod
     def of(cls, records: Records, traits: pd.DataFrame, repeats: str, seed: int) -> "Sampling":
@@ -72,17 +74,23 @@ class Sampling:
             return np.where(traits[role], traits[role], otherwise) if role in traits else otherwise
 
         keys, codes = numbered(named("id", records.contents)), records.codes
-        if "id" in traits:
-            codes = pd.factorize(named("id", keys))[0]
-        elif repeats == EITHER and records.twins_by_chance and not _is_multiplied(codes):
+        are_natural = records.twins_by_chance and not _is_multiplied(codes)
+        cases = pd.factorize(named("id", keys))[0] if "id" in traits else None
+        if cases is not None:  # an id is no proof of being new
+            codes = cases if are_natural else _linked(cases, codes)
+        elif repeats == EITHER and are_natural:
             repeats = NATURAL
         is_fair = draws(keys, seed, "fair") < np.asarray(traits.get("sampled_share", 1.0))
-        originals = ~pd.Index(codes).duplicated()
-        units = named("group", keys)
-        return cls(keys, units, codes, originals, is_fair, "group" in traits, repeats, seed)
+        units, has_groups = named("group", keys), "group" in traits
+        originals = _are_first(codes)
+        return cls(keys, units, codes, originals, is_fair, has_groups, repeats, seed, cases=cases)
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @property
+    def has_ids(self) -> bool:
+        return self.cases is not None
 
     @property
     def is_independent(self) -> bool:
@@ -111,7 +119,12 @@ class Sampling:
             return self
         are_many = len(self) >= _TOO_MANY_FOR_COPIES * self.is_original.sum()
         is_natural = are_many or _disagree_like_noise(self.records[y >= 0], y[y >= 0])
-        return replace(self, repeats=NATURAL) if is_natural else self
+        if not is_natural:
+            return self
+        if self.cases is None or np.array_equal(_are_first(self.cases), self.is_original):
+            return replace(self, repeats=NATURAL)
+        # Cases that only look alike are natural, but the rows of one id may still be copies.
+        return replace(self, records=self.cases, is_original=_are_first(self.cases)).judged_by(y)
 
     def may_train(self, rows: Ints, tested: Ints) -> Ints:
         """Those of `rows` that are no copy of an original among `tested`."""
@@ -136,6 +149,22 @@ class Sampling:
             one[rows[~pd.Index(groups[rows]).duplicated()]] = True
             readings.append(Reading("one row of each group", one, is_by_case=False))
         return tuple(readings)
+
+
+def _are_first(records: Ints) -> Bools:
+    return ~pd.Index(records).duplicated()
+
+
+def _linked(cases: Ints, contents: Ints) -> Ints:
+    """A number that rows share if a chain of equal ids or equal contents joins them."""
+    if contents.max(initial=-1) + 1 == len(contents):
+        return cases
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    rows = len(cases)
+    links = coo_array((np.ones(rows), (cases, rows + contents)), (2 * rows, 2 * rows))
+    return pd.factorize(connected_components(links, directed=False)[1][cases])[0]
 
 
 def _is_multiplied(records: Ints) -> bool:

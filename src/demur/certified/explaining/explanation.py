@@ -3,7 +3,6 @@
 from demur.certified.certificate import Row
 from demur.certified.certification import Certification
 from demur.certified.choosing.plan import Plan, Planner
-from demur.certified.evidence.division import Source
 from demur.certified.explaining.importance import importance
 from demur.certified.explaining.slices import deferred_traits, slicings_of, weak_slices
 from demur.certified.model import CertifiedModel
@@ -28,7 +27,7 @@ def explanation(work: Certification, model: CertifiedModel, planner: Planner, pl
 
 def _importance(work: Certification, plan: Plan) -> Row | None:
     """A frozen model has no row outside its hold-out."""
-    if work.division.source == Source.FROZEN or len(work.training) < _FEWEST_TRAINING_ROWS:
+    if not work.scheme.learns or len(work.training) < _FEWEST_TRAINING_ROWS:
         return None
     try:
         return importance(work.training, work.candidates, plan)

@@ -23,9 +23,9 @@ def sampling_of(entries: pd.DataFrame, certificate: Certificate, twins_by_chance
     traits = entries[[role for role in ("group", "id") if entries[role].any()]]
     if "sampled_share" in entries:
         traits = traits.assign(sampled_share=entries["sampled_share"])
-    records = Records(
-        entries["contents"].to_numpy(), pd.factorize(twins(entries))[0], twins_by_chance
-    )
+    # In service each id is a case that arrived, and was drawn for a check on its own.
+    codes = np.arange(len(entries)) if "id" in traits else pd.factorize(twins(entries))[0]
+    records = Records(entries["contents"].to_numpy(), codes, twins_by_chance)
     made = certificate.provenance
     return Sampling.of(records, traits, made.repeats, made.seed)
 

@@ -31,7 +31,8 @@ _NOTED = ["place", "time", "file", "id", "group", "contents", "is_own", "accepte
 @dataclass(frozen=True)
 class History:
     cases: Dataset
-    """Their trait `is_fresh` marks the rows from service that no renewal has used."""
+    is_fresh: Bools
+    """Per case, whether it came from service after any alarm, and no renewal has used it."""
     table: TableSettings
     entries: pd.DataFrame
     """Of all decisions, checked or not, up to the latest whose outcomes are in."""
@@ -70,12 +71,11 @@ class History:
 
         names = [Path("the past table"), Path("the decided files")]
         cells = joined(names, [past, checked[kept]], table)
-        traits = {
-            "sampled_share": np.concatenate([past_shares, shares[kept]]),
-            "is_fresh": np.concatenate([np.zeros(len(past), bool), is_fresh[kept]]),
-        }
-        cases = _with_classes_of(model, dataset_of(cells, table, traits))
-        return cls(cases, table, entries, len(past), len(every) - len(entries), clustering)
+        shares = np.concatenate([past_shares, shares[kept]])
+        is_fresh = np.concatenate([np.zeros(len(past), bool), is_fresh[kept]])
+        cases = _with_classes_of(model, dataset_of(cells, table, shares, awaited=is_fresh))
+        waiting = len(every) - len(entries)
+        return cls(cases, is_fresh[cases.rows], table, entries, len(past), waiting, clustering)
 
 
 def _noted(part: Part, model: CertifiedModel) -> pd.DataFrame:

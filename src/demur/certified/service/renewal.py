@@ -8,10 +8,12 @@ from math import ceil
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from demur._core.arrays import Bools
 from demur._core.files import PathLike
 from demur.certified.certificate import Advice, Row
 from demur.certified.certification import Certification
 from demur.certified.choosing.plan import Plan, Planner
+from demur.certified.evidence.schemes import Service
 from demur.certified.model import CertifiedModel
 from demur.certified.monitoring.ledger import Ledger
 from demur.certified.provenance import settings_of
@@ -98,7 +100,8 @@ class Renewal:
         model, history = self.model, self.history
         settings = CertifySettings.parse(settings_of(model))
         seed, caller = model.certificate.provenance.seed, model.preprocessor.caller
-        return Certification(history.cases, history.table, settings, seed, caller)
+        scheme = Service(history.is_fresh)
+        return Certification(history.cases, history.table, settings, seed, caller, imposed=scheme)
 
     @cached_property
     def forecast(self) -> Forecast:
@@ -147,7 +150,7 @@ class Renewal:
 
         A surplus of hard cases teaches most methods, but misleads one that models each class.
         """
-        works = self.work, _on_fair_rows(self.work)
+        works = self.work, _on_fair_rows(self.work, self.history.is_fresh)
         with threadpool_limits(1, "blas"):
             planners = [(work, work.planner(work.race())) for work in works]
             plans = [(work, planner, *planner.plan()) for work, planner in planners]
@@ -171,14 +174,15 @@ class Renewal:
         )
 
 
-def _on_fair_rows(work: Certification) -> Certification:
+def _on_fair_rows(work: Certification, is_fresh: Bools) -> Certification:
     """As those may be few, at most half of them are tested, and the other fresh ones train."""
-    sampling, fresh = work.division.sampling, work.cases.traits["is_fresh"].to_numpy()
+    sampling = work.division.sampling
     by_content = sampling.is_clustered and not sampling.has_groups
     drawn = draws(work.records.contents if by_content else sampling.units, work.seed, "renewal")
     share = sampling.is_fair.sum() / (2 * len(work.division.tested))
-    traits = work.cases.traits.assign(sampled_share=1.0, is_fresh=fresh & (drawn < share))
-    return replace(work, cases=replace(work.cases, traits=traits).take(sampling.is_fair))
+    cases = replace(work.cases, traits=work.cases.traits.assign(sampled_share=1.0))
+    scheme = Service((is_fresh & (drawn < share))[sampling.is_fair])
+    return replace(work, cases=cases.take(sampling.is_fair), imposed=scheme)
 
 
 def cell_settings(reading: Row | None) -> FileSettings:
