@@ -29,6 +29,10 @@ onstart:
     begin_run()
 
 
+onerror:
+    end_failed_run()
+
+
 # Snakemake calls no hook in a cluster's job, where it reads these rules only to run one.
 if not workflow.is_main_process:
     join_run()

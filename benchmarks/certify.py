@@ -63,6 +63,7 @@ def one_split(name, split, options):
     test, past = np.split(order, [len(cases) // 4])
     test, past = cases.take(test), cases.take(past[: options.rows])
     work = Certification(past, settings, CertifySettings(accuracy=TARGETS[name]), split)
+    work = work.completed()
     outcomes = by_demur(work, test) if "demur" in options.tools else {}
     if "boosting" in options.tools:
         outcomes |= by_mapie(work, test, "boosting", boosted)
@@ -80,7 +81,7 @@ def one_split(name, split, options):
 def by_demur(work, test):
     planner = work.planner(work.race())
     plan, advice = planner.plan()
-    fitted = work.fit(work.candidates.names)
+    fitted = work.fit(work.candidates.names, planner.race)
     model = work.certify(fitted[plan.method], planner, plan, advice)
     judged = model.judge(test.cells)
     in_hindsight = (

@@ -38,7 +38,7 @@ def renewals(model, X, y, folder):
         write_decisions([(cells.assign(outcome=outcomes), decisions)], decided[-1])
         if month % 3 == 0:
             renewal = Renewal.of(path, decided, [past], id="case")
-            if renewal.forecast.is_likely and (attempt := renewal.attempt()).is_kept():
+            if renewal.forecast.is_likely and (attempt := renewal.attempt()).is_kept:
                 write_archive(path, model := attempt.model)
                 yield model
 

@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from demur import CertifiedClassifier, ForestClassifier, NeighboursClassifier
-from demur.certified import provenance
+from demur.certified import certification
 from demur.certified.choosing import plan
 
 BUDGET = 0.1
@@ -114,7 +114,7 @@ class Case:
         with (
             patch.object(plan, "_MENU", menu),
             patch.object(plan.Planner, "_growth", lambda *_: None),
-            patch.object(provenance, "find_giveaways", lambda _: []),
+            patch.object(certification, "find_giveaways", lambda *_: []),
             config_context(skip_parameter_validation=True),
             warnings.catch_warnings(),
             threadpool_limits(1),

@@ -23,7 +23,7 @@ from demur.certified.provenance import settings_of
 from demur.certified.storage.archive import read_model, write_archive
 from demur.classifiers.base import TableEstimator
 from demur.errors import InputError
-from demur.reports import notebook
+from demur.reports import notebook, verdict
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
 from demur.tables.case import Case
@@ -69,6 +69,12 @@ class CertifiedClassifier(TableEstimator):
         samples, or probabilities. The model then says which answers need no second look.
     repeats : {"auto", "natural", "copies"}
         Whether identical rows will recur in service. Under `"auto"` the promise holds either way.
+    known_in_advance : list of str
+        Columns that all but settle the target, and that really are known when a case is decided.
+        Any other such column brings a warning.
+    not_time : list of str
+        Dates that do not tell when a case came, such as a date of birth. Any other date is taken
+        as the time if its later rows are clearly harder.
     mondrian : bool
         Whether to make the p-values valid within each class.
     effort : {"quick", "normal", "thorough"}
@@ -112,6 +118,8 @@ class CertifiedClassifier(TableEstimator):
         costs: Mapping[str, Any] | None = None,
         given: str | Sequence[str] | None = None,
         repeats: str = "auto",
+        known_in_advance: Sequence[str] = (),
+        not_time: Sequence[str] = (),
         mondrian: bool = False,
         effort: str = "normal",
         encoder: PathLike | None = None,
@@ -129,6 +137,8 @@ class CertifiedClassifier(TableEstimator):
         self.costs = costs
         self.given = given
         self.repeats = repeats
+        self.known_in_advance = known_in_advance
+        self.not_time = not_time
         self.mondrian = mondrian
         self.effort = effort
         self.encoder = encoder
@@ -158,10 +168,17 @@ class CertifiedClassifier(TableEstimator):
                 "The estimator is already fitted, and will be refitted. To certify it as it is, "
                 "pass sklearn.frozen.FrozenEstimator(estimator)."
             )
-        for notice in filter(None, [*notices, work.check(), work.unknown_answers()]):
-            warnings.warn(notice, stacklevel=2)
         # As in the workflow: folds share the cores, and sums keep one order.
         with threadpool_limits(1, "blas"):
+            work = work.completed()
+            if work.found_time:
+                notices.append(verdict.found_time(work.found_time))
+            for notice in filter(
+                None, [*notices, work.check(), work.unknown_answers(), work.leak()]
+            ):
+                warnings.warn(notice, stacklevel=2)
+            if len(work.cases.classes) > len(classes):
+                self.classes_ = np.array(work.cases.classes)
             return self._holding(work.run())
 
     def predict(self, X: Any) -> np.ndarray:

@@ -79,7 +79,7 @@ def planned(cells, given=(), **promise):
 
 def explained(cells, **settings):
     work, planner, plan, advice = planned(cells, **settings)
-    model = work.certify(work.fit([plan.method])[plan.method], planner, plan, advice)
+    model = work.certify(work.fit([plan.method], planner.race)[plan.method], planner, plan, advice)
     return model, explanation(work, model, planner, plan)
 
 

@@ -170,7 +170,7 @@ def test_renewals_close_half_of_the_gap(tmp_path):
         for start in range(1000, 25_000, 6000):  # half a year
             service.month(X[start : start + 6000], y[start : start + 6000], 0.2, suffix="parquet")
             renewal = service.renewal()
-            if renewal.forecast.is_likely and (attempt := renewal.attempt()).is_kept():
+            if renewal.forecast.is_likely and (attempt := renewal.attempt()).is_kept:
                 service.put_in_force(attempt.model)
         shares.append(
             [first, share(load(service.model)), share(CertifiedClassifier("nb").fit(X, y))]

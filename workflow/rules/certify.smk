@@ -24,6 +24,8 @@ rule certify:
     params:
         settings=from_study(lambda study: study.certify.for_certificate),
         attempt=from_study(lambda study: attempt_of(study, CONFIG.seed)),
+        menu=from_study(lambda study: menu_of(study, CONFIG.seed)),
+        race=from_study(race_key),
         seed=CONFIG.seed,
         code=code("certify"),
     script:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from snakemake.script import PythonScript
 
-from demur.certified.storage.attempts import attempt_of, record
+from demur.certified.storage.attempts import attempt_of, menu_of, record, withdraw
 from demur.certified.storage.publishing import restorations
 from demur.config import STUDY_NAME, Config
 from demur._core.checksums import file_checksum, imports_of
@@ -21,6 +21,7 @@ ENVIRONMENT = re.sub(r"[{}]", r"\g<0>\g<0>", str(HOME / "envs" / "demur.yaml"))
 
 CONFIG = checked_config(config, workflow)
 STUDIES = {study.name: study for study in CONFIG.studies}
+NEW_ATTEMPTS = {}
 RECORDS = Path(".snakemake/demur/records")
 
 shell.prefix(
@@ -116,5 +117,14 @@ def begin_run():
     if CAN_FORK:
         fork_scripts()
     # Before any job, so that the count does not depend on the order in which jobs run.
-    for name in {job.wildcards.study for job in workflow.dag.jobs if job.rule.name == "certify"}:
-        record(attempt_of(STUDIES[name], CONFIG.seed))
+    for job in workflow.dag.jobs:
+        if job.rule.name == "certify":
+            attempt = attempt_of(STUDIES[job.wildcards.study], CONFIG.seed)
+            if record(attempt):
+                NEW_ATTEMPTS[job] = attempt
+
+
+def end_failed_run():
+    for job, attempt in NEW_ATTEMPTS.items():
+        if workflow.dag.needrun(job) and not workflow.dag.finished(job):
+            withdraw(attempt)

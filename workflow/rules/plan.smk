@@ -20,6 +20,8 @@ rule plan:
         runtime=race_minutes("plan"),
     params:
         settings=from_study(lambda study: study.certify.for_certificate),
+        menu=from_study(lambda study: menu_of(study, CONFIG.seed)),
+        race=from_study(race_key),
         seed=CONFIG.seed,
         code=code("plan"),
     script:

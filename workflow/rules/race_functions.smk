@@ -1,16 +1,26 @@
+from demur._core.serialization import digest
 from demur.methods.catalogue import CATALOGUE, Kind
 from demur.methods.fingerprint import method_checksum
 from demur.settings.effort import EFFORTS
 from demur.tables.encoding.text.files import folder_checksum
 
+
+
+def race_key(study):
+    """All that a race depends on but its scheme, since copies and restores level file times."""
+    table = [sorted(map(file_checksum, study.data)), study.generate, table_settings(study)]
+    methods = [study.certify.for_race, folder_checksum(study.certify.encoder), CONFIG.seed]
+    source = [code("prepare"), code("race_candidates"), method_checksum(CATALOGUE.values())]
+    return digest([table, methods, source])[:16]
+
+
 RACE_FOLD = "results/{study}/certify/.race/{method}-{fold}.pickle"
 RACE_PARAMETERS = {
     "settings": from_study(lambda study: study.certify.for_race),
-    "encoder": from_study(lambda study: folder_checksum(study.certify.encoder)),
+    "key": from_study(race_key),
     # Made from `input`, so not tracked: it only tells which evidence to prepare first.
     "evidence": lambda wildcards, input: STUDIES[wildcards.study].certify.for_evidence,
     "seed": CONFIG.seed,
-    "methods": method_checksum(CATALOGUE.values()),
 }
 
 

@@ -7,4 +7,6 @@ with job(snakemake):
     given, params = snakemake.input, snakemake.params
     work = load_certification(given.cases, given.table, params.settings, params.seed)
     folder = Path(snakemake.output.model).parent
-    choose_and_certify(work, Path(given.finalists), params.attempt, folder)
+    choose_and_certify(
+        work, Path(given.finalists), params.race, params.attempt, params.menu, folder
+    )

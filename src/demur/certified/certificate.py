@@ -94,6 +94,8 @@ class Provenance:
     segments: tuple[str, ...] = ()
     id: str | None = None
     time: str | None = None
+    is_time_found: bool = False
+    """The date was not named as `time`, but its later rows are harder."""
     repeats: str = "auto"
     """`natural` or `copies`, as set or as the table showed; `auto` where both were tested."""
     unlabelled: Row | None = None

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Bools
-from demur.certified.certificate import Advice, Certificate, thresholds_of
+from demur._core.arrays import Bools, Floats
+from demur.certified.certificate import Advice, Certificate, Row, thresholds_of
 from demur.certified.choosing.candidates import Candidates
+from demur.certified.choosing.dating import drifting_date, with_time
+from demur.certified.choosing.giveaways import find_giveaways, leak_notice
 from demur.certified.choosing.plan import Plan, Planner
 from demur.certified.choosing.race import Course, Race
 from demur.certified.choosing.scopes import Terms
 from demur.certified.choosing.training import Training
+from demur.certified.evidence.class_list import self_made_answers, with_answers_as_classes
 from demur.certified.evidence.evidence import Evidence
 from demur.certified.evidence.findings import findings_of
 from demur.certified.evidence.schemes import Division, Scheme
@@ -23,7 +26,8 @@ from demur.certified.evidence.tally import tally_of
 from demur.certified.familiarity import Familiarity
 from demur.certified.model import CertifiedModel, Predictor
 from demur.certified.monitoring.drift import Profile
-from demur.certified.propensity import Propensity
+from demur.certified.monitoring.usual import OwnRows, allowing_for_refit
+from demur.certified.propensity import Propensity, alike_categories
 from demur.certified.provenance import provenance_of
 from demur.certified.scores import CALIBRATED, Calibration
 from demur.certified.segments import OTHER
@@ -38,8 +42,10 @@ from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.frames import Layout, without_sparse_rows
+from demur.tables.given import Given
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.spelling import find_column
 from demur.tables.preprocessor import Preprocessor
 from demur.tables.records import Records
 
@@ -60,6 +66,43 @@ class Certification:
     """The settings' encoder, as an earlier job left it."""
     imposed: Scheme | None = None
     """In place of the one that the table and the promise call for."""
+    found_time: str | None = None
+    """A date that is taken as `time`, since the later rows are harder."""
+
+    def completed(self) -> "Certification":
+        """With what the table shows and the settings do not say: more classes, and its time."""
+        work = self
+        if self.table.given:
+            given = Given.of(
+                self.cases.cells, self._schema, list(map(str, self.cases.classes)), self.table
+            )
+            assert given is not None
+            work = replace(self, cases=with_answers_as_classes(self.cases, given))
+        if self.imposed or not any(column.kind == "date" for column in self._schema.columns):
+            return work
+        frozen = self.estimator if work.situation.is_frozen else None
+        date = drifting_date(work.training, self._columns("not_time"), frozen)
+        if date is None:
+            return work
+        # An outside estimator may look for the column, and a model needs some feature.
+        stays = self.estimator is not None or work.training.schema.features == (date.name,)
+        cases = with_time(work.cases, date, self.table, stays)
+        return replace(work, cases=cases, found_time=date.name, recalled=work.sentences)
+
+    def _columns(self, setting: str) -> list[str]:
+        """Those that a setting lists, as the table names them."""
+        columns = pd.DataFrame(columns=list(self.cases.roles))
+        return [find_column(name, columns, setting) for name in getattr(self.settings, setting)]
+
+    @cached_property
+    def giveaways(self) -> list[Row]:
+        if self.table.given and self.situation.is_frozen:
+            return []
+        return find_giveaways(self.training, self._columns("known_in_advance"))
+
+    def leak(self) -> str | None:
+        """Why the commands must stop, if a column gives the target away."""
+        return leak_notice(self.giveaways, [*self.training.schema.features, *self.table.given])
 
     @cached_property
     def terms(self) -> Terms:
@@ -104,7 +147,7 @@ class Certification:
 
     def check(self) -> str | None:
         """Raise for claims that do not fit the table, and say if it is too small for them."""
-        _ = self.terms, self.sentences
+        _ = self.terms, self.sentences, self._columns("known_in_advance"), self._columns("not_time")
         return self.scheme.shortfall(self.division, self.settings)
 
     def unknown_answers(self) -> str | None:
@@ -117,7 +160,7 @@ class Certification:
             log.info(
                 "left out %s: %s", ", ".join(n for n in left_out if left_out[n] == reason), reason
             )
-        course = Course.of(self.training, self.candidates, effort, self.scheme.has_holdout)
+        course = Course.of(self.training, self.candidates, effort, self.scheme)
         if self.scheme.learns:
             return course
         # These rows are tested as they are, so no fold's rule applies to them.
@@ -128,14 +171,15 @@ class Certification:
     def race(self) -> Race:
         return self.course().finish()
 
-    def fit(self, names: Iterable[str]) -> dict[str, Any]:
+    def fit(self, names: Iterable[str], race: Race) -> dict[str, Any]:
         log.info("fitting on %s rows", f"{len(self.training):,}")
-        return self.candidates.fit(names, self.encoded, self.training.labels, self.seed)
+        candidates = replace(self.candidates, fixed=race.choices)
+        return candidates.fit(names, self.encoded, self.training.labels, self.seed)
 
     def planner(self, race: Race) -> Planner:
         cells, terms = self.cases.cells.iloc[race.rows], self.terms
         segments = terms.segments.codes(cells) if terms.segments else np.zeros(len(cells), np.int64)
-        excluded = segments == OTHER
+        excluded = (segments == OTHER) | self._self_made[race.rows]
         if not self.scheme.has_holdout:  # as `predict` would defer them
             _, problems = self.preprocessor.transform(cells, self.table)
             data = self.encoded.take(np.searchsorted(self.division.rest, race.rows))
@@ -149,7 +193,9 @@ class Certification:
     def run(self) -> CertifiedModel:
         planner = self.planner(self.race())
         plan, advice = planner.plan()
-        return self.certify(self.fit([plan.method])[plan.method], planner, plan, advice)
+        return self.certify(
+            self.fit([plan.method], planner.race)[plan.method], planner, plan, advice
+        )
 
     def certify(
         self, classifier: Any, planner: Planner, plan: Plan, advice: Advice, **history: Any
@@ -179,15 +225,12 @@ class Certification:
             advice,
             provenance_of(self, predictor, plan, history),
         )
-        profiles = self._profiles(data, evidence, evidence.accepted(thresholds))
-        if not self.scheme.has_holdout:
-            profiles = tuple(each.cross_fitted(data, planner.race.new_levels) for each in profiles)
         return CertifiedModel(
             **vars(predictor),
             thresholds=thresholds,
             certificate=certificate,
             calibration=self._calibration(predictor, said, evidence),
-            profiles=profiles,
+            profiles=self._profiles(predictor, thresholds, data, evidence, planner.race),
         )
 
     def tested(
@@ -201,7 +244,15 @@ class Certification:
             return data, planner.race.finalists[plan.method], evidence
         judged = predictor.judge(cases.cells.iloc[division.tested], self.table)
         truth, sampling = cases.labels.y[division.tested], division.sampling.take(division.tested)
-        return judged.data, judged.said, judged.evidence(truth, sampling)
+        evidence = judged.evidence(truth, sampling).deferring(self._self_made[division.tested])
+        return judged.data, judged.said, evidence
+
+    @cached_property
+    def _self_made(self) -> Bools:
+        given, cases = self.training.table.source, self.cases
+        if given is None:
+            return np.zeros(len(cases), bool)
+        return self_made_answers(cases, given, self.table, self.division.sampling)
 
     @cached_property
     def _fitted(self) -> tuple[Preprocessor, Encoded]:
@@ -222,7 +273,8 @@ class Certification:
             return None
         rows = with_score(self.encoded), with_score(self._unlabelled)
         odds = len(cases) / cases.unlabelled_rows
-        return Propensity.fit(*rows, self.schema_with_score, odds, self.seed)
+        alike = alike_categories(cases, self.training.schema)
+        return Propensity.fit(*rows, self.schema_with_score, alike, odds, self.seed)
 
     @property
     def schema_with_score(self) -> Schema:
@@ -276,9 +328,24 @@ class Certification:
         scores = predictor.by_hypothesis(predictor.ranker.floored(said))
         return Calibration.of(scores[rows], truth[rows], mondrian)
 
-    def _profiles(self, data: Encoded, evidence: Evidence, accepted: Bools) -> tuple[Profile, ...]:
+    def _profiles(
+        self,
+        predictor: Predictor,
+        thresholds: Floats,
+        data: Encoded,
+        evidence: Evidence,
+        race: Race,
+    ) -> tuple[Profile, ...]:
+        accepted = evidence.accepted(thresholds)
+        training, data = with_score(self.encoded), with_score(data)
+        own = OwnRows.of(self.cases, self.table, predictor, thresholds, self.seed)
         first, *others = evidence.readings
-        return tuple(
-            Profile.of(self.encoded, self.schema_with_score, data.take(rows), accepted[rows])
-            for rows in (reading.rows for reading in (first, *others[-1:]))
-        )
+        profiles = []
+        for rows in (reading.rows for reading in (first, *others[-1:])):
+            profile = Profile.of(training, self.schema_with_score, data.take(rows), accepted[rows])
+            if not self.scheme.has_holdout:
+                profile = profile.cross_fitted(data, race.new_levels)
+            if not self.scheme.is_exact:
+                profile = allowing_for_refit(profile, data, evidence, accepted)
+            profiles.append(own.allowed_by(profile) if self.scheme.learns else profile)
+        return tuple(profiles)

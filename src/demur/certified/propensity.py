@@ -1,20 +1,25 @@
 """Rows like the past cases that had no class. Nothing is known of those, so they go to a person."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from demur._core.arrays import Bools, Ints
 from demur._core.serialization import stored
 from demur.certified.monitoring.drift import Profile
 from demur.classifiers.fitted.logistic import Logistic
+from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 from demur.tables.parsing.schema import Schema
+from demur.tables.records import name_hashes
 
 _LEVEL, _LEAST_CHANGE = 0.01, 0.05
 _FEWEST_ROWS, _MOST_ROWS = 10, 20_000
 _HAS_CLASS = 1
+_LEAST_EXPECTED = 1  # rows of a category, on the smaller side
 
 
 @stored("propensity")
@@ -28,9 +33,18 @@ class Propensity:
 
     @classmethod
     def fit(
-        cls, labelled: Encoded, unlabelled: Encoded, schema: Schema, odds: float, seed: int
+        cls,
+        labelled: Encoded,
+        unlabelled: Encoded,
+        schema: Schema,
+        alike: Collection[str],
+        odds: float,
+        seed: int,
     ) -> "Propensity | None":
-        """None where the two do not differ. `odds` are those of having a class, in the table."""
+        """None where the two do not differ. `odds` are those of having a class, in the table.
+
+        The columns that are `alike` are known not to differ.
+        """
         from demur.classifiers.logistic import LogisticClassifier  # which needs scikit-learn
 
         if len(unlabelled) < _FEWEST_ROWS:
@@ -39,6 +53,8 @@ class Propensity:
         profile = Profile.of(plain := _plain_answers(labelled), schema, plain, np.zeros(0, bool))
         changes = profile.changes(_plain_answers(unlabelled), 0)[:-1]
         differ = (changes["chance"] <= _LEVEL) & (changes["change"] >= _LEAST_CHANGE)
+        is_alike = np.isin(schema.features, list(alike))[labelled.source]
+        differ &= ~is_alike[profile.columns]
         if not differ.any():
             return None
         columns = np.unique(profile.columns[differ])
@@ -52,6 +68,27 @@ class Propensity:
 
     def excludes(self, data: Encoded) -> Bools:
         return self.model.probabilities(data.columns(self.columns))[:, _HAS_CLASS] < self.least
+
+
+def alike_categories(cases: Dataset, schema: Schema) -> list[str]:
+    """The columns of categories that rows with and without a class share, by Pearson's test.
+
+    It reads the cells, since an encoder knows only the categories that had a class often enough.
+    """
+    from scipy.stats import chi2_contingency
+
+    sizes = [len(cases), len(cases.unlabelled)]
+    alike = []
+    for name in (column.name for column in schema.columns if column.kind == "category"):
+        levels = np.concatenate(
+            [name_hashes(each[name]) for each in (cases.cells, cases.unlabelled)]
+        )
+        codes = pd.factorize(levels)[0] + 1
+        is_rare = np.bincount(codes) * min(sizes) / sum(sizes) < _LEAST_EXPECTED
+        counts = pd.crosstab(np.where(is_rare[codes], 0, codes), np.repeat([0, 1], sizes))
+        if chi2_contingency(counts).pvalue > _LEVEL:
+            alike.append(name)
+    return alike
 
 
 def _plain_answers(data: Encoded) -> Encoded:

@@ -9,7 +9,6 @@ from demur import __version__
 from demur._core.serialization import parts_of
 from demur.certified.certificate import Provenance
 from demur.certified.choosing.costs import CostMatrix
-from demur.certified.choosing.giveaways import find_giveaways
 from demur.certified.choosing.plan import Plan
 from demur.certified.model import CertifiedModel, Predictor
 from demur.classifiers.fitted.given import with_score
@@ -38,12 +37,13 @@ def provenance_of(
         group=cases.column("group") or work.table.group,
         id=cases.column("id"),
         time=cases.column("time"),
+        is_time_found=work.found_time is not None,
         given=given.schema.features if given else (),
         columns=tuple(
             {"name": column.name, "kind": column.kind, "reason": column.reason}
             for column in training.schema.columns
         ),
-        giveaways=() if given and work.situation.is_frozen else tuple(find_giveaways(training)),
+        giveaways=tuple(work.giveaways),
         evidence=scheme.name,
         holdout=work.division.share,
         segments=predictor.segments.names if predictor.segments else (),

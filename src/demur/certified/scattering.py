@@ -43,7 +43,7 @@ def fit_finalist(course_at: str, rows_at: str, first: Iterable[str], name: str, 
     course = _resumed(course_at, first)
     candidates, seed = course.validation.candidates, course.validation.seed
     parts = [part for part in candidates.parts(course.first_fold()[0]) if part.name == name]
-    if not parts:
+    if not parts or course.is_evidence:  # which must wait for what all folds chose
         return _write(path, {})
     data, labels, _ = _read(rows_at)
     _write(path, candidates.fit_family(parts[:1], data, labels, seed))
@@ -55,7 +55,8 @@ def gather(
     course = _resumed(course_at, folds)
     race, validation, (data, labels, kept) = course.finish(), course.validation, _read(rows_at)
     models = {name: model for file in fits for name, model in _read(file).items()}
-    fitted = validation.candidates.fit(race.finalists, data, labels, validation.seed, **models)
+    candidates = replace(validation.candidates, fixed=race.choices)
+    fitted = candidates.fit(race.finalists, data, labels, validation.seed, **models)
     write_archive(path, (race, fitted, *kept))
 
 

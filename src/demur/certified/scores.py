@@ -117,6 +117,10 @@ class Verifier:
     judge: ProbabilityModel | None
     """None where the source's own probabilities are taken at their word."""
 
+    @property
+    def chosen(self) -> dict[str, float]:
+        return {f"judge__{key}": value for key, value in getattr(self.judge, "chosen", {}).items()}
+
     def assess(self, data: Encoded) -> Assessment:
         given, left = self.source.stated(data)
         answers = given.argmax(axis=1)

@@ -11,7 +11,8 @@ from demur.certified.choosing.curves import validity
 from demur.certified.choosing.race import Race
 from demur.certified.explaining.explanation import explanation
 from demur.certified.storage.archive import read_archive, write_archive
-from demur.certified.storage.attempts import history
+from demur.certified.storage.attempts import history, record, withdraw
+from demur.errors import InputError
 from demur.methods.prepare import load_prepared_dataset
 from demur.progress import log
 from demur.settings.certify import CertifySettings
@@ -22,38 +23,62 @@ def load_certification(
     cases_path: PathLike, table_path: PathLike, settings: Mapping[str, Any], seed: int
 ) -> Certification:
     cases, table = load_prepared_dataset(cases_path, table_path), read_json(table_path)["settings"]
-    return Certification(cases, TableSettings(**table), CertifySettings(**settings), seed)
+    work = Certification(cases, TableSettings(**table), CertifySettings(**settings), seed)
+    work = work.completed()
+    if leak := work.leak():
+        raise InputError(leak)
+    return work
 
 
 def race_and_fit(work: Certification, finalists_path: PathLike) -> None:
     """Every finalist is fitted, since which one wins depends on the promise."""
     race = work.race()
-    write_archive(finalists_path, (race, work.fit(race.finalists), *kept_of(work)))
+    write_archive(finalists_path, (race, work.fit(race.finalists, race), *kept_of(work)))
 
 
 def kept_of(work: Certification) -> tuple[Any, ...]:
     """The kind of evidence, and any sentence encoder with the texts that it has encoded."""
     encoder = work.sentences
-    return work.scheme.name, encoder and replace(encoder), encoder and encoder.memory
+    return _kind(work), encoder and replace(encoder), encoder and encoder.memory
 
 
-def resumed(work: Certification, path: Path) -> tuple[Certification, Race, dict[str, Any]]:
+def resumed(
+    work: Certification, path: Path, key: str
+) -> tuple[Certification, Race, dict[str, Any]]:
     """With the race's own encoder and the texts that it encoded, the race, and its finalists.
 
-    A new accuracy or `evidence` can ask for the other kind. That race is then run, and kept.
+    A new accuracy or `evidence` can ask for the other kind. That race is then run, and kept
+    under the `key` of all that it depends on.
     """
     race, fitted, source, sentences, encoded = read_archive(path)
     work = replace(work, recalled=sentences and sentences.recalling(encoded))
-    if source == work.scheme.name:
+    if source == _kind(work):
         return work, race, fitted
-    other = path.with_stem(f"{path.stem}-{work.scheme.name}")
-    if not other.exists() or other.stat().st_mtime < path.stat().st_mtime:
+    other = path.with_stem(f"{path.stem}-{key}-{_kind(work)}")
+    if not other.exists():
+        for outdated in path.parent.glob(f"{path.stem}-*"):
+            outdated.unlink()
         race_and_fit(work, other)
-    return resumed(work, other)
+    return resumed(work, other, key)
 
 
-def choose_and_certify(work: Certification, finalists: Path, attempt: str, folder: Path) -> None:
-    work, race, classifiers = resumed(work, finalists)
+def _kind(work: Certification) -> str:
+    return f"{work.scheme.name}-in-time" if work.found_time else work.scheme.name
+
+
+def note_menu(work: Certification, menu: str) -> None:
+    """A cross-fitted menu shows the outcome, and so is an attempt."""
+    if not work.scheme.has_holdout:
+        record(menu)
+        history(menu, work.records.keys(str(work.cases.column("target"))))
+
+
+def choose_and_certify(
+    work: Certification, finalists: Path, key: str, attempt: str, menu: str, folder: Path
+) -> None:
+    work, race, classifiers = resumed(work, finalists, key)
+    if not work.scheme.has_holdout:
+        withdraw(menu)
     planner = work.planner(race)
     plan, advice = planner.plan()
     log.info("testing %s", plan.method)

@@ -27,13 +27,22 @@ _DENSE = 0.15  # the share of entries above which a dense product is the quicker
 class LogisticClassifier(ProbabilityClassifier):
     """Multinomial logistic regression whose penalty is tuned within the training rows.
 
+    Parameters
+    ----------
+    random_state : int, optional
+    penalty : float, optional
+        In place of a tuned one. It is 1 / (rows × scikit-learn's `C`).
+
+    Examples
+    --------
     >>> X = [["red"], ["red"], ["red"], ["blue"], ["blue"], ["blue"]]
     >>> LogisticClassifier(random_state=0).fit(X, [0, 0, 0, 1, 1, 1]).predict([["blue"]])
     array([1])
     """
 
-    def __init__(self, random_state: int | None = None) -> None:
+    def __init__(self, random_state: int | None = None, penalty: float | None = None) -> None:
         self.random_state = random_state
+        self.penalty = penalty
 
     def learn(self, data: Encoded, labels: Labels) -> Logistic:
         seed = seed_from(self.random_state)
@@ -46,13 +55,18 @@ class LogisticClassifier(ProbabilityClassifier):
         inputs = LinearInputs.fit(data, max(2, most_levels), answers)
         matrix, logs = inputs.transform(data), text_logarithms(data, answers)
         regression = _Regression(matrix, logs, labels)
+        penalty = None
         if np.count_nonzero(labels.counts) > 1:
-            _fit_tuned(regression, seed)
+            strength = (
+                1 / (len(labels) * self.penalty) if self.penalty else _tuned(regression, seed)
+            )
+            regression.fit(strength, _FINE)
+            penalty = 1 / (len(labels) * strength)
         weights, intercepts, trust = regression.parts()
-        return Logistic(inputs, weights, intercepts, answers, trust)
+        return Logistic(inputs, weights, intercepts, answers, trust, penalty)
 
 
-def _fit_tuned(whole: "_Regression", seed: int) -> None:
+def _tuned(whole: "_Regression", seed: int) -> float:
     """Weaken the penalty for as long as the validation loss falls."""
     matrix, logs, labels = whole.matrix, whole.logs, whole.labels
     splits = validation_splits(labels, 4, seed)[: -(-4 * _VALIDATION_ROWS // len(labels))]
@@ -69,7 +83,7 @@ def _fit_tuned(whole: "_Regression", seed: int) -> None:
         best, least_loss = strength, loss
         if len(regression.present) == len(whole.present):
             whole.solution, whole.curvature = regression.solution, regression.curvature
-    whole.fit(best, _FINE)
+    return best
 
 
 def _scores(

@@ -33,8 +33,8 @@ def renew(renewal: Renewal, path_for: Callable[[str], Path], force: bool) -> dic
     say(*(lines := outlook(forecast, force)))
     if is_tested := forecast.goes_ahead(force):
         attempt = renewal.attempt()
-        ending = result(attempt, force)
-        if attempt.is_kept(force):
+        ending = result(attempt)
+        if attempt.is_kept:
             write_archive(path := path_for(attempt.model.model_id), attempt.model)
             ending.append(f"Model:  {path} (the model in force is unchanged)")
         say("", *ending)

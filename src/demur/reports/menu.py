@@ -1,7 +1,6 @@
 """What `demur plan` says of a promise, before anything is tested."""
 
 from demur.certified.certification import Certification
-from demur.certified.choosing.giveaways import find_giveaways
 from demur.certified.choosing.menu import GROWTHS, Menu, Prospects
 from demur.certified.evidence.schemes import Scheme
 from demur.reports import verdict
@@ -26,14 +25,16 @@ def menu_lines(work: Certification, menu: Menu) -> list[str]:
     scheme, advice = work.scheme, menu.advice
     header = ["accuracy", "these rows", *_MORE_ROWS]
     rows = [[percent(level, 3), *_cells(each, scheme)] for level, each in menu.by_accuracy.items()]
-    giveaways = () if work.situation.is_frozen else find_giveaways(work.training)
+    warnings = list(map(verdict.giveaway, work.giveaways))
+    if work.found_time:
+        warnings.append(verdict.found_time(work.found_time))
     flags = [verdict.evidence_flag(menu.needs.get(level)) for level in menu.by_accuracy]
     return [
         f"Method: {menu.method}. Share of cases decided automatically (chance of certifying):",
         *aligned(verdict.with_flags([header, *rows], flags), text_columns=0),
         "More rows are taken to leave the model no better, and to be tested in the same way.",
         _FORECAST if scheme.has_holdout else _OUTCOME,
-        *(f"Warning: {verdict.giveaway(**found)}" for found in giveaways),
+        *(f"Warning: {warning}" for warning in warnings),
         *_claim_lines(work, menu),
         "",
         _as_asked(menu.asked, scheme),

@@ -206,7 +206,9 @@ def attainable(advice: Advice) -> str | None:
 
 
 def warnings(certificate: Certificate) -> list[str]:
-    lines = [giveaway(**found) for found in certificate.provenance.giveaways]
+    lines = list(map(giveaway, certificate.provenance.giveaways))
+    if certificate.provenance.is_time_found:
+        lines.append(found_time(certificate.provenance.time))
     if unlabelled := certificate.provenance.unlabelled:
         lines.append(
             f"The {unlabelled['rows']:,} rows without a class differ from the others, in "
@@ -231,7 +233,17 @@ def _many_twins(certificate: Certificate) -> int:
     return twins if twins > certificate.provenance.training_rows / 5 else 0
 
 
-def giveaway(columns: list[str], accuracy: float) -> str:
+def found_time(column: str | None) -> str:
+    return (
+        f"The later rows by the date {column!r} are clearly harder, so it is taken as the time, "
+        "and the latest rows test the promise. If the cases go on changing, the promise will not "
+        "last: audit the model early. If that date does not tell when a case came, list it under "
+        "not_time (--not-time)."
+    )
+
+
+def giveaway(found: Mapping[str, Any]) -> str:
+    columns, accuracy = found["columns"], found["accuracy"]
     named = " and ".join(map(repr, columns))
     finding = (
         f"The column {named} gives the target away: alone it is"

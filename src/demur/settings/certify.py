@@ -59,7 +59,7 @@ OneOrByClass = Annotated[
     Discriminator(lambda given: "by answer" if isinstance(given, dict) else "overall"),
     ByClass,
 ]
-Classes = Annotated[list[str], BeforeValidator(lambda given: list(map(str, as_list(given))))]
+Names = Annotated[list[str], BeforeValidator(lambda given: list(map(str, as_list(given))))]
 
 
 class Promise(Section):
@@ -72,7 +72,7 @@ class Promise(Section):
     """One minus the greatest chance of issuing a false certificate."""
     per_class: bool = False
     """Make the promise for each predicted class, not only over all accepted cases."""
-    never: Classes = []
+    never: Names = []
     """Answers that always go to a person."""
     most_missed: Annotated[dict[str, Fraction], ByClass] = {}
     """By class, the greatest share of its true cases that may be accepted under another answer."""
@@ -87,6 +87,12 @@ class Promise(Section):
     repeats: Literal["auto", "natural", "copies"] = "auto"
     """Identical rows are `natural` (they will recur in service) or `copies` (they will not). Under
     `auto` the promise holds either way."""
+    known_in_advance: Names = []
+    """Columns that all but settle the target, and that really are known when a case is decided.
+    The commands stop at any other such column."""
+    not_time: Names = []
+    """Dates that do not tell when a case came, such as a date of birth. Any other date is taken
+    as `time` if its later rows are clearly harder."""
     mondrian: bool = False
     """Make the p-values valid within each class. Those of MCT stay as they are."""
     costs: Costs | None = None
@@ -130,13 +136,13 @@ class CertifySettings(Promise):
     @property
     def for_race(self) -> dict[str, Any]:
         """Those that the fitted methods depend on."""
-        keys = {"method", "effort", "encoder", "holdout", "repeats", "mondrian"}
+        keys = {"method", "effort", "encoder", "holdout", "repeats", "not_time", "mondrian"}
         return self.model_dump(include=keys)
 
     @property
     def for_evidence(self) -> dict[str, Any]:
-        """Those that choose the kind of evidence. Each kind's fitted methods are kept."""
-        return self.model_dump(include={"accuracy", "evidence"})
+        """Those that tell which race to start, if any. Each kind's fitted methods are kept."""
+        return self.model_dump(include={"accuracy", "evidence", "known_in_advance"})
 
     @property
     def for_certificate(self) -> dict[str, Any]:

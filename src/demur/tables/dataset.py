@@ -41,6 +41,8 @@ class Dataset:
     notices: tuple[str, ...] = ()
     roles: dict[str, str] = field(default_factory=dict)
     """Every column of the table: feature, target, ignored, group, time, id or output."""
+    named_by_answers: Bools | None = None
+    """Where a source's answers add to the classes: those that it names, whatever the outcomes."""
 
     @classmethod
     def of(

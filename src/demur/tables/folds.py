@@ -51,7 +51,7 @@ def assign_folds(labels: Labels, n_folds: int, seed: int) -> Ints:
     """
     random = stream(seed, "folds")
     if labels.times is not None:
-        return _periods(labels.times, n_folds + 1) - 1
+        return periods_of(labels.times, n_folds + 1) - 1
     if labels.groups is not None:
         return _by_group(labels.groups, n_folds, random)
     # Classes are ordered by first appearance, so that renaming them moves no row.
@@ -84,7 +84,7 @@ def make_splits(labels: Labels, n_folds: int, seed: int) -> list[Split]:
     return splits_of(assign_folds(labels, n_folds, seed), labels)
 
 
-def _periods(times: Ints, n_periods: int) -> Ints:
+def periods_of(times: Ints, n_periods: int) -> Ints:
     """About equally full periods, numbered from 0 without gaps. Equal times stay together."""
     _, position, counts = np.unique(times, return_inverse=True, return_counts=True)
     middle = np.cumsum(counts) - counts / 2
@@ -95,4 +95,4 @@ def _periods(times: Ints, n_periods: int) -> Ints:
 def _by_group(groups: Ints, n_folds: int, random: np.random.Generator) -> Ints:
     """Groups in a random order, cut into about equally full folds."""
     distinct, position = np.unique(groups, return_inverse=True)
-    return _periods(random.permutation(len(distinct))[position], n_folds)
+    return periods_of(random.permutation(len(distinct))[position], n_folds)

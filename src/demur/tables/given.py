@@ -77,6 +77,12 @@ class Given:
         sure = 1.0 if self.scale is None else confidences(columns.iloc[:, -1], self.scale)
         return self._votes(self._codes(columns)) * np.fmax(sure, _LEAST).reshape(-1, 1)
 
+    def answers_in(self, cells: pd.DataFrame) -> pd.Series:
+        """The first answer of each row, as it is written. Probabilities have none."""
+        if self.about is not None:
+            return pd.Series([], dtype="str")
+        return _columns(self.schema.features[:1], cells).iloc[:, 0]
+
     def notice(self, *tables: pd.DataFrame) -> str | None:
         """Which answers, commonest first, name none of the classes."""
         if self.about is not None:

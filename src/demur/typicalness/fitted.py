@@ -61,6 +61,8 @@ class TCMNNModel:
     def settings(self) -> dict[str, Any]:
         return {"n_neighbors": self.n_neighbors}
 
+    chosen = settings
+
     def assess(self, data: Encoded) -> Assessment:
         reference, peers, ceilings = self.reference, self._peers, self._ceilings
         k = min(self.n_neighbors, int(reference.class_counts.sum()) + 1)

@@ -1,8 +1,10 @@
 """The methods that `certify` can choose from, fitted so that each base is fitted once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+from sklearn.base import clone
 
 from demur._core.threads import thread_map
 from demur.certified.scores import CALIBRATED
@@ -28,6 +30,8 @@ class Candidates:
     mondrian: bool
     estimator: Any = None
     """A user's own, which is then the only one."""
+    fixed: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By method, parameters that its fit is not to choose for itself."""
 
     @classmethod
     def of(cls, method: Any, data: Encoded, labels: Labels, mondrian: bool) -> "Candidates":
@@ -92,10 +96,15 @@ class Candidates:
 
     def _unfitted(self, method: Method) -> Any:
         if self.estimator is not None:
-            return self.estimator
-        if method.output == Output.VERIFIER:
-            return VerifierClassifier(*map(build, method.members))
-        return build(method, self.mondrian)
+            estimator = self.estimator
+        elif method.output == Output.VERIFIER:
+            estimator = VerifierClassifier(*map(build, method.members))
+        else:
+            estimator = build(method, self.mondrian)
+        fixed = self.fixed.get(method.name, {})
+        # A wrapper passes its inner model on, and chooses by its own rule.
+        own = {name: value for name, value in fixed.items() if name in estimator.get_params()}
+        return clone(estimator).set_params(**own) if own else estimator
 
 
 def families(parts: Iterable[Method]) -> list[list[Method]]:

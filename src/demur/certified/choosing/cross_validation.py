@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -17,8 +18,17 @@ from demur.rejection.assessment import Assessment
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split
 
-Outcomes = dict[tuple[str, int], Assessment | str]
-"""By method and fold: what it said of the tested rows, or how it failed."""
+
+@dataclass(frozen=True)
+class Outcome:
+    assessment: Assessment
+    """Of the tested rows."""
+    chosen: dict[str, float]
+    """The parameters that the fit chose for itself."""
+
+
+Outcomes = dict[tuple[str, int], Outcome | str]
+"""By method and fold: what came of its fit, or how it failed."""
 
 
 @dataclass(frozen=True)
@@ -68,12 +78,25 @@ class CrossValidation:
         for outcomes in thread_map(lambda task: self._try(*task, progress), tasks):
             self.outcomes.update(outcomes)
 
+    def choices(self, names: Iterable[str]) -> dict[str, dict[str, float]]:
+        """For each part of these candidates, the mean of what its folds chose."""
+        found = {}
+        for part in self.candidates.parts(names):
+            outcomes = (self.outcomes[part.name, fold] for fold in range(len(self.splits)))
+            chosen = [each.chosen for each in outcomes if isinstance(each, Outcome) and each.chosen]
+            if chosen:
+                found[part.name] = {key: _mean([own[key] for own in chosen]) for key in chosen[0]}
+        return found
+
     def _try(self, family: list[Method], fold: int, progress: Progress) -> Outcomes:
         (train, test), data = self.splits[fold], self.encoded[fold]
         try:
             labels = self.labels.take(train)
             models = self.candidates.fit_family(family, data.take(train), labels, self.seed)
-            return {(name, fold): assess(model, data.take(test)) for name, model in models.items()}
+            return {
+                (name, fold): Outcome(assess(model, data.take(test)), getattr(model, "chosen", {}))
+                for name, model in models.items()
+            }
         except Exception as error:
             # Another job may have more memory, and must not come to another result.
             if len(self.candidates.names) == 1 or isinstance(error, MemoryError):
@@ -86,4 +109,12 @@ class CrossValidation:
         if method.kind == Kind.BLEND:
             return Assessment.of(blended([self._joined(m, folds).p_values for m in method.members]))
         outcomes = (self.outcomes[method.name, fold] for fold in folds)
-        return Assessment.joined([said for said in outcomes if isinstance(said, Assessment)])
+        return Assessment.joined(
+            [each.assessment for each in outcomes if isinstance(each, Outcome)]
+        )
+
+
+def _mean(values: list[float]) -> float:
+    """Counts and penalties act by their ratios, so it is the geometric one."""
+    mean = geometric_mean(values)
+    return round(mean) if isinstance(values[0], int) else mean

@@ -124,7 +124,8 @@ class Planner:
         race = self.race
         prediction, scores = ranker.rank(race.finalists[method])
         truth, prediction = self.trained[race.truth], self.trained[prediction]
-        evidence = Evidence(truth, prediction, scores, self.segments, self._readings, self.scheme)
+        rows = truth, prediction, scores, self.segments, self._readings
+        evidence = Evidence(*rows, self.scheme, race.folds)
         return evidence.deferring(~race.familiar | self.excluded)
 
     def grown(self, plan: Plan, terms: Terms, growth: float) -> Plan:

@@ -3,7 +3,7 @@
 Nothing here depends on the promise, so a new target accuracy refits nothing.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from demur._core.serialization import stored
 from demur.certified.choosing.candidates import Candidates, families
 from demur.certified.choosing.cross_validation import CrossValidation
 from demur.certified.choosing.training import Training
+from demur.certified.evidence.schemes import Scheme
 from demur.certified.evidence.situation import MOST_CROSS_VALIDATED
 from demur.certified.familiarity import Familiarity
 from demur.certified.scores import SCORES, reliability
@@ -51,6 +52,8 @@ class Race:
     """Per finalist, its kind of `Output`."""
     left_behind: dict[str, str]
     """Why each other candidate is not a finalist."""
+    choices: dict[str, dict[str, float]] = field(default_factory=dict)
+    """Where the folds are the evidence: what their fits chose, for the saved model to do alike."""
 
 
 @dataclass(frozen=True)
@@ -62,12 +65,15 @@ class Course:
     close: float
     """Times the best AUGRC of the exempt methods: what a screened one must be under."""
     start: Race
-    """Without finalists."""
+    """It has no finalists yet."""
+    is_evidence: bool
+    """Whether the folds vouch for a model that none of them is."""
 
     @classmethod
     def of(
-        cls, training: Training, candidates: Candidates, effort: Effort, has_holdout: bool
+        cls, training: Training, candidates: Candidates, effort: Effort, scheme: Scheme
     ) -> "Course":
+        has_holdout = scheme.has_holdout
         training = _subsample(training, effort.rows if has_holdout else MOST_CROSS_VALIDATED)
         splits = training.splits()
         if training.labels.times is not None:  # the latest period has the most to learn from
@@ -96,7 +102,7 @@ class Course:
             {},
             candidates.left_out | _screened_out(validation, effort.screening_rows, close),
         )
-        return cls(validation, effort.drops, close, start)
+        return cls(validation, effort.drops, close, start, not scheme.is_exact)
 
     @property
     def runners(self) -> list[str]:
@@ -126,7 +132,8 @@ class Course:
             raise InputError(f"No method could be fitted to this table. {name} {failure}")
         outputs = {name: validation.candidates.methods[name].output.value for name in finalists}
         left_behind = self.start.left_behind | stopped | failures
-        return replace(self.start, finalists=finalists, outputs=outputs, left_behind=left_behind)
+        race = replace(self.start, finalists=finalists, outputs=outputs, left_behind=left_behind)
+        return replace(race, choices=validation.choices(finalists)) if self.is_evidence else race
 
 
 def _subsample(training: Training, most: int) -> Training:

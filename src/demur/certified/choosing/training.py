@@ -79,12 +79,12 @@ class Training:
         """
         return self.table.fit(self.labels, train)
 
-    def splits(self) -> list[Split]:
+    def splits(self, folds: int = FOLDS) -> list[Split]:
         """As with the hold-out, no copy of a tested record trains."""
         try:
-            splits = make_splits(self.labels, FOLDS, self.seed)
+            splits = make_splits(self.labels, folds, self.seed)
         except InputError:
             # So few groups or times leave no hold-out either. A model is still due, uncertified.
-            splits = make_splits(Labels(self.labels.y, self.labels.n_classes), FOLDS, self.seed)
+            splits = make_splits(Labels(self.labels.y, self.labels.n_classes), folds, self.seed)
         apart = [(self.sampling.may_train(train, test), test) for train, test in splits]
         return [split for split in apart if len(split[0])] or splits

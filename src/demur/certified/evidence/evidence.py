@@ -24,6 +24,8 @@ class Evidence:
     segments: Ints
     readings: tuple[Reading, ...]
     scheme: Scheme = field(default_factory=HoldOut)
+    folds: Ints | None = None
+    """Where several models judged the rows, which one did."""
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -35,7 +37,9 @@ class Evidence:
     def take(self, rows: Bools) -> "Evidence":
         readings = tuple(reading.take(rows) for reading in self.readings)
         names = ("truth", "prediction", "reliability", "segments")
-        return replace(self, readings=readings, **{n: getattr(self, n)[rows] for n in names})
+        parts = {name: getattr(self, name)[rows] for name in names}
+        folds = None if self.folds is None else self.folds[rows]
+        return replace(self, readings=readings, folds=folds, **parts)
 
     def deferring(self, rows: Bools) -> "Evidence":
         return replace(self, reliability=np.where(rows, -np.inf, self.reliability))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from demur._core.arrays import Bools, Floats
 from demur.certified.certificate import ClassName, Row, Tally
@@ -26,7 +27,7 @@ def tally_of(
         for each in evidence.readings
     )
     reading = evidence.by_case(accepted)
-    spread = interval(*reading.effective(reading.rows, accepted), confidence_level)
+    spread = share_interval(evidence, accepted, confidence_level)
     evidence = evidence.take(reading.rows)
     accepted, has_twin = accepted[reading.rows], has_twin[reading.rows]
     truth, prediction, correct = evidence.truth, evidence.prediction, evidence.correct
@@ -57,6 +58,28 @@ def tally_of(
         cost_per_case=costs.per_case(truth, prediction, accepted) if costs else None,
         readings=readings,
     )
+
+
+def share_interval(evidence: Evidence, accepted: Bools, level: float) -> tuple[float, float]:
+    """For the share of new cases that the saved model accepts.
+
+    Where the folds' models judged the rows, the saved one is another like them. The interval is
+    then widened to Student's for one more fold.
+    """
+    from scipy.special import stdtrit
+
+    reading = evidence.by_case(accepted)
+    low, high = interval(*reading.effective(reading.rows, accepted), level)
+    if evidence.folds is None:
+        return low, high
+    counted = pd.Series(accepted[reading.rows])
+    shares = counted.groupby(evidence.folds[reading.rows]).mean()
+    if len(shares) < 2:
+        return 0.0, 1.0
+    spread = shares.std() * np.sqrt(1 + 1 / len(shares))
+    margin = stdtrit(len(shares) - 1, (1 + level) / 2) * spread
+    ends = np.clip([counted.mean() - margin, counted.mean() + margin], 0, 1)
+    return min(low, float(ends[0])), max(high, float(ends[1]))
 
 
 def _counts(rows: Bools, accepted: Bools, correct: Bools) -> Row:

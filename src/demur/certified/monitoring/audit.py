@@ -15,6 +15,7 @@ from demur.certified.monitoring.moves import Moves
 from demur.certified.monitoring.outcomes import column_named, naming
 from demur.certified.monitoring.periods import Calendar, batch_numbers
 from demur.certified.monitoring.verdicts import BROKEN, Checks
+from demur.classifiers.fitted.given import with_score
 from demur.errors import InputError
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.parsing.spelling import MISSING, fold
@@ -42,10 +43,16 @@ class Audit:
     counts: dict[str, int]
     """Of the ledger's rows and irregularities."""
     notices: list[str]
+    outdated_until: tuple[float, int] | None = field(repr=False)
+    """After an alarm, the `time` and `place` up to which the rows say nothing of now."""
 
     @property
     def alarm(self) -> bool:
-        return bool(self.moves) or any(claim["status"] == BROKEN for claim in self.claims)
+        return bool(self.moves) or self.is_broken
+
+    @property
+    def is_broken(self) -> bool:
+        return any(claim["status"] == BROKEN for claim in self.claims)
 
 
 def audit(ledger: Ledger, by: str | None = None) -> Audit:
@@ -70,14 +77,19 @@ def audit(ledger: Ledger, by: str | None = None) -> Audit:
     periods["share"] = (periods["accepted"] / periods["rows"]).astype(object)
     rows, has_accepted = int(volumes["rows"].sum()), entries["accepted"].any()
     sample, claims, answers = None, [], []
+    is_outdated = np.zeros(len(entries), bool)
     if (entries["spot_check"] | (entries["truth"] != MISSING)).any() and has_accepted:
         sample, evidence = samples.sample_of(entries, model.certificate, read.are_natural, notices)
         order = samples.batches_of(entries), periods.index.get_indexer(calendar.names(entries))
         accepted = entries["accepted"].to_numpy()
         checks = Checks(model.certificate, evidence, accepted, *order, periods.index.tolist())
         claims, answers = checks.verdicts(), checks.answers()
+        if (last := checks.alarm_row()) is not None:
+            is_outdated[: last + 1] = True
     timing = {fold(name) for name in (ledger.time, made.time) if name}  # it moves by nature
     moves = [move for move in read.moves.found() if fold(move["column"] or "") not in timing]
+    is_outdated |= entries["batch"].to_numpy() < max((m["since"] for m in moves), default=-np.inf)
+    outdated = entries.loc[is_outdated, ["time", "place"]]
     return Audit(
         certificate=model.certificate,
         model_id=model.model_id,
@@ -92,6 +104,7 @@ def audit(ledger: Ledger, by: str | None = None) -> Audit:
         periods=periods.replace({np.nan: None}).reset_index(names="period").to_dict("records"),
         counts=ledger.tally,
         notices=[*ledger.notices, *notices],
+        outdated_until=max(outdated.itertuples(index=False, name=None), default=None),
     )
 
 
@@ -129,7 +142,7 @@ class _Pass:
         entries = entries.assign(
             segment=model.segments.codes(cells) if model.segments else 0,
             batch=batch_numbers(entries),
-            is_sorted=np.isinf(entries["time"]).any() and self._is_sorted(part, data),
+            is_sorted=np.isinf(entries["time"]).any() and self._is_sorted(part, with_score(data)),
         )
         is_sampled = samples.is_sampled(entries, model.certificate.provenance.seed)
         self.entries.append(entries[entries["is_own"] & is_sampled])
@@ -140,7 +153,7 @@ class _Pass:
         if len(own) and not part.is_sheet:
             counted = self._counted(own, part.twins_by_chance)
             batches, accepted = own["batch"].to_numpy(), own["accepted"].to_numpy()
-            self.moves.add(data.take(rows), accepted, batches, counted)
+            self.moves.add(with_score(data.take(rows)), accepted, batches, counted)
 
     def _counted(self, entries: pd.DataFrame, twins_by_chance: bool) -> tuple[Bools, Bools]:
         """The rows of the first reading and of the last, which earlier parts bear on too."""

@@ -1,6 +1,6 @@
 """What a model remembers of its evidence, column by column, to tell when new rows differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,14 @@ class Profile:
     counts: Ints
     rows: int
     accepted: int | None
-    """None where other models than the saved one judged the rows."""
+    """None where the file does not hold it."""
+    usual: Floats | None = None
+    """For each question and last for the rows accepted: the least and the greatest share that are
+    no news although the evidence had another, or NaN."""
+
+    def __post_init__(self) -> None:
+        if self.usual is not None and self.usual.shape != (2, len(self.counts) + 1):
+            raise ValueError("The usual shares are not those of these questions.")
 
     @classmethod
     def of(cls, training: Encoded, schema: Schema, rows: Encoded, accepted: Bools) -> "Profile":
@@ -43,13 +50,27 @@ class Profile:
         return cls(columns, values, _count(rows, columns, values), len(rows), int(accepted.sum()))
 
     def cross_fitted(self, training: Encoded, new_levels: Floats) -> "Profile":
-        """Of training rows, less what training itself shapes. `new_levels` is the share of rows
+        """Of training rows, none of whose categories is new. `new_levels` is the share of rows
         with a new category, per feature, as cross-validation found it.
         """
-        new = np.ceil(new_levels[training.source[self.columns]] * self.rows).astype(np.int64)
-        kept = ~training.prescaled[self.columns]
-        counts = np.where(self.asks_for_new(training), new, self.counts)
-        return Profile(self.columns[kept], self.values[kept], counts[kept], self.rows, None)
+        counts, asks = self.counts.copy(), self.asks_for_new(training)
+        counts[asks] = np.ceil(new_levels[training.source[self.columns[asks]]] * self.rows)
+        return replace(self, counts=counts)
+
+    @property
+    def shares(self) -> Floats:
+        """For each question, and last for the rows accepted."""
+        return np.append(self.counts, self.accepted or 0) / max(self.rows, 1)
+
+    def allowing(self, shares: Floats) -> "Profile":
+        """With these rows of shares among the `usual` ones."""
+        ranges = np.vstack([shares, *([] if self.usual is None else self.usual)])
+        return replace(self, usual=np.stack([np.fmin.reduce(ranges), np.fmax.reduce(ranges)]))
+
+    def leeway(self) -> Floats:
+        """How far the usual shares reach below and above those of the evidence."""
+        usual = np.stack([self.shares] * 2) if self.usual is None else self.usual
+        return np.fmax([self.shares - usual[0], usual[1] - self.shares], 0)
 
     def yeses(self, data: Encoded) -> Ints:
         return _count(data, self.columns, self.values)
@@ -76,12 +97,15 @@ class Profile:
         def worded(column: int, value: float) -> str:
             if np.isnan(value):
                 return "empty"
+            if data.source[column] == len(preprocessor.schema.features):
+                return f"a confidence of at most {value:.3g}"
             part = preprocessor.encoder.parts[data.source[column]]
             if not isinstance(part, Categories):
                 return "worded in one way" if data.prescaled[column] else f"at most {value:.6g}"
             return "a new category" if value == UNSEEN else repr(part.levels[int(value)])
 
-        names = [preprocessor.schema.features[source] for source in data.source[self.columns]]
+        features = [*preprocessor.schema.features, *preprocessor.columns[-1:]]  # then any score
+        names = [features[source] for source in data.source[self.columns]]
         return list(zip(names, map(worded, self.columns, self.values), strict=True))
 
 

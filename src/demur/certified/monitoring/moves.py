@@ -84,7 +84,10 @@ def _change(profile: Profile, n: int, counts: Ints, is_rise: bool, level: float)
     before = [*profile.counts, profile.accepted or 0][n]
     rows, yeses = counts[:, -1], counts[:, n]
     low, high = interval(profile.rows, before, 1 - level)
-    events, rate = (yeses, high) if is_rise else (rows - yeses, 1 - low)
+    below, above = profile.leeway()[:, n]
+    events, rate = (yeses, high + above) if is_rise else (rows - yeses, 1 - low + below)
+    if rate >= 1:
+        return None
     if (evidence := log_evidence_of_a_rise(rows, events, rate)[-1]) < -np.log(level / 2):
         return None
     since = likeliest_rise(rows, events, rate)[0]

@@ -65,6 +65,13 @@ class Checks:
             for n, finding in claims_made(self.certificate).items()
         ]
 
+    def alarm_row(self) -> int | None:
+        """The last row of the batch by which the latest of the broken claims was broken."""
+        falls = (self._fall(f.claim, at_best=True) for f in claims_made(self.certificate).values())
+        broken = (fall >= self._to_break for fall in falls)
+        batch = max((int(each.argmax()) for each in broken if each.any()), default=None)
+        return None if batch is None else int(np.searchsorted(self.batches, batch, "right")) - 1
+
     def answers(self) -> list[Row]:
         """The counts for each answer, which need not be claims."""
         evidence, rows = self.evidence, self.accepted & self.reading.rows

@@ -39,11 +39,19 @@ class History:
     past_rows: int
     waiting: int
     """Later rows, which are kept for another time."""
+    outdated_rows: int
+    """The decisions that no renewal has used, but that came before an alarm."""
     clustering: float
     """If twins were marked together, how many an accepted row has on average, itself included."""
 
     @classmethod
-    def of(cls, ledger: Ledger, past: pd.DataFrame, spent: Spent) -> "History":
+    def of(
+        cls,
+        ledger: Ledger,
+        past: pd.DataFrame,
+        spent: Spent,
+        outdated_until: tuple[float, int] | None,
+    ) -> "History":
         model, made = ledger.model, ledger.model.certificate.provenance
         parts = [_noted(part, model) for part in ledger.parts()]
         checked = ledger.checked()
@@ -59,6 +67,9 @@ class History:
 
         every["is_first"] = _are_first(every["id"], _hashes(past, table.id))
         every["is_fresh"] = _are_fresh(every, spent.among(every), _hashes(past, table.group))
+        is_outdated = _are_outdated(every, outdated_until)
+        outdated_rows = int((every["is_fresh"] & is_outdated).sum())
+        every["is_fresh"] &= ~is_outdated
         own = every.loc[checked.index]
         is_open = (checked[made.target] == "").to_numpy()
         is_fresh = own["is_fresh"].to_numpy()
@@ -75,7 +86,16 @@ class History:
         is_fresh = np.concatenate([np.zeros(len(past), bool), is_fresh[kept]])
         cases = _with_classes_of(model, dataset_of(cells, table, shares, awaited=is_fresh))
         waiting = len(every) - len(entries)
-        return cls(cases, is_fresh[cases.rows], table, entries, len(past), waiting, clustering)
+        return cls(
+            cases,
+            is_fresh[cases.rows],
+            table,
+            entries,
+            len(past),
+            waiting,
+            outdated_rows,
+            clustering,
+        )
 
 
 def _noted(part: Part, model: CertifiedModel) -> pd.DataFrame:
@@ -134,6 +154,14 @@ def _are_fresh(entries: pd.DataFrame, is_spent: Bools, past_groups: Sequence[int
     groups = entries["group"]
     met = np.concatenate([np.array(past_groups, np.uint64), groups[is_spent]])
     return entries["is_first"] & ~is_spent & ((groups == 0) | ~groups.isin(met))
+
+
+def _are_outdated(entries: pd.DataFrame, until: tuple[float, int] | None) -> Bools:
+    if until is None:
+        return np.zeros(len(entries), bool)
+    time, place = until
+    times = entries["time"].to_numpy()
+    return (times < time) | ((times == time) & (entries.index <= place))
 
 
 def _settled_rows(entries: pd.DataFrame, awaited: pd.Index, is_open: Bools) -> int:

@@ -15,6 +15,7 @@ from demur.certified.certification import Certification
 from demur.certified.choosing.plan import Plan, Planner
 from demur.certified.evidence.schemes import Service
 from demur.certified.model import CertifiedModel
+from demur.certified.monitoring.audit import audit
 from demur.certified.monitoring.ledger import Ledger
 from demur.certified.provenance import settings_of
 from demur.certified.service.history import History
@@ -28,6 +29,7 @@ from demur.tables.records import draws
 
 _LEAST_GAIN = 0.01  # in the accepted share, that is worth a test sample
 _LEAST_CHANCE = 2 / 3  # or a model that accepts nothing would spend each sample while it is small
+_FAR_WORSE = 0.05  # in the accepted share, which luck seldom explains
 _MOST_CLUSTERING = 3
 _FEWEST_FOR_A_SHARE = 200
 
@@ -42,6 +44,12 @@ class Forecast:
     """Of the sample, those without a known outcome. Each counts as an error."""
     waiting_rows: int
     share_now: float
+    share_to_beat: float
+    """What was expected of the model in force before its test, unless it does far worse.
+
+    Its own test may have been lucky. If each renewal had to beat that, lucky models would stay.
+    """
+    outdated_rows: int = 0
     expected_share: float = 0.0
     """Counting a failure to certify as nothing."""
     chance: float = 0.0
@@ -49,7 +57,8 @@ class Forecast:
 
     @property
     def is_likely(self) -> bool:
-        return self.chance >= _LEAST_CHANCE and self.expected_share >= self.share_now + _LEAST_GAIN
+        gain = self.expected_share - self.share_to_beat
+        return self.chance >= _LEAST_CHANCE and gain >= _LEAST_GAIN
 
     def goes_ahead(self, force: bool = False) -> bool:
         return self.is_likely or (force and not self.obstacle)
@@ -63,8 +72,10 @@ class Attempt:
     share: float
     share_before: float
 
-    def is_kept(self, force: bool = False) -> bool:
-        return self.model.certificate.certified and (force or self.share > self.share_before)
+    @property
+    def is_kept(self) -> bool:
+        """The shares play no part: choosing by the test sample would keep the lucky models."""
+        return self.model.certificate.certified
 
 
 @dataclass(frozen=True)
@@ -73,6 +84,8 @@ class Renewal:
     """The one in force."""
     history: History
     spent: Spent
+    is_broken: bool
+    """Whether an audit finds that the model in force has broken a claim."""
 
     @classmethod
     def of(
@@ -93,7 +106,9 @@ class Renewal:
         ledger = Ledger(model, decided, outcomes, id, time, cell_settings(reading))
         table = read_cells(past, FileSettings(**reading), [made.target, *model.columns])
         spent = Spent.beside([model_path, *decided], made)
-        return cls(model, History.of(ledger, table, spent), spent)
+        audited = audit(ledger)
+        history = History.of(ledger, table, spent, audited.outdated_until)
+        return cls(model, history, spent, audited.is_broken)
 
     @cached_property
     def work(self) -> Certification:
@@ -101,7 +116,8 @@ class Renewal:
         settings = CertifySettings.parse(settings_of(model))
         seed, caller = model.certificate.provenance.seed, model.preprocessor.caller
         scheme = Service(history.is_fresh)
-        return Certification(history.cases, history.table, settings, seed, caller, imposed=scheme)
+        work = Certification(history.cases, history.table, settings, seed, caller, imposed=scheme)
+        return work.completed()
 
     @cached_property
     def forecast(self) -> Forecast:
@@ -114,14 +130,18 @@ class Renewal:
         if (own["accepted"] & ~own["spot_check"]).sum() >= _FEWEST_FOR_A_SHARE:
             now = float(own["accepted"].mean())  # which a review sheet alone would not show
         counts = len(division.rest), len(division.tested), int(is_open.sum()), self.history.waiting
+        to_beat = min(self.model.certificate.advice.expected_share, now + _FAR_WORSE)
+        if self.is_broken or not self.model.certificate.certified:
+            to_beat = 0.0
+        forecast = Forecast(*counts, now, to_beat, self.history.outdated_rows, obstacle=obstacle)
         if obstacle:
-            return Forecast(*counts, now, obstacle=obstacle)
+            return forecast
         _, planner, plan, _ = self._planned
         if is_open.any():
             asked = planner.terms.accuracies.items()
             needed = {code: min(a / max(1 - is_open.mean(), a), 0.9999) for code, a in asked}
             plan = planner.grown(plan, replace(planner.terms, accuracies=needed), 1)
-        return Forecast(*counts, now, float(plan.share), plan.chance)
+        return replace(forecast, expected_share=float(plan.share), chance=plan.chance)
 
     def attempt(self) -> Attempt:
         """Open the test sample, which is spent from then on."""
@@ -129,7 +149,7 @@ class Renewal:
         made, tested = self.model.certificate.provenance, work.division.tested
         is_past = work.cases.rows[work.division.rest] < self.history.past_rows
         with threadpool_limits(1, "blas"):
-            classifier = work.fit([plan.method])[plan.method]
+            classifier = work.fit([plan.method], planner.race)[plan.method]
             lineage = {
                 "ancestors": (*(made.lineage or {}).get("ancestors", ()), self.model.model_id),
                 "past_rows": int(is_past.sum()),
@@ -170,7 +190,8 @@ class Renewal:
         return (
             f"Even a flawless model needs {needed:,} {unit} to be tested on, and there are "
             f"{division.independent_rows:,}. Only spot checks (predict --spot-check) and the same "
-            "share of the deferred rows count, if no renewal has used them."
+            "share of the deferred rows count, if they are later than any alarm, no renewal has "
+            "used them, and the past table does not hold them."
         )
 
 

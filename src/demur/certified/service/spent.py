@@ -22,6 +22,7 @@ from demur.tables.records import numbered, salted
 
 FOLDER = ".renewals"
 _MOST_BY_CHANCE = 0.25  # of a file's rows, that equal spent rows without being copies of them
+_MOST_ALIKE = 0.05  # of the cases with ids, for their contents to tell them apart
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,14 @@ class Spent:
         return name
 
     def _are_known(self, entries: pd.DataFrame, known: Hashes) -> Bools:
-        """A case is known by its id, or by its content if it lacks one now or lacked one then."""
+        """A case is known by its id or by its content.
+
+        Where many cases look alike, the content tells only if an id is lacking, now or then.
+        """
         ids, contents, nameless = (find_sorted(known, keys)[1] for keys in self._keys(entries))
+        cases = entries.drop_duplicates("id")
+        if cases["contents"].duplicated().mean() <= _MOST_ALIKE:
+            nameless = contents
         return np.where(entries["id"] != 0, ids | nameless, contents)
 
     def _keys(self, entries: pd.DataFrame) -> tuple[Hashes, Hashes, Hashes]:

@@ -95,6 +95,11 @@ class Logistic:
     """Per free text, the columns of its class probabilities."""
     trust: Floats | None = None
     """Per free text, the one weight with which each of their logarithms adds to its own class."""
+    penalty: float | None = None
+
+    @property
+    def chosen(self) -> dict[str, float]:
+        return {"penalty": self.penalty} if self.penalty else {}
 
     def probabilities(self, data: Encoded) -> Floats:
         scores = self.inputs.transform(data) @ self.weights + self.intercepts

@@ -20,6 +20,8 @@ class NeighboursModel:
     def settings(self) -> dict[str, Any]:
         return {"n_neighbors": self.n_neighbors}
 
+    chosen = settings
+
     def probabilities(self, data: Encoded) -> Floats:
         k = min(self.n_neighbors, int(self.reference.class_counts.sum()))
         votes = self._index.votes(data, k)

@@ -18,6 +18,11 @@ class Boosting:
     start: Floats
     """Each class's score before any tree; minus infinity for a class without training rows."""
     trees: TreeSum | None
+    rounds: int | None = None
+
+    @property
+    def chosen(self) -> dict[str, float]:
+        return {"rounds": self.rounds} if self.rounds else {}
 
     def probabilities(self, data: Encoded) -> Floats:
         scores = np.tile(self.start, (len(data), 1))

@@ -30,13 +30,22 @@ _MOST_ROWS_TO_SCREEN, _BY_CHANCE = 20_000, 0.02
 class BoostingClassifier(ProbabilityClassifier):
     """Histogram gradient boosting that stops where its loss on a validation part does.
 
+    Parameters
+    ----------
+    random_state : int, optional
+    rounds : int, optional
+        Grow so many on all rows, with no validation part.
+
+    Examples
+    --------
     >>> X, y = [[value] for value in range(100)], 50 * ["low"] + 50 * ["high"]
     >>> BoostingClassifier(random_state=0).fit(X, y).predict([[3], [97]]).tolist()
     ['low', 'high']
     """
 
-    def __init__(self, random_state: int | None = None) -> None:
+    def __init__(self, random_state: int | None = None, rounds: int | None = None) -> None:
         self.random_state = random_state
+        self.rounds = rounds
 
     def learn(self, data: Encoded, labels: Labels) -> Boosting:
         seed = seed_from(self.random_state)
@@ -61,13 +70,15 @@ class BoostingClassifier(ProbabilityClassifier):
             tried=-(-len(kept) // 2),
             seed=seed,
         )
-        start, grown, best = booster.run(train, test, rounds)
+        best = self.rounds
+        if best is None:
+            start, grown, best = booster.run(train, test, rounds)
         # The validation part is worth a second fit where every row counts, or it is the latest.
-        if is_small or labels.times is not None:
+        if self.rounds or is_small or labels.times is not None:
             start, grown, _ = booster.run(np.arange(len(data)), test[:0], best)
         trees = TreeSum.of([tree for one_round in grown for tree in one_round], labels.n_classes)
         columns = np.append(kept, LEAF).astype(np.int32)
-        return Boosting(inputs, start, replace(trees, column=columns[trees.column]))
+        return Boosting(inputs, start, replace(trees, column=columns[trees.column]), len(grown))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """An audit as a page, and as the one object that the command and `CertifiedClassifier` hand out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from html import escape
 from typing import Any
 
@@ -30,9 +30,9 @@ class AuditReport(Audit):
 
     def as_mapping(self) -> Row:
         """As `demur audit --json` prints it."""
-        fields = {name: value for name, value in vars(self).items() if name != "certificate"}
+        shown = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
         claims = [claim | {"sentence": words.claim_sentence(self, claim)} for claim in self.claims]
-        return {"alarm": self.alarm, "headline": words.headline(self), **fields, "claims": claims}
+        return {"alarm": self.alarm, "headline": words.headline(self), **shown, "claims": claims}
 
     def page(self) -> str:
         shares = [period["share"] for period in self.periods]

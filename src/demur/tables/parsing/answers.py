@@ -36,6 +36,14 @@ class Answers:
         uses = Counter(words)
         self._by_words = {own: code for code, own in enumerate(words) if own and uses[own] == 1}
 
+    @staticmethod
+    def distinct(texts: Sequence[str]) -> list[str]:
+        """The first spelling of each answer, without the marks around it."""
+        spellings: dict[str, str] = {}
+        for text in texts:
+            spellings.setdefault(_words(text), text.lstrip(_OPENING).rstrip(_CLOSING))
+        return [text for words, text in spellings.items() if words]
+
     def codes(self, column: pd.Series) -> Ints:
         """Each row's class, MISSING or UNKNOWN."""
         distinct = Distinct.of(column)
