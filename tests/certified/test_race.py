@@ -9,6 +9,7 @@ from sides import certification_of
 
 from demur.certified.choosing.candidates import Candidates
 from demur.certified.choosing.race import Course
+from demur.certified.evidence.schemes import CrossFitted, HoldOut
 from demur.classifiers.base import ProbabilityClassifier
 from demur.methods.catalogue import Method
 from demur.settings.effort import EFFORTS
@@ -52,7 +53,8 @@ def raced(exempt, screened=(), effort=SMALL, rows=ROWS, has_holdout=True, time=N
         for name, wrong in group.items()
     }
     FITS.clear()
-    return Course.of(training, Candidates(methods, {}, False), effort, has_holdout).finish()
+    scheme = HoldOut() if has_holdout else CrossFitted()
+    return Course.of(training, Candidates(methods, {}, False), effort, scheme).finish()
 
 
 def test_only_the_two_best_pass_and_the_rest_never_see_all_rows():

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -95,9 +96,67 @@ def test_late_outcomes_are_awaited_and_lost_ones_count_as_errors(tmp_path):
 
 
 def test_a_long_shot_spends_no_sample():
-    long_shot = Forecast(1000, 300, 0, 0, share_now=0, expected_share=0.1, chance=0.3)
+    long_shot = Forecast(
+        1000, 300, 0, 0, share_now=0, share_to_beat=0, expected_share=0.1, chance=0.3
+    )
     assert not long_shot.goes_ahead()
     assert long_shot.goes_ahead(force=True)
+
+
+@pytest.mark.parametrize("id", ["case", None])
+def test_after_an_alarm_only_later_rows_are_tested(service, id):
+    def fallen(seed):
+        X, y = cases(1500, seed)
+        return X, y.mask(X["x0"] > 0.8, "n")
+
+    service.month(*cases(1500, 1), id=id)
+    service.month(*fallen(2), id=id)
+    for file, day in zip(service.decided, ["2026-01-31", "2026-02-28"], strict=True):
+        pd.read_csv(file).assign(decided_at=day).to_csv(file, index=False)
+    forecast = service.renewal(id).forecast
+    assert (forecast.sample_rows, forecast.outdated_rows, forecast.share_to_beat) == (0, 3000, 0)
+    assert not forecast.goes_ahead(force=True)
+    earlier = len(service.renewal(id).work.cases)
+    service.month(*fallen(3), id=id)
+    latest = service.decided[-1]
+    pd.read_csv(latest).assign(decided_at="2026-03-31").to_csv(latest, index=False)
+    division = service.renewal(id).work.division
+    assert division.tested.min() >= earlier
+    assert len(division.tested) == pytest.approx(750, abs=60)
+    assert len(division.rest) > earlier
+
+
+def test_after_the_data_has_moved_only_the_rows_since_are_tested(service):
+    service.month(*cases(1500, 1))
+    earlier = len(service.renewal().work.cases)
+    X, y = cases(4000, 2)
+    service.month(X[X["x0"] > 0].reset_index(drop=True), y[X["x0"] > 0].reset_index(drop=True))
+    assert service.renewal().work.division.tested.min() >= earlier
+
+
+def test_a_lucky_test_of_the_model_in_force_does_not_keep_it_there(tmp_path):
+    """Or the models that stay would be the lucky ones, and more of them false."""
+    service = Service(tmp_path, cases(600, 0), accuracy=0.9, evidence="holdout")
+    service.month(*cases(3000, 1))
+    model = read_model(service.model)
+    advice = replace(model.certificate.advice, expected_share=0.2)
+    service.put_in_force(replace(model, certificate=replace(model.certificate, advice=advice)))
+    renewal = service.renewal()
+    assert renewal.forecast.share_to_beat == 0.2 < renewal.forecast.share_now
+    assert replace(renewal.attempt(), share=0.3, share_before=0.6).is_kept
+
+
+def test_rows_that_the_past_table_holds_or_a_renewal_used_are_not_new_under_fresh_ids(service):
+    X, y = cases(1200, 1)
+    service.month(X, y)
+    past = pd.read_csv(service.past)
+    pd.concat([past, X.assign(y=y)]).to_csv(service.past, index=False)
+    assert "past table" in service.renewal().forecast.obstacle
+    past.to_csv(service.past, index=False)
+    service.renewal().attempt()
+    service.month(X, y)
+    del service.decided[0]
+    assert service.renewal().forecast.sample_rows == 0
 
 
 def test_a_decided_file_that_lost_a_column_is_refused(service):

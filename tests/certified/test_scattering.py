@@ -19,7 +19,7 @@ LEARNERS = ["boosting", "forest", "logistic"]
         ({"evidence": "holdout", "effort": "quick"}, [], LEARNERS, 0),
         ({"evidence": "cross"}, [], LEARNERS, None),
         ({"evidence": "holdout"}, ["expert"], ["given", "mct-given", "vet-given"], None),
-        ({"method": "sst-nb", "evidence": "cross"}, [], ["sst-nb"], 3),
+        ({"method": "sst-nb", "evidence": "cross"}, [], ["sst-nb"], 4),
     ],
 )
 def test_the_finalists_have_the_same_bytes(

@@ -91,7 +91,7 @@ class Certification:
 
     def _columns(self, setting: str) -> list[str]:
         """Those that a setting lists, as the table names them."""
-        columns = pd.DataFrame(columns=list(self.cases.roles))
+        columns = pd.DataFrame(columns=[*self.cases.cells, *filter(None, [self.found_time])])
         return [find_column(name, columns, setting) for name in getattr(self.settings, setting)]
 
     @cached_property

@@ -43,7 +43,7 @@ class Audit:
     counts: dict[str, int]
     """Of the ledger's rows and irregularities."""
     notices: list[str]
-    outdated_until: tuple[float, int] | None = field(repr=False)
+    outdated_until: tuple[float, float] | None = field(repr=False)
     """After an alarm, the `time` and `place` up to which the rows say nothing of now."""
 
     @property
@@ -89,7 +89,6 @@ def audit(ledger: Ledger, by: str | None = None) -> Audit:
     timing = {fold(name) for name in (ledger.time, made.time) if name}  # it moves by nature
     moves = [move for move in read.moves.found() if fold(move["column"] or "") not in timing]
     is_outdated |= entries["batch"].to_numpy() < max((m["since"] for m in moves), default=-np.inf)
-    outdated = entries.loc[is_outdated, ["time", "place"]]
     return Audit(
         certificate=model.certificate,
         model_id=model.model_id,
@@ -104,8 +103,16 @@ def audit(ledger: Ledger, by: str | None = None) -> Audit:
         periods=periods.replace({np.nan: None}).reset_index(names="period").to_dict("records"),
         counts=ledger.tally,
         notices=[*ledger.notices, *notices],
-        outdated_until=max(outdated.itertuples(index=False, name=None), default=None),
+        outdated_until=_end_of(entries[is_outdated]),
     )
+
+
+def _end_of(entries: pd.DataFrame) -> tuple[float, float] | None:
+    """The last row's time and place. Rows of one time stay together, sampled or not."""
+    if entries.empty:
+        return None
+    time, place = entries[["time", "place"]].iloc[-1]
+    return time, place if np.isinf(time) else np.inf
 
 
 class _Pass:

@@ -50,7 +50,7 @@ class History:
         ledger: Ledger,
         past: pd.DataFrame,
         spent: Spent,
-        outdated_until: tuple[float, int] | None,
+        outdated_until: tuple[float, float] | None,
     ) -> "History":
         model, made = ledger.model, ledger.model.certificate.provenance
         parts = [_noted(part, model) for part in ledger.parts()]
@@ -156,7 +156,7 @@ def _are_fresh(entries: pd.DataFrame, is_spent: Bools, past_groups: Sequence[int
     return entries["is_first"] & ~is_spent & ((groups == 0) | ~groups.isin(met))
 
 
-def _are_outdated(entries: pd.DataFrame, until: tuple[float, int] | None) -> Bools:
+def _are_outdated(entries: pd.DataFrame, until: tuple[float, float] | None) -> Bools:
     if until is None:
         return np.zeros(len(entries), bool)
     time, place = until

@@ -1,0 +1,87 @@
+"""Synthetic populations. Each gives some rows, and for each row the true chance of every class."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+
+
+def drawn(chances, random, luck=None):
+    """A class for each row. Rows that share their `luck` tend to share their errors."""
+    luck = random.random(len(chances)) if luck is None else luck
+    order = np.argsort(-chances.to_numpy(), axis=1)
+    ranked = np.take_along_axis(chances.to_numpy(), order, axis=1)
+    place = (ranked.cumsum(axis=1)[:, :-1] < luck[:, None]).sum(axis=1)
+    return chances.columns.to_numpy()[order[np.arange(len(order)), place]]
+
+
+def yes_or_no(chance):
+    return pd.DataFrame({"no": 1 - chance, "yes": chance})
+
+
+def normal(rows, columns, random):
+    return pd.DataFrame(random.normal(size=(rows, columns))).add_prefix("x")
+
+
+def rare_class(rows, random):
+    """One row in eight is a yes, by the sum of five columns, which trees learn slowly."""
+    X = normal(rows, 5, random)
+    return X, yes_or_no(expit(X.sum(axis=1).to_numpy() * 2 / 5**0.5 - 3))
+
+
+def many_weak_columns(rows, random):
+    """Each fit is far from the truth, and from any other fit."""
+    X = normal(rows, 30, random)
+    return X, yes_or_no(expit(X.sum(axis=1).to_numpy() * 3 / 30**0.5))
+
+
+def interactions(rows, random):
+    X = normal(rows, 6, random)
+    return X, yes_or_no(expit((3 * X["x0"] * X["x1"] + 2 * X["x2"]).to_numpy()))
+
+
+def many_classes(rows, random):
+    """Thirty clusters, of which the k-th has a share in proportion to 1 / k."""
+    centres = np.random.default_rng(0).normal(size=(30, 6)) * 1.5
+    shares = 1 / np.arange(1, 31)
+    X = normal(rows, 6, random) + centres[random.choice(30, rows, p=shares / shares.sum())]
+    distances = np.square(X.to_numpy()[:, None] - centres).sum(axis=2)
+    return X, pd.DataFrame(softmax(np.log(shares) - distances / 2, axis=1)).add_prefix("c")
+
+
+def text(rows, random):
+    """Eight words from a long-tailed vocabulary, each of which leans to one class."""
+    fixed = np.random.default_rng(0)
+    words = np.array(["".join(fixed.choice(list("abdeiklmnorstu"), 6)) for _ in range(400)])
+    leanings, shares = fixed.normal(size=400) * 1.2, 1 / np.arange(5, 405)
+    picks = random.choice(400, (rows, 8), p=shares / shares.sum())
+    X = pd.DataFrame({"note": list(map(" ".join, words[picks]))})
+    return X, yes_or_no(expit(leanings[picks].sum(axis=1)))
+
+
+def _answers(rows, random, classes):
+    """A source that is right as often as it says. Class k has a share in proportion to 1 / k."""
+    shares = 1 / np.arange(1, classes + 1)
+    shares /= shares.sum()
+    answer, confidence = random.choice(classes, rows, p=shares), random.beta(6, 1.7, rows)
+    chances = np.outer((1 - confidence) / (1 - shares[answer]), shares)
+    chances[np.arange(rows), answer] = confidence
+    chances = pd.DataFrame(chances).add_prefix("topic ")
+    return pd.DataFrame({"answer": chances.columns[answer], "confidence": confidence}), chances
+
+
+def answers(rows, random):
+    X, chances = _answers(rows, random, classes=4)
+    return X.assign(length=random.normal(size=rows)), chances
+
+
+def answers_of_400_classes(rows, random):
+    return _answers(rows, random, classes=400)
+
+
+def drifting(rows, random, start=0.0, end=1.0):
+    """The boundary turns by a radian in two years. The rows are in the order of their `date`."""
+    time = np.sort(random.uniform(start, end, rows))
+    X = normal(rows, 2, random)
+    chance = expit(4 * (np.cos(time) * X["x0"] + np.sin(time) * X["x1"]).to_numpy())
+    days = pd.Timestamp("2023-01-01") + pd.to_timedelta((time * 730).round(), "D")
+    return X.assign(date=days.strftime("%Y-%m-%d")), yes_or_no(chance)
