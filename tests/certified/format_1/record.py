@@ -3,17 +3,12 @@ are never made again: a later format gets a folder of its own. Only a release th
 can add one.
 """
 
-import shutil
-import subprocess
-import sys
 import warnings
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
-from callouts import make_callouts
 from sklearn.naive_bayes import MultinomialNB
+from stored_models import cases, record, record_run
 
 import demur
 
@@ -47,45 +42,6 @@ MODELS = {
 }
 
 
-def cases(rows, seed):
-    X, y = make_callouts(rows, seed)
-    random = np.random.default_rng(seed)
-    words = random.choice(["car", "will", "not", "go", "loud", "hot", "wet"], (rows, 4))
-    return X.assign(
-        note=[" ".join(row) for row in words],
-        day=pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 700, rows), "D"),
-        expert=y.mask(random.random(rows) < 0.1, "tow"),
-    ), y.mask(X["mileage"] < 35, "other")
-
-
-def write_export(path, rows, seed):
-    """As a German spreadsheet saves it: decimal commas, the day first, and a unit."""
-    X, y = cases(rows, seed)
-    table = X[["fault"]].assign(
-        mileage=[f"{value} km".replace(".", ",") for value in X["mileage"]],
-        charge=(X["mileage"] / 7).round(3),
-        day=X["day"].dt.strftime("%d/%m/%Y"),
-        garage=[f"G{row // 2}" for row in range(rows)],
-        status=y,
-    )
-    table.to_csv(path, sep=";", decimal=",", index=False)
-    return table
-
-
-def record_run():
-    """By the commands. No date of the new rows shows by itself that the day comes first."""
-    new = write_export(HERE / "export.csv", 40, seed=1)
-    new = new[new["day"].str[:2] <= "12"].drop(columns="status")
-    new.to_csv(HERE / "export.csv", sep=";", decimal=",", index=False)
-    with TemporaryDirectory() as folder:
-        write_export(Path(folder, "past.csv"), 400, seed=0)
-        run = "run past.csv --target status --group garage --method logistic --accuracy 0.6"
-        subprocess.run([sys.executable, "-m", "demur", *run.split()], cwd=folder, check=True)
-        shutil.copyfile(Path(folder, "results/past/model.demur"), HERE / "run.demur")
-    predict = "predict run.demur export.csv --output run.csv"
-    subprocess.run([sys.executable, "-m", "demur", *predict.split()], cwd=HERE, check=True)
-
-
 if __name__ == "__main__":
     warnings.simplefilter("error", UserWarning)
     new, _ = cases(12, seed=1)
@@ -93,8 +49,6 @@ if __name__ == "__main__":
     new.to_csv(HERE / "new.csv", index=False)
     for name, settings in MODELS.items():
         if not (HERE / f"{name}.demur").exists():
-            model = demur.CertifiedClassifier(accuracy=0.6, **settings).fit(*cases(150, seed=0))
-            model.save(HERE / f"{name}.demur")
-            model.decide(new).to_csv(HERE / f"{name}.csv", index=False)
+            record(HERE, name, settings | {"accuracy": 0.6}, cases(150, seed=0), new)
     if not (HERE / "run.demur").exists():
-        record_run()
+        record_run(HERE)
