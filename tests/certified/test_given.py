@@ -19,7 +19,7 @@ def with_expert(callouts, rows, seed):
 
 def read(columns, classes):
     cells, settings = pd.DataFrame(columns), TableSettings(target="y", given=list(columns))
-    return Given.of(cells, Schema.infer(cells, settings), classes, settings).read(cells, settings)
+    return Given.of(cells, Schema.infer(cells, settings), classes, settings).read(cells)
 
 
 @pytest.mark.parametrize("method", [None, "mct-given"])
@@ -48,7 +48,7 @@ def test_sst_corrects_a_source(callouts):
     [
         ({"said": ["TOW ", "fixed", ""]}, ["fixed", "tow"], [[0, 1], [1, 0], [np.nan] * 2]),
         ({"said": ["1", "0.0", "1"]}, ["0", "1"], [[0, 1], [1, 0], [0, 1]]),
-        ({"p_1": ["1", "0,25", "7"]}, ["0", "1"], [[0, 1], [0.75, 0.25], [np.nan] * 2]),
+        ({"p_1": ["1", "0,25", "hm"]}, ["0", "1"], [[0, 1], [0.75, 0.25], [np.nan] * 2]),
         ({"P(no tow)": ["20"], "p_tow": ["80"]}, ["tow", "no tow"], [[0.8, 0.2]]),
         ({"c score": ["0.5"]}, ["a", "b", "c"], [[0.25, 0.25, 0.5]]),
     ],

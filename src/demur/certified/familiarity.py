@@ -10,6 +10,7 @@ from demur._core.serialization import stored
 from demur.certified.reasons import Reasons
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Split
+from demur.tables.given import is_off_scale
 
 _OFTEN = 0.003  # of rows
 _WORDING_MARGIN = 0.85
@@ -56,6 +57,7 @@ class Familiarity:
         reasons = Reasons.none(len(data))
         if data.given is not None:
             reasons = reasons.add("no_given_answer", np.isnan(data.given[:, 0]))
+            reasons = reasons.add("off_scale", is_off_scale(data.given))
         for code, found in findings.items():
             if not np.count_nonzero(found):
                 continue

@@ -21,6 +21,7 @@ PROSE = {
     "missing_value": "unfamiliar: no value in {}, which always had one",
     "like_unlabelled": "unfamiliar: like the past cases that had no class",
     "new_wording": "unfamiliar: text unlike any in training in {}",
+    "off_scale": "unfamiliar: given score outside the scale that was certified",
 }
 _CODES = np.array(list(PROSE), object)
 

@@ -2,25 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
 from demur.tables.frames import Layout
-from demur.tables.parsing.answers import Answers, Scale, confidences, numbers_in, scale_of
+from demur.tables.parsing.answers import Answers, numbers_in, numbers_in_table
+from demur.tables.parsing.class_columns import class_scored, classes_named
 from demur.tables.parsing.columns import Column
+from demur.tables.parsing.scales import SUM_ROUNDING, Scale
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import MISSING, UNKNOWN, fold, spelled
 
 _SCORE_NAME = re.compile("conf|prob|score|sure|certain|likel|logp")
 _LEAST = 1e-12  # so that an answer leads, however unsure
+_OFF_SCALE = _LEAST / 2  # marks an answer whose score is not on the certified scale
 _NEARLY = 1 - 1e-9
 
 
@@ -33,8 +36,12 @@ class Given:
     about: Ints | None
     """Per column of probabilities, its class, or -1 if no row has it. None for answers."""
     scale: Scale | None = None
-    """Of the confidence beside an answer, if there is one."""
+    """Of the numbers, if there are any."""
     spelling: Literal["as classes", "free"] = "as classes"
+    score_about: int | None = None
+    """The class whose probability stands beside the answer. None for a confidence in the answer."""
+    may_have_gaps: bool = False
+    """Whether a row of probabilities may leave some empty."""
 
     @classmethod
     def of(
@@ -46,36 +53,55 @@ class Given:
         columns = _columns(names, cells)
         answers, scores = _answers_and_scores(columns, classes)
         if not answers:
-            given = cls(_schema([], names, classes), len(classes), _classes_named(names, classes))
-            if np.isnan(given.read(cells, settings)[:, 0]).mean() > 0.5:
-                raise InputError(
-                    f"Most rows of the given {listed(names)} hold no probabilities from 0 to 1."
-                )
-            return given
+            return cls._of_probabilities(columns, classes)
         if scores and len(names) > 2:
             raise InputError(
                 f"The given columns hold answers ({listed(answers)}) and numbers "
                 f"({listed(scores)}). Give one answer with one confidence, or several answers, or "
                 "probabilities alone."
             )
-        scale = scale_of(columns[scores[0]]) if scores else None
-        return cls(_schema(answers, scores, classes), len(classes), None, scale, "free")
+        given = cls(_schema(answers, scores, classes), len(classes), None, spelling="free")
+        if not scores:
+            return given
+        numbers = numbers_in(columns[scores[0]])
+        scale = Scale.of_scores(numbers, scores[0])
+        named = classes_named(scores, classes)
+        about = class_scored(given._codes(columns)[:, 0], scale.read(numbers).shares, named)
+        return replace(given, scale=scale, score_about=about)
+
+    @classmethod
+    def _of_probabilities(cls, columns: pd.DataFrame, classes: Sequence[str]) -> "Given":
+        names = list(columns)
+        if (about := classes_named(names, classes)) is None:
+            raise InputError(
+                f"Each given column of probabilities must have its own class in its name, as in "
+                f"{'p_' + classes[0]!r}, and a confidence needs the column of its answers beside "
+                f"it. The columns are {listed(names)}, and the classes {listed(classes)}."
+            )
+        scale = Scale.of_probabilities(numbers_in_table(columns), len(names) >= len(classes))
+        given = cls(_schema([], names, classes), len(classes), about, scale, may_have_gaps=True)
+        read = given.read(columns)
+        if (np.isnan(read[:, 0]) | is_off_scale(read)).mean() > 0.5:
+            raise InputError(
+                f"Most rows of the given {listed(names)} hold no probabilities from 0 to 1."
+            )
+        return given
 
     @property
     def has_score(self) -> bool:
         return self.about is not None or len(self.schema.columns) > 1
 
-    def read(self, cells: pd.DataFrame, settings: FileSettings | None) -> Floats:
+    def read(self, cells: pd.DataFrame) -> Floats:
         """Rows × classes, and NaN in a row that has no usable answer.
 
         The largest is the answer's. Where a row sums to less than 1, the source did not say which
         classes have the rest.
         """
-        if self.about is not None:
-            return self._of_probabilities(self.schema.parse(cells, settings).features.to_numpy())
         columns = _columns(self.schema.features, cells)
-        sure = 1.0 if self.scale is None else confidences(columns.iloc[:, -1], self.scale)
-        return self._votes(self._codes(columns)) * np.fmax(sure, _LEAST).reshape(-1, 1)
+        if self.about is not None:
+            return self._distributions(columns)
+        codes = self._codes(columns)
+        return self._votes(codes) * self._confidences(columns, codes[:, 0])[:, None]
 
     def notice(self, *tables: pd.DataFrame) -> str | None:
         """Which answers, commonest first, name none of the classes."""
@@ -109,17 +135,43 @@ class Given:
         shares[rows, leader] = votes[rows, leader]
         return np.where(votes.any(axis=1, keepdims=True), shares[:, :-1] / codes.shape[1], np.nan)
 
-    def _of_probabilities(self, values: Floats) -> Floats:
+    def _confidences(self, columns: pd.DataFrame, answers: Ints) -> Floats:
+        if self.scale is None:
+            return np.ones(len(columns))
+        shares, is_off = self.scale.read(numbers_in(columns.iloc[:, -1]))
+        if self.score_about is not None:
+            shares = np.where(answers == self.score_about, shares, 1 - shares)
+        return np.where(is_off, _OFF_SCALE, np.fmax(shares.clip(max=1), _LEAST))
+
+    def _distributions(self, columns: pd.DataFrame) -> Floats:
         """A row whose likeliest class is unknown has no answer: the next is not what was said."""
         assert self.about is not None
-        is_known = self.about >= 0
-        distributions = np.zeros((len(values), self.n_classes))
-        if unnamed := self.n_classes - is_known.sum():  # they share what is left
-            distributions += (1 - values.sum(axis=1, keepdims=True)).round(6) / unnamed
-        distributions[:, self.about[is_known]] = values[:, is_known]
-        distributions = as_distributions(np.hstack([distributions, values[:, ~is_known]]))
-        distributions[distributions.argmax(axis=1) >= self.n_classes] = np.nan
+        assert self.scale is not None
+        numbers, is_known = numbers_in_table(columns), self.about >= 0
+        unnamed = self.n_classes - is_known.sum()
+        is_empty = numbers.is_empty & self.may_have_gaps
+        has_gaps = is_empty.any(axis=1)
+        is_whole = ~has_gaps & (unnamed == 0)
+        stated = np.where(is_empty, 0, self.scale.weights(numbers, is_whole))
+        totals = stated.sum(axis=1)
+        weights = np.zeros((len(stated), self.n_classes))
+        if unnamed:  # they share what is left
+            weights += np.where(has_gaps, 0, 1 - totals).round(6).clip(0)[:, None] / unnamed
+        weights[:, self.about[is_known]] = stated[:, is_known]
+        weights = np.hstack([weights, stated[:, ~is_known]])
+        is_open = has_gaps & (totals > 0) & (totals < 1)  # the rest may be no class's at all
+        distributions = np.where(is_open[:, None], weights, as_distributions(weights))
+        answers = weights.argmax(axis=1)
+        is_off = (stated < 0).any(axis=1) | (~is_whole & (totals > 1 + SUM_ROUNDING))
+        distributions[is_off] = 0
+        distributions[is_off, answers[is_off]] = _OFF_SCALE
+        distributions[np.isnan(totals) | (answers >= self.n_classes)] = np.nan
         return distributions[:, : self.n_classes]
+
+
+def is_off_scale(given: Floats) -> Bools:
+    """Of the rows that `Given.read` gave, those whose score is outside the certified scale."""
+    return given.max(axis=1) == _OFF_SCALE
 
 
 def as_distributions(weights: np.ndarray) -> Floats:
@@ -144,13 +196,14 @@ def _answers_and_scores(
     """The columns of each kind. Where classes are numbers, the cells alone may not tell."""
     names, known = list(columns), Answers(classes)
     codes = pd.DataFrame({name: known.codes(columns[name]) for name in names})
-    numbers = pd.DataFrame({name: numbers_in(columns[name])[0] for name in names})
+    numbers = pd.DataFrame({name: numbers_in(columns[name]).values for name in names})
     are_numbers = 2 * numbers.notna().sum() > (codes != MISSING).sum()
     are_classes = (codes >= 0).sum() > (codes == UNKNOWN).sum()
     are_measured = ((codes == UNKNOWN) & (numbers % 1 > 0)).any()
     scores = [n for n in names if are_numbers[n] and (are_measured[n] or not are_classes[n])]
     if len(names) > 1 and are_numbers.all():
-        if _are_named(names, classes) and (scores or numbers.sum(axis=1).nunique() == 1):
+        are_named = classes_named(names, classes) is not None
+        if are_named and (scores or numbers.sum(axis=1).nunique() == 1):
             return [], names
         scores = scores or _scores_by_name(names)
     answers = [name for name in names if name not in scores]
@@ -178,35 +231,3 @@ def _scores_by_name(names: Sequence[str]) -> list[str]:
             "'answer_2', or name one of them 'confidence'."
         )
     return scores
-
-
-def _named_classes(names: Sequence[str], classes: Sequence[str]) -> Ints:
-    """For each column, the class with the longest name that stands in it as a word, or -1."""
-    words = [re.compile(rf"(?<![^\W_]){re.escape(_spaced(name))}(?![^\W_])") for name in classes]
-    about = np.full(len(names), -1)
-    for column, name in enumerate(map(_spaced, names)):
-        found = (code for code, word in enumerate(words) if word.search(name))
-        about[column] = max(found, key=lambda code: len(classes[code]), default=-1)
-    if len(set(about) - {-1}) == len(classes):  # the others are of classes that no row has
-        order = np.argsort([len(name) for name in names], kind="stable")
-        about[order[pd.Index(about[order]).duplicated()]] = -1
-    return about
-
-
-def _are_named(names: Sequence[str], classes: Sequence[str]) -> bool:
-    about = _named_classes(names, classes)
-    return len(set(about) - {-1}) == min(len(names), len(classes))
-
-
-def _classes_named(names: Sequence[str], classes: Sequence[str]) -> Ints:
-    if not _are_named(names, classes):
-        raise InputError(
-            f"Each given column of probabilities must have its own class in its name, as in "
-            f"{'p_' + classes[0]!r}, and a confidence needs the column of its answers beside it. "
-            f"The columns are {listed(names)}, and the classes {listed(classes)}."
-        )
-    return _named_classes(names, classes)
-
-
-def _spaced(name: str) -> str:
-    return fold(name).replace("_", " ")

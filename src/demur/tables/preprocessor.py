@@ -84,7 +84,7 @@ class Preprocessor:
         else:
             cells = cells.to_frame() if isinstance(cells, Case) else cells
             features, problems = _arranged(cells, self.layout), np.full(len(cells), "", object)
-        given = self.given.read(as_frame(cells), settings) if self.given else None
+        given = self.given.read(as_frame(cells)) if self.given else None
         return self.encode(features, cells if self.caller else features, given), problems
 
     def encode(
@@ -136,7 +136,7 @@ class Features:
         if records is not None:
             schema = without_rare_levels(schema, _once_each(known, records))
         source = Given.of(cells, schema, classes, settings)
-        given = None if source is None else source.read(cells, settings)
+        given = None if source is None else source.read(cells)
         typed = schema.parse(cells, settings).features
         if sentences:
             check_has_text(schema)

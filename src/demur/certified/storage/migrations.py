@@ -4,11 +4,19 @@ A stored class may gain a field whose default decides as before. Any other chang
 needs a step here.
 """
 
+from copy import deepcopy
 from typing import Any
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Document = dict[str, Any]
+
+# Format 2 kept no range. It took every number above 1 for a percentage, and so must its models.
+_SCALES_OF_FORMAT_2: dict[str, Document] = {
+    "share": {"unit": 100, "shares_below": 1.0001},
+    "percent": {"unit": 100, "shares_below": 1},
+    "log": {"highest": 0, "is_log": True},
+}
 
 
 def migrated(content: Document, version: int) -> Document:
@@ -73,8 +81,20 @@ def _certificate_from_format_1(old: Document) -> Document:
     return _of_kind("certificate", parts)
 
 
+def _from_format_2(content: Any) -> Any:
+    if not isinstance(content, dict):  # a race, which holds no given columns
+        return content
+    content = deepcopy(content)
+    if given := content["fields"]["preprocessor"]["fields"]["given"]:
+        fields = given["fields"]
+        if fields.get("scale") or fields["about"]:
+            scale = _SCALES_OF_FORMAT_2.get(fields.get("scale"), {})
+            fields["scale"] = _of_kind("scale", scale | {"tail": None})
+    return content
+
+
 def _of_kind(kind: str, fields: Document) -> Document:
     return {"kind": kind, "fields": fields}
 
 
-_STEPS = (_from_format_1,)
+_STEPS = (_from_format_1, _from_format_2)

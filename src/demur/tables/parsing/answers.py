@@ -3,23 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur.errors import InputError
 from demur.tables.parsing.labels import Levels
 from demur.tables.parsing.spelling import UNKNOWN, Distinct, fold
-
-Scale = Literal["share", "percent", "log"]
 
 _OPENING = "\"'`*«„([ "
 _CLOSING = "\"'`*»)].!?,;:。 "
 _BETWEEN_WORDS = re.compile(r"[_ ]+|(?<=[^\W\d])-(?=[^\W\d])")
-_ROUNDING = 1e-4
-_STRAYS = 0.05
 
 
 class Answers:
@@ -51,40 +46,28 @@ def _words(text: str) -> str:
     return _BETWEEN_WORDS.sub(" ", fold(text).lstrip(_OPENING).rstrip(_CLOSING)).strip()
 
 
-def numbers_in(column: pd.Series) -> tuple[Floats, Bools]:
-    """Each cell's number or NaN, and whether it has a percent sign. None has thousands."""
+class Numbers(NamedTuple):
+    values: Floats
+    """NaN where a cell holds none."""
+    is_percent: Bools
+    is_empty: Bools
+
+
+def numbers_in(column: pd.Series) -> Numbers:
+    """Each cell is read alone, since no score has thousands."""
+    if column.dtype in (np.float64, np.int64):
+        values = column.to_numpy(np.float64)
+        return Numbers(values, np.zeros(len(values), bool), np.isnan(values))
     distinct = Distinct.of(column)
     texts = distinct.normalised.to_pandas().str.lstrip(_OPENING).str.rstrip(_CLOSING)
     is_percent = texts.str.contains("%|percent").to_numpy(bool)
     texts = texts.str.replace("%|percent|\\s", "", regex=True).str.replace(",", ".")
-    numbers = pd.to_numeric(texts.str.replace("−", "-"), errors="coerce").to_numpy(np.float64)
-    return numbers[distinct.codes], is_percent[distinct.codes]
+    values = pd.to_numeric(texts.str.replace("−", "-"), errors="coerce").to_numpy(np.float64)
+    rows = distinct.codes
+    return Numbers(values[rows], is_percent[rows], distinct.gaps[rows])
 
 
-def scale_of(column: pd.Series) -> Scale:
-    numbers, is_percent = numbers_in(column)
-    numbers = np.where(is_percent, numbers.clip(2), numbers)[~np.isnan(numbers)]
-    negative, positive = (numbers < 0).mean(), (numbers > _ROUNDING).mean()
-    if min(negative, positive) > _STRAYS or (numbers > 100).mean() > _STRAYS:
-        raise InputError(
-            f"The given column {column.name!r} holds numbers from {numbers.min():g} to "
-            f"{numbers.max():g}. A confidence runs from 0 to 1 or to 100, and a log-probability "
-            "is at most 0. Convert it to one of those."
-        )
-    if negative > positive:
-        return "log"
-    return "percent" if (numbers > 1).mean() > 0.5 else "share"
-
-
-def confidences(column: pd.Series, scale: Scale) -> Floats:
-    """From 0 to 1, or NaN. One column may mix 0.9, 90% and 90, so its scale only settles a bare 1.
-
-    >>> confidences(pd.Series(["0.9", "90%", "90", "1", "high"]), "percent").tolist()
-    [0.9, 0.9, 0.9, 0.01, nan]
-    """
-    numbers, is_percent = numbers_in(column)
-    if scale == "log":
-        return np.where(numbers <= _ROUNDING, np.exp(numbers.clip(max=0)), np.nan)
-    is_percent = is_percent | (numbers >= 1 if scale == "percent" else numbers > 1 + _ROUNDING)
-    shares = np.where(is_percent, numbers / 100, numbers)
-    return np.where((shares >= 0) & (shares <= 1 + _ROUNDING), shares.clip(max=1), np.nan)
+def numbers_in_table(columns: pd.DataFrame) -> Numbers:
+    """Rows × columns."""
+    stacked = numbers_in(pd.concat([column for _, column in columns.items()], ignore_index=True))
+    return Numbers._make(part.reshape(columns.shape[::-1]).T for part in stacked)
