@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
 from demur.classifiers.fitted.base import ProbabilityModel
 from demur.classifiers.fitted.given import GivenModel
@@ -25,9 +25,11 @@ CALIBRATED = (Output.PROBABILITIES, Output.VERIFIER)
 
 
 def assess(model: Any, data: Encoded) -> Assessment:
-    return (
-        model.assess(data) if hasattr(model, "assess") else Assessment.of(model.probabilities(data))
-    )
+    if hasattr(model, "assess"):
+        return model.assess(data)
+    if hasattr(model, "answered"):
+        return Assessment.of(*model.answered(data))
+    return Assessment.of(model.probabilities(data))
 
 
 def reliability(assessment: Assessment, score: str) -> Floats:
@@ -63,8 +65,7 @@ class Ranker:
         expected = np.zeros(beliefs.shape)
         for belief, costs in zip(beliefs.T, self.costs, strict=True):
             expected += belief[:, None] * costs
-        is_fixed = self.output in (Output.VERIFIER, Output.CORRECTNESS)
-        prediction = said.prediction if is_fixed else np.argmin(expected, axis=1)
+        prediction = np.where(self._keeps_answer(said), said.prediction, expected.argmin(axis=1))
         cheapness = 1 - expected[np.arange(len(prediction)), prediction] / (self.costs.max() or 1)
         return prediction, (1 - _TIE_BREAK) * cheapness + _TIE_BREAK * said.credibility
 
@@ -75,6 +76,12 @@ class Ranker:
             beliefs[np.arange(len(beliefs)), said.prediction] = beliefs.max(axis=1) + _TIE_BREAK
             beliefs /= beliefs.sum(axis=1, keepdims=True)
         return beliefs
+
+    def _keeps_answer(self, said: Assessment) -> Bools | bool:
+        """Costs overrule neither a given answer, nor an outside estimator's own threshold."""
+        if self.output == Output.PROBABILITIES:
+            return said.prediction != said.p_values.argmax(axis=1)
+        return self.output in (Output.VERIFIER, Output.CORRECTNESS)
 
     def _beliefs(self, said: Assessment, n_classes: int) -> Floats:
         """Probabilities; or p-values scaled to sum to one, which cross-validation then judges."""

@@ -3,18 +3,22 @@
 It gets the caller's own table and classes. One that cannot take those gets numbers instead.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
+from sklearn.utils.metadata_routing import get_routing_for_object
 
 from demur._core.arrays import Floats, Ints
 from demur.classifiers.base import ProbabilityClassifier
@@ -26,6 +30,9 @@ from demur.tables.folds import Labels
 
 # Of scikit-learn's imputers, its `FunctionTransformer` and its histogram boosting.
 _SETTINGS_OF_READERS = ("missing_values", "func", "categorical_features")
+_ROUNDING = 1e-6
+_SUM_ROUNDING = 0.02  # probabilities may come with two decimals
+_LEAD = 1e-9
 
 
 def learn_probabilities(
@@ -45,11 +52,12 @@ def learn_probabilities(
         return ForeignModel(None, dense, False, names, present)
     codes = np.full(labels.n_classes, -1)
     codes[present] = np.arange(len(present))
+    inputs = _inputs(estimator, data)
     refusals = []
-    for classes, reads_own in product((names, codes), _inputs(estimator, data)):
+    for classes, reads_own, fit in product((names, codes), inputs, _ways_to_fit(estimator, labels)):
         model = ForeignModel(clone(estimator), dense, reads_own, classes, present)
         try:
-            model.estimator.fit(model.input(data), classes[labels.y])
+            fit(model.estimator, model.input(data), classes[labels.y])
         except Exception as refusal:  # each library refuses in its own way
             refusals.append(refusal)
         else:
@@ -84,35 +92,55 @@ class ForeignModel:
         return data.origin.own() if self.reads_own and data.origin else self.dense.transform(data)
 
     def probabilities(self, data: Encoded) -> Floats:
+        """For those who take the largest for the answer: the estimator's own is lifted to lead."""
+        probabilities, answers = self.answered(data)
+        (rows,) = (probabilities.argmax(axis=1) != answers).nonzero()
+        lead = _LEAD * (1 + probabilities[rows, answers[rows]])
+        probabilities[rows, answers[rows]] = probabilities[rows].max(axis=1) + lead
+        probabilities[rows] /= probabilities[rows].sum(axis=1, keepdims=True)
+        return probabilities
+
+    def answered(self, data: Encoded) -> tuple[Floats, Ints]:
+        """Its own probabilities, and the answers of `predict`, which may have a threshold."""
         if self.estimator is None or not len(data):
-            return np.eye(len(self.classes))[self.present[:1].repeat(len(data))]
-        try:
-            return self._of(self.input(data), len(data))
-        except (TypeError, ValueError):
-            if not self.reads_own or data.origin is None:
-                raise
-            # A gap or an unreadable number, where training had none, must not stop the other rows.
-            return self._of(data.origin.own(self._filled_numbers(data)), len(data))
+            answers = self.present[:1].repeat(len(data))
+            return np.eye(len(self.classes))[answers], answers
+        if not self.reads_own or data.origin is None:
+            return self._of(self.input(data))
+        with suppress(TypeError, ValueError):
+            return self._of(data.origin.own())
+        # A gap or an unreadable number must neither stop the other rows nor change their gaps.
+        with suppress(TypeError, ValueError):
+            return self._of(data.origin.own(self._filled_numbers(data, self.dense.indicated)))
+        return self._of(data.origin.own(self._filled_numbers(data)))  # frozen, and takes no gap
 
-    def _filled_numbers(self, data: Encoded) -> dict[int, Floats]:
+    def _filled_numbers(self, data: Encoded, spared: Container[int] = ()) -> dict[int, Floats]:
         numbers = zip(self.dense.numbers, self.dense.transform(data).T, strict=False)
-        return {data.source[n]: values for n, values in numbers if not data.prescaled[n]}
+        return {
+            data.source[n]: values
+            for n, values in numbers
+            if not data.prescaled[n] and n not in spared
+        }
 
-    def _of(self, X: Any, rows: int) -> Floats:
-        probabilities = np.zeros((rows, len(self.classes)))
+    def _of(self, X: Any) -> tuple[Floats, Ints]:
+        answers = self._codes(self.estimator.predict(X))
+        probabilities = np.zeros((len(answers), len(self.classes)))
+        if (stated := self._stated(X)) is None:
+            probabilities[np.arange(len(answers)), answers] = 1
+        else:
+            known = self._known
+            _check_probabilities(self.estimator, stated, (len(answers), len(known)))
+            probabilities[:, known] = stated.clip(0, 1)
+        return probabilities, answers
+
+    def _stated(self, X: Any) -> Floats | None:
         if hasattr(self.estimator, "predict_proba"):
-            probabilities[:, self._known] = self.estimator.predict_proba(X)
-            return probabilities
-        answers = np.arange(rows), self._codes(self.estimator.predict(X))
+            return np.asarray(self.estimator.predict_proba(X), np.float64)
         if not _has_scores(self.estimator):
-            probabilities[answers] = 1
-            return probabilities
+            return None
         # Scores only rank. The arcsinh keeps large ones from all rounding to certainty.
         scores = np.arcsinh(self.estimator.decision_function(X))
-        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-        probabilities[:, self._known] = softmax(scores, axis=1)
-        probabilities[answers] = np.nextafter(probabilities.max(axis=1), 1)  # its answer leads
-        return probabilities / probabilities.sum(axis=1, keepdims=True)
+        return softmax(np.column_stack([-scores, scores]) if scores.ndim == 1 else scores, axis=1)
 
     @property
     def _known(self) -> Ints:
@@ -125,6 +153,46 @@ class ForeignModel:
         if others := [name for name in distinct.tolist() if name not in known]:
             raise InputError(f"The estimator answers {listed(others)}, which no row has as class.")
         return np.array([known[name] for name in distinct.tolist()])[position]
+
+
+def _check_probabilities(estimator: Any, stated: Floats, shape: tuple[int, int]) -> None:
+    if stated.shape != shape:
+        found = f"an array of shape {stated.shape} for {shape[0]} rows and {shape[1]} classes"
+    elif (is_none := ~((stated >= -_ROUNDING) & (stated <= 1 + _ROUNDING))).any():
+        found = f"the value {stated[is_none][0]:g}"
+    elif (is_off := np.abs(stated.sum(axis=1) - 1) > _SUM_ROUNDING).any():
+        found = f"a row that sums to {stated[is_off][0].sum():g}"
+    else:
+        return
+    named = estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
+    raise InputError(
+        f"{type(named).__name__} gives {found} as probabilities. `predict_proba` must give a "
+        "number from 0 to 1 for each class, and those of a row must sum to 1. Other scores belong "
+        "in `decision_function`, and must be finite."
+    )
+
+
+def _ways_to_fit(estimator: Any, labels: Labels) -> list[Callable[[Any, Any, Any], None]]:
+    """Groups go to an estimator that splits by them.
+
+    Only metadata routing takes them to an inner search, but not every estimator supports that.
+    """
+
+    def plainly(unfitted: Any, X: Any, y: Any) -> None:
+        unfitted.fit(X, y)
+
+    def with_groups(unfitted: Any, X: Any, y: Any, is_routed: bool) -> None:
+        with config_context(enable_metadata_routing=is_routed):
+            unfitted.fit(X, y, groups=labels.groups)
+
+    if labels.groups is None or not _splits_by_groups(estimator):
+        return [plainly]
+    return [partial(with_groups, is_routed=True), partial(with_groups, is_routed=False)]
+
+
+def _splits_by_groups(estimator: Any) -> bool:
+    splitters = (part for part in estimator.get_params().values() if hasattr(part, "get_n_splits"))
+    return any(get_routing_for_object(each).consumes("split", ["groups"]) for each in splitters)
 
 
 def _inputs(estimator: Any, data: Encoded) -> tuple[bool, ...]:

@@ -50,7 +50,10 @@ class Pool:
         """Another library's classifier may refuse its columns. It then gives the class priors."""
         columns, place = self.genome.columns_of(member), member[0]
         estimator, seed = self.estimators[place], self.seeds[place]
-        own = narrowed(data, columns, foreign=not isinstance(estimator, ProbabilityClassifier))
+        is_foreign = not isinstance(estimator, ProbabilityClassifier)
+        own = narrowed(data, columns, is_foreign)
+        if is_foreign and _is_constant(own):  # on which GaussianNB, for one, answers NaN
+            return MemberModel(columns, Priors(labels.counts / len(labels)))
         try:
             model = learn_probabilities(estimator, own, labels, seed)
         except ValueError as error:
@@ -116,6 +119,11 @@ class _SharedTraining:
         rows = NumericRows.of(self.train, self.labels)
         genes = self.pool.genome.gene_of_column[rows.dense.columns]
         return rows, genes, numbers(rows.dense, self.test)
+
+
+def _is_constant(data: Encoded) -> bool:
+    values = np.nan_to_num(data.values, nan=np.inf)
+    return not data.prescaled.any() and bool((values == values[:1]).all())
 
 
 @cache
