@@ -118,6 +118,8 @@ class CertifiedModel(Predictor):
     """For the p-values. It enters no prediction, reliability or deferral."""
     profiles: tuple[Profile, ...]
     """Of the evidence's first reading and its last, for audits."""
+    learner: dict[str, Any] | None = None
+    """Describes the estimator of Demur's that the caller passed in place of a method's name."""
 
     def __post_init__(self) -> None:
         if not np.array_equal(np.atleast_2d(self.thresholds), self.certificate.thresholds):
