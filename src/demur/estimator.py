@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -21,6 +22,7 @@ from demur.certified.certification import Certification
 from demur.certified.model import CertifiedModel, decision_records
 from demur.certified.provenance import settings_of
 from demur.certified.storage.archive import read_model, write_archive
+from demur.certified.storage.learners import described, description_of
 from demur.classifiers.base import TableEstimator
 from demur.errors import InputError
 from demur.reports import notebook
@@ -162,7 +164,7 @@ class CertifiedClassifier(TableEstimator):
             warnings.warn(notice, stacklevel=2)
         # As in the workflow: folds share the cores, and sums keep one order.
         with threadpool_limits(1, "blas"):
-            return self._holding(work.run())
+            return self._holding(replace(work.run(), learner=description_of(own_estimator)))
 
     def predict(self, X: Any) -> np.ndarray:
         """A class for every row, accepted or not."""
@@ -271,7 +273,7 @@ def load(path: PathLike) -> CertifiedClassifier:
     model = read_model(path)
     settings = settings_of(model)
     method, seed = settings.pop("method"), model.certificate.provenance.seed
-    estimator = None if method == "auto" else method
+    estimator = described(model.learner) if method == "auto" else method
     loaded = CertifiedClassifier(estimator, **settings, random_state=seed)
     loaded.classes_ = np.array(model.classes)
     loaded._name_features(model.preprocessor.layout)
