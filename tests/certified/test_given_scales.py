@@ -195,3 +195,9 @@ def test_log_probabilities_of_all_classes_are_a_softmax_however_low():
     logs = np.random.default_rng(0).normal(size=(50, 2)) - 3000
     given = read(pd.DataFrame(logs, columns=["logprob_fraud", "logprob_honest"]))
     np.testing.assert_allclose(given, softmax(logs, axis=1))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "Float64", "Sparse[float]", object, str])
+def test_probabilities_of_any_type_are_read_alike(dtype):
+    cells = pd.DataFrame({"p_fraud": [0.75, np.nan, 0.5], "p_honest": [0.25, 0.875, 0.5]})
+    np.testing.assert_array_equal(read(cells.astype(dtype)), cells.fillna(0))

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur.tables.parsing.labels import Levels
+from demur.tables.parsing.notation import floats
 from demur.tables.parsing.spelling import UNKNOWN, Distinct, fold
 
 _OPENING = "\"'`*«„([ "
@@ -55,8 +57,9 @@ class Numbers(NamedTuple):
 
 def numbers_in(column: pd.Series) -> Numbers:
     """Each cell is read alone, since no score has thousands."""
-    if column.dtype in (np.float64, np.int64):
-        values = column.to_numpy(np.float64)
+    if column.dtype.kind in "iuf" and not isinstance(column.dtype, pd.SparseDtype):
+        # By way of text, a float32 is the number that a file would hold.
+        values = floats(pa.array(column, from_pandas=True).cast(pa.string()))
         return Numbers(values, np.zeros(len(values), bool), np.isnan(values))
     distinct = Distinct.of(column)
     texts = distinct.normalised.to_pandas().str.lstrip(_OPENING).str.rstrip(_CLOSING)
