@@ -210,11 +210,11 @@ class Improper(LogisticRegression):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda p: np.full_like(p, 11.6), "the value 11.6"),
-        (lambda p: p * 0 + [-0.5, 1.5], "the value -0.5"),
-        (lambda p: p * np.nan, "the value nan"),
-        (lambda p: p / 2, "a row that sums to 0.5"),
-        (lambda p: p[:, 1], "an array of shape"),
+        (lambda p: np.full_like(p, 11.6), "values outside 0 to 1"),
+        (lambda p: p * 0 + [-0.5, 1.5], "values outside 0 to 1"),
+        (lambda p: p * np.nan, "NaN"),
+        (lambda p: p / 2, "rows that do not sum"),
+        (lambda p: p[:, 1], "an array of the wrong shape"),
     ],
 )
 def test_what_are_no_probabilities_is_refused(wrap, spoil, message):

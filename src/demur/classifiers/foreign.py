@@ -156,12 +156,15 @@ class ForeignModel:
 
 
 def _check_probabilities(estimator: Any, stated: Floats, shape: tuple[int, int]) -> None:
+    """The message names no value, so that all jobs of a run give the same, which is shown once."""
     if stated.shape != shape:
-        found = f"an array of shape {stated.shape} for {shape[0]} rows and {shape[1]} classes"
-    elif (is_none := ~((stated >= -_ROUNDING) & (stated <= 1 + _ROUNDING))).any():
-        found = f"the value {stated[is_none][0]:g}"
-    elif (is_off := np.abs(stated.sum(axis=1) - 1) > _SUM_ROUNDING).any():
-        found = f"a row that sums to {stated[is_off][0].sum():g}"
+        found = "an array of the wrong shape"
+    elif np.isnan(stated).any():
+        found = "NaN"
+    elif stated.min() < -_ROUNDING or stated.max() > 1 + _ROUNDING:
+        found = "values outside 0 to 1"
+    elif np.abs(stated.sum(axis=1) - 1).max() > _SUM_ROUNDING:
+        found = "rows that do not sum to 1"
     else:
         return
     named = estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
