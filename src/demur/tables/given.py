@@ -103,6 +103,12 @@ class Given:
         codes = self._codes(columns)
         return self._votes(codes) * self._confidences(columns, codes[:, 0])[:, None]
 
+    def answers_in(self, cells: pd.DataFrame) -> pd.Series:
+        """The first answer of each row, as it is written. Probabilities have none."""
+        if self.about is not None:
+            return pd.Series([], dtype="str")
+        return _columns(self.schema.features[:1], cells).iloc[:, 0]
+
     def notice(self, *tables: pd.DataFrame) -> str | None:
         """Which answers, commonest first, name none of the classes."""
         if self.about is not None:

@@ -8,11 +8,14 @@ from math import ceil
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from demur._core.arrays import Bools
 from demur._core.files import PathLike
 from demur.certified.certificate import Advice, Row
 from demur.certified.certification import Certification
 from demur.certified.choosing.plan import Plan, Planner
+from demur.certified.evidence.schemes import Service
 from demur.certified.model import CertifiedModel
+from demur.certified.monitoring.audit import audit
 from demur.certified.monitoring.ledger import Ledger
 from demur.certified.provenance import settings_of
 from demur.certified.service.history import History
@@ -26,6 +29,7 @@ from demur.tables.records import draws
 
 _LEAST_GAIN = 0.01  # in the accepted share, that is worth a test sample
 _LEAST_CHANCE = 2 / 3  # or a model that accepts nothing would spend each sample while it is small
+_FAR_WORSE = 0.05  # in the accepted share, which luck seldom explains
 _MOST_CLUSTERING = 3
 _FEWEST_FOR_A_SHARE = 200
 
@@ -40,6 +44,12 @@ class Forecast:
     """Of the sample, those without a known outcome. Each counts as an error."""
     waiting_rows: int
     share_now: float
+    share_to_beat: float
+    """What was expected of the model in force before its test, unless it does far worse.
+
+    Its own test may have been lucky. If each renewal had to beat that, lucky models would stay.
+    """
+    outdated_rows: int = 0
     expected_share: float = 0.0
     """Counting a failure to certify as nothing."""
     chance: float = 0.0
@@ -47,7 +57,8 @@ class Forecast:
 
     @property
     def is_likely(self) -> bool:
-        return self.chance >= _LEAST_CHANCE and self.expected_share >= self.share_now + _LEAST_GAIN
+        gain = self.expected_share - self.share_to_beat
+        return self.chance >= _LEAST_CHANCE and gain >= _LEAST_GAIN
 
     def goes_ahead(self, force: bool = False) -> bool:
         return self.is_likely or (force and not self.obstacle)
@@ -61,8 +72,10 @@ class Attempt:
     share: float
     share_before: float
 
-    def is_kept(self, force: bool = False) -> bool:
-        return self.model.certificate.certified and (force or self.share > self.share_before)
+    @property
+    def is_kept(self) -> bool:
+        """The shares play no part: choosing by the test sample would keep the lucky models."""
+        return self.model.certificate.certified
 
 
 @dataclass(frozen=True)
@@ -71,6 +84,8 @@ class Renewal:
     """The one in force."""
     history: History
     spent: Spent
+    is_broken: bool
+    """Whether an audit finds that the model in force has broken a claim."""
 
     @classmethod
     def of(
@@ -91,14 +106,18 @@ class Renewal:
         ledger = Ledger(model, decided, outcomes, id, time, cell_settings(reading))
         table = read_cells(past, FileSettings(**reading), [made.target, *model.columns])
         spent = Spent.beside([model_path, *decided], made)
-        return cls(model, History.of(ledger, table, spent), spent)
+        audited = audit(ledger)
+        history = History.of(ledger, table, spent, audited.outdated_until)
+        return cls(model, history, spent, audited.is_broken)
 
     @cached_property
     def work(self) -> Certification:
         model, history = self.model, self.history
         settings = CertifySettings.parse(settings_of(model))
         seed, caller = model.certificate.provenance.seed, model.preprocessor.caller
-        return Certification(history.cases, history.table, settings, seed, caller)
+        scheme = Service(history.is_fresh)
+        work = Certification(history.cases, history.table, settings, seed, caller, imposed=scheme)
+        return work.completed()
 
     @cached_property
     def forecast(self) -> Forecast:
@@ -111,14 +130,18 @@ class Renewal:
         if (own["accepted"] & ~own["spot_check"]).sum() >= _FEWEST_FOR_A_SHARE:
             now = float(own["accepted"].mean())  # which a review sheet alone would not show
         counts = len(division.rest), len(division.tested), int(is_open.sum()), self.history.waiting
+        to_beat = min(self.model.certificate.advice.expected_share, now + _FAR_WORSE)
+        if self.is_broken or not self.model.certificate.certified:
+            to_beat = 0.0
+        forecast = Forecast(*counts, now, to_beat, self.history.outdated_rows, obstacle=obstacle)
         if obstacle:
-            return Forecast(*counts, now, obstacle=obstacle)
+            return forecast
         _, planner, plan, _ = self._planned
         if is_open.any():
             asked = planner.terms.accuracies.items()
             needed = {code: min(a / max(1 - is_open.mean(), a), 0.9999) for code, a in asked}
             plan = planner.grown(plan, replace(planner.terms, accuracies=needed), 1)
-        return Forecast(*counts, now, float(plan.share), plan.chance)
+        return replace(forecast, expected_share=float(plan.share), chance=plan.chance)
 
     def attempt(self) -> Attempt:
         """Open the test sample, which is spent from then on."""
@@ -126,7 +149,7 @@ class Renewal:
         made, tested = self.model.certificate.provenance, work.division.tested
         is_past = work.cases.rows[work.division.rest] < self.history.past_rows
         with threadpool_limits(1, "blas"):
-            classifier = work.fit([plan.method])[plan.method]
+            classifier = work.fit([plan.method], planner.race)[plan.method]
             lineage = {
                 "ancestors": (*(made.lineage or {}).get("ancestors", ()), self.model.model_id),
                 "past_rows": int(is_past.sum()),
@@ -147,7 +170,7 @@ class Renewal:
 
         A surplus of hard cases teaches most methods, but misleads one that models each class.
         """
-        works = self.work, _on_fair_rows(self.work)
+        works = self.work, _on_fair_rows(self.work, self.history.is_fresh)
         with threadpool_limits(1, "blas"):
             planners = [(work, work.planner(work.race())) for work in works]
             plans = [(work, planner, *planner.plan()) for work, planner in planners]
@@ -167,18 +190,20 @@ class Renewal:
         return (
             f"Even a flawless model needs {needed:,} {unit} to be tested on, and there are "
             f"{division.independent_rows:,}. Only spot checks (predict --spot-check) and the same "
-            "share of the deferred rows count, if no renewal has used them."
+            "share of the deferred rows count, if they are later than any alarm, no renewal has "
+            "used them, and the past table does not hold them."
         )
 
 
-def _on_fair_rows(work: Certification) -> Certification:
+def _on_fair_rows(work: Certification, is_fresh: Bools) -> Certification:
     """As those may be few, at most half of them are tested, and the other fresh ones train."""
-    sampling, fresh = work.division.sampling, work.cases.traits["is_fresh"].to_numpy()
+    sampling = work.division.sampling
     by_content = sampling.is_clustered and not sampling.has_groups
     drawn = draws(work.records.contents if by_content else sampling.units, work.seed, "renewal")
     share = sampling.is_fair.sum() / (2 * len(work.division.tested))
-    traits = work.cases.traits.assign(sampled_share=1.0, is_fresh=fresh & (drawn < share))
-    return replace(work, cases=replace(work.cases, traits=traits).take(sampling.is_fair))
+    cases = replace(work.cases, traits=work.cases.traits.assign(sampled_share=1.0))
+    scheme = Service((is_fresh & (drawn < share))[sampling.is_fair])
+    return replace(work, cases=cases.take(sampling.is_fair), imposed=scheme)
 
 
 def cell_settings(reading: Row | None) -> FileSettings:
