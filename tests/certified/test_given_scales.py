@@ -201,3 +201,9 @@ def test_log_probabilities_of_all_classes_are_a_softmax_however_low():
 def test_probabilities_of_any_type_are_read_alike(dtype):
     cells = pd.DataFrame({"p_fraud": [0.75, np.nan, 0.5], "p_honest": [0.25, 0.875, 0.5]})
     np.testing.assert_array_equal(read(cells.astype(dtype)), cells.fillna(0))
+
+
+def test_a_confidence_stays_one_though_its_name_holds_a_class_that_is_never_said():
+    said, sure, _ = source(200, 0, ["7", "8"])
+    given = read({"answer": said, "top1_prob": sure**0.5}, ["1", "7", "8"])
+    np.testing.assert_allclose(given.max(axis=1), sure**0.5)

@@ -28,20 +28,23 @@ def classes_named(names: Sequence[str], classes: Sequence[str]) -> Ints | None:
 
 
 def class_scored(answers: Ints, shares: Floats, named: Ints | None) -> int | None:
-    """The class that a score is the probability of. Its other answers then have lower scores.
+    """The class that a score is the probability of. Its other answers then have low scores.
 
-    A class that the column has `named` needs some sign of that too: `p_true` may be a confidence.
+    A class that the column has `named` needs some sign of that too: `top1` may be a confidence.
     """
     is_usable = (answers >= 0) & ~np.isnan(shares)
     answers, shares = answers[is_usable], shares[is_usable]
-    if named is not None:
-        return int(named[0]) if _chance_of_leading(shares, answers == named[0]) > 0.75 else None
     said, counts = np.unique(answers, return_counts=True)
-    if len(said) != 2 or counts.min() < _FEWEST_OF_AN_ANSWER:
+    if named is not None:
+        candidates, least_chance = named, 0.75
+    elif len(said) == 2 and counts.min() >= _FEWEST_OF_AN_ANSWER:
+        candidates, least_chance = said, 0.99
+    else:
         return None
-    for code in said.tolist():
+    for code in candidates.tolist():
         is_own = answers == code
-        if _chance_of_leading(shares, is_own) > 0.99 and np.median(shares[~is_own]) < 0.5:
+        others_are_low = 2 * (shares[~is_own] < 0.5).sum() >= (~is_own).sum()
+        if others_are_low and _chance_of_leading(shares, is_own) > least_chance:
             return code
     return None
 
