@@ -22,7 +22,8 @@ def check_agreement(model: CertifiedModel) -> None:
     most_classes = max(len(codes), 2)  # MCT learns two, whatever the table has
     if any(getattr(part, "n_classes", 0) > most_classes for part in parts_of(model.classifier)):
         raise ValueError("The classifier has more classes than the model.")
-    if any((p.columns >= len(model.familiarity.lowest)).any() for p in model.profiles):
+    width = len(model.familiarity.lowest) + (model.preprocessor.given is not None)  # with a score
+    if any((profile.columns >= width).any() for profile in model.profiles):
         raise ValueError("The profile is not of these columns.")
     cells = pd.DataFrame(dict.fromkeys(model.columns, _TRIAL_CELLS))
     try:
