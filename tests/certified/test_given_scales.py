@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 
 import demur
 from demur import CertifiedClassifier
+from demur.certified.explaining.cells import holding_back
 from demur.settings.table import TableSettings
 from demur.tables.given import Given, is_off_scale
 from demur.tables.parsing.schema import Schema
@@ -207,3 +208,10 @@ def test_a_confidence_stays_one_though_its_name_holds_a_class_that_is_never_said
     said, sure, _ = source(200, 0, ["7", "8"])
     given = read({"answer": said, "top1_prob": sure**0.5}, ["1", "7", "8"])
     np.testing.assert_allclose(given.max(axis=1), sure**0.5)
+
+
+def test_no_feature_holds_back_an_answer_that_its_own_score_judges():
+    X, y = on_scale("share", 300, seed=0)
+    X["load"] = np.random.default_rng(0).normal(size=len(X))
+    model = CertifiedClassifier("given", 0.8, given=["answer", "score"]).fit(X, y).model_
+    assert holding_back(model, model.judge(X[:1])) == {}

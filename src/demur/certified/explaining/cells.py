@@ -40,7 +40,7 @@ def _usual_rows(model: CertifiedModel, row: Encoded) -> Encoded:
     empty = model.preprocessor.transform(pd.DataFrame("", [0], model.preprocessor.columns))[0]
     values = empty.values.repeat(len(row), axis=0)
     for profile in model.profiles[:1]:
-        for column in np.unique(profile.columns[~row.prescaled[profile.columns]]):
+        for column in np.intersect1d(profile.columns, np.flatnonzero(~row.prescaled)):
             asked = (profile.columns == column) & ~np.isnan(profile.values)
             if (counts := profile.counts[asked]).any():
                 values[:, column] = _spread(profile.values[asked], counts, row.categorical[column])
