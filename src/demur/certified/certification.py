@@ -252,7 +252,7 @@ class Certification:
         given, cases = self.training.table.source, self.cases
         if given is None:
             return np.zeros(len(cases), bool)
-        return self_made_answers(cases, given, self.table, self.division.sampling)
+        return self_made_answers(cases, given, self.division.sampling)
 
     @cached_property
     def _fitted(self) -> tuple[Preprocessor, Encoded]:

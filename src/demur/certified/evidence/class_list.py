@@ -12,7 +12,6 @@ import pandas as pd
 
 from demur._core.arrays import Bools
 from demur.certified.evidence.sampling import NATURAL, Sampling
-from demur.settings.table import FileSettings
 from demur.tables.dataset import Dataset
 from demur.tables.given import Given
 from demur.tables.limits import MOST_CLASSES
@@ -44,9 +43,7 @@ def with_answers_as_classes(cases: Dataset, given: Given) -> Dataset:
     return replace(cases, labels=labels, classes=tuple(classes), named_by_answers=is_named)
 
 
-def self_made_answers(
-    cases: Dataset, given: Given, table: FileSettings, sampling: Sampling
-) -> Bools:
+def self_made_answers(cases: Dataset, given: Given, sampling: Sampling) -> Bools:
     """The rows whose answer is a known class only by their own outcome, or their group's."""
     units: np.ndarray = sampling.units
     if not sampling.has_groups and sampling.repeats != NATURAL:
@@ -58,7 +55,7 @@ def self_made_answers(
         lone = lone[~cases.named_by_answers[lone["class"]]]
     is_self_made = np.isin(units, lone["unit"])
     if is_self_made.any():
-        answers = given.read(cases.cells[is_self_made], table).argmax(axis=1)
+        answers = given.read(cases.cells[is_self_made]).argmax(axis=1)
         pairs = pd.MultiIndex.from_arrays([answers, units[is_self_made]])
         is_self_made[is_self_made] = pairs.isin(pd.MultiIndex.from_frame(lone))
     return is_self_made
