@@ -80,3 +80,38 @@ def test_a_kernel_does_not_take_fast_math_from_its_first_caller(package):
     compiled = answer(start(package, code))
     assert "fmul" in compiled
     assert "reassoc" not in compiled
+
+
+def flipped(saved):
+    """In the machine code, where a pickle notices nothing."""
+    place = saved.index(b"\x7fELF") + 80 if b"\x7fELF" in saved else len(saved) // 2
+    return saved[:place] + bytes([saved[place] ^ 1]) + saved[place + 1 :]
+
+
+@pytest.mark.parametrize("damage", [lambda saved: saved[:-100], lambda _: b"", flipped])
+def test_a_damaged_kernel_is_compiled_again_and_kept(package, damage):
+    assert answer(start(package, CALL.format(3))) == "6 1"
+    for entry in package.rglob("*.nbc"):
+        entry.write_bytes(damage(entry.read_bytes()))
+    assert answer(start(package, CALL.format(3))) == "6 1"
+    assert answer(start(package, CALL.format(3))) == "6 0"
+
+
+def test_nodes_that_share_the_cache_keep_their_own_vector_width(package):
+    (package / "factor.py").write_text("from demur._core.simd import WIDTH as FACTOR")
+
+    def on_node(features):
+        node = f"import numba.core.codegen as c; c.get_host_cpu_features = lambda: {features!r}; "
+        return answer(start(package, node + CALL.format(1), NUMBA_CPU_NAME="generic"))
+
+    nodes = ["+avx512f", "+avx2", "+avx512f", "+avx2"]
+    assert list(map(on_node, nodes)) == ["32 1", "16 1", "32 0", "16 0"]
+
+
+@pytest.mark.parametrize(
+    "setting", [{"NUMBA_BOUNDSCHECK": "1"}, {"NUMBA_OPT": "2"}, {"NUMBA_LOOP_VECTORIZE": "0"}]
+)
+def test_a_kernel_from_other_compiler_settings_is_not_taken(package, setting):
+    assert answer(start(package, CALL.format(3), **setting)) == "6 1"
+    assert answer(start(package, CALL.format(3))) == "6 1"
+    assert answer(start(package, CALL.format(3), **setting)) == "6 0"

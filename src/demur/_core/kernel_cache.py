@@ -2,6 +2,7 @@
 
 Numba's own cache looks at a kernel's file alone, and numbers its entries in an index that two
 processes can overwrite. Here each entry is one file, named for everything that it was made from.
+It begins with a checksum, since damaged machine code would crash or give wrong answers.
 """
 
 import hashlib
@@ -15,8 +16,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
 import numba.cpython.hashing  # defines the only symbols that compiled code needs beside the runtime
+import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
@@ -24,8 +27,18 @@ from numba.core.serialize import dumps
 
 from demur._core.checksums import kernel_checksum
 from demur._core.files import replacing
+from demur._core.simd import WIDTH
 
 _LONGEST_WAIT_SECONDS = 120  # the other process may have been paused
+# Those of Numba's settings that change what a kernel computes, or how fast.
+_COMPILER_SETTINGS = (
+    "BOUNDSCHECK",
+    "DEBUGINFO_DEFAULT",
+    "LOOP_VECTORIZE",
+    "OPT",
+    "SLP_VECTORIZE",
+    "USING_SVML",
+)
 
 
 def keep_on_disk(dispatcher: Any, options: dict[str, Any]) -> None:
@@ -57,7 +70,7 @@ class _Cache(FunctionCache):
         self.identity = [function.__code__.co_firstlineno, settings]
 
     def entry(self, signature: Any, codegen: Any) -> Path:
-        key = _digest([self.identity, self._index_key(signature, codegen)])
+        key = _digest([self.identity, _toolchain(), self._index_key(signature, codegen)])
         return Path(self.cache_path, f"{self.family}.{self.edition}.{key}.nbc")
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -68,10 +81,13 @@ class _Cache(FunctionCache):
 
     def _load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            saved = pickle.loads(self.entry(signature, context.codegen()).read_bytes())
+            saved = self.entry(signature, context.codegen()).read_bytes()
         except OSError:
             return None
-        return self._impl.rebuild(context, saved)
+        checksum, _, pickled = saved.partition(b"\n")
+        if checksum != _checksum(pickled):
+            return None
+        return self._impl.rebuild(context, pickle.loads(pickled))
 
     def _save_overload(self, signature: Any, compiled: Any) -> None:
         if not self._impl.check_cachable(compiled):
@@ -80,8 +96,18 @@ class _Cache(FunctionCache):
             for other in Path(self.cache_path).glob(f"{self.family}.*"):
                 if self.edition not in other.name:
                     other.unlink(missing_ok=True)
+            pickled = dumps(self._impl.reduce(compiled))
             with replacing(self.entry(signature, compiled.codegen)) as scratch:
-                scratch.write_bytes(dumps(self._impl.reduce(compiled)))
+                scratch.write_bytes(_checksum(pickled) + b"\n" + pickled)
+
+
+def _toolchain() -> list[Any]:
+    """What shapes the machine code, but is not in Numba's own key.
+
+    The vector width follows the node's processor, even where Numba compiles for a generic one.
+    """
+    settings = [getattr(numba.config, name) for name in _COMPILER_SETTINGS]
+    return [WIDTH, llvmlite.__version__, np.__version__, settings]
 
 
 @contextmanager
@@ -104,6 +130,10 @@ def _wait_for(file: Any) -> None:
         with suppress(BlockingIOError):
             return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         time.sleep(0.05)
+
+
+def _checksum(pickled: bytes) -> bytes:
+    return hashlib.sha256(pickled).hexdigest().encode()
 
 
 def _digest(value: Any) -> str:
