@@ -1,8 +1,10 @@
 """A forked job behaves as a process of its own would."""
 
 import json
+import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from subprocess import CalledProcessError
 
 import pytest
@@ -56,3 +58,28 @@ def test_a_killed_server_fails_its_job_once_that_has_ended_and_starts_again(run,
     assert (tmp_path / "last").exists()
     run("open('again', 'w')")
     assert (tmp_path / "again").exists()
+
+
+@pytest.mark.parametrize("status", [0, 2])
+@pytest.mark.parametrize(
+    "work",
+    [
+        "from joblib import Parallel, delayed; [worker] = Parallel(2)([delayed(os.getpid)()])",
+        "from concurrent.futures import ProcessPoolExecutor as Pool; sys.pool = Pool(2)\n"
+        "worker = sys.pool.submit(os.getpid).result()",
+        "from multiprocessing import Pool; sys.pool = Pool(2); worker = sys.pool.apply(os.getpid)",
+    ],
+    ids=["joblib", "futures", "multiprocessing"],
+)
+def test_a_job_ends_with_the_workers_that_it_left_waiting(run, tmp_path, work, status):
+    source = f"import signal; signal.alarm(60)\n{work}\n"
+    source += f"print(worker, file=open('worker', 'w'), flush=True); sys.exit({status})"
+    with pytest.raises(CalledProcessError, match="exit status 2") if status else nullcontext():
+        run(source)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "worker").read_text()), 0)
+
+
+def test_a_job_runs_its_exit_handlers(run, tmp_path):
+    run("import atexit; atexit.register(os.mkdir, 'tidied')")
+    assert (tmp_path / "tidied").exists()

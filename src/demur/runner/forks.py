@@ -96,11 +96,23 @@ def _forked(requests: socket.socket, script: str, folder: Path, variables: dict[
         os.chdir(folder)
         os.environ.update(variables)
         tempfile.tempdir = None
-        runpy.run_path(script, run_name="__main__")
+        try:
+            runpy.run_path(script, run_name="__main__")
+        finally:
+            _run_exit_handlers()
 
     job = multiprocessing.get_context("fork").Process(target=run, name=script)
     job.start()
     return job
+
+
+def _run_exit_handlers() -> None:
+    """They stop a plug-in's idle workers, for which `multiprocessing` would otherwise wait.
+
+    Python has no public call for this but its whole exit, which adds a tenth of a second to a job.
+    """
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
 
 
 def _load(modules: Iterable[str]) -> None:
