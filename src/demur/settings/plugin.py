@@ -49,10 +49,17 @@ def _import(module: str) -> Any:
         sys.path.append(folder)
     if not is_file:
         return importlib.import_module(module)
-    name = f"demur_plugin_{Path(module).stem}"
+    name = _module_name(Path(module))
     spec = importlib.util.spec_from_file_location(name, module)
     assert spec is not None
     assert spec.loader is not None
     sys.modules[name] = loaded = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(loaded)
     return loaded
+
+
+def _module_name(file: Path) -> str:
+    """The file's own, by which worker processes import it, unless that is another module's."""
+    found = file.stem.isidentifier() and importlib.util.find_spec(file.stem)
+    is_own = found and found.origin == str(file.resolve())
+    return file.stem if is_own else f"demur_plugin_{file.stem}"
