@@ -1,12 +1,13 @@
 """Running Snakemake with its chatter in a log, and only Demur's own lines on the terminal."""
 
+import io
 import os
 import re
 import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -78,7 +79,20 @@ def _python(module: str, arguments: list[str]) -> list[str]:
 
 
 def _is_local(options: Sequence[str]) -> bool:
-    return not any(re.match(r"--(profile|executor|jobs)\b|-[ej]", given) for given in options)
+    """Whether Demur chooses the cores, since no option or profile says where or how jobs run."""
+    if any(re.match(r"--(executor|jobs)\b|-[ej]", given) for given in options):
+        return False
+    options = _with_bundled_profiles(options)
+    if "--profile" not in options and "SNAKEMAKE_PROFILE" not in os.environ:
+        return True
+    from snakemake.cli import parse_args  # slow to import
+
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            _, asked = parse_args(["--workflow-profile=none", *options])
+    except (Exception, SystemExit):  # Snakemake will say what is wrong when it starts
+        return False
+    return not (asked.cores or asked.jobs) and asked.executor in (None, "local")
 
 
 def _arguments(
