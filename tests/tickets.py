@@ -19,8 +19,11 @@ def tickets(rows=300, seed=0, noise=0.0):
     return pd.DataFrame({"note": notes}), y ^ (random.random(rows) < noise)
 
 
-def write_encoder(folder, seed=0, settings=None):
-    """Each token's vector comes from a table, which is returned. A topic's words lie close."""
+def write_encoder(folder, seed=0, settings=None, graph_name="model.onnx", weights=None):
+    """Each token's vector comes from a table, which is returned. A topic's words lie close.
+
+    `weights` names a file beside the graph that is to hold the table.
+    """
     from onnx import TensorProto, helper, numpy_helper, save
 
     table = np.random.default_rng(seed).normal(size=(len(VOCABULARY), 16)).astype(np.float32)
@@ -35,7 +38,10 @@ def write_encoder(folder, seed=0, settings=None):
     )
     (folder / "1_Pooling").mkdir(parents=True)
     model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 14)])
-    save(model, folder / "model.onnx")
+    path = folder / graph_name
+    deepest = path.parent / weights if weights else path
+    deepest.parent.mkdir(parents=True, exist_ok=True)
+    save(model, path, save_as_external_data=bool(weights), location=weights)
     ids = {word: n for n, word in enumerate(VOCABULARY)}
     tokenizer = {
         "version": "1.0",
@@ -44,5 +50,5 @@ def write_encoder(folder, seed=0, settings=None):
         "model": {"type": "WordLevel", "vocab": ids, "unk_token": "[UNK]"},
     }
     for name, content in {"tokenizer.json": tokenizer, **(settings or {})}.items():
-        (folder / name).write_text(json.dumps(content))
+        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
     return table

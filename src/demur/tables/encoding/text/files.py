@@ -1,6 +1,9 @@
 """Finding a sentence encoder's files, which are laid out as Sentence Transformers does."""
 
+import glob
 import hashlib
+import re
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,16 +12,39 @@ from demur.errors import InputError
 _EXTRA = ("onnxruntime", "tokenizers", "huggingface_hub")
 GRAPHS = ("onnx/model.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
-SETTINGS = ("sentence_bert_config.json", "tokenizer_config.json", "1_Pooling/config.json")
-_FILES = (*GRAPHS, *(f"{graph}_data" for graph in GRAPHS), TOKENIZER, *SETTINGS)
+TOKENIZER_SETTINGS = "tokenizer_config.json"
+SENTENCE_SETTINGS = "sentence_bert_config.json"
+POOLING = "1_Pooling/config.json"
+PROMPTS = "config_sentence_transformers.json"
+ARCHITECTURE = "config.json"
+CARD = "README.md"
+
+EARLIER_FILES = (
+    *GRAPHS,
+    *(f"{graph}_data" for graph in GRAPHS),
+    TOKENIZER,
+    SENTENCE_SETTINGS,
+    TOKENIZER_SETTINGS,
+    POOLING,
+)
+"""All that the checksum covers in a model of version 0.2.0, in its order."""
+FILES = (*EARLIER_FILES, PROMPTS, ARCHITECTURE)
+
+# A tensor's entry for its file, as Protocol Buffers write it: the key, then the value's length.
+_LOCATION = re.compile(rb"\x0a\x08location\x12([\x80-\xff]?[\x00-\x7f])")
 
 
 class EncoderNotFoundError(InputError):
     """Neither a folder nor the Hub has it."""
 
 
-def locate(source: str, revision: str | None = None) -> tuple[Path, str | None]:
-    """Its folder, and any commit. `source` is a path, or the Hub's `name` or `name@revision`."""
+def locate(
+    source: str, names: Iterable[str], revision: str | None = None
+) -> tuple[Path, str | None]:
+    """Its folder, and any commit. `source` is a path, or the Hub's `name` or `name@revision`.
+
+    From the Hub come the files with these names, and those that the graph reads.
+    """
     if not all(map(find_spec, _EXTRA)):
         raise InputError(
             f"The encoder {source!r} needs Demur's extra 'text'. In Demur's folder, run: "
@@ -26,32 +52,62 @@ def locate(source: str, revision: str | None = None) -> tuple[Path, str | None]:
         )
     if (folder := Path(source).expanduser()).is_dir():
         return folder.resolve(), None
+    folder = download(source, names, revision)
+    if missing := [name for name in external_data(folder) if not (folder / name).is_file()]:
+        download(source, missing, folder.name)
+    return folder, folder.name
+
+
+def download(source: str, names: Iterable[str], revision: str | None = None) -> Path:
+    """A folder with those of the files that the Hub has."""
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils import disable_progress_bars
 
     name, _, asked = source.partition("@")
     revision = revision or asked or None
+    patterns = list(map(glob.escape, names))
     try:
         with disable_progress_bars():
-            folder = Path(snapshot_download(name, revision=revision, allow_patterns=list(_FILES)))
+            return Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
     except Exception as error:  # the client's own errors, and those of its HTTP library
         raise EncoderNotFoundError(
             f"The encoder {source!r} is no folder, and cannot be fetched from the Hugging Face "
             f"Hub ({type(error).__name__}). Check the name and the network."
-        ) from None
-    return folder, folder.name
+        ) from error
+
+
+def graph_in(folder: Path) -> Path | None:
+    return next(filter(Path.is_file, map(folder.joinpath, GRAPHS)), None)
+
+
+def external_data(folder: Path) -> list[str]:
+    """The files in which the graph keeps weights, relative to the folder."""
+    if (graph := graph_in(folder)) is None:
+        return []
+    content = graph.read_bytes()
+    names = set()
+    for entry in _LOCATION.finditer(content):
+        length = sum((byte & 127) << 7 * place for place, byte in enumerate(entry[1]))
+        location = content[entry.end() : entry.end() + length].decode(errors="replace")
+        names.add((graph.parent.relative_to(folder) / location).as_posix())
+    return sorted(names)
 
 
 def folder_checksum(source: str | None) -> str | None:
     """By which the workflow notices that an encoder's folder has changed."""
-    is_folder = source is not None and Path(source).expanduser().is_dir()
-    return checksum_of(Path(str(source)).expanduser()) if is_folder else None
+    if source is None or not (folder := Path(source).expanduser()).is_dir():
+        return None
+    return checksum_of(folder, (*FILES, CARD))
 
 
-def checksum_of(folder: Path) -> str:
-    """Of every file that bears on the vectors."""
+def checksum_of(folder: Path, names: Iterable[str] = FILES) -> str:
+    """Of the files with these names, and of those that the graph reads."""
+    return checksum_of_only(folder, dict.fromkeys([*names, *external_data(folder)]))
+
+
+def checksum_of_only(folder: Path, names: Iterable[str]) -> str:
     whole = hashlib.sha256()
-    for path in filter(Path.is_file, map(folder.joinpath, _FILES)):
+    for path in filter(Path.is_file, map(folder.joinpath, names)):
         with path.open("rb") as file:
             whole.update(hashlib.file_digest(file, "sha256").digest())
     return whole.hexdigest()

@@ -1,6 +1,8 @@
 """Running a sentence encoder with ONNX Runtime."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +11,9 @@ import numpy as np
 from demur._core.arrays import Floats
 from demur._core.files import read_json
 from demur.errors import InputError
-from demur.tables.encoding.text.files import GRAPHS, SETTINGS, TOKENIZER
+from demur.tables.encoding.text.files import GRAPHS, TOKENIZER, graph_in
+from demur.tables.encoding.text.usage import Usage
 
-_USUAL_TOKENS = 512
-_UNLIMITED = 100_000  # Transformers writes a huge number where it knows no limit
 _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "cls": lambda tokens: tokens[0],
     "max": lambda tokens: tokens.max(axis=0),
@@ -26,8 +27,8 @@ _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
 class OnnxModel:
     """Runs each text alone, on one thread, so that its vector depends on nothing else."""
 
-    def __init__(self, folder: Path) -> None:
-        graph = next(filter(Path.is_file, map(folder.joinpath, GRAPHS)), None)
+    def __init__(self, folder: Path, usage: Usage) -> None:
+        graph = graph_in(folder)
         if graph is None or not (folder / TOKENIZER).is_file():
             raise InputError(
                 f"The encoder in {str(folder)!r} needs {TOKENIZER}, and its weights in ONNX "
@@ -38,16 +39,15 @@ class OnnxModel:
                 f"{str(graph)!r} is dynamically quantised, which makes its vectors unstable. "
                 "Use the weights in full precision."
             )
-        try:
-            self._load(folder, graph)
-            self.encode("A trial.")
-        except Exception as error:  # ONNX Runtime's have no closer base class
-            cause = " ".join(str(error).split())[:300]
-            raise InputError(f"The encoder in {str(folder)!r} does not run: {cause}") from error
+        self._usage = usage
+        self._tokenizer = _tokenizer(folder / TOKENIZER, usage.most_tokens)
+        self._poolings = [_POOLINGS[mode] for mode in usage.pooling]
+        self._unpooled = 0 if usage.include_prompt or not usage.prompt else self._prompt_length()
+        self._load(graph)
+        self.encode("A trial.")
 
     def encode(self, text: str) -> Floats:
-        tokens = self._tokenizer.encode(text.lower() if self._lowers else text)
-        ids = np.array([tokens.ids or [0]], np.int64)
+        ids = np.array([self._ids(self._usage.prompt + text) or [0]], np.int64)
         known = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
@@ -56,24 +56,24 @@ class OnnxModel:
         }
         [[output]] = self._session.run([self._output], {name: known[name] for name in self._inputs})
         output = output.astype(np.float32)
-        vector = output if output.ndim == 1 else np.hstack([p(output) for p in self._poolings])
+        vector = output if output.ndim == 1 else self._pooled(output)
         return (vector / (np.sqrt(np.square(vector).sum()) or 1)).astype(np.float32)
 
-    def _load(self, folder: Path, graph: Path) -> None:
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
+    def _ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text.lower() if self._usage.lower_case else text).ids)
 
-        sentences, tokens, pooling = (_settings(folder / name) for name in SETTINGS)
-        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        limits = (
-            sentences.get("max_seq_length"),
-            tokenizer.truncation and tokenizer.truncation.max_length,
-            tokens.get("model_max_length"),
-        )
-        limit = next((int(n) for n in limits if n and n < _UNLIMITED), _USUAL_TOKENS)
-        tokenizer.truncation, tokenizer.padding = Truncation(max_length=limit), None
-        self._tokenizer, self._lowers = tokenizer.compile(), sentences.get("do_lower_case")
-        self._poolings = [_POOLINGS[mode] for mode in _pooling_modes(pooling)]
+    def _prompt_length(self) -> int:
+        """Its tokens, without the one that closes every text."""
+        ids = self._ids(self._usage.prompt)
+        return len(ids) - (ids[-1:] == self._ids("")[-1:])
+
+    def _pooled(self, tokens: Floats) -> Floats:
+        kept = tokens[min(self._unpooled, len(tokens) - 1) :]
+        return np.hstack([pool(kept) for pool in self._poolings])
+
+    def _load(self, graph: Path) -> None:
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
@@ -82,15 +82,23 @@ class OnnxModel:
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
 
 
-def _settings(path: Path) -> dict[str, Any]:
-    return read_json(path) if path.is_file() else {}
+@contextmanager
+def blaming(folder: Path) -> Iterator[None]:
+    """Any fault meanwhile is one of the encoder's files."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # ONNX Runtime's have no closer base class
+        cause = " ".join(str(error).split())[:300]
+        raise InputError(f"The encoder in {str(folder)!r} does not run: {cause}") from error
 
 
-def _pooling_modes(settings: dict[str, Any]) -> list[str]:
-    """They are named under `pooling_mode`, or each has a flag such as `pooling_mode_cls_token`."""
-    flags = [key for key, is_set in settings.items() if key.startswith("pooling_mode_") and is_set]
-    named = settings.get("pooling_mode") or flags or "mean"
-    return [
-        name.removeprefix("pooling_mode_").removesuffix("_tokens").removesuffix("_token")
-        for name in ([named] if isinstance(named, str) else named)
-    ]
+def _tokenizer(path: Path, most_tokens: int) -> Any:
+    """Versions 0.23 and 1 of the library share the file's format, but not their methods."""
+    from tokenizers import Tokenizer
+
+    cut = {"max_length": most_tokens, "direction": "Right", "strategy": "LongestFirst", "stride": 0}
+    described = read_json(path) | {"truncation": cut, "padding": None}
+    tokenizer = Tokenizer.from_str(json.dumps(described))
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer

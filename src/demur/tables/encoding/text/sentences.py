@@ -1,7 +1,7 @@
 """A pretrained sentence encoder, as a model file names it."""
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,18 @@ from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
 from demur.errors import InputError
-from demur.tables.encoding.text.files import EncoderNotFoundError, checksum_of, locate
-from demur.tables.encoding.text.network import OnnxModel
+from demur.tables.encoding.text.files import (
+    CARD,
+    EARLIER_FILES,
+    FILES,
+    EncoderNotFoundError,
+    checksum_of,
+    checksum_of_only,
+    locate,
+)
+from demur.tables.encoding.text.network import OnnxModel, blaming
 from demur.tables.encoding.text.terms import MOST_CHARACTERS
+from demur.tables.encoding.text.usage import Usage, earlier_usage_of, original_of, usage_of
 from demur.tables.parsing.spelling import Distinct, matches
 
 _ELSEWHERE = "DEMUR_ENCODER"
@@ -33,13 +42,18 @@ class SentenceEncoder:
     revision: str | None
     """The Hub's commit. None for a folder."""
     checksum: str
+    usage: Usage | None = None
+    """None in a model of version 0.2.0, which knew no prompts and checked fewer files."""
 
     @classmethod
     def open(cls, source: str) -> "SentenceEncoder":
         """One that has been tried on a text, or an `InputError`."""
-        folder, revision = locate(source)
-        encoder = cls(source if revision else str(folder), revision, checksum_of(folder))
-        vars(encoder)["_network"] = OnnxModel(folder)
+        folder, revision = locate(source, (*FILES, CARD))
+        source = source if revision else str(folder)
+        with blaming(folder):
+            usage = usage_of(folder, original_of(folder) if revision else folder, source)
+            encoder = cls(source, revision, checksum_of(folder), usage)
+            vars(encoder)["_network"] = OnnxModel(folder, usage)
         return encoder
 
     def encode(self, column: pd.Series, width: int) -> Floats:
@@ -64,7 +78,8 @@ class SentenceEncoder:
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        return asdict(self)  # a pickle gets neither the network nor the vectors of training texts
+        """A pickle gets neither the network nor the vectors of training texts."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def _vectors(self, distinct: Distinct) -> dict[int, Floats]:
         is_sentence = matches(distinct.texts, r"[^\d\s]")
@@ -88,15 +103,17 @@ class SentenceEncoder:
         source = os.environ.get(_ELSEWHERE) or self.source
         advice = f"Set {_ELSEWHERE} to a folder that holds the encoder of this model."
         try:
-            folder, _ = locate(source, self.revision)
+            folder, _ = locate(source, FILES if self.usage else EARLIER_FILES, self.revision)
         except EncoderNotFoundError as error:
             raise InputError(f"{error} {advice}") from None
-        if checksum_of(folder) != self.checksum:
+        found = checksum_of(folder) if self.usage else checksum_of_only(folder, EARLIER_FILES)
+        if found != self.checksum:
             raise InputError(
                 f"The encoder {source!r} is not the one that the model was fitted with, whose "
                 f"checksum begins with {self.checksum[:12]}. {advice}"
             )
-        return OnnxModel(folder)
+        with blaming(folder):
+            return OnnxModel(folder, self.usage or earlier_usage_of(folder))
 
 
 def _keys(distinct: Distinct) -> list[int]:
