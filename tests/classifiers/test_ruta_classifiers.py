@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import cdist
 from scipy.special import expit, log_expit, softmax
+from scipy.stats import multivariate_normal
 from sklearn.datasets import load_breast_cancer, load_iris, make_classification
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -59,22 +60,25 @@ def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
+def linear_posteriors(X, y):
+    peer = LinearDiscriminantAnalysis("lsqr", covariance_estimator=Unbiased())
+    return peer.fit(X, y).predict_proba(X)
+
+
+def quadratic_posteriors(X, y):
+    """From SciPy's densities, since scikit-learn takes another divisor only from version 1.8."""
+    classes = [X[y == k] for k in np.unique(y)]
+    densities = [multivariate_normal(rows.mean(0), np.cov(rows.T)).logpdf(X) for rows in classes]
+    return softmax(np.transpose(densities) + np.log(np.bincount(y)), axis=1)
+
+
 @pytest.mark.parametrize(
-    ("own", "peer"),
-    [
-        (LDCClassifier(), LinearDiscriminantAnalysis("lsqr", covariance_estimator=Unbiased())),
-        (
-            QDCClassifier(),
-            QuadraticDiscriminantAnalysis(solver="eigen", covariance_estimator=Unbiased()),
-        ),
-    ],
+    ("own", "peer"), [(LDCClassifier(), linear_posteriors), (QDCClassifier(), quadratic_posteriors)]
 )
 @pytest.mark.parametrize("table", [overlapping(2), overlapping(4), load_iris(return_X_y=True)])
-def test_gaussians_equal_scikit_learn(own, peer, table):
+def test_gaussians_equal_their_peers(own, peer, table):
     X, y = table
-    assert own.fit(X, y).predict_proba(X) == pytest.approx(
-        peer.fit(X, y).predict_proba(X), abs=1e-9
-    )
+    assert own.fit(X, y).predict_proba(X) == pytest.approx(peer(X, y), abs=1e-9)
 
 
 @pytest.mark.parametrize("shape", [(2,), (4,), (2, 40_000)])
@@ -128,9 +132,7 @@ def test_redundant_columns_change_nothing(estimator):
 
 def test_qdc_takes_columns_of_very_unequal_scale():
     X, y = load_breast_cancer(return_X_y=True)
-    scaled = X / X.std(axis=0)
-    peer = QuadraticDiscriminantAnalysis(solver="eigen", covariance_estimator=Unbiased(), tol=0)
-    expected = peer.fit(scaled, y).predict_proba(scaled)
+    expected = quadratic_posteriors(X / X.std(axis=0), y)
     assert QDCClassifier().fit(X, y).predict_proba(X) == pytest.approx(expected, abs=1e-7)
 
 
