@@ -1,9 +1,10 @@
 PYTHON ?= python3
 RUN := .venv/bin/python -m
+LOWEST := .venv-lowest/bin/python -m
 APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results test lint test-browser test-slurm test-conda test-hub test-validity benchmark requirements reference tutorial rule-graph
+.PHONY: results test lint test-browser test-slurm test-conda test-hub test-lowest test-validity benchmark requirements reference tutorial rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
@@ -26,6 +27,16 @@ test-validity: .venv/installed-test
 # Downloads a sentence encoder of 90 MB.
 test-hub: .venv/installed-test
 	$(RUN) pytest -m hub
+
+# On the lowest versions that pyproject.toml allows, some of which have wheels only for Python 3.11.
+# Slurm's plugin would lift NumPy, so it stays out.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(LOWEST) pip install --quiet uv
+	$(LOWEST) uv pip install --quiet --compile-bytecode --resolution lowest-direct --editable ".[serve,text]"
+	$(LOWEST) uv pip install --quiet --compile-bytecode --editable ".[test-tools]"
+	$(LOWEST) pytest -m "lowest or hub"
+	$(LOWEST) pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
 # The next two install Debian's packages where they are missing, and need root for that.
 test-browser: .venv/installed-test

@@ -8,18 +8,18 @@ dependencies:
   - narwhals=2
   - numba=0.68
   - numpy=2.4
-  - pandas=3.0
+  - pandas>=3.0.2,<3.1
   - pyarrow-core=25
   - libparquet=25
-  - pydantic=2
+  - pydantic>=2.11,<3
   - pyyaml=6
   - scikit-learn=1.9
   - scipy=1.17
   - seaborn-base=0.13
-  - threadpoolctl=3
-  - xlsxwriter=3
+  - threadpoolctl>=3.5,<4
   - pip
   - pip:  # conda-forge has these only in older versions, or not at all
       - chardetng-py==0.3.5
       - clevercsv==0.8.5
       - python-calamine==0.12.0
+      - xlsxwriter==3.3.7

@@ -9,13 +9,19 @@ import sysconfig
 import time
 import venv
 from collections import Counter
+from importlib.util import find_spec
 from pathlib import Path
 
+import pytest
 import yaml
 from numba.core.caching import UserProvidedCacheLocator
 
 ROOT = Path(__file__).parent.parent
 AWKWARD = "é {x} y"
+
+needs_plugin = pytest.mark.skipif(
+    not find_spec("snakemake_executor_plugin_slurm"), reason="needs the extra 'slurm'"
+)
 
 
 class Install:

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # Imported on first use: a job or command pays only for the libraries that it needs.
 _HOMES = {

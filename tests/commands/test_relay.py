@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from installed import ROOT, write_config
+from installed import ROOT, needs_plugin, write_config
 
 from demur.runner.relay import Failures, ending
 
@@ -57,6 +57,7 @@ def run(tmp_path):
     return run
 
 
+@needs_plugin
 def test_slurms_reasons_for_grouped_jobs_reach_the_user(run):
     reasons = {
         "greedy": "OUT_OF_MEMORY",
@@ -93,6 +94,7 @@ def test_snakemakes_own_errors_are_cut_to_their_cause(message, causes):
     assert Failures().explain(event) == [f"demur: failed: Snakemake: {cause}" for cause in causes]
 
 
+@needs_plugin
 def test_an_unknown_account_ends_the_run(run):
     status, said = run(["slow"], *ON_SLURM, "--default-resources", "slurm_account=fysics")
     assert status == 1

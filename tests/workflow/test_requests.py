@@ -7,7 +7,9 @@ import subprocess
 import sys
 
 import pytest
-from installed import ROOT, write_config
+from installed import ROOT, needs_plugin, write_config
+
+pytestmark = needs_plugin
 
 # With no job run, each submission's resources at each attempt that the bundled profile makes.
 SHOW_REQUESTS = """
