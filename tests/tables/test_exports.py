@@ -1,13 +1,20 @@
 """Files as other programs export them: nothing that may be data is dropped or misread."""
 
 import gzip
+import io
+import json
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from demur.errors import InputError
+from demur.settings.table import FileSettings
+from demur.tables.io.delimited import Dialect
+from demur.tables.io.margins import ends_in_total
 from demur.tables.io.reading import iter_cells, read_cells, read_table
 
 
@@ -62,11 +69,70 @@ def test_an_unnamed_column_leaves_a_name_to_its_owner(file):
         (["Partial,1.5,0", "Partial,2,1", "Total,7,1"], 3),
         (["Total,1.5,0", "Partial,2,1", "Total,3.5,1"], 3),
         (["North,1.5,0", "South,2,1", "Total,3.5,1"], 2),
-        (["North,1.5,0", "South,2,1", "Total,1.75,"], 2),
+        (["North,1.5,0", "South,2,1", "Total,1.75,"], 3),
+        (["North,1.5,0", "South,2,1", "Razem,3.5,0.5"], 2),
+        (["North,1.5,0", "South,2,1", ",3.5,"], 2),
+        (["North,10,1", "South,20,2", "West,30,3"], 3),
+        (["North,1,0", "South,-1,1", "East,1,1", "West,1,0"], 4),
     ],
 )
 def test_learning_drops_only_a_total_that_shows_itself(file, rows, kept):
     assert lines_of(read_cells(file("loss,load,paid", *rows)))[1:] == rows[:kept]
+
+
+@pytest.mark.parametrize("label", ["合计", "Итого:", "Yhteensä", "All 40 rows", ""])
+@pytest.mark.parametrize("form", ["{}", "{} zł"])
+@pytest.mark.parametrize("end", ["", ",,"], ids=["short", "whole"])
+def test_a_row_of_totals_is_known_by_its_sums(file, label, form, end):
+    amounts = np.random.default_rng(0).integers(-200, 900, 40)
+    rows = [
+        f"2025-03-{n % 28 + 1:02},bus,{form.format(a)},desk,paid" for n, a in enumerate(amounts)
+    ]
+    path = file("day,kind,amount,way,state", *rows, f"{label},,{form.format(amounts.sum())}{end}")
+    assert lines_of(read_cells(path))[1:] == rows
+    assert len(read_cells(path).attrs["notices"]) == 1
+    assert len(to_decide(path, rows_per_chunk=7)) == 41
+
+
+@pytest.mark.parametrize("read", [read_cells, to_decide])
+def test_a_last_row_that_was_cut_off_does_not_pass_for_totals(file, read):
+    rows = [f"case {n},{n * n},paid" for n in range(40)]
+    with pytest.raises(InputError, match="line 42 has 2 cell"):
+        read(file("name,amount,state", *rows, "Total,16"))
+
+
+@pytest.mark.parametrize("width", [1, 2, 30])
+def test_no_case_of_a_random_table_is_taken_for_totals(width):
+    random = np.random.default_rng(width)
+    for _ in range(50):
+        counts = pd.DataFrame(random.integers(-2, 3, (30, width))).add_prefix("x")
+        cells = counts.assign(name=[f"case number {n}" for n in range(30)])
+        assert not ends_in_total(cells, FileSettings(), {})
+
+
+@given(
+    st.lists(st.lists(st.text('a,;" \n'), min_size=2, max_size=2), min_size=1, max_size=4),
+    st.sampled_from([" ", "\t", "  \t", "\xa0"]),
+    st.sampled_from(",;|"),
+)
+def test_padding_may_follow_a_closing_quote(rows, padding, separator):
+    quoted = [['"' + cell.replace('"', '""') + '"' + padding for cell in row] for row in rows]
+    lines = io.StringIO("".join(separator.join(row) + "\r\n" for row in quoted), newline="")
+    read = [cells for _, cells in Dialect(separator, is_padded=False).rows(lines)]
+    assert read == [[cell + padding for cell in row] for row in rows]
+
+
+@pytest.mark.parametrize("cell", ['"5" x', '"open', '"a" "b"'])
+def test_nothing_else_may_follow_a_closing_quote(file, cell):
+    with pytest.raises(InputError, match="line 302 has a quote"):
+        read_cells(file("id,part,mass", *PARTS, f"7,{cell},1", "8,nut,2"))
+
+
+@pytest.mark.parametrize("orient", ["list", "dict"])
+def test_json_that_holds_its_rows_by_column_is_refused(file, orient):
+    by_column = pd.DataFrame({"part": ["nut", "bolt"], "mass": [1, 2]}).to_dict(orient)
+    with pytest.raises(InputError, match="one row a line"):
+        to_decide(file(json.dumps(by_column)))
 
 
 def test_learning_keeps_a_column_after_a_spacer_unless_it_is_a_key_at_the_top(file):

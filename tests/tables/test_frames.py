@@ -12,7 +12,7 @@ from demur import CertifiedClassifier, InputError, LogisticClassifier, NaiveBaye
 from demur.tables.frames import Layout
 
 ESTIMATORS = [NaiveBayesClassifier, lambda: CertifiedClassifier("nb", 0.8)]
-LIBRARIES = [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas]
+LIBRARIES = [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas, pa.RecordBatch.from_pandas]
 
 
 def readings(rows=300):
@@ -56,6 +56,37 @@ def test_names_need_not_be_text(make, names):
     assert model.score(X, y) > 0.9
     for order in ([1, 2, 0], [2, 1, 0]):
         assert (model.predict(X.iloc[:, order]) == model.predict(X.to_numpy())).all()
+
+
+@pytest.mark.parametrize("make", ESTIMATORS)
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda table: table.to_batches()[0],
+        lambda table: table.to_reader(),
+        lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),
+        lambda table: pa.Table.from_pandas(pl.from_arrow(table).to_pandas().set_index("count")),
+        pl.from_arrow,
+    ],
+    ids=["batch", "stream", "pandas", "indexed", "polars"],
+)
+def test_string_views_and_gaps_read_as_in_pandas(make, form):
+    X, y = readings()
+    X["word"] = pd.Series(np.where(y, "up", "down")).mask(X.index % 7 == 0)
+    X["count"] = (3 * X["b"]).round().astype("Int64").mask(X.index % 5 == 0)
+    columns = {name: pa.array(X[name]) for name in X.columns[::-1]}
+    table = pa.table(columns | {"word": columns["word"].cast(pa.string_view())})
+    expected = make().fit(X, y).predict_proba(X)
+    assert make().fit(X, y).predict_proba(form(table)) == pytest.approx(expected)
+    assert make().fit(form(table), y).predict_proba(X) == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("ignore:.*without a class")
+@pytest.mark.parametrize("library", [pl.Series, pa.array])
+def test_whole_classes_stay_whole_beside_a_gap(library):
+    X, y = readings()
+    classes = library([None, *map(int, y[1:])])
+    assert CertifiedClassifier("nb", 0.8).fit(X, classes).classes_.dtype.kind == "i"
 
 
 def test_a_doubled_name_is_refused_unless_the_table_is_as_in_training():

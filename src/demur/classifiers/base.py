@@ -18,7 +18,7 @@ from demur.tables.dataset import group_codes, time_ranks
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
-from demur.tables.frames import Layout, Table, as_table
+from demur.tables.frames import Layout, Table, as_series, as_table, is_series
 from demur.tables.preprocessor import Features, Preprocessor
 
 
@@ -71,7 +71,7 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         frozen = [_frozen_classes(e, distinct) for e in outside if isinstance(e, FrozenEstimator)]
         self.classes_, order = np.unique(np.concatenate([distinct, *frozen]), return_inverse=True)
         codes = np.where(codes < 0, -1, order[codes])
-        ties = None if groups is None else group_codes(pd.Series(groups)), _times(time)
+        ties = None if groups is None else group_codes(as_series(groups)), _times(time)
         labels = Labels(codes, len(self.classes_), *ties, self.classes_, bool(frozen))
         return table, layout, labels
 
@@ -135,7 +135,7 @@ def _array_or_cells(table: Any, layout: Layout) -> Table:
 
 def _distinct_classes(y: Any, allow_unlabelled: bool) -> tuple[np.ndarray, np.ndarray]:
     """Each row's position among the classes, and those in the plain type that they have."""
-    codes, distinct = pd.factorize(y if isinstance(y, pd.Series) else column_or_1d(y, warn=True))
+    codes, distinct = pd.factorize(as_series(y) if is_series(y) else column_or_1d(y, warn=True))
     if (missing := (codes < 0).sum()) and not (allow_unlabelled and len(distinct)):
         raise ValueError(f"Input y contains NaN: {missing} row(s) have no class. Drop them.")
     distinct = np.asarray(distinct)
@@ -149,7 +149,7 @@ def _distinct_classes(y: Any, allow_unlabelled: bool) -> tuple[np.ndarray, np.nd
 def _times(time: Any) -> Ints | None:
     if time is None:
         return None
-    column = pd.Series(time, name="time").reset_index(drop=True)
+    column = as_series(time).rename("time").reset_index(drop=True)
     ranks = time_ranks(column, np.ones(len(column), bool), TableSettings(target="class"))
     if missing := (ranks < 0).sum():
         raise InputError(f"{missing} row(s) have no time. Drop them, or give them one.")

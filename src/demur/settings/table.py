@@ -29,6 +29,11 @@ class FileSettings(Section):
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     """The order of day, month and year, which settles dates such as 01/02/03."""
 
+    @property
+    def for_cells(self) -> "FileSettings":
+        """Those that hold however the cells are laid out in a file."""
+        return FileSettings(decimal=self.decimal, date_order=self.date_order)
+
     @field_validator("encoding")
     @classmethod
     def _encoding_exists(cls, name: str | None) -> str | None:

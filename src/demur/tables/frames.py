@@ -19,6 +19,8 @@ WIDEST_SPARSE = 256
 """A wider sparse matrix is summed into so many columns, for distances and familiarity."""
 SPARSE_ROW = "(sparse row)"
 """The cell that holds such a row whole, for an outside estimator."""
+UNNAMED_INDEX = "__index_level_"
+"""How Arrow's names for a pandas index begin."""
 _ENTRY = np.dtype([("column", np.int64), ("value", np.float64)])
 _WITHOUT_NAMES = ("numpy", "list", "scipy")
 
@@ -176,22 +178,38 @@ class Layout:
 def as_table(X: Any, accept_sparse: bool = True) -> Any:
     """A pandas frame, a two-dimensional array, or a sparse matrix."""
     if isinstance(X, pd.DataFrame):
-        return X
+        return _without_string_views(X)
     nw = _narwhals()
+    if _is_bare_arrow(X):
+        X = pa.chunked_array(X)
+        X = pa.Table.from_struct_array(X) if pa.types.is_struct(X.type) else X
     if _is_texts(X):
         if _library(X) in _WITHOUT_NAMES:
             return np.array(X, dtype=object)[:, None]
         return as_table(nw.from_native(X, series_only=True).to_frame().to_native())
-    if _library(X) not in _WITHOUT_NAMES and not nw.dependencies.is_into_series(X):
+    if _library(X) not in _WITHOUT_NAMES and not is_series(X):
         frame = nw.from_native(X)
         eager = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-        return eager.to_arrow().to_pandas(integer_object_nulls=True)
+        table = eager.to_arrow()
+        table = table.drop_columns([n for n in table.column_names if n.startswith(UNNAMED_INDEX)])
+        return table.to_pandas(integer_object_nulls=True, ignore_metadata=True)
     from sklearn.utils.validation import check_array
 
     if isinstance(X, list | tuple):
         X = np.array(X, dtype=object)  # else one text cell would turn every number into text
     sparse = "csr" if accept_sparse else False
     return check_array(X, sparse, dtype=None, ensure_all_finite=False, input_name="X")
+
+
+def is_series(X: Any) -> bool:
+    return isinstance(X, pd.Series | pa.Array) or _narwhals().dependencies.is_into_series(X)
+
+
+def as_series(column: Any) -> pd.Series:
+    """One column of any library. Gaps do not turn its whole numbers into fractions."""
+    if isinstance(column, pd.Series) or not _speaks_arrow(column):
+        return pd.Series(column)
+    return pa.chunked_array(column).to_pandas(integer_object_nulls=True)
 
 
 def without_sparse_rows(cells: pd.DataFrame) -> pd.DataFrame:
@@ -205,6 +223,31 @@ def _narwhals() -> Any:
     return narwhals.stable.v2
 
 
+def _speaks_arrow(X: Any) -> bool:
+    return hasattr(X, "__arrow_c_stream__") or hasattr(X, "__arrow_c_array__")
+
+
+def _is_bare_arrow(X: Any) -> bool:
+    """Whether it is known only by Arrow's interface, as a record batch or a stream is."""
+    return (
+        _speaks_arrow(X) and _narwhals().from_native(X, pass_through=True, allow_series=True) is X
+    )
+
+
+def _is_string_view(kind: Any) -> bool:
+    return isinstance(kind, pd.ArrowDtype) and pa.types.is_string_view(kind.pyarrow_dtype)
+
+
+def _without_string_views(frame: pd.DataFrame) -> pd.DataFrame:
+    """pandas can hold them, but cannot select their rows."""
+    views = [n for n, kind in enumerate(frame.dtypes.tolist()) if _is_string_view(kind)]
+    frame = frame.copy(deep=False) if views else frame
+    for position in views:
+        texts = pa.array(frame.iloc[:, position]).cast(pa.large_string())
+        frame.isetitem(position, pd.array(texts, dtype="str"))
+    return frame
+
+
 def _library(X: Any) -> str:
     if isinstance(X, np.ndarray | pd.DataFrame):
         return "numpy" if isinstance(X, np.ndarray) else "pandas"
@@ -212,7 +255,8 @@ def _library(X: Any) -> str:
         return "scipy"
     nw = _narwhals()
     wrapped = nw.from_native(X, pass_through=True, allow_series=True)
-    if isinstance(wrapped, nw.LazyFrame) and not wrapped.implementation.is_polars():
+    is_query = isinstance(wrapped, nw.LazyFrame) and not wrapped.implementation.is_polars()
+    if is_query or _is_bare_arrow(X):
         return "pyarrow"
     return str(wrapped.implementation) if hasattr(wrapped, "implementation") else "list"
 
@@ -221,7 +265,7 @@ def _is_texts(X: Any) -> bool:
     """Whether it is one column of texts, as a vectorizer takes them."""
     if isinstance(X, list | tuple):
         return pd.api.types.infer_dtype(pd.Series(X, dtype=object).dropna()) == "string"
-    is_flat = getattr(X, "ndim", 0) == 1 or _narwhals().dependencies.is_into_series(X)
+    is_flat = is_series(X) or getattr(X, "ndim", 0) == 1
     return is_flat and not hasattr(X, "tocsr") and _is_texts(np.asarray(X, object).tolist())
 
 

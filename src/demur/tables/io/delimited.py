@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, tee
 
 import pyarrow as pa
 import pyarrow.csv
@@ -42,19 +42,27 @@ class Dialect:
     def rows(self, lines: Iterator[str], first_line: int = 1) -> Iterator[Row]:
         if self.separator == " ":
             lines = (line.strip() + "\n" for line in lines)
-        reader = csv.reader(
-            lines, delimiter=self.separator, skipinitialspace=self.is_padded, strict=True
-        )
-        line = first_line
+        lines, copies = tee(lines)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=self.is_padded)
+        read, well_quoted = 0, self._well_quoted()
         try:
             for cells in reader:
-                yield line, cells
-                line = first_line + reader.line_num
-        except csv.Error as error:
+                record = "".join(islice(copies, reader.line_num - read))
+                if '"' in record and not well_quoted.fullmatch(record):
+                    raise csv.Error
+                yield first_line + read, cells
+                read = reader.line_num
+        except csv.Error:
             raise InputError(
-                f"line {line:,} has a quote that is not closed where its cell ends, or a cell of "
-                f"more than {limits.LONGEST_CELL:,} characters ({error})."
+                f"line {first_line + read:,} has a quote that is not closed where its cell ends, "
+                f"or a cell of more than {limits.LONGEST_CELL:,} characters."
             ) from None
+
+    def _well_quoted(self) -> re.Pattern[str]:
+        """What `csv` takes when it is strict, and also padding after a closing quote."""
+        mark, opening = re.escape(self.separator), ' *"' if self.is_padded else '"'
+        cell = rf'(?:{opening}(?:[^"]++|"")*+"[^\S{mark}]*+|(?!{opening})[^{mark}]*+)'
+        return re.compile(rf"{cell}(?:{mark}{cell})*+")
 
     def regular_block(self, lines: list[str], width: int) -> pa.Table | None:
         """The cells that `rows` would give, but much sooner; None unless the lines are flawless."""

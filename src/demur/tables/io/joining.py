@@ -16,7 +16,7 @@ from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import arrow_text, as_text, fold, matches
 from demur.tables.parsing.values import Habits
 
-_MARKED = r"^\PL*(\pL{1,3}\PL*)?\d[-/., ]\d"  # perhaps a number or date that needs a convention
+_MARKED = r"^\PL*(\pL{1,3}\PL*)?\pN[-/., ]\pN"  # perhaps a value that needs a convention
 _DAY_AND_MONTH = re.compile(
     r"(?i)^(\W*(?:(?:mon|tue|wed|thu|fri|sat|sun)\D+)?)(\d\d?)[-/. ]+(\d\d?)[-/. ]+(?=\d\d)"
 )
@@ -108,7 +108,7 @@ def _with_point(convention: str, text: str) -> str:
     grouped = rf"(?<![\d.,])[1-9]\d{{0,2}}(\{thousands}\d\d)*(\{thousands}\d{{3}})+(?!\d)"
     text = re.sub(grouped, lambda number: number[0].replace(thousands, ""), text)
     text = re.sub(rf"\{decimal}(?=\d)", ".", text)
-    return re.sub(r"\.\d{3}(?![\d.,])", r"\g<0>0", text)
+    return re.sub(r"\d\.\d{3}(?![\d.,])", r"\g<0>0", text)
 
 
 def _with_month_name(order: str, text: str) -> str:

@@ -10,14 +10,14 @@ from typing import Any
 
 from demur.errors import InputError
 from demur.tables.limits import MOST_COLUMNS, check_limit
-from demur.tables.parsing.spelling import GAPS, fold, spelled, tidy
+from demur.tables.parsing.spelling import GAPS, fold, is_currency, spelled, tidy
 
-_FIGURE = re.compile(r"[-+−(]?[$€£]?[.,]?\d[-+\d.,:/ etz]*[%)€]?")  # a number or a date
+_FIGURE = re.compile(r"[-+−(]?(\W??)[.,]?\d[-+\d.,٫٬:/ etz]*[%٪)]?(\W?)")  # a number or a date
 _RULE = re.compile(r"[-+:]*")
 _ANSWERS = ("response", "open-ended response")  # under a survey's question
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|(in )?([%$€£]|°[cf]|[kcmμ]?[glmsw][23]?|k?wh|h|min|ft|in|lbs?|eur|usd|gbp|pcs"
-    r"|(unit|year|yr|month|day|hour|minute|second)s?|[a-zμ]+/[a-z]+[23]?)"
+    r"[(\[].*[)\]]|%|°[cf]|[kcmμ]?[glmsw][23]?|k?wh|h|min|ft|in|lbs?|eur|usd|gbp|pcs"
+    r"|(unit|year|yr|month|day|hour|minute|second)s?|[a-zμ]+/[a-z]+[23]?"
 )
 Row = tuple[int, list[Any]]
 """A line's number from 1, and its cells."""
@@ -101,7 +101,8 @@ def _filled(row: Keys) -> set[int]:
 
 
 def is_figure(key: str) -> bool:
-    return bool(_FIGURE.fullmatch(key))
+    found = _FIGURE.fullmatch(key)
+    return found is not None and all(is_currency(sign) for sign in found.groups() if sign)
 
 
 def _dense_columns(rows: list[Keys]) -> set[int]:
@@ -201,7 +202,8 @@ def _is_second_header(header: Keys, rows: list[Keys]) -> bool:
     cells = [pair for pair in zip(rows[0], _columns(rows[1:]), strict=False) if pair[0] not in GAPS]
     if not cells or any(is_figure(key) or key in column for key, column in cells):
         return False
-    units = sum(bool(_UNIT.fullmatch(key)) for key, column in cells if _holds_figures(column))
+    over_figures = (key.removeprefix("in ") for key, column in cells if _holds_figures(column))
+    units = sum(is_currency(key) or bool(_UNIT.fullmatch(key)) for key in over_figures)
     pairs = zip(header, rows[0], strict=False)
     names = sum(bool(key) and name.replace(" ", "") == key.replace(" ", "") for name, key in pairs)
     answers = sum(key in _ANSWERS for key, _ in cells)

@@ -4,19 +4,32 @@ Only a whole table can show them. `demur predict` writes them back like any othe
 """
 
 from collections.abc import Sequence
+from math import isclose
 
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Bools, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur.errors import listed
 from demur.settings.table import FileSettings
 from demur.tables.io.layout import is_figure
-from demur.tables.io.rows import REMARK, TOTAL
-from demur.tables.parsing.columns import Column
-from demur.tables.parsing.spelling import GAPS, arrow_text, fold, matches, spelled
+from demur.tables.io.rows import REMARK
+from demur.tables.parsing.kinds import Inference
+from demur.tables.parsing.notation import number_readings
+from demur.tables.parsing.spelling import (
+    GAPS,
+    Distinct,
+    arrow_text,
+    as_text,
+    fold,
+    matches,
+    spelled,
+)
+from demur.tables.parsing.values import Habits
 
 _NOTES_END = 100  # the row by which notes beside a table have ended
+_MOST_SUMS = 8  # so many columns tell a row of totals
+_ROUNDING = 0.005
 
 
 def without_margins(
@@ -32,7 +45,7 @@ def without_margins(
     if len(remarks := _remarks(table)):
         notices.append(f"Remarks on a line of their own are left out: {listed(remarks)}.")
         table = table.drop(index=remarks.index)
-    if _ends_in_total(table, settings):
+    if ends_in_total(table, settings, cells.attrs["habits"]):
         notices.append("The last row is left out, as it holds totals.")
         table = table[:-1]
     if len(table) < len(cells):  # a sheet's column may be of one type now
@@ -88,20 +101,31 @@ def _remarks(cells: pd.DataFrame) -> pd.Series:
     return remarks
 
 
-def _ends_in_total(cells: pd.DataFrame, settings: FileSettings) -> bool:
-    """`Total` may be a category, so the row must also add up, or lack what every other row has."""
-    keys = [fold(spelled(cell)) for cell in cells.iloc[-1]] if len(cells) > 1 else []
-    label, *rest = [position for position, key in enumerate(keys) if key] or [-1]
-    if not (rest and TOTAL.fullmatch(keys[label]) and all(is_figure(keys[p]) for p in rest)):
+def ends_in_total(cells: pd.DataFrame, settings: FileSettings, habits: Habits) -> bool:
+    """Whether the last row is unlike a case, and at least half of its numbers are sums or means."""
+    if len(cells) < 3:
         return False
-    if keys[label] in map(fold, arrow_text(cells.iloc[:-1, label]).unique().to_pylist()):
+    last, above = Distinct(list(map(spelled, cells.iloc[-1])), np.arange(0)), cells.iloc[:-1]
+    is_number = number_readings(last.figures)[0].readable
+    lacks_a_cell = any(_filled(above.iloc[:, p]).all() for p in np.flatnonzero(last.gaps))
+    words = np.flatnonzero(~is_number & ~last.gaps)
+    if not lacks_a_cell and any(last.words[p] in as_text(above.iloc[:, p]).array for p in words):
         return False
-    if any(not key and _filled(cells.iloc[:-1, p]).all() for p, key in enumerate(keys)):
-        return True
-    number = Column("", "number", "")
-    columns = (number.parse(cells.iloc[:, p], settings, cells.attrs["habits"])[0] for p in rest)
-    return any(
-        np.count_nonzero(np.nan_to_num(values)) > 2
-        and np.isclose(np.nansum(values[:-1]), values[-1], rtol=0.005)
-        for values in columns
-    )
+    columns = (cells.iloc[:, p] for p in np.flatnonzero(is_number)[:_MOST_SUMS])
+    read = (Inference(own, settings, habits, np.zeros(0, bool)).numbers.values for own in columns)
+    numbers = [values[~np.isnan(values)] for values in read if abs(values[-1]) > 0]
+    summaries = sum(_is_sum(values) or _is_mean(values) for values in numbers)
+    return 2 * summaries >= len(numbers) and any(map(_is_telling_sum, numbers))
+
+
+def _is_sum(values: Floats) -> bool:
+    return isclose(values[:-1].sum(), values[-1], rel_tol=_ROUNDING)
+
+
+def _is_mean(values: Floats) -> bool:
+    return isclose(values.mean(), values[-1], rel_tol=_ROUNDING)
+
+
+def _is_telling_sum(values: Floats) -> bool:
+    """A usual value may be the sum by chance, and so is the 3 of 1, 2, 3."""
+    return _is_sum(values) and values[-1] not in values[:-1] and np.diff(values, 2).any().item()

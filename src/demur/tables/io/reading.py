@@ -27,15 +27,16 @@ from demur.errors import InputError, did_you_mean
 from demur.settings.table import FileSettings
 from demur.tables import limits
 from demur.tables.case import Case, Rows
+from demur.tables.frames import UNNAMED_INDEX
 from demur.tables.io import delimited, sources, text
 from demur.tables.io.joining import joined
 from demur.tables.io.layout import FileLayout, Row, column_names, find_layout
-from demur.tables.io.margins import empty_columns, without_margins
+from demur.tables.io.margins import empty_columns, ends_in_total, without_margins
 from demur.tables.io.rows import data_block, data_rows
 from demur.tables.io.writing import ArrowSource
 from demur.tables.parsing.columns import as_array
 from demur.tables.parsing.schema import Schema
-from demur.tables.parsing.spelling import arrow_text, as_text, matches, tidy
+from demur.tables.parsing.spelling import Distinct, as_text, matches, tidy
 from demur.tables.parsing.values import Habits, habits_of
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -57,11 +58,23 @@ class _Request:
     habits: Habits = field(default_factory=dict)
     nominal: list[str] = field(default_factory=list)
     unnamed: list[str] = field(default_factory=list)
+    checks_end: bool = True
 
     def layout(self, rows: Iterator[Row], header: int | None) -> FileLayout:
         layout = find_layout(rows, header, self.expected, self.notices)
         self.unnamed = layout.unnamed
         return layout
+
+    def rows(self, rows: Iterator[Row], layout: FileLayout) -> Iterator[list[Any]]:
+        return data_rows(rows, layout, self.notices, self._ends_in_total)
+
+    def _ends_in_total(self, width: int) -> bool:
+        """Only the sums tell totals from a row that was cut off, so those columns are read anew."""
+        if not self.checks_end:
+            return True
+        chunks = _chunks(replace(self, notices=[], checks_end=False))
+        cells = pd.concat(chunk.iloc[:, :width] for chunk in chunks)
+        return ends_in_total(cells, self.settings, habits_of(cells, self.habits))
 
     def chunk_size(self, width: int) -> int:
         return min(self.rows_per_chunk, _CELLS_PER_CHUNK // max(1, width))
@@ -99,7 +112,8 @@ def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataF
 
 def _are_plain_numbers(cells: pd.Series) -> bool:
     """Whether nothing is lost by reading them as numbers, as zeros in front would be."""
-    return matches(arrow_text(cells), r"^\s*(-?(0|[1-9]\d{0,14})([.,]\d+)?|\??)\s*$").all().item()
+    plain = r"^(-?(0|[1-9]\d{0,14})([.,]\d+)?|\??)$"
+    return matches(Distinct.of(cells).figures, plain).all().item()
 
 
 def read_cells(
@@ -197,7 +211,7 @@ def _whole(request: _Request) -> pd.DataFrame:
     cells = pd.concat(chunks, ignore_index=True)
     cells.attrs = chunks[-1].attrs
     pa.default_memory_pool().release_unused()
-    cells = cells.drop(columns=[name for name in cells if name.startswith("__index_level_")])
+    cells = cells.drop(columns=[name for name in cells if name.startswith(UNNAMED_INDEX)])
     return without_margins(cells, request.unnamed, request.settings, request.expected)
 
 
@@ -230,7 +244,7 @@ def _arff_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
     layout = request.layout(head, 1)
     rows, request.nominal = sources.arff_rows(text.text_lines(request.path, encoding))
     request.habits = {"separator": ","}
-    return _text_tables(data_rows(rows, layout, request.notices), layout, request)
+    return _text_tables(request.rows(rows, layout), layout, request)
 
 
 def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
@@ -254,7 +268,7 @@ def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
             return
         line, block = line + len(block), following
     rows = dialect.rows(chain(block, following, lines), line)
-    yield from _text_tables(data_rows(rows, layout, request.notices), layout, request)
+    yield from _text_tables(request.rows(rows, layout), layout, request)
 
 
 def _text_tables(
@@ -279,7 +293,7 @@ def _text_tables(
 def _sheet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
     head, rows = tee(sources.sheet_rows(request.path, request.settings, request.expected))
     layout = request.layout(head, request.settings.header)
-    cells = list(data_rows(rows, layout, request.notices))
+    cells = list(request.rows(rows, layout))
     sheet = pd.DataFrame(cells, columns=layout.names, dtype=object)
     return _frame_chunks(sheet.mask(sheet == "", None), request)
 

@@ -1,7 +1,7 @@
 """Which of a file's lines are rows of its table, and how one of another length is read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,31 +15,40 @@ from demur.tables.parsing.spelling import GAPS, fold, matches
 COMMENT = re.compile(r"^(#(\D|$)|`|-{3}|\x1a|\(\d+ rows?( affected)?\))")
 REMARK = re.compile(rf"{COMMENT.pattern}|^[^;\t|]*[^\W\d][:.]? [^;\t|]*$")
 _LABELLED = re.compile(r"^[^\W\d][^:]*:( |$)")  # Source: ...
-TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal):?")
 _LONGEST_FOOTER = 50
 
 
-def data_rows(rows: Iterator[Row], layout: FileLayout, notices: list[str]) -> Iterator[list[Any]]:
-    """Each row's cells, at the header's length. Only what cannot be a case is left out."""
+def data_rows(
+    rows: Iterator[Row],
+    layout: FileLayout,
+    notices: list[str],
+    ends_in_total: Callable[[int], bool],
+) -> Iterator[list[Any]]:
+    """Each row's cells, at the header's length. Only what cannot be a case is left out.
+
+    `ends_in_total` tells whether the last row, which has so many cells, holds the others' sums.
+    """
     skipped: list[int] = []
     short = first_short = 0
-    cells: list[Any] = []
-    line, width = 0, len(layout.names)
+    doubtful: Row | None = None  # a short row that must not be the last, unless it holds totals
+    is_shifted, width = False, len(layout.names)
     for line, cells in _own_rows(rows, layout, skipped):
-        if len(cells) == width:
-            yield cells
-            continue
+        if doubtful and is_shifted:
+            raise _ragged(*doubtful, layout)
+        doubtful = None
         if len(cells) > width:
             may_be_padded = len(cells) == layout.usual or layout.ends_filled
             if not (may_be_padded and is_blank(cells[width:])):
                 raise _ragged(line, cells, layout)
-        elif len(cells) < layout.used and not _is_label(cells):
-            if not _ends_early(cells, layout):
-                raise _ragged(line, cells, layout)
+        elif len(cells) < layout.used and not (len(cells) == 1 and REMARK.search(cells[0])):
+            is_shifted = not _ends_early(cells, layout)
+            doubtful = (line, cells) if is_shifted or not short else None
             short, first_short = short + 1, first_short or line
-        yield cells[:width] + [""] * (width - len(cells))
-    if short and line == first_short:  # the file may have been cut off
-        raise _ragged(line, cells, layout)
+        yield cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
+    if doubtful:
+        if not ends_in_total(len(doubtful[1])):
+            raise _ragged(*doubtful, layout)
+        short -= 1
     if short:
         notices.append(
             f"{short:,} short row(s) are taken to end in empty cells, from line {first_short:,}."
@@ -125,11 +134,6 @@ def _footer(held: list[Row], layout: FileLayout) -> list[Row]:
         if is_prose or is_word or any(_stands_out(text, layout) for text in texts):
             return held[start:]
     return []
-
-
-def _is_label(cells: list[str]) -> bool:
-    """A remark or a total, which `read_cells` may leave out once it has seen the whole table."""
-    return bool((len(cells) == 1 and REMARK.search(cells[0])) or TOTAL.fullmatch(fold(cells[0])))
 
 
 def _ends_early(cells: list[str], layout: FileLayout) -> bool:

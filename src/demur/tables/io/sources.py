@@ -51,7 +51,10 @@ def _unquoted(cell: str) -> str:
 
 def json_frame(lines: Iterator[str]) -> pd.DataFrame:
     """A column for each key of any line."""
-    return pd.DataFrame(json_records(lines), dtype=object)
+    records = json_records(lines)
+    if len(records) == 1 and all(str(cell).startswith(("[", "{")) for cell in records[0].values()):
+        raise InputError("it holds its rows under keys. Save it as JSON Lines, one row a line.")
+    return pd.DataFrame(records, dtype=object)
 
 
 def json_records(lines: Iterator[str]) -> list[dict[str, Any]]:

@@ -10,8 +10,8 @@ from demur._core.arrays import Ints
 from demur.errors import InputError, did_you_mean, listed
 from demur.tables.limits import MOST_CLASSES
 from demur.tables.parsing.labels import AS_WRITTEN, Levels, Spelling
-from demur.tables.parsing.notation import number_readings
-from demur.tables.parsing.spelling import GAPS, Distinct, fold
+from demur.tables.parsing.notation import LETTERS_FIRST, number_readings
+from demur.tables.parsing.spelling import GAPS, Distinct, fold, matches
 
 # What programs write for a missing number. People's words, such as "unknown", are classes.
 _NO_NUMBER = ("na", "#n/a", "<na>", "nan", "nat", "null", "\\n", ".")
@@ -37,8 +37,9 @@ def find_classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tu
     distinct = Distinct.of(column)
     filled = ~distinct.gaps
     count, rows = filled.sum(), distinct.counts[filled].sum()
-    numbers = number_readings(distinct.normalised.filter(filled)[:10_000])[0].under(".")
-    are_numbers = count > 1 and not np.isnan(numbers).any()
+    texts = distinct.figures.filter(filled)[:10_000]
+    numbers = number_readings(texts)[0].under(".")
+    are_numbers = count > 1 and not (np.isnan(numbers) | matches(texts, LETTERS_FIRST)).any()
     most_levels = 20 if (numbers % 1 > 0).any() else 50
     if are_numbers and count > most_levels and not is_declared:
         raise InputError(

@@ -13,7 +13,7 @@ from demur._core.arrays import Bools, Ints
 from demur._core.serialization import stored
 from demur.settings.table import FileSettings
 from demur.tables.parsing.labels import Levels, Spelling
-from demur.tables.parsing.spelling import BLANKS, UNKNOWN, Cells, Distinct, spelled, tidy
+from demur.tables.parsing.spelling import BLANKS, UNKNOWN, Cells, Distinct, spelled, tidy, truth
 from demur.tables.parsing.units import Unit
 from demur.tables.parsing.values import (
     Habits,
@@ -33,6 +33,7 @@ _REMEDIES = {
     "zone": "it has a time zone, and the training rows had none. Write it as they were written",
     "category": "several labels have this value. Give the column as text",
 }
+_FLAGS: dict[bool | None, str] = {False: "0", True: "1"}
 _ZONED = re.compile(r":\d\d[\d.,]* ?([ap]m)? ?([-+]\d|z|utc|[a-z]+t)", re.IGNORECASE)
 
 
@@ -66,6 +67,8 @@ class Column:
     """29.4k is 29,400."""
     zone: str = ""
     """The clock that times are brought to. Without one, they count as written."""
+    is_flag: bool = False
+    """Training had only 0 and 1, so false and true are these."""
 
     def parse(
         self, cells: Cells, settings: FileSettings, habits: Habits
@@ -94,7 +97,13 @@ class Column:
             return plain or read_dates(Distinct.of(cells), settings, habits, trained, self.zone)
         is_checked = unit.name == "%" or (cells.dtype.kind == "O" and unit.needs_writing)
         plain = None if is_checked else plain_numbers(cells, settings, habits, trained)
-        return plain or read_numbers(Distinct.of(cells), settings, habits, trained, unit)
+        if plain:
+            return plain
+        distinct = Distinct.of(cells)
+        if self.is_flag:
+            digits = [_FLAGS.get(truth(word), word) for word in distinct.words]
+            distinct = Distinct(digits, distinct.codes)
+        return read_numbers(distinct, settings, habits, trained, unit)
 
     def codes(self, cells: Cells) -> Ints:
         """Each row's position among the levels, or MISSING or UNKNOWN."""

@@ -13,7 +13,13 @@ from demur.settings.table import FileSettings
 from demur.tables.parsing.columns import Column, Kind
 from demur.tables.parsing.labels import AS_WRITTEN, MOST_CODES, Spelling, are_codes
 from demur.tables.parsing.names import names_a_date, names_an_identifier
-from demur.tables.parsing.notation import DURATION, date_readings, number_readings, unix_seconds
+from demur.tables.parsing.notation import (
+    DURATION,
+    LETTERS_FIRST,
+    date_readings,
+    number_readings,
+    unix_seconds,
+)
 from demur.tables.parsing.spelling import Distinct, arrow_text, as_text, matches
 from demur.tables.parsing.values import (
     Habits,
@@ -28,7 +34,8 @@ from demur.tables.parsing.zones import UNSTATED
 AS_SET = "as set"
 MOST_STRAYS = 0.1  # the share of cells that a column of numbers or dates may leave unread
 _FAILED_NUMBER = r"^(#.*[!?]|#+|[-+]?inf(inity)?)$"
-_WORD = r"\s\pL|\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}"
+# Scripts without spaces have no capitals either, and about four characters to a word.
+_WORDS = (r"\s\pL|[\p{Han}\p{Hiragana}\p{Katakana}]", r"\p{Lo}[\p{Lo}\pM\p{Po}\p{Cf}]{3}")
 
 
 def later_repeats(cells: pd.DataFrame) -> Bools:
@@ -46,6 +53,10 @@ def later_repeats(cells: pd.DataFrame) -> Bools:
     repeats = np.zeros(len(cells), bool)
     repeats[rows] = pd.Index(records).duplicated()
     return repeats
+
+
+def _are_flags(values: Floats) -> bool:
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 
 @dataclass(frozen=True)
@@ -90,17 +101,16 @@ class Inference:
             return "number", "durations"
         if is_declared:
             return "category", "as declared"
-        if not matches(self._probe.normalised, r"[-\d]").any():
+        if not matches(self._probe.figures, r"[-\d]").any():
             return self._kind_of_words()
         if self._holds_dates():
             return "date", "dates"
         if not self._holds_numbers():
             is_mixed = (
-                matches(self._probe.normalised, r"^[-+]?[\d.,]+$").sum()
-                > len(self._probe.texts) / 2
+                matches(self._probe.figures, r"^[-+]?[\d.,]+$").sum() > len(self._probe.texts) / 2
             )
             return self._kind_of_words("numbers mixed with words" if is_mixed else "")
-        if matches(distinct.normalised, r"^(0\d+|\d{16,})$").any() and self._is_whole(self.numbers):
+        if matches(distinct.figures, r"^(0\d+|\d{16,})$").any() and self._is_whole(self.numbers):
             return self._kind_of_words("codes made of digits")
         return self._kind_of_numbers(self.numbers.values)
 
@@ -127,7 +137,7 @@ class Inference:
 
     @cached_property
     def _blanks(self) -> Bools:
-        return matches(self._distinct.normalised, r"^\??$")
+        return matches(self._distinct.figures, r"^\??$")
 
     @property
     def _is_uniform(self) -> bool:
@@ -140,25 +150,34 @@ class Inference:
         return Distinct.of(self.cells.iloc[filled[:: max(1, len(filled) // 200)]])
 
     def _holds_dates(self) -> bool:
-        readable = date_readings(self._probe.normalised, self.settings.date_order == "ymd").readable
-        is_number = matches(self._probe.normalised, r"^\d+$")
+        readable = date_readings(self._probe.figures, self.settings.date_order == "ymd").readable
+        is_number = matches(self._probe.figures, r"^\d+$")
         if not (readable & ~is_number).any():
             return False
-        if matches(
-            self._probe.normalised, DURATION
-        ).all():  # times of day, unless one is past 24:00
+        if matches(self._probe.figures, DURATION).all():  # times of day, unless one is past 24:00
             return not (self.dates.unreadable & ~self.numbers.unreadable).any()
         return self._few_strays(self.dates)
 
     def _holds_numbers(self) -> bool:
-        if not number_readings(self._probe.normalised)[0].readable.any():
+        if not number_readings(self._probe.figures)[0].readable.any() or self._are_lettered_codes():
             return False
         distinct, numbers = self._distinct, self.numbers
-        failed = matches(distinct.normalised, _FAILED_NUMBER)[distinct.codes]
+        failed = matches(distinct.figures, _FAILED_NUMBER)[distinct.codes]
         if not (numbers.unreadable & ~failed).any():
             return True
         # Among a few values, a word such as '5more' is a label like the others.
         return len(distinct.texts) > 10 and self._few_strays(numbers)
+
+    @property
+    def _has_letters_first(self) -> bool:
+        return matches(self._probe.texts, LETTERS_FIRST).mean() > 0.5
+
+    def _are_lettered_codes(self) -> bool:
+        """RM12.50 is an amount and DRG 470 a code, unless there are too many for labels."""
+        texts = self._probe.figures
+        is_varied = len(self._distinct.texts) > max(MOST_CODES, len(self.cells) / 4)
+        like_amounts = matches(texts, r"\d[.,'’ ]\d\d") | (is_varied & matches(texts, r" [1-9]"))
+        return self._has_letters_first and like_amounts.mean() < 0.5
 
     def _few_strays(self, read: Values) -> bool:
         """Few in rows, or a few words such as 'not measured' beside many values."""
@@ -185,7 +204,8 @@ class Inference:
         if self._are_day_numbers(known):
             return "date", "dates written as numbers"
         is_amount = self.numbers.unit.name or self.numbers.unit.magnitudes
-        if self._is_whole(self.numbers) and not is_amount and self._are_serials(values):
+        may_count = not is_amount or self._has_letters_first
+        if self._is_whole(self.numbers) and may_count and self._are_serials(values):
             return "identifier", "a different whole number for each record"
         if known.min() > 36_500 and known.max() < 55_000:  # the years 2000 to 2050
             return "number", "numbers; if they are a spreadsheet's dates, list it under dates"
@@ -227,15 +247,15 @@ class Inference:
         filled = ~distinct.gaps[distinct.codes]
         different, records = (~distinct.gaps).sum(), (filled & ~self._uncounted).sum()
         if different >= 20:
-            words = 1 + pc.count_substring_regex(self._probe.texts, _WORD).to_numpy()
-            length = words.mean()
+            counts = (pc.count_substring_regex(self._probe.texts, word) for word in _WORDS)
+            length = 1 + max(pc.mean(count).as_py() for count in counts)
             is_varied = different >= 0.25 * filled.sum() or (length >= 5 and different >= 100)
             if length >= 2.5 and is_varied:
                 return "text", f"free text of about {length:.0f} words"
         if names_an_identifier(self._name):
             is_identifier = different >= max(3, 0.9 * records)
         else:
-            has_digits = matches(self._probe.texts, r"\d").all()
+            has_digits = matches(self._probe.figures, r"\d").all()
             is_identifier = different >= max(20, 0.95 * (records if has_digits else filled.sum()))
         if is_identifier:
             return "identifier", "a different value for each record"
@@ -269,4 +289,5 @@ class Inference:
             case_matters=read.unit.case_matters,
             magnitudes=read.unit.magnitudes,
             zone=read.zone,
+            is_flag=column.kind == "number" and _are_flags(read.values),
         )

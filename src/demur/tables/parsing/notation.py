@@ -12,19 +12,21 @@ from demur.tables.parsing.spelling import flags, matches, with_nulls
 from demur.tables.parsing.zones import utc_offsets
 
 DAY = 86_400
-CURRENCY = r"[$€£¥₹]"
 DURATION = (
     r"^(?:(?P<days>-?\d+) days?,? )?(?P<sign>[-+−]?)"
     r"(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?$"
 )
 HOURS = "h:mm:ss.s"  # the unit of durations
+LETTERS_FIRST = r"^\s*\pL\P{Sc}*$"  # RM 12 may be an amount, but DRG 470 is a code
 
-_ACCOUNTING_ZERO = rf"^(?:({CURRENCY}) *-|- *({CURRENCY}))$"
+_ACCOUNTING_ZERO = r"^(?:(\p{Sc}) *-|- *(\p{Sc}))$"
 _BARE = r"^-?[\d.,]+(e[-+]?\d+)?$"
+_UNIT = r"[\pL\p{Sc}°‰][\pL\pM\p{Sc}/.∕]{0,15}[23]?"
 _DRESSED = (
-    rf"^(?P<open>\()?(?P<sign>[-+−–]?) ?(?P<before>{CURRENCY}|usd|eur|gbp|chf|r\$)? ?(?P<inner>-?)"
+    r"^(?P<open>\()?(?P<sign>[-+−–]?) ?"
+    r"(?P<before>%|\pL{0,3}\p{Sc}|(?:\pL\pM*){2,3}\.?|\p{Lo}{4}|\pL[/.]* )? ?(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:e[-+]?\d+)?)"
-    rf" ?(?P<after>{CURRENCY}|%|[a-zμ°][a-z/]{{0,7}}[23]?)?(?P<close>[-)]?)$"
+    rf" ?(?P<after>%|{_UNIT}(?: {_UNIT})?)?(?P<close>[-)]?)$"
 )
 _DATE = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -118,7 +120,10 @@ class Readings:
 
 
 def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
-    """Lower-case texts with a decimal point and with a decimal comma, and each one's unit."""
+    """Lower-case texts with a decimal point and with a decimal comma, and each one's unit.
+
+    A space parts what stands before the number from what stands after it, as in "$ m".
+    """
     units, signs = np.full(len(texts), "", object), np.ones(len(texts))
     dressed, timed = ~matches(texts, _BARE), matches(texts, DURATION)
     durations = texts.filter(timed)
@@ -131,9 +136,10 @@ def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
         minus = opened | matches(part["sign"], "[-−–]")
         minus |= matches(part["inner"], "-") | matches(part["close"], "-")
         signs[dressed] = np.where(opened != closed, np.nan, np.where(minus, -1, 1))
-        before, after = (part[name].to_numpy(zero_copy_only=False) for name in ("before", "after"))
-        units[dressed] = before + after
-        digits = pc.if_else(pc.equal(part["after"], "%"), _per_cent(part["digits"]), part["digits"])
+        sides = (pc.replace_substring_regex(part[n], r" |\.$", "") for n in ("before", "after"))
+        unit = pc.utf8_trim(pc.binary_join_element_wise(*sides, pa.scalar(" ", texts.type)), " ")
+        units[dressed] = unit.to_numpy(zero_copy_only=False)
+        digits = pc.if_else(pc.equal(unit, "%"), _per_cent(part["digits"]), part["digits"])
         texts = pc.replace_with_mask(texts, pa.array(dressed), digits)
     point, comma = signs * _numbers(texts, ".", ","), signs * _numbers(texts, ",", ".")
     if timed.any():

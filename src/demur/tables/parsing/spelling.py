@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Ints
 from demur.errors import InputError, did_you_mean
+from demur.tables.parsing.digits import in_ascii_digits
 
 Cells: TypeAlias = pd.Series | np.ndarray
 """One column."""
@@ -80,6 +81,10 @@ def fold(text: str, keep_case: bool = False, keep_zeros: bool = False) -> str:
     if decimal := _DECIMAL.fullmatch(key):
         return f"{decimal[1]}.{decimal[2]}" if keep_zeros or decimal[2].strip("0") else decimal[1]
     return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
+
+
+def is_currency(text: str) -> bool:
+    return len(text) == 1 and unicodedata.category(text) == "Sc"
 
 
 def find_column(name: str, columns: Iterable[Any], role: str) -> Any:
@@ -203,13 +208,18 @@ class Distinct:
 
     @cached_property
     def normalised(self) -> pa.Array:
-        """The texts in lower case, unpadded, with ordinary digits and spaces."""
+        """The texts in lower case, unpadded, and in one Unicode form."""
         texts = self.texts
         if not flags(pc.ascii_is_printable(texts)).all():
             texts = pc.replace_substring_regex(texts, _INVISIBLE.pattern, "")
             texts = pc.replace_substring_regex(texts, r"(\d)([¹²³⁰-⁹])", r"\1^\2")  # not 102
             texts = pc.utf8_normalize(texts, "NFKD")
         return pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_ltrim(texts, "'")))
+
+    @cached_property
+    def figures(self) -> pa.Array:
+        """The normalised texts as numbers and dates are read from them."""
+        return in_ascii_digits(self.normalised)
 
     @cached_property
     def gaps(self) -> Bools:

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Floats
-from demur.tables.parsing.notation import CURRENCY, HOURS
+from demur.tables.parsing.notation import HOURS
+from demur.tables.parsing.spelling import is_currency
 
-_MONEY = rf"(?:{CURRENCY}|usd|eur|gbp|chf|r\$)"
 _MAGNITUDES = {"k": 1e3, "K": 1e3, "thousand": 1e3, "M": 1e6, "mio": 1e6, "million": 1e6}
 _MAGNITUDES |= {"B": 1e9, "bn": 1e9, "billion": 1e9}
 _UNSURE = ("K", "M", "B")  # kelvins, months and bytes as well
@@ -41,8 +41,8 @@ class Unit:
             named[_magnitude(name)[0] if magnitudes else name] += count
         del named[""]
         name = max(sorted(named), key=named.__getitem__, default="")
-        is_usual = re.fullmatch(CURRENCY, name) or named[name] >= 0.9 * len(units)
-        return cls(name if is_usual else "", True, magnitudes)
+        is_usual = is_currency(name) or named[name] >= 0.9 * len(units)
+        return cls(name.replace(" ", "") if is_usual else "", True, magnitudes)
 
     @property
     def needs_writing(self) -> bool:
@@ -63,7 +63,7 @@ class Unit:
     def _factor(self, name: str) -> float:
         name, factor = _magnitude(name) if self.magnitudes else (name, 1.0)
         # A currency sign where there was none is only a spreadsheet's cell format.
-        if name in (self.name, "") or (not self.name and re.fullmatch(CURRENCY, name)):
+        if name.replace(" ", "") in (self.name, "") or (not self.name and is_currency(name)):
             return factor
         hours = {HOURS: 1, "h:mm:ss": 1, "days": 24, "day": 24}
         return hours.get(name, np.nan) / hours.get(self.name, np.nan)
@@ -94,8 +94,7 @@ def _symbol(unit: str) -> str:
 
 def _magnitude(name: str) -> tuple[str, float]:
     """The rest of a unit, and its factor. A lone m may be metres, but not after a currency."""
-    money = found[0] if (found := re.match(_MONEY, name)) else ""
-    suffix = name.removeprefix(money)
+    money, _, suffix = name.rpartition(" ")
     known = _MAGNITUDES | ({"m": 1e6, "mm": 1e6, "mn": 1e6, "b": 1e9} if money else {})
     return (money, known[suffix]) if suffix in known else (name, 1.0)
 

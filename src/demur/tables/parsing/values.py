@@ -93,11 +93,11 @@ def habits_of(cells: pd.DataFrame, known: Habits | None = None) -> dict[str, str
         counts = np.bincount(codes[is_of_the_kind].ravel(), minlength=len(distinct.texts))
         return readings.plainly_shown(counts)
 
-    has_marks, has_days = (matches(distinct.normalised, form).any() for form in _TELLING)
+    has_marks, has_days = (matches(distinct.figures, form).any() for form in _TELLING)
     if has_marks and "decimal" not in known:
-        known["decimal"] = shown(number_readings(distinct.normalised)[0])
+        known["decimal"] = shown(number_readings(distinct.figures)[0])
     if has_days and "date_order" not in known:
-        known["date_order"] = shown(date_readings(distinct.normalised))
+        known["date_order"] = shown(date_readings(distinct.figures))
     return {key: habit for key, habit in known.items() if habit}
 
 
@@ -141,8 +141,8 @@ def read_numbers(
     unit: Unit | None = None,
 ) -> Values:
     """`trained` and `unit` are the training column's convention and unit."""
-    readings, units = number_readings(distinct.normalised)
-    has_comma, has_point = (flags(pc.match_substring(distinct.normalised, mark)) for mark in ",.")
+    readings, units = number_readings(distinct.figures)
+    has_comma, has_point = (flags(pc.match_substring(distinct.figures, mark)) for mark in ",.")
 
     def decimal_behind(mark: str) -> str:
         shown = readings.shown(distinct.counts, _expected_decimal(mark, trained, habits))
@@ -208,18 +208,18 @@ def read_dates(
 ) -> Values:
     """`trained` and `zone` are the training column's date order and zone."""
     year_first = (settings.date_order or trained) == "ymd"
-    readings = date_readings(distinct.normalised, year_first)
+    readings = date_readings(distinct.figures, year_first)
     shown = readings.shown(distinct.counts, habits.get("date_order", trained)) or ""
     if zone is None and not shown and "date_order" not in habits:
         shown = readings.hinted(distinct.counts)
     order = "ymd" if year_first else settings.date_order or shown
     clock, other = readings.under(order), ~readings.readable
-    clock[other] = serial_dates(distinct.normalised.filter(other))
+    clock[other] = serial_dates(distinct.figures.filter(other))
     offsets = np.array(readings.offsets)
     if zone is None:
         zone = usual_zone(clock, offsets[distinct.codes])
     if zone not in ("", UNSTATED):
-        numbers = number_readings(distinct.normalised.filter(other))[0].under("")
+        numbers = number_readings(distinct.figures.filter(other))[0].under("")
         offsets[other] = 0 * unix_seconds(numbers)  # Unix times are in UTC
     values = instants(clock, offsets, zone)
     read = _by_row(distinct, values, readings.ambiguous | ~np.isnan(clock))
