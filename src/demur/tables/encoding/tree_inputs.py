@@ -18,6 +18,8 @@ _PRIOR_ROWS = 10.0
 _FOLDS = 5
 _UNLIKELY = 0.1  # of an even share
 _LARGEST = 1e30  # well within single precision
+_MOST_CUTS = 1024  # several to each bin of a tree
+_PROBED_ROWS = 2000
 
 
 @stored("tree-inputs", rated="r")
@@ -29,6 +31,9 @@ class TreeInputs:
     rated: Ints
     rates: tuple[Floats, ...]
     """Per rated column, (unseen, levels…, missing) × (frequency, class rates…)."""
+    cuts: tuple[tuple[int, Floats], ...] = ()
+    """The columns that single precision would blur, such as 1e8 ± 3, and the values that part
+    their ranks. The trees get the ranks."""
 
     @classmethod
     def fit(cls, data: Encoded, labels: Labels, seed: int) -> tuple["TreeInputs", Floats]:
@@ -39,9 +44,10 @@ class TreeInputs:
         ]
         folds = assign_folds(Labels(labels.y, labels.n_classes, labels.groups), _FOLDS, seed)
         is_class = (labels.y[:, None] == shown).astype(np.float64)
-        dense = Dense.fit(_without_unlikely_answers(data), _MOST_INDICATORS)
+        cuts = tuple((column, _cuts(data.values[:, column])) for column in _blurred(data))
+        dense = Dense.fit(_ranked(_without_unlikely_answers(data), cuts), _MOST_INDICATORS)
         slots = [(data.slots(column), data.levels[column] + 2) for column in rated]
-        inputs = cls(dense, rated, tuple(_rates(own, size, is_class) for own, size in slots))
+        inputs = cls(dense, rated, tuple(_rates(own, size, is_class) for own, size in slots), cuts)
         numbers = inputs.transform(data)
         for fold in np.unique(folds) if slots else ():
             held = folds == fold
@@ -52,7 +58,8 @@ class TreeInputs:
 
     def transform(self, data: Encoded) -> np.ndarray:
         """In single precision, as the trees were grown on."""
-        data, dense = _without_unlikely_answers(data), len(self.dense.columns)
+        data = _ranked(_without_unlikely_answers(data), self.cuts)
+        dense = len(self.dense.columns)
         width = self._places[-1].stop if self.rates else dense
         numbers = np.empty((len(data), width), np.float32, order="F")
         self.dense.fill(numbers[:, :dense], data, _LARGEST)
@@ -75,6 +82,44 @@ def _without_unlikely_answers(data: Encoded) -> Encoded:
             values[:, columns] *= values[:, columns] >= _UNLIKELY / len(columns)
             data = replace(data, values=values)
     return data
+
+
+def _blurred(data: Encoded) -> list[int]:
+    """The columns in which single precision merges more than a tenth of the different values."""
+    blurred = []
+    for column in np.flatnonzero(~data.categorical & ~data.prescaled).tolist():
+        exact = _distinct(data.values[:: len(data) // _PROBED_ROWS + 1, column])
+        rounded = exact.clip(-_LARGEST, _LARGEST).astype(np.float32)
+        if np.count_nonzero(rounded[1:] == rounded[:-1]) > len(exact) / 10:
+            blurred.append(column)
+    return blurred
+
+
+def _distinct(values: Floats) -> Floats:
+    """The known values in order. Twins that arithmetic leaves, as 0.1 + 0.2 and 0.3, are one."""
+    known = np.unique(values[~np.isnan(values)])
+    return known[np.diff(known, prepend=-np.inf) > 2 * np.spacing(np.abs(known))]
+
+
+def _cuts(values: Floats) -> Floats:
+    """Halfway between neighbouring values, and evenly spread over the rows where those are many."""
+    distinct = _distinct(values)
+    cuts = distinct[:-1] / 2 + distinct[1:] / 2
+    if len(cuts) <= _MOST_CUTS:
+        return cuts
+    quantiles = np.nanquantile(values, np.linspace(0, 1, _MOST_CUTS // 2), method="lower")
+    above = np.searchsorted(cuts, quantiles)
+    return cuts[np.unique(np.append(above - 1, above).clip(0, len(cuts) - 1))]
+
+
+def _ranked(data: Encoded, cuts: tuple[tuple[int, Floats], ...]) -> Encoded:
+    if not cuts:
+        return data
+    values = data.values.copy()
+    for column, own in cuts:
+        known = ~np.isnan(values[:, column])
+        values[known, column] = np.searchsorted(own, values[known, column])
+    return replace(data, values=values)
 
 
 def _rates(slots: Ints, size: int, is_class: Floats) -> Floats:
