@@ -7,12 +7,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
+import numpy as np
 import pandas as pd
 import pytest
 from callouts import make_callouts
 
 from demur import CertifiedClassifier, load
-from demur.certified.service.serving import MOST_BODY_BYTES
+from demur.certified.service.recording import Recorder
+from demur.certified.service.serving import MOST_BODY_BYTES, Desk
 
 FLAGS = ["--spot-check", "0.3", "--id", "case", "--significance", "0.1"]
 CASE = {"case": "a", "fault": "tyre", "mileage": 20, "brand": "brand 1", "year": 2018}
@@ -108,3 +110,17 @@ def test_a_file_with_other_columns_stops_the_start(folder, demur):
         "serve", folder / "model.demur", "--port", 0, "-o", folder / "other.csv"
     )
     assert (status, "other columns" in notices) == (2, True)
+
+
+@pytest.mark.parametrize("several", [["tyre", "engine"], {"0": "tyre", "1": "engine"}])
+def test_several_cases_by_column_get_no_single_answer(ask, several):
+    status, answer = ask("/decide", json.dumps(CASE | {"fault": several}))
+    assert (status, "several values under 'fault'" in answer["error"]) == (422, True)
+    assert ask("/decide", json.dumps(CASE | {"unused": several}))[0] == 200
+
+
+def test_a_column_that_was_trained_on_lists_takes_a_list():
+    tags = pd.DataFrame({"tags": ['["a", "b"]', '["c"]'] * 100, "load": np.arange(200) / 7})
+    model = CertifiedClassifier("nb", 0.8).fit(tags, ["x", "y"] * 100)
+    answer = Desk(Recorder(model.model_)).answer(b'{"tags": ["c"], "load": 3.5}')
+    assert answer["prediction"] == "y"

@@ -19,12 +19,12 @@ from demur._core.files import PathLike
 from demur.certified.model import decision_frame, decision_records
 from demur.certified.monitoring.outcomes import columns_named
 from demur.certified.service.recording import Recorder
-from demur.errors import InputError
+from demur.errors import InputError, listed
 from demur.progress import log
 from demur.tables.case import Rows, as_frame
 from demur.tables.io.reading import json_cells
 from demur.tables.io.writing import append_decisions
-from demur.tables.parsing.spelling import find_column
+from demur.tables.parsing.spelling import find_column, fold
 
 MOST_BODY_BYTES = 10 * 2**20
 
@@ -38,6 +38,8 @@ class Desk:
         made, read = model.certificate.provenance, model.preprocessor.schema.columns
         names = [recorder.id or made.id, made.group, made.time, *(c.name for c in read)]
         self._recorded = list(dict.fromkeys(filter(None, [*names, *model.columns])))
+        nested = {c.name for c in read if any(level.startswith(("[", "{")) for level in c.levels)}
+        self._plain = {fold(name) for name in model.columns if name not in nested}
         self._decide(pd.DataFrame(columns=self._recorded, dtype="str"))  # a bad file shows now
 
     def answer(self, body: bytes) -> Any:
@@ -52,6 +54,12 @@ class Desk:
             raise HTTPException(422, "Send a case as an object of its columns, or a list of those.")
         if not rows:
             return []
+        if isinstance(given, dict) and (several := self._holding_several(given)):
+            raise HTTPException(
+                422,
+                f"An object is one case, but it holds several values under {listed(several)}. Send "
+                "several cases, or one with nested values, as a list of objects.",
+            )
         try:
             with self._turn:
                 decisions = self._decide(json_cells(lines))
@@ -62,6 +70,11 @@ class Desk:
             raise HTTPException(503, "Nothing was decided, as it could not be recorded.") from None
         answers = [_finite(row) for row in decision_records(decisions)]
         return answers if isinstance(given, list) else answers[0]
+
+    def _holding_several(self, case: dict[str, Any]) -> list[str]:
+        """The keys with a list or an object where the model reads a plain value."""
+        nested = (key for key, value in case.items() if isinstance(value, list | dict))
+        return [key for key in nested if fold(key) in self._plain]
 
     def _decide(self, rows: Rows) -> dict[str, Any]:
         if self.decided is None:
