@@ -10,6 +10,7 @@ from demur.certified.storage.attempts import attempt_of, record
 from demur.certified.storage.publishing import restorations
 from demur.config import STUDY_NAME, Config
 from demur._core.checksums import file_checksum, imports_of
+from demur.runner.config_text import as_written
 from demur.runner.fingerprint import code_checksum, plugin_checksum, versions
 from demur.runner.forks import CAN_FORK, ONE_THREAD, SERVER
 from demur.runner.hooks import checked_config, join_run
@@ -19,7 +20,8 @@ HOME = Path(workflow.basedir)
 # Snakemake reads this path as a template, in which a brace must be doubled.
 ENVIRONMENT = re.sub(r"[{}]", r"\g<0>\g<0>", str(HOME / "envs" / "demur.yaml"))
 
-CONFIG = checked_config(config, workflow)
+CONFIG_FILES = [*reversed(workflow.overwrite_configfiles or ()), *workflow.configfiles]
+CONFIG = checked_config(as_written(config, CONFIG_FILES), workflow)
 STUDIES = {study.name: study for study in CONFIG.studies}
 RECORDS = Path(".snakemake/demur/records")
 
