@@ -12,6 +12,7 @@ from demur.errors import InputError
 from demur.methods.compare.plugins import check_plugins
 from demur.progress import log
 from demur.runner.bundle import BUNDLED_CONFIG, HOME
+from demur.runner.config_text import load_config
 from demur.settings.service import matching
 
 _OWN_PAGE = "· Demur</title>".encode()
@@ -26,7 +27,7 @@ def read_config(file: Path) -> dict[str, Any]:
     if not file.is_file():
         raise InputError(f"There is no config file {str(file)!r}.")
     try:
-        given = yaml.safe_load(file.read_bytes())
+        given = load_config(file.read_bytes())
     except yaml.YAMLError as error:
         raise InputError(
             f"{str(file)!r} is not valid YAML: {' '.join(str(error).split())}"
