@@ -94,7 +94,8 @@ class Ledger:
     def parts(self) -> Iterator[Part]:
         """One pass over the files."""
         made, schema = self.model.certificate.provenance, self.model.preprocessor.schema
-        later = Outcomes.read(self.outcomes, self.id or "", made.target, self._reader)
+        study = FileSettings(**made.reading or {})
+        later = Outcomes.read(self.outcomes, self.id or "", made.target, self._reader, study)
         self.counts = Counter(repeated=later.repeated, corrected=later.corrected)
         seen: dict[bool, Seen] = defaultdict(Seen)  # in review sheets, and in other files
         answered, waiting = Seen(), [np.empty(0, np.uint64)]

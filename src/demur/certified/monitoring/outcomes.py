@@ -14,6 +14,7 @@ from demur._core.hash_sets import find_sorted
 from demur.errors import InputError
 from demur.progress import log
 from demur.settings.table import FileSettings
+from demur.tables.io.later_files import settings_for
 from demur.tables.io.reading import iter_cells
 from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.columns import Column
@@ -39,10 +40,12 @@ class Outcomes:
     nameless: int
 
     @classmethod
-    def read(cls, sources: Sequence[Source], id: str, target: str, reader: "Reader") -> "Outcomes":
+    def read(
+        cls, sources: Sequence[Source], id: str, target: str, reader: "Reader", study: FileSettings
+    ) -> "Outcomes":
         """The last is the latest by `checked_at`, and among equals the one that is read last."""
         ids, truths, times = [np.empty(0, np.uint64)], [np.empty(0, np.int16)], [np.empty(0)]
-        for file, cells in reader.chunks(sources, [id, target]):
+        for file, cells in reader.chunks(sources, [id, target], study):
             with naming(sources[file]):
                 if (column := column_named(cells, target, "outcome")) is None:
                     column = cells[find_column(target, cells, "the outcomes")]
@@ -82,14 +85,18 @@ class Reader:
         """Some outcomes that are of no class."""
 
     def chunks(
-        self, sources: Sequence[Source], expected: Sequence[str]
+        self, sources: Sequence[Source], expected: Sequence[str], study: FileSettings | None = None
     ) -> Iterator[tuple[int, pd.DataFrame]]:
-        """With the number of their source."""
+        """With the number of their source. A file is read as the `study`'s table was, where that
+        finds the first of the `expected` columns.
+        """
         for number, source in enumerate(sources):
             if isinstance(source, pd.DataFrame):
                 yield number, source
                 continue
-            for cells in iter_cells(source, self.settings, expected, _ROWS_AT_ONCE):
+            usual = settings_for(source, study, expected[:1]) if study else self.settings
+            settings = usual.model_copy(update=self.settings.model_dump(exclude_none=True))
+            for cells in iter_cells(source, settings, expected, _ROWS_AT_ONCE):
                 yield number, cells
             for notice in cells.attrs["notices"]:
                 log.info("%s", notice)
