@@ -27,6 +27,7 @@ rule split_table:
         file=table_to_score,
         checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
         parts=scoring_parts,
+        reading=from_study(file_settings),
         checks=from_study(spot_checking),
         in_force=from_study(named_model_checksum),
         code=code("split_table"),
@@ -49,6 +50,7 @@ rule score_part:
         runtime=minutes("score_part", part_megabytes),
     params:
         model=from_study(model_in_force),
+        reading=from_study(file_settings),
         code=code("score_part"),
     script:
         "../scripts/score_part.py"
@@ -70,6 +72,7 @@ rule join_parts:
         runtime=minutes("join_parts", scoring_megabytes),
     params:
         checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
+        reading=from_study(file_settings),
         checks=from_study(spot_checking),
         in_force=from_study(named_model_checksum),
         # The parts are deleted once joined, and with them the record of the code that made them.

@@ -1,5 +1,7 @@
 # What the rules of `score` know of a table.
 
+from demur.settings.table import FileSettings
+
 
 def table_to_score(wildcards):
     return STUDIES[wildcards.study].scored[wildcards.table]
@@ -12,6 +14,10 @@ def model_in_force(study):
 def named_model_checksum(study):
     """The study's own model is an input, by its publication."""
     return study.service and study.service.in_force and file_checksum(study.service.in_force)
+
+
+def file_settings(study):
+    return study.model_dump(include=set(FileSettings.model_fields))
 
 
 def spot_checking(study):

@@ -2,7 +2,9 @@ from pathlib import Path
 
 from demur.certified.service.scoring import score_part
 from demur.runner.jobs import job
+from demur.settings.table import FileSettings
 
 with job(snakemake):
     chunks = Path(snakemake.input.chunks, snakemake.wildcards.part)
-    score_part(snakemake.params.model, chunks, Path(snakemake.output.decided))
+    study = FileSettings(**snakemake.params.reading)
+    score_part(snakemake.params.model, chunks, Path(snakemake.output.decided), study)

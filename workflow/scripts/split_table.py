@@ -2,9 +2,10 @@ from pathlib import Path
 
 from demur.certified.service.scoring import split_table
 from demur.runner.jobs import job
+from demur.settings.table import FileSettings
 
 with job(snakemake):
     params = snakemake.params
-    split_table(
-        params.model, params.file, params.parts, Path(snakemake.output.chunks), **params.checks
-    )
+    folder = Path(snakemake.output.chunks)
+    study = FileSettings(**params.reading)
+    split_table(params.model, params.file, params.parts, folder, study, **params.checks)

@@ -1,5 +1,6 @@
 """The last lines of `demur run`."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from demur._core.checksums import file_checksum
@@ -7,11 +8,14 @@ from demur._core.files import read_json
 from demur.certified.storage.archive import read_certificate
 from demur.commands.terminal import say, say_table
 from demur.config import Config, Study
+from demur.errors import listed
 from demur.reports import verdict
 from demur.reports.lead import ClaimList, lead_blocks
 from demur.reports.publication import succession
+from demur.tables.parsing.columns import FEATURE_KINDS
 
 _MOST_CLAIMS = 30
+_MOST_NAMES = 30
 
 
 def summarise(config: Config, folder: Path) -> bool:
@@ -34,6 +38,7 @@ def _is_current(study: Study, seed: int, folder: Path) -> bool:
 def _summarise(study: Study, results: Path) -> bool:
     card = read_json(results / "answer.json")
     say("", f"== {study.title} ==")
+    say(*_left_out(read_json(results / "prepared" / "table.json")["columns"]))
     selected = []
     if study.select and not study.select.plugins:
         selected = [f"The best system is {results / 'select' / 'model.demur'}.", verdict.UNTESTED]
@@ -58,6 +63,18 @@ def _summarise(study: Study, results: Path) -> bool:
     elif publication["earlier"]:
         say(f"Model:  {results / 'model.demur'} (the earlier one, which stays in force)")
     return bool(publication["is_enough"])
+
+
+def _left_out(columns: list[dict[str, str]]) -> list[str]:
+    """The columns that no model learns from, by their reason."""
+    names = defaultdict(list)
+    for column in columns:
+        if column["kind"] not in (*FEATURE_KINDS, "given"):
+            names[f"{column['kind']}: {column['reason']}"].append(column["name"])
+    lines = [f"  - {listed(own, _MOST_NAMES)} ({why})" for why, own in names.items()]
+    if any(column["kind"] == "identifier" for column in columns):
+        lines.append("  To learn from an identifier, list it under numeric, categorical or text.")
+    return ["Columns left out of the features:", *lines] if lines else []
 
 
 def _claim_lines(claims: ClaimList) -> list[str]:

@@ -14,6 +14,7 @@ from demur.certified.service.recording import AskedRate, Recorder, automatic_rat
 from demur.certified.storage.archive import read_model
 from demur.progress import Progress
 from demur.settings.table import FileSettings
+from demur.tables.io.later_files import settings_for
 from demur.tables.io.writing import write_decisions
 
 _RATE = "rate.json"
@@ -24,22 +25,25 @@ def split_table(
     table: PathLike,
     parts: int,
     folder: Path,
+    study: FileSettings,
     rate: AskedRate = None,
     volume: int | None = None,
 ) -> None:
     model, rows = read_model(model_path), 0
     for part in range(parts):
         (folder / str(part)).mkdir(parents=True, exist_ok=True)
-    for number, cells in enumerate(model.preprocessor.chunks(table, FileSettings())):
+    settings = settings_for(table, study, model.columns)
+    for number, cells in enumerate(model.preprocessor.chunks(table, settings)):
         cells.to_pickle(folder / str(number % parts) / f"{number:09}")
         rows += len(cells)
     rate = automatic_rate(model.certificate, volume or rows) if rate == "auto" else rate
     write_json(folder / _RATE, rate)
 
 
-def score_part(model: PathLike, chunks: Path, folder: Path) -> None:
+def score_part(model: PathLike, chunks: Path, folder: Path, study: FileSettings) -> None:
     rate = read_json(chunks.parent / _RATE)
-    recorder, progress = Recorder(read_model(model), rate), Progress("rows decided")
+    recorder = Recorder(read_model(model), rate, settings=study.for_cells)
+    progress = Progress("rows decided")
     folder.mkdir(parents=True, exist_ok=True)
     for chunk in sorted(chunks.glob("[0-9]*")):
         cells = pd.read_pickle(chunk)
