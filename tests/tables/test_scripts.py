@@ -101,8 +101,21 @@ def test_codes_are_no_amounts(cells, kind):
     assert column_of(cells).kind == kind
 
 
-def test_many_classes_with_letters_before_a_number_are_no_measurement():
-    assert len(find_classes(pd.Series([f"DRG {n}" for n in range(70)] * 3), False, [])) == 70
+@pytest.mark.parametrize("form", ["DRG {0}", "{0} household {1}"])
+def test_many_classes_with_a_number_in_their_name_are_no_measurement(form):
+    names = [form.format(n, "abcdefg"[n % 7]) for n in range(70)]
+    assert len(find_classes(pd.Series(names * 3), False, [])) == 70
+
+
+def test_numbered_labels_say_nothing_of_the_decimal_mark():
+    labels = [f"1.{n} household {letter}" for n, letter in enumerate("abcdefg")]
+    cells = pd.DataFrame({"label": labels, "mass": "2,5", "cost": ["1,250"] * 6 + ["7"]})
+    assert Schema.infer(cells).parse(cells).features["cost"][0] == 1.25
+
+
+@pytest.mark.parametrize("cell", ["1½", "1–2", "≥5", "3×2"])
+def test_other_signs_are_no_units(cell):
+    assert column_of([cell, cell.replace("1", "4").replace("5", "6"), "n/a"]).kind == "category"
 
 
 def test_stored_units_read_as_they_did():

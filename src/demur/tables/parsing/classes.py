@@ -10,7 +10,7 @@ from demur._core.arrays import Ints
 from demur.errors import InputError, did_you_mean, listed
 from demur.tables.limits import MOST_CLASSES
 from demur.tables.parsing.labels import AS_WRITTEN, Levels, Spelling
-from demur.tables.parsing.notation import LETTERS_FIRST, number_readings
+from demur.tables.parsing.notation import LETTERS_FIRST, MOST_UNITS, number_readings
 from demur.tables.parsing.spelling import GAPS, Distinct, fold, matches
 
 # What programs write for a missing number. People's words, such as "unknown", are classes.
@@ -38,8 +38,9 @@ def find_classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tu
     filled = ~distinct.gaps
     count, rows = filled.sum(), distinct.counts[filled].sum()
     texts = distinct.figures.filter(filled)[:10_000]
-    numbers = number_readings(texts)[0].under(".")
-    are_numbers = count > 1 and not (np.isnan(numbers) | matches(texts, LETTERS_FIRST)).any()
+    readings, units = number_readings(texts)
+    numbers = np.where(matches(texts, LETTERS_FIRST), np.nan, readings.under("."))
+    are_numbers = count > 1 and not np.isnan(numbers).any() and len(set(units)) <= MOST_UNITS
     most_levels = 20 if (numbers % 1 > 0).any() else 50
     if are_numbers and count > most_levels and not is_declared:
         raise InputError(

@@ -18,9 +18,9 @@ def in_ascii_digits(texts: pa.Array) -> pa.Array:
     >>> in_ascii_digits(pa.array(["۱۲٬۵۰۰", "5.3万円", "1億2千万"])).to_pylist()
     ["12'500", '53000円', '120000000']
     """
-    due = pc.match_substring_regex(texts, _NEEDS_REWRITING)
-    if not due.true_count:
+    if not pc.string_is_ascii(texts).false_count:
         return texts
+    due = pc.match_substring_regex(texts, _NEEDS_REWRITING)
     visible = pc.replace_substring_regex(texts.filter(due), r"\p{Cf}", "")
     # Zeros after the Arabic decimal mark keep it from passing for one of thousands.
     words = pc.replace_substring_regex(visible, r"(٫\p{Nd}+)", r"\1000").to_pylist()

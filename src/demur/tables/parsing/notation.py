@@ -1,9 +1,11 @@
 """Numbers and dates as people write them, read under both of their rival conventions."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,13 +20,16 @@ DURATION = (
 )
 HOURS = "h:mm:ss.s"  # the unit of durations
 LETTERS_FIRST = r"^\s*\pL\P{Sc}*$"  # RM 12 may be an amount, but DRG 470 is a code
+MOST_UNITS = 4  # beside more, numbers only count labels, as in 1.1 Food and 1.2 Rent
 
 _ACCOUNTING_ZERO = r"^(?:(\p{Sc}) *-|- *(\p{Sc}))$"
 _BARE = r"^-?[\d.,]+(e[-+]?\d+)?$"
-_UNIT = r"[\pL\p{Sc}°‰][\pL\pM\p{Sc}/.∕]{0,15}[23]?"
+# Unicode's classes would take long to compile, so `_is_unit` looks at what is not ASCII.
+_OTHER = r"[^\x00-\x7f]"
+_UNIT = rf"(?:[a-z$]|{_OTHER})(?:[a-z$/.]|{_OTHER})*[23]?"
 _DRESSED = (
     r"^(?P<open>\()?(?P<sign>[-+−–]?) ?"
-    r"(?P<before>%|\pL{0,3}\p{Sc}|(?:\pL\pM*){2,3}\.?|\p{Lo}{4}|\pL[/.]* )? ?(?P<inner>-?)"
+    rf"(?P<before>%|[a-z]{{0,3}}(?:\$|{_OTHER}{{1,4}})|[a-z]{{2,3}}\.?|[a-z][/.]* )? ?(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:e[-+]?\d+)?)"
     rf" ?(?P<after>%|{_UNIT}(?: {_UNIT})?)?(?P<close>[-)]?)$"
 )
@@ -120,10 +125,7 @@ class Readings:
 
 
 def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
-    """Lower-case texts with a decimal point and with a decimal comma, and each one's unit.
-
-    A space parts what stands before the number from what stands after it, as in "$ m".
-    """
+    """Lower-case texts with a decimal point and with a decimal comma, and each one's unit."""
     units, signs = np.full(len(texts), "", object), np.ones(len(texts))
     dressed, timed = ~matches(texts, _BARE), matches(texts, DURATION)
     durations = texts.filter(timed)
@@ -135,17 +137,29 @@ def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
         opened, closed = matches(part["open"], r"\("), matches(part["close"], r"\)")
         minus = opened | matches(part["sign"], "[-−–]")
         minus |= matches(part["inner"], "-") | matches(part["close"], "-")
-        signs[dressed] = np.where(opened != closed, np.nan, np.where(minus, -1, 1))
-        sides = (pc.replace_substring_regex(part[n], r" |\.$", "") for n in ("before", "after"))
-        unit = pc.utf8_trim(pc.binary_join_element_wise(*sides, pa.scalar(" ", texts.type)), " ")
-        units[dressed] = unit.to_numpy(zero_copy_only=False)
-        digits = pc.if_else(pc.equal(unit, "%"), _per_cent(part["digits"]), part["digits"])
+        before, after = (part[name].to_numpy(zero_copy_only=False) for name in ("before", "after"))
+        codes, sides = pd.factorize(before + "|" + after)
+        is_read = np.array(list(map(_is_unit, sides)))[codes] & (opened == closed)
+        signs[dressed] = np.where(is_read, np.where(minus, -1, 1), np.nan)
+        units[dressed] = np.array(list(map(_unit_name, sides)), object)[codes]
+        digits = pc.if_else(units[dressed] == "%", _per_cent(part["digits"]), part["digits"])
         texts = pc.replace_with_mask(texts, pa.array(dressed), digits)
     point, comma = signs * _numbers(texts, ".", ","), signs * _numbers(texts, ",", ".")
     if timed.any():
         hours, units[timed] = _durations(durations)
         point[timed] = comma[timed] = hours
     return Readings((".", ","), point, comma), units
+
+
+def _is_unit(text: str) -> bool:
+    """Whether it has only letters, their marks and currency signs, as far as it is not ASCII."""
+    others = (c for c in text if not c.isascii() and c not in "°‰∕")
+    return all(unicodedata.category(c).startswith(("L", "M", "Sc")) for c in others)
+
+
+def _unit_name(sides: str) -> str:
+    """A space parts what stands before the number from what stands after it, as in "$ m"."""
+    return " ".join(side.replace(" ", "").rstrip(".") for side in sides.split("|")).strip()
 
 
 def _durations(texts: pa.Array) -> tuple[Floats, np.ndarray]:

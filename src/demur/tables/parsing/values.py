@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 from demur._core.arrays import Bools, Floats
 from demur.settings.table import FileSettings
 from demur.tables.parsing.notation import (
+    MOST_UNITS,
     Readings,
     date_readings,
     floats,
@@ -88,14 +89,16 @@ def habits_of(cells: pd.DataFrame, known: Habits | None = None) -> dict[str, str
     distinct = Distinct.of(pd.Series(pa.concat_arrays(texts), dtype="str"))
     codes = distinct.codes.reshape(len(texts), -1)
 
-    def shown(readings: Readings) -> str:
+    def shown(readings: Readings, units: np.ndarray | None = None) -> str:
         is_of_the_kind = (readings.readable | distinct.gaps)[codes].mean(axis=1) >= 0.9
+        if units is not None:
+            is_of_the_kind &= [len(set(own)) <= MOST_UNITS for own in units[codes]]
         counts = np.bincount(codes[is_of_the_kind].ravel(), minlength=len(distinct.texts))
         return readings.plainly_shown(counts)
 
     has_marks, has_days = (matches(distinct.figures, form).any() for form in _TELLING)
     if has_marks and "decimal" not in known:
-        known["decimal"] = shown(number_readings(distinct.figures)[0])
+        known["decimal"] = shown(*number_readings(distinct.figures))
     if has_days and "date_order" not in known:
         known["date_order"] = shown(date_readings(distinct.figures))
     return {key: habit for key, habit in known.items() if habit}
