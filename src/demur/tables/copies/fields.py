@@ -1,0 +1,103 @@
+"""A table's distinct rows as arrays, and what the searches among them share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from demur._core.arrays import Floats, Hashes, Ints
+
+NO_PAIRS = np.empty((0, 2), np.int64)
+
+_SAMPLED_ROWS = 10_000
+_MOST_DISTANCES = 50_000_000
+_DISTANCES_AT_ONCE = 2_000_000
+_FEWEST_PROBES = 64
+_MOST_PROBES = 384
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column. The searches get its rows in random order, so the first ones are a sample."""
+
+    name: str
+    kind: str
+    hashes: Hashes
+    numbers: Floats | None = None
+    """Of a column of numbers or dates, with NaN in the gaps."""
+    texts: np.ndarray | None = None
+
+    def take(self, rows: Ints) -> "Field":
+        numbers = None if self.numbers is None else self.numbers[rows]
+        texts = None if self.texts is None else self.texts[rows]
+        return replace(self, hashes=self.hashes[rows], numbers=numbers, texts=texts)
+
+    @cached_property
+    def sample(self) -> Floats:
+        numbers = np.empty(0) if self.numbers is None else self.numbers[:_SAMPLED_ROWS]
+        return numbers[np.isfinite(numbers)]
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The sample's distinct numbers, in order."""
+        return np.unique(self.sample)
+
+    @cached_property
+    def spread(self) -> float:
+        return float(self.sample.std()) if len(self.levels) > 1 else 1.0
+
+    @cached_property
+    def step(self) -> float:
+        """The smallest difference between two numbers, which shows how they were rounded."""
+        return float(np.diff(self.levels).min()) if len(self.levels) > 1 else 1.0
+
+    @cached_property
+    def centre(self) -> float:
+        return float(self.sample.mean()) if len(self.levels) else 0.0
+
+
+def total(parts: Sequence[Hashes]) -> Hashes:
+    return sum(parts[1:], parts[0])
+
+
+def pairs_of(hashes: Hashes) -> Ints:
+    """Each row with the first that has its hash, unless that is itself."""
+    _, firsts, codes = np.unique(hashes, return_index=True, return_inverse=True)
+    rows = np.arange(len(hashes))
+    return np.column_stack([rows, firsts[codes]])[rows != firsts[codes]]
+
+
+def connected(pairs: Ints, rows: int) -> Ints:
+    """Per row, a number that it shares with all that a chain of pairs leads to."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(rows, rows))
+    return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def probe_count(rows: int) -> int:
+    """How many rows may be compared with all others, at a cost that is about linear."""
+    return min(rows, int(np.clip(_MOST_DISTANCES // rows, _FEWEST_PROBES, _MOST_PROBES)))
+
+
+def neighbours(points: Floats, probes: int, count: int) -> tuple[Floats, Ints]:
+    """For each of the first points, the distances and positions of the nearest, itself first."""
+    count = min(count + 1, len(points))
+    halves = np.einsum("ij,ij->i", points, points) / 2
+    found = []
+    for block in np.array_split(points[:probes], _blocks(probes, len(points))):
+        remoteness = block @ points.T
+        np.subtract(halves, remoteness, out=remoteness)
+        found.append(np.argpartition(remoteness, count - 1)[:, :count].copy())
+    nearest = np.vstack(found)
+    # The products above lose the small distances to rounding.
+    offsets = points[nearest] - points[:probes, None]
+    distances = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets))
+    order = np.lexsort((nearest, distances))
+    return np.take_along_axis(distances, order, 1), np.take_along_axis(nearest, order, 1)
+
+
+def _blocks(probes: int, rows: int) -> int:
+    return min(probes // 8, probes * rows // _DISTANCES_AT_ONCE) + 1
