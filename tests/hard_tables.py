@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
+from sklearn.neighbors import NearestNeighbors
 
 
 def plain(rows, random, noise=0.0):
@@ -26,6 +28,48 @@ def oversampled(random):
     X, y = cases(500)
     rows = [*X.index, *random.choice(np.flatnonzero(y == "p"), 340)]
     return {"X": X.iloc[rows], "y": y.iloc[rows]}, cases(4000)
+
+
+def two_clouds(common, rare, random, columns=12):
+    """Two classes that overlap widely, and the second's true probability where they are balanced."""
+    y = np.repeat([0, 1], [common, rare])
+    X = random.normal(size=(len(y), columns)) + 0.4 * y[:, None]
+    return X, y, expit(0.4 * (X - 0.2).sum(axis=1))
+
+
+def interpolate(rows, count, random, nearest=5):
+    """New rows, as SMOTE makes them."""
+    near = NearestNeighbors(n_neighbors=nearest).fit(rows).kneighbors(return_distance=False)
+    start = random.integers(len(rows), size=count)
+    end = near[start, random.integers(nearest, size=count)]
+    return rows[start] + random.random((count, 1)) * (rows[end] - rows[start])
+
+
+def interpolated(random):
+    """Balanced by SMOTE and saved with two decimals. It must be refused."""
+    X, y, _ = two_clouds(1000, 100, random)
+    X = np.vstack([X, interpolate(X[y == 1], 900, random)]).round(2)
+    return {"X": X, "y": np.repeat([0, 1], 1000)}, two_clouds(2000, 2000, random)[:2]
+
+
+def jittered(random):
+    """Balanced by copies of the rare rows, each with a little noise."""
+    X, y, _ = two_clouds(600, 60, random)
+    copies = X[y == 1][random.integers(60, size=540)] + 0.05 * random.normal(size=(540, 12))
+    fit = {"X": np.vstack([X, copies]), "y": np.repeat([0, 1], 600)}
+    return fit, two_clouds(2000, 2000, random)[:2]
+
+
+def restamped(random):
+    """Each record was exported five times, with the time of the export."""
+
+    def stamped(X):
+        seconds = pd.to_timedelta(random.integers(10**7, size=len(X)), "s")
+        return pd.DataFrame(X).add_prefix("x").assign(saved=pd.Timestamp("2024-01-01") + seconds)
+
+    X, y, _ = two_clouds(120, 120, random, columns=6)
+    new, truth, _ = two_clouds(2000, 2000, random, columns=6)
+    return {"X": stamped(np.tile(X, (5, 1))), "y": np.tile(y, 5)}, (stamped(new), truth)
 
 
 def best_sellers(random):
@@ -82,6 +126,8 @@ def selective_labels(random):
 HARD_TABLES = [
     (copied, "forest"),
     (oversampled, "forest"),
+    (jittered, "forest"),
+    (restamped, "forest"),
     (best_sellers, "logistic"),
     (hard_groups, "logistic"),
     (own_decisions, "logistic"),

@@ -92,9 +92,16 @@ class Dataset:
         """The column with this role, as the table names it."""
         return next((name for name, own in self.roles.items() if own == role), None)
 
-    def records(self, settings: TableSettings, schema: Schema | None = None) -> Records:
-        """`schema` is that of all cases, where it is at hand."""
+    def records(
+        self, settings: TableSettings, schema: Schema | None = None, near_copies: bool = False
+    ) -> Records:
+        """`schema` is that of all cases, where it is at hand.
+
+        With `near_copies` those are twins too, and a table with interpolated rows is refused.
+        """
         schema = schema or Schema.infer(without_sparse_rows(self.cells), settings)
+        if near_copies:
+            return Records.searched(self.cells, schema, settings, self.labels, self.rows)
         ties = [tie for tie in (self.labels.groups, self.labels.times) if tie is not None]
         return Records.of(self.cells, schema, settings, ties)
 

@@ -3,15 +3,20 @@
 A row keeps its hash in any order of rows or columns, in any spelling, and as the table grows.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Floats, Hashes, Ints
 from demur._core.seeds import stream
+from demur.errors import InputError
 from demur.settings.table import FileSettings
+from demur.tables.copies.fields import Field
+from demur.tables.copies.search import Search
+from demur.tables.folds import Labels
 from demur.tables.frames import Layout
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.schema import Schema
@@ -40,32 +45,72 @@ class Records:
         ties: Iterable[np.ndarray] = (),
     ) -> "Records":
         """Rows that differ in one of the `ties`, such as their group or time, are no twins."""
+        fields = _Fields(cells, schema, settings)
+        return cls._identical([field.hashes for field in fields.read()], fields, ties)
 
-        def hashes(are_identifiers: bool) -> list[Hashes]:
-            return [
-                _column_hashes(column, cells.iloc[:, position], settings, habits)
-                for column, position in zip(schema.columns, positions, strict=True)
-                if position >= 0 and (column.kind == "identifier") == are_identifiers
-            ]
+    @classmethod
+    def searched(
+        cls, cells: pd.DataFrame, schema: Schema, settings: FileSettings, labels: Labels, rows: Ints
+    ) -> "Records":
+        """As `of`, but near copies are twins too, and interpolated rows are refused.
 
-        names = tuple(column.name for column in schema.columns)
-        habits, positions = habits_of(cells), Layout(names, len(names)).positions(cells)
-        parts = hashes(are_identifiers=False)
-        contents = _total(parts, len(cells))
+        `rows` are the positions among the table's data rows, for the message.
+        """
+        fields = _Fields(cells, schema, settings)
+        read = list(fields.read())
+        ties = [tie for tie in (labels.groups, labels.times) if tie is not None]
+        records = cls._identical([field.hashes for field in read], fields, ties)
+        search = Search.of(read, records.contents, labels.y)
+        if found := search.interpolation(labels.groups):
+            raise InputError(found.refusal(rows))
+        # Twins share their group, and the rows of a group already count as dependent.
+        if labels.groups is not None or (sets := search.near_copies()) is None:
+            return records
+        if labels.times is not None:
+            sets = sets * (np.ptp(labels.times) + 1) + labels.times
+        codes, distinct = pd.factorize(sets)
+        if len(distinct) == len(np.unique(records.codes)):
+            return records
+        return cls(records.contents, codes, twins_by_chance=False)
+
+    @classmethod
+    def _identical(
+        cls, parts: list[Hashes], fields: "_Fields", ties: Iterable[np.ndarray]
+    ) -> "Records":
+        rows = len(fields.cells)
+        contents = _total(parts, rows)
         parts += [salted(tie.astype(np.uint64), f"tie {n}") for n, tie in enumerate(ties)]
-        if _distinct(parts, len(cells)) < len(cells):
+        if _distinct(parts, rows) < rows:
             # Where no identifier recurs, they may have been given out after the rows were copied.
-            whole = parts + hashes(are_identifiers=True)
-            parts = whole if _distinct(whole, len(cells)) < len(cells) else parts
-        codes, distinct = pd.factorize(_total(parts, len(cells)))
-        if len(distinct) == len(cells):
+            whole = parts + [field.hashes for field in fields.read(are_identifiers=True)]
+            parts = whole if _distinct(whole, rows) < rows else parts
+        codes, distinct = pd.factorize(_total(parts, rows))
+        if len(distinct) == rows:
             return cls(contents, codes, False)
         shuffled = [stream(int(part.max()), "shuffle").permutation(np.sort(part)) for part in parts]
-        return cls(contents, codes, len(distinct) >= _AS_MANY * _distinct(shuffled, len(cells)))
+        return cls(contents, codes, len(distinct) >= _AS_MANY * _distinct(shuffled, rows))
 
     def keys(self, target: str) -> Hashes:
         """By which rows that were used to predict `target` are known again in another table."""
         return salted(numbered(self.contents), fold(target))
+
+
+@dataclass(frozen=True)
+class _Fields:
+    cells: pd.DataFrame
+    schema: Schema
+    settings: FileSettings | None
+
+    def read(self, are_identifiers: bool = False) -> Iterator[Field]:
+        names = tuple(column.name for column in self.schema.columns)
+        positions = Layout(names, len(names)).positions(self.cells)
+        for column, position in zip(self.schema.columns, positions, strict=True):
+            if position >= 0 and (column.kind == "identifier") == are_identifiers:
+                yield _field(column, self.cells.iloc[:, position], self.settings, self._habits)
+
+    @cached_property
+    def _habits(self) -> dict[str, str]:
+        return habits_of(self.cells)
 
 
 def name_hashes(column: pd.Series) -> Hashes:
@@ -92,10 +137,11 @@ def draws(hashes: Hashes, seed: int, purpose: str) -> Floats:
     return (salted(hashes, f"{purpose} {seed}") >> np.uint64(11)) / 2.0**53
 
 
-def _column_hashes(
+def _field(
     column: Column, cells: pd.Series, settings: FileSettings | None, habits: dict[str, str]
-) -> Hashes:
+) -> Field:
     """An empty cell adds nothing, so that a column may get its first value later."""
+    values = written = None
     if column.kind in ("number", "date"):
         values = column.read(cells, settings or FileSettings(), habits).values
         is_empty, hashes = np.isnan(values), _number_hashes(values)
@@ -107,7 +153,9 @@ def _column_hashes(
             numbers = pd.to_numeric(texts, errors="coerce").astype(np.float64)
             hashes = np.where(np.isfinite(numbers), _number_hashes(numbers), hashes)
         is_empty, hashes = np.isin(texts, BLANKS)[distinct.codes], hashes[distinct.codes]
-    return np.where(is_empty, 0, salted(hashes, fold(column.name)))
+        written = texts[distinct.codes] if column.kind == "text" else None
+    name = fold(column.name)
+    return Field(name, column.kind, np.where(is_empty, 0, salted(hashes, name)), values, written)
 
 
 def _number_hashes(numbers: Floats) -> Hashes:
