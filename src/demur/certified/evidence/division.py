@@ -72,7 +72,7 @@ class Division:
         labels, share = cases.labels, promise.holdout or USUAL_HOLDOUT
         given = Given.of(cases.cells, schema, list(map(str, cases.classes)), table)
         is_frozen = _is_frozen(cases, given, promise.method, estimator)
-        records = _records(cases, schema, table, given)
+        records = _records(cases, schema, table, given, promise.repeats)
         sampling = Sampling.of(records, cases.traits, promise.repeats, seed)
         is_by_time, every = labels.times is not None, np.arange(len(cases))
         if "is_fresh" in cases.traits:
@@ -196,9 +196,11 @@ def _gives_p_values(method: str, estimator: Any) -> bool:
     return method != "auto" and CATALOGUE[method].output not in CALIBRATED
 
 
-def _records(cases: Dataset, schema: Schema, table: TableSettings, given: Given | None) -> Records:
+def _records(
+    cases: Dataset, schema: Schema, table: TableSettings, given: Given | None, repeats: str
+) -> Records:
     """A source's columns of few values agree by design, so they are no sign of copied rows."""
-    records = cases.records(table, schema)
+    records = cases.records(table, schema, near_copies=repeats != NATURAL)
     if given is None or records.twins_by_chance or records.codes.max() == len(cases) - 1:
         return records
     values = {name: np.unique(numbers_in(cases.cells[name])[0]) for name in given.schema.features}
