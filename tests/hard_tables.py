@@ -31,7 +31,7 @@ def oversampled(random):
 
 
 def two_clouds(common, rare, random, columns=12):
-    """Two classes that overlap widely, and the second's true probability where they are balanced."""
+    """Two classes that overlap widely, and the second's true probability if balanced."""
     y = np.repeat([0, 1], [common, rare])
     X = random.normal(size=(len(y), columns)) + 0.4 * y[:, None]
     return X, y, expit(0.4 * (X - 0.2).sum(axis=1))

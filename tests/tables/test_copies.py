@@ -81,6 +81,34 @@ def test_interpolated_rows_are_refused_without_their_originals(random):
         records(X, y)
 
 
+@pytest.mark.parametrize(("columns", "steps"), [(12, 2), (30, 1)])
+def test_interpolated_rows_on_a_coarse_scale_are_refused_as_clumps(columns, steps, random):
+    X, y = balanced(random, columns)
+    with pytest.raises(InputError, match="class of data row 1001 lie in small clumps"):
+        records((steps * X).round(), y)
+
+
+@pytest.mark.parametrize(("columns", "noise"), [(5, 0.1), (12, 0.3)])
+def test_copies_with_much_noise_are_refused_as_clumps(columns, noise, random):
+    X = two_clouds(1000, 100, random, columns)[0]
+    copies = X[1000 + random.integers(100, size=900)] + noise * random.normal(size=(900, columns))
+    with pytest.raises(InputError, match="small clumps"):
+        records(np.vstack([X, copies]), np.repeat([0, 1], 1000))
+
+
+@pytest.mark.parametrize(
+    "narrow",
+    [
+        lambda r: 0.2 * r.normal(size=(ROWS, 5)),
+        lambda r: r.normal(size=(ROWS, 2)) @ r.normal(size=(2, 5)) / 2,
+        lambda r: in_clusters(10, r) / 5,
+    ],
+)
+def test_a_class_that_is_merely_narrower_than_another_is_not_refused(narrow, random):
+    X = np.vstack([random.normal(size=(ROWS, 5)), narrow(random)])
+    assert records(X, np.repeat([0, 1], ROWS)).codes.max() == 2 * ROWS - 1
+
+
 def test_the_refusal_names_a_row_that_lies_between_two_others(random):
     X, y = balanced(random)
     with pytest.raises(InputError, match=r"repeats \(--repeats\) to natural") as refusal:
@@ -191,6 +219,15 @@ def test_independent_rows_stay_apart(honest, share, random):
     X = HONEST[honest](random)
     y = X[:, -1] > np.quantile(X[:, -1], 1 - share)
     assert np.array_equal(records(X, y).codes, records(X, y, near_copies=False).codes)
+
+
+def test_numbers_that_mostly_tie_in_one_class_are_no_clumps(random):
+    y = np.arange(4000) % 2
+    years = random.integers(30, size=(4000, 2)) * (
+        random.random((4000, 1)) < 0.2 + 0.8 * y[:, None]
+    )
+    cells = pd.DataFrame(years).assign(brand=[f"b{n}" for n in random.integers(300, size=4000)])
+    assert np.array_equal(records(cells, y).codes, records(cells, y, near_copies=False).codes)
 
 
 def test_well_parted_classes_and_texts_from_templates_stay_apart(random):

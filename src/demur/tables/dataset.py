@@ -97,7 +97,7 @@ class Dataset:
     ) -> Records:
         """`schema` is that of all cases, where it is at hand.
 
-        With `near_copies` those are twins too, and a table with interpolated rows is refused.
+        With `near_copies` those are twins too, and an oversampled table is refused.
         """
         schema = schema or Schema.infer(without_sparse_rows(self.cells), settings)
         if near_copies:

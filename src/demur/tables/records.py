@@ -12,8 +12,8 @@ import pandas as pd
 
 from demur._core.arrays import Floats, Hashes, Ints
 from demur._core.seeds import stream
-from demur.errors import InputError
 from demur.settings.table import FileSettings
+from demur.tables.copies import refusals
 from demur.tables.copies.fields import Field
 from demur.tables.copies.search import Search
 from demur.tables.folds import Labels
@@ -52,7 +52,7 @@ class Records:
     def searched(
         cls, cells: pd.DataFrame, schema: Schema, settings: FileSettings, labels: Labels, rows: Ints
     ) -> "Records":
-        """As `of`, but near copies are twins too, and interpolated rows are refused.
+        """As `of`, but near copies are twins too, and an oversampled table is refused.
 
         `rows` are the positions among the table's data rows, for the message.
         """
@@ -62,9 +62,14 @@ class Records:
         records = cls._identical([field.hashes for field in read], fields, ties)
         search = Search.of(read, records.contents, labels.y)
         if found := search.interpolation(labels.groups):
-            raise InputError(found.refusal(rows))
+            raise refusals.interpolated(found, rows)
         # Twins share their group, and the rows of a group already count as dependent.
-        if labels.groups is not None or (sets := search.near_copies()) is None:
+        if labels.groups is not None:
+            return records
+        sets = search.near_copies()
+        if (example := search.clumped_row(sets)) is not None:
+            raise refusals.clumped(example, rows)
+        if sets is None:
             return records
         if labels.times is not None:
             sets = sets * (np.ptp(labels.times) + 1) + labels.times

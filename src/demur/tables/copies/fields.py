@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from demur._core.arrays import Floats, Hashes, Ints
+from demur._core.seeds import stream
 
 NO_PAIRS = np.empty((0, 2), np.int64)
 
@@ -15,6 +17,9 @@ _MOST_DISTANCES = 50_000_000
 _DISTANCES_AT_ONCE = 2_000_000
 _FEWEST_PROBES = 64
 _MOST_PROBES = 384
+_FEWEST_ROWS = 12  # of a class
+_MOST_AXES = 24
+_BYTE_SPREAD = 74
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,36 @@ def connected(pairs: Ints, rows: int) -> Ints:
 def probe_count(rows: int) -> int:
     """How many rows may be compared with all others, at a cost that is about linear."""
     return min(rows, int(np.clip(_MOST_DISTANCES // rows, _FEWEST_PROBES, _MOST_PROBES)))
+
+
+def sampled_classes(y: Ints) -> list[tuple[Ints, int]]:
+    """Each class's rows, and how many of the first are probed: alike for rare and frequent."""
+    classes = pd.Series(y).groupby(y).indices.values()
+    members = [np.asarray(rows) for rows in classes if len(rows) >= _FEWEST_ROWS]
+    members = sorted((r for r in members if y[r[0]] >= 0), key=lambda r: (-len(r), r[0]))
+    members = members[: probe_count(len(y)) // _FEWEST_ROWS]
+    return [(rows, min(len(rows), probe_count(len(y)) // len(members))) for rows in members]
+
+
+def points_of(fields: Sequence[Field]) -> Floats:
+    """Numbers count in standard deviations, and many columns share an axis.
+
+    The bytes of a label's hash place it at random on eight more axes, about 1.4 from any other.
+    """
+    rows = len(fields[0].hashes)
+    numeric = [(field, field.numbers) for field in fields if field.numbers is not None]
+    axes = np.zeros((min(len(numeric), _MOST_AXES), rows))
+    for n, (field, numbers) in enumerate(numeric):
+        sign = stream(n, "sign").choice([-1, 1])
+        standard = (numbers - field.centre) * (sign / field.spread)
+        axes[n % _MOST_AXES] += np.where(np.isfinite(standard), standard, 1.0)
+    labels = [field.hashes for field in fields if field.numbers is None]
+    if not labels:
+        return axes.T
+    places = np.zeros((rows, 8), np.int32)
+    for hashes in labels:
+        places += hashes.view(np.uint8).reshape(rows, 8)
+    return np.hstack([axes.T, (places - places[0]) / (_BYTE_SPREAD * np.sqrt(8))])
 
 
 def neighbours(points: Floats, probes: int, count: int) -> tuple[Floats, Ints]:

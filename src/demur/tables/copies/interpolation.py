@@ -9,15 +9,13 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import stream
-from demur.tables.copies.fields import Field, neighbours, probe_count
+from demur.tables.copies.fields import Field, neighbours, sampled_classes
 
 _MOST_COLUMNS = 16
 _FEWEST_LEVELS = 10
-_FEWEST_ROWS = 12  # of a class
 _THINNED_ROWS = 500
 _NEAR_ENDS = 4
 _FAR_ENDS = (6, 24)  # chance puts the nearest neighbours in line less often
@@ -34,17 +32,6 @@ class Interpolation:
     """About how many are interpolated at least, judged by the probes."""
     example: tuple[int, ...]
     """Such a row, and two between which it lies."""
-
-    def refusal(self, positions: Ints) -> str:
-        """`positions` are those of the rows among the table's data rows."""
-        row, *ends = positions[list(self.example)] + 1
-        return (
-            f"About {float(f'{self.rows:.2g}'):,.0f} or more of the {len(positions):,} rows lie on "
-            "the straight line between two others of their class, as after oversampling by SMOTE: "
-            f"data row {row} lies between rows {min(ends)} and {max(ends)}. Such rows are no real "
-            "cases, so a certificate from them would be false. Use the table from before the "
-            "oversampling. If new cases will be like these, set repeats (--repeats) to natural."
-        )
 
 
 @dataclass(frozen=True)
@@ -64,7 +51,7 @@ def find_interpolation(
     """Rows whose `y` is negative are left out, and so are lines that end in a row's own group."""
     fine = [f for f in fields if f.kind == "number" and len(f.levels) >= _FEWEST_LEVELS]
     fine = sorted(fine, key=lambda field: -len(field.levels))[:_MOST_COLUMNS]
-    if len(fine) < 2 or not (sampled := _sampled(y)):
+    if len(fine) < 2 or not (sampled := sampled_classes(y)):
         return None
     values = np.array([field.numbers for field in fine]).T
     values[~np.isfinite(values)] = np.nan
@@ -80,15 +67,6 @@ def find_interpolation(
         for lines in _lines(probes, around, offsets, values[probes] / steps):
             found += [_judged(lines, columns, values, y) for columns in (2, 3, 4)]
     return max(filter(None, found), key=lambda one: one.rows, default=None)
-
-
-def _sampled(y: Ints) -> list[tuple[Ints, int]]:
-    """Each class's rows, and how many of the first are probed: alike for rare and frequent."""
-    classes = pd.Series(y).groupby(y).indices.values()
-    members = [np.asarray(rows) for rows in classes if len(rows) >= _FEWEST_ROWS]
-    members = sorted((r for r in members if y[r[0]] >= 0), key=lambda r: (-len(r), r[0]))
-    members = members[: probe_count(len(y)) // _FEWEST_ROWS]
-    return [(rows, min(len(rows), probe_count(len(y)) // len(members))) for rows in members]
 
 
 def _neighbourhoods(

@@ -6,15 +6,13 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import stream
-from demur.tables.copies.fields import NO_PAIRS, Field, neighbours, probe_count
+from demur.tables.copies.fields import NO_PAIRS, Field, neighbours, points_of, probe_count
 from demur.tables.copies.gaps import LINKING_RATIO, MOST_COPIES, Gaps, before_last, ratios
 
 _CLUSTER_ROWS = 15
 _MOST_CLUSTERS = 100
 _TIGHT = 1 / 12  # a ratio that natural clusters seldom show
-_MOST_AXES = 24
 _MANY_LEVELS = 100
-_BYTE_SPREAD = 74
 _ROWS_AT_ONCE = 20_000
 
 
@@ -22,12 +20,12 @@ def jittered_pairs(fields: Sequence[Field]) -> Ints:
     """Pairs of near copies, or none unless a sample shows more of them than chance would."""
     if not any(map(_is_measured, fields)):
         return NO_PAIRS
-    points = _points(fields)
+    points = points_of(fields)
     gaps = _gaps(points)
     if not (small := gaps.small_ratios()):
         return NO_PAIRS
     # Rows that share all their categories are near, too, if the measurements have long tails.
-    shuffled = _gaps(_points([_shuffled(f) if _is_measured(f) else f for f in fields]))
+    shuffled = _gaps(points_of([_shuffled(f) if _is_measured(f) else f for f in fields]))
     if not (small := [ratio for ratio in small if gaps.exceed(ratio, shuffled.count(0, ratio))]):
         return NO_PAIRS
     copies = gaps.copies(small[0])
@@ -69,24 +67,3 @@ def _is_measured(field: Field) -> bool:
 
 def _shuffled(field: Field) -> Field:
     return field.take(stream(0, "shuffle", field.name).permutation(len(field.hashes)))
-
-
-def _points(fields: Sequence[Field]) -> Floats:
-    """Numbers count in standard deviations, and many columns share an axis.
-
-    The bytes of a label's hash place it at random on eight more axes, about 1.4 from any other.
-    """
-    rows = len(fields[0].hashes)
-    numeric = [(field, field.numbers) for field in fields if field.numbers is not None]
-    axes = np.zeros((min(len(numeric), _MOST_AXES), rows))
-    for n, (field, numbers) in enumerate(numeric):
-        sign = stream(n, "sign").choice([-1, 1])
-        standard = (numbers - field.centre) * (sign / field.spread)
-        axes[n % _MOST_AXES] += np.where(np.isfinite(standard), standard, 1.0)
-    labels = [field.hashes for field in fields if field.numbers is None]
-    if not labels:
-        return axes.T
-    places = np.zeros((rows, 8), np.int32)
-    for hashes in labels:
-        places += hashes.view(np.uint8).reshape(rows, 8)
-    return np.hstack([axes.T, (places - places[0]) / (_BYTE_SPREAD * np.sqrt(8))])

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from demur._core.arrays import Hashes, Ints
+from demur.tables.copies.clumps import clumped_class
 from demur.tables.copies.disputes import disagree_like_noise
 from demur.tables.copies.edits import edited_pairs
 from demur.tables.copies.fields import Field, connected
@@ -59,6 +60,17 @@ class Search:
         groups = None if groups is None else groups[self.firsts]
         found = find_interpolation(self.fields, self.classes, groups)
         return found and replace(found, example=tuple(self.firsts[list(found.example)].tolist()))
+
+    def clumped_row(self, sets: Ints | None) -> int | None:
+        """A row of the class that lies in clumps, even with one row for each of the `sets`."""
+        fields = self.fields
+        classes = self.classes
+        if sets is not None:
+            kept = np.sort(np.unique(sets[self.firsts], return_index=True)[1])
+            fields = tuple(field.take(kept) for field in fields)
+            classes = classes[kept]
+        found = clumped_class(fields, classes)
+        return None if found is None else int(self.firsts[self.classes == found].min())
 
     def _agree(self, pairs: Ints) -> bool:
         known = self.classes >= 0
