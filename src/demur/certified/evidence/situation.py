@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demur.certified.evidence.sampling import COPIES, Sampling
+from demur.certified.evidence.sampling import COPIES, NATURAL, Sampling
 from demur.certified.evidence.schemes import USUAL_HOLDOUT, CrossFitted, Frozen, HoldOut, Scheme
 from demur.certified.scores import CALIBRATED
 from demur.methods.catalogue import CATALOGUE
@@ -46,7 +46,7 @@ class Situation:
         estimator: Any = None,
     ) -> "Situation":
         given = Given.of(cases.cells, schema, list(map(str, cases.classes)), table)
-        records = _records(cases, schema, table, given)
+        records = _records(cases, schema, table, given, settings.repeats)
         return cls(
             records,
             Sampling.of(records, cases.traits, settings.repeats, seed),
@@ -103,9 +103,11 @@ def _gives_p_values(method: str, estimator: Any) -> bool:
     return method != "auto" and CATALOGUE[method].output not in CALIBRATED
 
 
-def _records(cases: Dataset, schema: Schema, table: TableSettings, given: Given | None) -> Records:
+def _records(
+    cases: Dataset, schema: Schema, table: TableSettings, given: Given | None, repeats: str
+) -> Records:
     """A source's columns of few values agree by design, so they are no sign of copied rows."""
-    records = cases.records(table, schema)
+    records = cases.records(table, schema, near_copies=repeats != NATURAL)
     if given is None or records.twins_by_chance or records.codes.max() == len(cases) - 1:
         return records
     values = {name: np.unique(numbers_in(cases.cells[name])[0]) for name in given.schema.features}
