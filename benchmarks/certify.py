@@ -32,8 +32,8 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 
-from demur.certified.certification import Certification
-from demur.certified.scores import SCORES, assess, reliability
+from demur.certify.certification import Certification
+from demur.model.scores import SCORES, assess, reliability
 from demur.settings.certify import CertifySettings
 from demur.tables.dataset import load_dataset
 

@@ -13,10 +13,10 @@ import pandas as pd
 from harness import print_table
 from outside_tables import TABLES, settings_of
 
-from demur.certified.certification import Certification
-from demur.certified.choosing.candidates import Candidates
-from demur.certified.choosing.race import Course
+from demur.certify.certification import Certification
 from demur.methods.catalogue import CATALOGUE
+from demur.race.candidates import Candidates
+from demur.race.race import Course
 from demur.rejection.metrics import augrc
 from demur.settings.certify import CertifySettings
 from demur.settings.effort import EFFORTS

@@ -15,9 +15,9 @@ from harness import print_table
 from outside_tables import load_table
 
 from demur import CertifiedClassifier
-from demur.certified.service.recording import Recorder
-from demur.certified.service.renewal import Renewal
-from demur.certified.storage.archive import write_archive
+from demur.model.archive import write_archive
+from demur.service.recording import Recorder
+from demur.service.renew.renewal import Renewal
 from demur.tables.io.writing import write_decisions
 
 ACCURACIES = {"adult": 0.93, "letter": 0.9, "nursery": 0.97, "birdstrikes": 0.97}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 def tables(path):
     """All that one job of a run spends on its table: reading, typing, hashing and encoding."""
-    from demur.certified.stages import load_certification
+    from demur.certify.stages import load_certification
     from demur.methods.prepare import prepare
     from demur.settings.table import TableSettings
 
@@ -17,9 +17,9 @@ def tables(path):
 
 def serve(decided=None):
     """One case to a request, without HTTP. With a file, also spot checks and their record."""
-    from demur.certified.service.recording import Recorder
-    from demur.certified.service.serving import Desk
-    from demur.certified.storage.archive import read_model
+    from demur.model.archive import read_model
+    from demur.service.http.serving import Desk
+    from demur.service.recording import Recorder
 
     checks = (0.1, "case") if decided else ()
     desk = Desk(Recorder(read_model("model.demur"), *checks), decided)

@@ -22,8 +22,8 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from demur import CertifiedClassifier, ForestClassifier, NeighboursClassifier
-from demur.certified import certification
-from demur.certified.choosing import plan
+from demur.certify import certification
+from demur.race import plan
 
 BUDGET = 0.1
 NEW_ROWS = 4000

@@ -36,3 +36,18 @@ def snakemake():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def callouts():
+    from callouts import make_callouts
+
+    return make_callouts
+
+
+@pytest.fixture(scope="session")
+def certified(callouts):
+    from demur import CertifiedClassifier
+
+    model = CertifiedClassifier("logistic", accuracy=0.9, evidence="holdout")
+    return model.fit(*callouts(2000, seed=0))

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from demur import CertifiedClassifier
-from demur.certified.service.recording import Recorder
-from demur.certified.service.renewal import Renewal
-from demur.certified.storage.archive import read_model, write_archive
+from demur.model.archive import read_model, write_archive
+from demur.service.recording import Recorder
+from demur.service.renew.renewal import Renewal
 from demur.tables.io.writing import write_decisions
 
 

@@ -1,6 +1,6 @@
 """How a table is divided, without fitting anything."""
 
-from demur.certified.certification import Certification
+from demur.certify.certification import Certification
 from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
 from demur.tables.dataset import dataset_of

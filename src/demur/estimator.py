@@ -18,13 +18,13 @@ from demur._core.arrays import Floats
 from demur._core.files import PathLike
 from demur._core.seeds import seed_from
 from demur._core.serialization import NotStorableError
-from demur.certified.certification import Certification
-from demur.certified.model import CertifiedModel, decision_records
-from demur.certified.provenance import settings_of
-from demur.certified.storage.archive import read_model, write_archive
-from demur.certified.storage.learners import described, description_of
+from demur.certify.certification import Certification
+from demur.certify.provenance import settings_of
 from demur.classifiers.base import TableEstimator
 from demur.errors import InputError
+from demur.model.archive import read_model, write_archive
+from demur.model.learners import described, description_of
+from demur.model.predictor import CertifiedModel, decision_records
 from demur.reports import notebook, verdict
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
@@ -226,9 +226,9 @@ class CertifiedClassifier(TableEstimator):
         `y` holds their outcomes, and may have gaps. `id` and `time` name columns of `X`. The result
         prints as sentences, and has `alarm`, `claims`, `moves`, `as_mapping()` and `page()`.
         """
-        from demur.certified.monitoring.audit import audit
-        from demur.certified.monitoring.ledger import Ledger, outcome_column
         from demur.reports.pages.audit_page import AuditReport
+        from demur.service.audit.audit import audit
+        from demur.service.ledger import Ledger, outcome_column
 
         cells = self._cells(X).reset_index(drop=True)
         if y is not None:

@@ -11,7 +11,6 @@ from compared import SEED, compare, prepared_of
 
 from demur import CertifiedClassifier, InputError, SSTClassifier
 from demur._core.checksums import demur_files, reached
-from demur.certified.choosing.candidates import Candidates
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.config import Config
 from demur.methods.building import build
@@ -21,6 +20,7 @@ from demur.methods.compare.folds import folds_of, plan_folds
 from demur.methods.compare.lineup import methods_named
 from demur.methods.fingerprint import method_checksum
 from demur.methods.select.runs import select_runs
+from demur.race.candidates import Candidates
 from demur.reports.labels import legend_label
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels

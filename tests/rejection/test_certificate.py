@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.certified.claims import Claim
-from demur.certified.evidence.evidence import Evidence
-from demur.certified.evidence.sampling import Reading
+from demur.evidence.claims import Claim
+from demur.evidence.evidence import Evidence
+from demur.evidence.sampling import Reading
 from demur.rejection.certificate import design_effect, least_rows, passes, table_to_pass
 from demur.rejection.planning import Curve, Rehearsal
 from demur.rejection.walks import ACCEPT_ALL, Walk

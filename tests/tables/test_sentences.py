@@ -12,7 +12,7 @@ from tickets import VOCABULARY, tickets, write_encoder
 
 import demur
 from demur import CertifiedClassifier, InputError
-from demur.certified import stages
+from demur.certify import stages
 from demur.cli import main
 from demur.methods.prepare import prepare
 from demur.runner.preflight import with_files_found

@@ -9,7 +9,7 @@ from tickets import tickets
 
 from demur import CertifiedClassifier, ForestClassifier, LogisticClassifier
 from demur._core.serialization import deserialize, serialize
-from demur.certified.choosing.candidates import Candidates
+from demur.race.candidates import Candidates
 from demur.reports import verdict
 from demur.tables.encoding.text import learning
 from demur.tables.encoding.text.learning import learn_text

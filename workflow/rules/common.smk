@@ -6,8 +6,8 @@ from pathlib import Path
 
 from snakemake.script import PythonScript
 
-from demur.certified.storage.attempts import attempt_of, menu_of, record, withdraw
-from demur.certified.storage.publishing import restorations
+from demur.certify.attempts import attempt_of, menu_of, record, withdraw
+from demur.certify.publishing import restorations
 from demur.config import STUDY_NAME, Config
 from demur._core.checksums import file_checksum, imports_of
 from demur.runner.config_text import as_written

@@ -1,12 +1,12 @@
 from demur._core.files import write_json, write_text
-from demur.certified.monitoring.audit import audit
-from demur.certified.monitoring.ledger import Ledger
-from demur.certified.service.renewal import cell_settings
-from demur.certified.storage.archive import read_model
+from demur.model.archive import read_model
 from demur.progress import log
 from demur.reports.audit_words import findings
 from demur.reports.pages.audit_page import AuditReport
 from demur.runner.jobs import job
+from demur.service.audit.audit import audit
+from demur.service.ledger import Ledger
+from demur.service.renew.renewal import cell_settings
 
 with job(snakemake):
     files = snakemake.params.files

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from demur.certified.stages import choose_and_certify, load_certification
+from demur.certify.stages import choose_and_certify, load_certification
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,5 +1,5 @@
-from demur.certified.service.scoring import join_parts
 from demur.runner.jobs import job
+from demur.service.scoring import join_parts
 
 with job(snakemake):
     join_parts(snakemake.input.parts, snakemake.output.decisions)

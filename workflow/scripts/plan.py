@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from demur._core.files import write_text
-from demur.certified.choosing.menu import Menu
-from demur.certified.stages import load_certification, note_menu, resumed
+from demur.certify.stages import load_certification, note_menu, resumed
+from demur.race.menu import Menu
 from demur.reports.menu import blind_lines, menu_lines
 from demur.reports.text import visible
 from demur.runner.jobs import job

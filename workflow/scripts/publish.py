@@ -1,12 +1,12 @@
 from demur._core.files import write_json
-from demur.certified.storage.publishing import publish
+from demur.certify.publishing import publish
 from demur.runner.jobs import job
 
 with job(snakemake):
     given, params = snakemake.input, snakemake.params
     done = publish(given.model, params.folder, params.least_share)
     if done["earlier"] and not done["published"]:
-        from demur.certified.monitoring.in_force import check_on_unseen_rows
+        from demur.service.in_force import check_on_unseen_rows
 
         done["check"] = check_on_unseen_rows(done["earlier"]["model"], given.cases, given.table)
     write_json(snakemake.output.publication, done | {"restorations": params.restorations})

@@ -1,5 +1,5 @@
-from demur.certified.scattering import gather
-from demur.certified.stages import load_certification, race_and_fit
+from demur.certify.scattering import gather
+from demur.certify.stages import load_certification, race_and_fit
 from demur.runner.jobs import job
 
 with job(snakemake):

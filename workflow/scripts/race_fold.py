@@ -1,4 +1,4 @@
-from demur.certified.scattering import fit_fold
+from demur.certify.scattering import fit_fold
 from demur.runner.jobs import job
 
 with job(snakemake):

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from demur._core.files import read_json, write_json
-from demur.certified.service.renewal import Renewal
 from demur.commands.renew import renew
 from demur.progress import log
 from demur.runner.jobs import job
+from demur.service.renew.renewal import Renewal
 
 with job(snakemake):
     files, past = snakemake.params.files, snakemake.params.past

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from demur.certified.service.scoring import score_part
 from demur.runner.jobs import job
+from demur.service.scoring import score_part
 from demur.settings.table import FileSettings
 
 with job(snakemake):

@@ -1,9 +1,9 @@
 from demur._core.files import read_frame, read_json
-from demur.certified.selected import untested_model
-from demur.certified.storage.archive import write_archive
+from demur.certify.selected import untested_model
 from demur.methods.prepare import load_prepared_dataset
 from demur.methods.select.paired import best_design
 from demur.methods.select.runs import first_system
+from demur.model.archive import write_archive
 from demur.runner.jobs import job
 from demur.settings.select import SelectSettings
 from demur.settings.table import TableSettings

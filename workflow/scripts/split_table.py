@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from demur.certified.service.scoring import split_table
 from demur.runner.jobs import job
+from demur.service.scoring import split_table
 from demur.settings.table import FileSettings
 
 with job(snakemake):

@@ -1,5 +1,5 @@
-from demur.certified.scattering import start
-from demur.certified.stages import load_certification
+from demur.certify.scattering import start
+from demur.certify.stages import load_certification
 from demur.runner.jobs import job
 
 with job(snakemake):

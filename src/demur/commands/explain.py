@@ -4,13 +4,13 @@ from argparse import Namespace
 
 import pandas as pd
 
-from demur.certified.explaining.cells import holding_back
-from demur.certified.model import CertifiedModel, Judgement
-from demur.certified.storage.archive import read_model
+from demur.certify.explaining.cells import holding_back
 from demur.classifiers.neighbours.classifier import nearest_rows
 from demur.commands.options import file_settings
 from demur.commands.terminal import say, say_table
 from demur.errors import InputError
+from demur.model.archive import read_model
+from demur.model.predictor import CertifiedModel, Judgement
 from demur.settings.table import FileSettings
 from demur.tables.parsing.spelling import find_column, spelled
 

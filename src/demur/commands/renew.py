@@ -8,12 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from demur.certified.service.renewal import Renewal
-from demur.certified.storage.archive import write_archive
 from demur.commands.options import CHECK_FAILED, file_settings
 from demur.commands.terminal import say
 from demur.errors import InputError
+from demur.model.archive import write_archive
 from demur.reports.renewal import outlook, result
+from demur.service.renew.renewal import Renewal
 
 
 def main(options: Namespace) -> int:

@@ -9,12 +9,12 @@ from tempfile import TemporaryFile
 
 import pandas as pd
 
-from demur.certified.explaining.review import review_rows
-from demur.certified.model import CertifiedModel
-from demur.certified.monitoring.ledger import outcome_column
 from demur.commands.options import file_settings, refuse_overwriting
 from demur.errors import InputError
+from demur.model.predictor import CertifiedModel
 from demur.progress import log
+from demur.service.ledger import outcome_column
+from demur.service.review import review_rows
 from demur.settings.table import FileSettings
 from demur.tables.io.reading import iter_cells
 from demur.tables.io.writing import write_decisions

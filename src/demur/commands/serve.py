@@ -13,7 +13,7 @@ def main(options: Namespace) -> int:
     try:
         import uvicorn
 
-        from demur.certified.service.serving import Desk, application
+        from demur.service.http.serving import Desk, application
     except ModuleNotFoundError as error:
         raise InputError(f"Serving needs {error.name}: pip install 'demur[serve]'") from None
     refuse_overwriting(options.output, options.model)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from demur._core.checksums import file_checksum
 from demur._core.files import read_json
-from demur.certified.storage.archive import read_certificate
 from demur.commands.terminal import say, say_table
 from demur.config import Config, Study
 from demur.errors import listed
+from demur.model.archive import read_certificate
 from demur.reports import verdict
 from demur.reports.lead import ClaimList, lead_blocks
 from demur.reports.publication import succession

@@ -37,6 +37,10 @@ class Output(StrEnum):
     """MCT's p-values for the answer's being correct and incorrect."""
 
 
+CALIBRATED = (Output.PROBABILITIES, Output.VERIFIER)
+"""The outputs that get their p-values from the evidence."""
+
+
 @dataclass(frozen=True)
 class Limit:
     """The largest training table on which `auto` tries a method."""

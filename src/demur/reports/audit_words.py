@@ -1,10 +1,10 @@
 """An audit in plain words, for the terminal and the page alike. Tables come with a header."""
 
-from demur.certified.certificate import Row
-from demur.certified.monitoring.audit import Audit
-from demur.certified.monitoring.samples import ALL, BOUNDS, SPOT_CHECKS
-from demur.certified.monitoring.verdicts import BROKEN, KEPT
+from demur.model.certificate import Row
 from demur.reports.verdict import claim_words, percent
+from demur.service.audit.audit import Audit
+from demur.service.audit.samples import ALL, BOUNDS, SPOT_CHECKS
+from demur.service.audit.verdicts import BROKEN, KEPT
 
 _CHECKS = {ALL: "accepted cases", SPOT_CHECKS: "spot checks", BOUNDS: "accepted cases"}
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from demur.certified.certificate import Certificate, Row
+from demur.model.certificate import Certificate, Row
 from demur.reports.verdict import percent
 
 _MOST_NAMED = 3

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from demur.certified.certificate import Certificate
+from demur.model.certificate import Certificate
 from demur.reports import verdict
 
 

@@ -1,8 +1,8 @@
 """What `demur plan` says of a promise, before anything is tested."""
 
-from demur.certified.certification import Certification
-from demur.certified.choosing.menu import GROWTHS, Menu, Prospects
-from demur.certified.evidence.schemes import Scheme
+from demur.certify.certification import Certification
+from demur.evidence.schemes import Scheme
+from demur.race.menu import GROWTHS, Menu, Prospects
 from demur.reports import verdict
 from demur.reports.text import aligned
 from demur.reports.verdict import percent

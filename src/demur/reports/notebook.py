@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from demur.certified.certificate import Certificate
+from demur.model.certificate import Certificate
 from demur.reports import verdict
 from demur.reports.templates import render
 

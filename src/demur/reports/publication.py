@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from demur.certified.certificate import Certificate
+from demur.model.certificate import Certificate
 from demur.reports.verdict import percent
 
 

@@ -1,7 +1,7 @@
 """What a renewal says, before and after it opens its test sample."""
 
-from demur.certified.service.renewal import Attempt, Forecast
 from demur.reports.verdict import chance, headline, lead, percent
+from demur.service.renew.renewal import Attempt, Forecast
 
 
 def outlook(forecast: Forecast, force: bool) -> list[str]:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import Any
 
-from demur.certified.certificate import Advice, Certificate, Finding
-from demur.certified.claims import Claim
 from demur.errors import listed
+from demur.evidence.claims import Claim
 from demur.methods.catalogue import CATALOGUE, Output
+from demur.model.certificate import Advice, Certificate, Finding
 
 _FEWEST_TELLING_ROWS = 5  # a smaller lead passes no sign test
 UNTESTED = "It answers every case, but is not certified and accepts none: the search saw every row."

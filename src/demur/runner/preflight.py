@@ -104,10 +104,10 @@ def _check_room(config: Config, results: Path) -> None:
 
 
 def _check_study(study: Study, seed: int) -> None:
-    from demur.certified.choosing.scopes import Terms
-    from demur.certified.evidence.situation import Situation
-    from demur.certified.storage.archive import read_certificate
+    from demur.evidence.situation import Situation
     from demur.methods.prepare import checked_schema
+    from demur.model.archive import read_certificate
+    from demur.race.scopes import Terms
     from demur.tables.dataset import load_dataset
     from demur.tables.encoding.text.sentences import SentenceEncoder
     from demur.tables.given import Given

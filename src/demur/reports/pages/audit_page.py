@@ -4,13 +4,13 @@ from dataclasses import dataclass, fields
 from html import escape
 from typing import Any
 
-from demur.certified.certificate import Row
-from demur.certified.monitoring.audit import Audit
+from demur.model.certificate import Row
 from demur.rejection.martingales import FALSE_ALARM_RATE
 from demur.reports import audit_words as words
 from demur.reports.pages.axes import Axes
 from demur.reports.templates import render
 from demur.reports.verdict import percent
+from demur.service.audit.audit import Audit
 
 _MOST_TICKS, _LONGEST_TICK = 4, 12
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from demur.certified.certificate import Certificate, Row
+from demur.model.certificate import Certificate, Row
 from demur.reports import verdict
 from demur.reports.explanation import explanation_section
 from demur.reports.lead import lead_blocks

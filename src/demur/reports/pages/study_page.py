@@ -7,8 +7,8 @@ from typing import Any
 import yaml
 
 from demur._core.files import read_frame, read_json
-from demur.certified.storage.archive import read_certificate
 from demur.config import Study
+from demur.model.archive import read_certificate
 from demur.reports import verdict
 from demur.reports.explanation import slice_warnings
 from demur.reports.pages.analysis_sections import compare_section, select_section

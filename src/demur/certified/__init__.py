@@ -1,1 +1,0 @@
-"""Choosing, saving and applying a certified model."""

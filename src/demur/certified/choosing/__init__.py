@@ -1,1 +1,0 @@
-"""Choosing the method and its accept rule, from the training rows alone."""

@@ -1,1 +1,0 @@
-"""A model in service: recording its decisions, serving it, and renewing it."""

@@ -1,0 +1,1 @@
+"""Why cases are deferred, for the report and for `demur explain`."""

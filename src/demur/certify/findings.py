@@ -1,0 +1,51 @@
+"""Testing a plan's claims on the evidence, once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from demur.evidence.claims import Claim
+from demur.evidence.evidence import Evidence
+from demur.model.certificate import Finding, thresholds_of
+from demur.race.plan import Plan, Planner
+from demur.rejection.certificate import least_rows
+from demur.rejection.walks import ACCEPT_ALL
+
+_MOST_ADVISED = 30  # failed claims, as each takes several rehearsals
+_ROOM_FOR_MISSES = 3  # times the rows that would do without any
+
+
+def findings_of(
+    evidence: Evidence, planner: Planner, plan: Plan, table_rows: int
+) -> tuple[Finding, ...]:
+    """Those of accuracy, then the caps on missed cases."""
+    terms = planner.terms
+    kept = {trial.claim: trial.threshold(evidence) for trial in plan.trials}
+    kept |= dict.fromkeys(terms.missed_claims(), ACCEPT_ALL)
+    for trial in plan.trials:
+        if terms.is_by_answer:
+            kept[trial.claim] = max([kept[trial.claim], *dict(trial.floors).values()])
+        else:
+            kept |= {replace(cap, answers=None): floor for cap, floor in trial.floors}
+    thresholds = thresholds_of([Finding(*each, 0, 0) for each in kept.items()], terms.n_classes)
+    accepted, answers = evidence.accepted(thresholds), np.arange(terms.n_classes)
+    reading, findings = evidence.by_case(accepted), []
+    failed = [
+        claim
+        for claim in kept
+        if np.isinf(thresholds[claim.segment, claim.covers(answers, claim.segment)]).all()
+    ]
+
+    def growth_for(claim: Claim, rows: int) -> float | None:
+        if claim.missed is None:
+            return planner.growth_for(plan, claim)
+        least = least_rows(claim.accuracy, planner.promise.budget, evidence.effect(claim))
+        return _ROOM_FOR_MISSES * least / rows if 0 < rows < _ROOM_FOR_MISSES * least else None
+
+    for claim, threshold in kept.items():
+        rows, errors = reading.count(*evidence.counted(claim, accepted))
+        growth = claim in failed[:_MOST_ADVISED] and growth_for(claim, rows)
+        needed = int(float(f"{growth * table_rows:.2g}")) if growth else None
+        certified = None if claim in failed else threshold
+        findings.append(Finding(claim, certified, rows, errors, needed))
+    return tuple(findings)

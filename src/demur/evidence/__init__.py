@@ -1,0 +1,1 @@
+"""Claims, the schemes that give evidence for them, and the tests."""

@@ -1,0 +1,96 @@
+"""Rows judged by a model that never saw them. Claims are tested on these, and on nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from demur._core.arrays import Bools, Floats, Ints
+from demur.evidence.claims import Claim
+from demur.evidence.sampling import Reading
+from demur.evidence.schemes import HoldOut, Scheme
+from demur.rejection.certificate import passes
+from demur.rejection.walks import Walk
+from demur.tables.parsing.spelling import MISSING
+
+
+@dataclass(frozen=True)
+class Evidence:
+    truth: Ints
+    """MISSING where no outcome is known. Such a row speaks neither for a claim nor against it."""
+    prediction: Ints
+    reliability: Floats
+    """Minus infinity for a row that is deferred whatever the threshold."""
+    segments: Ints
+    readings: tuple[Reading, ...]
+    scheme: Scheme = field(default_factory=HoldOut)
+    folds: Ints | None = None
+    """Where several models judged the rows, which one did."""
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @property
+    def correct(self) -> Bools:
+        return self.prediction == self.truth
+
+    def take(self, rows: Bools) -> "Evidence":
+        readings = tuple(reading.take(rows) for reading in self.readings)
+        names = ("truth", "prediction", "reliability", "segments")
+        parts = {name: getattr(self, name)[rows] for name in names}
+        folds = None if self.folds is None else self.folds[rows]
+        return replace(self, readings=readings, folds=folds, **parts)
+
+    def deferring(self, rows: Bools) -> "Evidence":
+        return replace(self, reliability=np.where(rows, -np.inf, self.reliability))
+
+    def accepted(self, thresholds: Floats) -> Bools:
+        """`thresholds` are segments × answers."""
+        return self.reliability > thresholds[self.segments, self.prediction]
+
+    def covered(self, claim: Claim) -> Bools:
+        return claim.covers(self.prediction, self.segments)
+
+    def counted(self, claim: Claim, accepted: Bools) -> tuple[Bools, Bools]:
+        return claim.counted(self.truth, self.prediction, self.segments, accepted)
+
+    def bounded(self, claim: Claim, accepted: Bools, at_best: bool) -> tuple[Bools, Bools]:
+        """`counted`, with each unknown outcome as good for the claim as can be, or as bad."""
+        assumed = self.prediction if at_best else MISSING
+        if claim.missed is not None:
+            may_be_missed = accepted & self.covered(claim)
+            assumed = np.where(may_be_missed == at_best, MISSING, claim.missed)
+        truth = np.where(self.truth == MISSING, assumed, self.truth)
+        return claim.counted(truth, self.prediction, self.segments, accepted)
+
+    def effect(self, claim: Claim) -> float:
+        return self.scheme.effect(claim.accuracy)
+
+    def threshold(self, claims: Sequence[Claim], walk: Walk) -> float:
+        """The one that the walk keeps for the first claim's rows. The others must pass too."""
+        classes = [claim.missed for claim in claims if claim.missed is not None]
+        own = self.take(self.covered(claims[0]) | np.isin(self.truth, classes))
+        return walk.threshold(
+            lambda t, level: all(own.supports(c, own.reliability > t, level) for c in claims)
+        )
+
+    def supports(self, claim: Claim, accepted: Bools, level: float) -> bool:
+        """Whether the claim passes under every reading, with each unknown outcome as an error."""
+        counted, effect = self.bounded(claim, accepted, at_best=False), self.effect(claim)
+        counts = (reading.effective(*counted) for reading in self.readings)
+        return all(passes(rows / effect, e / effect, claim.accuracy, level) for rows, e in counts)
+
+    def refutes(self, claim: Claim, accepted: Bools, level: float) -> bool:
+        """Whether it has too many errors for a fluke, with each unknown outcome as right.
+
+        Under both readings of twins, that is; a typical group need not show it.
+        """
+        rows, errors = self.bounded(claim, accepted, at_best=True)
+        counts = (r.effective(rows, rows & ~errors) for r in self.readings if r.is_by_case)
+        effect = self.effect(claim)
+        return all(passes(n / effect, r / effect, 1 - claim.accuracy, level) for n, r in counts)
+
+    def by_case(self, accepted: Bools) -> Reading:
+        """Of the readings that count cases, the one under which the smallest share is accepted."""
+        by_case = [reading for reading in self.readings if reading.is_by_case]
+        return min(by_case, key=lambda r: np.mean(accepted[r.rows]) if r.rows.any() else 0.0)

@@ -1,0 +1,1 @@
+"""A certified model: how it decides, its certificate, and its file."""

@@ -1,0 +1,226 @@
+"""A model together with its accept rule: the one path from cells to decisions."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.serialization import NotStorableError, digest, stored
+from demur.classifiers.fitted.given import with_score
+from demur.evidence.evidence import Evidence
+from demur.evidence.sampling import Sampling
+from demur.methods.catalogue import Output
+from demur.model.certificate import Certificate, ClassName, short_id
+from demur.model.familiarity import Familiarity
+from demur.model.profile import Profile
+from demur.model.reasons import Reasons
+from demur.model.scores import Calibration, Ranker, assess
+from demur.model.segments import OTHER, Segments
+from demur.rejection.assessment import Assessment
+from demur.settings.table import FileSettings
+from demur.tables.case import Rows
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.given import as_distributions
+from demur.tables.preprocessor import Preprocessor
+
+if TYPE_CHECKING:
+    from demur.model.propensity import Propensity
+
+_WORDS = ("reason", "reason_code", "model_id", "decided_at")
+_TEXT = pd.StringDtype(na_value=np.nan)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """All that is known of rows before a threshold is applied."""
+
+    data: Encoded
+    objections: Reasons
+    said: Assessment
+    """By the classifier, in the codes of the classes that it was trained on."""
+    prediction: Ints
+    reliability: Floats
+    segments: Ints
+
+    def evidence(self, truth: Ints, sampling: Sampling) -> Evidence:
+        scores = np.where(self.objections.given, -np.inf, self.reliability)
+        return Evidence(truth, self.prediction, scores, self.segments, sampling.readings())
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """All of a model that is fixed before it is tested."""
+
+    preprocessor: Preprocessor
+    familiarity: Familiarity
+    propensity: "Propensity | None"
+    trained: Ints
+    """The classes that had training rows."""
+    classifier: Any
+    ranker: Ranker
+    classes: tuple[ClassName, ...]
+    segments: Segments | None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that a table to be decided must have."""
+        segment = [self.segments.column] if self.segments else []
+        return tuple(dict.fromkeys([*self.preprocessor.columns, *segment]))
+
+    def judge(self, cells: Rows, settings: FileSettings | None = None) -> Judgement:
+        data, problems = self.preprocessor.transform(cells, settings)
+        if data.given is not None and len(self.trained) < len(self.classes):  # as in format 1
+            data = replace(data, given=as_distributions(data.given[:, self.trained]))
+        objections = self.familiarity.reasons(data, self.preprocessor.schema.features)
+        segments = np.zeros(len(data), np.int64)
+        if self.segments:
+            segments = self.segments.codes(cells)
+            in_no_segment = (segments == OTHER) & ~objections.given
+            objections = objections.add("segment_not_certified", in_no_segment)
+        if self.propensity:
+            excluded = self.propensity.excludes(with_score(data)) & ~objections.given
+            objections = objections.add("like_unlabelled", excluded)
+        unread = problems != ""
+        objections = objections.add("unreadable", unread, problems[unread])
+        said = assess(self.classifier, data)
+        prediction, scores = self.ranker.rank(said)
+        return Judgement(data, objections, said, self.trained[prediction], scores, segments)
+
+    def by_hypothesis(self, said: Assessment, untrained: float = 0.0) -> Floats:
+        """With a column for every class, trained or not. MCT's two stay as they are."""
+        if self.ranker.output == Output.CORRECTNESS:
+            return said.p_values
+        widened = np.full((len(said.p_values), len(self.classes)), untrained)
+        widened[:, self.trained] = said.p_values
+        return widened
+
+    def hypothesis(self, prediction: Ints, classes: Ints) -> Ints:
+        """The column of `by_hypothesis` that speaks of these classes."""
+        is_mct = self.ranker.output == Output.CORRECTNESS
+        return (classes != prediction).astype(np.int64) if is_mct else classes
+
+    @property
+    def p_columns(self) -> list[str]:
+        is_mct = self.ranker.output == Output.CORRECTNESS
+        return [f"p_{name}" for name in (("correct", "incorrect") if is_mct else self.classes)]
+
+
+@stored("certified-model")
+@dataclass(frozen=True)
+class CertifiedModel(Predictor):
+    thresholds: Floats
+    """Those of the certificate, which a file must hold twice alike."""
+    certificate: Certificate
+    calibration: Calibration | None
+    """For the p-values. It enters no prediction, reliability or deferral."""
+    profiles: tuple[Profile, ...]
+    """Of the evidence's first reading and its last, for audits."""
+    learner: dict[str, Any] | None = None
+    """Describes the estimator of Demur's that the caller passed in place of a method's name."""
+
+    def __post_init__(self) -> None:
+        if not np.array_equal(np.atleast_2d(self.thresholds), self.certificate.thresholds):
+            raise ValueError("The thresholds are not those of the certificate.")
+
+    @cached_property
+    def model_id(self) -> str:
+        """A short name, made from all that decides. A file keeps the one that it was saved with."""
+        parts: list[Any] = [self.columns, self.preprocessor.encoder, self.familiarity, self.ranker]
+        parts += [self.classes, self.segments, self.propensity, self.thresholds, self.calibration]
+        try:
+            return short_id(digest([*parts, self.classifier]))
+        except (NotStorableError, ValueError):  # the calibration holds an outside model's scores
+            return short_id(digest(parts))
+
+    def needs(self, judged: Judgement) -> Floats:
+        """Per row, what its reliability must exceed."""
+        return self.certificate.thresholds[judged.segments, judged.prediction]
+
+    def accepts(self, judged: Judgement) -> Bools:
+        return ~judged.objections.given & (judged.reliability > self.needs(judged))
+
+    def decide(
+        self,
+        cells: Rows,
+        settings: FileSettings | None = None,
+        significance: float | None = None,
+    ) -> pd.DataFrame:
+        """The columns that `demur predict` adds."""
+        return decision_frame(self.decisions(cells, settings, significance), cells.index)
+
+    def decisions(
+        self, cells: Rows, settings: FileSettings | None = None, significance: float | None = None
+    ) -> dict[str, np.ndarray]:
+        """What `decide` gives, as plain arrays."""
+        judged = self.judge(cells, settings)
+        reasons, typical = self._reasons(judged), self._typicalness(judged)
+        columns = {
+            "prediction": self._names[judged.prediction],
+            "accepted": ~reasons.given,
+            "reason": reasons.prose,
+            "reason_code": reasons.codes,
+            "reliability": judged.reliability,
+            "credibility": typical.credibility,
+            "confidence": typical.confidence,
+            **dict(zip(self.p_columns, typical.p_values.T, strict=True)),
+        }
+        if significance is not None:
+            plausible = typical.p_values > significance
+            columns["prediction_set"] = self._sets(plausible, judged.prediction)
+        columns["model_id"] = np.array([self.model_id], object).repeat(len(cells))
+        return columns
+
+    @cached_property
+    def _names(self) -> np.ndarray:
+        return np.array(self.classes)
+
+    @cached_property
+    def _is_allowed(self) -> Bools:
+        return pd.Index(self.classes).isin(self.certificate.answers)
+
+    def _typicalness(self, judged: Judgement) -> Assessment:
+        if self.calibration:
+            said = self.ranker.floored(judged.said)
+            p_values = self.calibration.p_values(self.by_hypothesis(said))
+        else:
+            least = 1 / (self.certificate.provenance.training_rows + 1)
+            p_values = self.by_hypothesis(judged.said, least)
+        return Assessment.of(p_values, self.hypothesis(judged.prediction, judged.prediction))
+
+    def _reasons(self, judged: Judgement) -> Reasons:
+        below = ~self.accepts(judged) & ~judged.objections.given
+        is_open = np.isfinite(self.certificate.thresholds)
+        causes = {
+            "low_reliability": below,
+            "class_not_certified": np.isinf(self.needs(judged)),
+            "segment_not_certified": (is_open.sum(axis=1) == 0)[judged.segments],
+            "nothing_certified": not is_open.any(),
+            "never_accepted": ~self._is_allowed[judged.prediction],
+        }
+        reasons = judged.objections
+        for code, rows in causes.items():
+            reasons = reasons.add(code, below & rows)
+        return reasons
+
+    def _sets(self, plausible: Bools, prediction: Ints) -> np.ndarray:
+        """Class names between bars. MCT's "incorrect" stands for all other classes."""
+        columns = self.hypothesis(prediction[:, None], np.arange(len(self.classes))[None])
+        plausible = np.take_along_axis(plausible, columns, axis=1)
+        sets, which = np.unique(plausible, axis=0, return_inverse=True)
+        names = self._names.astype(str)
+        return np.array([" | ".join(names[members]) for members in sets], str)[which]
+
+
+def decision_frame(decisions: dict[str, Any], index: pd.Index) -> pd.DataFrame:
+    """Words are text, even without rows."""
+    columns = {n: pd.array(v, dtype=_TEXT) if n in _WORDS else v for n, v in decisions.items()}
+    return pd.DataFrame(columns, index=index, copy=False)
+
+
+def decision_records(decisions: dict[str, Any]) -> list[dict[str, Any]]:
+    """A dictionary of plain values for each row."""
+    rows = zip(*(values.tolist() for values in decisions.values()), strict=True)
+    return [dict(zip(decisions, row, strict=True)) for row in rows]

@@ -1,0 +1,1 @@
+"""Choosing a method and the thresholds to try, by cross-validation."""

@@ -1,0 +1,44 @@
+"""The chosen method's cross-validated curves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from demur.evidence.evidence import Evidence
+from demur.methods.catalogue import CALIBRATED, Output
+from demur.model.scores import Calibration
+from demur.race.race import Race
+from demur.rejection.planning import Curve
+from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
+from demur.typicalness.fitted import CORRECT, INCORRECT
+
+_FEWEST_ROWS = 20  # below which a rate is mostly noise
+
+
+def accuracy_curve(evidence: Evidence) -> tuple[tuple[float, float], ...]:
+    counted, eligible = evidence.readings[-1].rows, evidence.reliability > -np.inf
+    curve = Curve.of(evidence.reliability, evidence.correct, counted, eligible)
+    right, accepted = curve.right.cumsum(), (curve.right + curve.wrong).cumsum()
+    rejection = (1 - accepted / max(counted.sum(), 1)).clip(0)
+    points = np.column_stack([rejection, right / accepted]).round(5)
+    points = points[accepted >= min(_FEWEST_ROWS, accepted.max(initial=0))]
+    return tuple(map(tuple, points[::-1].tolist()))
+
+
+def validity(race: Race, method: str, classes: Sequence[object], mondrian: bool) -> pd.DataFrame:
+    """How often the truth had p ≤ ε, overall and by class, the most frequent first."""
+    said, output = race.finalists[method], race.outputs[method]
+    p_values, truth = said.p_values.copy(), race.truth
+    if output == Output.CORRECTNESS:
+        truth = np.where(said.prediction == race.truth, CORRECT, INCORRECT)
+    for fold in np.unique(race.folds) if output in CALIBRATED else ():
+        held = race.folds == fold
+        calibration = Calibration.of(said.p_values[~held], truth[~held], mondrian)
+        p_values[held] = calibration.p_values(said.p_values[held])
+    p, counts = p_of_truth(p_values, truth), np.bincount(race.truth)
+    frequent = np.argsort(-counts, kind="stable")[: (counts >= _FEWEST_ROWS).sum()]
+    by_class = {
+        f"error_{classes[code]}": observed_error(p[race.truth == code]) for code in frequent
+    }
+    return pd.DataFrame({"significance": SIGNIFICANCES, "error": observed_error(p), **by_class})

@@ -1,0 +1,247 @@
+"""Fixing the whole accept rule but its thresholds, and the advice, from cross-validation alone."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.threads import thread_map
+from demur.evidence.claims import Claim
+from demur.evidence.evidence import Evidence
+from demur.evidence.schemes import Division, Scheme
+from demur.evidence.situation import Situation
+from demur.methods.catalogue import CALIBRATED
+from demur.model.certificate import Advice
+from demur.model.scores import BY_COST, SCORES, Ranker
+from demur.race.curves import accuracy_curve
+from demur.race.race import CLEARLY, Race
+from demur.race.scopes import Terms
+from demur.race.trials import Designer, ForHoldout, ForTheseRows, Trial
+from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
+from demur.settings.certify import Promise
+
+_MENU = [percent / 100 for percent in (*range(50, 91, 5), 93, 95, 97, 98, 99)] + [0.995, 0.999]
+_LIKELY = 0.8
+_GROWTH = (1.25, 1.5, 2, 3, 5, 8, 12, 20, 35, 60, 100)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A method, a score and the thresholds to try, with what they can be expected to certify."""
+
+    method: str
+    ranker: Ranker
+    trials: tuple[Trial, ...]
+
+    @property
+    def share(self) -> float:
+        return sum(trial.expected.share for trial in self.trials)
+
+    @property
+    def gain(self) -> float:
+        return sum(trial.expected.gain for trial in self.trials)
+
+    @property
+    def chance(self) -> float:
+        """Of certifying anything. The trials are of different rows, and so independent."""
+        return float(1 - np.prod([1 - trial.expected.chance for trial in self.trials]))
+
+
+@dataclass(frozen=True)
+class _Contender:
+    method: str
+    ranker: Ranker
+    designer: Designer
+    augrc: float
+    influence: np.ndarray
+
+    def plan(self, terms: Terms, budget: float) -> Plan:
+        return Plan(self.method, self.ranker, self.designer.trials(terms, budget))
+
+
+@dataclass(frozen=True)
+class Planner:
+    race: Race
+    situation: Situation
+    division: Division
+    promise: Promise
+    terms: Terms
+    trained: Ints
+    segments: Ints
+    excluded: Bools
+    """Per cross-validated row, as `segments` is: it is deferred, however familiar."""
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return self.situation.scheme_for(self.promise)
+
+    def plan(self) -> tuple[Plan, Advice]:
+        """With a hold-out, each accuracy has its own best method. Otherwise the rows that would
+        choose are the evidence, so the usual method stays unless another is clearly better.
+        """
+        budget, contenders, rivals = self.promise.budget, self._contenders, self._rivals
+        ranked = _ranked(contenders, [c.plan(self.terms, budget) for c in contenders])
+        if not self.scheme.has_holdout:
+            ranked.sort(key=lambda pair: (pair[0] is not rivals[0], pair[0].augrc))
+        chosen = ranked[0][1]
+        growth, rows = None, max(self.division.independent_rows, 10)
+        if chosen.chance < _LIKELY:
+            growth = self._growth(lambda g: self.grown(chosen, self.terms, g).chance >= _LIKELY)
+        likely = (level for level, plan in self.menu.items() if plan.chance >= _LIKELY)
+        return chosen, Advice(
+            expected_share=chosen.share,
+            chance=chosen.chance,
+            attainable_accuracy=max(likely, default=None),
+            holdout_rows_needed=round(growth * rows) if growth else None,
+            menu=self._menu(self.menu, self.promise.accuracy),
+            ranking=_ranking(ranked),
+            left_behind=self.race.left_behind,
+            curve=accuracy_curve(ranked[0][0].designer.evidence),
+        )
+
+    @cached_property
+    def menu(self) -> dict[float, Plan]:
+        """By accuracy, the plan that asking for it would give on this kind of evidence."""
+        budget, rivals = self.promise.budget, self._rivals
+        menu = {level: self.terms.at(level) for level in sorted({*_MENU, *self.promise.accuracies})}
+        plans = thread_map(lambda c: [c.plan(terms, budget) for terms in menu.values()], rivals)
+        return {
+            level: _ranked(rivals, column)[0][1]
+            for level, column in zip(menu, zip(*plans, strict=True), strict=True)
+        }
+
+    def evidence_to_ask_for(self, accuracy: float) -> str | None:
+        """This kind, if at that accuracy `auto` would take the other."""
+        promise = self.promise.model_copy(update={"accuracy": accuracy})
+        return None if self.situation.scheme_for(promise) == self.scheme else self.scheme.name
+
+    def evidence(self, method: str, ranker: Ranker) -> Evidence:
+        """Of the cross-validated rows."""
+        race = self.race
+        prediction, scores = ranker.rank(race.finalists[method])
+        truth, prediction = self.trained[race.truth], self.trained[prediction]
+        rows = truth, prediction, scores, self.segments, self._readings
+        evidence = Evidence(*rows, self.scheme, race.folds)
+        return evidence.deferring(~race.familiar | self.excluded)
+
+    def grown(self, plan: Plan, terms: Terms, growth: float) -> Plan:
+        """What so many times the rows would certify, with a model that is no better."""
+        designer = self._larger(plan, min(terms.accuracies.values()), growth)
+        return replace(plan, trials=designer.trials(terms, self.promise.budget))
+
+    def growth_for(self, plan: Plan, claim: Claim) -> float | None:
+        """How many times the rows would make a claim of accuracy likely to pass beside others."""
+        claims = [trial.claim for trial in plan.trials]
+        caps, budget = self.terms.caps_on(claim, claims), self.promise.budget / len(claims)
+
+        def suffices(growth: float) -> bool:
+            trial = self._larger(plan, claim.accuracy, growth).trial(claim, caps, budget)
+            return trial.expected.chance >= _LIKELY
+
+        return self._growth(suffices)
+
+    def _larger(self, plan: Plan, accuracy: float, growth: float) -> Designer:
+        rows = growth * max(self.division.independent_rows, 10) / self.scheme.effect(accuracy)
+        return self._designer(self.evidence(plan.method, plan.ranker), rows)
+
+    @cached_property
+    def _contenders(self) -> list[_Contender]:
+        return thread_map(lambda pair: self._contender(*pair), self._pairs())
+
+    @cached_property
+    def _rivals(self) -> list[_Contender]:
+        return self._contenders if self.scheme.has_holdout else [_clear_winner(self._contenders)]
+
+    @cached_property
+    def _readings(self) -> Any:
+        """For a rehearsal, less any that the next one all but repeats."""
+        readings = self.division.sampling.take(self.race.rows).readings()
+        least = 0.97 if self.scheme.has_holdout else np.inf
+        pairs = pairwise(readings)
+        apart = (one for one, then in pairs if then.rows.sum() < least * one.rows.sum())
+        return (*apart, readings[-1])
+
+    def _pairs(self) -> list[tuple[str, Ranker]]:
+        costs = self.terms.costs.among(self.trained).answers if self.terms.costs else None
+        scores = list(SCORES) if self.scheme.has_holdout else ["credibility"]
+        return [
+            (method, Ranker(output, score, costs, self._floors(method)))
+            for method, output in self.race.outputs.items()
+            for score in (scores if costs is None else [BY_COST])
+        ]
+
+    def _floors(self, method: str) -> Floats | None:
+        if self.scheme.is_exact or self.race.outputs[method] in CALIBRATED:
+            return None
+        p_values, folds = self.race.finalists[method].p_values, self.race.folds
+        return np.max([p_values[folds == fold].min(axis=0) for fold in np.unique(folds)], axis=0)
+
+    def _contender(self, method: str, ranker: Ranker) -> _Contender:
+        evidence = self.evidence(method, ranker)
+        rows = self.division.independent_rows if self.scheme.has_holdout else None
+        ranked = ranker.rank(self.race.finalists[method])[1], evidence.correct
+        designer = self._designer(evidence, rows)
+        return _Contender(method, ranker, designer, augrc(*ranked), augrc_influence(*ranked))
+
+    def _designer(self, evidence: Evidence, rows: float | None) -> Designer:
+        """For a hold-out of so many independent `rows`, or else for this very evidence."""
+        gains, costs = np.ones(len(evidence)), self.terms.costs
+        if costs:
+            gains = costs.savings(evidence.truth, evidence.prediction) / costs.defer
+        if rows is None:
+            return ForTheseRows(evidence, gains)
+        scale = rows / max(evidence.readings[-1].rows.sum(), 1)
+        return ForHoldout(evidence, gains, scale, self.division.sampling.seed)
+
+    @staticmethod
+    def _growth(suffices: Callable[[float], bool]) -> float | None:
+        if not suffices(_GROWTH[-1]):
+            return None
+        return _GROWTH[bisect_left(_GROWTH, True, hi=len(_GROWTH) - 1, key=suffices)]
+
+    def _menu(self, best: dict[float, Plan], asked: Any) -> tuple[dict[str, Any], ...]:
+        """From the highest accuracy at which most is accepted to the first that is out of reach."""
+        most = max(plan.share for plan in best.values())
+        lowest = max((a for a in best if best[a].share >= 0.99 * most > 0), default=min(best))
+        out_of_reach = (a for a in best if best[a].share < 0.01 and best[a].chance < _LIKELY)
+        highest = min((a for a in out_of_reach if a > lowest or not most), default=max(best))
+        return tuple(
+            {"accuracy": level, "expected_share": p.share, "chance": p.chance, "method": p.method}
+            | {"needs_evidence": self.evidence_to_ask_for(level)}
+            for level, p in best.items()
+            if lowest <= level <= highest or level == asked
+        )
+
+
+def _ranked(contenders: list[_Contender], plans: Any) -> list[tuple[_Contender, Plan]]:
+    """By the expected gain. Differences under half a point are noise, and AUGRC decides."""
+    pairs = zip(contenders, plans, strict=True)
+    return sorted(pairs, key=lambda pair: (-round(pair[1].gain * 200), pair[0].augrc))
+
+
+def _clear_winner(contenders: list[_Contender]) -> _Contender:
+    """The first, unless others have a smaller AUGRC beyond doubt."""
+    usual = contenders[0]
+    clearly_better = (
+        rival
+        for rival in contenders
+        if usual.augrc - rival.augrc
+        > margin_of_error(rival.influence - usual.influence, level=CLEARLY)
+    )
+    return min(clearly_better, key=lambda rival: rival.augrc, default=usual)
+
+
+def _ranking(ranked: list[tuple[_Contender, Plan]]) -> tuple[dict[str, Any], ...]:
+    """Each method by its best score."""
+    rows: dict[str, dict[str, Any]] = {}
+    for contender, plan in ranked:
+        figures = {name: getattr(plan, name) for name in ("share", "gain", "chance")}
+        accuracy = float(contender.designer.evidence.correct.mean())
+        row = {"method": plan.method, "score": plan.ranker.score, **figures}
+        rows.setdefault(plan.method, row | {"accuracy": accuracy, "augrc": contender.augrc})
+    return tuple(rows.values())

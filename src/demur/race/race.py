@@ -1,0 +1,217 @@
+"""A screening round on a sample, one fold for those that pass, and the others for the finalists.
+
+Nothing here depends on the promise, so a new target accuracy refits nothing.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from demur._core.arrays import Bools, Floats, Ints
+from demur._core.seeds import stream
+from demur._core.serialization import stored
+from demur.errors import InputError
+from demur.evidence.schemes import Scheme
+from demur.evidence.situation import MOST_CROSS_VALIDATED
+from demur.model.familiarity import Familiarity
+from demur.model.scores import SCORES, reliability
+from demur.progress import log
+from demur.race.candidates import Candidates, families
+from demur.race.cross_validation import CrossValidation
+from demur.race.training import Training
+from demur.rejection.assessment import Assessment
+from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
+from demur.settings.effort import Effort
+from demur.tables.encoding.encoded import Encoded
+from demur.tables.folds import Split
+
+CLEARLY = 0.99
+_FEWEST_TO_SCREEN = 1_000  # rows, below which one fold tells too little and all five cost little
+_MOST_TO_PASS = 2
+# Without a hold-out a rival must win clearly, which shows in one fold.
+_AHEAD = 0.85
+# Times the best AUGRC. A method within this may still be the best at the accuracy that is asked.
+_NEAR = 1.03
+
+
+@stored("race")
+@dataclass(frozen=True)
+class Race:
+    """The cross-validated rows, and what each finalist said of them."""
+
+    truth: Ints
+    n_classes: int
+    folds: Ints
+    rows: Ints
+    """Their positions among the cases."""
+    familiar: Bools
+    new_levels: Floats
+    """Per feature, the share of rows with a category that their fold's training rows lacked."""
+    finalists: dict[str, Assessment]
+    outputs: dict[str, str]
+    """Per finalist, its kind of `Output`."""
+    left_behind: dict[str, str]
+    """Why each other candidate is not a finalist."""
+    choices: dict[str, dict[str, float]] = field(default_factory=dict)
+    """Where the folds are the evidence: what their fits chose, for the saved model to do alike."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """A race after its screening round. The rest of it needs nothing but this."""
+
+    validation: CrossValidation
+    drops: bool
+    close: float
+    """Times the best AUGRC of the exempt methods: what a screened one must be under."""
+    start: Race
+    """It has no finalists yet."""
+    is_evidence: bool
+    """Whether the folds vouch for a model that none of them is."""
+
+    @classmethod
+    def of(
+        cls, training: Training, candidates: Candidates, effort: Effort, scheme: Scheme
+    ) -> "Course":
+        has_holdout = scheme.has_holdout
+        training = _subsample(training, effort.rows if has_holdout else MOST_CROSS_VALIDATED)
+        splits = training.splits()
+        if training.labels.times is not None:  # the latest period has the most to learn from
+            splits = splits[::-1]
+        sizes = [len(test) for _, test in splits]
+        if has_holdout:
+            enough = int(np.searchsorted(np.cumsum(sizes), effort.tested_rows)) + 1
+            splits = splits[: max(enough, effort.least_folds)]
+        encoded = [training.fit(train)[1] for train, _ in splits]
+        validation = CrossValidation(candidates, training.labels, splits, encoded, training.seed)
+        tested, folds = (
+            validation.tested(range(len(splits))),
+            list(zip(encoded, splits, strict=True)),
+        )
+        close = effort.close if has_holdout else _AHEAD
+        if has_holdout and len(training) <= _FEWEST_TO_SCREEN:
+            close = np.inf
+        start = Race(
+            training.labels.y[tested],
+            training.labels.n_classes,
+            np.repeat(np.arange(len(splits)), sizes[: len(splits)]),
+            training.rows[tested],
+            np.concatenate([_familiar(training, *fold) for fold in folds]),
+            np.sum([_new_levels(training, *fold) for fold in folds], axis=0) / len(tested),
+            {},
+            {},
+            candidates.left_out | _screened_out(validation, effort.screening_rows, close),
+        )
+        return cls(validation, effort.drops, close, start, not scheme.is_exact)
+
+    @property
+    def runners(self) -> list[str]:
+        names = self.validation.candidates.names
+        return [name for name in names if name not in self.start.left_behind]
+
+    def first_fold(self) -> tuple[list[str], dict[str, str]]:
+        """The methods that go on, and why the others stop."""
+        if not self.drops or len(families(self.validation.candidates.parts(self.runners))) == 1:
+            return self.runners, {}
+        said, stopped = self.validation.run(self.runners, [0])
+        stopped |= _not_close(self.validation, said, self.close)
+        said = {name: each for name, each in said.items() if name not in stopped}
+        stopped |= _clearly_behind(self.validation, said)
+        return [name for name in said if name not in stopped], stopped
+
+    def finish(self) -> Race:
+        validation, folds = self.validation, range(len(self.validation.splits))
+        log.info("cross-validating %d method(s) in %d fold(s)", len(self.runners), len(folds))
+        ahead, stopped = self.first_fold()
+        finalists, failures = validation.run(ahead, folds)
+        if not finalists:
+            finalists, failures = validation.run(self.runners, folds)
+            stopped = {}
+        if not finalists:
+            name, failure = next(iter((failures | self.start.left_behind).items()))
+            raise InputError(f"No method could be fitted to this table. {name} {failure}")
+        outputs = {name: validation.candidates.methods[name].output.value for name in finalists}
+        left_behind = self.start.left_behind | stopped | failures
+        race = replace(self.start, finalists=finalists, outputs=outputs, left_behind=left_behind)
+        return replace(race, choices=validation.choices(finalists)) if self.is_evidence else race
+
+
+def _subsample(training: Training, most: int) -> Training:
+    if len(training) <= most:
+        return training
+    return training.take(np.sort(stream(training.seed, "race").choice(len(training), most, False)))
+
+
+def _screened_out(full: CrossValidation, rows: int, close: float) -> dict[str, str]:
+    methods = full.candidates.methods
+    screened = [name for name, method in methods.items() if method.in_auto != "finalist"]
+    if len(screened) in (0, len(methods)):
+        return {}
+    if not rows:
+        return dict.fromkeys(screened, "not tried at this effort")
+    if close == np.inf:
+        return {}
+    # On a sample the exempt need fits of their own, which pays only if it is much smaller.
+    screening = full.sampled(rows) if len(full.splits[0][0]) > 1.5 * rows else full
+    log.info("screening %d methods on %s rows", len(methods), f"{len(screening.splits[0][0]):,}")
+    said, failures = screening.run(list(methods), [0])
+    return _not_close(screening, said, close) | failures
+
+
+def _not_close(
+    validation: CrossValidation, said: dict[str, Assessment], close: float
+) -> dict[str, str]:
+    """The exempt gain most from more rows, so the others must do well against them on few."""
+    exempt = [name for name in said if validation.candidates.methods[name].in_auto == "finalist"]
+    if not exempt or close == np.inf:
+        return {}
+    risks = {name: augrc(*ranked) for name, ranked in _ranked(validation, said).items()}
+    best = min(risks.pop(name) for name in exempt)
+    return {
+        name: f"behind in the screening round: AUGRC {risks[name]:.4f}, against {best:.4f}"
+        for place, name in enumerate(sorted(risks, key=risks.__getitem__))
+        if place >= _MOST_TO_PASS or risks[name] >= close * best
+    }
+
+
+def _clearly_behind(validation: CrossValidation, said: dict[str, Assessment]) -> dict[str, str]:
+    ranked = _ranked(validation, said)
+    risks = {name: augrc(*each) for name, each in ranked.items()}
+    if not risks:
+        return {}
+    best = min(risks, key=risks.__getitem__)
+    groups, influence = validation.labels.take(validation.tested([0])).groups, augrc_influence
+    return {
+        name: f"clearly behind after one fold: AUGRC {risk:.4f}, against {risks[best]:.4f}"
+        for name, risk in risks.items()
+        if risk > _NEAR * risks[best]
+        and risk - risks[best]
+        > margin_of_error(influence(*ranked[name]) - influence(*ranked[best]), groups, CLEARLY)
+    }
+
+
+def _ranked(
+    validation: CrossValidation, said: dict[str, Assessment]
+) -> dict[str, tuple[Floats, Bools]]:
+    """Per method in the first fold: the reliabilities by its best score, and its right answers."""
+    truth = validation.labels.y[validation.tested([0])]
+    return {
+        name: min(
+            ((reliability(each, score), each.prediction == truth) for score in SCORES),
+            key=lambda ranked: augrc(*ranked),
+        )
+        for name, each in said.items()
+    }
+
+
+def _new_levels(training: Training, data: Encoded, split: Split) -> np.ndarray:
+    unseen = data.take(split[1]).unseen.sum(axis=0)
+    return np.bincount(data.source, unseen, len(training.schema.features))
+
+
+def _familiar(training: Training, data: Encoded, split: Split) -> Bools:
+    train, test = split
+    if len(train) < 2:
+        return np.zeros(len(test), bool)
+    familiarity = Familiarity.fit(data.take(train), training.take(train).splits())
+    return ~familiarity.reasons(data.take(test), training.schema.features).given

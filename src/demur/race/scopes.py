@@ -1,0 +1,86 @@
+"""From the promise as it was asked to claims, in sets that share a threshold."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+from demur.errors import InputError
+from demur.evidence.claims import Claim
+from demur.model.costs import CostMatrix
+from demur.model.segments import Segments
+from demur.settings.certify import Promise
+from demur.tables.dataset import Dataset
+from demur.tables.parsing.classes import class_code
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The promise in the codes of a table's classes. Making it finds all that is wrong with it."""
+
+    accuracies: dict[int, float]
+    """Of the answers that may be accepted."""
+    n_classes: int
+    is_by_answer: bool
+    caps: dict[int, float]
+    segments: Segments | None
+    costs: CostMatrix | None
+
+    @classmethod
+    def of(cls, promise: Promise, cases: Dataset) -> "Terms":
+        classes, asked = cases.classes, promise.accuracy
+
+        def coded(by_name: dict[str, float], key: str) -> dict[int, float]:
+            by_code = {class_code(n, classes, f"'{key}' names"): v for n, v in by_name.items()}
+            if len(by_code) < len(by_name):
+                raise InputError(f"'{key}' names a class twice.")
+            return by_code
+
+        never = {class_code(name, classes, "'never' names") for name in promise.never}
+        if isinstance(asked, dict):
+            accuracies = coded(asked, "accuracy")
+        else:
+            accuracies = {code: asked for code in range(len(classes)) if code not in never}
+        if both := sorted(never & set(accuracies)):
+            raise InputError(
+                f"The answer {classes[both[0]]!r} has an accuracy, but is also under 'never'. "
+                "Keep one of the two."
+            )
+        if not accuracies:
+            raise InputError("'never' lists every answer, so nothing could be accepted.")
+        return cls(
+            dict(sorted(accuracies.items())),
+            len(classes),
+            promise.per_class or isinstance(asked, dict),
+            coded(promise.most_missed, "most_missed"),
+            Segments.of(cases, promise.segment) if promise.segment else None,
+            CostMatrix.of(promise.costs, classes) if promise.costs else None,
+        )
+
+    @property
+    def n_segments(self) -> int:
+        return len(self.segments.names) if self.segments else 1
+
+    def at(self, accuracy: float) -> "Terms":
+        return replace(self, accuracies=dict.fromkeys(self.accuracies, accuracy))
+
+    def accuracy_claims(self) -> list[Claim]:
+        """Each has a threshold of its own, so that one which fails defers only its own rows."""
+        named = None if len(self.accuracies) == self.n_classes else tuple(self.accuracies)
+        scopes = [(named, min(self.accuracies.values()))]
+        if self.is_by_answer:
+            scopes = [((answer,), accuracy) for answer, accuracy in self.accuracies.items()]
+        pairs = product(range(self.n_segments), scopes)
+        return [Claim(accuracy, answers, segment) for segment, (answers, accuracy) in pairs]
+
+    def missed_claims(self) -> list[Claim]:
+        pairs = product(range(self.n_segments), self.caps.items())
+        return [Claim(1 - cap, None, segment, missed) for segment, (missed, cap) in pairs]
+
+    def caps_on(self, claim: Claim, tested: list[Claim]) -> tuple[Claim, ...]:
+        """Those that must hold beside `claim`. Answers that are tested apart share each cap."""
+        beside = [other for other in tested if other.segment == claim.segment]
+        return tuple(
+            replace(claim, accuracy=1 - cap / max(sharing, 1), missed=missed)
+            for missed, cap in self.caps.items()
+            if claim.answers != (missed,)
+            for sharing in [sum(other.answers != (missed,) for other in beside)]
+        )

@@ -1,0 +1,178 @@
+"""How each claim is to be tested, as one method's cross-validated answers suggest."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import betaincinv
+
+from demur._core.arrays import Floats
+from demur.evidence.claims import Claim
+from demur.evidence.evidence import Evidence
+from demur.evidence.sampling import Reading
+from demur.race.scopes import Terms
+from demur.rejection.certificate import least_rows, table_to_pass
+from demur.rejection.planning import Curve, Expectation, Rehearsal
+from demur.rejection.walks import ACCEPT_ALL, Walk
+
+Floors = tuple[tuple[Claim, float], ...]
+"""Per cap on missed cases: what the reliability of the other answers must exceed in any case."""
+
+_UNLIKELY = 0.05
+_CHANCE_AT_A_FLOOR = 0.85
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A claim of accuracy, the caps that share its threshold, and the thresholds to try."""
+
+    claim: Claim
+    caps: tuple[Claim, ...] = ()
+    floors: Floors = ()
+    walk: Walk | None = None
+    """None where it stands no chance, and so gets none of the error budget."""
+    expected: Expectation = field(default_factory=Expectation)
+
+    def threshold(self, evidence: Evidence) -> float:
+        if self.walk is None:
+            return np.inf
+        return _floored(evidence, self.floors).threshold([self.claim, *self.caps], self.walk)
+
+
+@dataclass(frozen=True)
+class Designer:
+    evidence: Evidence
+    gains: Floats
+    """Per row, what accepting it is worth."""
+
+    def trials(self, terms: Terms, budget: float) -> tuple[Trial, ...]:
+        """The claims that stand a chance share the error budget equally, so all hold together."""
+        claims = terms.accuracy_claims()
+        hopeful = claims
+        if len(claims) > 1:
+            hopeful = [c for c in claims if self.has_a_chance(c, terms.caps_on(c, []), budget)]
+        return tuple(
+            self.trial(claim, terms.caps_on(claim, hopeful), budget / len(hopeful))
+            if claim in hopeful
+            else Trial(claim)
+            for claim in claims
+        )
+
+    def has_a_chance(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> bool:
+        raise NotImplementedError
+
+    def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> Trial:
+        raise NotImplementedError
+
+    def _missed(self, cap: Claim, reading: Reading) -> tuple[Floats, int]:
+        """The falling reliabilities of its class's rows with another answer, and all its rows."""
+        rows, errors = self.evidence.counted(cap, self.evidence.reliability > -np.inf)
+        missed = self.evidence.reliability[errors & reading.rows]
+        return np.sort(missed)[::-1], int((rows & reading.rows).sum())
+
+    def _rows(self, claim: Claim) -> int:
+        eligible = self.evidence.covered(claim) & (self.evidence.reliability > -np.inf)
+        return int((eligible & self.evidence.readings[-1].rows).sum())
+
+
+@dataclass(frozen=True)
+class ForHoldout(Designer):
+    """The trial is rehearsed on simulated hold-outs, and planned for its hardest reading."""
+
+    scale: float
+    """The hold-out's rows for each cross-validated one."""
+    seed: int
+    _rehearsals: dict[object, list[Rehearsal]] = field(default_factory=dict)
+
+    def has_a_chance(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> bool:
+        if 2 * self.scale * self._rows(claim) < least_rows(claim.accuracy, budget):
+            return False
+        return self.trial(claim, caps, budget).expected.chance >= _UNLIKELY
+
+    def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> Trial:
+        """Without floors, a cap holds its own class's answers to the threshold of the others."""
+        options: list[Floors] = [()]
+        if caps and (claim.answers is None or len(claim.answers) > 1):
+            options.append(tuple((cap, self._floor(cap, budget)) for cap in caps))
+        trials = (self._hardest(claim, caps, floors, budget) for floors in options)
+        return max(trials, key=lambda trial: (trial.expected.gain, trial.expected.chance))
+
+    def _floor(self, cap: Claim, budget: float) -> float:
+        """The lowest at which the cap is likely to pass."""
+        missed, rows = self._missed(cap, self.evidence.readings[-1])
+        held = round(rows * self.scale)
+        allowed = (table_to_pass(held, cap.accuracy, budget) <= held).sum()  # counts of errors
+        if not allowed:
+            return np.inf
+        rate = betaincinv(allowed, held - allowed + 1, 1 - _CHANCE_AT_A_FLOOR)
+        above = max(int(rate * (rows + 1)) - 1, 0)
+        return float(missed[above]) if above < len(missed) else ACCEPT_ALL
+
+    def _hardest(
+        self, claim: Claim, caps: tuple[Claim, ...], floors: Floors, budget: float
+    ) -> Trial:
+        caps = tuple(cap for cap in caps if (cap, np.inf) not in floors)
+        floored, trials = Designer(_floored(self.evidence, floors), self.gains), []
+        key = claim.answers, claim.segment, floors
+        if key not in self._rehearsals:
+            readings = self.evidence.readings
+            self._rehearsals[key] = [self._rehearse(floored.evidence, claim, r) for r in readings]
+        for reading, rehearsal in zip(self.evidence.readings, self._rehearsals[key], strict=True):
+            also = np.ones(rehearsal.errors.shape, bool)
+            for cap in caps:
+                missed, rows = floored._missed(cap, reading)
+                held = round(rows * rehearsal.holdout_rows / max(reading.rows.sum(), 1))
+                also &= rehearsal.keeping(missed, rows, held, 1 - cap.accuracy, budget)
+            walk, expected = rehearsal.best_walk(claim.accuracy, budget, also)
+            trials.append(Trial(claim, caps, floors, walk, expected))
+        return min(trials, key=lambda trial: trial.expected.gain)
+
+    def _rehearse(self, evidence: Evidence, claim: Claim, reading: Reading) -> Rehearsal:
+        eligible = evidence.covered(claim) & (evidence.reliability > -np.inf)
+        curve = Curve.of(evidence.reliability, evidence.correct, reading.rows, eligible, self.gains)
+        rows = reading.effective(reading.rows, ~evidence.correct)[0] * self.scale
+        return Rehearsal(curve, round(rows), self.seed)
+
+
+@dataclass(frozen=True)
+class ForTheseRows(Designer):
+    """The rows are the evidence too, so their classes may not shape the walk."""
+
+    def has_a_chance(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> bool:
+        return self._rows(claim) >= least_rows(claim.accuracy, budget, self.evidence.effect(claim))
+
+    def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> Trial:
+        """What is expected is then what will happen."""
+        floors: Floors = tuple((cap, np.inf) for cap in caps if self._floor(cap, budget) == np.inf)
+        if caps and not self.evidence.scheme.is_exact:  # each floor is a test of its own
+            budget /= 1 + len(caps)
+            floors = tuple((cap, self._floor(cap, budget)) for cap in caps)
+        caps = tuple(cap for cap in caps if cap not in dict(floors))
+        evidence = _floored(self.evidence, floors)
+        eligible = evidence.covered(claim) & (evidence.reliability > -np.inf)
+        rows = eligible & evidence.readings[-1].rows
+        effect = None if evidence.scheme.is_exact else evidence.effect(claim)
+        scores, gains = evidence.reliability[rows], self.gains[rows]
+        walk = Walk.unplanned(scores, gains, claim.accuracy, budget, effect)
+        threshold = Trial(claim, caps, floors, walk).threshold(self.evidence)
+        accepted = eligible & (evidence.reliability > threshold)
+        counted = evidence.by_case(accepted).rows
+        weights = accepted * counted / max(counted.sum(), 1)
+        share, gain = weights.sum(), weights @ self.gains
+        expected = Expectation(float(share), float(gain), float(threshold < np.inf))
+        return Trial(claim, caps, floors, walk, expected)
+
+    def _floor(self, cap: Claim, budget: float) -> float:
+        """The lowest at which the cap passes. Misses only grow as it falls, so this is one test."""
+        evidence, floor = self.evidence, np.inf
+        missed, _ = self._missed(cap, evidence.readings[0])
+        for candidate in np.unique([*missed, ACCEPT_ALL])[::-1]:
+            if not evidence.supports(cap, evidence.reliability > candidate, budget):
+                break
+            floor = float(candidate)
+        return floor
+
+
+def _floored(evidence: Evidence, floors: Floors) -> Evidence:
+    for cap, floor in floors:
+        evidence = evidence.deferring(evidence.covered(cap) & (evidence.reliability <= floor))
+    return evidence

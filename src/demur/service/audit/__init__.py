@@ -1,0 +1,1 @@
+"""Whether the data has moved, and whether the claims are kept."""

@@ -1,0 +1,85 @@
+"""Decisions with all that an audit or a renewal must know of them later."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, floor, log10
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from demur._core.arrays import Hashes
+from demur.model.certificate import Certificate
+from demur.model.predictor import CertifiedModel, decision_frame
+from demur.progress import log
+from demur.service.spot_checks import case_keys, spot_draws
+from demur.settings.table import FileSettings
+from demur.tables.case import Rows, as_frame
+
+AskedRate = float | Literal["auto"] | None
+
+_ERRORS_A_MONTH = 7.5  # that the checks of each claim could hold: 150 checks at 95%
+
+
+@dataclass(frozen=True)
+class Recorder:
+    """The one way to the columns that `predict`, `score` and `serve` add."""
+
+    model: CertifiedModel
+    rate: float | None = None
+    """The share of accepted cases that are marked for a spot check."""
+    id: str | None = None
+    settings: FileSettings | None = None
+    significance: float | None = None
+
+    def decide(self, cells: Rows, when: str | None = None) -> pd.DataFrame:
+        return decision_frame(self.decisions(cells, when), cells.index)
+
+    def decisions(self, cells: Rows, when: str | None = None) -> dict[str, np.ndarray]:
+        decisions = self.model.decisions(cells, self.settings, self.significance)
+        if self.rate is not None:
+            keys = case_keys(self.model, as_frame(cells), self.settings, self.id)
+            is_drawn = spot_draws(keys, self.model.certificate.provenance.seed) < self.rate
+            decisions["spot_check"] = decisions["accepted"] & is_drawn
+            decisions["spot_check_rate"] = np.full(len(cells), self.rate)
+            if 0 < self.rate < 1 and _are_mostly_twins(keys[decisions["accepted"]]):
+                self._twins_notice  # noqa: B018
+        if when is not None:
+            decisions["decided_at"] = np.array([when], object).repeat(len(cells))
+        return decisions
+
+    @cached_property
+    def _twins_notice(self) -> None:
+        """Cached, so that it is given once."""
+        log.warning(
+            "warning: many rows are identical, and are marked for a spot check all or none. For a "
+            "fair sample, name the column that tells cases apart (--id)."
+        )
+
+
+def _are_mostly_twins(keys: Hashes) -> bool:
+    return len(keys) > 2 * len(pd.unique(keys))
+
+
+def automatic_rate(certificate: Certificate, volume: int) -> float:
+    """For so many cases a month. It is rounded up to one digit, so that it seldom changes."""
+    from demur.rejection.martingales import months_to_notice
+
+    accepted, accuracy = volume * certificate.tally.accepted_share, certificate.accuracy
+    if not accepted:
+        return 1.0
+    claims = sum(finding.threshold is not None for finding in certificate.findings)
+    needed = claims * _ERRORS_A_MONTH / (1 - accuracy) / accepted
+    digits = -floor(log10(needed))
+    rate = min(1.0, ceil(round(needed * 10**digits, 9)) / 10**digits)
+    fallen = max(2 * accuracy - 1, accuracy / 2)
+    months = months_to_notice(accuracy, fallen, rate * accepted / claims, claims)
+    log.info(
+        "Spot checks: %s of accepted cases, or about %s of %s cases a month. An audit would %s.",
+        f"{100 * rate:.3g}%",
+        f"{rate * accepted:,.0f}",
+        f"{volume:,}",
+        f"{'typically' if months else 'not'} notice a fall from {100 * accuracy:.4g}% to "
+        f"{100 * fallen:.4g}% " + (f"in {months} month(s)" if months else "in ten years"),
+    )
+    return rate

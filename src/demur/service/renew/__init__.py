@@ -1,0 +1,1 @@
+"""A new model from the outcomes that came back in service."""

@@ -1,0 +1,211 @@
+"""A new model from the past table and the outcomes that people gave in service."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from demur._core.arrays import Bools
+from demur._core.files import PathLike
+from demur.certify.certification import Certification
+from demur.certify.provenance import settings_of
+from demur.evidence.schemes import Service
+from demur.model.archive import read_model
+from demur.model.certificate import Advice, Row
+from demur.model.predictor import CertifiedModel
+from demur.race.plan import Plan, Planner
+from demur.rejection.certificate import least_rows
+from demur.service.audit.audit import audit
+from demur.service.ledger import Ledger
+from demur.service.renew.history import History
+from demur.service.renew.spent import Spent
+from demur.settings.certify import CertifySettings
+from demur.settings.table import FileSettings
+from demur.tables.io.reading import read_cells
+from demur.tables.records import draws
+
+_LEAST_GAIN = 0.01  # in the accepted share, that is worth a test sample
+_LEAST_CHANCE = 2 / 3  # or a model that accepts nothing would spend each sample while it is small
+_FAR_WORSE = 0.05  # in the accepted share, which luck seldom explains
+_MOST_CLUSTERING = 3
+_FEWEST_FOR_A_SHARE = 200
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What can be said without opening the test sample."""
+
+    training_rows: int
+    sample_rows: int
+    open_rows: int
+    """Of the sample, those without a known outcome. Each counts as an error."""
+    waiting_rows: int
+    share_now: float
+    share_to_beat: float
+    """What was expected of the model in force before its test, unless it does far worse.
+
+    Its own test may have been lucky. If each renewal had to beat that, lucky models would stay.
+    """
+    outdated_rows: int = 0
+    expected_share: float = 0.0
+    """Counting a failure to certify as nothing."""
+    chance: float = 0.0
+    obstacle: str | None = None
+
+    @property
+    def is_likely(self) -> bool:
+        gain = self.expected_share - self.share_to_beat
+        return self.chance >= _LEAST_CHANCE and gain >= _LEAST_GAIN
+
+    def goes_ahead(self, force: bool = False) -> bool:
+        return self.is_likely or (force and not self.obstacle)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A new model, and the shares of its test sample that it and the model in force accept."""
+
+    model: CertifiedModel
+    share: float
+    share_before: float
+
+    @property
+    def is_kept(self) -> bool:
+        """The shares play no part: choosing by the test sample would keep the lucky models."""
+        return self.model.certificate.certified
+
+
+@dataclass(frozen=True)
+class Renewal:
+    model: CertifiedModel
+    """The one in force."""
+    history: History
+    spent: Spent
+    is_broken: bool
+    """Whether an audit finds that the model in force has broken a claim."""
+
+    @classmethod
+    def of(
+        cls,
+        model_path: PathLike,
+        decided: Sequence[PathLike],
+        past: Sequence[PathLike],
+        outcomes: Sequence[PathLike] = (),
+        id: str | None = None,
+        time: str | None = None,
+        settings: FileSettings | None = None,
+    ) -> "Renewal":
+        """`settings` overrule those with which the model's own table was read."""
+        model = read_model(model_path)
+        made = model.certificate.provenance
+        given = settings.model_dump(exclude_none=True) if settings else {}
+        reading = (made.reading or {}) | given
+        ledger = Ledger(model, decided, outcomes, id, time, cell_settings(reading))
+        table = read_cells(past, FileSettings(**reading), [made.target, *model.columns])
+        spent = Spent.beside([model_path, *decided], made)
+        audited = audit(ledger)
+        history = History.of(ledger, table, spent, audited.outdated_until)
+        return cls(model, history, spent, audited.is_broken)
+
+    @cached_property
+    def work(self) -> Certification:
+        model, history = self.model, self.history
+        settings = CertifySettings.parse(settings_of(model))
+        seed, caller = model.certificate.provenance.seed, model.preprocessor.caller
+        scheme = Service(history.is_fresh)
+        work = Certification(history.cases, history.table, settings, seed, caller, imposed=scheme)
+        return work.completed()
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        obstacle, entries = self._obstacle(), self.history.entries
+        work = self.work if obstacle else self._planned[0]
+        division = work.division
+        is_open = work.cases.labels.y[division.tested] < 0
+        own = entries[entries["is_own"] & entries["is_fresh"]]
+        now = self.model.certificate.tally.accepted_share
+        if (own["accepted"] & ~own["spot_check"]).sum() >= _FEWEST_FOR_A_SHARE:
+            now = float(own["accepted"].mean())  # which a review sheet alone would not show
+        counts = len(division.rest), len(division.tested), int(is_open.sum()), self.history.waiting
+        to_beat = min(self.model.certificate.advice.expected_share, now + _FAR_WORSE)
+        if self.is_broken or not self.model.certificate.certified:
+            to_beat = 0.0
+        forecast = Forecast(*counts, now, to_beat, self.history.outdated_rows, obstacle=obstacle)
+        if obstacle:
+            return forecast
+        _, planner, plan, _ = self._planned
+        if is_open.any():
+            asked = planner.terms.accuracies.items()
+            needed = {code: min(a / max(1 - is_open.mean(), a), 0.9999) for code, a in asked}
+            plan = planner.grown(plan, replace(planner.terms, accuracies=needed), 1)
+        return replace(forecast, expected_share=float(plan.share), chance=plan.chance)
+
+    def attempt(self) -> Attempt:
+        """Open the test sample, which is spent from then on."""
+        work, planner, plan, advice = self._planned
+        made, tested = self.model.certificate.provenance, work.division.tested
+        is_past = work.cases.rows[work.division.rest] < self.history.past_rows
+        with threadpool_limits(1, "blas"):
+            classifier = work.fit([plan.method], planner.race)[plan.method]
+            lineage = {
+                "ancestors": (*(made.lineage or {}).get("ancestors", ()), self.model.model_id),
+                "past_rows": int(is_past.sum()),
+                "service_rows": int((~is_past).sum()),
+                "tested_rows": len(tested),
+                "without_outcome": self.forecast.open_rows,
+                "sample": self.spent.add(self.history.entries),
+            }
+            origin: Row = {"lineage": lineage, "reading": made.reading}
+            new = work.certify(classifier, planner, plan, advice, **origin)
+        cells = work.cases.cells.iloc[tested]
+        shares = (np.mean(m.accepts(m.judge(cells, work.table))) for m in (new, self.model))
+        return Attempt(new, *map(float, shares))
+
+    @cached_property
+    def _planned(self) -> tuple[Certification, Planner, Plan, Advice]:
+        """With all deferred rows, or only their fair share, whichever cross-validates better.
+
+        A surplus of hard cases teaches most methods, but misleads one that models each class.
+        """
+        works = self.work, _on_fair_rows(self.work, self.history.is_fresh)
+        with threadpool_limits(1, "blas"):
+            planners = [(work, work.planner(work.race())) for work in works]
+            plans = [(work, planner, *planner.plan()) for work, planner in planners]
+        return max(plans, key=lambda planned: planned[2].gain)
+
+    def _obstacle(self) -> str | None:
+        division, settings = self.work.division, self.work.settings
+        if self.history.clustering > _MOST_CLUSTERING:
+            return (
+                "Many decided rows are identical and were marked together, so the spot checks are "
+                "no fair sample. Give each case a name, and decide with --id."
+            )
+        needed = ceil(least_rows(settings.accuracies[0], settings.budget))
+        if division.independent_rows >= needed:
+            return None
+        unit = "new groups" if division.sampling.has_groups else "rows"
+        return (
+            f"Even a flawless model needs {needed:,} {unit} to be tested on, and there are "
+            f"{division.independent_rows:,}. Only spot checks (predict --spot-check) and the same "
+            "share of the deferred rows count, if they are later than any alarm, no renewal has "
+            "used them, and the past table does not hold them."
+        )
+
+
+def _on_fair_rows(work: Certification, is_fresh: Bools) -> Certification:
+    """As those may be few, at most half of them are tested, and the other fresh ones train."""
+    sampling = work.division.sampling
+    by_content = sampling.is_clustered and not sampling.has_groups
+    drawn = draws(work.records.contents if by_content else sampling.units, work.seed, "renewal")
+    share = sampling.is_fair.sum() / (2 * len(work.division.tested))
+    cases = replace(work.cases, traits=work.cases.traits.assign(sampled_share=1.0))
+    scheme = Service((is_fresh & (drawn < share))[sampling.is_fair])
+    return replace(work, cases=cases.take(sampling.is_fair), imposed=scheme)
+
+
+def cell_settings(reading: Row | None) -> FileSettings:
+    """For decided files, which Demur laid out, but whose cells it left as they were."""
+    return FileSettings(**{key: (reading or {}).get(key) for key in ("decimal", "date_order")})
