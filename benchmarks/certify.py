@@ -11,7 +11,6 @@ target, with the threshold set on the test part itself.
 import argparse
 import subprocess
 import warnings
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,7 +31,11 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 
-from demur.certify.certification import Certification
+from demur.certify.certification import Request
+from demur.certify.divide import divide
+from demur.certify.plan import planner_of
+from demur.certify.race import candidates_of, fit, race
+from demur.certify.test import certified_model
 from demur.model.scores import SCORES, assess, reliability
 from demur.settings.certify import CertifySettings
 from demur.tables.dataset import load_dataset
@@ -62,8 +65,7 @@ def one_split(name, split, options):
     order = np.random.default_rng(split).permutation(len(cases))
     test, past = np.split(order, [len(cases) // 4])
     test, past = cases.take(test), cases.take(past[: options.rows])
-    work = Certification(past, settings, CertifySettings(accuracy=TARGETS[name]), split)
-    work = work.completed()
+    work = divide(Request(past, settings, CertifySettings(accuracy=TARGETS[name]), split))
     outcomes = by_demur(work, test) if "demur" in options.tools else {}
     if "boosting" in options.tools:
         outcomes |= by_mapie(work, test, "boosting", boosted)
@@ -79,10 +81,10 @@ def one_split(name, split, options):
 
 
 def by_demur(work, test):
-    planner = work.planner(work.race())
-    plan, advice = planner.plan()
-    fitted = work.fit(work.candidates.names, planner.race)
-    model = work.certify(fitted[plan.method], planner, plan, advice)
+    learnt = race(work)
+    plan, advice = planner_of(work, learnt).plan()
+    fitted = fit(work, learnt.race, candidates_of(work).names)
+    model = certified_model(work, learnt, fitted[plan.method], plan, advice)
     judged = model.judge(test.cells)
     in_hindsight = (
         best_in_hindsight(
@@ -109,7 +111,7 @@ def by_mapie(work, test, learner, probabilities):
         return typed.assign(**{c: typed[c].dt.day_of_year for c in typed.select_dtypes("datetime")})
 
     promise = work.settings.model_copy(update={"holdout": 0.3, "repeats": "natural"})
-    work = replace(work, settings=promise)
+    work = divide(Request(work.cases, work.table, promise, work.seed))
     rest, held = work.cases.take(work.division.rest), work.cases.take(work.division.tested)
     y, classes = rest.labels.y, np.arange(len(test.classes))
     tables = (features(part.cells) for part in (rest, held, test))

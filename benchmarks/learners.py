@@ -13,10 +13,12 @@ import pandas as pd
 from harness import print_table
 from outside_tables import TABLES, settings_of
 
-from demur.certify.certification import Certification
+from demur.certify.certification import Request
+from demur.certify.divide import divide
+from demur.evidence.schemes import CrossFitted
 from demur.methods.catalogue import CATALOGUE
 from demur.race.candidates import Candidates
-from demur.race.race import Course
+from demur.race.race import run_race
 from demur.rejection.metrics import augrc
 from demur.settings.certify import CertifySettings
 from demur.settings.effort import EFFORTS
@@ -30,10 +32,10 @@ def ratios(name, folder):
     settings = settings_of(name, folder)
     cases = load_dataset(settings)
     cases = cases.take(np.random.default_rng(77).permutation(len(cases))[:1500])
-    training = Certification(cases, settings, CertifySettings(evidence="cross"), 77).training
+    training = divide(Request(cases, settings, CertifySettings(), 77), CrossFitted()).training
     methods = {n: replace(CATALOGUE[n], in_auto="finalist") for n in (*MEMBERS, "tcmnn")}
     candidates = Candidates(methods, {}, mondrian=False)
-    race = Course.of(training, candidates, EFFORTS["thorough"], has_holdout=False).finish()
+    race = run_race(training, candidates, EFFORTS["thorough"], CrossFitted())
     members = np.array([race.finalists[member].p_values for member in MEMBERS])
     rows, blend = np.arange(len(race.truth)), members.mean(axis=0)
     answer, top = blend.argmax(axis=1), blend.max(axis=1)

@@ -6,13 +6,14 @@ from pathlib import Path
 
 def tables(path):
     """All that one job of a run spends on its table: reading, typing, hashing and encoding."""
-    from demur.certify.stages import load_certification
+    from demur.certify.divide import divide
+    from demur.certify.jobs import read_request
     from demur.methods.prepare import prepare
     from demur.settings.table import TableSettings
 
-    files = "cases.parquet", "table.json"
-    prepare(TableSettings(data=[path], target="outcome"), *files)
-    return load_certification(*files, {}, 0).encoded
+    files = {"cases": "cases.parquet", "table": "table.json"}
+    prepare(TableSettings(data=[path], target="outcome"), *files.values())
+    return divide(read_request(files, {}, 0)).preprocessed
 
 
 def serve(decided=None):

@@ -22,7 +22,7 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from demur import CertifiedClassifier, ForestClassifier, NeighboursClassifier
-from demur.certify import certification
+from demur.certify import race, test
 from demur.race import plan
 
 BUDGET = 0.1
@@ -126,8 +126,8 @@ class Case:
         with (
             patch.object(plan, "_MENU", menu),
             patch.object(plan.Planner, "_growth", lambda *_: None),
-            patch.object(certification, "find_giveaways", lambda *_: []),
-            patch.object(certification.Certification, "_profiles", lambda *_: ()),
+            patch.object(race, "find_giveaways", lambda *_: []),
+            patch.object(test, "_profiles", lambda *_: ()),
             config_context(skip_parameter_validation=True),
             warnings.catch_warnings(),
             threadpool_limits(1),

@@ -132,8 +132,8 @@ class Config(Section):
     seed: int = Field(0, ge=0, lt=2**32)
     """Fixes every random choice."""
     scatter_megabytes: float = Field(20, ge=0)
-    """From this size of a table as CSV, `certify`'s race is a job for each method and fold, and
-    each fold of `compare` has its own jobs. It changes no result."""
+    """From this size of a table as CSV, each fold of `compare` has its own jobs. It changes
+    no result."""
     studies: list[Study] = Field(min_length=1)
     """A list of your own replaces the bundled studies whole."""
 

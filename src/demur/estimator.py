@@ -18,8 +18,11 @@ from demur._core.arrays import Floats
 from demur._core.files import PathLike
 from demur._core.seeds import seed_from
 from demur._core.serialization import NotStorableError
-from demur.certify.certification import Certification
+from demur.certify.certification import Request
+from demur.certify.divide import divide
 from demur.certify.provenance import settings_of
+from demur.certify.race import giveaways_of, leak_in
+from demur.certify.run import certify
 from demur.classifiers.base import TableEstimator
 from demur.errors import InputError
 from demur.model.archive import read_model, write_archive
@@ -156,15 +159,15 @@ class CertifiedClassifier(TableEstimator):
         settings = CertifySettings.parse(asked | how)
         table, layout, labels = self._training_rows(X, y, groups, time, allow_unlabelled=True)
         cells, notices = layout.cells(table).reset_index(drop=True), list[str]()
-        reading = _table_settings(cells, layout, y, groups, self.given)
+        table_settings = _table_settings(cells, layout, y, groups, self.given)
         names = {} if groups is None else {"group": pd.Series(groups)}
         classes = self.classes_.tolist()
-        own = own_columns(list(cells), classes, reading.given, notices)
+        own = own_columns(list(cells), classes, table_settings.given, notices)
         roles = dict.fromkeys(cells, "feature") | own
         cases = Dataset.of(cells, labels, classes, roles, names, notices)
         own_estimator = None if isinstance(self.estimator, str) else self.estimator
         seed = seed_from(self.random_state)
-        work = Certification(cases, reading, settings, seed, layout, own_estimator)
+        request = Request(cases, table_settings, settings, seed, layout, own_estimator)
         if _is_fitted(own_estimator):
             notices.append(
                 "The estimator is already fitted, and will be refitted. To certify it as it is, "
@@ -172,16 +175,20 @@ class CertifiedClassifier(TableEstimator):
             )
         # As in the workflow: folds share the cores, and sums keep one order.
         with threadpool_limits(1, "blas"):
-            work = work.completed()
-            if work.found_time:
-                notices.append(verdict.found_time(work.found_time))
-            for notice in filter(
-                None, [*notices, work.check(), work.unknown_answers(), work.leak()]
-            ):
+            work = divide(request)
+            if work.survey.time:
+                notices.append(verdict.found_time(work.survey.time.name))
+            shortfall = work.check()
+            given = work.training.table.source
+            unknown = given.notice(work.cases.cells, work.cases.unlabelled) if given else None
+            giveaways = giveaways_of(work)
+            for notice in filter(None, [*notices, shortfall, unknown, leak_in(work, giveaways)]):
                 warnings.warn(notice, stacklevel=2)
             if len(work.cases.classes) > len(classes):
                 self.classes_ = np.array(work.cases.classes)
-            return self._holding(replace(work.run(), learner=description_of(own_estimator)))
+            return self._holding(
+                replace(certify(work, giveaways), learner=description_of(own_estimator))
+            )
 
     def predict(self, X: Any) -> np.ndarray:
         """A class for every row, accepted or not."""
@@ -196,8 +203,8 @@ class CertifiedClassifier(TableEstimator):
         """
         cells, model = self._cells(X), self.model_
         probabilities = np.zeros((len(cells), len(self.classes_)))
-        said, trained = model.judge(cells).said, model.trained
-        probabilities[:, trained] = model.ranker.probabilities(said, len(trained))
+        assessment, trained = model.judge(cells).assessment, model.trained
+        probabilities[:, trained] = model.ranker.probabilities(assessment, len(trained))
         return probabilities
 
     def decide(self, X: Any, significance: float | None = None) -> Any:

@@ -6,11 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from demur.certify.certification import Certification
+from demur.certify.certification import Request
+from demur.certify.divide import divide
+from demur.certify.explain import explanation
 from demur.certify.explaining.cells import holding_back
-from demur.certify.explaining.explanation import explanation
 from demur.certify.explaining.importance import importance
 from demur.certify.explaining.slices import FALSE_ALARM_RATE, Slicing, slicings_of, weak_slices
+from demur.certify.plan import planner_of
+from demur.certify.race import candidates_of, fit, race
+from demur.certify.test import certified_model
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Reading
 from demur.settings.certify import CertifySettings
@@ -72,15 +76,17 @@ def loans(rows, noise=1):
 
 def planned(cells, given=(), **promise):
     table = TableSettings(data=["loans.csv"], target="outcome", given=list(given))
-    work = Certification(dataset_of(cells, table), table, CertifySettings(**promise), 0)
-    planner = work.planner(work.race())
-    return work, planner, *planner.plan()
+    work = divide(Request(dataset_of(cells, table), table, CertifySettings(**promise), 0))
+    learnt = race(work)
+    return work, learnt, *planner_of(work, learnt).plan()
 
 
 def explained(cells, **settings):
-    work, planner, plan, advice = planned(cells, **settings)
-    model = work.certify(work.fit([plan.method], planner.race)[plan.method], planner, plan, advice)
-    return model, explanation(work, model, planner, plan)
+    work, learnt, plan, advice = planned(cells, **settings)
+    model = certified_model(
+        work, learnt, fit(work, learnt.race, [plan.method])[plan.method], plan, advice
+    )
+    return model, explanation(work, learnt, model, plan)
 
 
 @pytest.mark.parametrize("evidence", ["holdout", "cross"])
@@ -132,7 +138,7 @@ def test_importance_is_the_same_whatever_the_hold_out_holds():
     cells.loc[held, "score"], y[held] = 99.0, 1 - y[held]
     other = replace(work, cases=replace(cases, cells=cells, labels=replace(cases.labels, y=y)))
     vars(other)["division"] = work.division
-    first, second = (importance(w.training, w.candidates, plan) for w in (work, other))
+    first, second = (importance(w.training, candidates_of(w), plan) for w in (work, other))
     assert first["columns"]
     assert first == second
 

@@ -5,6 +5,7 @@ from sides import certification_of
 
 import demur
 from demur import CertifiedClassifier, InputError
+from demur.certify.race import candidates_of
 from demur.settings.table import TableSettings
 from demur.tables.given import Given
 from demur.tables.parsing.schema import Schema
@@ -19,7 +20,7 @@ def with_expert(callouts, rows, seed):
 
 def read(columns, classes):
     cells, settings = pd.DataFrame(columns), TableSettings(target="y", given=list(columns))
-    return Given.of(cells, Schema.infer(cells, settings), classes, settings).read(cells)
+    return Given.of(cells, Schema.infer(cells, settings), classes).read(cells)
 
 
 @pytest.mark.parametrize("method", [None, "mct-given"])
@@ -204,7 +205,7 @@ def test_auto_learns_a_score_only_from_enough_rows(rows, classes, given, expecte
     X, y = language_model(rows, 0, classes)
     table = X[given].assign(y=y, length=np.random.default_rng(0).normal(size=rows))
     work = certification_of(table, certify={"evidence": "auto"}, given=given)
-    assert work.candidates.names == expected
+    assert candidates_of(work).names == expected
     assert (not work.scheme.learns) == (expected == ("given",))
 
 

@@ -13,6 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from demur import CertifiedClassifier, load
+from demur.certify.race import candidates_of, giveaways_of, leak_in
+from demur.certify.run import certify
 from demur.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -35,8 +37,8 @@ def test_rows_are_one_record_if_their_id_or_their_content_says_so(pairs):
     joined = (ids[:, None] == ids) | (contents[:, None] == contents)
     for _ in range(6):
         joined = joined @ joined
-    records = work.situation.sampling.records
-    if not work.records.twins_by_chance:
+    records = work.survey.sampling.records
+    if not work.cases.records(work.table).twins_by_chance:
         assert ((records[:, None] == records) == joined).all()
 
 
@@ -67,7 +69,7 @@ def test_an_answer_counts_only_where_another_row_has_its_class(holdout):
     )
     others = y.value_counts().reindex(X["answer"], fill_value=0).to_numpy() - (X["answer"] == y)
     expected = (others.to_numpy() == 0)[work.division.tested].sum()
-    assert work.run().certificate.tally.unfamiliar == expected > 20
+    assert certify(work).certificate.tally.unfamiliar == expected > 20
 
 
 @pytest.mark.parametrize("named", [str, lambda name: int(name.split()[1])])
@@ -101,10 +103,10 @@ def test_the_saved_model_takes_what_the_folds_chose(method, parameter):
     splits, chosen = work.training.splits(), []
     for train, _ in splits:
         data, labels = work.training.fit(train)[1].take(train), work.training.labels.take(train)
-        chosen.append(work.candidates.fit([method], data, labels, 0)[method].chosen[parameter])
+        chosen.append(candidates_of(work).fit([method], data, labels, 0)[method].chosen[parameter])
     mean = np.exp(np.log(chosen).mean())
     expected = mean if parameter == "penalty" else round(mean)
-    assert work.run().classifier.chosen[parameter] == pytest.approx(expected)
+    assert certify(work).classifier.chosen[parameter] == pytest.approx(expected)
 
 
 def test_a_date_whose_later_rows_are_harder_is_taken_as_the_time():
@@ -135,7 +137,7 @@ def test_a_date_without_drift_changes_nothing():
     def is_found(seed):
         X, y = sample(populations.interactions, 600, seed)
         days = pd.date_range("2023-01-01", periods=600).strftime("%Y-%m-%d")
-        return certification_of(X.assign(date=days, y=y)).completed().found_time is not None
+        return certification_of(X.assign(date=days, y=y)).survey.time is not None
 
     assert sum(map(is_found, range(20))) <= 1
 
@@ -149,8 +151,9 @@ def test_a_leak_is_found_beside_a_rare_class():
     random = np.random.default_rng(0)
     y = random.random(40_000) < 0.002
     table = pd.DataFrame({"amount": random.normal(size=len(y)), "refunded": y * 7.5, "y": y})
-    assert "'refunded'" in certification_of(table).leak()
-    assert certification_of(table, certify={"known_in_advance": ["refunded"]}).leak() is None
+    work = certification_of(table)
+    assert "'refunded'" in leak_in(work, giveaways_of(work))
+    assert not giveaways_of(certification_of(table, certify={"known_in_advance": ["refunded"]}))
 
 
 @pytest.mark.parametrize("is_fair", [True, False])

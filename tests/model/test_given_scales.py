@@ -44,7 +44,7 @@ def vouched(X, y):
 
 def given_of(columns, classes=CLASSES):
     cells, settings = pd.DataFrame(columns), TableSettings(target="y", given=list(columns))
-    return Given.of(cells, Schema.infer(cells, settings), classes, settings)
+    return Given.of(cells, Schema.infer(cells, settings), classes)
 
 
 def read(columns, classes=CLASSES):

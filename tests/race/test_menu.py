@@ -3,6 +3,8 @@ import pytest
 from callouts import make_callouts
 from sides import certification_of
 
+from demur.certify.plan import planner_of
+from demur.certify.race import race
 from demur.race.menu import Menu
 from demur.reports.menu import blind_lines, menu_lines
 
@@ -19,7 +21,7 @@ def work_on(table, **certify):
 
 
 def menu_of(work):
-    return Menu.of(work.planner(work.race()))
+    return Menu.of(planner_of(work, race(work)))
 
 
 def test_the_hold_outs_classes_change_no_byte():

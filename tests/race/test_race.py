@@ -11,7 +11,7 @@ from demur.classifiers.base import ProbabilityClassifier
 from demur.evidence.schemes import CrossFitted, HoldOut
 from demur.methods.catalogue import Method
 from demur.race.candidates import Candidates
-from demur.race.race import Course
+from demur.race.race import run_race
 from demur.settings.effort import EFFORTS
 
 ROWS, SCREENED_ROWS = 2000, 500
@@ -54,7 +54,7 @@ def raced(exempt, screened=(), effort=SMALL, rows=ROWS, has_holdout=True, time=N
     }
     FITS.clear()
     scheme = HoldOut() if has_holdout else CrossFitted()
-    return Course.of(training, Candidates(methods, {}, False), effort, scheme).finish()
+    return run_race(training, Candidates(methods, {}, False), effort, scheme)
 
 
 def test_only_the_two_best_pass_and_the_rest_never_see_all_rows():

@@ -17,7 +17,7 @@ from demur.rejection.martingales import (
     log_evidence_of_a_rise,
 )
 from demur.service.audit.audit import audit
-from demur.service.audit.moves import Moves
+from demur.service.audit.drift import DriftMonitor
 from demur.service.ledger import Ledger
 from demur.service.recording import Recorder
 
@@ -43,7 +43,7 @@ def test_a_small_reference_and_a_long_life_show_no_drift(callouts):
     for seed in range(lives):
         model = CertifiedClassifier("nb", 0.8, repeats="natural", evidence="holdout")
         model = model.fit(*callouts(600, seed)).model_
-        judged, moves, every = model.judge(X), Moves(model), np.ones(4000, bool)
+        judged, moves, every = model.judge(X), DriftMonitor(model), np.ones(4000, bool)
         accepted = model.accepts(judged)
         for look, rows in enumerate(
             np.random.default_rng(seed).permutation(48_000).reshape(12, -1)

@@ -14,7 +14,7 @@ from demur import CertifiedClassifier, load
 from demur.errors import InputError
 from demur.model.archive import read_model
 from demur.service.renew.renewal import Forecast
-from demur.service.renew.spent import FOLDER
+from demur.service.renew.used_rows import FOLDER
 
 
 def cases(rows, seed):

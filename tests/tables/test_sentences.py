@@ -12,7 +12,7 @@ from tickets import VOCABULARY, tickets, write_encoder
 
 import demur
 from demur import CertifiedClassifier, InputError
-from demur.certify import stages
+from demur.certify import jobs
 from demur.cli import main
 from demur.methods.prepare import prepare
 from demur.runner.preflight import with_files_found
@@ -79,20 +79,24 @@ def test_it_knows_new_words_and_encodes_each_text_once(folder, encodings, eviden
     assert model.predict(pd.DataFrame({"note": ["monitor", "accumulator"]})).tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("accuracy", [0.5, 0.9])  # the first asks for another race
-def test_the_workflows_jobs_encode_each_text_once(folder, encodings, monkeypatch, accuracy):
+@pytest.mark.parametrize("scheme", ["holdout", "cross"])
+def test_the_workflows_jobs_encode_each_text_once(folder, encodings, monkeypatch, scheme):
     monkeypatch.chdir(folder.parent)
     X, y = tickets(900)
     X.assign(topic=y).to_csv("t.csv", index=False)
-    prepare(TableSettings(data="t.csv", target="topic"), "cases.parquet", "table.json")
-
-    def work(accuracy):
-        settings = {"method": "logistic", "encoder": "encoder", "accuracy": accuracy}
-        return stages.load_certification("cases.parquet", "table.json", settings, 0)
-
-    stages.race_and_fit(work(0.9), "finalists.zip")
-    stages.choose_and_certify(work(accuracy), folder.parent / "finalists.zip", "a/b", folder.parent)
-    assert {encodings[text] for text in X["note"]} == {1}
+    names = "cases", "table", "survey", "race", "finalists", "plan", "model"
+    files = {name: name for name in names} | {"cases": "cases.parquet"}
+    prepare(TableSettings(data="t.csv", target="topic"), "cases.parquet", "table")
+    settings = {"method": "logistic", "encoder": "encoder", "accuracy": 0.9, "evidence": scheme}
+    request = jobs.read_request(files, settings, 0)
+    jobs.run_divide(request, "survey", "situation.json")
+    jobs.run_race(request, files, scheme, "race", "finalists")
+    jobs.run_plan(request, files, "plan")
+    jobs.run_test(request, files, "a/b", "a/menu", "model", "certificate.json")
+    counts = Counter(encodings)
+    jobs.run_explain(request, files, "explanation.json", "validity.csv")
+    assert {counts[text] for text in X["note"]} == {1}
+    assert scheme == "holdout" or {encodings[text] for text in X["note"]} == {1}
 
 
 def test_a_model_finds_its_encoder_elsewhere_and_refuses_another(folder, monkeypatch, offline):

@@ -120,7 +120,7 @@ def begin_run():
         fork_scripts()
     # Before any job, so that the count does not depend on the order in which jobs run.
     for job in workflow.dag.jobs:
-        if job.rule.name == "certify":
+        if job.rule.name == "test":
             attempt = attempt_of(STUDIES[job.wildcards.study], CONFIG.seed)
             if record(attempt):
                 NEW_ATTEMPTS[job] = attempt

@@ -15,8 +15,9 @@ def study_results(study):
         files["select_figures"] = of(rules.select_figures.output)
         files["select_model"] = selected_model(study)
     if study.certify:
-        for name in ("model", "validity", "explanation"):
-            files[name] = of(rules.certify.output[name])[0]
+        files["model"] = of(rules.test.output.model)[0]
+        for name in ("validity", "explanation"):
+            files[name] = of(rules.explain.output[name])[0]
         files["publication"] = of(rules.publish.output.publication)[0]
     return files
 

@@ -19,16 +19,16 @@ def findings_of(
     evidence: Evidence, planner: Planner, plan: Plan, table_rows: int
 ) -> tuple[Finding, ...]:
     """Those of accuracy, then the caps on missed cases."""
-    terms = planner.terms
+    targets = planner.targets
     kept = {trial.claim: trial.threshold(evidence) for trial in plan.trials}
-    kept |= dict.fromkeys(terms.missed_claims(), ACCEPT_ALL)
+    kept |= dict.fromkeys(targets.missed_claims(), ACCEPT_ALL)
     for trial in plan.trials:
-        if terms.is_by_answer:
+        if targets.is_by_answer:
             kept[trial.claim] = max([kept[trial.claim], *dict(trial.floors).values()])
         else:
             kept |= {replace(cap, answers=None): floor for cap, floor in trial.floors}
-    thresholds = thresholds_of([Finding(*each, 0, 0) for each in kept.items()], terms.n_classes)
-    accepted, answers = evidence.accepted(thresholds), np.arange(terms.n_classes)
+    thresholds = thresholds_of([Finding(*each, 0, 0) for each in kept.items()], targets.n_classes)
+    accepted, answers = evidence.accepted(thresholds), np.arange(targets.n_classes)
     reading, findings = evidence.by_case(accepted), []
     failed = [
         claim

@@ -1,35 +1,29 @@
 """What a certificate records of how its model was made."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from demur import __version__
 from demur._core.serialization import parts_of
-from demur.classifiers.fitted.given import with_score
+from demur.certify.certification import Certification
+from demur.certify.race import Learnt
 from demur.classifiers.fitted.pseudo_fisher import PseudoFisher
 from demur.classifiers.neighbours.search import Reference
-from demur.model.certificate import Provenance
+from demur.model.certificate import Provenance, Row
 from demur.model.costs import CostMatrix
 from demur.model.predictor import CertifiedModel, Predictor
 from demur.race.plan import Plan
 from demur.settings.table import FileSettings
 
-if TYPE_CHECKING:
-    from demur.certify.certification import Certification
-
 
 def provenance_of(
-    work: "Certification", predictor: Predictor, plan: Plan, history: Any
+    work: Certification, learnt: Learnt, predictor: Predictor, plan: Plan, history: Row
 ) -> Provenance:
-    cases, training, sampling = work.cases, work.training, work.division.sampling
-    given, unlabelled, scheme = work.preprocessor.given, None, work.scheme
-    if propensity := predictor.propensity:
-        sources = np.unique(with_score(work.encoded).source[propensity.columns])
-        columns = [work.schema_with_score.features[feature] for feature in sources]
-        unlabelled = {"rows": cases.unlabelled_rows, "columns": columns}
-    reading = work.table.model_dump(include=set(FileSettings.model_fields), exclude_none=True)
+    cases = work.cases
+    division = work.division
+    preprocessor = learnt.preprocessor
+    file_settings = work.table.model_dump(include=set(FileSettings.model_fields), exclude_none=True)
+    origin: Row = {"reading": file_settings or None} | history
     return Provenance(
         method=plan.method,
         score=plan.ranker.score,
@@ -37,30 +31,30 @@ def provenance_of(
         group=cases.column("group") or work.table.group,
         id=cases.column("id"),
         time=cases.column("time"),
-        is_time_found=work.found_time is not None,
-        given=given.schema.features if given else (),
+        is_time_found=work.survey.time is not None,
+        given=preprocessor.given.schema.features if preprocessor.given else (),
         columns=tuple(
             {"name": column.name, "kind": column.kind, "reason": column.reason}
-            for column in training.schema.columns
+            for column in preprocessor.schema.columns
         ),
-        giveaways=tuple(work.giveaways),
-        evidence=scheme.name,
-        holdout=work.division.share,
+        giveaways=learnt.giveaways,
+        evidence=work.scheme.evidence,
+        holdout=division.share,
         segments=predictor.segments.names if predictor.segments else (),
-        telling_texts=work.preprocessor.telling_texts,
+        telling_texts=preprocessor.telling_texts,
         encoder=asdict(work.sentences) if work.sentences else None,
-        unit=work.division.unit,
-        training_rows=len(training) if scheme.learns else 0,
-        repeated_records=int((~sampling.is_original).sum()),
-        repeats=sampling.repeats,
-        unlabelled=unlabelled,
+        unit=division.unit,
+        training_rows=len(division.rest) if work.scheme.learns else 0,
+        repeated_records=int((~division.sampling.is_original).sum()),
+        repeats=division.sampling.repeats,
+        unlabelled=learnt.unlabelled,
         holds_training_rows=any(
             isinstance(part, Reference | PseudoFisher) for part in parts_of(predictor.classifier)
         ),
-        shortfall=scheme.shortfall(work.division, work.settings),
+        shortfall=work.scheme.shortfall(division, work.settings),
         seed=work.seed,
         demur_version=__version__,
-        **{"reading": reading or None} | history,
+        **origin,
     )
 
 

@@ -5,16 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from demur.certify.certification import Certification
+from demur.certify.certification import Request
+from demur.certify.divide import divide
+from demur.certify.race import giveaways_of, learnt_beside
+from demur.certify.test import certified_model
 from demur.evidence.schemes import Untested
 from demur.methods.catalogue import Output
 from demur.methods.prepare import Prepared
 from demur.model.certificate import Advice
 from demur.model.predictor import CertifiedModel
 from demur.model.scores import Ranker, assess
+from demur.race.designs import PlannedTest
 from demur.race.plan import Plan
 from demur.race.race import Race
-from demur.race.trials import Trial
 from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset
@@ -30,15 +33,25 @@ def untested_model(
 ) -> CertifiedModel:
     """It answers every case, certifies nothing and forecasts nothing."""
     settings = CertifySettings(method="mcss", repeats="natural")
-    work = Certification(cases, table, settings, seed, imposed=Untested(_WHY))
-    training, none = work.training, np.empty(0, np.int64)
+    work = divide(Request(cases, table, settings, seed), Untested(_WHY))
+    training = work.training
     prepared = Prepared(training.table, cases.rows, cases.classes, training.labels)
-    system, output = learn(prepared), Output.PROBABILITIES.value
-    said = assess(system, prepared.encoded(training.rows).take(none))
-    unseen = np.zeros(len(training.schema.features))
-    race = Race(
-        none, len(cases.classes), none, none, none > 0, unseen, {name: said}, {name: output}, {}
+    system = learn(prepared)
+    none = np.empty(0, np.int64)
+    output = Output.PROBABILITIES.value
+    no_race = Race(
+        truth=none,
+        n_classes=len(cases.classes),
+        folds=none,
+        rows=none,
+        familiar=none > 0,
+        new_levels=np.zeros(len(training.schema.features)),
+        finalists={name: assess(system, work.preprocessed[1].take(none))},
+        outputs={name: output},
+        left_behind={},
     )
-    plan = Plan(name, Ranker(output, "credibility"), (Trial(work.terms.accuracy_claims()[0]),))
-    advice = Advice(0.0, 0.0, None, None, (), (), {})
-    return work.certify(system, work.planner(race), plan, advice)
+    plan = Plan(
+        name, Ranker(output, "credibility"), (PlannedTest(work.targets.accuracy_claims()[0]),)
+    )
+    learnt = learnt_beside(work, no_race, giveaways_of(work))
+    return certified_model(work, learnt, system, plan, Advice(0.0, 0.0, None, None, (), (), {}))

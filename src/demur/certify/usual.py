@@ -44,7 +44,7 @@ class OwnRows:
         cases = cases.take(np.sort(stream(seed, "own rows").permutation(len(cases))[:most]))
         judged = predictor.judge(cases.cells, table)
         is_sure = judged.reliability > thresholds[judged.segments, judged.prediction]
-        return cls(with_score(judged.data), is_sure & ~judged.objections.given, cases.labels.times)
+        return cls(with_score(judged.data), is_sure & ~judged.objections.any, cases.labels.times)
 
     def allowed_by(self, profile: Profile) -> Profile:
         """A model is surer of the rows that it learnt from. With times, the evidence is only the

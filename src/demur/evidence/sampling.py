@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Hashes, Ints
+from demur._core.serialization import stored
 from demur.rejection.certificate import design_effect
+from demur.tables.copies.disputes import disagree_like_noise
 from demur.tables.records import Records, draws, numbered
 
 NATURAL, COPIES, EITHER = "natural", "copies", "auto"
 
 _TOO_MANY_FOR_COPIES = 15  # rows for each record
-_FEWEST_DISPUTES = 5
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Reading:
         return total / effect, found / effect
 
 
+@stored("sampling")
 @dataclass(frozen=True)
 class Sampling:
     keys: Hashes
@@ -118,7 +120,7 @@ class Sampling:
         if self.repeats != EITHER or self.is_original.all() or _is_multiplied(self.records):
             return self
         are_many = len(self) >= _TOO_MANY_FOR_COPIES * self.is_original.sum()
-        is_natural = are_many or _disagree_like_noise(self.records[y >= 0], y[y >= 0])
+        is_natural = are_many or disagree_like_noise(self.records[y >= 0], y[y >= 0])
         if not is_natural:
             return self
         if self.cases is None or np.array_equal(_are_first(self.cases), self.is_original):
@@ -171,18 +173,3 @@ def _is_multiplied(records: Ints) -> bool:
     """As when a whole export is there twice."""
     sizes = np.unique(records, return_counts=True)[1]
     return len(sizes) >= 10 and np.gcd.reduce(sizes) > 1
-
-
-def _disagree_like_noise(records: Ints, y: Ints) -> bool:
-    """Copies never disagree. Where they are mixed with natural twins, small sets of twins are
-    mostly copies, and so disagree less than large ones.
-    """
-    counts = pd.DataFrame({"record": records, "y": y}).value_counts(sort=False)
-    sizes, agreeing = (c.groupby(level="record").sum() for c in (counts, counts * (counts - 1)))
-    sizes, agreeing = sizes[sizes > 1], agreeing[sizes > 1]
-    disagreement, is_small = 1 - agreeing / (sizes * (sizes - 1)), sizes <= sizes.median()
-    if (disagreement[is_small] > 0).sum() < _FEWEST_DISPUTES:
-        return False
-    of_any_two = 1 - ((np.bincount(y) / len(y)) ** 2).sum()
-    least = np.fmax(disagreement[~is_small].mean() / 2, of_any_two / 10)
-    return bool(disagreement[is_small].mean() >= least)

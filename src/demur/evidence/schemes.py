@@ -56,8 +56,9 @@ class Division:
 
 @dataclass(frozen=True)
 class Scheme:
-    name: ClassVar[str] = "holdout"
-    """As the setting `evidence` and the certificate call its kind."""
+    name: ClassVar[str]
+    evidence: ClassVar[str] = "holdout"
+    """The setting `evidence` and the certificate call its kind so."""
     has_holdout: ClassVar[bool] = True
     """Whether the tested rows are apart from those that choose the method and plan the test."""
     is_exact: ClassVar[bool] = True
@@ -109,6 +110,7 @@ class HoldOut(Scheme):
     Each row or group is placed by its own hash, and so keeps its side as the table grows.
     """
 
+    name = "holdout"
     share: float = USUAL_HOLDOUT
 
     def divide(self, sampling: Sampling, labels: Labels) -> Division:
@@ -141,6 +143,7 @@ class CrossFitted(Scheme):
     """Every row trains the model, and is tested by one that was trained on the other folds."""
 
     name = "cross"
+    evidence = "cross"
     has_holdout = False
     is_exact = False
 
@@ -164,6 +167,7 @@ class CrossFitted(Scheme):
 class Frozen(Scheme):
     """The model learns nothing from the rows, so all of them test it."""
 
+    name = "frozen"
     has_holdout = False
     learns = False
 
@@ -179,6 +183,7 @@ class Frozen(Scheme):
 class Service(Scheme):
     """The fair sample of the fresh rows from service is tested: with times, of their later half."""
 
+    name = "service"
     is_fresh: Bools = field(compare=False)
     """Per row, whether it came from service after any alarm, and no renewal has used it."""
 
@@ -200,6 +205,7 @@ class Service(Scheme):
 class Untested(Scheme):
     """The model was chosen on every row, so none can test it, and nothing is certified."""
 
+    name = "untested"
     why: str
 
     def divide(self, sampling: Sampling, labels: Labels) -> Division:

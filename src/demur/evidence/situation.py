@@ -1,70 +1,36 @@
 """What a table and a method allow, and so which scheme a promise is tested by."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
-
-from demur.evidence.sampling import COPIES, NATURAL, Sampling
+from demur._core.serialization import stored
 from demur.evidence.schemes import USUAL_HOLDOUT, CrossFitted, Frozen, HoldOut, Scheme
-from demur.methods.catalogue import CALIBRATED, CATALOGUE
-from demur.settings.certify import CertifySettings, Promise
-from demur.settings.table import TableSettings
-from demur.tables.dataset import Dataset
-from demur.tables.given import Given
-from demur.tables.parsing.answers import numbers_in
-from demur.tables.parsing.labels import MOST_CODES
-from demur.tables.parsing.schema import Schema
-from demur.tables.records import Records
+from demur.settings.certify import Promise
 
 MOST_CROSS_VALIDATED = 100_000
 _FEW_ERRORS = 100
-_ROWS_TO_LEARN, _ROWS_PER_CLASS = 1_000, 30
 
 
+@stored("situation")
 @dataclass(frozen=True)
 class Situation:
-    records: Records
-    sampling: Sampling
+    rows: int
+    units: int
+    """So many rows or groups could be tested."""
+    has_groups: bool
     has_times: bool
     is_frozen: bool
     """The source is taken as it is, even where times or the settings ask for a hold-out."""
     gives_p_values: bool
-    imposed: Scheme | None = None
-    """The caller's, whatever the promise."""
-
-    @classmethod
-    def of(
-        cls,
-        cases: Dataset,
-        schema: Schema,
-        table: TableSettings,
-        settings: CertifySettings,
-        seed: int,
-        estimator: Any = None,
-    ) -> "Situation":
-        given = Given.of(cases.cells, schema, list(map(str, cases.classes)), table)
-        records = _records(cases, schema, table, given, settings.repeats)
-        return cls(
-            records,
-            Sampling.of(records, cases.traits, settings.repeats, seed),
-            cases.labels.times is not None,
-            _is_frozen(cases, given, settings.method, estimator),
-            _gives_p_values(settings.method, estimator),
-        )
 
     @property
     def can_cross_fit_p_values(self) -> bool:
         """Where a group's rows are near copies, a typicalness method's p-values change their scale
         from fit to fit, so a threshold from the folds does not suit the saved model.
         """
-        return not self.sampling.has_groups
+        return not self.has_groups
 
     def scheme_for(self, promise: Promise) -> Scheme:
-        if self.imposed:
-            return self.imposed
-        holdout = HoldOut(promise.holdout or USUAL_HOLDOUT)
+        holdout = scheme_named(HoldOut.name, promise)
         needs_holdout = self.has_times or (self.gives_p_values and not self.can_cross_fit_p_values)
         if promise.holdout is not None or (needs_holdout and promise.evidence != "cross"):
             return holdout
@@ -75,41 +41,12 @@ class Situation:
         return holdout
 
     def _is_small(self, promise: Promise) -> bool:
-        """Whether a hold-out could carry too few errors to show a narrow margin."""
-        sampling = self.sampling
-        counted = sampling.is_fair & (sampling.is_original | (promise.repeats != COPIES))
-        held = len(pd.unique(sampling.units[counted])) * USUAL_HOLDOUT
-        errors = held * (1 - promise.accuracies[-1])
-        return round(errors) <= _FEW_ERRORS and len(sampling) <= MOST_CROSS_VALIDATED
+        """Tell whether a hold-out could carry too few errors to show a narrow margin."""
+        errors = self.units * USUAL_HOLDOUT * (1 - promise.accuracies[-1])
+        return round(errors) <= _FEW_ERRORS and self.rows <= MOST_CROSS_VALIDATED
 
 
-def _is_frozen(cases: Dataset, given: Given | None, method: str, estimator: Any) -> bool:
-    """`auto` keeps a source's own score where the rows are too few to learn a better one."""
-    if estimator is not None:
-        from sklearn.frozen import FrozenEstimator
-
-        return isinstance(estimator, FrozenEstimator)
-    if method != "auto" or given is None or not given.has_score:
-        return method == "given"
-    groups = cases.labels.groups
-    units = len(cases) if groups is None else len(np.unique(groups))
-    return units < max(_ROWS_TO_LEARN, _ROWS_PER_CLASS * len(cases.classes))
-
-
-def _gives_p_values(method: str, estimator: Any) -> bool:
-    if estimator is not None:
-        return hasattr(estimator, "assess")
-    return method != "auto" and CATALOGUE[method].output not in CALIBRATED
-
-
-def _records(
-    cases: Dataset, schema: Schema, table: TableSettings, given: Given | None, repeats: str
-) -> Records:
-    """A source's columns of few values agree by design, so they are no sign of copied rows."""
-    records = cases.records(table, schema, near_copies=repeats != NATURAL)
-    if given is None or records.twins_by_chance or records.codes.max() == len(cases) - 1:
-        return records
-    values = {name: np.unique(numbers_in(cases.cells[name])[0]) for name in given.schema.features}
-    coarse = [name for name in given.schema.features[1:] if len(values[name]) <= MOST_CODES]
-    others = Schema(tuple(column for column in schema.columns if column.name not in coarse))
-    return replace(records, twins_by_chance=cases.records(table, others).twins_by_chance)
+def scheme_named(name: str, promise: Promise) -> Scheme:
+    """Give one of the schemes that a table of past cases can have."""
+    schemes = HoldOut(promise.holdout or USUAL_HOLDOUT), CrossFitted(), Frozen()
+    return next(scheme for scheme in schemes if scheme.name == name)

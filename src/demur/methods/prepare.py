@@ -72,7 +72,7 @@ def checked_schema(cases: Dataset, settings: TableSettings) -> Schema:
             f"No column can serve as a feature ({kinds}). To use one all the same, list it under "
             "numeric, categorical or text."
         )
-    Given.of(cases.cells, schema, cases.classes, settings)
+    Given.of(cases.cells, schema, cases.classes)
     return schema
 
 

@@ -39,14 +39,14 @@ class Judgement:
 
     data: Encoded
     objections: Reasons
-    said: Assessment
+    assessment: Assessment
     """By the classifier, in the codes of the classes that it was trained on."""
     prediction: Ints
     reliability: Floats
     segments: Ints
 
     def evidence(self, truth: Ints, sampling: Sampling) -> Evidence:
-        scores = np.where(self.objections.given, -np.inf, self.reliability)
+        scores = np.where(self.objections.any, -np.inf, self.reliability)
         return Evidence(truth, self.prediction, scores, self.segments, sampling.readings())
 
 
@@ -78,23 +78,23 @@ class Predictor:
         segments = np.zeros(len(data), np.int64)
         if self.segments:
             segments = self.segments.codes(cells)
-            in_no_segment = (segments == OTHER) & ~objections.given
+            in_no_segment = (segments == OTHER) & ~objections.any
             objections = objections.add("segment_not_certified", in_no_segment)
         if self.propensity:
-            excluded = self.propensity.excludes(with_score(data)) & ~objections.given
+            excluded = self.propensity.excludes(with_score(data)) & ~objections.any
             objections = objections.add("like_unlabelled", excluded)
         unread = problems != ""
         objections = objections.add("unreadable", unread, problems[unread])
-        said = assess(self.classifier, data)
-        prediction, scores = self.ranker.rank(said)
-        return Judgement(data, objections, said, self.trained[prediction], scores, segments)
+        assessment = assess(self.classifier, data)
+        prediction, scores = self.ranker.rank(assessment)
+        return Judgement(data, objections, assessment, self.trained[prediction], scores, segments)
 
-    def by_hypothesis(self, said: Assessment, untrained: float = 0.0) -> Floats:
+    def by_hypothesis(self, assessment: Assessment, untrained: float = 0.0) -> Floats:
         """With a column for every class, trained or not. MCT's two stay as they are."""
         if self.ranker.output == Output.CORRECTNESS:
-            return said.p_values
-        widened = np.full((len(said.p_values), len(self.classes)), untrained)
-        widened[:, self.trained] = said.p_values
+            return assessment.p_values
+        widened = np.full((len(assessment.p_values), len(self.classes)), untrained)
+        widened[:, self.trained] = assessment.p_values
         return widened
 
     def hypothesis(self, prediction: Ints, classes: Ints) -> Ints:
@@ -140,7 +140,7 @@ class CertifiedModel(Predictor):
         return self.certificate.thresholds[judged.segments, judged.prediction]
 
     def accepts(self, judged: Judgement) -> Bools:
-        return ~judged.objections.given & (judged.reliability > self.needs(judged))
+        return ~judged.objections.any & (judged.reliability > self.needs(judged))
 
     def decide(
         self,
@@ -159,7 +159,7 @@ class CertifiedModel(Predictor):
         reasons, typical = self._reasons(judged), self._typicalness(judged)
         columns = {
             "prediction": self._names[judged.prediction],
-            "accepted": ~reasons.given,
+            "accepted": ~reasons.any,
             "reason": reasons.prose,
             "reason_code": reasons.codes,
             "reliability": judged.reliability,
@@ -183,15 +183,15 @@ class CertifiedModel(Predictor):
 
     def _typicalness(self, judged: Judgement) -> Assessment:
         if self.calibration:
-            said = self.ranker.floored(judged.said)
-            p_values = self.calibration.p_values(self.by_hypothesis(said))
+            assessment = self.ranker.floored(judged.assessment)
+            p_values = self.calibration.p_values(self.by_hypothesis(assessment))
         else:
             least = 1 / (self.certificate.provenance.training_rows + 1)
-            p_values = self.by_hypothesis(judged.said, least)
+            p_values = self.by_hypothesis(judged.assessment, least)
         return Assessment.of(p_values, self.hypothesis(judged.prediction, judged.prediction))
 
     def _reasons(self, judged: Judgement) -> Reasons:
-        below = ~self.accepts(judged) & ~judged.objections.given
+        below = ~self.accepts(judged) & ~judged.objections.any
         is_open = np.isfinite(self.certificate.thresholds)
         causes = {
             "low_reliability": below,

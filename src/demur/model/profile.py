@@ -40,14 +40,17 @@ class Profile:
             raise ValueError("The usual shares are not those of these questions.")
 
     @classmethod
-    def of(cls, training: Encoded, schema: Schema, rows: Encoded, accepted: Bools) -> "Profile":
+    def asking(cls, training: Encoded, schema: Schema) -> "Profile":
         """The questions come from training rows alone. Dates and years move by nature: none ask."""
         kinds = {column.name: column.kind for column in schema.columns}
         is_date = np.array([kinds[name] == "date" for name in schema.features])[training.source]
         asked = np.flatnonzero(~is_date & ~are_years(training))
         each = [_values_to_ask(training, int(column)) for column in asked]
         columns, values = asked.repeat(list(map(len, each))), np.concatenate([[], *each])
-        return cls(columns, values, _count(rows, columns, values), len(rows), int(accepted.sum()))
+        return cls(columns, values, np.zeros(len(columns), np.int64), rows=0, accepted=0)
+
+    def counting(self, rows: Encoded, accepted: Bools) -> "Profile":
+        return replace(self, counts=self.yeses(rows), rows=len(rows), accepted=int(accepted.sum()))
 
     def cross_fitted(self, training: Encoded, new_levels: Floats) -> "Profile":
         """Of training rows, none of whose categories is new. `new_levels` is the share of rows

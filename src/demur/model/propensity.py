@@ -50,7 +50,8 @@ class Propensity:
         if len(unlabelled) < _FEWEST_ROWS:
             return None
         labelled = labelled.take(slice(None, None, len(labelled) // _MOST_ROWS + 1))
-        profile = Profile.of(plain := _plain_answers(labelled), schema, plain, np.zeros(0, bool))
+        plain = _plain_answers(labelled)
+        profile = Profile.asking(plain, schema).counting(plain, accepted=np.zeros(0, bool))
         changes = profile.changes(_plain_answers(unlabelled), 0)[:-1]
         differ = (changes["chance"] <= _LEVEL) & (changes["change"] >= _LEAST_CHANGE)
         is_alike = np.isin(schema.features, list(alike))[labelled.source]

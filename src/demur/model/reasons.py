@@ -42,7 +42,8 @@ class Reasons:
         return _CODES[self.positions]
 
     @property
-    def given(self) -> Bools:
+    def any(self) -> Bools:
+        """Tell which rows have one."""
         return self.positions > 0
 
     def add(self, code: str, rows: Bools, details: Any = None) -> "Reasons":

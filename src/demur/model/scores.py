@@ -45,47 +45,51 @@ class Ranker:
     """Per column, the least p-value that every fold's model gave. The saved model has more rows
     and reaches lower ones, of which cross-fitted evidence knows nothing."""
 
-    def floored(self, said: Assessment) -> Assessment:
+    def floored(self, assessment: Assessment) -> Assessment:
         if self.floors is None:
-            return said
-        column = said.prediction * (self.output != Output.CORRECTNESS)
-        floored = Assessment.of(np.maximum(said.p_values, self.floors), column)
-        return replace(floored, prediction=said.prediction)
+            return assessment
+        column = assessment.prediction * (self.output != Output.CORRECTNESS)
+        floored = Assessment.of(np.maximum(assessment.p_values, self.floors), column)
+        return replace(floored, prediction=assessment.prediction)
 
-    def rank(self, said: Assessment) -> tuple[Ints, Floats]:
+    def rank(self, assessment: Assessment) -> tuple[Ints, Floats]:
         """Each row's answer and reliability. With costs: the cheapest, and how cheap it is."""
-        said = self.floored(said)
+        assessment = self.floored(assessment)
         if self.costs is None:
-            return said.prediction, reliability(said, self.score)
-        beliefs = self._beliefs(said, len(self.costs))
+            return assessment.prediction, reliability(assessment, self.score)
+        beliefs = self._beliefs(assessment, len(self.costs))
         # Class by class, as a matrix product may round differently with the number of rows.
         expected = np.zeros(beliefs.shape)
         for belief, costs in zip(beliefs.T, self.costs, strict=True):
             expected += belief[:, None] * costs
-        prediction = np.where(self._keeps_answer(said), said.prediction, expected.argmin(axis=1))
+        prediction = np.where(
+            self._keeps_answer(assessment), assessment.prediction, expected.argmin(axis=1)
+        )
         cheapness = 1 - expected[np.arange(len(prediction)), prediction] / (self.costs.max() or 1)
-        return prediction, (1 - _TIE_BREAK) * cheapness + _TIE_BREAK * said.credibility
+        return prediction, (1 - _TIE_BREAK) * cheapness + _TIE_BREAK * assessment.credibility
 
-    def probabilities(self, said: Assessment, n_classes: int) -> Floats:
+    def probabilities(self, assessment: Assessment, n_classes: int) -> Floats:
         """Scaled p-values are no probabilities to keep, so the method's answer is put first."""
-        beliefs = self._beliefs(said, n_classes)
+        beliefs = self._beliefs(assessment, n_classes)
         if self.output not in CALIBRATED:
-            beliefs[np.arange(len(beliefs)), said.prediction] = beliefs.max(axis=1) + _TIE_BREAK
+            beliefs[np.arange(len(beliefs)), assessment.prediction] = (
+                beliefs.max(axis=1) + _TIE_BREAK
+            )
             beliefs /= beliefs.sum(axis=1, keepdims=True)
         return beliefs
 
-    def _keeps_answer(self, said: Assessment) -> Bools | bool:
+    def _keeps_answer(self, assessment: Assessment) -> Bools | bool:
         """Costs overrule neither a given answer, nor an outside estimator's own threshold."""
         if self.output == Output.PROBABILITIES:
-            return said.prediction != said.p_values.argmax(axis=1)
+            return assessment.prediction != assessment.p_values.argmax(axis=1)
         return self.output in (Output.VERIFIER, Output.CORRECTNESS)
 
-    def _beliefs(self, said: Assessment, n_classes: int) -> Floats:
+    def _beliefs(self, assessment: Assessment, n_classes: int) -> Floats:
         """Probabilities; or p-values scaled to sum to one, which cross-validation then judges."""
-        beliefs = said.p_values / said.p_values.sum(axis=1, keepdims=True)
+        beliefs = assessment.p_values / assessment.p_values.sum(axis=1, keepdims=True)
         if self.output != Output.CORRECTNESS:
             return beliefs
-        is_answer = said.prediction[:, None] == np.arange(n_classes)
+        is_answer = assessment.prediction[:, None] == np.arange(n_classes)
         return np.where(is_answer, beliefs[:, :1], beliefs[:, 1:] / max(n_classes - 1, 1))
 
 

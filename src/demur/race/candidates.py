@@ -78,12 +78,10 @@ class Candidates:
             return {name: first.learn(data, labels)}
         return {name: learn_probabilities(first, data, labels, seed)}
 
-    def fit(
-        self, names: Iterable[str], data: Encoded, labels: Labels, seed: int, **models: Any
-    ) -> dict[str, Any]:
-        """`models` are parts that were already fitted on these rows."""
+    def fit(self, names: Iterable[str], data: Encoded, labels: Labels, seed: int) -> dict[str, Any]:
         names = list(names)
-        due = families(part for part in self.parts(names) if part.name not in models)
+        due = families(self.parts(names))
+        models: dict[str, Any] = {}
         for fitted in thread_map(lambda family: self.fit_family(family, data, labels, seed), due):
             models |= fitted
 

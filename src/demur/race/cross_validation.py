@@ -1,4 +1,4 @@
-"""Fitting candidates fold by fold. Each fit stands alone, so it may be a job of its own."""
+"""Fitting candidates fold by fold."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace

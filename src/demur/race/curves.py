@@ -28,14 +28,14 @@ def accuracy_curve(evidence: Evidence) -> tuple[tuple[float, float], ...]:
 
 def validity(race: Race, method: str, classes: Sequence[object], mondrian: bool) -> pd.DataFrame:
     """How often the truth had p ≤ ε, overall and by class, the most frequent first."""
-    said, output = race.finalists[method], race.outputs[method]
-    p_values, truth = said.p_values.copy(), race.truth
+    assessment, output = race.finalists[method], race.outputs[method]
+    p_values, truth = assessment.p_values.copy(), race.truth
     if output == Output.CORRECTNESS:
-        truth = np.where(said.prediction == race.truth, CORRECT, INCORRECT)
+        truth = np.where(assessment.prediction == race.truth, CORRECT, INCORRECT)
     for fold in np.unique(race.folds) if output in CALIBRATED else ():
         held = race.folds == fold
-        calibration = Calibration.of(said.p_values[~held], truth[~held], mondrian)
-        p_values[held] = calibration.p_values(said.p_values[held])
+        calibration = Calibration.of(assessment.p_values[~held], truth[~held], mondrian)
+        p_values[held] = calibration.p_values(assessment.p_values[held])
     p, counts = p_of_truth(p_values, truth), np.bincount(race.truth)
     frequent = np.argsort(-counts, kind="stable")[: (counts >= _FEWEST_ROWS).sum()]
     by_class = {

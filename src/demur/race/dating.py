@@ -40,7 +40,7 @@ def drifting_date(training: Training, others: Collection[str], frozen: Any = Non
     """
     dates = [column for column in training.schema.columns if column.kind == "date"]
     dates = [date for date in dates if date.name not in others]
-    if not dates or len(training) < _FEWEST_ROWS or training.labels.times is not None:
+    if not dates or len(training) < _FEWEST_ROWS:
         return None
     rows = stream(training.seed, "dates").permutation(len(training))[:_MOST_ROWS]
     training = training.take(np.sort(rows))

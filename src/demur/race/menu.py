@@ -7,10 +7,10 @@ import numpy as np
 
 from demur._core.threads import thread_map
 from demur.evidence.claims import Claim
-from demur.model.certificate import Advice
+from demur.model.certificate import Advice, Row
+from demur.race.designs import PlannedTest
 from demur.race.plan import Plan, Planner
-from demur.race.scopes import Terms
-from demur.race.trials import Trial
+from demur.race.targets import Targets
 
 GROWTHS = (2, 5)
 _WORTH_SHOWING = 0.5  # the chance, with the most rows, of an accuracy that is beyond the menu
@@ -28,31 +28,32 @@ class Menu:
     by_accuracy: dict[float, Prospects]
     needs: dict[float, str | None]
     """By accuracy, the `evidence` to ask for where `auto` would take the other kind."""
+    giveaways: tuple[Row, ...]
 
     @classmethod
-    def of(cls, planner: Planner) -> "Menu":
-        (plan, advice), terms = planner.plan(), planner.terms
+    def of(cls, planner: Planner, giveaways: tuple[Row, ...] = ()) -> "Menu":
+        (plan, advice), targets = planner.plan(), planner.targets
 
-        def growing(plan: Plan, terms: Terms) -> list[Plan]:
-            return [plan, *(planner.grown(plan, terms, growth) for growth in GROWTHS)]
+        def growing(plan: Plan, targets: Targets) -> list[Plan]:
+            return [plan, *(planner.grown(plan, targets, growth) for growth in GROWTHS)]
 
         listed = [row["accuracy"] for row in advice.menu]
         levels = [level for level in planner.menu if level >= listed[0]]
-        grown = thread_map(lambda a: _prospects(growing(planner.menu[a], terms.at(a))), levels)
+        grown = thread_map(lambda a: _prospects(growing(planner.menu[a], targets.at(a))), levels)
         menu = {
             level: prospects
             for level, prospects in zip(levels, grown, strict=True)
             if level in listed or (level > listed[-1] and prospects[-1][1] >= _WORTH_SHOWING)
         }
-        plans = growing(plan, terms)
+        plans = growing(plan, targets)
         claims = {
             claim: _prospects(_part(each, _bears_on(claim)) for each in plans)
-            for claim in [*terms.accuracy_claims(), *terms.missed_claims()]
+            for claim in [*targets.accuracy_claims(), *targets.missed_claims()]
             # That a class occurs in the hold-out alone is not to be known yet.
             if claim.answers is None or np.isin(claim.answers, planner.trained).any()
         }
         needs = {level: planner.evidence_to_ask_for(level) for level in menu}
-        return cls(plan.method, advice, _prospects(plans), claims, menu, needs)
+        return cls(plan.method, advice, _prospects(plans), claims, menu, needs, giveaways)
 
 
 def _prospects(plans: Iterable[Plan]) -> Prospects:
@@ -61,14 +62,14 @@ def _prospects(plans: Iterable[Plan]) -> Prospects:
     return [(float(share), float(chance)) for share, chance in best]
 
 
-def _part(plan: Plan, counts: Callable[[Trial], bool]) -> Plan:
+def _part(plan: Plan, counts: Callable[[PlannedTest], bool]) -> Plan:
     return Plan(plan.method, plan.ranker, tuple(filter(counts, plan.trials)))
 
 
-def _bears_on(claim: Claim) -> Callable[[Trial], bool]:
+def _bears_on(claim: Claim) -> Callable[[PlannedTest], bool]:
     """A cap on missed cases is shown where a trial lets some other answer be accepted."""
 
-    def lets_others_through(trial: Trial) -> bool:
+    def lets_others_through(trial: PlannedTest) -> bool:
         closed = [cap.missed for cap, floor in trial.floors if floor == np.inf]
         is_beside = trial.claim.segment == claim.segment and trial.claim.answers != (claim.missed,)
         return is_beside and claim.missed not in closed

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
+from demur._core.serialization import stored
 from demur._core.threads import thread_map
 from demur.evidence.claims import Claim
 from demur.evidence.evidence import Evidence
@@ -19,9 +20,9 @@ from demur.methods.catalogue import CALIBRATED
 from demur.model.certificate import Advice
 from demur.model.scores import BY_COST, SCORES, Ranker
 from demur.race.curves import accuracy_curve
+from demur.race.designs import ForHoldout, ForTheseRows, PlannedTest, WalkDesign
 from demur.race.race import CLEARLY, Race
-from demur.race.scopes import Terms
-from demur.race.trials import Designer, ForHoldout, ForTheseRows, Trial
+from demur.race.targets import Targets
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 from demur.settings.certify import Promise
 
@@ -30,13 +31,14 @@ _LIKELY = 0.8
 _GROWTH = (1.25, 1.5, 2, 3, 5, 8, 12, 20, 35, 60, 100)
 
 
+@stored("plan")
 @dataclass(frozen=True)
 class Plan:
     """A method, a score and the thresholds to try, with what they can be expected to certify."""
 
     method: str
     ranker: Ranker
-    trials: tuple[Trial, ...]
+    trials: tuple[PlannedTest, ...]
 
     @property
     def share(self) -> float:
@@ -56,42 +58,40 @@ class Plan:
 class _Contender:
     method: str
     ranker: Ranker
-    designer: Designer
+    design: WalkDesign
     augrc: float
     influence: np.ndarray
 
-    def plan(self, terms: Terms, budget: float) -> Plan:
-        return Plan(self.method, self.ranker, self.designer.trials(terms, budget))
+    def plan(self, targets: Targets, budget: float) -> Plan:
+        return Plan(self.method, self.ranker, self.design.trials(targets, budget))
 
 
 @dataclass(frozen=True)
 class Planner:
     race: Race
-    situation: Situation
+    scheme: Scheme
+    situation: Situation | None
+    """This tells the scheme of any other promise. It is None where that is always the same."""
     division: Division
     promise: Promise
-    terms: Terms
+    targets: Targets
     trained: Ints
     segments: Ints
     excluded: Bools
     """Per cross-validated row, as `segments` is: it is deferred, however familiar."""
-
-    @cached_property
-    def scheme(self) -> Scheme:
-        return self.situation.scheme_for(self.promise)
 
     def plan(self) -> tuple[Plan, Advice]:
         """With a hold-out, each accuracy has its own best method. Otherwise the rows that would
         choose are the evidence, so the usual method stays unless another is clearly better.
         """
         budget, contenders, rivals = self.promise.budget, self._contenders, self._rivals
-        ranked = _ranked(contenders, [c.plan(self.terms, budget) for c in contenders])
+        ranked = _ranked(contenders, [c.plan(self.targets, budget) for c in contenders])
         if not self.scheme.has_holdout:
             ranked.sort(key=lambda pair: (pair[0] is not rivals[0], pair[0].augrc))
         chosen = ranked[0][1]
         growth, rows = None, max(self.division.independent_rows, 10)
         if chosen.chance < _LIKELY:
-            growth = self._growth(lambda g: self.grown(chosen, self.terms, g).chance >= _LIKELY)
+            growth = self._growth(lambda g: self.grown(chosen, self.targets, g).chance >= _LIKELY)
         likely = (level for level, plan in self.menu.items() if plan.chance >= _LIKELY)
         return chosen, Advice(
             expected_share=chosen.share,
@@ -101,15 +101,17 @@ class Planner:
             menu=self._menu(self.menu, self.promise.accuracy),
             ranking=_ranking(ranked),
             left_behind=self.race.left_behind,
-            curve=accuracy_curve(ranked[0][0].designer.evidence),
+            curve=accuracy_curve(ranked[0][0].design.evidence),
         )
 
     @cached_property
     def menu(self) -> dict[float, Plan]:
         """By accuracy, the plan that asking for it would give on this kind of evidence."""
         budget, rivals = self.promise.budget, self._rivals
-        menu = {level: self.terms.at(level) for level in sorted({*_MENU, *self.promise.accuracies})}
-        plans = thread_map(lambda c: [c.plan(terms, budget) for terms in menu.values()], rivals)
+        menu = {
+            level: self.targets.at(level) for level in sorted({*_MENU, *self.promise.accuracies})
+        }
+        plans = thread_map(lambda c: [c.plan(targets, budget) for targets in menu.values()], rivals)
         return {
             level: _ranked(rivals, column)[0][1]
             for level, column in zip(menu, zip(*plans, strict=True), strict=True)
@@ -118,7 +120,9 @@ class Planner:
     def evidence_to_ask_for(self, accuracy: float) -> str | None:
         """This kind, if at that accuracy `auto` would take the other."""
         promise = self.promise.model_copy(update={"accuracy": accuracy})
-        return None if self.situation.scheme_for(promise) == self.scheme else self.scheme.name
+        if self.situation is None or self.situation.scheme_for(promise) == self.scheme:
+            return None
+        return self.scheme.evidence
 
     def evidence(self, method: str, ranker: Ranker) -> Evidence:
         """Of the cross-validated rows."""
@@ -129,15 +133,15 @@ class Planner:
         evidence = Evidence(*rows, self.scheme, race.folds)
         return evidence.deferring(~race.familiar | self.excluded)
 
-    def grown(self, plan: Plan, terms: Terms, growth: float) -> Plan:
+    def grown(self, plan: Plan, targets: Targets, growth: float) -> Plan:
         """What so many times the rows would certify, with a model that is no better."""
-        designer = self._larger(plan, min(terms.accuracies.values()), growth)
-        return replace(plan, trials=designer.trials(terms, self.promise.budget))
+        design = self._larger(plan, min(targets.accuracies.values()), growth)
+        return replace(plan, trials=design.trials(targets, self.promise.budget))
 
     def growth_for(self, plan: Plan, claim: Claim) -> float | None:
         """How many times the rows would make a claim of accuracy likely to pass beside others."""
         claims = [trial.claim for trial in plan.trials]
-        caps, budget = self.terms.caps_on(claim, claims), self.promise.budget / len(claims)
+        caps, budget = self.targets.caps_on(claim, claims), self.promise.budget / len(claims)
 
         def suffices(growth: float) -> bool:
             trial = self._larger(plan, claim.accuracy, growth).trial(claim, caps, budget)
@@ -145,7 +149,7 @@ class Planner:
 
         return self._growth(suffices)
 
-    def _larger(self, plan: Plan, accuracy: float, growth: float) -> Designer:
+    def _larger(self, plan: Plan, accuracy: float, growth: float) -> WalkDesign:
         rows = growth * max(self.division.independent_rows, 10) / self.scheme.effect(accuracy)
         return self._designer(self.evidence(plan.method, plan.ranker), rows)
 
@@ -167,7 +171,7 @@ class Planner:
         return (*apart, readings[-1])
 
     def _pairs(self) -> list[tuple[str, Ranker]]:
-        costs = self.terms.costs.among(self.trained).answers if self.terms.costs else None
+        costs = self.targets.costs.among(self.trained).answers if self.targets.costs else None
         scores = list(SCORES) if self.scheme.has_holdout else ["credibility"]
         return [
             (method, Ranker(output, score, costs, self._floors(method)))
@@ -185,12 +189,12 @@ class Planner:
         evidence = self.evidence(method, ranker)
         rows = self.division.independent_rows if self.scheme.has_holdout else None
         ranked = ranker.rank(self.race.finalists[method])[1], evidence.correct
-        designer = self._designer(evidence, rows)
-        return _Contender(method, ranker, designer, augrc(*ranked), augrc_influence(*ranked))
+        design = self._designer(evidence, rows)
+        return _Contender(method, ranker, design, augrc(*ranked), augrc_influence(*ranked))
 
-    def _designer(self, evidence: Evidence, rows: float | None) -> Designer:
+    def _designer(self, evidence: Evidence, rows: float | None) -> WalkDesign:
         """For a hold-out of so many independent `rows`, or else for this very evidence."""
-        gains, costs = np.ones(len(evidence)), self.terms.costs
+        gains, costs = np.ones(len(evidence)), self.targets.costs
         if costs:
             gains = costs.savings(evidence.truth, evidence.prediction) / costs.defer
         if rows is None:
@@ -241,7 +245,7 @@ def _ranking(ranked: list[tuple[_Contender, Plan]]) -> tuple[dict[str, Any], ...
     rows: dict[str, dict[str, Any]] = {}
     for contender, plan in ranked:
         figures = {name: getattr(plan, name) for name in ("share", "gain", "chance")}
-        accuracy = float(contender.designer.evidence.correct.mean())
+        accuracy = float(contender.design.evidence.correct.mean())
         row = {"method": plan.method, "score": plan.ranker.score, **figures}
         rows.setdefault(plan.method, row | {"accuracy": accuracy, "augrc": contender.augrc})
     return tuple(rows.values())

@@ -3,7 +3,7 @@
 Nothing here depends on the promise, so a new target accuracy refits nothing.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -56,84 +56,66 @@ class Race:
     """Where the folds are the evidence: what their fits chose, for the saved model to do alike."""
 
 
-@dataclass(frozen=True)
-class Course:
-    """A race after its screening round. The rest of it needs nothing but this."""
+def run_race(training: Training, candidates: Candidates, effort: Effort, scheme: Scheme) -> Race:
+    training = _subsample(training, effort.rows if scheme.has_holdout else MOST_CROSS_VALIDATED)
+    splits = _splits(training, effort, scheme)
+    encoded = [training.fit(train)[1] for train, _ in splits]
+    validation = CrossValidation(candidates, training.labels, splits, encoded, training.seed)
+    close = effort.close if scheme.has_holdout else _AHEAD
+    if scheme.has_holdout and len(training) <= _FEWEST_TO_SCREEN:
+        close = np.inf
+    left_behind = candidates.left_out | _screened_out(validation, effort.screening_rows, close)
+    runners = [name for name in candidates.names if name not in left_behind]
+    log.info("cross-validating %d method(s) in %d fold(s)", len(runners), len(splits))
+    stopped = _stopped_after_one_fold(validation, runners, close) if effort.drops else {}
+    folds = range(len(splits))
+    finalists, failures = validation.run([name for name in runners if name not in stopped], folds)
+    if not finalists:
+        finalists, failures = validation.run(runners, folds)
+        stopped = {}
+    if not finalists:
+        name, failure = next(iter((failures | left_behind).items()))
+        raise InputError(f"No method could be fitted to this table. {name} {failure}")
+    tested = validation.tested(folds)
+    by_fold = list(zip(encoded, splits, strict=True))
+    return Race(
+        truth=training.labels.y[tested],
+        n_classes=training.labels.n_classes,
+        folds=np.repeat(np.arange(len(splits)), [len(test) for _, test in splits]),
+        rows=training.rows[tested],
+        familiar=np.concatenate([_familiar(training, *fold) for fold in by_fold]),
+        new_levels=np.sum([_new_levels(training, *fold) for fold in by_fold], axis=0) / len(tested),
+        finalists=finalists,
+        outputs={name: candidates.methods[name].output.value for name in finalists},
+        left_behind=left_behind | stopped | failures,
+        choices={} if scheme.is_exact else validation.choices(finalists),
+    )
 
-    validation: CrossValidation
-    drops: bool
-    close: float
-    """Times the best AUGRC of the exempt methods: what a screened one must be under."""
-    start: Race
-    """It has no finalists yet."""
-    is_evidence: bool
-    """Whether the folds vouch for a model that none of them is."""
 
-    @classmethod
-    def of(
-        cls, training: Training, candidates: Candidates, effort: Effort, scheme: Scheme
-    ) -> "Course":
-        has_holdout = scheme.has_holdout
-        training = _subsample(training, effort.rows if has_holdout else MOST_CROSS_VALIDATED)
-        splits = training.splits()
-        if training.labels.times is not None:  # the latest period has the most to learn from
-            splits = splits[::-1]
-        sizes = [len(test) for _, test in splits]
-        if has_holdout:
-            enough = int(np.searchsorted(np.cumsum(sizes), effort.tested_rows)) + 1
-            splits = splits[: max(enough, effort.least_folds)]
-        encoded = [training.fit(train)[1] for train, _ in splits]
-        validation = CrossValidation(candidates, training.labels, splits, encoded, training.seed)
-        tested, folds = (
-            validation.tested(range(len(splits))),
-            list(zip(encoded, splits, strict=True)),
-        )
-        close = effort.close if has_holdout else _AHEAD
-        if has_holdout and len(training) <= _FEWEST_TO_SCREEN:
-            close = np.inf
-        start = Race(
-            training.labels.y[tested],
-            training.labels.n_classes,
-            np.repeat(np.arange(len(splits)), sizes[: len(splits)]),
-            training.rows[tested],
-            np.concatenate([_familiar(training, *fold) for fold in folds]),
-            np.sum([_new_levels(training, *fold) for fold in folds], axis=0) / len(tested),
-            {},
-            {},
-            candidates.left_out | _screened_out(validation, effort.screening_rows, close),
-        )
-        return cls(validation, effort.drops, close, start, not scheme.is_exact)
+def _splits(training: Training, effort: Effort, scheme: Scheme) -> list[Split]:
+    """All folds run where they are the evidence, and otherwise as many as the effort asks."""
+    splits = training.splits()
+    if training.labels.times is not None:  # the latest period has the most to learn from
+        splits = splits[::-1]
+    if not scheme.has_holdout:
+        return splits
+    tested = np.cumsum([len(test) for _, test in splits])
+    enough = int(np.searchsorted(tested, effort.tested_rows)) + 1
+    return splits[: max(enough, effort.least_folds)]
 
-    @property
-    def runners(self) -> list[str]:
-        names = self.validation.candidates.names
-        return [name for name in names if name not in self.start.left_behind]
 
-    def first_fold(self) -> tuple[list[str], dict[str, str]]:
-        """The methods that go on, and why the others stop."""
-        if not self.drops or len(families(self.validation.candidates.parts(self.runners))) == 1:
-            return self.runners, {}
-        said, stopped = self.validation.run(self.runners, [0])
-        stopped |= _not_close(self.validation, said, self.close)
-        said = {name: each for name, each in said.items() if name not in stopped}
-        stopped |= _clearly_behind(self.validation, said)
-        return [name for name in said if name not in stopped], stopped
-
-    def finish(self) -> Race:
-        validation, folds = self.validation, range(len(self.validation.splits))
-        log.info("cross-validating %d method(s) in %d fold(s)", len(self.runners), len(folds))
-        ahead, stopped = self.first_fold()
-        finalists, failures = validation.run(ahead, folds)
-        if not finalists:
-            finalists, failures = validation.run(self.runners, folds)
-            stopped = {}
-        if not finalists:
-            name, failure = next(iter((failures | self.start.left_behind).items()))
-            raise InputError(f"No method could be fitted to this table. {name} {failure}")
-        outputs = {name: validation.candidates.methods[name].output.value for name in finalists}
-        left_behind = self.start.left_behind | stopped | failures
-        race = replace(self.start, finalists=finalists, outputs=outputs, left_behind=left_behind)
-        return replace(race, choices=validation.choices(finalists)) if self.is_evidence else race
+def _stopped_after_one_fold(
+    validation: CrossValidation, runners: list[str], close: float
+) -> dict[str, str]:
+    """Say why each method stops that does. A screened one must be under `close` times the best
+    AUGRC of the exempt.
+    """
+    if len(families(validation.candidates.parts(runners))) == 1:
+        return {}
+    assessment, stopped = validation.run(runners, [0])
+    stopped |= _not_close(validation, assessment, close)
+    ahead = {name: each for name, each in assessment.items() if name not in stopped}
+    return stopped | _clearly_behind(validation, ahead)
 
 
 def _subsample(training: Training, most: int) -> Training:
@@ -154,18 +136,20 @@ def _screened_out(full: CrossValidation, rows: int, close: float) -> dict[str, s
     # On a sample the exempt need fits of their own, which pays only if it is much smaller.
     screening = full.sampled(rows) if len(full.splits[0][0]) > 1.5 * rows else full
     log.info("screening %d methods on %s rows", len(methods), f"{len(screening.splits[0][0]):,}")
-    said, failures = screening.run(list(methods), [0])
-    return _not_close(screening, said, close) | failures
+    assessment, failures = screening.run(list(methods), [0])
+    return _not_close(screening, assessment, close) | failures
 
 
 def _not_close(
-    validation: CrossValidation, said: dict[str, Assessment], close: float
+    validation: CrossValidation, assessment: dict[str, Assessment], close: float
 ) -> dict[str, str]:
     """The exempt gain most from more rows, so the others must do well against them on few."""
-    exempt = [name for name in said if validation.candidates.methods[name].in_auto == "finalist"]
+    exempt = [
+        name for name in assessment if validation.candidates.methods[name].in_auto == "finalist"
+    ]
     if not exempt or close == np.inf:
         return {}
-    risks = {name: augrc(*ranked) for name, ranked in _ranked(validation, said).items()}
+    risks = {name: augrc(*ranked) for name, ranked in _ranked(validation, assessment).items()}
     best = min(risks.pop(name) for name in exempt)
     return {
         name: f"behind in the screening round: AUGRC {risks[name]:.4f}, against {best:.4f}"
@@ -174,8 +158,10 @@ def _not_close(
     }
 
 
-def _clearly_behind(validation: CrossValidation, said: dict[str, Assessment]) -> dict[str, str]:
-    ranked = _ranked(validation, said)
+def _clearly_behind(
+    validation: CrossValidation, assessment: dict[str, Assessment]
+) -> dict[str, str]:
+    ranked = _ranked(validation, assessment)
     risks = {name: augrc(*each) for name, each in ranked.items()}
     if not risks:
         return {}
@@ -191,7 +177,7 @@ def _clearly_behind(validation: CrossValidation, said: dict[str, Assessment]) ->
 
 
 def _ranked(
-    validation: CrossValidation, said: dict[str, Assessment]
+    validation: CrossValidation, assessment: dict[str, Assessment]
 ) -> dict[str, tuple[Floats, Bools]]:
     """Per method in the first fold: the reliabilities by its best score, and its right answers."""
     truth = validation.labels.y[validation.tested([0])]
@@ -200,7 +186,7 @@ def _ranked(
             ((reliability(each, score), each.prediction == truth) for score in SCORES),
             key=lambda ranked: augrc(*ranked),
         )
-        for name, each in said.items()
+        for name, each in assessment.items()
     }
 
 
@@ -214,4 +200,4 @@ def _familiar(training: Training, data: Encoded, split: Split) -> Bools:
     if len(train) < 2:
         return np.zeros(len(test), bool)
     familiarity = Familiarity.fit(data.take(train), training.take(train).splits())
-    return ~familiarity.reasons(data.take(test), training.schema.features).given
+    return ~familiarity.reasons(data.take(test), training.schema.features).any

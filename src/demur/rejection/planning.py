@@ -8,6 +8,7 @@ from scipy.special import expit
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.kernels import kernel
 from demur._core.seeds import stream
+from demur._core.serialization import stored
 from demur.rejection.certificate import table_to_pass
 from demur.rejection.walks import ACCEPT_ALL, Walk
 
@@ -55,6 +56,7 @@ class Curve:
         return cls(gaps[last], right, wrong, gain, float((counted & ~eligible).sum()))
 
 
+@stored("expectation")
 @dataclass(frozen=True)
 class Expectation:
     share: float = 0.0

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
+from demur._core.serialization import stored
 from demur.rejection.certificate import p_value, rows_to_pass
 
 ACCEPT_ALL = -1.0  # below every reliability
@@ -16,6 +17,7 @@ _ERRORS_FOR_TWO_STARTS = 50
 _MOST_ERRORS = 300  # beyond which the level of a band hardly changes
 
 
+@stored("walk")
 @dataclass(frozen=True)
 class Walk:
     """A threshold that passes hands its level on to the next, and one that fails loses it.

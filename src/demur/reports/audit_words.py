@@ -32,10 +32,8 @@ def headline(audit: Audit) -> str:
 
 
 def claim_sentence(audit: Audit, claim: Row) -> str:
-    made = claim_words(audit.certificate, audit.certificate.findings[claim["claim"]].claim)
-    return (
-        f"{claim['status'].capitalize()}: the claim that {made} ({_evidence(audit, claim, claim)})."
-    )
+    claimed = claim_words(audit.certificate, audit.certificate.findings[claim["claim"]].claim)
+    return f"{claim['status'].capitalize()}: the claim that {claimed} ({_evidence(audit, claim, claim)})."
 
 
 def next_steps(audit: Audit, claim: Row) -> list[str]:

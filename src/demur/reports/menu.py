@@ -25,9 +25,9 @@ def menu_lines(work: Certification, menu: Menu) -> list[str]:
     scheme, advice = work.scheme, menu.advice
     header = ["accuracy", "these rows", *_MORE_ROWS]
     rows = [[percent(level, 3), *_cells(each, scheme)] for level, each in menu.by_accuracy.items()]
-    warnings = list(map(verdict.giveaway, work.giveaways))
-    if work.found_time:
-        warnings.append(verdict.found_time(work.found_time))
+    warnings = list(map(verdict.giveaway, menu.giveaways))
+    if work.survey.time:
+        warnings.append(verdict.found_time(work.survey.time.name))
     flags = [verdict.evidence_flag(menu.needs.get(level)) for level in menu.by_accuracy]
     return [
         f"Method: {menu.method}. Share of cases decided automatically (chance of certifying):",
@@ -79,7 +79,10 @@ def _cells(prospects: Prospects, scheme: Scheme) -> list[str]:
 def _claim_lines(work: Certification, menu: Menu) -> list[str]:
     if len(menu.claims) == 1:
         return []
-    segments, lines = work.terms.segments, ["", "Each claim, and the share of all cases under it:"]
+    segments, lines = (
+        work.targets.segments,
+        ["", "Each claim, and the share of all cases under it:"],
+    )
     for claim, prospects in menu.claims.items():
         words = verdict.claim_clause(
             claim, work.cases.classes, work.settings.segment, segments.names if segments else ()

@@ -43,11 +43,11 @@ def headline(certificate: Certificate) -> str:
     accuracy = f"{target(certificate)} accuracy"
     if not certificate.certified:
         return f"Not certified at {accuracy}: every case goes to a person."
-    share, made = percent(certificate.tally.accepted_share), certificate.provenance
-    cases = "new cases like those with a class" if made.unlabelled else "new cases"
+    share, provenance = percent(certificate.tally.accepted_share), certificate.provenance
+    cases = "new cases like those with a class" if provenance.unlabelled else "new cases"
     words = f"{share} of {cases} can be decided automatically at {accuracy}"
-    if made.given and keeps_answers(made.method):
-        source = listed(made.given, 3) + f" to {cases}" * bool(made.unlabelled)
+    if provenance.given and keeps_answers(provenance.method):
+        source = listed(provenance.given, 3) + f" to {cases}" * bool(provenance.unlabelled)
         words = f"{share} of the answers in {source} need no second look at {accuracy}"
     if missed := certificate.never_found:
         which = "class" if len(missed) == 1 else "classes"
@@ -69,32 +69,32 @@ def lead(certificate: Certificate) -> list[str]:
 
 
 def encoder_advice(certificate: Certificate) -> list[str]:
-    made = certificate.provenance
-    is_learnt = made.telling_texts and made.training_rows
-    if made.encoder or not is_learnt or certificate.tally.accepted_share > 0.98:
+    provenance = certificate.provenance
+    is_learnt = provenance.telling_texts and provenance.training_rows
+    if provenance.encoder or not is_learnt or certificate.tally.accepted_share > 0.98:
         return []
     return [
-        f"The text in {listed(made.telling_texts, 3)} matters, so a sentence encoder may accept "
-        "more. For English, try --encoder Xenova/all-MiniLM-L6-v2."
+        f"The text in {listed(provenance.telling_texts, 3)} matters, so a sentence encoder may "
+        "accept more. For English, try --encoder Xenova/all-MiniLM-L6-v2."
     ]
 
 
 def evidence(certificate: Certificate) -> str:
-    made = certificate.provenance
-    if made.evidence == "cross":
+    provenance = certificate.provenance
+    if provenance.evidence == "cross":
         return (
             "The test is cross-fitted: each row was judged by a model trained on other rows, which "
             "is not exact, but kept its error rate in simulations."
         )
-    if made.training_rows:
+    if provenance.training_rows:
         return "The test is exact, on a hold-out that the model never saw."
     return "The test is exact, on all rows, as the model learnt nothing from them."
 
 
 def tested(certificate: Certificate) -> str:
     """What the rows of the evidence are called."""
-    made = certificate.provenance
-    return "hold-out" if made.evidence == "holdout" and made.training_rows else "tested"
+    provenance = certificate.provenance
+    return "hold-out" if provenance.evidence == "holdout" and provenance.training_rows else "tested"
 
 
 def cost(certificate: Certificate) -> list[str]:
@@ -190,10 +190,10 @@ def advice(certificate: Certificate) -> list[str]:
         # Cross-validation on too few rows or groups cannot tell that more would not help.
         hopeless = "More rows alone are unlikely to reach this target; more telling columns may."
         return lines if shortfall else [*lines, hopeless]
-    tally, made = certificate.tally, certificate.provenance
+    tally, provenance = certificate.tally, certificate.provenance
     rows = tally.readings[-1]["rows"] if tally.readings else tally.holdout_rows
-    more = int(float(f"{ceil((needed - rows) / (made.holdout or 1)):.2g}"))
-    return [*lines, f"This target would likely take about {more:,} more {made.unit}."]
+    more = int(float(f"{ceil((needed - rows) / (provenance.holdout or 1)):.2g}"))
+    return [*lines, f"This target would likely take about {more:,} more {provenance.unit}."]
 
 
 def attainable(advice: Advice) -> str | None:
@@ -217,8 +217,9 @@ def warnings(certificate: Certificate) -> list[str]:
         )
     if certificate.provenance.repeats == "auto" and (twins := _many_twins(certificate)):
         lines.append(
-            f"{twins:,} rows are identical to another. The promise holds whether or not they are "
-            "copies. If you know, set repeats (--repeats) to natural or copies: it may accept more."
+            f"{twins:,} rows are identical or nearly identical to another. The promise holds "
+            "whether or not they are copies. If you know, set repeats (--repeats) to natural or "
+            "copies: it may accept more."
         )
     if earlier := certificate.provenance.earlier_attempts:
         lines.append(

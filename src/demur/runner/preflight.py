@@ -104,10 +104,10 @@ def _check_room(config: Config, results: Path) -> None:
 
 
 def _check_study(study: Study, seed: int) -> None:
-    from demur.evidence.situation import Situation
+    from demur.evidence.survey import Survey
     from demur.methods.prepare import checked_schema
     from demur.model.archive import read_certificate
-    from demur.race.scopes import Terms
+    from demur.race.targets import Targets
     from demur.tables.dataset import load_dataset
     from demur.tables.encoding.text.sentences import SentenceEncoder
     from demur.tables.given import Given
@@ -130,7 +130,7 @@ def _check_study(study: Study, seed: int) -> None:
     schema = checked_schema(cases, study)
     if not schema.features and (study.compare or study.select):
         raise InputError("'compare' and 'select' need a feature beside the given columns.")
-    given = Given.of(cases.cells, schema, cases.classes, study)
+    given = Given.of(cases.cells, schema, cases.classes)
     unknown = given.notice(cases.cells, cases.unlabelled) if given else None
     for notice in filter(None, [*cases.notices, unknown]):
         log.info("%s: %s", study.name, notice)
@@ -138,9 +138,9 @@ def _check_study(study: Study, seed: int) -> None:
         if study.certify.encoder is not None:
             check_has_text(schema)
             SentenceEncoder.open(study.certify.encoder)
-        Terms.of(study.certify, cases)
-        situation = Situation.of(cases, schema, study, study.certify, seed)
-        scheme = situation.scheme_for(study.certify)
-        division = scheme.divide(situation.sampling, cases.labels)
+        Targets.of(study.certify, cases)
+        survey = Survey.of(cases, schema, given, study, study.certify, seed)
+        scheme = survey.situation.scheme_for(study.certify)
+        division = scheme.divide(survey.sampling, cases.labels)
         if too_few := scheme.shortfall(division, study.certify):
             log.warning("%s: %s", study.name, too_few)

@@ -16,6 +16,7 @@ from demur.rejection.martingales import alarm_level
 from demur.service.audit.verdicts import BROKEN, claims_made
 from demur.settings.table import TableSettings
 from demur.tables.parsing.classes import match_classes
+from demur.tables.records import keys_of
 
 
 def check_on_unseen_rows(
@@ -34,7 +35,7 @@ def check_on_unseen_rows(
             raise InputError(f"It predicts another column, {provenance.target!r}.")
         records = cases.records(settings, model.preprocessor.schema)
         seen = rows_of(provenance.table)
-        rows = np.flatnonzero(~np.isin(records.keys(provenance.target), seen))
+        rows = np.flatnonzero(~np.isin(keys_of(records.contents, provenance.target), seen))
         judged = model.judge(cases.cells.iloc[rows], settings)
     except InputError as error:
         return {"obstacle": str(error)}
@@ -48,7 +49,9 @@ def verdict_on(evidence: Evidence, certificate: Certificate) -> dict[str, Any]:
     """One look at a fixed sample. The `rows` are those accepted, whatever the claims."""
     accepted, claims = evidence.accepted(certificate.thresholds), claims_made(certificate)
     level = alarm_level(len(claims))
-    broken = [n for n, made in claims.items() if evidence.refutes(made.claim, accepted, level)]
+    broken = [
+        n for n, provenance in claims.items() if evidence.refutes(provenance.claim, accepted, level)
+    ]
     rows, wrong = evidence.by_case(accepted).count(accepted, accepted & ~evidence.correct)
     status = BROKEN if broken else "not broken"
     return {"status": status, "broken_claims": broken, "rows": rows, "wrong": wrong}

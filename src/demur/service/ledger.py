@@ -93,9 +93,9 @@ class Ledger:
 
     def parts(self) -> Iterator[Part]:
         """One pass over the files."""
-        made, schema = self.model.certificate.provenance, self.model.preprocessor.schema
-        study = FileSettings(**made.reading or {})
-        later = Outcomes.read(self.outcomes, self.id or "", made.target, self._reader, study)
+        provenance, schema = self.model.certificate.provenance, self.model.preprocessor.schema
+        study = FileSettings(**provenance.reading or {})
+        later = Outcomes.read(self.outcomes, self.id or "", provenance.target, self._reader, study)
         self.counts = Counter(repeated=later.repeated, corrected=later.corrected)
         seen: dict[bool, Seen] = defaultdict(Seen)  # in review sheets, and in other files
         answered, waiting = Seen(), [np.empty(0, np.uint64)]
@@ -159,10 +159,10 @@ class Ledger:
     def _part(
         self, file: int, cells: pd.DataFrame, later: Outcomes, seen: dict[bool, Seen]
     ) -> Part:
-        made, counts = self.model.certificate.provenance, self.counts
+        provenance, counts = self.model.certificate.provenance, self.counts
         if self._needs_id:
             find_column(self.id or "", cells, "id")
-        ids, groups = (_hashes(cells, name) for name in (self.id, made.group))
+        ids, groups = (_hashes(cells, name) for name in (self.id, provenance.group))
         records = Records.of(cells, self.model.preprocessor.schema, self.settings, [ids, groups])
         decisions, model_ids, judged = self._decisions(cells)
         places = np.arange(counts["rows"], counts["rows"] + len(cells))
@@ -242,11 +242,21 @@ class Ledger:
 
     def _uniform(self, part: Part, rows: Bools) -> pd.DataFrame:
         """As text, under the model's names, so that files of several formats can be joined."""
-        made, cells = self.model.certificate.provenance, part.cells[rows]
+        provenance, cells = self.model.certificate.provenance, part.cells[rows]
         columns = self.model.preprocessor.schema.columns
-        names = [*(c.name for c in columns), *self.model.columns, self.id, made.group, made.time]
+        names = [
+            *(c.name for c in columns),
+            *self.model.columns,
+            self.id,
+            provenance.group,
+            provenance.time,
+        ]
         named = columns_named(cells, filter(None, [*names, self.time]))
-        own = {n: as_text(c).array for n, c in named.items() if c is not None and n != made.target}
+        own = {
+            n: as_text(c).array
+            for n, c in named.items()
+            if c is not None and n != provenance.target
+        }
         entries = part.entries[rows]
         added = {
             "prediction": np.array([*self._reader.classes, "", ""])[entries["prediction"]],

@@ -35,7 +35,7 @@ def _likeliest(model: CertifiedModel, cells: pd.DataFrame, settings: FileSetting
     judged, output = model.judge(cells, settings), model.ranker.output
     if output == Output.CORRECTNESS:  # MCT ranks no other answer
         return [str(model.classes[code]) for code in judged.prediction]
-    beliefs = model.by_hypothesis(judged.said)
+    beliefs = model.by_hypothesis(judged.assessment)
     orders = np.argsort(-beliefs, axis=1, kind="stable")[:, :_MOST_ANSWERS]
     form = "{} ({:.0%})" if output in CALIBRATED else "{}"
     return [

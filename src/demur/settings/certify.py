@@ -136,13 +136,8 @@ class CertifySettings(Promise):
     @property
     def for_race(self) -> dict[str, Any]:
         """Those that the fitted methods depend on."""
-        keys = {"method", "effort", "encoder", "holdout", "repeats", "not_time", "mondrian"}
-        return self.model_dump(include=keys)
-
-    @property
-    def for_evidence(self) -> dict[str, Any]:
-        """Those that tell which race to start, if any. Each kind's fitted methods are kept."""
-        return self.model_dump(include={"accuracy", "evidence", "known_in_advance"})
+        keys = {"method", "effort", "encoder", "holdout", "repeats", "mondrian"}
+        return self.model_dump(include=keys | {"not_time", "known_in_advance"})
 
     @property
     def for_certificate(self) -> dict[str, Any]:

@@ -12,7 +12,6 @@ import pandas as pd
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
-from demur.settings.table import FileSettings
 from demur.tables.frames import Layout
 from demur.tables.parsing.answers import Answers, numbers_in, numbers_in_table
 from demur.tables.parsing.class_columns import class_scored, classes_named
@@ -44,9 +43,7 @@ class Given:
     """Whether a row of probabilities may leave some empty."""
 
     @classmethod
-    def of(
-        cls, cells: pd.DataFrame, table: Schema, classes: Sequence[str], settings: FileSettings
-    ) -> "Given | None":
+    def of(cls, cells: pd.DataFrame, table: Schema, classes: Sequence[str]) -> "Given | None":
         """From the columns that the `table` has of the kind "given", if it has any."""
         if not (names := [column.name for column in table.columns if column.kind == "given"]):
             return None

@@ -135,7 +135,7 @@ class Features:
         schema = Schema.infer(known, settings)
         if records is not None:
             schema = without_rare_levels(schema, _once_each(known, records))
-        source = Given.of(cells, schema, classes, settings)
+        source = Given.of(cells, schema, classes)
         given = None if source is None else source.read(cells)
         typed = schema.parse(cells, settings).features
         if sentences:

@@ -95,10 +95,6 @@ class Records:
         shuffled = [stream(int(part.max()), "shuffle").permutation(np.sort(part)) for part in parts]
         return cls(contents, codes, len(distinct) >= _AS_MANY * _distinct(shuffled, rows))
 
-    def keys(self, target: str) -> Hashes:
-        """By which rows that were used to predict `target` are known again in another table."""
-        return salted(numbered(self.contents), fold(target))
-
 
 @dataclass(frozen=True)
 class _Fields:
@@ -116,6 +112,11 @@ class _Fields:
     @cached_property
     def _habits(self) -> dict[str, str]:
         return habits_of(self.cells)
+
+
+def keys_of(contents: Hashes, target: str) -> Hashes:
+    """By these, rows that were used to predict `target` are known again in another table."""
+    return salted(numbered(contents), fold(target))
 
 
 def name_hashes(column: pd.Series) -> Hashes:

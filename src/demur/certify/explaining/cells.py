@@ -25,10 +25,10 @@ def holding_back(model: CertifiedModel, judged: Judgement) -> dict[str, float]:
     score = model.ranker.score if model.ranker.score in SCORES else "credibility"
 
     def support(features: Ints) -> float:
-        said = assess(model.classifier, swapped(row, usual, features))
-        answers = model.trained[model.ranker.rank(said)[0]]
+        assessment = assess(model.classifier, swapped(row, usual, features))
+        answers = model.trained[model.ranker.rank(assessment)[0]]
         own = model.hypothesis(answers, judged.prediction.repeat(len(row)))
-        return float(reliability(Assessment.of(model.by_hypothesis(said), own), score).mean())
+        return float(reliability(Assessment.of(model.by_hypothesis(assessment), own), score).mean())
 
     now = support(np.arange(0))
     gains = strongest(len(names), lambda features: support(features) - now)

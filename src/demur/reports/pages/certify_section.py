@@ -18,7 +18,7 @@ _SHOWN = [0.01, 0.05, 0.1]
 def certify_section(
     certificate: Certificate, validity: pd.DataFrame, explanation: Row
 ) -> dict[str, Any]:
-    tally, made = certificate.tally, certificate.provenance
+    tally, provenance = certificate.tally, certificate.provenance
     first, *others = certificate.findings
     share = tally.accepted_share
     unfamiliar = f"{tally.unfamiliar:,} tested row(s) were deferred as unfamiliar or unreadable."
@@ -28,11 +28,11 @@ def certify_section(
         "deferred": percent(1 - share),
         "targets": verdict.target(certificate),
         "is_certified": certificate.certified,
-        "is_frozen": not made.training_rows,
+        "is_frozen": not provenance.training_rows,
         "has_own_thresholds": bool(others or first.claim.answers),
-        "segment": made.segments and repr(certificate.settings["segment"]),
+        "segment": provenance.segments and repr(certificate.settings["segment"]),
         "has_holdout": verdict.tested(certificate) == "hold-out",
-        "method": made.method,
+        "method": provenance.method,
         "lead": lead_blocks(certificate),
         "explanation": explanation_section(explanation),
         "curve": _curve(certificate),

@@ -12,7 +12,7 @@ from demur.errors import InputError
 from demur.evidence.sampling import NATURAL
 from demur.model.certificate import Certificate, Row
 from demur.service.audit import samples
-from demur.service.audit.moves import Moves
+from demur.service.audit.drift import DriftMonitor
 from demur.service.audit.periods import Calendar, batch_numbers
 from demur.service.audit.verdicts import BROKEN, Checks
 from demur.service.ledger import Ledger, Part, met_a_person
@@ -67,9 +67,9 @@ def audit(ledger: Ledger, by: str | None = None) -> Audit:
             "one. They were decided again."
         )
     entries = ledger.settled(pd.concat(read.entries, ignore_index=True))
-    made = model.certificate.provenance
-    if made.unit == "groups" and not entries["group"].any():
-        lacking = f"The table lacks the group column {made.group!r}"
+    provenance = model.certificate.provenance
+    if provenance.unit == "groups" and not entries["group"].any():
+        lacking = f"The table lacks the group column {provenance.group!r}"
         notices.append(f"{lacking}, so false alarms are more likely.")
     volumes = pd.concat(read.volumes).groupby(["batch", "file"]).sum().reset_index()
     calendar = Calendar.of(by, volumes["batch"], ledger.decided, notices)
@@ -86,7 +86,7 @@ def audit(ledger: Ledger, by: str | None = None) -> Audit:
         claims, answers = checks.verdicts(), checks.answers()
         if (last := checks.alarm_row()) is not None:
             is_outdated[: last + 1] = True
-    timing = {fold(name) for name in (ledger.time, made.time) if name}  # it moves by nature
+    timing = {fold(name) for name in (ledger.time, provenance.time) if name}  # it moves by nature
     moves = [move for move in read.moves.found() if fold(move["column"] or "") not in timing]
     is_outdated |= entries["batch"].to_numpy() < max((m["since"] for m in moves), default=-np.inf)
     return Audit(
@@ -122,7 +122,7 @@ class _Pass:
         self.model, self.settings, self.afresh = ledger.model, ledger.settings, afresh
         self.entries: list[pd.DataFrame] = []
         self.volumes: list[pd.DataFrame] = []
-        self.moves, self._seen, self._votes = Moves(self.model), Seen(), 0
+        self.moves, self._seen, self._votes = DriftMonitor(self.model), Seen(), 0
         for part in ledger.parts():
             if afresh or part.entries["is_own"].any():
                 with naming(ledger.decided[part.entries["file"].iloc[0]]):

@@ -26,8 +26,8 @@ def sampling_of(entries: pd.DataFrame, certificate: Certificate, twins_by_chance
     # In service each id is a case that arrived, and was drawn for a check on its own.
     codes = np.arange(len(entries)) if "id" in traits else pd.factorize(twins(entries))[0]
     records = Records(entries["contents"].to_numpy(), codes, twins_by_chance)
-    made = certificate.provenance
-    return Sampling.of(records, traits, made.repeats, made.seed)
+    provenance = certificate.provenance
+    return Sampling.of(records, traits, provenance.repeats, provenance.seed)
 
 
 def twins(entries: pd.DataFrame) -> np.ndarray:

@@ -35,8 +35,13 @@ class Desk:
     def __init__(self, recorder: Recorder, decided: PathLike | None = None) -> None:
         self.recorder, self.decided, self._turn = recorder, decided, Lock()
         model = recorder.model
-        made, read = model.certificate.provenance, model.preprocessor.schema.columns
-        names = [recorder.id or made.id, made.group, made.time, *(c.name for c in read)]
+        provenance, read = model.certificate.provenance, model.preprocessor.schema.columns
+        names = [
+            recorder.id or provenance.id,
+            provenance.group,
+            provenance.time,
+            *(c.name for c in read),
+        ]
         self._recorded = list(dict.fromkeys(filter(None, [*names, *model.columns])))
         nested = {c.name for c in read if any(level.startswith(("[", "{")) for level in c.levels)}
         self._plain = {fold(name) for name in model.columns if name not in nested}

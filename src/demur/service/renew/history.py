@@ -12,7 +12,7 @@ from demur.model.predictor import CertifiedModel
 from demur.progress import log
 from demur.service.ledger import Ledger, Part
 from demur.service.outcomes import column_named, columns_named
-from demur.service.renew.spent import Spent
+from demur.service.renew.used_rows import UsedRows
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset, dataset_of
 from demur.tables.decided import Decided
@@ -49,10 +49,10 @@ class History:
         cls,
         ledger: Ledger,
         past: pd.DataFrame,
-        spent: Spent,
+        spent: UsedRows,
         outdated_until: tuple[float, float] | None,
     ) -> "History":
-        model, made = ledger.model, ledger.model.certificate.provenance
+        model, provenance = ledger.model, ledger.model.certificate.provenance
         parts = [_noted(part, model) for part in ledger.parts()]
         checked = ledger.checked()
         every = pd.concat(parts).sort_values(["time", "place"]).set_index("place")
@@ -71,7 +71,7 @@ class History:
         outdated_rows = int((every["is_fresh"] & is_outdated).sum())
         every["is_fresh"] &= ~is_outdated
         own = every.loc[checked.index]
-        is_open = (checked[made.target] == "").to_numpy()
+        is_open = (checked[provenance.target] == "").to_numpy()
         is_fresh = own["is_fresh"].to_numpy()
         entries = every.iloc[: _settled_rows(every, own.index[is_fresh], is_open[is_fresh])]
         clustering = _clustering(entries)
@@ -106,22 +106,22 @@ def _noted(part: Part, model: CertifiedModel) -> pd.DataFrame:
 
 def _table_settings(ledger: Ledger, past: pd.DataFrame, checked: pd.DataFrame) -> TableSettings:
     """Those of the model's own table. Ignored columns are in no model, and so are never taken."""
-    model, made = ledger.model, ledger.model.certificate.provenance
-    for name in (made.target, *model.columns):
+    model, provenance = ledger.model, ledger.model.certificate.provenance
+    for name in (provenance.target, *model.columns):
         find_column(name, past, "needed in the past table")
-    if made.group:
-        find_column(made.group, past, "group, in the past table")
-        find_column(made.group, checked, "group, in the decided files")
+    if provenance.group:
+        find_column(provenance.group, past, "group, in the past table")
+        find_column(provenance.group, checked, "group, in the decided files")
     set_columns = [c for c in model.preprocessor.schema.columns if AS_SET in c.reason]
     kinds = {k: [c.name for c in set_columns if c.kind == v] for k, v in KIND_SETTINGS.items()}
-    kinds["categorical"].append(made.target)
-    has_times = all(column_named(cells, made.time) is not None for cells in (past, checked))
+    kinds["categorical"].append(provenance.target)
+    has_times = all(column_named(cells, provenance.time) is not None for cells in (past, checked))
     return TableSettings(
         **ledger.settings.model_dump(include={"decimal", "date_order"}),
-        **kinds | {"given": list(made.given)},
-        target=made.target,
-        group=made.group,
-        time=made.time if has_times else None,
+        **kinds | {"given": list(provenance.given)},
+        target=provenance.target,
+        group=provenance.group,
+        time=provenance.time if has_times else None,
         id=ledger.id if column_named(checked, ledger.id) is not None else None,
     )
 

@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from demur._core.arrays import Bools
 from demur._core.files import PathLike
-from demur.certify.certification import Certification
+from demur.certify.certification import Certification, Request
+from demur.certify.divide import divide
+from demur.certify.plan import planner_of
 from demur.certify.provenance import settings_of
+from demur.certify.race import Learnt, fit, giveaways_of, race
+from demur.certify.test import certified_model
 from demur.evidence.schemes import Service
 from demur.model.archive import read_model
 from demur.model.certificate import Advice, Row
@@ -21,7 +26,7 @@ from demur.rejection.certificate import least_rows
 from demur.service.audit.audit import audit
 from demur.service.ledger import Ledger
 from demur.service.renew.history import History
-from demur.service.renew.spent import Spent
+from demur.service.renew.used_rows import UsedRows
 from demur.settings.certify import CertifySettings
 from demur.settings.table import FileSettings
 from demur.tables.io.reading import read_cells
@@ -78,12 +83,20 @@ class Attempt:
         return self.model.certificate.certified
 
 
+class _Planned(NamedTuple):
+    work: Certification
+    learnt: Learnt
+    planner: Planner
+    plan: Plan
+    advice: Advice
+
+
 @dataclass(frozen=True)
 class Renewal:
     model: CertifiedModel
     """The one in force."""
     history: History
-    spent: Spent
+    spent: UsedRows
     is_broken: bool
     """Whether an audit finds that the model in force has broken a claim."""
 
@@ -100,12 +113,12 @@ class Renewal:
     ) -> "Renewal":
         """`settings` overrule those with which the model's own table was read."""
         model = read_model(model_path)
-        made = model.certificate.provenance
+        provenance = model.certificate.provenance
         given = settings.model_dump(exclude_none=True) if settings else {}
-        reading = (made.reading or {}) | given
+        reading = (provenance.reading or {}) | given
         ledger = Ledger(model, decided, outcomes, id, time, cell_settings(reading))
-        table = read_cells(past, FileSettings(**reading), [made.target, *model.columns])
-        spent = Spent.beside([model_path, *decided], made)
+        table = read_cells(past, FileSettings(**reading), [provenance.target, *model.columns])
+        spent = UsedRows.beside([model_path, *decided], provenance)
         audited = audit(ledger)
         history = History.of(ledger, table, spent, audited.outdated_until)
         return cls(model, history, spent, audited.is_broken)
@@ -115,14 +128,13 @@ class Renewal:
         model, history = self.model, self.history
         settings = CertifySettings.parse(settings_of(model))
         seed, caller = model.certificate.provenance.seed, model.preprocessor.caller
-        scheme = Service(history.is_fresh)
-        work = Certification(history.cases, history.table, settings, seed, caller, imposed=scheme)
-        return work.completed()
+        request = Request(history.cases, history.table, settings, seed, caller)
+        return divide(request, Service(history.is_fresh))
 
     @cached_property
     def forecast(self) -> Forecast:
         obstacle, entries = self._obstacle(), self.history.entries
-        work = self.work if obstacle else self._planned[0]
+        work = self.work if obstacle else self._planned.work
         division = work.division
         is_open = work.cases.labels.y[division.tested] < 0
         own = entries[entries["is_own"] & entries["is_fresh"]]
@@ -136,45 +148,48 @@ class Renewal:
         forecast = Forecast(*counts, now, to_beat, self.history.outdated_rows, obstacle=obstacle)
         if obstacle:
             return forecast
-        _, planner, plan, _ = self._planned
+        planner = self._planned.planner
+        plan = self._planned.plan
         if is_open.any():
-            asked = planner.terms.accuracies.items()
+            asked = planner.targets.accuracies.items()
             needed = {code: min(a / max(1 - is_open.mean(), a), 0.9999) for code, a in asked}
-            plan = planner.grown(plan, replace(planner.terms, accuracies=needed), 1)
+            plan = planner.grown(plan, replace(planner.targets, accuracies=needed), 1)
         return replace(forecast, expected_share=float(plan.share), chance=plan.chance)
 
     def attempt(self) -> Attempt:
         """Open the test sample, which is spent from then on."""
-        work, planner, plan, advice = self._planned
-        made, tested = self.model.certificate.provenance, work.division.tested
+        work, learnt, _, plan, advice = self._planned
+        learnt = replace(learnt, giveaways=giveaways_of(work))
+        provenance, tested = self.model.certificate.provenance, work.division.tested
         is_past = work.cases.rows[work.division.rest] < self.history.past_rows
         with threadpool_limits(1, "blas"):
-            classifier = work.fit([plan.method], planner.race)[plan.method]
+            classifier = fit(work, learnt.race, [plan.method])[plan.method]
             lineage = {
-                "ancestors": (*(made.lineage or {}).get("ancestors", ()), self.model.model_id),
+                "ancestors": (
+                    *(provenance.lineage or {}).get("ancestors", ()),
+                    self.model.model_id,
+                ),
                 "past_rows": int(is_past.sum()),
                 "service_rows": int((~is_past).sum()),
                 "tested_rows": len(tested),
                 "without_outcome": self.forecast.open_rows,
                 "sample": self.spent.add(self.history.entries),
             }
-            origin: Row = {"lineage": lineage, "reading": made.reading}
-            new = work.certify(classifier, planner, plan, advice, **origin)
+            origin: Row = {"lineage": lineage, "reading": provenance.reading}
+            new = certified_model(work, learnt, classifier, plan, advice, **origin)
         cells = work.cases.cells.iloc[tested]
         shares = (np.mean(m.accepts(m.judge(cells, work.table))) for m in (new, self.model))
         return Attempt(new, *map(float, shares))
 
     @cached_property
-    def _planned(self) -> tuple[Certification, Planner, Plan, Advice]:
+    def _planned(self) -> _Planned:
         """With all deferred rows, or only their fair share, whichever cross-validates better.
 
         A surplus of hard cases teaches most methods, but misleads one that models each class.
         """
         works = self.work, _on_fair_rows(self.work, self.history.is_fresh)
         with threadpool_limits(1, "blas"):
-            planners = [(work, work.planner(work.race())) for work in works]
-            plans = [(work, planner, *planner.plan()) for work, planner in planners]
-        return max(plans, key=lambda planned: planned[2].gain)
+            return max(map(_plan, works), key=lambda planned: planned.plan.gain)
 
     def _obstacle(self) -> str | None:
         division, settings = self.work.division, self.work.settings
@@ -195,15 +210,24 @@ class Renewal:
         )
 
 
+def _plan(work: Certification) -> _Planned:
+    learnt = race(work)
+    planner = planner_of(work, learnt)
+    return _Planned(work, learnt, planner, *planner.plan())
+
+
 def _on_fair_rows(work: Certification, is_fresh: Bools) -> Certification:
     """As those may be few, at most half of them are tested, and the other fresh ones train."""
     sampling = work.division.sampling
     by_content = sampling.is_clustered and not sampling.has_groups
-    drawn = draws(work.records.contents if by_content else sampling.units, work.seed, "renewal")
+    drawn = draws(work.survey.contents if by_content else sampling.units, work.seed, "renewal")
     share = sampling.is_fair.sum() / (2 * len(work.division.tested))
     cases = replace(work.cases, traits=work.cases.traits.assign(sampled_share=1.0))
     scheme = Service((is_fresh & (drawn < share))[sampling.is_fair])
-    return replace(work, cases=cases.take(sampling.is_fair), imposed=scheme)
+    request = Request(
+        cases.take(sampling.is_fair), work.table, work.settings, work.seed, work.caller
+    )
+    return divide(request, scheme)
 
 
 def cell_settings(reading: Row | None) -> FileSettings:

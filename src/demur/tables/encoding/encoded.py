@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
+from demur._core.serialization import stored
 from demur.errors import InputError
 from demur.tables.case import Framed, as_frame
 from demur.tables.frames import Layout, Table
@@ -45,6 +46,7 @@ class Origin:
         return self.layout.own(cells, self.kept)
 
 
+@stored("encoded")
 @dataclass(frozen=True)
 class Encoded:
     """Rows as one matrix. A category is its code from 0, or UNSEEN; a missing value is NaN."""

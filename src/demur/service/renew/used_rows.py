@@ -26,17 +26,19 @@ _MOST_ALIKE = 0.05  # of the cases with ids, for their contents to tell them apa
 
 
 @dataclass(frozen=True)
-class Spent:
+class UsedRows:
     """`entries` are those of the `Ledger`, for all of its rows in order."""
 
     folders: tuple[Path, ...]
-    made: Provenance
+    provenance: Provenance
     """Of the model in force."""
 
     @classmethod
-    def beside(cls, files: Sequence[PathLike], made: Provenance) -> "Spent":
+    def beside(cls, files: Sequence[PathLike], provenance: Provenance) -> "UsedRows":
         """`files` are the model, then the decided files."""
-        return cls(tuple(dict.fromkeys(Path(f).resolve().parent / FOLDER for f in files)), made)
+        return cls(
+            tuple(dict.fromkeys(Path(f).resolve().parent / FOLDER for f in files)), provenance
+        )
 
     def among(self, entries: pd.DataFrame) -> Bools:
         files = {file.stem: file for each in self.folders for file in each.glob("[0-9a-f]*.npy")}
@@ -45,7 +47,9 @@ class Spent:
         for rows in entries.groupby("file").indices.values():  # one may repeat another's rows
             alone = self._are_known(entries.iloc[rows], known)
             is_spent[rows] |= alone & (alone.mean() > _MOST_BY_CHANCE)
-        if self.made.lineage and not (self.made.lineage["sample"] in files and is_spent.any()):
+        if self.provenance.lineage and not (
+            self.provenance.lineage["sample"] in files and is_spent.any()
+        ):
             # Without the record, only what this model decided is surely newer than itself.
             is_spent |= ~entries["is_own"].to_numpy()
         return is_spent
@@ -77,7 +81,7 @@ class Spent:
         return np.where(entries["id"] != 0, ids | nameless, contents)
 
     def _keys(self, entries: pd.DataFrame) -> tuple[Hashes, Hashes, Hashes]:
-        target, contents = fold(self.made.target), numbered(entries["contents"].to_numpy())
+        target, contents = fold(self.provenance.target), numbered(entries["contents"].to_numpy())
         return (
             salted(entries["id"].to_numpy(), f"id {target}"),
             salted(contents, f"content {target}"),

@@ -13,7 +13,7 @@ from demur.tables.parsing.classes import class_code
 
 
 @dataclass(frozen=True)
-class Terms:
+class Targets:
     """The promise in the codes of a table's classes. Making it finds all that is wrong with it."""
 
     accuracies: dict[int, float]
@@ -25,7 +25,7 @@ class Terms:
     costs: CostMatrix | None
 
     @classmethod
-    def of(cls, promise: Promise, cases: Dataset) -> "Terms":
+    def of(cls, promise: Promise, cases: Dataset) -> "Targets":
         classes, asked = cases.classes, promise.accuracy
 
         def coded(by_name: dict[str, float], key: str) -> dict[int, float]:
@@ -59,7 +59,7 @@ class Terms:
     def n_segments(self) -> int:
         return len(self.segments.names) if self.segments else 1
 
-    def at(self, accuracy: float) -> "Terms":
+    def at(self, accuracy: float) -> "Targets":
         return replace(self, accuracies=dict.fromkeys(self.accuracies, accuracy))
 
     def accuracy_claims(self) -> list[Claim]:

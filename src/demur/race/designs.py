@@ -6,10 +6,11 @@ import numpy as np
 from scipy.special import betaincinv
 
 from demur._core.arrays import Floats
+from demur._core.serialization import stored
 from demur.evidence.claims import Claim
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Reading
-from demur.race.scopes import Terms
+from demur.race.targets import Targets
 from demur.rejection.certificate import least_rows, table_to_pass
 from demur.rejection.planning import Curve, Expectation, Rehearsal
 from demur.rejection.walks import ACCEPT_ALL, Walk
@@ -21,8 +22,9 @@ _UNLIKELY = 0.05
 _CHANCE_AT_A_FLOOR = 0.85
 
 
+@stored("planned-test")
 @dataclass(frozen=True)
-class Trial:
+class PlannedTest:
     """A claim of accuracy, the caps that share its threshold, and the thresholds to try."""
 
     claim: Claim
@@ -39,28 +41,28 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Designer:
+class WalkDesign:
     evidence: Evidence
     gains: Floats
     """Per row, what accepting it is worth."""
 
-    def trials(self, terms: Terms, budget: float) -> tuple[Trial, ...]:
+    def trials(self, targets: Targets, budget: float) -> tuple[PlannedTest, ...]:
         """The claims that stand a chance share the error budget equally, so all hold together."""
-        claims = terms.accuracy_claims()
+        claims = targets.accuracy_claims()
         hopeful = claims
         if len(claims) > 1:
-            hopeful = [c for c in claims if self.has_a_chance(c, terms.caps_on(c, []), budget)]
+            hopeful = [c for c in claims if self.has_a_chance(c, targets.caps_on(c, []), budget)]
         return tuple(
-            self.trial(claim, terms.caps_on(claim, hopeful), budget / len(hopeful))
+            self.trial(claim, targets.caps_on(claim, hopeful), budget / len(hopeful))
             if claim in hopeful
-            else Trial(claim)
+            else PlannedTest(claim)
             for claim in claims
         )
 
     def has_a_chance(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> bool:
         raise NotImplementedError
 
-    def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> Trial:
+    def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> PlannedTest:
         raise NotImplementedError
 
     def _missed(self, cap: Claim, reading: Reading) -> tuple[Floats, int]:
@@ -75,7 +77,7 @@ class Designer:
 
 
 @dataclass(frozen=True)
-class ForHoldout(Designer):
+class ForHoldout(WalkDesign):
     """The trial is rehearsed on simulated hold-outs, and planned for its hardest reading."""
 
     scale: float
@@ -88,7 +90,7 @@ class ForHoldout(Designer):
             return False
         return self.trial(claim, caps, budget).expected.chance >= _UNLIKELY
 
-    def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> Trial:
+    def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> PlannedTest:
         """Without floors, a cap holds its own class's answers to the threshold of the others."""
         options: list[Floors] = [()]
         if caps and (claim.answers is None or len(claim.answers) > 1):
@@ -109,9 +111,9 @@ class ForHoldout(Designer):
 
     def _hardest(
         self, claim: Claim, caps: tuple[Claim, ...], floors: Floors, budget: float
-    ) -> Trial:
+    ) -> PlannedTest:
         caps = tuple(cap for cap in caps if (cap, np.inf) not in floors)
-        floored, trials = Designer(_floored(self.evidence, floors), self.gains), []
+        floored, trials = WalkDesign(_floored(self.evidence, floors), self.gains), []
         key = claim.answers, claim.segment, floors
         if key not in self._rehearsals:
             readings = self.evidence.readings
@@ -123,7 +125,7 @@ class ForHoldout(Designer):
                 held = round(rows * rehearsal.holdout_rows / max(reading.rows.sum(), 1))
                 also &= rehearsal.keeping(missed, rows, held, 1 - cap.accuracy, budget)
             walk, expected = rehearsal.best_walk(claim.accuracy, budget, also)
-            trials.append(Trial(claim, caps, floors, walk, expected))
+            trials.append(PlannedTest(claim, caps, floors, walk, expected))
         return min(trials, key=lambda trial: trial.expected.gain)
 
     def _rehearse(self, evidence: Evidence, claim: Claim, reading: Reading) -> Rehearsal:
@@ -134,13 +136,13 @@ class ForHoldout(Designer):
 
 
 @dataclass(frozen=True)
-class ForTheseRows(Designer):
+class ForTheseRows(WalkDesign):
     """The rows are the evidence too, so their classes may not shape the walk."""
 
     def has_a_chance(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> bool:
         return self._rows(claim) >= least_rows(claim.accuracy, budget, self.evidence.effect(claim))
 
-    def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> Trial:
+    def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> PlannedTest:
         """What is expected is then what will happen."""
         floors: Floors = tuple((cap, np.inf) for cap in caps if self._floor(cap, budget) == np.inf)
         if caps and not self.evidence.scheme.is_exact:  # each floor is a test of its own
@@ -153,13 +155,13 @@ class ForTheseRows(Designer):
         effect = None if evidence.scheme.is_exact else evidence.effect(claim)
         scores, gains = evidence.reliability[rows], self.gains[rows]
         walk = Walk.unplanned(scores, gains, claim.accuracy, budget, effect)
-        threshold = Trial(claim, caps, floors, walk).threshold(self.evidence)
+        threshold = PlannedTest(claim, caps, floors, walk).threshold(self.evidence)
         accepted = eligible & (evidence.reliability > threshold)
         counted = evidence.by_case(accepted).rows
         weights = accepted * counted / max(counted.sum(), 1)
         share, gain = weights.sum(), weights @ self.gains
         expected = Expectation(float(share), float(gain), float(threshold < np.inf))
-        return Trial(claim, caps, floors, walk, expected)
+        return PlannedTest(claim, caps, floors, walk, expected)
 
     def _floor(self, cap: Claim, budget: float) -> float:
         """The lowest at which the cap passes. Misses only grow as it falls, so this is one test."""

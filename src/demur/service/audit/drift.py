@@ -21,7 +21,7 @@ from demur.tables.encoding.encoded import Encoded
 _LEAST_MOVE = 0.01  # on enough rows, any difference at all would be significant
 
 
-class Moves:
+class DriftMonitor:
     """Counts the answers to the model's questions, batch by batch, in constant memory."""
 
     def __init__(self, model: CertifiedModel) -> None:

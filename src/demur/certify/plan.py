@@ -1,0 +1,26 @@
+"""The stage `plan`: the method and the thresholds to try, for this promise."""
+
+import numpy as np
+
+from demur.certify.certification import Certification
+from demur.certify.race import Learnt
+from demur.model.segments import OTHER
+from demur.race.plan import Planner
+
+
+def planner_of(work: Certification, learnt: Learnt) -> Planner:
+    rows = learnt.race.rows
+    segments = np.zeros(len(rows), np.int64)
+    if work.targets.segments:
+        segments = work.targets.segments.codes(work.cases.cells.iloc[rows])
+    return Planner(
+        race=learnt.race,
+        scheme=work.scheme,
+        situation=None if work.imposed else work.survey.situation,
+        division=work.division,
+        promise=work.settings,
+        targets=work.targets,
+        trained=learnt.trained,
+        segments=segments,
+        excluded=learnt.excluded[rows] | (segments == OTHER),
+    )

@@ -1,0 +1,16 @@
+"""All stages in one process, as `CertifiedClassifier.fit` runs them."""
+
+from demur.certify.certification import Certification
+from demur.certify.plan import planner_of
+from demur.certify.race import fit, race
+from demur.certify.test import certified_model
+from demur.model.certificate import Row
+from demur.model.predictor import CertifiedModel
+
+
+def certify(work: Certification, giveaways: tuple[Row, ...] = ()) -> CertifiedModel:
+    """Only the winner is fitted on all rows, since the promise is known."""
+    learnt = race(work, giveaways)
+    plan, advice = planner_of(work, learnt).plan()
+    classifier = fit(work, learnt.race, [plan.method])[plan.method]
+    return certified_model(work, learnt, classifier, plan, advice)
