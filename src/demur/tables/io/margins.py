@@ -3,6 +3,7 @@
 Only a whole table can show them. `demur predict` writes them back like any other cell.
 """
 
+import re
 from collections.abc import Sequence
 from math import isclose
 
@@ -16,19 +17,12 @@ from demur.tables.io.layout import is_figure
 from demur.tables.io.rows import REMARK
 from demur.tables.parsing.kinds import Inference
 from demur.tables.parsing.notation import number_readings
-from demur.tables.parsing.spelling import (
-    GAPS,
-    Distinct,
-    arrow_text,
-    as_text,
-    fold,
-    matches,
-    spelled,
-)
+from demur.tables.parsing.spelling import GAPS, Distinct, arrow_text, fold, matches, spelled
 from demur.tables.parsing.values import Habits
 
 _NOTES_END = 100  # the row by which notes beside a table have ended
 _MOST_SUMS = 8  # so many columns tell a row of totals
+_RECENT = 200  # rows
 _ROUNDING = 0.005
 
 
@@ -109,13 +103,19 @@ def ends_in_total(cells: pd.DataFrame, settings: FileSettings, habits: Habits) -
     is_number = number_readings(last.figures)[0].readable
     lacks_a_cell = any(_filled(above.iloc[:, p]).all() for p in np.flatnonzero(last.gaps))
     words = np.flatnonzero(~is_number & ~last.gaps)
-    if not lacks_a_cell and any(last.words[p] in as_text(above.iloc[:, p]).array for p in words):
+    if not lacks_a_cell and any(_ends_as_usual(cells.iloc[-_RECENT:, p]) for p in words):
         return False
     columns = (cells.iloc[:, p] for p in np.flatnonzero(is_number)[:_MOST_SUMS])
     read = (Inference(own, settings, habits, np.zeros(0, bool)).numbers.values for own in columns)
     numbers = [values[~np.isnan(values)] for values in read if abs(values[-1]) > 0]
     summaries = sum(_is_sum(values) or _is_mean(values) for values in numbers)
     return 2 * summaries >= len(numbers) and any(map(_is_telling_sum, numbers))
+
+
+def _ends_as_usual(column: pd.Series) -> bool:
+    """Whether the last cell is like one above it, as T-12 is like T-7."""
+    *above, last = (re.sub(r"\d+", "0", spelled(cell)) for cell in column.tolist())
+    return last in above
 
 
 def _is_sum(values: Floats) -> bool:

@@ -7,7 +7,10 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_MYRIADS = re.compile(r"(?<![\d.,])(?:\d[\d,]*(?:\.\d+)? ?[百千万萬億亿]+)+(?:\d[\d,]*)?")
+_GROUPED = r"\d+(?:,\d{3})*"
+_MYRIADS = re.compile(
+    rf"(?<![\d.,])(?:{_GROUPED}(?:\.\d+)? ?[百千万萬億亿]{{1,3}}){{1,8}}(?:{_GROUPED})?"
+)
 _NEEDS_REWRITING = r"[^\P{Nd}0-9]|[\p{Cf}٫٬٪]|\d ?\p{Han}"
 _ARABIC_MARKS = str.maketrans("٫٬،٪", ".',%")
 
