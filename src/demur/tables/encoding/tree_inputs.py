@@ -98,7 +98,7 @@ def _blurred(data: Encoded) -> list[int]:
 def _distinct(values: Floats) -> Floats:
     """The known values in order. Twins that arithmetic leaves, as 0.1 + 0.2 and 0.3, are one."""
     known = np.unique(values[~np.isnan(values)])
-    return known[np.diff(known, prepend=-np.inf) > 2 * np.spacing(np.abs(known))]
+    return known[np.diff(known / 2, prepend=-np.inf) > np.abs(known) * np.finfo(float).eps]
 
 
 def _cuts(values: Floats) -> Floats:
