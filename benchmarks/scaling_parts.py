@@ -19,13 +19,13 @@ def tables(path):
 def serve(decided=None):
     """One case to a request, without HTTP. With a file, also spot checks and their record."""
     from demur.model.archive import read_model
-    from demur.service.http.serving import Desk
+    from demur.service.http.serving import Endpoint
     from demur.service.recording import Recorder
 
     checks = (0.1, "case") if decided else ()
-    desk = Desk(Recorder(read_model("model.demur"), *checks), decided)
+    endpoint = Endpoint(Recorder(read_model("model.demur"), *checks), decided)
     for body in Path("cases.jsonl").read_bytes().splitlines():
-        desk.answer(body)
+        endpoint.answer(body)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,8 @@ from demur.errors import InputError
 from demur.progress import log, show_progress
 from demur.settings.table import FileSettings, TableSettings
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
+INTERRUPTED = 130
 _REPEATABLE = {"accuracy": "[ANSWER=]SHARE", "most_missed": "CLASS=SHARE", "never": "ANSWER"}
 
 
@@ -214,10 +215,8 @@ def _flags(
     for name, field in section.model_fields.items():
         if name in (without or ()):
             continue
-        flag, text = (
-            f"--{name.replace('_', '-')}",
-            " ".join(field.description.split()).replace("%", "%%"),
-        )
+        flag = f"--{name.replace('_', '-')}"
+        text = " ".join(field.description.split()).replace("%", "%%")
         if not field.is_required() and field.default not in (None, False, [], {}):
             text += f" Default: {field.default}."
         if field.default is False:

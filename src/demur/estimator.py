@@ -158,7 +158,8 @@ class CertifiedClassifier(TableEstimator):
         how = {"method": method, "effort": self.effort, "encoder": encoder}
         settings = CertifySettings.parse(asked | how)
         table, layout, labels = self._training_rows(X, y, groups, time, allow_unlabelled=True)
-        cells, notices = layout.cells(table).reset_index(drop=True), list[str]()
+        cells = layout.cells(table).reset_index(drop=True)
+        notices = list[str]()
         table_settings = _table_settings(cells, layout, y, groups, self.given)
         names = {} if groups is None else {"group": pd.Series(groups)}
         classes = self.classes_.tolist()
@@ -196,14 +197,17 @@ class CertifiedClassifier(TableEstimator):
         return self.classes_[self.model_.judge(cells).prediction]
 
     def predict_proba(self, X: Any) -> Floats:
-        """Rows × `classes_`, summing to 1. They are the method's own, and are not certified.
+        """Give probabilities, rows × `classes_`, that sum to 1. They are the method's own, and are
+        not certified.
 
         A method with p-values gives those, scaled, with its answer first. Under `costs` or `given`,
         `predict` may give another class than the most probable.
         """
-        cells, model = self._cells(X), self.model_
+        cells = self._cells(X)
+        model = self.model_
         probabilities = np.zeros((len(cells), len(self.classes_)))
-        assessment, trained = model.judge(cells).assessment, model.trained
+        assessment = model.judge(cells).assessment
+        trained = model.trained
         probabilities[:, trained] = model.ranker.probabilities(assessment, len(trained))
         return probabilities
 
@@ -228,7 +232,7 @@ class CertifiedClassifier(TableEstimator):
         time: str | None = None,
         by: str | None = None,
     ) -> "AuditReport":
-        """What `demur audit` finds. `X` holds cases, with or without their decisions.
+        """Tell what `demur audit` finds. `X` holds cases, with or without their decisions.
 
         `y` holds their outcomes, and may have gaps. `id` and `time` name columns of `X`. The result
         prints as sentences, and has `alarm`, `claims`, `moves`, `as_mapping()` and `page()`.
@@ -270,7 +274,8 @@ class CertifiedClassifier(TableEstimator):
         return {"text/plain": repr(self), **html}
 
     def _holding(self, model: CertifiedModel) -> Self:
-        self.model_, self.certificate_ = model, Bunch(**model.certificate.as_mapping())
+        self.model_ = model
+        self.certificate_ = Bunch(**model.certificate.as_mapping())
         return self
 
     def _cells(self, X: Any) -> pd.DataFrame:
@@ -296,7 +301,8 @@ def load(path: PathLike) -> CertifiedClassifier:
     """
     model = read_model(path)
     settings = settings_of(model)
-    method, seed = settings.pop("method"), model.certificate.provenance.seed
+    method = settings.pop("method")
+    seed = model.certificate.provenance.seed
     estimator = described(model.learner) if method == "auto" else method
     loaded = CertifiedClassifier(estimator, **settings, random_state=seed)
     loaded.classes_ = np.array(model.classes)

@@ -13,7 +13,7 @@ import pytest
 from callouts import make_callouts
 
 from demur import CertifiedClassifier, load
-from demur.service.http.serving import MOST_BODY_BYTES, Desk
+from demur.service.http.serving import MOST_BODY_BYTES, Endpoint
 from demur.service.recording import Recorder
 
 FLAGS = ["--spot-check", "0.3", "--id", "case", "--significance", "0.1"]
@@ -122,5 +122,5 @@ def test_several_cases_by_column_get_no_single_answer(ask, several):
 def test_a_column_that_was_trained_on_lists_takes_a_list():
     tags = pd.DataFrame({"tags": ['["a", "b"]', '["c"]'] * 100, "load": np.arange(200) / 7})
     model = CertifiedClassifier("nb", 0.8).fit(tags, ["x", "y"] * 100)
-    answer = Desk(Recorder(model.model_)).answer(b'{"tags": ["c"], "load": 3.5}')
+    answer = Endpoint(Recorder(model.model_)).answer(b'{"tags": ["c"], "load": 3.5}')
     assert answer["prediction"] == "y"

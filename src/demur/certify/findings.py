@@ -18,7 +18,7 @@ _ROOM_FOR_MISSES = 3  # times the rows that would do without any
 def findings_of(
     evidence: Evidence, planner: Planner, plan: Plan, table_rows: int
 ) -> tuple[Finding, ...]:
-    """Those of accuracy, then the caps on missed cases."""
+    """Give the findings on accuracy, and then the caps on missed cases."""
     targets = planner.targets
     kept = {trial.claim: trial.threshold(evidence) for trial in plan.trials}
     kept |= dict.fromkeys(targets.missed_claims(), ACCEPT_ALL)
@@ -28,8 +28,10 @@ def findings_of(
         else:
             kept |= {replace(cap, answers=None): floor for cap, floor in trial.floors}
     thresholds = thresholds_of([Finding(*each, 0, 0) for each in kept.items()], targets.n_classes)
-    accepted, answers = evidence.accepted(thresholds), np.arange(targets.n_classes)
-    reading, findings = evidence.by_case(accepted), []
+    accepted = evidence.accepted(thresholds)
+    answers = np.arange(targets.n_classes)
+    reading = evidence.by_case(accepted)
+    findings = []
     failed = [
         claim
         for claim in kept

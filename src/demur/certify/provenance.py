@@ -59,7 +59,7 @@ def provenance_of(
 
 
 def settings_of(model: CertifiedModel) -> dict[str, Any]:
-    """Those of `certify` that the model was asked for."""
+    """Give the settings of `certify` that the model was asked for."""
     asked = model.certificate.as_mapping()["settings"]
     settings = {name: value for name, value in asked.items() if value not in ([], {})}
     if not settings.get("costs") and model.ranker.costs is not None:  # format 1 kept the matrix

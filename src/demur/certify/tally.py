@@ -29,8 +29,11 @@ def tally_of(
     reading = evidence.by_case(accepted)
     spread = share_interval(evidence, accepted, confidence_level)
     evidence = evidence.take(reading.rows)
-    accepted, has_twin = accepted[reading.rows], has_twin[reading.rows]
-    truth, prediction, correct = evidence.truth, evidence.prediction, evidence.correct
+    accepted = accepted[reading.rows]
+    has_twin = has_twin[reading.rows]
+    truth = evidence.truth
+    prediction = evidence.prediction
+    correct = evidence.correct
     least = thresholds.min(axis=0)
     by_class = (
         {
@@ -61,7 +64,7 @@ def tally_of(
 
 
 def share_interval(evidence: Evidence, accepted: Bools, level: float) -> tuple[float, float]:
-    """For the share of new cases that the saved model accepts.
+    """Give an interval for the share of new cases that the saved model accepts.
 
     Where the folds' models judged the rows, the saved one is another like them. The interval is
     then widened to Student's for one more fold.

@@ -16,8 +16,10 @@ from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import periods_of
 
-_MOST_ROWS, _MOST_ROWS_IN_TIME = 2_000, 10_000
-_ROWS_OF_A_PERIOD, _MOST_PERIODS = 100, 48
+_MOST_ROWS = 2_000
+_MOST_ROWS_IN_TIME = 10_000
+_ROWS_OF_A_PERIOD = 100
+_MOST_PERIODS = 48
 _VARIES = 0.001  # the level at which a share counts as changing with time
 _REFIT_LEVEL = 0.99
 _REFIT_LEEWAY = 0.1
@@ -76,13 +78,15 @@ def allowing_for_refit(
 
 
 def _are_learnt(profile: Profile, data: Encoded) -> Bools:
-    """Whether a fitted model shapes the answer: for each question, and for the rows accepted."""
+    """Tell whether a fitted model shapes the answer: for each question, and for the
+    rows accepted.
+    """
     of_texts = np.concatenate([np.empty(0, np.int64), *data.texts])
     return np.append(np.isin(profile.columns, of_texts), True)
 
 
 def _vary(yeses: Ints, sizes: Ints) -> Bools:
-    """Per column of periods × questions, by Pearson's test."""
+    """Tell which columns of periods × questions vary, by Pearson's test."""
     from scipy.special import chdtrc
 
     shares = yeses.sum(axis=0) / sizes.sum()

@@ -18,7 +18,8 @@ _MOST_LINES = 12
 def main(options: Namespace) -> int:
     files = options.decided, options.outcomes or []
     refuse_overwriting(options.output, options.model, *files[0], *files[1])
-    model, settings = read_model(options.model), file_settings(options)
+    model = read_model(options.model)
+    settings = file_settings(options)
     ledger = Ledger(model, *files, options.id, options.time, settings)
     found = AuditReport.of(audit(ledger, options.by))
     as_json = json.dumps(found.as_mapping(), indent=2) + "\n"

@@ -18,7 +18,8 @@ _MOST_CELLS = 5
 
 
 def main(options: Namespace) -> int:
-    model, settings = read_model(options.model), file_settings(options)
+    model = read_model(options.model)
+    settings = file_settings(options)
     row = _row(options.table, options.row, model, settings)
     similar = options.cases and _similar_cases(options, row, model, settings)
     decision = model.decide(row, settings).iloc[0]
@@ -43,7 +44,8 @@ def main(options: Namespace) -> int:
 
 def _say_cells(model: CertifiedModel, row: pd.DataFrame, judged: Judgement) -> None:
     """A cell that the model objects to comes first, since no reliability makes up for it."""
-    answer, objection = model.classes[judged.prediction[0]], judged.objections.prose[0]
+    answer = model.classes[judged.prediction[0]]
+    objection = judged.objections.prose[0]
     effects = {name: "defers the row" for name in model.columns if repr(name) in objection}
     for name, gain in holding_back(model, judged).items():
         effects.setdefault(name, f"+{gain:.3f}")
@@ -73,7 +75,8 @@ def _similar_cases(
     options: Namespace, row: pd.DataFrame, model: CertifiedModel, settings: FileSettings
 ) -> list[list[str]]:
     """A column for this row and for each past case, and a line for each feature."""
-    target, features = model.certificate.provenance.target, model.preprocessor.columns
+    target = model.certificate.provenance.target
+    features = model.preprocessor.columns
     past = model.preprocessor.whole(options.cases, settings)
     outcomes = past[find_column(target, past, "the outcome")]
     past = past[outcomes.notna() & (outcomes.astype(str).str.strip() != "")]

@@ -20,7 +20,8 @@ from demur.tables.io.writing import write_decisions
 def main(options: Namespace) -> int:
     refuse_overwriting(options.output, options.model, options.table)
     recorder = recorder_for(options)
-    model, settings = recorder.model, file_settings(options)
+    model = recorder.model
+    settings = file_settings(options)
     outcomes: Counter[str] = Counter()
     progress = Progress("rows decided")
 
@@ -40,7 +41,9 @@ def main(options: Namespace) -> int:
 
 
 def recorder_for(options: Namespace) -> Recorder:
-    model, settings, rate = read_model(options.model), file_settings(options), options.spot_check
+    model = read_model(options.model)
+    settings = file_settings(options)
+    rate = options.spot_check
     if not model.certificate.certified:
         why = model.certificate.provenance.shortfall or ""
         log.warning(f"warning: this model is not certified, so it accepts nothing. {why}".strip())
@@ -51,7 +54,8 @@ def recorder_for(options: Namespace) -> Recorder:
 
 
 def _tally(codes: Counter[str]) -> str:
-    rows, accepted = codes.total(), codes[""]
+    rows = codes.total()
+    accepted = codes[""]
     counts = {
         kind: sum(count for code, count in codes.items() if PROSE[code].startswith(kind))
         for kind in ("unfamiliar", "unreadable")

@@ -29,7 +29,8 @@ def main(options: Namespace) -> int:
 
 def renew(renewal: Renewal, path_for: Callable[[str], Path], force: bool) -> dict[str, Any]:
     """Say what is done, and tell it as JSON. `path_for` places a model by its id."""
-    forecast, path = renewal.forecast, None
+    forecast = renewal.forecast
+    path = None
     say(*(lines := outlook(forecast, force)))
     if is_tested := forecast.goes_ahead(force):
         attempt = renewal.attempt()

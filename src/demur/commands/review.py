@@ -25,7 +25,9 @@ Chunks = Iterator[tuple[pd.DataFrame, pd.DataFrame]]
 
 def write_with_review(model: CertifiedModel, chunks: Chunks, options: Namespace) -> None:
     """The sheet's rows wait on disk until the decisions are written, so memory stays constant."""
-    sheet, target, sizes = options.review, outcome_column(model), list[int]()
+    sheet = options.review
+    target = outcome_column(model)
+    sizes = list[int]()
     refuse_overwriting(sheet, options.model, options.table)
     if options.output and Path(options.output).resolve() == Path(sheet).resolve():
         raise InputError(f"--output and --review both name {sheet!r}. Name two files.")
@@ -51,7 +53,7 @@ def write_with_review(model: CertifiedModel, chunks: Chunks, options: Namespace)
 
 
 def _holds_outcomes(sheet: str, target: str) -> bool:
-    """As a sheet does on which a person has worked."""
+    """Tell whether it holds outcomes, as a sheet does on which a person has worked."""
     with suppress(InputError):
         for cells in iter_cells(sheet, FileSettings(), [target]):
             outcomes = Distinct.of(cells[find_column(target, cells, "the outcome")])

@@ -13,7 +13,7 @@ def main(options: Namespace) -> int:
     try:
         import uvicorn
 
-        from demur.service.http.serving import Desk, application
+        from demur.service.http.serving import Endpoint, application
     except ModuleNotFoundError as error:
         raise InputError(f"Serving needs {error.name}: pip install 'demur[serve]'") from None
     refuse_overwriting(options.output, options.model)
@@ -21,7 +21,7 @@ def main(options: Namespace) -> int:
         raise InputError("--spot-check auto needs --volume, the number of cases a month.")
     recorder = recorder_for(options)
     with _listener(options.host, options.port) as listener:
-        app = application(Desk(recorder, options.output))
+        app = application(Endpoint(recorder, options.output))
         host, port = listener.getsockname()[:2]
         address = f"[{host}]" if ":" in host else host
         log.info("serving %s at http://%s:%d", recorder.model.model_id, address, port)

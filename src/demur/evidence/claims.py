@@ -31,7 +31,7 @@ class Claim:
     def counted(
         self, truth: Ints, prediction: Ints, segments: Ints, accepted: Bools
     ) -> tuple[Bools, Bools]:
-        """Its rows, and the errors among them."""
+        """Give its rows, and the errors among them."""
         accepted = accepted & self.covers(prediction, segments)
         if self.missed is None:
             return accepted, accepted & (prediction != truth)

@@ -20,12 +20,12 @@ class Evidence:
     """MISSING where no outcome is known. Such a row speaks neither for a claim nor against it."""
     prediction: Ints
     reliability: Floats
-    """Minus infinity for a row that is deferred whatever the threshold."""
+    """This is minus infinity for a row that is deferred whatever the threshold."""
     segments: Ints
     readings: tuple[Reading, ...]
     scheme: Scheme = field(default_factory=HoldOut)
     folds: Ints | None = None
-    """Where several models judged the rows, which one did."""
+    """Where several models judged the rows, this tells which one did."""
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -75,13 +75,16 @@ class Evidence:
         )
 
     def supports(self, claim: Claim, accepted: Bools, level: float) -> bool:
-        """Whether the claim passes under every reading, with each unknown outcome as an error."""
-        counted, effect = self.bounded(claim, accepted, at_best=False), self.effect(claim)
+        """Tell whether the claim passes under every reading, with each unknown
+        outcome as an error.
+        """
+        counted = self.bounded(claim, accepted, at_best=False)
+        effect = self.effect(claim)
         counts = (reading.effective(*counted) for reading in self.readings)
         return all(passes(rows / effect, e / effect, claim.accuracy, level) for rows, e in counts)
 
     def refutes(self, claim: Claim, accepted: Bools, level: float) -> bool:
-        """Whether it has too many errors for a fluke, with each unknown outcome as right.
+        """Tell whether it has too many errors for a fluke, with each unknown outcome as right.
 
         Under both readings of twins, that is; a typical group need not show it.
         """
@@ -91,6 +94,8 @@ class Evidence:
         return all(passes(n / effect, r / effect, 1 - claim.accuracy, level) for n, r in counts)
 
     def by_case(self, accepted: Bools) -> Reading:
-        """Of the readings that count cases, the one under which the smallest share is accepted."""
+        """Of the readings that count cases, give the one under which the smallest share is
+        accepted.
+        """
         by_case = [reading for reading in self.readings if reading.is_by_case]
         return min(by_case, key=lambda r: np.mean(accepted[r.rows]) if r.rows.any() else 0.0)

@@ -16,7 +16,9 @@ from demur.rejection.certificate import design_effect
 from demur.tables.copies.disputes import disagree_like_noise
 from demur.tables.records import Records, draws, numbered
 
-NATURAL, COPIES, EITHER = "natural", "copies", "auto"
+NATURAL = "natural"
+COPIES = "copies"
+EITHER = "auto"
 
 _TOO_MANY_FOR_COPIES = 15  # rows for each record
 
@@ -28,9 +30,9 @@ class Reading:
     name: str
     rows: Bools
     groups: Ints | None = None
-    """Where the rows that it counts are not independent."""
+    """These are set where the rows that it counts are not independent."""
     is_by_case: bool = True
-    """Whether it counts cases one by one, as they would arrive."""
+    """This tells whether it counts cases one by one, as they would arrive."""
 
     def take(self, rows: Ints | Bools) -> "Reading":
         groups = None if self.groups is None else self.groups[rows]
@@ -53,9 +55,10 @@ class Reading:
 @dataclass(frozen=True)
 class Sampling:
     keys: Hashes
-    """Per row, a hash of its own that stays the same as the table grows or is reordered."""
+    """For each row, this holds a hash of its own that stays the same as the table grows or is
+    reordered."""
     units: Hashes
-    """Per row, the hash of its group, or else its key."""
+    """For each row, this holds the hash of its group, or else its key."""
     records: Ints
     is_original: Bools
     """The row is the first of its twins."""
@@ -66,7 +69,7 @@ class Sampling:
     is_clustered: bool = False
     """Twins were drawn together, as spot checks are where cases have no name."""
     cases: Ints | None = None
-    """Where there are ids, a number that the rows of one id share."""
+    """Where there are ids, this is a number that the rows of one id share."""
 
     @classmethod
     def of(cls, records: Records, traits: pd.DataFrame, repeats: str, seed: int) -> "Sampling":
@@ -75,7 +78,8 @@ class Sampling:
         def named(role: str, otherwise: Hashes) -> Hashes:
             return np.where(traits[role], traits[role], otherwise) if role in traits else otherwise
 
-        keys, codes = numbered(named("id", records.contents)), records.codes
+        keys = numbered(named("id", records.contents))
+        codes = records.codes
         are_natural = records.twins_by_chance and not _is_multiplied(codes)
         cases = pd.factorize(named("id", keys))[0] if "id" in traits else None
         if cases is not None:  # an id is no proof of being new
@@ -83,7 +87,8 @@ class Sampling:
         elif repeats == EITHER and are_natural:
             repeats = NATURAL
         is_fair = draws(keys, seed, "fair") < np.asarray(traits.get("sampled_share", 1.0))
-        units, has_groups = named("group", keys), "group" in traits
+        units = named("group", keys)
+        has_groups = "group" in traits
         originals = _are_first(codes)
         return cls(keys, units, codes, originals, is_fair, has_groups, repeats, seed, cases=cases)
 
@@ -96,7 +101,7 @@ class Sampling:
 
     @property
     def is_independent(self) -> bool:
-        """Whether the rows are plain draws from all cases."""
+        """Tell whether the rows are plain draws from all cases."""
         has_copies = self.repeats == EITHER and not self.is_original.all()
         return bool(self.is_fair.all()) and not self.has_groups and not has_copies
 
@@ -129,7 +134,7 @@ class Sampling:
         return replace(self, records=self.cases, is_original=_are_first(self.cases)).judged_by(y)
 
     def may_train(self, rows: Ints, tested: Ints) -> Ints:
-        """Those of `rows` that are no copy of an original among `tested`."""
+        """Give those of `rows` that are no copy of an original among `tested`."""
         if self.repeats == NATURAL:
             return rows
         if self.repeats == COPIES:
@@ -170,6 +175,6 @@ def _linked(cases: Ints, contents: Ints) -> Ints:
 
 
 def _is_multiplied(records: Ints) -> bool:
-    """As when a whole export is there twice."""
+    """Tell whether every record is there a multiple of times, as in a doubled export."""
     sizes = np.unique(records, return_counts=True)[1]
     return len(sizes) >= 10 and np.gcd.reduce(sizes) > 1

@@ -39,14 +39,14 @@ class Division:
     """The rows that choose and fit the model."""
     tested: Ints
     sampling: Sampling
-    """Of all rows."""
+    """This covers all rows."""
     share: float
-    """Of the rows, about how many the saved model does not learn from."""
+    """The saved model does not learn from about this share of the rows."""
     is_by_time: bool
 
     @property
     def independent_rows(self) -> int:
-        """How many of the tested rows count under the strictest reading."""
+        """Tell how many of the tested rows count under the strictest reading."""
         return int(self.sampling.take(self.tested).readings()[-1].rows.sum())
 
     @property
@@ -60,17 +60,19 @@ class Scheme:
     evidence: ClassVar[str] = "holdout"
     """The setting `evidence` and the certificate call its kind so."""
     has_holdout: ClassVar[bool] = True
-    """Whether the tested rows are apart from those that choose the method and plan the test."""
+    """This tells whether the tested rows are apart from those that choose the method and plan
+    the test."""
     is_exact: ClassVar[bool] = True
-    """Whether the saved model itself judges the tested rows."""
+    """This tells whether the saved model itself judges the tested rows."""
     learns: ClassVar[bool] = True
-    """Whether any row is left to learn from, or to forecast by, without opening the test."""
+    """This tells whether any row is left to learn from, or to forecast by, without opening the
+    test."""
 
     def divide(self, sampling: Sampling, labels: Labels) -> Division:
         raise NotImplementedError
 
     def effect(self, accuracy: float) -> float:
-        """How many of its rows tell as much as one independent row."""
+        """Tell how many of its rows tell as much as one independent row."""
         return 1.0
 
     def assumptions(self, division: Division) -> tuple[str, ...]:
@@ -83,7 +85,7 @@ class Scheme:
         return tuple(lines)
 
     def shortfall(self, division: Division, promise: Promise) -> str | None:
-        """Why even a flawless model could not be certified on these rows, if so."""
+        """Tell why even a flawless model could not be certified on these rows, if so."""
         accuracy = promise.accuracies[0]
         needed = least_rows(accuracy, promise.budget, self.effect(accuracy))
         if division.independent_rows >= needed:
@@ -185,7 +187,8 @@ class Service(Scheme):
 
     name = "service"
     is_fresh: Bools = field(compare=False)
-    """Per row, whether it came from service after any alarm, and no renewal has used it."""
+    """For each row, this tells whether it came from service after any alarm, and no renewal has
+    used it."""
 
     def divide(self, sampling: Sampling, labels: Labels) -> Division:
         later = np.zeros(len(labels), bool)
@@ -227,7 +230,9 @@ def _all_rows(sampling: Sampling, labels: Labels, share: float) -> Division:
 
 
 def _latest(times: Ints, share: float) -> Bools:
-    """Those after the cut that holds out nearest to `share`, and leaves two times before it."""
+    """Give those after the cut that holds out nearest to `share`, and leaves two
+    times before it.
+    """
     values, counts = np.unique(times, return_counts=True)
     after = (len(times) - counts.cumsum())[1:]
     if not len(after):

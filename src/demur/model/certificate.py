@@ -22,12 +22,13 @@ class Finding:
 
     claim: Claim
     threshold: float | None
-    """None where it could not be certified. For a cap on missed cases, the least for the other
-    answers, and None where none of them is accepted."""
+    """This is None where it could not be certified. For a cap on missed cases, the least for the
+    other answers, and None where none of them is accepted."""
     rows: int
     errors: int
     rows_needed: int | None = None
-    """For one that failed: about how large a table would make it likely, if any would."""
+    """For one that failed, this tells about how large a table would make it likely, if any
+    would."""
 
 
 @stored("tally")
@@ -99,9 +100,9 @@ class Provenance:
     repeats: str = "auto"
     """`natural` or `copies`, as set or as the table showed; `auto` where both were tested."""
     unlabelled: Row | None = None
-    """Where rows without a class differ from the others: their `rows`, and in which `columns`."""
+    """Where rows without a class differ from the others, this has their `rows` and `columns`."""
     table: str | None = None
-    """Its place in the folder's ledger of attempts."""
+    """This is the table's place in the folder of attempts."""
     telling_texts: tuple[str, ...] = ()
     """The columns of free text that tell much about the classes."""
     encoder: Row | None = None
@@ -109,14 +110,14 @@ class Provenance:
     reading: Row | None = None
     """The settings for the table's file, such as its `sheet`, where any were given."""
     lineage: Row | None = None
-    """Of a renewed model: its `ancestors`, counts of its rows, and its `sample`'s record."""
+    """A renewed model has its `ancestors`, counts of its rows, and its `sample`'s record."""
 
 
 @stored("certificate")
 @dataclass(frozen=True)
 class Certificate:
     settings: Row
-    """Those of `certify`, as they were asked."""
+    """These are the settings of `certify`, as they were asked."""
     findings: tuple[Finding, ...]
     assumes: tuple[str, ...]
     tally: Tally
@@ -142,19 +143,22 @@ class Certificate:
 
     @property
     def never_found(self) -> list[ClassName]:
+        if not self.certified:
+            return []
         missed = (row for row in self.tally.classes if row["rows"] and not row["right"])
-        return [row["class"] for row in missed if row["class"] in self.answers] * self.certified
+        return [row["class"] for row in missed if row["class"] in self.answers]
 
     @cached_property
     def answers(self) -> list[ClassName]:
-        """Those that the promise allows to be accepted."""
+        """Give the classes that the promise allows to be accepted."""
         claims = [finding.claim for finding in self.findings if finding.claim.missed is None]
         codes = {code for claim in claims for code in claim.answers or range(len(self.classes))}
         return [self.classes[code] for code in sorted(codes)]
 
     def as_mapping(self) -> Row:
-        """As `certificate.json` and `CertifiedClassifier.certificate_` hold it."""
-        settings, (first, *others) = self.settings, self.findings
+        """Give what `certificate.json` and `CertifiedClassifier.certificate_` hold."""
+        settings = self.settings
+        first, *others = self.findings
         terms = ("confidence_level", "per_class", "mondrian")
         parts = asdict(self.tally) | asdict(self.advice) | asdict(self.provenance)
         return _with_lists(
@@ -172,7 +176,8 @@ class Certificate:
         )
 
     def _described(self, finding: Finding) -> Row:
-        claim, segments = finding.claim, self.provenance.segments
+        claim = finding.claim
+        segments = self.provenance.segments
         about: Row = {"accuracy": claim.accuracy}
         if claim.missed is not None:
             cap = round(1 - claim.accuracy, 12)
@@ -191,7 +196,8 @@ def thresholds_of(findings: Sequence[Finding], n_classes: int) -> Floats:
     answers = np.arange(n_classes)
     thresholds = np.full((1 + max(f.claim.segment for f in findings), n_classes), np.inf)
     for finding in findings:  # those of accuracy come first
-        claim, own = finding.claim, np.inf if finding.threshold is None else finding.threshold
+        claim = finding.claim
+        own = np.inf if finding.threshold is None else finding.threshold
         cells = claim.segment, claim.covers(answers, claim.segment)
         thresholds[cells] = own if claim.missed is None else np.maximum(thresholds[cells], own)
     return thresholds
@@ -203,7 +209,7 @@ def short_id(checksum: str) -> str:
 
 
 def _with_lists(value: Any) -> Any:
-    """As JSON would give it back."""
+    """Give the value as JSON would give it back."""
     if isinstance(value, dict):
         return {key: _with_lists(item) for key, item in value.items()}
     return list(map(_with_lists, value)) if isinstance(value, tuple | list) else value

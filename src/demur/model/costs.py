@@ -42,7 +42,7 @@ class CostMatrix:
         return CostMatrix(self.answers[np.ix_(classes, classes)], self.defer)
 
     def savings(self, truth: Ints, prediction: Ints) -> Floats:
-        """Per row: what accepting it saves against deferring it."""
+        """For each row, tell what accepting it saves against deferring it."""
         return self.defer - self.answers[truth, prediction]
 
     def per_case(self, truth: Ints, prediction: Ints, accepted: Bools) -> dict[str, float]:

@@ -21,14 +21,14 @@ _YEARS = (1900, 2100)
 @stored("familiarity", lowest="c", highest="c", may_be_empty="c", often_new="c")
 @dataclass(frozen=True)
 class Familiarity:
-    """Per encoded column, what training rows lead one to expect."""
+    """What the training rows lead one to expect of each encoded column."""
 
     lowest: Floats
     highest: Floats
     may_be_empty: Bools
     often_new: Bools
     most_new: int
-    """How many of the `often_new` columns one row may have a new level in."""
+    """This tells how many of the `often_new` columns one row may have a new level in."""
 
     @classmethod
     def fit(cls, data: Encoded, splits: Sequence[Split]) -> "Familiarity":
@@ -44,7 +44,7 @@ class Familiarity:
         return cls(lowest, highest, empty, often_new, most_new)
 
     def reasons(self, data: Encoded, features: Sequence[str]) -> Reasons:
-        """Why rows are unfamiliar."""
+        """Tell why rows are unfamiliar."""
         new = data.unseen
         too_many = new[:, self.often_new].sum(axis=1) > self.most_new
         outside = (data.values < self.lowest) | (data.values > self.highest)
@@ -92,7 +92,8 @@ def _new_levels(data: Encoded, split: Split) -> Bools:
 
 def _plausible_ranges(data: Encoded) -> tuple[Floats, Floats]:
     """The training range, and as much again on either side. Years may be any later year."""
-    low, high = np.fmin.reduce(data.values), np.fmax.reduce(data.values)
+    low = np.fmin.reduce(data.values)
+    high = np.fmax.reduce(data.values)
     span = np.where(high > low, high - low, np.maximum(np.abs(high), 1))
     lowest = low - span
     highest = np.where(are_years(data), np.maximum(high + span, _YEARS[1]), high + span)
@@ -101,7 +102,7 @@ def _plausible_ranges(data: Encoded) -> tuple[Floats, Floats]:
 
 
 def are_years(data: Encoded) -> Bools:
-    """Per column, whether it holds nothing but years."""
+    """For each column, tell whether it holds nothing but years."""
     years = (np.fmin.reduce(data.values) >= _YEARS[0]) & (np.fmax.reduce(data.values) <= _YEARS[1])
     years[years] = np.nansum(data.values[:, years] % 1, axis=0) == 0
     return years & ~data.categorical

@@ -16,7 +16,7 @@ _CONTAINERS = {"list": list, "tuple": tuple, "dict": dict}
 
 
 def description_of(estimator: Any) -> Description | None:
-    """None for a method's name, or where any part is not Demur's own or plain data."""
+    """Give None for a method's name, or where any part is not Demur's own or plain data."""
     try:
         return _plain(estimator) if hasattr(estimator, "fit") else None
     except NotStorableError:

@@ -40,7 +40,7 @@ class Judgement:
     data: Encoded
     objections: Reasons
     assessment: Assessment
-    """By the classifier, in the codes of the classes that it was trained on."""
+    """This is the classifier's, in the codes of the classes that it was trained on."""
     prediction: Ints
     reliability: Floats
     segments: Ints
@@ -66,7 +66,7 @@ class Predictor:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Those that a table to be decided must have."""
+        """Name the columns that a table to be decided must have."""
         segment = [self.segments.column] if self.segments else []
         return tuple(dict.fromkeys([*self.preprocessor.columns, *segment]))
 
@@ -90,7 +90,9 @@ class Predictor:
         return Judgement(data, objections, assessment, self.trained[prediction], scores, segments)
 
     def by_hypothesis(self, assessment: Assessment, untrained: float = 0.0) -> Floats:
-        """With a column for every class, trained or not. MCT's two stay as they are."""
+        """Give the p-values with a column for every class, trained or not. MCT's two stay as they
+        are.
+        """
         if self.ranker.output == Output.CORRECTNESS:
             return assessment.p_values
         widened = np.full((len(assessment.p_values), len(self.classes)), untrained)
@@ -112,12 +114,12 @@ class Predictor:
 @dataclass(frozen=True)
 class CertifiedModel(Predictor):
     thresholds: Floats
-    """Those of the certificate, which a file must hold twice alike."""
+    """These are the certificate's, which a file must hold twice alike."""
     certificate: Certificate
     calibration: Calibration | None
-    """For the p-values. It enters no prediction, reliability or deferral."""
+    """This gives the p-values. It enters no prediction, reliability or deferral."""
     profiles: tuple[Profile, ...]
-    """Of the evidence's first reading and its last, for audits."""
+    """These describe the evidence under its first reading and its last, for audits."""
     learner: dict[str, Any] | None = None
     """Describes the estimator of Demur's that the caller passed in place of a method's name."""
 
@@ -136,7 +138,7 @@ class CertifiedModel(Predictor):
             return short_id(digest(parts))
 
     def needs(self, judged: Judgement) -> Floats:
-        """Per row, what its reliability must exceed."""
+        """For each row, tell what its reliability must exceed."""
         return self.certificate.thresholds[judged.segments, judged.prediction]
 
     def accepts(self, judged: Judgement) -> Bools:
@@ -154,9 +156,10 @@ class CertifiedModel(Predictor):
     def decisions(
         self, cells: Rows, settings: FileSettings | None = None, significance: float | None = None
     ) -> dict[str, np.ndarray]:
-        """What `decide` gives, as plain arrays."""
+        """Tell what `decide` gives, as plain arrays."""
         judged = self.judge(cells, settings)
-        reasons, typical = self._reasons(judged), self._typicalness(judged)
+        reasons = self._reasons(judged)
+        typical = self._typicalness(judged)
         columns = {
             "prediction": self._names[judged.prediction],
             "accepted": ~reasons.any,

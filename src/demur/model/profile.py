@@ -30,10 +30,10 @@ class Profile:
     counts: Ints
     rows: int
     accepted: int | None
-    """None where the file does not hold it."""
+    """This is None where the file does not hold it."""
     usual: Floats | None = None
-    """For each question and last for the rows accepted: the least and the greatest share that are
-    no news although the evidence had another, or NaN."""
+    """For each question and last for the rows accepted, this holds the least and the greatest
+    share that are no news although the evidence had another, or NaN."""
 
     def __post_init__(self) -> None:
         if self.usual is not None and self.usual.shape != (2, len(self.counts) + 1):
@@ -46,32 +46,34 @@ class Profile:
         is_date = np.array([kinds[name] == "date" for name in schema.features])[training.source]
         asked = np.flatnonzero(~is_date & ~are_years(training))
         each = [_values_to_ask(training, int(column)) for column in asked]
-        columns, values = asked.repeat(list(map(len, each))), np.concatenate([[], *each])
+        columns = asked.repeat(list(map(len, each)))
+        values = np.concatenate([[], *each])
         return cls(columns, values, np.zeros(len(columns), np.int64), rows=0, accepted=0)
 
     def counting(self, rows: Encoded, accepted: Bools) -> "Profile":
         return replace(self, counts=self.yeses(rows), rows=len(rows), accepted=int(accepted.sum()))
 
     def cross_fitted(self, training: Encoded, new_levels: Floats) -> "Profile":
-        """Of training rows, none of whose categories is new. `new_levels` is the share of rows
-        with a new category, per feature, as cross-validation found it.
+        """Mend a count of training rows, none of whose categories is new. `new_levels` is the share
+        of rows with a new category, per feature, as cross-validation found it.
         """
-        counts, asks = self.counts.copy(), self.asks_for_new(training)
+        counts = self.counts.copy()
+        asks = self.asks_for_new(training)
         counts[asks] = np.ceil(new_levels[training.source[self.columns[asks]]] * self.rows)
         return replace(self, counts=counts)
 
     @property
     def shares(self) -> Floats:
-        """For each question, and last for the rows accepted."""
+        """Give the share for each question, and last that of the rows accepted."""
         return np.append(self.counts, self.accepted or 0) / max(self.rows, 1)
 
     def allowing(self, shares: Floats) -> "Profile":
-        """With these rows of shares among the `usual` ones."""
+        """Add these rows of shares to the `usual` ones."""
         ranges = np.vstack([shares, *([] if self.usual is None else self.usual)])
         return replace(self, usual=np.stack([np.fmin.reduce(ranges), np.fmax.reduce(ranges)]))
 
     def leeway(self) -> Floats:
-        """How far the usual shares reach below and above those of the evidence."""
+        """Tell how far the usual shares reach below and above those of the evidence."""
         usual = np.stack([self.shares] * 2) if self.usual is None else self.usual
         return np.fmax([self.shares - usual[0], usual[1] - self.shares], 0)
 
@@ -79,11 +81,13 @@ class Profile:
         return _count(data, self.columns, self.values)
 
     def asks_for_new(self, data: Encoded) -> Bools:
-        """Per question. Fewer new categories than before are no cause for alarm."""
+        """Tell which questions ask for a new category. Fewer new categories than before are no
+        cause for alarm.
+        """
         return data.categorical[self.columns] & (self.values == UNSEEN)
 
     def changes(self, data: Encoded, accepted: int) -> pd.DataFrame:
-        """For each question and last for the rows accepted: the shares `before` and `now`, the
+        """For each question and last for the rows accepted, give the shares `before` and `now`, the
         `change` that counts, and the `chance` of as large a one, corrected for their number.
         """
         before = np.append(self.counts, self.accepted or 0)
@@ -131,7 +135,8 @@ def _values_to_ask(training: Encoded, column: int) -> Floats:
 def _count(data: Encoded, columns: Ints, values: Floats) -> Ints:
     counts = np.zeros(len(columns), np.int64)
     for column, places in pd.Series(columns).groupby(columns).indices.items():
-        own, asked = np.sort(data.values[:, column]), values[places]  # gaps go last
+        own = np.sort(data.values[:, column])
+        asked = values[places]  # gaps go last
         is_range = (data.levels[column] == 0) & ~np.isnan(asked)
         first = np.where(is_range, 0, np.searchsorted(own, asked))
         counts[places] = np.searchsorted(own, asked, side="right") - first

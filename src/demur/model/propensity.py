@@ -16,8 +16,10 @@ from demur.tables.folds import Labels
 from demur.tables.parsing.schema import Schema
 from demur.tables.records import name_hashes
 
-_LEVEL, _LEAST_CHANGE = 0.01, 0.05
-_FEWEST_ROWS, _MOST_ROWS = 10, 20_000
+_LEVEL = 0.01
+_LEAST_CHANGE = 0.05
+_FEWEST_ROWS = 10
+_MOST_ROWS = 20_000
 _HAS_CLASS = 1
 _LEAST_EXPECTED = 1  # rows of a category, on the smaller side
 
@@ -41,7 +43,7 @@ class Propensity:
         odds: float,
         seed: int,
     ) -> "Propensity | None":
-        """None where the two do not differ. `odds` are those of having a class, in the table.
+        """Give None where the two do not differ. `odds` are those of having a class, in the table.
 
         The columns that are `alike` are known not to differ.
         """
@@ -59,7 +61,8 @@ class Propensity:
         if not differ.any():
             return None
         columns = np.unique(profile.columns[differ])
-        known, others = labelled.columns(columns), unlabelled.columns(columns)
+        known = labelled.columns(columns)
+        others = unlabelled.columns(columns)
         both = replace(known, values=np.vstack([others.values, known.values]))
         labels = Labels(np.repeat([0, _HAS_CLASS], [len(others), len(known)]), 2)
         model = LogisticClassifier(seed).learn(both, labels)
@@ -93,7 +96,7 @@ def alike_categories(cases: Dataset, schema: Schema) -> list[str]:
 
 
 def _plain_answers(data: Encoded) -> Encoded:
-    """Only which class a text speaks for: its probabilities differ from fold to fold."""
+    """Keep only which class a text speaks for, since its probabilities differ from fold to fold."""
     values = data.values.copy()
     for columns in data.texts:
         has_text = ~np.isnan(values[:, columns[-1:]])

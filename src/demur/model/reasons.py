@@ -28,7 +28,7 @@ _CODES = np.array(list(PROSE), object)
 
 @dataclass(frozen=True)
 class Reasons:
-    """Per row at most one. A later reason replaces an earlier one."""
+    """A row has at most one reason. A later reason replaces an earlier one."""
 
     positions: Ints
     prose: np.ndarray

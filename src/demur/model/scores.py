@@ -30,7 +30,7 @@ def assess(model: Any, data: Encoded) -> Assessment:
 
 
 def reliability(assessment: Assessment, score: str) -> Floats:
-    """From 0 to 1: a mix of credibility and confidence in the proportion that `score` names."""
+    """Mix credibility and confidence, from 0 to 1, in the proportion that `score` names."""
     return (1 - SCORES[score]) * assessment.credibility + SCORES[score] * assessment.confidence
 
 
@@ -42,8 +42,8 @@ class Ranker:
     costs: Floats | None = None
     """True class × answer."""
     floors: Floats | None = None
-    """Per column, the least p-value that every fold's model gave. The saved model has more rows
-    and reaches lower ones, of which cross-fitted evidence knows nothing."""
+    """For each column, this holds the least p-value that every fold's model gave. The saved
+    model has more rows and reaches lower ones, of which cross-fitted evidence knows nothing."""
 
     def floored(self, assessment: Assessment) -> Assessment:
         if self.floors is None:
@@ -53,7 +53,7 @@ class Ranker:
         return replace(floored, prediction=assessment.prediction)
 
     def rank(self, assessment: Assessment) -> tuple[Ints, Floats]:
-        """Each row's answer and reliability. With costs: the cheapest, and how cheap it is."""
+        """Give each row's answer and reliability: with costs, the cheapest and how cheap it is."""
         assessment = self.floored(assessment)
         if self.costs is None:
             return assessment.prediction, reliability(assessment, self.score)
@@ -99,11 +99,13 @@ class Calibration:
     """Split-conformal p-values, with strangeness 1 - probability."""
 
     peers: tuple[Floats, ...]
-    """Per trial class, sorted: the probability that other rows got for their true class."""
+    """For each trial class, this holds in order the probability that other rows got for their
+    true class."""
 
     @classmethod
     def of(cls, probabilities: Floats, truth: Ints, mondrian: bool) -> "Calibration":
-        of_truth, classes = probabilities[np.arange(len(truth)), truth], probabilities.shape[1]
+        of_truth = probabilities[np.arange(len(truth)), truth]
+        classes = probabilities.shape[1]
         if mondrian:
             return cls(tuple(np.sort(of_truth[truth == trial]) for trial in range(classes)))
         return cls((np.sort(of_truth),) * classes)
@@ -123,7 +125,7 @@ class Calibration:
 class Verifier:
     source: GivenModel
     judge: ProbabilityModel | None
-    """None where the source's own probabilities are taken at their word."""
+    """This is None where the source's own probabilities are taken at their word."""
 
     @property
     def chosen(self) -> dict[str, float]:

@@ -25,12 +25,12 @@ _NEEDS_HOLDOUT = "with groups, it is tried only on a hold-out"
 class Candidates:
     methods: dict[str, Method]
     left_out: dict[str, str]
-    """Why `auto` does not try these."""
+    """This tells why `auto` does not try these."""
     mondrian: bool
     estimator: Any = None
     """A user's own, which is then the only one."""
     fixed: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By method, parameters that its fit is not to choose for itself."""
+    """For each method, this holds parameters that its fit is not to choose for itself."""
 
     @classmethod
     def of(cls, method: Any, data: Encoded, labels: Labels, mondrian: bool) -> "Candidates":
@@ -42,7 +42,8 @@ class Candidates:
             return cls({method: CATALOGUE[method]}, {}, mondrian)
         size = len(data), len(data) * data.levels.clip(1).sum(), len(data.levels), labels.n_classes
         is_by_text = _is_by_text(data, labels)
-        methods, left_out = {}, {}
+        methods = {}
+        left_out = {}
         for name, entry in CATALOGUE.items():
             if not entry.in_auto or entry.needs_given != (data.given is not None):
                 continue
@@ -105,7 +106,7 @@ class Candidates:
 
 
 def families(parts: Iterable[Method]) -> list[list[Method]]:
-    """Each once, with the MCT and SST of one base together."""
+    """List each method once, with the MCT and SST of one base together."""
     found: dict[tuple[str, ...], dict[str, Method]] = {}
     for part in parts:
         key = ("around", part.members[0].name) if part.is_ensemble else (part.name,)
@@ -114,7 +115,7 @@ def families(parts: Iterable[Method]) -> list[list[Method]]:
 
 
 def _is_by_text(data: Encoded, labels: Labels) -> bool:
-    """Whether a free text alone makes under half the errors that the commonest class does."""
+    """Tell whether a free text alone makes under half the errors that the commonest class does."""
     errors = ((data.values[:, own].argmax(axis=1) != labels.y).sum() for own in data.answers)
     return any(2 * count < len(labels) - labels.counts.max() for count in errors)
 

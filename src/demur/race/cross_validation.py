@@ -22,13 +22,13 @@ from demur.tables.folds import Labels, Split
 @dataclass(frozen=True)
 class Outcome:
     assessment: Assessment
-    """Of the tested rows."""
+    """This is the model's assessment of the fold's tested rows."""
     chosen: dict[str, float]
     """The parameters that the fit chose for itself."""
 
 
 Outcomes = dict[tuple[str, int], Outcome | str]
-"""By method and fold: what came of its fit, or how it failed."""
+"""For each method and fold, this tells what came of the fit, or how it failed."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,10 @@ class CrossValidation:
     labels: Labels
     splits: list[Split]
     encoded: list[Encoded]
-    """Per fold, all rows as its training rows encode them."""
+    """For each fold, this holds all rows as its training rows encode them."""
     seed: int
     outcomes: Outcomes = field(default_factory=dict)
-    """Of the fits so far, none of which is repeated."""
+    """These come from the fits so far, none of which is repeated."""
 
     def tested(self, folds: Iterable[int]) -> Ints:
         return np.concatenate([self.splits[fold][1] for fold in folds])
@@ -54,7 +54,7 @@ class CrossValidation:
     def run(
         self, names: Sequence[str], folds: Sequence[int]
     ) -> tuple[dict[str, Assessment], dict[str, str]]:
-        """What each of these candidates says in these folds, and why the others failed."""
+        """Tell what each of these candidates says in these folds, and why the others failed."""
         methods = {name: self.candidates.methods[name] for name in names}
         self.fit([part for method in methods.values() for part in method.parts], folds)
         failures = {
@@ -79,7 +79,7 @@ class CrossValidation:
             self.outcomes.update(outcomes)
 
     def choices(self, names: Iterable[str]) -> dict[str, dict[str, float]]:
-        """For each part of these candidates, the mean of what its folds chose."""
+        """For each part of these candidates, give the mean of what its folds chose."""
         found = {}
         for part in self.candidates.parts(names):
             outcomes = (self.outcomes[part.name, fold] for fold in range(len(self.splits)))
@@ -89,7 +89,8 @@ class CrossValidation:
         return found
 
     def _try(self, family: list[Method], fold: int, progress: Progress) -> Outcomes:
-        (train, test), data = self.splits[fold], self.encoded[fold]
+        train, test = self.splits[fold]
+        data = self.encoded[fold]
         try:
             labels = self.labels.take(train)
             models = self.candidates.fit_family(family, data.take(train), labels, self.seed)

@@ -17,9 +17,11 @@ _FEWEST_ROWS = 20  # below which a rate is mostly noise
 
 
 def accuracy_curve(evidence: Evidence) -> tuple[tuple[float, float], ...]:
-    counted, eligible = evidence.readings[-1].rows, evidence.reliability > -np.inf
+    counted = evidence.readings[-1].rows
+    eligible = evidence.reliability > -np.inf
     curve = Curve.of(evidence.reliability, evidence.correct, counted, eligible)
-    right, accepted = curve.right.cumsum(), (curve.right + curve.wrong).cumsum()
+    right = curve.right.cumsum()
+    accepted = (curve.right + curve.wrong).cumsum()
     rejection = (1 - accepted / max(counted.sum(), 1)).clip(0)
     points = np.column_stack([rejection, right / accepted]).round(5)
     points = points[accepted >= min(_FEWEST_ROWS, accepted.max(initial=0))]
@@ -27,16 +29,19 @@ def accuracy_curve(evidence: Evidence) -> tuple[tuple[float, float], ...]:
 
 
 def validity(race: Race, method: str, classes: Sequence[object], mondrian: bool) -> pd.DataFrame:
-    """How often the truth had p ≤ ε, overall and by class, the most frequent first."""
-    assessment, output = race.finalists[method], race.outputs[method]
-    p_values, truth = assessment.p_values.copy(), race.truth
+    """Tell how often the truth had p ≤ ε, overall and by class, the most frequent first."""
+    assessment = race.finalists[method]
+    output = race.outputs[method]
+    p_values = assessment.p_values.copy()
+    truth = race.truth
     if output == Output.CORRECTNESS:
         truth = np.where(assessment.prediction == race.truth, CORRECT, INCORRECT)
     for fold in np.unique(race.folds) if output in CALIBRATED else ():
         held = race.folds == fold
         calibration = Calibration.of(assessment.p_values[~held], truth[~held], mondrian)
         p_values[held] = calibration.p_values(assessment.p_values[held])
-    p, counts = p_of_truth(p_values, truth), np.bincount(race.truth)
+    p = p_of_truth(p_values, truth)
+    counts = np.bincount(race.truth)
     frequent = np.argsort(-counts, kind="stable")[: (counts >= _FEWEST_ROWS).sum()]
     by_class = {
         f"error_{classes[code]}": observed_error(p[race.truth == code]) for code in frequent

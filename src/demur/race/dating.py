@@ -26,9 +26,11 @@ from demur.tables.parsing.columns import Column
 from demur.tables.parsing.values import habits_of
 
 _LATEST = (0.3, 0.1)  # of the rows: for a slow drift, and for a recent fall
-_FEWEST_ROWS, _MOST_ROWS = 150, 10_000
+_FEWEST_ROWS = 150
+_MOST_ROWS = 10_000
 _MOST_UNDATED = 0.1
-_FOLDS, _TREES = 3, 30
+_FOLDS = 3
+_TREES = 30
 _LEVEL = 0.01
 _LEAST_RISE = 1.1  # times the earlier rows' AUGRC
 
@@ -66,21 +68,26 @@ def with_time(cases: Dataset, date: Column, table: TableSettings, stays: bool) -
 
 
 def _standard_score(training: Training, name: str, frozen: Any) -> float:
-    """How much worse models of the earlier rows do on later rows than on other earlier ones."""
+    """Tell how much worse models of the earlier rows do on later rows than on other
+    earlier ones.
+    """
     dates = typed_frame(training.table.typed)[name]
     if dates.isna().mean() > _MOST_UNDATED:
         return 0.0
     ranks = dates.rank(pct=True).to_numpy()
     is_late = ranks > 1 - _LATEST[0]
-    earlier, later = np.flatnonzero(ranks <= 1 - _LATEST[0]), np.flatnonzero(is_late)
+    earlier = np.flatnonzero(ranks <= 1 - _LATEST[0])
+    later = np.flatnonzero(is_late)
     if min(len(earlier), len(later)) < _FEWEST_ROWS / 5:
         return 0.0
     splits = training.take(earlier).splits(_FOLDS)
-    tested, assessments = [], []
+    tested = []
+    assessments = []
     for fold, (train, test) in enumerate(splits):
         tested.append(np.append(earlier[test], later[fold :: len(splits)]))
         assessments.append(_assess(training, earlier[train], tested[-1], frozen))
-    rows, assessment = np.concatenate(tested), Assessment.joined(assessments)
+    rows = np.concatenate(tested)
+    assessment = Assessment.joined(assessments)
     labels = training.labels.take(rows)
     judged = assessment.credibility, assessment.prediction == labels.y, labels.groups
     before, error_before = _risk(*judged, ~is_late[rows])

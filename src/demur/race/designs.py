@@ -16,7 +16,8 @@ from demur.rejection.planning import Curve, Expectation, Rehearsal
 from demur.rejection.walks import ACCEPT_ALL, Walk
 
 Floors = tuple[tuple[Claim, float], ...]
-"""Per cap on missed cases: what the reliability of the other answers must exceed in any case."""
+"""For each cap on missed cases, this tells what the reliability of the other answers must exceed
+in any case."""
 
 _UNLIKELY = 0.05
 _CHANCE_AT_A_FLOOR = 0.85
@@ -31,7 +32,7 @@ class PlannedTest:
     caps: tuple[Claim, ...] = ()
     floors: Floors = ()
     walk: Walk | None = None
-    """None where it stands no chance, and so gets none of the error budget."""
+    """This is None where it stands no chance, and so gets none of the error budget."""
     expected: Expectation = field(default_factory=Expectation)
 
     def threshold(self, evidence: Evidence) -> float:
@@ -44,7 +45,7 @@ class PlannedTest:
 class WalkDesign:
     evidence: Evidence
     gains: Floats
-    """Per row, what accepting it is worth."""
+    """For each row, this tells what accepting it is worth."""
 
     def trials(self, targets: Targets, budget: float) -> tuple[PlannedTest, ...]:
         """The claims that stand a chance share the error budget equally, so all hold together."""
@@ -113,7 +114,8 @@ class ForHoldout(WalkDesign):
         self, claim: Claim, caps: tuple[Claim, ...], floors: Floors, budget: float
     ) -> PlannedTest:
         caps = tuple(cap for cap in caps if (cap, np.inf) not in floors)
-        floored, trials = WalkDesign(_floored(self.evidence, floors), self.gains), []
+        floored = WalkDesign(_floored(self.evidence, floors), self.gains)
+        trials = []
         key = claim.answers, claim.segment, floors
         if key not in self._rehearsals:
             readings = self.evidence.readings
@@ -143,7 +145,7 @@ class ForTheseRows(WalkDesign):
         return self._rows(claim) >= least_rows(claim.accuracy, budget, self.evidence.effect(claim))
 
     def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> PlannedTest:
-        """What is expected is then what will happen."""
+        """Tell what is expected is then what will happen."""
         floors: Floors = tuple((cap, np.inf) for cap in caps if self._floor(cap, budget) == np.inf)
         if caps and not self.evidence.scheme.is_exact:  # each floor is a test of its own
             budget /= 1 + len(caps)
@@ -153,19 +155,22 @@ class ForTheseRows(WalkDesign):
         eligible = evidence.covered(claim) & (evidence.reliability > -np.inf)
         rows = eligible & evidence.readings[-1].rows
         effect = None if evidence.scheme.is_exact else evidence.effect(claim)
-        scores, gains = evidence.reliability[rows], self.gains[rows]
+        scores = evidence.reliability[rows]
+        gains = self.gains[rows]
         walk = Walk.unplanned(scores, gains, claim.accuracy, budget, effect)
         threshold = PlannedTest(claim, caps, floors, walk).threshold(self.evidence)
         accepted = eligible & (evidence.reliability > threshold)
         counted = evidence.by_case(accepted).rows
         weights = accepted * counted / max(counted.sum(), 1)
-        share, gain = weights.sum(), weights @ self.gains
+        share = weights.sum()
+        gain = weights @ self.gains
         expected = Expectation(float(share), float(gain), float(threshold < np.inf))
         return PlannedTest(claim, caps, floors, walk, expected)
 
     def _floor(self, cap: Claim, budget: float) -> float:
         """The lowest at which the cap passes. Misses only grow as it falls, so this is one test."""
-        evidence, floor = self.evidence, np.inf
+        evidence = self.evidence
+        floor = np.inf
         missed, _ = self._missed(cap, evidence.readings[0])
         for candidate in np.unique([*missed, ACCEPT_ALL])[::-1]:
             if not evidence.supports(cap, evidence.reliability > candidate, budget):

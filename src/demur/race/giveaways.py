@@ -15,17 +15,19 @@ from demur.tables.encoding.encoded import Encoded
 
 Features = tuple[int, ...]
 
-_USUAL_ROWS, _MOST_ROWS = 5_000, 50_000
+_USUAL_ROWS = 5_000
+_MOST_ROWS = 50_000
 _ENOUGH_ERRORS = 100  # for which more rows are taken where a class is rare
 _FEWEST_ERRORS = 15  # of the majority class: removing fewer proves nothing
 # Of those errors, how many may be left. Two honest columns often do well, so a pair must do better.
-_LEFT_BY_ONE, _LEFT_BY_TWO = 0.07, 0.02
+_LEFT_BY_ONE = 0.07
+_LEFT_BY_TWO = 0.02
 _MOST_PAIRED = 12
 _LEFT_BY_A_LEAK = 0.01
 
 
 def find_giveaways(training: Training, known: Collection[str] = ()) -> list[dict[str, Any]]:
-    """Each such column, or else pair, apart from those that are `known` in advance.
+    """Find each such column, or else pair, apart from those that are `known` in advance.
 
     With it come the cross-validated `accuracy` of a tree on it alone, and the share of the
     majority's errors that this tree has `removed`.
@@ -34,8 +36,10 @@ def find_giveaways(training: Training, known: Collection[str] = ()) -> list[dict
     size = int(np.clip(_ENOUGH_ERRORS / minority, _USUAL_ROWS, _MOST_ROWS))
     rows = stream(training.seed, "giveaways").permutation(len(training))[:size]
     training = training.take(rows)
-    data, labels = _gaps_as_values(training.fit()[1]), training.labels
-    splits, names = training.splits(), training.schema.features
+    data = _gaps_as_values(training.fit()[1])
+    labels = training.labels
+    splits = training.splits()
+    names = training.schema.features
     truth = labels.y[np.concatenate([test for _, test in splits])]
     majority_errors = len(truth) - np.bincount(truth).max()
     if majority_errors < _FEWEST_ERRORS:
@@ -43,7 +47,8 @@ def find_giveaways(training: Training, known: Collection[str] = ()) -> list[dict
 
     def errors(features: Features, most: float) -> int:
         """Counted fold by fold, until they pass `most`."""
-        alone, count = data.columns(np.isin(data.source, features)), 0
+        alone = data.columns(np.isin(data.source, features))
+        count = 0
         for train, test in splits:
             tree = C45Classifier(min_samples_leaf=1).learn(alone.take(train), labels.take(train))
             count += (tree.probabilities(alone.take(test)).argmax(axis=1) != labels.y[test]).sum()
@@ -72,7 +77,7 @@ def find_giveaways(training: Training, known: Collection[str] = ()) -> list[dict
 
 
 def leak_notice(giveaways: Iterable[dict[str, Any]], features: Collection[str]) -> str | None:
-    """What to say of the columns that alone leave next to no error.
+    """Tell what to say of the columns that alone leave next to no error.
 
     The only feature is what the user means to decide by, and a pair may well be honest.
     """

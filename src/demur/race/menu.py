@@ -27,12 +27,14 @@ class Menu:
     claims: dict[Claim, Prospects]
     by_accuracy: dict[float, Prospects]
     needs: dict[float, str | None]
-    """By accuracy, the `evidence` to ask for where `auto` would take the other kind."""
+    """For each accuracy, this holds the `evidence` to ask for where `auto` would take the other
+    kind."""
     giveaways: tuple[Row, ...]
 
     @classmethod
     def of(cls, planner: Planner, giveaways: tuple[Row, ...] = ()) -> "Menu":
-        (plan, advice), targets = planner.plan(), planner.targets
+        plan, advice = planner.plan()
+        targets = planner.targets
 
         def growing(plan: Plan, targets: Targets) -> list[Plan]:
             return [plan, *(planner.grown(plan, targets, growth) for growth in GROWTHS)]

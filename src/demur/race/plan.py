@@ -50,7 +50,9 @@ class Plan:
 
     @property
     def chance(self) -> float:
-        """Of certifying anything. The trials are of different rows, and so independent."""
+        """Give the chance of certifying anything. The tests are of different rows, and so
+        independent.
+        """
         return float(1 - np.prod([1 - trial.expected.chance for trial in self.trials]))
 
 
@@ -78,18 +80,21 @@ class Planner:
     trained: Ints
     segments: Ints
     excluded: Bools
-    """Per cross-validated row, as `segments` is: it is deferred, however familiar."""
+    """These cross-validated rows are deferred, however familiar they are."""
 
     def plan(self) -> tuple[Plan, Advice]:
         """With a hold-out, each accuracy has its own best method. Otherwise the rows that would
         choose are the evidence, so the usual method stays unless another is clearly better.
         """
-        budget, contenders, rivals = self.promise.budget, self._contenders, self._rivals
+        budget = self.promise.budget
+        contenders = self._contenders
+        rivals = self._rivals
         ranked = _ranked(contenders, [c.plan(self.targets, budget) for c in contenders])
         if not self.scheme.has_holdout:
             ranked.sort(key=lambda pair: (pair[0] is not rivals[0], pair[0].augrc))
         chosen = ranked[0][1]
-        growth, rows = None, max(self.division.independent_rows, 10)
+        growth = None
+        rows = max(self.division.independent_rows, 10)
         if chosen.chance < _LIKELY:
             growth = self._growth(lambda g: self.grown(chosen, self.targets, g).chance >= _LIKELY)
         likely = (level for level, plan in self.menu.items() if plan.chance >= _LIKELY)
@@ -106,8 +111,11 @@ class Planner:
 
     @cached_property
     def menu(self) -> dict[float, Plan]:
-        """By accuracy, the plan that asking for it would give on this kind of evidence."""
-        budget, rivals = self.promise.budget, self._rivals
+        """For each accuracy, give the plan that asking for it would give on this
+        kind of evidence.
+        """
+        budget = self.promise.budget
+        rivals = self._rivals
         menu = {
             level: self.targets.at(level) for level in sorted({*_MENU, *self.promise.accuracies})
         }
@@ -125,23 +133,27 @@ class Planner:
         return self.scheme.evidence
 
     def evidence(self, method: str, ranker: Ranker) -> Evidence:
-        """Of the cross-validated rows."""
+        """Give the evidence of the cross-validated rows."""
         race = self.race
         prediction, scores = ranker.rank(race.finalists[method])
-        truth, prediction = self.trained[race.truth], self.trained[prediction]
+        truth = self.trained[race.truth]
+        prediction = self.trained[prediction]
         rows = truth, prediction, scores, self.segments, self._readings
         evidence = Evidence(*rows, self.scheme, race.folds)
         return evidence.deferring(~race.familiar | self.excluded)
 
     def grown(self, plan: Plan, targets: Targets, growth: float) -> Plan:
-        """What so many times the rows would certify, with a model that is no better."""
+        """Tell what so many times the rows would certify, with a model that is no better."""
         design = self._larger(plan, min(targets.accuracies.values()), growth)
         return replace(plan, trials=design.trials(targets, self.promise.budget))
 
     def growth_for(self, plan: Plan, claim: Claim) -> float | None:
-        """How many times the rows would make a claim of accuracy likely to pass beside others."""
+        """Tell how many times the rows would make a claim of accuracy likely to pass
+        beside others.
+        """
         claims = [trial.claim for trial in plan.trials]
-        caps, budget = self.targets.caps_on(claim, claims), self.promise.budget / len(claims)
+        caps = self.targets.caps_on(claim, claims)
+        budget = self.promise.budget / len(claims)
 
         def suffices(growth: float) -> bool:
             trial = self._larger(plan, claim.accuracy, growth).trial(claim, caps, budget)
@@ -163,7 +175,7 @@ class Planner:
 
     @cached_property
     def _readings(self) -> Any:
-        """For a rehearsal, less any that the next one all but repeats."""
+        """Give the readings to plan for, less any that the next one all but repeats."""
         readings = self.division.sampling.take(self.race.rows).readings()
         least = 0.97 if self.scheme.has_holdout else np.inf
         pairs = pairwise(readings)
@@ -182,7 +194,8 @@ class Planner:
     def _floors(self, method: str) -> Floats | None:
         if self.scheme.is_exact or self.race.outputs[method] in CALIBRATED:
             return None
-        p_values, folds = self.race.finalists[method].p_values, self.race.folds
+        p_values = self.race.finalists[method].p_values
+        folds = self.race.folds
         return np.max([p_values[folds == fold].min(axis=0) for fold in np.unique(folds)], axis=0)
 
     def _contender(self, method: str, ranker: Ranker) -> _Contender:
@@ -193,8 +206,9 @@ class Planner:
         return _Contender(method, ranker, design, augrc(*ranked), augrc_influence(*ranked))
 
     def _designer(self, evidence: Evidence, rows: float | None) -> WalkDesign:
-        """For a hold-out of so many independent `rows`, or else for this very evidence."""
-        gains, costs = np.ones(len(evidence)), self.targets.costs
+        """Design for a hold-out of so many independent `rows`, or else for this very evidence."""
+        gains = np.ones(len(evidence))
+        costs = self.targets.costs
         if costs:
             gains = costs.savings(evidence.truth, evidence.prediction) / costs.defer
         if rows is None:
@@ -209,7 +223,9 @@ class Planner:
         return _GROWTH[bisect_left(_GROWTH, True, hi=len(_GROWTH) - 1, key=suffices)]
 
     def _menu(self, best: dict[float, Plan], asked: Any) -> tuple[dict[str, Any], ...]:
-        """From the highest accuracy at which most is accepted to the first that is out of reach."""
+        """List from the highest accuracy at which most is accepted to the first that is out of
+        reach.
+        """
         most = max(plan.share for plan in best.values())
         lowest = max((a for a in best if best[a].share >= 0.99 * most > 0), default=min(best))
         out_of_reach = (a for a in best if best[a].share < 0.01 and best[a].chance < _LIKELY)
@@ -223,7 +239,7 @@ class Planner:
 
 
 def _ranked(contenders: list[_Contender], plans: Any) -> list[tuple[_Contender, Plan]]:
-    """By the expected gain. Differences under half a point are noise, and AUGRC decides."""
+    """Rank by the expected gain. Differences under half a point are noise, and AUGRC decides."""
     pairs = zip(contenders, plans, strict=True)
     return sorted(pairs, key=lambda pair: (-round(pair[1].gain * 200), pair[0].augrc))
 
@@ -241,7 +257,7 @@ def _clear_winner(contenders: list[_Contender]) -> _Contender:
 
 
 def _ranking(ranked: list[tuple[_Contender, Plan]]) -> tuple[dict[str, Any], ...]:
-    """Each method by its best score."""
+    """List each method with its best score."""
     rows: dict[str, dict[str, Any]] = {}
     for contender, plan in ranked:
         figures = {name: getattr(plan, name) for name in ("share", "gain", "chance")}

@@ -43,17 +43,19 @@ class Race:
     n_classes: int
     folds: Ints
     rows: Ints
-    """Their positions among the cases."""
+    """These are the rows' positions among the cases."""
     familiar: Bools
     new_levels: Floats
-    """Per feature, the share of rows with a category that their fold's training rows lacked."""
+    """For each feature, this holds the share of rows with a category that their fold's training
+    rows lacked."""
     finalists: dict[str, Assessment]
     outputs: dict[str, str]
-    """Per finalist, its kind of `Output`."""
+    """For each finalist, this holds its kind of `Output`."""
     left_behind: dict[str, str]
-    """Why each other candidate is not a finalist."""
+    """This tells why each other candidate is not a finalist."""
     choices: dict[str, dict[str, float]] = field(default_factory=dict)
-    """Where the folds are the evidence: what their fits chose, for the saved model to do alike."""
+    """Where the folds are the evidence, this holds what their fits chose, for the saved model to
+    do alike."""
 
 
 def run_race(training: Training, candidates: Candidates, effort: Effort, scheme: Scheme) -> Race:
@@ -166,7 +168,8 @@ def _clearly_behind(
     if not risks:
         return {}
     best = min(risks, key=risks.__getitem__)
-    groups, influence = validation.labels.take(validation.tested([0])).groups, augrc_influence
+    groups = validation.labels.take(validation.tested([0])).groups
+    influence = augrc_influence
     return {
         name: f"clearly behind after one fold: AUGRC {risk:.4f}, against {risks[best]:.4f}"
         for name, risk in risks.items()
@@ -179,7 +182,9 @@ def _clearly_behind(
 def _ranked(
     validation: CrossValidation, assessment: dict[str, Assessment]
 ) -> dict[str, tuple[Floats, Bools]]:
-    """Per method in the first fold: the reliabilities by its best score, and its right answers."""
+    """For each method in the first fold, give the reliabilities by its best score, and its right
+    answers.
+    """
     truth = validation.labels.y[validation.tested([0])]
     return {
         name: min(

@@ -17,7 +17,7 @@ class Targets:
     """The promise in the codes of a table's classes. Making it finds all that is wrong with it."""
 
     accuracies: dict[int, float]
-    """Of the answers that may be accepted."""
+    """Only the answers that may be accepted have one."""
     n_classes: int
     is_by_answer: bool
     caps: dict[int, float]
@@ -26,7 +26,8 @@ class Targets:
 
     @classmethod
     def of(cls, promise: Promise, cases: Dataset) -> "Targets":
-        classes, asked = cases.classes, promise.accuracy
+        classes = cases.classes
+        asked = promise.accuracy
 
         def coded(by_name: dict[str, float], key: str) -> dict[int, float]:
             by_code = {class_code(n, classes, f"'{key}' names"): v for n, v in by_name.items()}
@@ -63,7 +64,9 @@ class Targets:
         return replace(self, accuracies=dict.fromkeys(self.accuracies, accuracy))
 
     def accuracy_claims(self) -> list[Claim]:
-        """Each has a threshold of its own, so that one which fails defers only its own rows."""
+        """Each claim has a threshold of its own, so that one which fails defers only
+        its own rows.
+        """
         named = None if len(self.accuracies) == self.n_classes else tuple(self.accuracies)
         scopes = [(named, min(self.accuracies.values()))]
         if self.is_by_answer:
@@ -76,7 +79,9 @@ class Targets:
         return [Claim(1 - cap, None, segment, missed) for segment, (missed, cap) in pairs]
 
     def caps_on(self, claim: Claim, tested: list[Claim]) -> tuple[Claim, ...]:
-        """Those that must hold beside `claim`. Answers that are tested apart share each cap."""
+        """Give the caps that must hold beside `claim`. Answers that are tested apart share each
+        cap.
+        """
         beside = [other for other in tested if other.segment == claim.segment]
         return tuple(
             replace(claim, accuracy=1 - cap / max(sharing, 1), missed=missed)

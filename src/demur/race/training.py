@@ -27,7 +27,7 @@ class Training:
     trained: Ints
     """The table's classes that occur here."""
     rows: Ints
-    """Their positions among the cases."""
+    """These are the rows' positions among the cases."""
     sampling: Sampling
 
     @classmethod
@@ -40,8 +40,10 @@ class Training:
         caller: Layout | None,
         sentences: SentenceEncoder | None = None,
     ) -> "Training":
-        cells, labels = cases.cells.iloc[rows], cases.labels.take(rows)
-        sampling, classes = sampling.take(rows), list(map(str, cases.classes))
+        cells = cases.cells.iloc[rows]
+        labels = cases.labels.take(rows)
+        sampling = sampling.take(rows)
+        classes = list(map(str, cases.classes))
         records = np.arange(len(rows)) if sampling.repeats == NATURAL else sampling.records
         table = Features.parse(cells, classes, settings, caller, records, sentences)
         if not table.schema.features and table.source is None:
@@ -69,7 +71,8 @@ class Training:
         return self.sampling.seed
 
     def take(self, rows: Ints) -> "Training":
-        table, labels = self.table.take(rows), self.labels.take(rows)
+        table = self.table.take(rows)
+        labels = self.labels.take(rows)
         return Training(table, labels, self.trained, self.rows[rows], self.sampling.take(rows))
 
     def fit(self, train: Ints | None = None) -> tuple[Preprocessor, Encoded]:

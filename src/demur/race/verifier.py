@@ -20,5 +20,6 @@ class VerifierClassifier(TableEstimator):
         source = GivenClassifier().learn(data, labels)
         if self.judge is None:
             return Verifier(source, None)
-        seen, seed = data.joined(source.probabilities(data)), seed_from(self.random_state)
+        seen = data.joined(source.probabilities(data))
+        seed = seed_from(self.random_state)
         return Verifier(source, learn_probabilities(self.judge, seen, labels, seed))

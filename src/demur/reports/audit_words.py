@@ -16,8 +16,10 @@ def findings(audit: Audit) -> list[str]:
 
 def headline(audit: Audit) -> str:
     statuses = {claim["status"] for claim in audit.claims}
-    causes = ["the promise is broken"] * (BROKEN in statuses)
-    if causes := causes + ["the data has moved"] * bool(audit.moves):
+    causes = ["the promise is broken"] if audit.is_broken else []
+    if audit.moves:
+        causes.append("the data has moved")
+    if causes:
         return f"Alarm: {' and '.join(causes)}."
     if statuses == {KEPT}:
         return "No alarm, and the promise is kept."
@@ -33,12 +35,15 @@ def headline(audit: Audit) -> str:
 
 def claim_sentence(audit: Audit, claim: Row) -> str:
     claimed = claim_words(audit.certificate, audit.certificate.findings[claim["claim"]].claim)
-    return f"{claim['status'].capitalize()}: the claim that {claimed} ({_evidence(audit, claim, claim)})."
+    counts = _evidence(audit, claim, claim)
+    return f"{claim['status'].capitalize()}: the claim that {claimed} ({counts})."
 
 
 def next_steps(audit: Audit, claim: Row) -> list[str]:
     """When it fell or was last shown to hold, and what a verdict would take."""
-    lines, fall, forecast = [], claim["fall"], claim["forecast"]
+    lines = []
+    fall = claim["fall"]
+    forecast = claim["forecast"]
     if fall and fall["rows"] < claim["rows"]:
         is_first = fall["since"] == audit.periods[0]["period"]
         since = "Among the latest" if is_first else f"Since {fall['since']}"
@@ -52,7 +57,7 @@ def next_steps(audit: Audit, claim: Row) -> list[str]:
     if not forecast:
         return [*lines, "The checks lie so near the promise that no verdict is in sight."]
     shown = "holds" if forecast["status"] == KEPT else "is broken"
-    steps = ["settling the open checks"] * bool(claim["open"])
+    steps = ["settling the open checks"] if claim["open"] else []
     if forecast["checks"] > 1 or not steps:
         cases = _CHECKS[str(audit.sample)] if "accuracy" in claim else "sampled cases of that class"
         steps.append(f"about {forecast['checks']:,} more {cases}")
@@ -104,7 +109,7 @@ def answer_rows(audit: Audit) -> list[list[str]]:
 
 
 def period_rows(audit: Audit) -> list[list[str]]:
-    """With the checks, where one claim covers them all."""
+    """Add the checks where one claim covers them all."""
     only = audit.claims[0]["periods"] if len(audit.claims) == 1 else None
     return [[audit.by, "cases", "automated", *(_header(audit) if only else ())]] + [
         [
@@ -140,14 +145,15 @@ def _cells(counts: Row) -> list[str]:
 
 
 def _evidence(audit: Audit, claim: Row, counts: Row) -> str:
-    known, is_cap = counts["right"] + counts["wrong"], "accuracy" not in claim
+    known = counts["right"] + counts["wrong"]
+    is_cap = "accuracy" not in claim
     cases = "such cases in a fair sample" if is_cap else _CHECKS[str(audit.sample)]
     words = f"{counts['wrong']:,} of {known:,} {cases} were {'missed' if is_cap else 'wrong'}"
     if audit.sample == BOUNDS and not is_cap:
         words = f"{counts['wrong']:,} of {counts['rows']:,} {cases} are known to be wrong"
     elif not known:
         words = f"none of the {cases} has an outcome" if counts["open"] else f"no {cases} yet"
-    return words + f"; {counts['open']:,} still open" * bool(counts["open"])
+    return f"{words}; {counts['open']:,} still open" if counts["open"] else words
 
 
 def _some(names: list[str], most: int = 6) -> str:

@@ -16,7 +16,7 @@ def slice_warnings(certificate: Certificate, explanation: Row) -> list[str]:
         f"accepted rows were right, against a target of {percent(row['target'], 3)}"
         for row in weak[:_MOST_NAMED]
     )
-    more = f" The report lists all {len(weak):,}." * (len(weak) > _MOST_NAMED)
+    more = f" The report lists all {len(weak):,}." if len(weak) > _MOST_NAMED else ""
     return [
         f"The promise is an average, and some cases fall clearly short of it: {'; '.join(named)}."
         f"{more} {_remedy(certificate, weak[0])}"

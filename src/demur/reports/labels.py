@@ -4,7 +4,7 @@ from demur.methods.catalogue import Method
 
 
 def shortened(text: str, most: int) -> str:
-    """On one line, without its middle if it is too long, as similar names differ at an end.
+    """Put it on one line, without its middle if it is too long, as similar names differ at an end.
 
     >>> shortened("Required tow to the workshop", 15)
     'Require…orkshop'

@@ -37,7 +37,9 @@ _UNUSUAL = (
     r"\endcsname{\fontencoding{T1}\selectfont#1}\else[U+#2]\fi\fi}"
 )
 
-_CHARACTERS_ACROSS, _LINES_ON_A_PAGE, _LINES_AROUND_A_BLOCK = 92, 44, 4
+_CHARACTERS_ACROSS = 92
+_LINES_ON_A_PAGE = 44
+_LINES_AROUND_A_BLOCK = 4
 
 
 class Bold(str):
@@ -94,7 +96,7 @@ def latex_table(blocks: Sequence[Block], caption: str, text_columns: int = 1) ->
 
 
 def latex_pages(blocks: Iterable[Block], caption: str, further_caption: str) -> str:
-    """As many floats as it takes for each to fit a page."""
+    """Give as many floats as it takes for each to fit a page."""
     pages: list[list[Block]] = [[]]
     for part in (part for block in blocks for part in _fitting(block)):
         lines = sum(len(each.rows) + _LINES_AROUND_A_BLOCK for each in [*pages[-1], part])
@@ -115,7 +117,8 @@ def _fitting(block: Block) -> Iterator[Block]:
         if parts[-1][1:] and sum(widths[c] for c in [*parts[-1], column]) > _CHARACTERS_ACROSS:
             parts.append([0])
         parts[-1].append(column)
-    title, most_rows = block.title, _LINES_ON_A_PAGE - _LINES_AROUND_A_BLOCK
+    title = block.title
+    most_rows = _LINES_ON_A_PAGE - _LINES_AROUND_A_BLOCK
     for columns in parts:
         header, *rows = ([row[c] for c in columns] for row in [block.header, *block.rows])
         for start in range(0, len(rows), most_rows):

@@ -15,10 +15,12 @@ class ClaimList:
 
 def lead_blocks(certificate: Certificate) -> list[str | ClaimList]:
     """Paragraphs and lists. Claims that failed come first, so that many others cannot hide them."""
-    lines, findings = verdict.lead(certificate), certificate.findings
+    lines = verdict.lead(certificate)
+    findings = certificate.findings
     if len(findings) == 1:
         return [*lines]
-    sentences, lists = verdict.claim_sentences(certificate)[: len(findings)], []
+    sentences = verdict.claim_sentences(certificate)[: len(findings)]
+    lists = []
     for title, is_certified in (("Not certified", False), ("Certified", True)):
         pairs = zip(sentences, findings, strict=True)
         if own := [words for words, f in pairs if (f.threshold is not None) == is_certified]:

@@ -22,7 +22,8 @@ _SPENT = (
 
 
 def menu_lines(work: Certification, menu: Menu) -> list[str]:
-    scheme, advice = work.scheme, menu.advice
+    scheme = work.scheme
+    advice = menu.advice
     header = ["accuracy", "these rows", *_MORE_ROWS]
     rows = [[percent(level, 3), *_cells(each, scheme)] for level, each in menu.by_accuracy.items()]
     warnings = list(map(verdict.giveaway, menu.giveaways))
@@ -57,7 +58,8 @@ def blind_lines(work: Certification) -> list[str]:
 
 
 def _as_asked(prospects: Prospects, scheme: Scheme) -> str:
-    (share, chance), later = prospects[0], _cells(prospects, scheme)[1:]
+    share, chance = prospects[0]
+    later = _cells(prospects, scheme)[1:]
     now = (
         f"expect {percent(share, 0)} of cases to be decided automatically; the chance of "
         f"certifying is {verdict.chance(chance)}"
@@ -79,10 +81,8 @@ def _cells(prospects: Prospects, scheme: Scheme) -> list[str]:
 def _claim_lines(work: Certification, menu: Menu) -> list[str]:
     if len(menu.claims) == 1:
         return []
-    segments, lines = (
-        work.targets.segments,
-        ["", "Each claim, and the share of all cases under it:"],
-    )
+    segments = work.targets.segments
+    lines = ["", "Each claim, and the share of all cases under it:"]
     for claim, prospects in menu.claims.items():
         words = verdict.claim_clause(
             claim, work.cases.classes, work.settings.segment, segments.names if segments else ()

@@ -23,14 +23,15 @@ def view(certificate: Certificate) -> str:
 
 
 def plot(certificate: Certificate, ax: "Axes | None") -> "Axes":
-    """In the notebook's own style, whose settings stay as they are."""
+    """Draw in the notebook's own style, whose settings stay as they are."""
     import matplotlib.pyplot as plt
     from matplotlib.ticker import PercentFormatter
 
     from demur.reports.style import BLUE, GREY, VERMILION
 
     ax = ax or plt.subplots(layout="constrained")[1]
-    accuracy, share = certificate.accuracy, certificate.tally.accepted_share
+    accuracy = certificate.accuracy
+    share = certificate.tally.accepted_share
     if curve := certificate.advice.curve:
         ax.plot(*zip(*curve, strict=True), color=BLUE, label="estimate, not certified")
     ax.axhline(accuracy, color=GREY, linestyle="--", label="target")

@@ -9,8 +9,14 @@ from matplotlib.figure import Figure
 from demur._core.files import PathLike, replacing
 
 # Okabe and Ito's palette. Pair a colour with a dash or marker, so that grey prints keep it apart.
-BLACK, ORANGE, SKY, GREEN = "#000000", "#E69F00", "#56B4E9", "#009E73"
-BLUE, VERMILION, PURPLE, GREY = "#0072B2", "#D55E00", "#CC79A7", "#8C8C8C"
+BLACK = "#000000"
+ORANGE = "#E69F00"
+SKY = "#56B4E9"
+GREEN = "#009E73"
+BLUE = "#0072B2"
+VERMILION = "#D55E00"
+PURPLE = "#CC79A7"
+GREY = "#8C8C8C"
 PAGE_WIDTH_INCHES = 7.0
 
 _FOR_PRINT: dict[Any, Any] = {

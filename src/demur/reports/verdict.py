@@ -34,7 +34,7 @@ def target(certificate: Certificate) -> str:
 
 
 def keeps_answers(method: str) -> bool:
-    """Whether it only judges the given answers. A user's own estimator gives its own."""
+    """Tell whether it only judges the given answers. A user's own estimator gives its own."""
     entry = CATALOGUE.get(method)
     return entry is not None and entry.needs_given and entry.output != Output.P_VALUES
 
@@ -43,11 +43,14 @@ def headline(certificate: Certificate) -> str:
     accuracy = f"{target(certificate)} accuracy"
     if not certificate.certified:
         return f"Not certified at {accuracy}: every case goes to a person."
-    share, provenance = percent(certificate.tally.accepted_share), certificate.provenance
+    share = percent(certificate.tally.accepted_share)
+    provenance = certificate.provenance
     cases = "new cases like those with a class" if provenance.unlabelled else "new cases"
     words = f"{share} of {cases} can be decided automatically at {accuracy}"
     if provenance.given and keeps_answers(provenance.method):
-        source = listed(provenance.given, 3) + f" to {cases}" * bool(provenance.unlabelled)
+        source = listed(provenance.given, 3)
+        if provenance.unlabelled:
+            source += f" to {cases}"
         words = f"{share} of the answers in {source} need no second look at {accuracy}"
     if missed := certificate.never_found:
         which = "class" if len(missed) == 1 else "classes"
@@ -56,7 +59,7 @@ def headline(certificate: Certificate) -> str:
 
 
 def lead(certificate: Certificate) -> list[str]:
-    """What follows the headline: the promise and its terms, or else advice."""
+    """Tell what follows the headline: the promise and its terms, or else advice."""
     if not certificate.certified:
         return [*advice(certificate), *claim_sentences(certificate), *encoder_advice(certificate)]
     return [
@@ -92,7 +95,7 @@ def evidence(certificate: Certificate) -> str:
 
 
 def tested(certificate: Certificate) -> str:
-    """What the rows of the evidence are called."""
+    """Tell what the rows of the evidence are called."""
     provenance = certificate.provenance
     return "hold-out" if provenance.evidence == "holdout" and provenance.training_rows else "tested"
 
@@ -112,7 +115,8 @@ def chance(share: float) -> str:
 
 
 def promise(certificate: Certificate) -> str:
-    tally, level = certificate.tally, percent(certificate.settings["confidence_level"], 3)
+    tally = certificate.tally
+    level = percent(certificate.settings["confidence_level"], 3)
     claim = f"At least {percent(certificate.accuracy, 3)} of accepted cases are right"
     if len(certificate.findings) > 1:
         claim = "The certified claims below all hold together"
@@ -127,7 +131,7 @@ def promise(certificate: Certificate) -> str:
 
 
 def claim_sentences(certificate: Certificate) -> list[str]:
-    """One for each claim with its evidence, unless the promise says it all."""
+    """Give a sentence for each claim with its evidence, unless the promise says it all."""
     lines = []
     if never := [name for name in certificate.classes if name not in certificate.answers]:
         lines.append(f"The answer {listed(never, 5)} always goes to a person.")
@@ -138,7 +142,8 @@ def claim_sentences(certificate: Certificate) -> list[str]:
 
 def claim_words(certificate: Certificate, claim: Claim) -> str:
     """A clause that states the claim."""
-    column, segments = certificate.settings.get("segment"), certificate.provenance.segments
+    column = certificate.settings.get("segment")
+    segments = certificate.provenance.segments
     return claim_clause(claim, certificate.classes, column, segments)
 
 
@@ -146,7 +151,8 @@ def claim_clause(
     claim: Claim, classes: Sequence[Any], column: str | None, segments: Sequence[str]
 ) -> str:
     if claim.missed is not None:
-        cap, name = percent(1 - claim.accuracy, 3), listed([classes[claim.missed]])
+        cap = percent(1 - claim.accuracy, 3)
+        name = listed([classes[claim.missed]])
         words = f"at most {cap} of the true {name} cases are accepted under another answer"
     else:
         is_one = claim.answers is not None and len(claim.answers) == 1
@@ -159,7 +165,8 @@ def claim_clause(
 
 
 def _finding(certificate: Certificate, finding: Finding) -> str:
-    words, is_cap = claim_words(certificate, finding.claim), finding.claim.missed is not None
+    words = claim_words(certificate, finding.claim)
+    is_cap = finding.claim.missed is not None
     if finding.threshold is not None:
         errors = "were" if is_cap else "were wrong"
         counts = f"{finding.errors:,} of {finding.rows:,} in the test {errors}"
@@ -172,8 +179,9 @@ def _finding(certificate: Certificate, finding: Finding) -> str:
 
 
 def advice(certificate: Certificate) -> list[str]:
-    """What to do where nothing was certified. All of it comes from cross-validation."""
-    expected, shortfall = certificate.advice, certificate.provenance.shortfall
+    """Tell what to do where nothing was certified. All of it comes from cross-validation."""
+    expected = certificate.advice
+    shortfall = certificate.provenance.shortfall
     needed = expected.holdout_rows_needed
     lines = [shortfall] if shortfall else []
     if expected.chance >= 0.8:
@@ -190,7 +198,8 @@ def advice(certificate: Certificate) -> list[str]:
         # Cross-validation on too few rows or groups cannot tell that more would not help.
         hopeless = "More rows alone are unlikely to reach this target; more telling columns may."
         return lines if shortfall else [*lines, hopeless]
-    tally, provenance = certificate.tally, certificate.provenance
+    tally = certificate.tally
+    provenance = certificate.provenance
     rows = tally.readings[-1]["rows"] if tally.readings else tally.holdout_rows
     more = int(float(f"{ceil((needed - rows) / (provenance.holdout or 1)):.2g}"))
     return [*lines, f"This target would likely take about {more:,} more {provenance.unit}."]
@@ -244,7 +253,8 @@ def found_time(column: str | None) -> str:
 
 
 def giveaway(found: Mapping[str, Any]) -> str:
-    columns, accuracy = found["columns"], found["accuracy"]
+    columns = found["columns"]
+    accuracy = found["accuracy"]
     named = " and ".join(map(repr, columns))
     finding = (
         f"The column {named} gives the target away: alone it is"
@@ -261,11 +271,12 @@ def baseline(certificate: Certificate) -> str:
     tally = certificate.tally
     gained = ((tally.overall_accuracy or 0) - (tally.majority_accuracy or 0)) * tally.holdout_rows
     is_no_more = tally.holdout_rows > 0 and round(gained) < _FEWEST_TELLING_ROWS
-    return (
+    words = (
         f"Always answering {str(certificate.tally.majority_class)!r} would be right on "
         f"{percent(certificate.tally.majority_accuracy)} of the tested rows; the model, deferring "
         f"nothing, on {percent(certificate.tally.overall_accuracy)}."
-    ) + " Its answers are no better than that majority rule." * is_no_more
+    )
+    return f"{words} Its answers are no better than that majority rule." if is_no_more else words
 
 
 def twin_accuracy(certificate: Certificate) -> str:
@@ -281,7 +292,7 @@ def twin_accuracy(certificate: Certificate) -> str:
 
 
 def menu_rows(certificate: Certificate) -> list[list[str]]:
-    """With a header."""
+    """The first row is the header."""
     is_forecast = tested(certificate) == "hold-out"
     rows = [["accuracy", "expected share automated", "chance of certifying"]] + [
         [
@@ -308,7 +319,7 @@ def with_flags(rows: list[list[str]], flags: list[str]) -> list[list[str]]:
 
 
 def class_rows(certificate: Certificate) -> list[list[str]]:
-    """With a header."""
+    """The first row is the header."""
     header = [
         "class",
         f"{tested(certificate)} rows",

@@ -46,8 +46,9 @@ def check_on_unseen_rows(
 
 
 def verdict_on(evidence: Evidence, certificate: Certificate) -> dict[str, Any]:
-    """One look at a fixed sample. The `rows` are those accepted, whatever the claims."""
-    accepted, claims = evidence.accepted(certificate.thresholds), claims_made(certificate)
+    """Take one look at a fixed sample. The `rows` are those accepted, whatever the claims."""
+    accepted = evidence.accepted(certificate.thresholds)
+    claims = claims_made(certificate)
     level = alarm_level(len(claims))
     broken = [
         n for n, provenance in claims.items() if evidence.refutes(provenance.claim, accepted, level)

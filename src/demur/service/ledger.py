@@ -58,9 +58,9 @@ class Part:
     - `is_first`, unless this decision was read before.
     """
     model_ids: np.ndarray
-    """Empty where another model left none."""
+    """These are empty where another model left none."""
     judged: Judgement | None
-    """Where the rows had to be decided again."""
+    """This is set where the rows had to be decided again."""
     twins_by_chance: bool
     is_sheet: bool
     """A review sheet holds only the rows that needed a person, and is no sample of all cases."""
@@ -82,37 +82,47 @@ class Ledger:
         time: str | None = None,
         settings: FileSettings | None = None,
     ) -> None:
-        self.model, self.settings = model, settings or FileSettings()
-        self.decided, self.outcomes, self.time = _once_each(decided), _once_each(outcomes), time
-        self.id, self._needs_id = id or model.certificate.provenance.id, bool(id or outcomes)
+        self.model = model
+        self.settings = settings or FileSettings()
+        self.decided = _once_each(decided)
+        self.outcomes = _once_each(outcomes)
+        self.time = time
+        self.id = id or model.certificate.provenance.id
+        self._needs_id = bool(id or outcomes)
         if outcomes and not self.id:
             raise InputError("To join outcomes, name the column that identifies a case (--id).")
         self.counts: Counter[str] = Counter()
-        """Of `rows`, and of each irregularity. It is complete once the rows are `settled`."""
+        """This counts the `rows`, and each irregularity. It is complete once the rows are
+        `settled`."""
         self._reader = Reader(model.classes, self.settings)
 
     def parts(self) -> Iterator[Part]:
-        """One pass over the files."""
-        provenance, schema = self.model.certificate.provenance, self.model.preprocessor.schema
+        """Make one pass over the files."""
+        provenance = self.model.certificate.provenance
+        schema = self.model.preprocessor.schema
         study = FileSettings(**provenance.reading or {})
         later = Outcomes.read(self.outcomes, self.id or "", provenance.target, self._reader, study)
         self.counts = Counter(repeated=later.repeated, corrected=later.corrected)
         seen: dict[bool, Seen] = defaultdict(Seen)  # in review sheets, and in other files
-        answered, waiting = Seen(), [np.empty(0, np.uint64)]
+        answered = Seen()
+        waiting = [np.empty(0, np.uint64)]
         for file, cells in self._reader.chunks(self.decided, [c.name for c in schema.columns]):
             if len(cells):
                 with naming(self.decided[file]):
                     part = self._part(file, cells, later, seen)
                 yield part
                 due = part.entries[met_a_person(part.entries)]
-                keys, is_open = due["key"].to_numpy(), (due["truth"] == MISSING).to_numpy()
+                keys = due["key"].to_numpy()
+                is_open = (due["truth"] == MISSING).to_numpy()
                 answered.add(keys[~is_open & (due["id"] != 0).to_numpy()])
                 waiting.append(keys[is_open])
         self.counts["missing"] = int(answered.add(np.concatenate(waiting)).sum())
         self.counts["unmatched"] = later.unmatched
 
     def settled(self, entries: pd.DataFrame) -> pd.DataFrame:
-        """Each decision among these once, in order, with the last outcome of any of its rows."""
+        """Give each decision among these once, in order, with the last outcome of
+        any of its rows.
+        """
         entries = entries.sort_values(["time", "place"])
         given = entries[entries["truth"] != MISSING].sort_values("place")
         is_again = given.duplicated("key")
@@ -130,7 +140,8 @@ class Ledger:
         and `prediction`, `accepted`, `reason`, `reliability`, `model_id`, `spot_check` and
         `spot_check_rate`, under the names that `decision_columns` finds. The index is `place`.
         """
-        tables, entries = [], []
+        tables = []
+        entries = []
         for part in self.parts():
             rows = met_a_person(part.entries)
             entries.append(part.entries[rows])
@@ -159,7 +170,8 @@ class Ledger:
     def _part(
         self, file: int, cells: pd.DataFrame, later: Outcomes, seen: dict[bool, Seen]
     ) -> Part:
-        provenance, counts = self.model.certificate.provenance, self.counts
+        provenance = self.model.certificate.provenance
+        counts = self.counts
         if self._needs_id:
             find_column(self.id or "", cells, "id")
         ids, groups = (_hashes(cells, name) for name in (self.id, provenance.group))
@@ -214,11 +226,15 @@ class Ledger:
         self, cells: pd.DataFrame
     ) -> tuple[dict[str, np.ndarray], np.ndarray, Judgement | None]:
         """Where no model is named, the decisions are this one's if it would make them all."""
-        model, rows, judged = self.model, len(cells), None
+        model = self.model
+        rows = len(cells)
+        judged = None
         decided = Decided.of(cells) or Decided.none(rows)
         names = decision_columns(list(map(str, cells)))
-        recorded, ids = decided.accepted | decided.deferred, np.full(rows, "", object)
-        accepted, prediction = decided.accepted, np.full(rows, MISSING)
+        recorded = decided.accepted | decided.deferred
+        ids = np.full(rows, "", object)
+        accepted = decided.accepted
+        prediction = np.full(rows, MISSING)
         if names:
             prediction = match_classes(cells[names["prediction"]], self._reader.classes)
         if "model_id" in names:
@@ -241,8 +257,11 @@ class Ledger:
         return decisions, ids, judged
 
     def _uniform(self, part: Part, rows: Bools) -> pd.DataFrame:
-        """As text, under the model's names, so that files of several formats can be joined."""
-        provenance, cells = self.model.certificate.provenance, part.cells[rows]
+        """Give the rows as text under the model's names, so that files of several formats can be
+        joined.
+        """
+        provenance = self.model.certificate.provenance
+        cells = part.cells[rows]
         columns = self.model.preprocessor.schema.columns
         names = [
             *(c.name for c in columns),
@@ -277,7 +296,7 @@ def outcome_column(model: CertifiedModel) -> str:
 
 
 def met_a_person(entries: pd.DataFrame) -> Bools:
-    """Only spot checks and deferred rows are known to have."""
+    """Only spot checks and deferred rows are known to have met a person."""
     return (entries["is_recorded"] & (entries["spot_check"] | ~entries["accepted"])).to_numpy()
 
 

@@ -44,7 +44,9 @@ class Outcomes:
         cls, sources: Sequence[Source], id: str, target: str, reader: "Reader", study: FileSettings
     ) -> "Outcomes":
         """The last is the latest by `checked_at`, and among equals the one that is read last."""
-        ids, truths, times = [np.empty(0, np.uint64)], [np.empty(0, np.int16)], [np.empty(0)]
+        ids = [np.empty(0, np.uint64)]
+        truths = [np.empty(0, np.int16)]
+        times = [np.empty(0)]
         for file, cells in reader.chunks(sources, [id, target], study):
             with naming(sources[file]):
                 if (column := column_named(cells, target, "outcome")) is None:
@@ -54,11 +56,14 @@ class Outcomes:
                 ids.append(name_hashes(cells[find_column(id, cells, "the outcomes' id")])[given])
                 truths.append(truth[given].astype(np.int16))
                 times.append(reader.times(cells, column_named(cells, CHECKED_AT))[0][given])
-        names, truth = np.concatenate(ids), np.concatenate(truths)
+        names = np.concatenate(ids)
+        truth = np.concatenate(truths)
         del ids
         order = np.lexsort([np.concatenate(times), names])[(nameless := int((names == 0).sum())) :]
-        names, truth = names[order], truth[order]
-        is_again, differs = names[1:] == names[:-1], truth[1:] != truth[:-1]
+        names = names[order]
+        truth = truth[order]
+        is_again = names[1:] == names[:-1]
+        differs = truth[1:] != truth[:-1]
         last = np.append(~is_again, True)[: len(names)]
         repeated, corrected = (int((is_again & own).sum()) for own in (~differs, differs))
         unused = np.zeros(last.sum(), bool)
@@ -80,15 +85,16 @@ class Reader:
     """Cells, classes and times from files or frames."""
 
     def __init__(self, classes: Sequence[object], settings: FileSettings) -> None:
-        self.classes, self.settings = list(map(str, classes)), settings
+        self.classes = list(map(str, classes))
+        self.settings = settings
         self.unknown: list[str] = []
         """Some outcomes that are of no class."""
 
     def chunks(
         self, sources: Sequence[Source], expected: Sequence[str], study: FileSettings | None = None
     ) -> Iterator[tuple[int, pd.DataFrame]]:
-        """With the number of their source. A file is read as the `study`'s table was, where that
-        finds the first of the `expected` columns.
+        """Give each chunk with the number of its file. A file is read as the `study`'s table was,
+        where that finds the first of the `expected` columns.
         """
         for number, source in enumerate(sources):
             if isinstance(source, pd.DataFrame):
@@ -112,18 +118,23 @@ class Reader:
     def times(
         self, cells: pd.DataFrame, column: pd.Series | None, may_count: bool = False
     ) -> tuple[Floats, bool]:
-        """Minus infinity where there is none; and whether they are dates, in seconds from 1970.
+        """Give the times, with minus infinity for none, and whether they are dates in seconds from
+        1970.
 
         Where it `may_count`, as week numbers do, plain numbers are not a spreadsheet's days.
         """
         if column is None:
             return np.full(len(cells), -np.inf), False
-        name, habits = str(column.name), habits_of(cells)
-        dates, numbers = Column(name, "date", ""), Column(name, "number", "")
-        read, kind = dates.read(column, self.settings, habits), dates
+        name = str(column.name)
+        habits = habits_of(cells)
+        dates = Column(name, "date", "")
+        numbers = Column(name, "number", "")
+        read = dates.read(column, self.settings, habits)
+        kind = dates
         as_numbers = numbers.read(column, self.settings, habits) if may_count else None
         if as_numbers and not as_numbers.unreadable.any():
-            read, kind = as_numbers, numbers
+            read = as_numbers
+            kind = numbers
         if (faulty := np.flatnonzero(read.unreadable | read.ambiguous)).size:
             problem = kind.problem(column.iloc[faulty[0]], read.ambiguous[faulty[0]])
             raise InputError(f"The rows cannot be put in order: {problem}.")
@@ -132,7 +143,7 @@ class Reader:
 
 @contextmanager
 def naming(source: Source) -> Iterator[None]:
-    """So that an error says which of many files it is about."""
+    """Let an error say which of many files it is about."""
     try:
         yield
     except InputError as error:
@@ -148,6 +159,6 @@ def column_named(cells: pd.DataFrame, *names: str | None) -> pd.Series | None:
 
 
 def columns_named(cells: pd.DataFrame, names: Iterable[str]) -> dict[str, pd.Series | None]:
-    """Each of these in any spelling, or None where the table lacks it."""
+    """Find each of these in any spelling, or None where the table lacks it."""
     own = {fold(str(name)): name for name in reversed(cells.columns.tolist())}
     return {name: cells[own[fold(name)]] if fold(name) in own else None for name in names}

@@ -62,10 +62,13 @@ def _are_mostly_twins(keys: Hashes) -> bool:
 
 
 def automatic_rate(certificate: Certificate, volume: int) -> float:
-    """For so many cases a month. It is rounded up to one digit, so that it seldom changes."""
+    """Give the rate for so many cases a month. It is rounded up to one digit, so that it seldom
+    changes.
+    """
     from demur.rejection.martingales import months_to_notice
 
-    accepted, accuracy = volume * certificate.tally.accepted_share, certificate.accuracy
+    accepted = volume * certificate.tally.accepted_share
+    accuracy = certificate.accuracy
     if not accepted:
         return 1.0
     claims = sum(finding.threshold is not None for finding in certificate.findings)

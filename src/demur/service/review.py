@@ -10,7 +10,8 @@ from demur.settings.table import FileSettings
 from demur.tables.io.writing import ArrowSource
 from demur.tables.parsing.spelling import fold
 
-_MOST_ANSWERS, _LEAST_CHANCE = 3, 0.005
+_MOST_ANSWERS = 3
+_LEAST_CHANCE = 0.005
 
 
 def review_rows(
@@ -32,7 +33,8 @@ def review_rows(
 
 def _likeliest(model: CertifiedModel, cells: pd.DataFrame, settings: FileSettings) -> list[str]:
     """Between bars. Only probabilities are shown, as a p-value would be mistaken for one."""
-    judged, output = model.judge(cells, settings), model.ranker.output
+    judged = model.judge(cells, settings)
+    output = model.ranker.output
     if output == Output.CORRECTNESS:  # MCT ranks no other answer
         return [str(model.classes[code]) for code in judged.prediction]
     beliefs = model.by_hypothesis(judged.assessment)

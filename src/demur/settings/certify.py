@@ -35,7 +35,7 @@ class Costs(Section):
 
 
 def _by_class(given: Any) -> Any:
-    """From flags such as `approve=0.97`, or a mapping whose classes are not text."""
+    """Read flags such as `approve=0.97`, or a mapping whose classes are not text."""
     if isinstance(given, list) and all(isinstance(flag, str) for flag in given):
         if not any("=" in flag for flag in given):
             return given[-1] if given else {}
@@ -104,7 +104,7 @@ class Promise(Section):
 
     @property
     def accuracies(self) -> list[float]:
-        """From the lowest to the highest."""
+        """List the accuracies from the lowest to the highest."""
         asked = self.accuracy
         return sorted(asked.values()) if isinstance(asked, dict) else [asked]
 
@@ -135,7 +135,7 @@ class CertifySettings(Promise):
 
     @property
     def for_race(self) -> dict[str, Any]:
-        """Those that the fitted methods depend on."""
+        """Give the settings that the fitted methods depend on."""
         keys = {"method", "effort", "encoder", "holdout", "repeats", "mondrian"}
         return self.model_dump(include=keys | {"not_time", "known_in_advance"})
 

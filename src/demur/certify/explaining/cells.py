@@ -17,11 +17,12 @@ _LEAST_GAIN = 0.005
 
 
 def holding_back(model: CertifiedModel, judged: Judgement) -> dict[str, float]:
-    """For one judged row: how much the support for its answer gains, on average, when a cell takes
-    its column's usual values instead. Only the cells that gain, the largest first.
+    """For one judged row, tell how much the support for its answer gains, on average, when a cell
+    takes its column's usual values instead. Only the cells that gain, the largest first.
     """
     row = judged.data.take(np.zeros(len(_PLACES), np.int64))
-    usual, names = _usual_rows(model, row), model.preprocessor.schema.features
+    usual = _usual_rows(model, row)
+    names = model.preprocessor.schema.features
     score = model.ranker.score if model.ranker.score in SCORES else "credibility"
 
     def support(features: Ints) -> float:
@@ -36,7 +37,9 @@ def holding_back(model: CertifiedModel, judged: Judgement) -> dict[str, float]:
 
 
 def _usual_rows(model: CertifiedModel, row: Encoded) -> Encoded:
-    """From the model's profile. It knows nothing usual of a text, date or year: those are empty."""
+    """Take usual values from the model's profile. It knows nothing usual of a text, date or year:
+    those are empty.
+    """
     empty = model.preprocessor.transform(pd.DataFrame("", [0], model.preprocessor.columns))[0]
     values = empty.values.repeat(len(row), axis=0)
     for profile in model.profiles[:1]:

@@ -19,22 +19,31 @@ from demur.race.training import Training
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 
 # A race fits each finalist five times over, so this share of the rows adds under a tenth.
-_SHARE_TO_FIT, _FEWEST_TO_FIT, _MOST_TO_FIT = 0.3, 300, 20_000
-_FEWEST_SCORED, _MOST_SCORED, _CELLS_SCORED = 200, 1_000, 25_000
+_SHARE_TO_FIT = 0.3
+_FEWEST_TO_FIT = 300
+_MOST_TO_FIT = 20_000
+_FEWEST_SCORED = 200
+_MOST_SCORED = 1_000
+_CELLS_SCORED = 25_000
 _LEAST_SHARE = 0.02  # of the largest importance
 
 
 def importance(training: Training, candidates: Candidates, plan: Plan) -> Row:
     """The `columns` whose shuffling raises AUGRC beyond doubt, and the rows that this took."""
-    random, names = stream(training.seed, "importance"), _names(training)
+    random = stream(training.seed, "importance")
+    names = _names(training)
     train, test = training.splits()[-1]  # by groups and forward in time, where those are set
     to_fit = np.clip(round(_SHARE_TO_FIT * len(training)), _FEWEST_TO_FIT, _MOST_TO_FIT)
     to_score = np.clip(_CELLS_SCORED // len(names), _FEWEST_SCORED, _MOST_SCORED)
-    train, test = np.sort(random.permutation(train)[:to_fit]), random.permutation(test)[:to_score]
-    part, fitted = training.take(np.append(train, test)), np.arange(len(train))
-    data, labels = part.fit(fitted)[1], training.labels.take(train)
+    train = np.sort(random.permutation(train)[:to_fit])
+    test = random.permutation(test)[:to_score]
+    part = training.take(np.append(train, test))
+    fitted = np.arange(len(train))
+    data = part.fit(fitted)[1]
+    labels = training.labels.take(train)
     model = candidates.fit([plan.method], data.take(fitted), labels, training.seed)[plan.method]
-    data, truth = data.take(slice(len(train), None)), training.labels.y[test]
+    data = data.take(slice(len(train), None))
+    truth = training.labels.y[test]
     donor = data.take(np.roll(np.arange(len(test)), 1))  # the rows are in random order
 
     def ranked(features: Sequence[int] | Ints) -> tuple[Floats, Bools]:
@@ -42,7 +51,8 @@ def importance(training: Training, candidates: Candidates, plan: Plan) -> Row:
         prediction, reliability = plan.ranker.rank(assess(model, shuffled))
         return reliability, prediction == truth
 
-    whole, columns = ranked([]), []
+    whole = ranked([])
+    columns = []
     level = max(0.9, 1 - 0.5 / len(names))  # among many columns, some seem to help by chance
     rises = strongest(len(names), lambda features: augrc(*ranked(features)) - augrc(*whole))
     for feature, rise in rises.items():

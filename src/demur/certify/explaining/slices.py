@@ -17,7 +17,8 @@ from demur.tables.encoding.encoder import Categories
 from demur.tables.preprocessor import Preprocessor
 
 FALSE_ALARM_RATE = 0.05  # for all slices together
-_FEWEST_ROWS, _LEAST_SHARE = 30, 0.02  # of a large slice
+_FEWEST_ROWS = 30
+_LEAST_SHARE = 0.02  # of a large slice
 _CLEARLY = 1.1  # times the allowed errors: on enough rows, any excess would be significant
 _NOTABLY = 1.25  # times the usual share of deferrals
 _CUTS = [0.1, 0.3, 0.5, 0.7, 0.9]
@@ -30,11 +31,11 @@ class Slicing:
     """One column's slices, each a run of neighbouring bins. They never depend on outcomes."""
 
     column: str | None
-    """None for the model's answer."""
+    """This is None for the model's answer."""
     bins: Ints
-    """Per row. The last bin holds the rows that are in no slice."""
+    """Each row has a bin. The last bin holds the rows that are in no slice."""
     runs: Ints
-    """Per slice, its first bin and the one after its last."""
+    """For each slice, this holds its first bin and the one after its last."""
     words: list[str]
 
     @classmethod
@@ -58,11 +59,12 @@ class Slicing:
 
 
 def slicings_of(data: Encoded, preprocessor: Preprocessor) -> Iterator[Slicing]:
-    """Of categories and numbers. Only categories that the model stores are named."""
+    """Slice by categories and numbers. Only categories that the model stores are named."""
     names = preprocessor.schema.features
     for column in np.flatnonzero(~data.prescaled):
         feature = data.source[column]
-        name, part = names[feature], preprocessor.encoder.parts[feature]
+        name = names[feature]
+        part = preprocessor.encoder.parts[feature]
         if isinstance(part, Categories):
             levels = [*map(repr, part.levels)] or [""]
             yield Slicing.by_value(name, data.slots(column), ["rare or new", *levels, "empty"])
@@ -100,7 +102,8 @@ def weak_slices(
         replace(evidence, segments=evidence.segments * 0),
         evidence.by_case(accepted),
     )
-    suspects, tests = [], 0
+    suspects = []
+    tests = 0
     for target in dict.fromkeys(accuracies.values()):
         claim = Claim(target, tuple(code for code, own in accuracies.items() if own == target))
         counted, wrong = (flags & reading.rows for flags in evidence.counted(claim, accepted))
@@ -112,7 +115,8 @@ def weak_slices(
                 counts = int(sizes[place]), int(sizes[place] - errors[place])
                 chance = float(p_value(*counts, 1 - target))
                 suspects.append((chance, claim, slicing, place, counts))
-    level, found = FALSE_ALARM_RATE / max(tests, 1), dict[object, Row]()
+    level = FALSE_ALARM_RATE / max(tests, 1)
+    found = dict[object, Row]()
     for chance, claim, slicing, place, (rows, right) in sorted(suspects, key=lambda s: s[0]):
         where = slicing.described(place)
         key = claim, slicing.column, where["is_range"] or place  # ranges overlap: keep the clearest
@@ -128,15 +132,19 @@ def deferred_traits(
 ) -> list[Row]:
     """The large slices that are deferred most clearly more often than usual, one for a column."""
     reading = evidence.by_case(accepted)
-    deferred, total = reading.rows & ~accepted, int(reading.rows.sum())
+    deferred = reading.rows & ~accepted
+    total = int(reading.rows.sum())
     if deferred.sum() in (0, total):
         return []
     answers = Slicing.by_value(None, evidence.prediction, [repr(str(name)) for name in classes])
-    usual, suspects, tests = deferred.sum() / total, [], 0
+    usual = deferred.sum() / total
+    suspects = []
+    tests = 0
     least = min(_NOTABLY * usual, (1 + usual) / 2)
     for slicing in (answers, *slicings):
         large = slicing.large(reading.rows)
-        rows, hits = slicing.count(reading.rows), slicing.count(deferred)
+        rows = slicing.count(reading.rows)
+        hits = slicing.count(deferred)
         tests += int(large.sum())
         if len(places := np.flatnonzero(large & (hits >= least * rows))):
             excess = (hits - usual * rows)[places] / np.sqrt((rows * (total - rows))[places])

@@ -8,11 +8,12 @@ import numpy as np
 from demur._core.arrays import Ints
 from demur.tables.encoding.encoded import Encoded
 
-_FIRST_BLOCKS, _KEPT = 64, 12
+_FIRST_BLOCKS = 64
+_KEPT = 12
 
 
 def swapped(data: Encoded, donor: Encoded, features: Ints) -> Encoded:
-    """With the donor's values for `features`. Given answers count as one after the last."""
+    """Put in the donor's values for `features`. Given answers count as one after the last."""
     values = np.where(np.isin(data.source, features), donor.values, data.values)
     given = donor.given if data.source.max(initial=-1) + 1 in features else data.given
     return replace(data, values=values, given=given, origin=None)

@@ -21,8 +21,10 @@ _QUALITIES = {"accuracy": "The base's accuracy", "calibration_error": "Its calib
 
 def rank_figure(scope: str, ranking: RankTest) -> Figure:
     """A critical-difference diagram. Heights count lines of text down from the axis."""
-    ranks, cliques = ranking.mean_ranks, ranking.cliques
-    worst, on_the_left = max(len(ranks), 2), ceil(len(ranks) / 2)
+    ranks = ranking.mean_ranks
+    cliques = ranking.cliques
+    worst = max(len(ranks), 2)
+    on_the_left = ceil(len(ranks) / 2)
     first_line = 1.2 + _CLIQUE_SPACING * len(cliques)
     figure = new_figure(height=1.5 + 0.21 * (first_line + on_the_left))
     set_title(figure, f"Mean rank by AUGRC over {scope}")
@@ -37,7 +39,8 @@ def rank_figure(scope: str, ranking: RankTest) -> Figure:
     for place, (method, rank) in enumerate(ranks.items()):
         is_left = place < on_the_left
         line = first_line + (place if is_left else len(ranks) - 1 - place)
-        end, colour = 1 if is_left else worst, looks[method]["color"]
+        end = 1 if is_left else worst
+        colour = looks[method]["color"]
         panel.plot([rank, rank, end], [0, line, line], color=colour, linewidth=0.9, clip_on=False)
         name = shortened(legend_label(methods[method]), 26)
         _name(panel, f"{name}  {rank:.1f}" if is_left else f"{rank:.1f}  {name}", end, line)

@@ -15,7 +15,8 @@ _FEWEST_FOR_A_CORRELATION = 5
 
 def scope_of(results: pd.DataFrame) -> str:
     synthetic = results.groupby("study")["synthetic"].first()
-    return f"{len(synthetic)} tables" + (f" ({synthetic.sum()} synthetic)" * bool(synthetic.any()))
+    tables = f"{len(synthetic)} tables"
+    return f"{tables} ({synthetic.sum()} synthetic)" if synthetic.any() else tables
 
 
 def across_page(

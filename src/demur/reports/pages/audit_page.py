@@ -12,7 +12,8 @@ from demur.reports.templates import render
 from demur.reports.verdict import percent
 from demur.service.audit.audit import Audit
 
-_MOST_TICKS, _LONGEST_TICK = 4, 12
+_MOST_TICKS = 4
+_LONGEST_TICK = 12
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,7 +30,7 @@ class AuditReport(Audit):
         return f'<iframe sandbox style="{style}" srcdoc="{escape(self.page())}"></iframe>'
 
     def as_mapping(self) -> Row:
-        """As `demur audit --json` prints it."""
+        """Give what `demur audit --json` prints."""
         shown = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
         claims = [claim | {"sentence": words.claim_sentence(self, claim)} for claim in self.claims]
         return {"alarm": self.alarm, "headline": words.headline(self), **shown, "claims": claims}
@@ -73,7 +74,8 @@ class AuditReport(Audit):
 class _PeriodAxes(Axes):
     names: tuple[str, ...] = ()
 
-    height, bottom = 250, 202
+    height = 250
+    bottom = 202
 
     def at(self, period: int) -> float:
         return self.x((period + 0.5) / len(self.names))

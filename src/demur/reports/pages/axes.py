@@ -13,8 +13,12 @@ class Axes:
     y_label: str
     lowest: float = 0.0
 
-    width, height = 460, 320
-    left, right, top, bottom = 64, 440, 12, 272
+    width = 460
+    height = 320
+    left = 64
+    right = 440
+    top = 12
+    bottom = 272
 
     def x(self, share: float) -> float:
         return round(self.left + share * (self.right - self.left), 1)

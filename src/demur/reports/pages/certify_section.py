@@ -18,7 +18,8 @@ _SHOWN = [0.01, 0.05, 0.1]
 def certify_section(
     certificate: Certificate, validity: pd.DataFrame, explanation: Row
 ) -> dict[str, Any]:
-    tally, provenance = certificate.tally, certificate.provenance
+    tally = certificate.tally
+    provenance = certificate.provenance
     first, *others = certificate.findings
     share = tally.accepted_share
     unfamiliar = f"{tally.unfamiliar:,} tested row(s) were deferred as unfamiliar or unreadable."

@@ -38,9 +38,11 @@ def study_page(
         "answers": [section.answer for section in sections],
         "warnings": [],
     }
-    columns, certify = table["columns"], None
+    columns = table["columns"]
+    certify = None
     if study.certify:
-        certificate, publication = read_certificate(files["model"]), read_json(files["publication"])
+        certificate = read_certificate(files["model"])
+        publication = read_json(files["publication"])
         card["answers"].insert(0, verdict.headline(certificate))
         explanation = read_json(files["explanation"])
         card["warnings"] = [

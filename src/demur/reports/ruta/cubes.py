@@ -21,14 +21,17 @@ from demur.selection.genes.operators import cross_cubes, cross_layers, mutate
 from demur.settings.select import SearchSettings
 
 # A layer is one unit wide, and recedes up and to the right.
-SLANT, DEPTH, THICKNESS, PITCH = 0.45, 0.3, 0.04, 0.37
+SLANT = 0.45
+DEPTH = 0.3
+THICKNESS = 0.04
+PITCH = 0.37
 # By parent, then by gene. As in the paper, a set gene is light.
 COLOURS = np.array([[to_rgb(BLUE), to_rgb("#D5EAF7")], [to_rgb("#A85400"), to_rgb("#FCE7BE")]])
 EXAMPLE_SHAPE = (4, 4, 5)
 
 
 def cube_figure(studies: Sequence[StudyResults]) -> Figure:
-    """Each study's fittest final cube, with its layers drawn apart."""
+    """Draw each study's fittest final cube, with its layers drawn apart."""
     figure, panels = panels_for(len(studies), 4.0)
     for axes, study in zip(panels, studies, strict=True):
         cube = study.fittest_cube
@@ -48,7 +51,8 @@ def cube_figure(studies: Sequence[StudyResults]) -> Figure:
 
 def operator_steps(seed: int) -> list[tuple[str, Bools, Ints]]:
     """Two random cubes through one generation: each step's genes, and the cell each began in."""
-    settings, random = SearchSettings(), stream(seed, "operators")
+    settings = SearchSettings()
+    random = stream(seed, "operators")
     genes = random.random((2, *EXAMPLE_SHAPE)) < settings.density
     homes = np.arange(genes.size).reshape(genes.shape)
     mutated = mutate(genes, settings.mutation, random)
@@ -63,7 +67,8 @@ def operator_steps(seed: int) -> list[tuple[str, Bools, Ints]]:
 
 
 def operators_figure(seed: int) -> Figure:
-    figure, steps = new_figure(height=4.2), operator_steps(seed)
+    figure = new_figure(height=4.2)
+    steps = operator_steps(seed)
     grid = figure.subplots(2, len(steps))
     _, last_genes, last_homes = steps[0]
     for column, (title, genes, homes) in zip(grid.T, steps, strict=True):
@@ -71,7 +76,8 @@ def operators_figure(seed: int) -> Figure:
         for axes, *cube in zip(column, genes, homes // genes[0].size, touched, strict=True):
             _draw_cube(axes, *cube)
         column[0].set_title(title)
-        last_genes, last_homes = genes, homes
+        last_genes = genes
+        last_homes = homes
     marks = [
         Patch(fc=COLOURS[parent, gene], ec=COLOURS[parent, 0], label=f"{gene}, from {name}")
         for parent, name in enumerate("AB")
@@ -93,13 +99,15 @@ def _draw_cube(axes: Axes, genes: Bools, parents: Ints, touched: Bools | None = 
         _position(genes.shape, layer, classifier + back, feature + right)
         for back, right in ((0, 0), (0, 1), (1, 1), (1, 0))
     )
-    colours, down = COLOURS[parents.ravel(), genes.ravel().astype(np.int64)], [0, THICKNESS]
+    colours = COLOURS[parents.ravel(), genes.ravel().astype(np.int64)]
+    down = [0, THICKNESS]
     for corners, seen, light in (
         ((a, b, c, d), slice(None), 1.0),
         ((a, b, b - down, a - down), classifier == 0, 0.85),
         ((b, c, c - down, b - down), feature == genes.shape[2] - 1, 0.7),
     ):
-        faces, width = np.stack(corners, axis=1)[seen], min(0.4, 5 / genes.shape[2])
+        faces = np.stack(corners, axis=1)[seen]
+        width = min(0.4, 5 / genes.shape[2])
         axes.add_collection(
             PolyCollection(list(faces), fc=colours[seen] * light, ec="#444444", lw=width)
         )
@@ -111,8 +119,10 @@ def _draw_cube(axes: Axes, genes: Bools, parents: Ints, touched: Bools | None = 
 
 
 def _label_cube(axes: Axes, study: StudyResults) -> None:
-    combiners, classifiers = study.space["combiners"], study.space["classifiers"]
-    features, bottom = study.space["features"], -PITCH * (len(combiners) - 1) - THICKNESS
+    combiners = study.space["combiners"]
+    classifiers = study.space["classifiers"]
+    features = study.space["features"]
+    bottom = -PITCH * (len(combiners) - 1) - THICKNESS
     for layer, name in enumerate(combiners):
         axes.text(-0.03, -PITCH * layer, name, ha="right", va="center")
     if len(classifiers) <= 8:

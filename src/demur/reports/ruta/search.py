@@ -38,7 +38,8 @@ def population_figure(studies: Sequence[StudyResults]) -> Figure:
 
 
 def panels_for(count: int, height: float) -> tuple[Figure, list[Axes]]:
-    columns, rows = min(count, 2), (count + 1) // 2
+    columns = min(count, 2)
+    rows = (count + 1) // 2
     figure = new_figure(height=height * rows + 0.4)
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 

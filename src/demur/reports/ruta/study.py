@@ -19,7 +19,7 @@ class StudyResults:
     title: str
     results: Selection
     published_as: str | None = None
-    """Which of the paper's tables it is, if any."""
+    """This tells which of the paper's tables it is, if any."""
     design: str = DESIGN
 
     @property
@@ -38,7 +38,7 @@ class StudyResults:
 
     @property
     def loss(self) -> str:
-        """What the search minimised."""
+        """Tell what the search minimised."""
         deferred = f"Deferred at {100 * self.space['accuracy']:g}% accuracy"
         return {"error": "Error", "augrc": "AUGRC", "accepted": deferred}[self.space["fitness"]]
 

@@ -16,8 +16,10 @@ from demur.reports.ruta.search import label_grid, panels_for
 from demur.reports.ruta.study import StudyResults
 from demur.reports.style import BLACK, BLUE
 
-MOST_FEATURES, MOST_CLASSES = 80, 20
-UNSELECTED, LIGHTEST = "#E8E8E8", "#BFDDF0"
+MOST_FEATURES = 80
+MOST_CLASSES = 20
+UNSELECTED = "#E8E8E8"
+LIGHTEST = "#BFDDF0"
 SHADES = LinearSegmentedColormap.from_list("weight", [LIGHTEST, BLUE]).with_extremes(bad=UNSELECTED)
 LIMITS = {"limited below": "v", "limited above": "^"}
 MARK: dict[str, Any] = {"ls": "", "ms": 5, "mfc": "white", "mec": BLACK, "mew": 0.6}
@@ -43,7 +45,9 @@ class _Grid:
     """A column for each classifier. Lines for features, classes set apart, and rows left out."""
 
     def __init__(self, study: StudyResults) -> None:
-        self.study, self.members, space = study, study.system["members"], study.space
+        self.study = study
+        self.members = study.system["members"]
+        space = study.space
         self.classifiers = space["classifiers"]
         features = self._weights(space["features"], [m["features"] for m in self.members])
         lesser_sides = [(member.get("sides") or [[]])[0] for member in self.members]
@@ -68,7 +72,9 @@ class _Grid:
         return self.classifiers.index(member["classifier"])
 
     def draw(self, axes: Axes, name_length: int) -> None:
-        study, system, weights = self.study, self.study.system, self.weights.to_numpy()
+        study = self.study
+        system = self.study.system
+        weights = self.weights.to_numpy()
         shades = np.ma.masked_equal(weights / weights.max(), 0)
         axes.pcolormesh(shades.filled(np.nan), cmap=SHADES, vmin=0, vmax=1, lw=0)
         axes.hlines(range(len(weights) + 1), 0, weights.shape[1], "white", lw=1)

@@ -62,7 +62,8 @@ def table1_latex(table: pd.DataFrame) -> str:
     blocks = []
     for block, part in table.groupby("block", sort=False):
         if part.description.notna().all():
-            header, cells = ["Name", "Description"], part.description
+            header = ["Name", "Description"]
+            cells = part.description
         else:
             header = ["Name", "Classes, rows × features"]
             cells = [f"{k}, {rows:,} × {width}" for k, rows, width in part[SIZES].to_numpy()]
@@ -71,7 +72,9 @@ def table1_latex(table: pd.DataFrame) -> str:
 
 
 def table2(studies: Sequence[StudyResults]) -> pd.DataFrame:
-    """Each study's summary, and under them the published errors, which are the search's own."""
+    """Give each study's summary, and under them the published errors, which are the
+    search's own.
+    """
     parts = [s.results.summary.assign(block="study", study=s.title) for s in studies]
     for name in _published(studies):
         rows = [(design, *found) for design, found in PUBLISHED_ERRORS[name].items()]

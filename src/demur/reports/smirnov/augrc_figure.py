@@ -43,7 +43,8 @@ def augrc_figure(title: str, intervals: pd.DataFrame, summary: pd.DataFrame) -> 
 def _draw(panel: Axes, intervals: pd.DataFrame, column: str, label: str) -> None:
     looks = looks_of(methods_named(intervals["method"]))
     for place, row in intervals.dropna(subset=column).iterrows():
-        colour, marker = looks[row["method"]]["color"], looks[row["method"]]["marker"]
+        colour = looks[row["method"]]["color"]
+        marker = looks[row["method"]]["marker"]
         panel.plot([row[f"{column}_low"], row[f"{column}_high"]], [place, place], color=colour)
         panel.plot(row[column], place, color=colour, marker=marker, markersize=4.5)
     panel.set_xlabel(label)

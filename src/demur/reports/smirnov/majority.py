@@ -12,7 +12,8 @@ MEANING = f"{MARK} Not clearly more accurate than always answering the largest c
 
 
 def marked_label(method: Method, summary: pd.DataFrame) -> str:
-    return legend_label(method) + f" {MARK}" * (method.name in _marked(summary))
+    label = legend_label(method)
+    return f"{label} {MARK}" if method.name in _marked(summary) else label
 
 
 def footnote(shown: Iterable[str], summary: pd.DataFrame) -> str:

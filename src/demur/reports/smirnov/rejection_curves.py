@@ -29,7 +29,8 @@ _BEST_LOOK: Look = {"color": "#C8C8C8", "linewidth": 3.2, "zorder": 1}
 
 def looks_of(methods: Mapping[str, Method]) -> dict[str, Look]:
     """A colour, dash and marker for each kind of method, the same in every figure."""
-    colours, markers = cycle([PURPLE, SKY, GREY]), cycle("vPX*")
+    colours = cycle([PURPLE, SKY, GREY])
+    markers = cycle("vPX*")
     return {
         name: _LOOKS.get(name)
         or _LOOKS.get(method.kind)

@@ -8,8 +8,10 @@ from matplotlib.patches import FancyBboxPatch
 
 from demur.reports.style import BLACK, new_figure
 
-_DATA, _CLASSIFIER = "white", "#D6EAF8"
-_HALF_WIDTH, _HALF_HEIGHT = 0.39, 0.24
+_DATA = "white"
+_CLASSIFIER = "#D6EAF8"
+_HALF_WIDTH = 0.39
+_HALF_HEIGHT = 0.24
 
 # What each box is, its symbol, and its colour.
 _STEPS = (
@@ -41,7 +43,8 @@ def sst_diagram() -> Figure:
 
 
 def _box(panel: Axes, place: int, name: str, symbol: str, colour: str) -> None:
-    corner, size = (place - _HALF_WIDTH, -_HALF_HEIGHT), (2 * _HALF_WIDTH, 2 * _HALF_HEIGHT)
+    corner = (place - _HALF_WIDTH, -_HALF_HEIGHT)
+    size = (2 * _HALF_WIDTH, 2 * _HALF_HEIGHT)
     rounding = 0.07 if colour == _CLASSIFIER else 0.001
     shape = f"round,pad=0,rounding_size={rounding}"
     panel.add_patch(FancyBboxPatch(corner, *size, boxstyle=shape, fc=colour, ec=BLACK, lw=1))

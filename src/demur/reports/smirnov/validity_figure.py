@@ -32,7 +32,7 @@ def validity_figure(
 
 
 def _looks(methods: Mapping[str, Method]) -> dict[str, Look]:
-    """As in the other figures, but with a dash for each base."""
+    """The colours are those of the other figures, with a dash for each base."""
     plain = {name: method for name, method in methods.items() if not method.mondrian_of}
     stacked = {name: base_of(method) for name, method in plain.items() if method.is_ensemble}
     dashes = dict(zip(dict.fromkeys(stacked.values()), cycle(_DASHES)))

@@ -27,24 +27,26 @@ class Audit:
     model_id: str
     rows: int
     accepted_share: float | None
-    """None where there are only review sheets."""
+    """This is None where there are only review sheets."""
     sample: str | None
-    """Which accepted rows judge the claims: "all", "spot checks", "bounds", or None for none."""
+    """This tells which accepted rows judge the claims: "all", "spot checks", "bounds", or None
+    for none."""
     claims: list[Row]
-    """For each that was certified: its `status`, and the checks `right`, `wrong` and `open`."""
+    """Each claim that was certified has its `status`, and the checks `right`, `wrong` and
+    `open`."""
     answers: list[Row]
     """The same counts for each accepted `answer`. They come with no verdict."""
     moves: list[Row]
-    """Per column that has moved: `column`, `rows`, `before`, `now` and `since`."""
+    """Each column that has moved has its `column`, `rows`, `before`, `now` and `since`."""
     new_categories: dict[str, float]
     by: str
     periods: list[Row]
-    """Each `period`, with its `rows`, those `accepted`, and their `share`."""
+    """Each `period` has its `rows`, those `accepted`, and their `share`."""
     counts: dict[str, int]
-    """Of the ledger's rows and irregularities."""
+    """This counts the ledger's rows and irregularities."""
     notices: list[str]
     outdated_until: tuple[float, float] | None = field(repr=False)
-    """After an alarm, the `time` and `place` up to which the rows say nothing of now."""
+    """After an alarm, the rows up to this `time` and `place` say nothing of now."""
 
     @property
     def alarm(self) -> bool:
@@ -57,7 +59,8 @@ class Audit:
 
 def audit(ledger: Ledger, by: str | None = None) -> Audit:
     """`by` is a period such as "month", or "file". It bears on no verdict."""
-    model, notices = ledger.model, list[str]()
+    model = ledger.model
+    notices = list[str]()
     if not (read := _Pass(ledger, afresh=False)).volumes:
         if not ledger.counts["rows"]:
             raise InputError("The table has no rows to audit.")
@@ -75,15 +78,19 @@ def audit(ledger: Ledger, by: str | None = None) -> Audit:
     calendar = Calendar.of(by, volumes["batch"], ledger.decided, notices)
     periods = volumes.groupby(calendar.names(volumes), sort=False)[["rows", "accepted"]].sum()
     periods["share"] = (periods["accepted"] / periods["rows"]).astype(object)
-    rows, has_accepted = int(volumes["rows"].sum()), entries["accepted"].any()
-    sample, claims, answers = None, [], []
+    rows = int(volumes["rows"].sum())
+    has_accepted = entries["accepted"].any()
+    sample = None
+    claims = []
+    answers = []
     is_outdated = np.zeros(len(entries), bool)
     if (entries["spot_check"] | (entries["truth"] != MISSING)).any() and has_accepted:
         sample, evidence = samples.sample_of(entries, model.certificate, read.are_natural, notices)
         order = samples.batches_of(entries), periods.index.get_indexer(calendar.names(entries))
         accepted = entries["accepted"].to_numpy()
         checks = Checks(model.certificate, evidence, accepted, *order, periods.index.tolist())
-        claims, answers = checks.verdicts(), checks.answers()
+        claims = checks.verdicts()
+        answers = checks.answers()
         if (last := checks.alarm_row()) is not None:
             is_outdated[: last + 1] = True
     timing = {fold(name) for name in (ledger.time, provenance.time) if name}  # it moves by nature
@@ -119,10 +126,14 @@ class _Pass:
     """What an audit keeps of the model's own decisions, or else of all rows decided `afresh`."""
 
     def __init__(self, ledger: Ledger, afresh: bool) -> None:
-        self.model, self.settings, self.afresh = ledger.model, ledger.settings, afresh
+        self.model = ledger.model
+        self.settings = ledger.settings
+        self.afresh = afresh
         self.entries: list[pd.DataFrame] = []
         self.volumes: list[pd.DataFrame] = []
-        self.moves, self._seen, self._votes = DriftMonitor(self.model), Seen(), 0
+        self.moves = DriftMonitor(self.model)
+        self._seen = Seen()
+        self._votes = 0
         for part in ledger.parts():
             if afresh or part.entries["is_own"].any():
                 with naming(ledger.decided[part.entries["file"].iloc[0]]):
@@ -130,11 +141,13 @@ class _Pass:
 
     @property
     def are_natural(self) -> bool:
-        """Whether chance explains the identical rows, in the parts that hold most rows."""
+        """Tell whether chance explains the identical rows, in the parts that hold most rows."""
         return self._votes > 0
 
     def _add(self, part: Part) -> None:
-        model, cells, entries = self.model, part.cells, part.entries
+        model = self.model
+        cells = part.cells
+        entries = part.entries
         judged = part.judged or (model.judge(cells, self.settings) if self.afresh else None)
         data = judged.data if judged else model.preprocessor.transform(cells, self.settings)[0]
         if judged and self.afresh:
@@ -159,7 +172,8 @@ class _Pass:
         self.volumes.append(volumes * (not part.is_sheet))
         if len(own) and not part.is_sheet:
             counted = self._counted(own, part.twins_by_chance)
-            batches, accepted = own["batch"].to_numpy(), own["accepted"].to_numpy()
+            batches = own["batch"].to_numpy()
+            accepted = own["accepted"].to_numpy()
             self.moves.add(with_score(data.take(rows)), accepted, batches, counted)
 
     def _counted(self, entries: pd.DataFrame, twins_by_chance: bool) -> tuple[Bools, Bools]:
@@ -174,7 +188,9 @@ class _Pass:
         return first, last
 
     def _is_sorted(self, part: Part, data: Encoded) -> bool:
-        """By anything but time, so that its last rows are not its latest."""
+        """Tell whether the part is sorted by anything but time, so that its last rows are not its
+        latest.
+        """
         asked = {column for profile in self.model.profiles for column in profile.columns}
         columns = [data.values[:, column] for column in asked]
         columns += [part.entries[name].replace(MISSING, np.nan) for name in ("truth", "prediction")]

@@ -28,7 +28,8 @@ class DriftMonitor:
         self.model = model
         self._profiles = [model.profiles[n] for n in (0, -1)] if model.profiles else []
         self._counts: dict[float, Ints | int] = defaultdict(int)
-        self._new, self._rows = np.zeros(0), 0
+        self._new = np.zeros(0)
+        self._rows = 0
 
     def add(self, data: Encoded, accepted: Bools, batches: Floats, rows: Sequence[Bools]) -> None:
         """`rows` are those to count: all of them, and the independent ones."""
@@ -48,19 +49,22 @@ class DriftMonitor:
 
     @property
     def new_categories(self) -> dict[str, float]:
-        """By column, the share of rows that have one."""
+        """For each column, give the share of rows that have one."""
         names = self.model.preprocessor.schema.features
         most_first = np.argsort(-self._new, kind="stable")[: np.count_nonzero(self._new)]
         return {names[self._kinds.source[n]]: float(self._new[n] / self._rows) for n in most_first}
 
     def found(self) -> list[Row]:
-        """Each column's clearest change. It must show among all rows, and the independent ones."""
+        """Give each column's clearest change. It must show among all rows, and the independent
+        ones.
+        """
         if not self._counts or not self._profiles[-1].rows:
             return []
-        batches, profile = sorted(self._counts), self._profiles[-1]
+        batches = sorted(self._counts)
+        profile = self._profiles[-1]
         counts = np.array([self._counts[batch] for batch in batches])
         questions = profile.questions(self._kinds, self.model.preprocessor)
-        asked = [*questions, *[(None, "accepted")] * (profile.accepted is not None)]
+        asked = [*questions] if profile.accepted is None else [*questions, (None, "accepted")]
         only_more = np.append(profile.asks_for_new(self._kinds), False)
         level = FALSE_ALARM_RATE / 2 / (2 * max(len(asked), 1))
         found: list[Row] = []
@@ -80,9 +84,12 @@ class DriftMonitor:
 
 
 def _change(profile: Profile, n: int, counts: Ints, is_rise: bool, level: float) -> Row | None:
-    """Of the answers to question `n`, in the batches from some point up to the latest."""
+    """Find a change in the answers to question `n`, in the batches from some point up to the
+    latest.
+    """
     before = [*profile.counts, profile.accepted or 0][n]
-    rows, yeses = counts[:, -1], counts[:, n]
+    rows = counts[:, -1]
+    yeses = counts[:, n]
     low, high = interval(profile.rows, before, 1 - level)
     below, above = profile.leeway()[:, n]
     events, rate = (yeses, high + above) if is_rise else (rows - yeses, 1 - low + below)

@@ -16,7 +16,7 @@ _FIRST_FILE = -1e9  # files without dates stand before every day
 
 
 def batch_numbers(entries: pd.DataFrame) -> Floats:
-    """Each row's day, or else a number for its file."""
+    """Give each row's day, or else a number for its file."""
     return entries["day"].fillna(_FIRST_FILE + entries["file"].astype(float)).to_numpy()
 
 

@@ -13,7 +13,9 @@ from demur.model.profile import chance_of_difference
 from demur.tables.parsing.spelling import MISSING
 from demur.tables.records import Records, draws, salted
 
-ALL, SPOT_CHECKS, BOUNDS = "all", "spot checks", "bounds"
+ALL = "all"
+SPOT_CHECKS = "spot checks"
+BOUNDS = "bounds"
 _UNBELIEVABLE = 0.001
 _ROWS_OF_A_BATCH = 20
 
@@ -43,7 +45,8 @@ def sample_of(
     Outcomes that came back by themselves, as with complaints, are no fair sample. One that agrees
     with an unchecked decision may be that decision.
     """
-    accepted, rates = entries["accepted"].to_numpy(), entries["spot_check_rate"].to_numpy()
+    accepted = entries["accepted"].to_numpy()
+    rates = entries["spot_check_rate"].to_numpy()
     has_checks = entries["spot_check"].to_numpy() | (rates > 0)
     if has_checks.any():
         entries = entries.assign(sampled_share=has_checks)
@@ -52,7 +55,8 @@ def sample_of(
         firsts = ~pd.Index(np.where(sampling.is_fair, sampling.records, -1)).duplicated()
         sampling = replace(sampling, is_original=firsts)
     truth, prediction = (entries[name].to_numpy(np.int64) for name in ("truth", "prediction"))
-    reliability, segments = np.where(accepted, np.inf, -np.inf), entries["segment"].to_numpy()
+    reliability = np.where(accepted, np.inf, -np.inf)
+    segments = entries["segment"].to_numpy()
     evidence = Evidence(truth, prediction, reliability, segments, sampling.readings())
     is_too_good = _is_too_good(certificate, evidence, accepted)
     if has_checks.any():
@@ -95,9 +99,12 @@ def batches_of(entries: pd.DataFrame) -> Ints:
 
 
 def is_sorted(values: np.ndarray) -> bool:
-    """Whether a column's values rise, fall or stand in blocks, which no order of arrival does."""
+    """Tell whether a column's values rise, fall or stand in blocks, which no order
+    of arrival does.
+    """
     values = values[~np.isnan(values)]
-    steps, distinct = np.diff(values), len(pd.unique(values))
+    steps = np.diff(values)
+    distinct = len(pd.unique(values))
     are_blocks = np.count_nonzero(steps) == distinct - 1 and distinct <= len(values) / 4
     return distinct > 1 and bool(are_blocks or (steps >= 0).all() or (steps <= 0).all())
 
@@ -112,8 +119,9 @@ def _with_twins_together(evidence: Evidence, sampling: Sampling, entries: pd.Dat
 
 
 def _is_too_good(certificate: Certificate, evidence: Evidence, accepted: Bools) -> bool:
-    """Whether the accepted rows have far fewer errors than the hold-out's make believable."""
-    tally, known = certificate.tally, accepted & (evidence.truth != MISSING)
+    """Tell whether the accepted rows have far fewer errors than the hold-out's make believable."""
+    tally = certificate.tally
+    known = accepted & (evidence.truth != MISSING)
     rows, errors = evidence.readings[-1].count(known, known & ~evidence.correct)
     if 4 * errors * tally.accepted >= tally.errors * rows:
         return False

@@ -25,7 +25,9 @@ from demur.rejection.martingales import (
 )
 from demur.tables.parsing.spelling import MISSING
 
-KEPT, BROKEN, TOO_EARLY = "kept", "broken", "too early to tell"
+KEPT = "kept"
+BROKEN = "broken"
+TOO_EARLY = "too early to tell"
 _DOUBT = log(5)  # so much evidence of a fall in the latest checks withholds "kept"
 _ROWS_OF_A_GUESS = 20  # the weight of the certificate's error rate in a forecast
 
@@ -43,9 +45,9 @@ class Checks:
     evidence: Evidence
     accepted: Bools
     batches: Ints
-    """Per row, counting up from 0. Nothing is assumed of the order within a batch."""
+    """Each row has a batch, counting up from 0. Nothing is assumed of the order within a batch."""
     periods: Ints
-    """Per row, its position in `names`."""
+    """For each row, this holds its position in `names`."""
     names: list[str]
 
     @property
@@ -74,14 +76,17 @@ class Checks:
 
     def answers(self) -> list[Row]:
         """The counts for each answer, which need not be claims."""
-        evidence, rows = self.evidence, self.accepted & self.reading.rows
-        is_open, classes = evidence.truth == MISSING, self.certificate.classes
+        evidence = self.evidence
+        rows = self.accepted & self.reading.rows
+        is_open = evidence.truth == MISSING
+        classes = self.certificate.classes
         flags = {"right": evidence.correct, "wrong": ~evidence.correct & ~is_open, "open": is_open}
         counts = pd.DataFrame(flags)[rows].groupby(evidence.prediction[rows]).sum()
         return [{"answer": classes[code]} | row for code, row in counts.to_dict("index").items()]
 
     def _verdict(self, finding: Finding) -> Row:
-        claim, readings = finding.claim, self.evidence.readings
+        claim = finding.claim
+        readings = self.evidence.readings
         falls, worst = (self._fall(claim, at_best) for at_best in (True, False))
         is_broken, may_break = np.maximum.accumulate([falls, worst], axis=1) >= self._to_break
         is_kept = np.min([self._keeping(claim, r) for r in readings], axis=0) >= self._to_keep
@@ -90,7 +95,8 @@ class Checks:
         start, doubt = likeliest_rise(*best, 1 - claim.accuracy)
         status = TOO_EARLY
         if is_broken[-1]:
-            end, status = int(is_broken.argmax()) + 1, BROKEN
+            end = int(is_broken.argmax()) + 1
+            status = BROKEN
             start = likeliest_rise(best[0][:end], best[1][:end], 1 - claim.accuracy)[0]
         elif is_kept[-1] and doubt < _DOUBT:
             status = KEPT
@@ -147,24 +153,28 @@ class Checks:
 
     def _forecast(self, finding: Finding, start: int, log_weight: float) -> Row | None:
         """The verdict that more checks would bring, if they went as those since `start` did."""
-        claim, since = finding.claim, self.batches >= start
+        claim = finding.claim
+        since = self.batches >= start
         counts = self._counts(claim, since)
         guess = _ROWS_OF_A_GUESS * finding.errors / max(finding.rows, 1)
         rate = (counts["wrong"] + guess) / (counts["right"] + counts["wrong"] + _ROWS_OF_A_GUESS)
         readings = [r for r in self.evidence.readings if r.is_by_case or rate < 1 - claim.accuracy]
         rows = min(self._batched(claim, r, at_best=False)[0][start:].sum() for r in readings)
         if rate < 1 - claim.accuracy:
-            status, shown = KEPT, (rows * (1 - rate), claim.accuracy, 1 - rate, self._to_keep)
+            status = KEPT
+            shown = (rows * (1 - rate), claim.accuracy, 1 - rate, self._to_keep)
         else:
             needed = self._to_break - min(log_weight, -1)
-            status, shown = BROKEN, (rows * rate, 1 - claim.accuracy, rate, needed)
+            status = BROKEN
+            shown = (rows * rate, 1 - claim.accuracy, rate, needed)
         if (more := rows_to_show(rows, *shown)) is None:
             return None
         checks_a_row = counts["rows"] / rows if rows and claim.missed is None else 1
         return {"status": status, "checks": int(float(f"{more * checks_a_row:.2g}"))}
 
     def _flags(self, claim: Claim) -> dict[str, Bools]:
-        evidence, counted = self.evidence, self.reading.rows
+        evidence = self.evidence
+        counted = self.reading.rows
         rows, errors = evidence.counted(claim, self.accepted)
         is_open = evidence.truth == MISSING
         may_count = rows if claim.missed is None else evidence.segments == claim.segment
@@ -177,7 +187,8 @@ class Checks:
 
     def _by_period(self, claim: Claim) -> list[Row]:
         """The band runs from the worst that the open checks allow to the best."""
-        level, found = self.certificate.settings["confidence_level"], []
+        level = self.certificate.settings["confidence_level"]
+        found = []
         flags = self._flags(claim)
         worst, best = (self.evidence.bounded(claim, self.accepted, end) for end in (False, True))
         for period, name in enumerate(self.names):

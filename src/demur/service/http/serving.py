@@ -29,13 +29,16 @@ from demur.tables.parsing.spelling import find_column, fold
 MOST_BODY_BYTES = 10 * 2**20
 
 
-class Desk:
+class Endpoint:
     """Decides one request at a time, and has its rows on disk before it answers."""
 
     def __init__(self, recorder: Recorder, decided: PathLike | None = None) -> None:
-        self.recorder, self.decided, self._turn = recorder, decided, Lock()
+        self.recorder = recorder
+        self.decided = decided
+        self._turn = Lock()
         model = recorder.model
-        provenance, read = model.certificate.provenance, model.preprocessor.schema.columns
+        provenance = model.certificate.provenance
+        read = model.preprocessor.schema.columns
         names = [
             recorder.id or provenance.id,
             provenance.group,
@@ -94,11 +97,11 @@ class Desk:
         return decisions
 
 
-def application(desk: Desk) -> Starlette:
-    model = desk.recorder.model
+def application(endpoint: Endpoint) -> Starlette:
+    model = endpoint.recorder.model
 
     async def decide(request: Request) -> JSONResponse:
-        return JSONResponse(await run_in_threadpool(desk.answer, await _body(request)))
+        return JSONResponse(await run_in_threadpool(endpoint.answer, await _body(request)))
 
     async def refuse(_: Request, fault: Any) -> JSONResponse:
         return JSONResponse({"error": fault.detail}, fault.status_code, fault.headers)

@@ -32,17 +32,19 @@ _NOTED = ["place", "time", "file", "id", "group", "contents", "is_own", "accepte
 class History:
     cases: Dataset
     is_fresh: Bools
-    """Per case, whether it came from service after any alarm, and no renewal has used it."""
+    """For each case, this tells whether it came from service after any alarm, and no renewal has
+    used it."""
     table: TableSettings
     entries: pd.DataFrame
-    """Of all decisions, checked or not, up to the latest whose outcomes are in."""
+    """These describe all decisions, checked or not, up to the latest whose outcomes are in."""
     past_rows: int
     waiting: int
     """Later rows, which are kept for another time."""
     outdated_rows: int
     """The decisions that no renewal has used, but that came before an alarm."""
     clustering: float
-    """If twins were marked together, how many an accepted row has on average, itself included."""
+    """If twins were marked together, this tells how many an accepted row has on average, itself
+    included."""
 
     @classmethod
     def of(
@@ -52,7 +54,8 @@ class History:
         spent: UsedRows,
         outdated_until: tuple[float, float] | None,
     ) -> "History":
-        model, provenance = ledger.model, ledger.model.certificate.provenance
+        model = ledger.model
+        provenance = ledger.model.certificate.provenance
         parts = [_noted(part, model) for part in ledger.parts()]
         checked = ledger.checked()
         every = pd.concat(parts).sort_values(["time", "place"]).set_index("place")
@@ -105,8 +108,11 @@ def _noted(part: Part, model: CertifiedModel) -> pd.DataFrame:
 
 
 def _table_settings(ledger: Ledger, past: pd.DataFrame, checked: pd.DataFrame) -> TableSettings:
-    """Those of the model's own table. Ignored columns are in no model, and so are never taken."""
-    model, provenance = ledger.model, ledger.model.certificate.provenance
+    """Give the settings of the model's own table. Ignored columns are in no model, and so are never
+    taken.
+    """
+    model = ledger.model
+    provenance = ledger.model.certificate.provenance
     for name in (provenance.target, *model.columns):
         find_column(name, past, "needed in the past table")
     if provenance.group:
@@ -133,7 +139,8 @@ def _arranged(
     read = (column.name for column in model.preprocessor.schema.columns)
     names = filter(None, [*read, *model.columns, table.id, table.group, table.time, table.target])
     own = pd.DataFrame(columns_named(cells, names), cells.index)
-    classes, written = list(map(str, model.classes)), as_text(own[table.target])
+    classes = list(map(str, model.classes))
+    written = as_text(own[table.target])
     codes = match_classes(own[table.target], classes)
     spelled = pd.Series(np.array([*classes, "", ""])[codes], own.index, "str")
     own[table.target] = spelled.mask((codes == UNKNOWN) & keeps_new_classes, written)
@@ -150,7 +157,7 @@ def _are_first(ids: pd.Series, past: Sequence[int]) -> pd.Series:
 
 
 def _are_fresh(entries: pd.DataFrame, is_spent: Bools, past_groups: Sequence[int]) -> pd.Series:
-    """Not if its group was met before, as the promise is about new groups."""
+    """A row is not fresh if its group was met before, as the promise is about new groups."""
     groups = entries["group"]
     met = np.concatenate([np.array(past_groups, np.uint64), groups[is_spent]])
     return entries["is_first"] & ~is_spent & ((groups == 0) | ~groups.isin(met))
@@ -165,7 +172,7 @@ def _are_outdated(entries: pd.DataFrame, until: tuple[float, float] | None) -> B
 
 
 def _settled_rows(entries: pd.DataFrame, awaited: pd.Index, is_open: Bools) -> int:
-    """How many rows come before the days or files whose outcomes are still coming in.
+    """Tell how many rows come before the days or files whose outcomes are still coming in.
 
     Late outcomes are often the bad ones, so those that came early are no fair sample.
     """

@@ -46,11 +46,11 @@ class Forecast:
     training_rows: int
     sample_rows: int
     open_rows: int
-    """Of the sample, those without a known outcome. Each counts as an error."""
+    """So many rows of the sample have no known outcome. Each counts as an error."""
     waiting_rows: int
     share_now: float
     share_to_beat: float
-    """What was expected of the model in force before its test, unless it does far worse.
+    """This tells what was expected of the model in force before its test, unless it does far worse.
 
     Its own test may have been lucky. If each renewal had to beat that, lucky models would stay.
     """
@@ -98,7 +98,7 @@ class Renewal:
     history: History
     spent: UsedRows
     is_broken: bool
-    """Whether an audit finds that the model in force has broken a claim."""
+    """This tells whether an audit finds that the model in force has broken a claim."""
 
     @classmethod
     def of(
@@ -114,10 +114,10 @@ class Renewal:
         """`settings` overrule those with which the model's own table was read."""
         model = read_model(model_path)
         provenance = model.certificate.provenance
-        given = settings.model_dump(exclude_none=True) if settings else {}
-        reading = (provenance.reading or {}) | given
-        ledger = Ledger(model, decided, outcomes, id, time, cell_settings(reading))
-        table = read_cells(past, FileSettings(**reading), [provenance.target, *model.columns])
+        overruling = settings.model_dump(exclude_none=True) if settings else {}
+        file_settings = FileSettings(**(provenance.reading or {}) | overruling)
+        ledger = Ledger(model, decided, outcomes, id, time, file_settings.for_cells)
+        table = read_cells(past, file_settings, [provenance.target, *model.columns])
         spent = UsedRows.beside([model_path, *decided], provenance)
         audited = audit(ledger)
         history = History.of(ledger, table, spent, audited.outdated_until)
@@ -125,15 +125,18 @@ class Renewal:
 
     @cached_property
     def work(self) -> Certification:
-        model, history = self.model, self.history
+        model = self.model
+        history = self.history
         settings = CertifySettings.parse(settings_of(model))
-        seed, caller = model.certificate.provenance.seed, model.preprocessor.caller
+        seed = model.certificate.provenance.seed
+        caller = model.preprocessor.caller
         request = Request(history.cases, history.table, settings, seed, caller)
         return divide(request, Service(history.is_fresh))
 
     @cached_property
     def forecast(self) -> Forecast:
-        obstacle, entries = self._obstacle(), self.history.entries
+        obstacle = self._obstacle()
+        entries = self.history.entries
         work = self.work if obstacle else self._planned.work
         division = work.division
         is_open = work.cases.labels.y[division.tested] < 0
@@ -160,7 +163,8 @@ class Renewal:
         """Open the test sample, which is spent from then on."""
         work, learnt, _, plan, advice = self._planned
         learnt = replace(learnt, giveaways=giveaways_of(work))
-        provenance, tested = self.model.certificate.provenance, work.division.tested
+        provenance = self.model.certificate.provenance
+        tested = work.division.tested
         is_past = work.cases.rows[work.division.rest] < self.history.past_rows
         with threadpool_limits(1, "blas"):
             classifier = fit(work, learnt.race, [plan.method])[plan.method]
@@ -183,7 +187,7 @@ class Renewal:
 
     @cached_property
     def _planned(self) -> _Planned:
-        """With all deferred rows, or only their fair share, whichever cross-validates better.
+        """Plan with all deferred rows, or only their fair share, whichever cross-validates better.
 
         A surplus of hard cases teaches most methods, but misleads one that models each class.
         """
@@ -192,7 +196,8 @@ class Renewal:
             return max(map(_plan, works), key=lambda planned: planned.plan.gain)
 
     def _obstacle(self) -> str | None:
-        division, settings = self.work.division, self.work.settings
+        division = self.work.division
+        settings = self.work.settings
         if self.history.clustering > _MOST_CLUSTERING:
             return (
                 "Many decided rows are identical and were marked together, so the spot checks are "
@@ -217,7 +222,9 @@ def _plan(work: Certification) -> _Planned:
 
 
 def _on_fair_rows(work: Certification, is_fresh: Bools) -> Certification:
-    """As those may be few, at most half of them are tested, and the other fresh ones train."""
+    """Keep the fair rows alone. As they may be few, at most half of them are tested, and the other
+    fresh ones train.
+    """
     sampling = work.division.sampling
     by_content = sampling.is_clustered and not sampling.has_groups
     drawn = draws(work.survey.contents if by_content else sampling.units, work.seed, "renewal")
@@ -228,8 +235,3 @@ def _on_fair_rows(work: Certification, is_fresh: Bools) -> Certification:
         cases.take(sampling.is_fair), work.table, work.settings, work.seed, work.caller
     )
     return divide(request, scheme)
-
-
-def cell_settings(reading: Row | None) -> FileSettings:
-    """For decided files, which Demur laid out, but whose cells it left as they were."""
-    return FileSettings(**{key: (reading or {}).get(key) for key in ("decimal", "date_order")})

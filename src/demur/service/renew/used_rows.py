@@ -31,7 +31,7 @@ class UsedRows:
 
     folders: tuple[Path, ...]
     provenance: Provenance
-    """Of the model in force."""
+    """This is that of the model in force."""
 
     @classmethod
     def beside(cls, files: Sequence[PathLike], provenance: Provenance) -> "UsedRows":
@@ -58,7 +58,8 @@ class UsedRows:
         """Note these rows, and tell the record's name."""
         ids, contents, nameless = self._keys(entries)
         keys = np.unique([contents, np.where(entries["id"] != 0, ids, nameless)])
-        name, faults = hashlib.sha256(keys.tobytes()).hexdigest()[:16], []
+        name = hashlib.sha256(keys.tobytes()).hexdigest()[:16]
+        faults = []
         for folder in (places := {self.folders[0], self.folders[-1]}):
             try:
                 with replacing(folder / f"{name}.npy") as scratch:
@@ -81,7 +82,8 @@ class UsedRows:
         return np.where(entries["id"] != 0, ids | nameless, contents)
 
     def _keys(self, entries: pd.DataFrame) -> tuple[Hashes, Hashes, Hashes]:
-        target, contents = fold(self.provenance.target), numbered(entries["contents"].to_numpy())
+        target = fold(self.provenance.target)
+        contents = numbered(entries["contents"].to_numpy())
         return (
             salted(entries["id"].to_numpy(), f"id {target}"),
             salted(contents, f"content {target}"),
