@@ -31,9 +31,9 @@ from demur.model.predictor import CertifiedModel, decision_records
 from demur.reports import notebook, verdict
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
-from demur.tables.case import Case
 from demur.tables.dataset import Dataset, own_columns
 from demur.tables.frames import Layout
+from demur.tables.parsing.case import Case
 from demur.tables.parsing.spelling import find_column
 
 if TYPE_CHECKING:

@@ -21,9 +21,9 @@ from demur.model.scores import Calibration, Ranker, assess
 from demur.model.segments import OTHER, Segments
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
-from demur.tables.case import Rows
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.given import as_distributions
+from demur.tables.parsing.case import Rows
 from demur.tables.preprocessor import Preprocessor
 
 if TYPE_CHECKING:

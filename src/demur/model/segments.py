@@ -8,9 +8,9 @@ import numpy as np
 from demur._core.arrays import Ints
 from demur._core.serialization import stored
 from demur.errors import InputError
-from demur.tables.case import Rows, columns_at
 from demur.tables.dataset import Dataset
 from demur.tables.frames import Layout
+from demur.tables.parsing.case import Rows, columns_at
 from demur.tables.parsing.labels import Levels, Spelling
 from demur.tables.parsing.spelling import MISSING, Distinct, find_column
 from demur.tables.privacy import FEWEST_ROWS

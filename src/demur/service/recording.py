@@ -14,7 +14,7 @@ from demur.model.predictor import CertifiedModel, decision_frame
 from demur.progress import log
 from demur.service.spot_checks import case_keys, spot_draws
 from demur.settings.table import FileSettings
-from demur.tables.case import Rows, as_frame
+from demur.tables.parsing.case import Rows, as_frame
 
 AskedRate = float | Literal["auto"] | None
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
-from demur.tables.case import Rows, names_of
+from demur.tables.parsing.case import Rows, names_of
 from demur.tables.parsing.spelling import fold
 
 Table: TypeAlias = pd.DataFrame | np.ndarray

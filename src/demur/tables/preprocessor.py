@@ -16,7 +16,6 @@ from demur._core.serialization import stored
 from demur.errors import InputError
 from demur.progress import log
 from demur.settings.table import FileSettings
-from demur.tables.case import Case, Framed, as_frame
 from demur.tables.encoding.encoded import Encoded, Origin
 from demur.tables.encoding.encoder import Encoder, is_numeric, typed_frame
 from demur.tables.encoding.text.model import TextModel
@@ -25,6 +24,7 @@ from demur.tables.folds import Labels
 from demur.tables.frames import Layout, Table, without_sparse_rows
 from demur.tables.given import Given
 from demur.tables.io.reading import iter_cells
+from demur.tables.parsing.case import Case, Framed, as_frame
 from demur.tables.parsing.columns import Column, Kind
 from demur.tables.parsing.schema import Parsed, Schema
 from demur.tables.parsing.spelling import Distinct

@@ -21,9 +21,9 @@ from demur.model.predictor import decision_frame, decision_records
 from demur.progress import log
 from demur.service.outcomes import columns_named
 from demur.service.recording import Recorder
-from demur.tables.case import Rows, as_frame
 from demur.tables.io.reading import json_cells
 from demur.tables.io.writing import append_decisions
+from demur.tables.parsing.case import Rows, as_frame
 from demur.tables.parsing.spelling import find_column, fold
 
 MOST_BODY_BYTES = 10 * 2**20

@@ -9,8 +9,8 @@ import pandas as pd
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
 from demur.errors import InputError
-from demur.tables.case import Framed, as_frame
 from demur.tables.frames import Layout, Table
+from demur.tables.parsing.case import Framed, as_frame
 
 UNSEEN = -1.0
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from demur.tables.case import columns_at
+from demur.tables.parsing.case import columns_at
 from demur.tables.parsing.spelling import arrow_text, escape_formula, matches, spelled
 
 _PLAIN_NUMBER = r"^[-+][\d.,]*([eE][-+]?\d+)?%?$"

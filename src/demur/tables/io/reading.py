@@ -26,14 +26,14 @@ from demur._core.files import PathLike
 from demur.errors import InputError, did_you_mean
 from demur.settings.table import FileSettings
 from demur.tables import limits
-from demur.tables.case import Case, Rows
 from demur.tables.frames import UNNAMED_INDEX
-from demur.tables.io import delimited, sources, text
+from demur.tables.io import delimited, formats, text
 from demur.tables.io.joining import joined
 from demur.tables.io.layout import FileLayout, Row, column_names, find_layout
 from demur.tables.io.margins import empty_columns, ends_in_total, without_margins
 from demur.tables.io.rows import data_block, data_rows
 from demur.tables.io.writing import ArrowSource
+from demur.tables.parsing.case import Case, Rows
 from demur.tables.parsing.columns import as_array
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import Distinct, as_text, matches, tidy
@@ -157,7 +157,7 @@ def iter_cells(
 
 def json_cells(lines: Sequence[str]) -> Rows:
     """JSON objects as one chunk, or as one case, just as a file of them is read."""
-    if len(records := sources.json_records(iter(lines))) == 1:
+    if len(records := formats.json_records(iter(lines))) == 1:
         names = column_names([tidy(name) for name in records[0]])
         return Case(dict(zip(names, records[0].values(), strict=True)))
     request = _Request(Path(), FileSettings(), (), len(lines))
@@ -226,23 +226,23 @@ def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
     if magic.startswith(_WORKBOOKS):
         return _sheet_chunks(request)
     if _STATA.match(magic):
-        return _frame_chunks(sources.stata_frame(path), request)
+        return _frame_chunks(formats.stata_frame(path), request)
     encoding = request.settings.encoding or text.detect_encoding(path)
     if not request.settings.encoding and not encoding.startswith("utf"):
         request.notices.append(
             f"The text was read as {encoding}. If letters look wrong, set encoding (--encoding)."
         )
     if _JSON.match("".join(islice(text.text_lines(path, encoding), 3))):
-        return _frame_chunks(sources.json_frame(text.text_lines(path, encoding)), request)
+        return _frame_chunks(formats.json_frame(text.text_lines(path, encoding)), request)
     is_arff = name.endswith((".arff", ".arff.gz"))
     tables = (_arff_tables if is_arff else _delimited_tables)(request, encoding)
     return (table.to_pandas(use_threads=False) for table in tables)
 
 
 def _arff_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
-    head, _ = sources.arff_rows(text.text_lines(request.path, encoding))
+    head, _ = formats.arff_rows(text.text_lines(request.path, encoding))
     layout = request.layout(head, 1)
-    rows, request.nominal = sources.arff_rows(text.text_lines(request.path, encoding))
+    rows, request.nominal = formats.arff_rows(text.text_lines(request.path, encoding))
     request.habits = {"separator": ","}
     return _text_tables(request.rows(rows, layout), layout, request)
 
@@ -291,7 +291,7 @@ def _text_tables(
 
 
 def _sheet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
-    head, rows = tee(sources.sheet_rows(request.path, request.settings, request.expected))
+    head, rows = tee(formats.sheet_rows(request.path, request.settings, request.expected))
     layout = request.layout(head, request.settings.header)
     cells = list(request.rows(rows, layout))
     sheet = pd.DataFrame(cells, columns=layout.names, dtype=object)

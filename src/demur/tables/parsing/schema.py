@@ -12,7 +12,7 @@ import pandas as pd
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings, TableSettings
-from demur.tables.case import Rows, as_frame, columns_at, names_of
+from demur.tables.parsing.case import Rows, as_frame, columns_at, names_of
 from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind, as_array
 from demur.tables.parsing.kinds import Inference, later_repeats
 from demur.tables.parsing.spelling import fold
