@@ -19,7 +19,7 @@ from demur.tables.io.reading import iter_cells
 from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.spelling import MISSING, UNKNOWN, find_column, fold
-from demur.tables.parsing.values import habits_of
+from demur.tables.parsing.values import conventions_of
 from demur.tables.records import name_hashes
 
 Source: TypeAlias = PathLike | pd.DataFrame
@@ -126,12 +126,12 @@ class Reader:
         if column is None:
             return np.full(len(cells), -np.inf), False
         name = str(column.name)
-        habits = habits_of(cells)
+        conventions = conventions_of(cells)
         dates = Column(name, "date", "")
         numbers = Column(name, "number", "")
-        read = dates.read(column, self.settings, habits)
+        read = dates.read(column, self.settings, conventions)
         kind = dates
-        as_numbers = numbers.read(column, self.settings, habits) if may_count else None
+        as_numbers = numbers.read(column, self.settings, conventions) if may_count else None
         if as_numbers and not as_numbers.unreadable.any():
             read = as_numbers
             kind = numbers

@@ -19,7 +19,7 @@ from demur.tables.parsing.classes import find_classes, match_classes
 from demur.tables.parsing.kinds import Inference
 from demur.tables.parsing.schema import KIND_SETTINGS, Schema
 from demur.tables.parsing.spelling import MISSING, find_column
-from demur.tables.parsing.values import habits_of
+from demur.tables.parsing.values import conventions_of
 from demur.tables.records import Records, name_hashes
 
 _MOST_UNLABELLED = 20_000
@@ -127,10 +127,11 @@ def dataset_of(
 ) -> Dataset:
     """The cases of a table that is already read. `Dataset.of` tells of the last two."""
     cells = cells.rename(columns=str)
-    cells.attrs["habits"] = habits_of(cells)
+    cells.attrs["habits"] = conventions_of(cells)
     real = {name: find_column(name, cells, role) for role, name in _named_columns(settings)}
     cells.attrs["named"] = real  # the schema cannot count columns once some are gone
-    target, notices = real[settings.target], list(cells.attrs.pop("notices", ()))
+    target = real[settings.target]
+    notices = list(cells.attrs.pop("notices", ()))
     is_declared = target in map(real.get, settings.categorical) or cells[target].dtype == "category"
     classes = find_classes(cells[target], is_declared, notices)
     y = match_classes(cells[target], classes)
@@ -200,14 +201,17 @@ def _check_two_classes(target: str, classes: list[str], notices: list[str]) -> N
 def group_codes(column: pd.Series) -> Ints:
     """Numbered by first appearance. A row without a group is a group of its own."""
     hashes = name_hashes(column)
-    codes, alone = pd.factorize(hashes)[0], hashes == 0
+    codes = pd.factorize(hashes)[0]
+    alone = hashes == 0
     return pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]
 
 
 def time_ranks(column: pd.Series, needed: Bools, settings: TableSettings) -> Ints:
     """Each row's rank in time, or MISSING."""
     cells = column[needed]
-    inferred = Inference(cells, settings, habits_of(cells.to_frame()), np.zeros(len(cells), bool))
+    inferred = Inference(
+        cells, settings, conventions_of(cells.to_frame()), np.zeros(len(cells), bool)
+    )
     is_date = inferred.dates.unreadable.sum() < inferred.numbers.unreadable.sum()
     read = inferred.dates if is_date else inferred.numbers
     if read.unreadable.any():

@@ -10,7 +10,7 @@ from demur.settings.table import FileSettings
 from demur.tables.io.writing import decision_columns
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.spelling import Distinct, truth_values
-from demur.tables.parsing.values import habits_of
+from demur.tables.parsing.values import conventions_of
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,14 @@ class Decided:
         deferred = _are_filled(own["accepted"]) & ~accepted
         if "spot_check" not in own:
             return cls(accepted, deferred, accepted & False, np.zeros(len(cells)))
-        marked, had_checks = (
-            truth_values(own["spot_check"]) & accepted,
-            _are_filled(own["spot_check"]),
-        )
+        marked = truth_values(own["spot_check"]) & accepted
+        had_checks = _are_filled(own["spot_check"])
         rates = had_checks * marked.sum() / max((accepted & had_checks).sum(), 1)
         if "spot_check_rate" in own:
             column = Column("spot_check_rate", "number", "")
-            stated = column.read(own["spot_check_rate"], FileSettings(), habits_of(cells)).values
+            stated = column.read(
+                own["spot_check_rate"], FileSettings(), conventions_of(cells)
+            ).values
             rates = np.where((stated >= 0) & (stated <= 1), stated, rates)
         return cls(accepted, deferred, marked, rates)
 

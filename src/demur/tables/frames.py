@@ -47,7 +47,8 @@ class Layout:
     def of(cls, X: Any, table: Any = None) -> "Layout":
         """`table` is `as_table(X)`, where that is at hand."""
         table = as_table(X) if table is None else table
-        library, width = _library(X), table.shape[1]
+        library = _library(X)
+        width = table.shape[1]
         if library in _WITHOUT_NAMES:
             labels = tuple(range(min(width, WIDEST_SPARSE) if library == "scipy" else width))
         else:
@@ -158,7 +159,8 @@ class Layout:
         matrix = csr_array(table, dtype=np.float64, copy=True)
         matrix.sum_duplicates()
         entries = np.empty(matrix.nnz, _ENTRY)
-        entries["column"], entries["value"] = matrix.indices, matrix.data
+        entries["column"] = matrix.indices
+        entries["value"] = matrix.data
         folded = csr_array(
             (matrix.data, matrix.indices % WIDEST_SPARSE, matrix.indptr),
             shape=(matrix.shape[0], len(self.labels)),

@@ -113,8 +113,8 @@ class Given:
         else:
             columns = _columns(self.schema.features, pd.concat(tables))
             codes = self._codes(columns)
-            said = pd.Series(columns.to_numpy()[:, : codes.shape[1]][codes == UNKNOWN])
-            unknown = [spelled(answer)[:40] for answer in said.value_counts().index]
+            answers = pd.Series(columns.to_numpy()[:, : codes.shape[1]][codes == UNKNOWN])
+            unknown = [spelled(answer)[:40] for answer in answers.value_counts().index]
         words = "These given answers name no class that a row has, and count as no answer"
         return f"{words}: {listed(unknown, 5)}." if unknown else None
 
@@ -128,10 +128,11 @@ class Given:
 
     def _votes(self, codes: Ints) -> Floats:
         """Each class's share of the answers. Of those that tie, the one said first leads."""
-        votes, rows = np.zeros((len(codes), self.n_classes + 1)), np.arange(len(codes))
+        votes = np.zeros((len(codes), self.n_classes + 1))
+        rows = np.arange(len(codes))
         codes = codes.clip(MISSING)  # into the spare last column
-        for said in codes.T:
-            votes[rows, said] += 1
+        for answers in codes.T:
+            votes[rows, answers] += 1
         votes[:, MISSING] = 0
         leader = codes[rows, votes[rows[:, None], codes].argmax(axis=1)]
         shares = votes * _NEARLY
@@ -150,7 +151,8 @@ class Given:
         """A row whose likeliest class is unknown has no answer: the next is not what was said."""
         assert self.about is not None
         assert self.scale is not None
-        numbers, is_known = numbers_in_table(columns), self.about >= 0
+        numbers = numbers_in_table(columns)
+        is_known = self.about >= 0
         unnamed = self.n_classes - is_known.sum()
         is_empty = numbers.is_empty & self.may_have_gaps
         has_gaps = is_empty.any(axis=1)
@@ -197,7 +199,8 @@ def _answers_and_scores(
     columns: pd.DataFrame, classes: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """The columns of each kind. Where classes are numbers, the cells alone may not tell."""
-    names, known = list(columns), Answers(classes)
+    names = list(columns)
+    known = Answers(classes)
     codes = pd.DataFrame({name: known.codes(columns[name]) for name in names})
     numbers = pd.DataFrame({name: numbers_in(columns[name]).values for name in names})
     are_numbers = 2 * numbers.notna().sum() > (codes != MISSING).sum()

@@ -83,7 +83,8 @@ class Preprocessor:
             problems = features.problems
         else:
             cells = cells.to_frame() if isinstance(cells, Case) else cells
-            features, problems = _arranged(cells, self.layout), np.full(len(cells), "", object)
+            features = _arranged(cells, self.layout)
+            problems = np.full(len(cells), "", object)
         given = self.given.read(as_frame(cells)) if self.given else None
         return self.encode(features, cells if self.caller else features, given), problems
 
@@ -169,9 +170,11 @@ class Features:
         """
         rows = slice(None) if train is None else train
         part = self if train is None else replace(self, cells=None).take(train)
-        typed, fewest_rows = part.typed, 1
+        typed = part.typed
+        fewest_rows = 1
         if part.records is not None:
-            typed, fewest_rows = _once_each(typed, part.records), FEWEST_ROWS
+            typed = _once_each(typed, part.records)
+            fewest_rows = FEWEST_ROWS
         pa.default_memory_pool().release_unused()  # of the cells that were typed
         texts = part._learn_texts(labels.take(rows))
         encoder = Encoder.fit(typed, fewest_rows, {n: model for n, (model, _) in texts.items()})
@@ -187,7 +190,8 @@ class Features:
             return {}
         from demur.tables.encoding.text.learning import learn_text  # which loads Numba
 
-        typed, text = typed_frame(self.typed), self.schema.text
+        typed = typed_frame(self.typed)
+        text = self.schema.text
         return {
             n: learn_text(typed.iloc[:, n], labels, self.records, self.sentences)
             for n, name in enumerate(self.schema.features)

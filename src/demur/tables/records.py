@@ -21,7 +21,7 @@ from demur.tables.frames import Layout
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import BLANKS, Distinct, fold
-from demur.tables.parsing.values import habits_of
+from demur.tables.parsing.values import conventions_of
 
 _KEPT_BITS = 36  # of a number, so that a spreadsheet's rounding changes no hash
 _AS_MANY = 0.8  # times the distinct records that shuffled columns would make
@@ -86,7 +86,7 @@ class Records:
         contents = _total(parts, rows)
         parts += [salted(tie.astype(np.uint64), f"tie {n}") for n, tie in enumerate(ties)]
         if _distinct(parts, rows) < rows:
-            # Where no identifier recurs, they may have been given out after the rows were copied.
+            # Where no identifier recurs, they may have been handed out after the rows were copied.
             whole = parts + [field.hashes for field in fields.read(are_identifiers=True)]
             parts = whole if _distinct(whole, rows) < rows else parts
         codes, distinct = pd.factorize(_total(parts, rows))
@@ -107,11 +107,11 @@ class _Fields:
         positions = Layout(names, len(names)).positions(self.cells)
         for column, position in zip(self.schema.columns, positions, strict=True):
             if position >= 0 and (column.kind == "identifier") == are_identifiers:
-                yield _field(column, self.cells.iloc[:, position], self.settings, self._habits)
+                yield _field(column, self.cells.iloc[:, position], self.settings, self._conventions)
 
     @cached_property
-    def _habits(self) -> dict[str, str]:
-        return habits_of(self.cells)
+    def _conventions(self) -> dict[str, str]:
+        return conventions_of(self.cells)
 
 
 def keys_of(contents: Hashes, target: str) -> Hashes:
@@ -144,13 +144,14 @@ def draws(hashes: Hashes, seed: int, purpose: str) -> Floats:
 
 
 def _field(
-    column: Column, cells: pd.Series, settings: FileSettings | None, habits: dict[str, str]
+    column: Column, cells: pd.Series, settings: FileSettings | None, conventions: dict[str, str]
 ) -> Field:
     """An empty cell adds nothing, so that a column may get its first value later."""
     values = written = None
     if column.kind in ("number", "date"):
-        values = column.read(cells, settings or FileSettings(), habits).values
-        is_empty, hashes = np.isnan(values), _number_hashes(values)
+        values = column.read(cells, settings or FileSettings(), conventions).values
+        is_empty = np.isnan(values)
+        hashes = _number_hashes(values)
     else:
         distinct = Distinct.of(cells)
         texts = distinct.normalised.to_numpy(zero_copy_only=False)
@@ -158,7 +159,8 @@ def _field(
         if column.kind not in ("text", "identifier"):  # a constant 5 may become a number
             numbers = pd.to_numeric(texts, errors="coerce").astype(np.float64)
             hashes = np.where(np.isfinite(numbers), _number_hashes(numbers), hashes)
-        is_empty, hashes = np.isin(texts, BLANKS)[distinct.codes], hashes[distinct.codes]
+        is_empty = np.isin(texts, BLANKS)[distinct.codes]
+        hashes = hashes[distinct.codes]
         written = texts[distinct.codes] if column.kind == "text" else None
     name = fold(column.name)
     return Field(name, column.kind, np.where(is_empty, 0, salted(hashes, name)), values, written)

@@ -21,7 +21,7 @@ from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.kinds import AS_SET
 from demur.tables.parsing.schema import KIND_SETTINGS
 from demur.tables.parsing.spelling import UNKNOWN, as_text, find_column
-from demur.tables.parsing.values import habits_of
+from demur.tables.parsing.values import conventions_of
 from demur.tables.records import name_hashes
 
 _MOST_OPEN = 0.1  # of the latest outcomes, for those rows to be used now
@@ -144,7 +144,7 @@ def _arranged(
     codes = match_classes(own[table.target], classes)
     spelled = pd.Series(np.array([*classes, "", ""])[codes], own.index, "str")
     own[table.target] = spelled.mask((codes == UNKNOWN) & keeps_new_classes, written)
-    own.attrs = {"habits": habits_of(cells), "notices": []}
+    own.attrs = {"habits": conventions_of(cells), "notices": []}
     return own
 
 

@@ -13,7 +13,8 @@ from demur._core.arrays import Floats, Ints
 from demur.tables.copies.fields import Field, neighbours, points_of, sampled_classes
 
 _FEWEST_ROWS = 200  # of a class
-_NEAR, _FAR = 24, 96  # neighbours
+_NEAR = 24
+_FAR = 96  # neighbours
 _LEAST_APART = 0.8
 _TIMES_COARSE = 1.5
 _TIMES_OTHER = 1.8

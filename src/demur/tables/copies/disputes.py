@@ -15,7 +15,8 @@ def disagree_like_noise(records: Ints, y: Ints) -> bool:
     counts = pd.DataFrame({"record": records, "y": y}).value_counts(sort=False)
     sizes, agreeing = (c.groupby(level="record").sum() for c in (counts, counts * (counts - 1)))
     sizes, agreeing = sizes[sizes > 1], agreeing[sizes > 1]
-    disagreement, is_small = 1 - agreeing / (sizes * (sizes - 1)), sizes <= sizes.median()
+    disagreement = 1 - agreeing / (sizes * (sizes - 1))
+    is_small = sizes <= sizes.median()
     if (disagreement[is_small] > 0).sum() < _FEWEST_DISPUTES:
         return False
     of_any_two = 1 - ((np.bincount(y) / len(y)) ** 2).sum()

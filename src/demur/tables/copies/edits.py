@@ -10,7 +10,8 @@ from demur._core.seeds import stream
 from demur.tables.copies.fields import NO_PAIRS, Field, connected, pairs_of, probe_count, total
 from demur.tables.copies.gaps import MOST_COPIES, Gaps
 
-_BANDS, _BAND = 16, 3
+_BANDS = 16
+_BAND = 3
 _FEWEST_TEXTS = 30
 _MOST_CHARACTERS = 400
 _TEXTS_AT_ONCE = 2_000

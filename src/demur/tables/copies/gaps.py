@@ -52,7 +52,8 @@ class Gaps:
 
 def ratios(distances: Floats) -> Floats:
     """Rows that coincide show no gap, since rounding may have put them together."""
-    nearer, farther = distances[:, :-1], distances[:, 1:]
+    nearer = distances[:, :-1]
+    farther = distances[:, 1:]
     return np.divide(nearer, farther, out=np.ones_like(nearer), where=nearer > 0)
 
 

@@ -20,7 +20,9 @@ _THINNED_ROWS = 500
 _NEAR_ENDS = 4
 _FAR_ENDS = (6, 24)  # chance puts the nearest neighbours in line less often
 _PRECISIONS = (1e-5, 4e-3)  # in standard deviations
-_ON_LINE, _MOVING, _DECOY = 1.1, 2, 3  # in rounding steps
+_ON_LINE = 1.1
+_MOVING = 2
+_DECOY = 3  # in rounding steps
 _TIMES_CHANCE = 2
 _STANDARD_ERRORS = 4.5
 _FEWEST_DIRECTIONS = 5
@@ -132,7 +134,8 @@ def _crossings(offsets: Floats, own: Floats) -> Ints:
     has_gap = np.isnan(offsets[point, near] + offsets[point, far])
     start, end = (np.where(has_gap, 0, offsets[point, rank]) for rank in (near, far))
     hits = _miss(start, end)[0] <= _ON_LINE
-    start, end = start[hits], end[hits]
+    start = start[hits]
+    end = end[hits]
     moving = (np.abs(start) > _MOVING) & (np.abs(end) > _MOVING) & (start * end < 0)
     # Amounts that are in proportion, such as a weight and its price, lie on a line through zero.
     amounts = (np.where(moving, side + own[point[hits]], 0) for side in (start, end))

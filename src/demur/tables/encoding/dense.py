@@ -53,11 +53,15 @@ class Dense:
 
     def fill(self, dense: np.ndarray, data: Encoded, largest: float = np.inf) -> None:
         """Block by block and column by column, which needs no memory beside the cache."""
-        count, codes = len(self.numbers), self.indicated_codes[:, None]
-        of_gaps, step = np.isnan(self.indicated_codes), _CELLS // (dense.shape[1] + 1) + 64
+        count = len(self.numbers)
+        codes = self.indicated_codes[:, None]
+        of_gaps = np.isnan(self.indicated_codes)
+        step = _CELLS // (dense.shape[1] + 1) + 64
         for start in range(0, len(data), step):
-            lines, block = data.values[start : start + step].T.copy(), dense[start : start + step].T
-            numbers, looked_at = lines[self.numbers], lines[self.indicated]
+            lines = data.values[start : start + step].T.copy()
+            block = dense[start : start + step].T
+            numbers = lines[self.numbers]
+            looked_at = lines[self.indicated]
             np.copyto(numbers, self.medians[:, None], where=np.isnan(numbers))
             block[:count] = numbers.clip(-largest, largest)
             block[count:] = looked_at == codes
@@ -68,7 +72,8 @@ def column_medians(numbers: Floats) -> Floats:
     """The median of each column's known values, and 0 where none is known."""
     ordered = numbers.T.copy()
     ordered.sort()  # gaps go last
-    known, lines = (~np.isnan(ordered)).sum(axis=1), np.arange(len(ordered))
+    known = (~np.isnan(ordered)).sum(axis=1)
+    lines = np.arange(len(ordered))
     if not known.any():
         return np.zeros(len(ordered))
     halves = ordered[lines, (known - 1) // 2] / 2 + ordered[lines, known // 2] / 2

@@ -41,7 +41,8 @@ class Categories:
 
     def encode(self, column: pd.Series | Labelled) -> Floats:
         if isinstance(column, Labelled):
-            labels, codes = column.labels, column.codes.tolist()
+            labels = column.labels
+            codes = column.codes.tolist()
             known = [
                 self._codes.get(labels[code], UNSEEN) if code >= 0 else np.nan for code in codes
             ]
@@ -79,11 +80,12 @@ class Encoder:
         """
         if is_numeric(table):
             return cls((None,) * table.shape[1])
-        texts, columns = texts or {}, enumerate(typed_frame(table).items())
+        texts = texts or {}
+        columns = enumerate(typed_frame(table).items())
         return cls(tuple(texts.get(n) or _fit(column, fewest_rows) for n, (_, column) in columns))
 
     def transform(self, table: Table | Parsed) -> Encoded:
-        source, levels, prescaled = self._columns
+        features, levels, prescaled = self._columns
         if isinstance(table, Parsed):
             values = self._values(table.columns.items(), len(table.cells))
         elif is_numeric(table) and not any(self.parts):
@@ -91,13 +93,14 @@ class Encoder:
         else:
             values = self._values((frame := typed_frame(table)).items(), len(frame))
         if not isinstance(table, Parsed) and np.isinf(values).any():
-            feature = source[np.isinf(values).any(axis=0).argmax()]
+            feature = features[np.isinf(values).any(axis=0).argmax()]
             name = typed_frame(table).columns[feature]
             raise InputError(f"Input X contains infinity in column {name!r}. Use NaN if unknown.")
-        return Encoded(values, levels, source, prescaled, texts=self._texts)
+        return Encoded(values, levels, features, prescaled, texts=self._texts)
 
     def _values(self, columns: Iterable[tuple[Any, Any]], rows: int) -> Floats:
-        values, start = np.empty((rows, len(self._columns[0]))), 0
+        values = np.empty((rows, len(self._columns[0])))
+        start = 0
         for part, (name, column) in zip(self.parts, columns, strict=True):
             if part is None or isinstance(part, Categories):
                 values[:, start] = part.encode(column) if part else _numbers(column)
@@ -110,10 +113,10 @@ class Encoder:
     def _columns(self) -> tuple[Ints, Ints, np.ndarray]:
         """Per encoded column: its feature, its levels, and whether it is prescaled."""
         widths = [part.width if part else 1 for part in self.parts]
-        source = np.repeat(np.arange(len(widths)), widths)
+        features = np.repeat(np.arange(len(widths)), widths)
         levels = [max(1, len(p.levels)) if isinstance(p, Categories) else 0 for p in self.parts]
         prescaled = [isinstance(part, Cycles | TextModel | Topics) for part in self.parts]
-        return source, np.array(levels, np.int64)[source], np.array(prescaled, bool)[source]
+        return features, np.array(levels, np.int64)[features], np.array(prescaled, bool)[features]
 
     @cached_property
     def _texts(self) -> tuple[Ints, ...]:

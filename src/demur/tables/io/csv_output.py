@@ -56,7 +56,8 @@ def _csv_cells(column: Any, separator: str) -> pa.Array:
         return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
     cells = arrow_text(uniform(column))
     whole, firsts = _bytes_of(cells)
-    text, signs = whole.tobytes(), np.count_nonzero(firsts == ord("-"))
+    text = whole.tobytes()
+    signs = np.count_nonzero(firsts == ord("-"))
     are_numbers = signs and not text.translate(None, b"0123456789.-") and signs == text.count(b"-")
     if not are_numbers and _MAY_START_A_FORMULA[firsts].any():
         risky = matches(cells, r"^[\s\pZ\pC']*[-=+@]|^'*[\t\r]") & ~matches(cells, _PLAIN_NUMBER)

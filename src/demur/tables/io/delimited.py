@@ -35,7 +35,8 @@ class Dialect:
         if separator is None and fold(head[0].strip('"')) in map(fold, expected):
             separator = ","  # a single column, whatever its cells hold
         head = _without_titles(head)
-        separator, sample = separator or _separator(head), "\n".join(head)
+        separator = separator or _separator(head)
+        sample = "\n".join(head)
         is_padded = re.search(rf'{re.escape(separator)} +"[^",;\n]', sample)
         return cls(separator, separator == " " or bool(is_padded))
 
@@ -44,7 +45,8 @@ class Dialect:
             lines = (line.strip() + "\n" for line in lines)
         lines, copies = tee(lines)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=self.is_padded)
-        read, well_quoted = 0, self._well_quoted()
+        read = 0
+        well_quoted = self._well_quoted()
         try:
             for cells in reader:
                 record = "".join(islice(copies, reader.line_num - read))
@@ -60,7 +62,8 @@ class Dialect:
 
     def _well_quoted(self) -> re.Pattern[str]:
         """What `csv` takes when it is strict, and also padding after a closing quote."""
-        mark, opening = re.escape(self.separator), ' *"' if self.is_padded else '"'
+        mark = re.escape(self.separator)
+        opening = ' *"' if self.is_padded else '"'
         cell = rf'(?:{opening}(?:[^"]++|"")*+"[^\S{mark}]*+|(?!{opening})[^{mark}]*+)'
         return re.compile(rf"{cell}(?:{mark}{cell})*+")
 
@@ -68,7 +71,8 @@ class Dialect:
         """The cells that `rows` would give, but much sooner; None unless the lines are flawless."""
         if self.is_padded or self.separator not in MARKS:
             return None
-        text, ends = "".join(lines), rf"{self.separator}\r\n"
+        text = "".join(lines)
+        ends = rf"{self.separator}\r\n"
         well_quoted = rf'^(("([^"]|"")*"|[^"{ends}]*)[{ends}])*$'
         if '"' in text and not matches(pa.array([text]), well_quoted)[0]:
             return None

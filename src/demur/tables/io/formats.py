@@ -138,17 +138,18 @@ def _check_workbook_size(path: Path) -> None:
                 limits.check_limit(cells, limits.MOST_SHEET_CELLS, "cells in a sheet")
 
 
-def _sheet_name(workbook: Any, given: str | None, expected: Sequence[str]) -> str:
+def _sheet_name(workbook: Any, asked: str | None, expected: Sequence[str]) -> str:
     """The sheet that was asked for, or the only one with cells, or with the expected columns."""
     names = workbook.sheet_names
-    if given is not None:
+    if asked is not None:
         known = {str(n): name for n, name in enumerate(names, 1)} | {fold(n): n for n in names}
-        if fold(given) not in known:
-            raise InputError(f"it has no sheet {given!r}. Its sheets are {listed(names)}.")
-        return known[fold(given)]
+        if fold(asked) not in known:
+            raise InputError(f"it has no sheet {asked!r}. Its sheets are {listed(names)}.")
+        return known[fold(asked)]
     if len(names) == 1:
         return names[0]
-    wanted, scores = set(map(fold, expected)), {}
+    wanted = set(map(fold, expected))
+    scores = {}
     for name in names:
         if head := workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=30):
             scores[name] = max(len(wanted & {fold(spelled(c)) for c in row}) for row in head)

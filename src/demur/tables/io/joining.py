@@ -14,7 +14,7 @@ from demur.tables.io.layout import unique_names
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import arrow_text, as_text, fold, matches
-from demur.tables.parsing.values import Habits
+from demur.tables.parsing.values import Conventions
 
 _MARKED = r"^\PL*(\pL{1,3}\PL*)?\pN[-/., ]\pN"  # perhaps a value that needs a convention
 _DAY_AND_MONTH = re.compile(
@@ -39,12 +39,12 @@ def joined(files: list[Path], frames: list[pd.DataFrame], settings: FileSettings
             raise InputError(f"{file.name!r} has no column in common with {files[0].name!r}.")
         if absent := [name for name in names if name not in frame]:
             notices.append(f"{file.name} lacks the column(s) {listed(absent)}: empty in its rows.")
-    habits = _shared_habits(frames)
+    conventions = _shared_conventions(frames)
     for name in names:
         having = [pair for pair in zip(files, frames, strict=True) if name in pair[1]]
-        _reconcile(name, having, settings, is_mixed="" in habits.values())
+        _reconcile(name, having, settings, is_mixed="" in conventions.values())
     cells = pd.DataFrame({name: _stacked(name, frames) for name in names})
-    cells.attrs = {"notices": notices, "habits": habits}
+    cells.attrs = {"notices": notices, "habits": conventions}
     return cells
 
 
@@ -57,7 +57,8 @@ def _reconcile(
     """
     texts = [(file, frame) for file, frame in having if frame[name].dtype.kind == "O"]
     texts = [pair for pair in texts if matches(arrow_text(pair[1][name]), _MARKED).any()]
-    found, unclear = [], None
+    found = []
+    unclear = None
     for file, frame in texts if len(having) > 1 else ():
         try:
             found.append((frame, _column(frame[[name]], settings)))
@@ -71,25 +72,26 @@ def _reconcile(
     if unclear:
         raise unclear
     respell = _with_month_name if "date" in kinds else _with_point
-    given = settings.date_order if "date" in kinds else settings.decimal
-    for frame, column in found if len(kinds) == 1 and not given else ():
+    is_set = settings.date_order if "date" in kinds else settings.decimal
+    for frame, column in found if len(kinds) == 1 and not is_set else ():
         if column.convention:
             frame[name] = _respelled(frame[name], partial(respell, column.convention))
 
 
 def _column(cells: pd.DataFrame, settings: FileSettings) -> Column:
     """As its own file shows it. What is a count or a constant there may be a measure elsewhere."""
-    column, habits = Schema.infer(cells, settings).columns[0], cells.attrs["habits"]
+    column = Schema.infer(cells, settings).columns[0]
+    conventions = cells.attrs["habits"]
     if column.kind not in ("identifier", "constant"):
         return column
-    decimal = habits.get("decimal", "." if habits.get("separator") == "," else "")
+    decimal = conventions.get("decimal", "." if conventions.get("separator") == "," else "")
     number = replace(column, kind="number", convention=decimal)
-    date = replace(column, kind="date", convention=habits.get("date_order", ""))
+    date = replace(column, kind="date", convention=conventions.get("date_order", ""))
     own = cells[column.name]
     for measure in (number, date):
-        if not (problems := replace(measure, convention="").parse(own, settings, habits)[1]):
+        if not (problems := replace(measure, convention="").parse(own, settings, conventions)[1]):
             return measure
-        if not measure.parse(own, FileSettings(decimal=".", date_order="dmy"), habits)[1]:
+        if not measure.parse(own, FileSettings(decimal=".", date_order="dmy"), conventions)[1]:
             raise InputError(f"{next(iter(problems.values()))}.")
     return column
 
@@ -131,9 +133,11 @@ def _stacked(name: str, frames: list[pd.DataFrame]) -> pd.Series:
     return pd.concat(parts, ignore_index=True)
 
 
-def _shared_habits(frames: list[pd.DataFrame]) -> Habits:
+def _shared_conventions(frames: list[pd.DataFrame]) -> Conventions:
     """Where files disagree, "" keeps an ambiguous value unread."""
     shared: dict[str, str] = {}
-    for key, value in (habit for frame in frames for habit in frame.attrs["habits"].items()):
+    for key, value in (
+        convention for frame in frames for convention in frame.attrs["habits"].items()
+    ):
         shared[key] = value if shared.get(key, value) == value else ""
     return shared

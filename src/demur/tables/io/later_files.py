@@ -17,15 +17,15 @@ _LAYOUT = ("separator", "header", "sheet", "encoding")
 
 def settings_for(path: PathLike, study: FileSettings, needed: Sequence[str]) -> FileSettings:
     """As many as still find the `needed` columns, since another program may have saved the file."""
-    given = {key: value for key in _LAYOUT if (value := getattr(study, key)) is not None}
+    stated = {key: value for key in _LAYOUT if (value := getattr(study, key)) is not None}
     with suppress(InputError, OSError):
-        if "encoding" in given and detect_encoding(Path(path)).startswith("utf"):
-            del given["encoding"]
-    for count in range(len(given), -1, -1) if given else ():
-        for kept in combinations(given.items(), count):
+        if "encoding" in stated and detect_encoding(Path(path)).startswith("utf"):
+            del stated["encoding"]
+    for count in range(len(stated), -1, -1) if stated else ():
+        for kept in combinations(stated.items(), count):
             settings = study.for_cells.model_copy(update=dict(kept))
             with suppress(InputError):
                 names = next(iter_cells(path, settings, needed, rows_per_chunk=100)).columns
                 if set(map(fold, needed)) <= set(map(fold, names)):
                     return settings
-    return study.for_cells.model_copy(update=given)
+    return study.for_cells.model_copy(update=stated)

@@ -59,12 +59,14 @@ def find_layout(
     start, has_header = (0, header > 0) if header is not None else _find_header(keys, expected)
     grid = _find_grid(keys, start, expected) if header is None else None
     if grid is not None:
-        start, has_header = grid, True
+        start = grid
+        has_header = True
     if start:
         notices.append(f"The table starts on line {head[start][0]}; what is above it is left out.")
     if not has_header and header is None:
         notices.append("The file has no header, so its columns are named by number from 1.")
-    first, cells = start + has_header, head[start][1] if has_header else []
+    first = start + has_header
+    cells = head[start][1] if has_header else []
     names = [tidy(spelled(cell)) for cell in cells]
     if grid is not None:
         names = _grid_names(names, [tidy(spelled(cell)) for cell in head[first][1]])
@@ -79,7 +81,8 @@ def find_layout(
 
 
 def _head(rows: Iterator[Row]) -> list[Row]:
-    head, size = [], 0
+    head = []
+    size = 0
     for row in islice(rows, 200):
         check_limit(len(row[1]), MOST_COLUMNS, "columns")
         head.append(row)
@@ -163,7 +166,8 @@ def _find_grid(rows: list[Keys], start: int, expected: Sequence[str]) -> int | N
     wanted = set(map(fold, expected))
     for at in range(max(0, start - 2), min(start + 1, len(rows) - 2)):
         questions, choices = rows[at : at + 2]
-        asked, columns = _filled(questions), _columns(rows[at + 2 :])
+        asked = _filled(questions)
+        columns = _columns(rows[at + 2 :])
         if len(asked) < 2 or len(choices) > len(questions) or any(map(is_figure, questions)):
             continue
         spanned = {p for p in _filled(choices) - asked if p > min(asked)}
@@ -179,7 +183,8 @@ def _find_grid(rows: list[Keys], start: int, expected: Sequence[str]) -> int | N
 
 
 def _grid_names(questions: list[str], choices: list[str]) -> list[str]:
-    names, question = [], ""
+    names = []
+    question = ""
     for own, choice in zip_longest(questions, choices, fillvalue=""):
         question = own or (choice and question)
         is_plain = not choice or fold(choice) in _ANSWERS
@@ -211,16 +216,21 @@ def _is_second_header(header: Keys, rows: list[Keys]) -> bool:
 
 
 def _layout(
-    header: list[Any], given: list[str], body: list[Keys], first_line: int, expected: Sequence[str]
+    header: list[Any],
+    written: list[str],
+    body: list[Keys],
+    first_line: int,
+    expected: Sequence[str],
 ) -> FileLayout:
     usual = Counter(map(len, body)).most_common(1)[0][0] if body else len(header)
     if not header:
         # A file of new cases may lack the target's column, which the numbering counted.
         is_known = len(expected) == usual > 1 and all(name.isdecimal() for name in expected)
-        given = sorted(expected, key=int) if is_known else [str(n + 1) for n in range(usual)]
-    names, width = column_names(given), len(given)
-    unnamed = [name for name, own in zip(names, given, strict=True) if not own]
-    used = 1 + max(_filled(given).union(*map(_filled, body)) & set(range(width)), default=0)
+        written = sorted(expected, key=int) if is_known else [str(n + 1) for n in range(usual)]
+    names = column_names(written)
+    width = len(written)
+    unnamed = [name for name, own in zip(names, written, strict=True) if not own]
+    used = 1 + max(_filled(written).union(*map(_filled, body)) & set(range(width)), default=0)
     whole = [row for row in body if len(row) >= used]
     short = [row for row in body if len(row) < used and (row[1:] or (whole and " " not in row[0]))]
     columns = _columns([[""] * width, *(row for row in body if len(row) > 1)])[:width]
@@ -235,10 +245,10 @@ def _layout(
     )
 
 
-def column_names(given: list[str]) -> list[str]:
+def column_names(written: list[str]) -> list[str]:
     """A column without a name gets its number from 1, and never takes another's name."""
-    order = sorted(range(len(given)), key=lambda position: not given[position])
-    names = unique_names([given[position] or str(position + 1) for position in order])
+    order = sorted(range(len(written)), key=lambda position: not written[position])
+    names = unique_names([written[position] or str(position + 1) for position in order])
     return [name for _, name in sorted(zip(order, names, strict=True))]
 
 

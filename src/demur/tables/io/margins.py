@@ -16,9 +16,9 @@ from demur.settings.table import FileSettings
 from demur.tables.io.layout import is_figure
 from demur.tables.io.rows import REMARK
 from demur.tables.parsing.kinds import Inference
-from demur.tables.parsing.notation import number_readings
+from demur.tables.parsing.notation import interpret_numbers
 from demur.tables.parsing.spelling import GAPS, Distinct, arrow_text, fold, matches, spelled
-from demur.tables.parsing.values import Habits
+from demur.tables.parsing.values import Conventions
 
 _NOTES_END = 100  # the row by which notes beside a table have ended
 _MOST_SUMS = 8  # so many columns tell a row of totals
@@ -30,7 +30,8 @@ def without_margins(
     cells: pd.DataFrame, unnamed: Sequence[str], settings: FileSettings, expected: Sequence[str]
 ) -> pd.DataFrame:
     """Whatever is left out, but for empty columns without a name, is added to the notices."""
-    notices, spacers = [], empty_columns(cells, unnamed)
+    notices = []
+    spacers = empty_columns(cells, unnamed)
     if notes := _notes(cells, spacers, expected):
         notices.append(f"Notes beside the table are left out: column(s) {listed(notes)}.")
     table = cells.drop(columns=[*spacers, *notes])
@@ -70,7 +71,8 @@ def _blank_rows(cells: pd.DataFrame) -> Ints:
 
 def _notes(cells: pd.DataFrame, spacers: list[str], expected: Sequence[str]) -> list[str]:
     """The columns beyond an empty one that hold nothing but a block at the top, like a key."""
-    names, wanted = list(cells), set(map(fold, expected))
+    names = list(cells)
+    wanted = set(map(fold, expected))
     first = next((n for n, name in enumerate(names) if name not in spacers), 0)
     for spacer in (n for n, name in enumerate(names) if n > first and name in spacers):
         beyond = [name for name in names[spacer:] if name not in spacers]
@@ -95,18 +97,21 @@ def _remarks(cells: pd.DataFrame) -> pd.Series:
     return remarks
 
 
-def ends_in_total(cells: pd.DataFrame, settings: FileSettings, habits: Habits) -> bool:
+def ends_in_total(cells: pd.DataFrame, settings: FileSettings, conventions: Conventions) -> bool:
     """Whether the last row is unlike a case, and at least half of its numbers are sums or means."""
     if len(cells) < 3:
         return False
-    last, above = Distinct(list(map(spelled, cells.iloc[-1])), np.arange(0)), cells.iloc[:-1]
-    is_number = number_readings(last.figures)[0].readable
+    last = Distinct(list(map(spelled, cells.iloc[-1])), np.arange(0))
+    above = cells.iloc[:-1]
+    is_number = interpret_numbers(last.figures)[0].readable
     lacks_a_cell = any(_filled(above.iloc[:, p]).all() for p in np.flatnonzero(last.gaps))
     words = np.flatnonzero(~is_number & ~last.gaps)
     if not lacks_a_cell and any(_ends_as_usual(cells.iloc[-_RECENT:, p]) for p in words):
         return False
     columns = (cells.iloc[:, p] for p in np.flatnonzero(is_number)[:_MOST_SUMS])
-    read = (Inference(own, settings, habits, np.zeros(0, bool)).numbers.values for own in columns)
+    read = (
+        Inference(own, settings, conventions, np.zeros(0, bool)).numbers.values for own in columns
+    )
     numbers = [values[~np.isnan(values)] for values in read if abs(values[-1]) > 0]
     summaries = sum(_is_sum(values) or _is_mean(values) for values in numbers)
     return 2 * summaries >= len(numbers) and any(map(_is_telling_sum, numbers))

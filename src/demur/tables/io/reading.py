@@ -1,7 +1,7 @@
 """The one reader behind the workflow, every command and `read_table`.
 
 A frame of cells notes in its `attrs` what else the file showed: `notices` (sentences on what was
-left out or assumed) and `habits` (see `demur.tables.parsing.values`). A chunk of a Parquet file
+left out or assumed) and `conventions` (see `demur.tables.parsing.values`). A chunk of a Parquet file
 also notes its `source`, from which it can be written again unchanged.
 """
 
@@ -37,7 +37,7 @@ from demur.tables.parsing.case import Case, Rows
 from demur.tables.parsing.columns import as_array
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import Distinct, as_text, matches, tidy
-from demur.tables.parsing.values import Habits, habits_of
+from demur.tables.parsing.values import Conventions, conventions_of
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01")
@@ -55,7 +55,7 @@ class _Request:
     expected: Sequence[str]
     rows_per_chunk: int = 50_000
     notices: list[str] = field(default_factory=list)
-    habits: Habits = field(default_factory=dict)
+    conventions: Conventions = field(default_factory=dict)
     nominal: list[str] = field(default_factory=list)
     unnamed: list[str] = field(default_factory=list)
     checks_end: bool = True
@@ -74,7 +74,7 @@ class _Request:
             return True
         chunks = _chunks(replace(self, notices=[], checks_end=False))
         cells = pd.concat(chunk.iloc[:, :width] for chunk in chunks)
-        return ends_in_total(cells, self.settings, habits_of(cells, self.habits))
+        return ends_in_total(cells, self.settings, conventions_of(cells, self.conventions))
 
     def chunk_size(self, width: int) -> int:
         return min(self.rows_per_chunk, _CELLS_PER_CHUNK // max(1, width))
@@ -105,7 +105,7 @@ def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataF
         own = cells[column.name]
         if column.kind in ("identifier", "constant", "empty") and _are_plain_numbers(own):
             column = replace(column, kind="number")
-        values, problems = column.parse(own, given, habits_of(cells))
+        values, problems = column.parse(own, given, conventions_of(cells))
         typed[column.name] = as_text(own).array if problems else as_array(values)
     return pd.DataFrame(typed, copy=False)
 
@@ -169,8 +169,8 @@ def _noted_chunks(request: _Request) -> Iterator[pd.DataFrame]:
     with _faults_of(request.path):
         for chunk in _chunks(request):
             chunk.index = pd.RangeIndex(start, start := start + len(chunk))
-            request.habits = habits_of(chunk, request.habits)
-            chunk.attrs |= {"notices": list(request.notices), "habits": request.habits}
+            request.conventions = conventions_of(chunk, request.conventions)
+            chunk.attrs |= {"notices": list(request.notices), "habits": request.conventions}
             yield chunk
 
 
@@ -201,7 +201,8 @@ def _whole(request: _Request) -> pd.DataFrame:
     with _faults_of(request.path), text.open_bytes(request.path) as file:
         size = file.seek(limits.MOST_BYTES) + len(file.read(1))  # unpacks, but keeps nothing
         limits.check_limit(size, limits.MOST_BYTES, "bytes unpacked")
-    chunks, size = [], 0
+    chunks = []
+    size = 0
     for chunk in _noted_chunks(request):
         chunk.attrs.pop("source", None)
         chunks.append(chunk)
@@ -218,7 +219,8 @@ def _whole(request: _Request) -> pd.DataFrame:
 def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
     path = request.path
     with text.open_bytes(path) as file:
-        magic, name = file.read(16), str(text.zipped_name(path) or path).lower()
+        magic = file.read(16)
+        name = str(text.zipped_name(path) or path).lower()
         if magic.startswith((b"PAR1", *_WORKBOOKS)) and not isinstance(file, io.BufferedReader):
             raise InputError("it holds a workbook, archive or Parquet file. Unpack it first.")
     if magic.startswith(b"PAR1"):
@@ -243,7 +245,7 @@ def _arff_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
     head, _ = formats.arff_rows(text.text_lines(request.path, encoding))
     layout = request.layout(head, 1)
     rows, request.nominal = formats.arff_rows(text.text_lines(request.path, encoding))
-    request.habits = {"separator": ","}
+    request.conventions = {"separator": ","}
     return _text_tables(request.rows(rows, layout), layout, request)
 
 
@@ -251,9 +253,10 @@ def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
     """In whole blocks while the lines are flawless. The rest go row by row."""
     sample, head, lines = (text.text_lines(request.path, encoding) for _ in range(3))
     dialect = delimited.Dialect.detect(sample, request.settings, request.expected)
-    request.habits = {"separator": dialect.separator}
+    request.conventions = {"separator": dialect.separator}
     layout = request.layout(dialect.rows(head), request.settings.header)
-    line, size = layout.first_line, request.chunk_size(len(layout.names))
+    line = layout.first_line
+    size = request.chunk_size(len(layout.names))
     block = list(islice(islice(lines, line - 1, None), size))
     while True:
         following = list(islice(lines, size))
@@ -266,7 +269,8 @@ def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
         yield table
         if is_last:
             return
-        line, block = line + len(block), following
+        line = line + len(block)
+        block = following
     rows = dialect.rows(chain(block, following, lines), line)
     yield from _text_tables(request.rows(rows, layout), layout, request)
 
@@ -301,7 +305,8 @@ def _sheet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
 def _frame_chunks(frame: pd.DataFrame, request: _Request) -> Iterator[pd.DataFrame]:
     """Columns of one type get that type, and the others keep each cell as it is."""
     frame.columns = column_names([tidy(name) for name in frame])
-    frame, size = frame.convert_dtypes(), request.rows_per_chunk
+    frame = frame.convert_dtypes()
+    size = request.rows_per_chunk
     return (frame.iloc[row : row + size] for row in range(0, len(frame) or 1, size))
 
 

@@ -31,7 +31,8 @@ def data_rows(
     skipped: list[int] = []
     short = first_short = 0
     doubtful: Row | None = None  # a short row that must not be the last, unless it holds totals
-    is_shifted, width = False, len(layout.names)
+    is_shifted = False
+    width = len(layout.names)
     for line, cells in _own_rows(rows, layout, skipped):
         if doubtful and is_shifted:
             raise _ragged(*doubtful, layout)
@@ -43,7 +44,8 @@ def data_rows(
         elif len(cells) < layout.used and not (len(cells) == 1 and REMARK.search(cells[0])):
             is_shifted = not _ends_early(cells, layout)
             doubtful = (line, cells) if is_shifted or not short else None
-            short, first_short = short + 1, first_short or line
+            short = short + 1
+            first_short = first_short or line
         yield cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
     if doubtful:
         if not ends_in_total(len(doubtful[1])):
@@ -64,18 +66,23 @@ def _own_rows(rows: Iterator[Row], layout: FileLayout, skipped: list[int]) -> It
     A row that reads like a remark is held back until the next one shows what it is.
     """
     held: list[Row] = []
-    gap, is_apart, width, header = 0, False, len(layout.names), layout.header
+    gap = 0
+    is_apart = False
+    width = len(layout.names)
+    header = layout.header
     for row in rows:
         line, cells = row
         if line < layout.first_line:
             continue
         if is_blank(cells):
-            gap, is_apart = gap if is_apart else line, True
+            gap = gap if is_apart else line
+            is_apart = True
         elif cells == header:
             titles = [number for number, own in held if REMARK.search(str(own[0]))]
             yield from (row for row in held if row[0] not in titles)
             skipped += [*titles, line]
-            held, is_apart = [], False
+            held = []
+            is_apart = False
         elif len(cells) == 1 < width and _is_comment(cells[0], layout):
             skipped.append(line)
         elif (is_apart or len(cells) < width) and _is_remark(cells, layout):
@@ -141,7 +148,8 @@ def _ends_early(cells: list[str], layout: FileLayout) -> bool:
     keys = [cell.strip().lower() for cell in cells]
     if any(not is_figure(keys[p]) and keys[p] not in GAPS for p in layout.figures if p < len(keys)):
         return False
-    key, own = fold(cells[-1]), len(cells) - 1
+    key = fold(cells[-1])
+    own = len(cells) - 1
 
     def fits(position: int) -> bool:
         return is_figure(key) if position in layout.figures else key in layout.values[position]
@@ -160,7 +168,8 @@ def _ragged(line: int, cells: list[str], layout: FileLayout) -> InputError:
 
 def data_block(block: pa.Table, layout: FileLayout) -> pa.Table | None:
     """What `data_rows` makes of rows of the right length; None if it might leave one out."""
-    table, last = block.rename_columns(layout.names), layout.used - 1
+    table = block.rename_columns(layout.names)
+    last = layout.used - 1
     if layout.header and pc.any(pc.equal(table[last], layout.header[last])).as_py():
         return None
     blank = np.arange(len(table))

@@ -31,7 +31,9 @@ _ALSO_ADDED = (
     *("reason_code", "credibility", "confidence", "prediction_set", "likeliest_answers"),
     *("model_id", "spot_check", "spot_check_rate", "decided_at"),
 )
-_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
+_SHEET_ROWS = 1_048_576
+_SHEET_COLUMNS = 16_384
+_SHEET_CELL = 32_767
 _UNWRITTEN = (".xls", ".ods", ".arff", ".json", ".jsonl", ".ndjson", ".dta", ".zip")
 
 
@@ -135,7 +137,8 @@ def _latest(name: str, taken: Iterable[str]) -> str:
 
 
 def side_by_side(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
-    taken, names = {fold(str(name)) for name in cells}, []
+    taken = {fold(str(name)) for name in cells}
+    names = []
     for name in added:
         while fold(name) in taken:
             name = PREFIX + name

@@ -22,8 +22,8 @@ _BETWEEN_WORDS = re.compile(r"[_ ]+|(?<=[^\W\d])-(?=[^\W\d])")
 class Answers:
     """Finds the class that an answer names. One that could be two classes is neither.
 
-    >>> said = pd.Series(['"Card arrival."', "**top-up**", "card", ""])
-    >>> Answers(["card_arrival", "top_up"]).codes(said).tolist()
+    >>> answers = pd.Series(['"Card arrival."', "**top-up**", "card", ""])
+    >>> Answers(["card_arrival", "top_up"]).codes(answers).tolist()
     [0, 1, -2, -1]
     """
 

@@ -28,7 +28,8 @@ class Case:
     """
 
     def __init__(self, cells: Mapping[Any, Any]) -> None:
-        self.columns, self._cells = list(cells), list(cells.values())
+        self.columns = list(cells)
+        self._cells = list(cells.values())
         others = (pair for pair in cells.items() if type(pair[1]) not in _PLAIN)
         if several := [name for name, cell in others if pd.api.types.is_list_like(cell)]:
             raise InputError(

@@ -20,8 +20,8 @@ def classes_named(names: Sequence[str], classes: Sequence[str]) -> Ints | None:
     >>> [classes_named(names, ["0", "1"]).tolist() for names in (["p_1", "p_0"], ["p0", "p1"])]
     [[1, 0], [0, 1]]
     """
-    for reading in (_as_words, _beside_one_stem, _at_joints):
-        about = reading(names, classes)
+    for match in (_as_words, _beside_one_stem, _at_joints):
+        about = match(names, classes)
         if len(set(about) - {-1}) == min(len(names), len(classes)):
             return about
     return None
@@ -33,12 +33,15 @@ def class_scored(answers: Ints, shares: Floats, named: Ints | None) -> int | Non
     A class that the column has `named` needs some sign of that too: `top1` may be a confidence.
     """
     is_usable = (answers >= 0) & ~np.isnan(shares)
-    answers, shares = answers[is_usable], shares[is_usable]
-    said, counts = np.unique(answers, return_counts=True)
+    answers = answers[is_usable]
+    shares = shares[is_usable]
+    answered, counts = np.unique(answers, return_counts=True)
     if named is not None:
-        candidates, least_chance = named, 0.75
-    elif len(said) == 2 and counts.min() >= _FEWEST_OF_AN_ANSWER:
-        candidates, least_chance = said, 0.99
+        candidates = named
+        least_chance = 0.75
+    elif len(answered) == 2 and counts.min() >= _FEWEST_OF_AN_ANSWER:
+        candidates = answered
+        least_chance = 0.99
     else:
         return None
     for code in candidates.tolist():
@@ -90,7 +93,8 @@ def _spaced(name: str) -> str:
 
 def _chance_of_leading(scores: Floats, is_own: Bools) -> float:
     """That an own score is above another one, which is the area under the ROC curve."""
-    own, others = is_own.sum(), (~is_own).sum()
+    own = is_own.sum()
+    others = (~is_own).sum()
     if not own or not others:
         return 1.0
     return (pd.Series(scores).rank()[is_own].mean() - (own + 1) / 2) / others

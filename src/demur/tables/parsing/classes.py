@@ -10,7 +10,7 @@ from demur._core.arrays import Ints
 from demur.errors import InputError, did_you_mean, listed
 from demur.tables.limits import MOST_CLASSES
 from demur.tables.parsing.labels import AS_WRITTEN, Levels, Spelling
-from demur.tables.parsing.notation import LETTERS_FIRST, MOST_UNITS, number_readings
+from demur.tables.parsing.notation import LETTERS_FIRST, MOST_UNITS, interpret_numbers
 from demur.tables.parsing.spelling import GAPS, Distinct, fold, matches
 
 # What programs write for a missing number. People's words, such as "unknown", are classes.
@@ -36,10 +36,11 @@ def find_classes(column: pd.Series, is_declared: bool, notices: list[str]) -> tu
     """The labels of a column that is declared categorical are taken as written."""
     distinct = Distinct.of(column)
     filled = ~distinct.gaps
-    count, rows = filled.sum(), distinct.counts[filled].sum()
+    count = filled.sum()
+    rows = distinct.counts[filled].sum()
     texts = distinct.figures.filter(filled)[:10_000]
-    readings, units = number_readings(texts)
-    numbers = np.where(matches(texts, LETTERS_FIRST), np.nan, readings.under("."))
+    both, units = interpret_numbers(texts)
+    numbers = np.where(matches(texts, LETTERS_FIRST), np.nan, both.under("."))
     are_numbers = count > 1 and not np.isnan(numbers).any() and len(set(units)) <= MOST_UNITS
     most_levels = 20 if (numbers % 1 > 0).any() else 50
     if are_numbers and count > most_levels and not is_declared:

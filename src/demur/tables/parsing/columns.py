@@ -16,7 +16,7 @@ from demur.tables.parsing.labels import Levels, Spelling
 from demur.tables.parsing.spelling import BLANKS, UNKNOWN, Cells, Distinct, spelled, tidy, truth
 from demur.tables.parsing.units import Unit
 from demur.tables.parsing.values import (
-    Habits,
+    Conventions,
     Values,
     plain_dates,
     plain_numbers,
@@ -71,7 +71,7 @@ class Column:
     """Training had only 0 and 1, so false and true are these."""
 
     def parse(
-        self, cells: Cells, settings: FileSettings, habits: Habits
+        self, cells: Cells, settings: FileSettings, conventions: Conventions
     ) -> tuple[Any, dict[int, str]]:
         """The typed values, and by position what is wrong with those that cannot be read."""
         if self.kind == "category":
@@ -81,29 +81,32 @@ class Column:
             texts = np.array(list(map(tidy, distinct.words)), object)
             texts[distinct.gaps if self.kind == "text" else np.isin(texts, BLANKS)] = None
             return pd.array(texts, dtype="str").take(distinct.codes), {}
-        read = self.read(cells, settings, habits)
+        read = self.read(cells, settings, conventions)
         (rows,) = (read.unreadable | read.ambiguous).nonzero()
         if self.levels and len(rows):
             rows = rows[self.codes(cells.take(rows)) < 0]
         problems = self._problems(cells, rows, read.ambiguous)
         return as_dates(read.values, self.zone) if self.kind == "date" else read.values, problems
 
-    def read(self, cells: Cells, settings: FileSettings, habits: Habits) -> Values:
+    def read(self, cells: Cells, settings: FileSettings, conventions: Conventions) -> Values:
         if self.kind == "date" or cells.dtype.kind == "O":
             cells = cells if isinstance(cells, pd.Series) else pd.Series(cells)
-        trained, unit = self.convention, self._unit
+        trained = self.convention
+        unit = self._unit
         if self.kind == "date":
             plain = plain_dates(cells, self.zone)
-            return plain or read_dates(Distinct.of(cells), settings, habits, trained, self.zone)
+            return plain or read_dates(
+                Distinct.of(cells), settings, conventions, trained, self.zone
+            )
         is_checked = unit.name == "%" or (cells.dtype.kind == "O" and unit.needs_writing)
-        plain = None if is_checked else plain_numbers(cells, settings, habits, trained)
+        plain = None if is_checked else plain_numbers(cells, settings, conventions, trained)
         if plain:
             return plain
         distinct = Distinct.of(cells)
         if self.is_flag:
             digits = [_FLAGS.get(truth(word), word) for word in distinct.words]
             distinct = Distinct(digits, distinct.codes)
-        return read_numbers(distinct, settings, habits, trained, unit)
+        return read_numbers(distinct, settings, conventions, trained, unit)
 
     def codes(self, cells: Cells) -> Ints:
         """Each row's position among the levels, or MISSING or UNKNOWN."""
@@ -135,7 +138,9 @@ class Column:
         return {row: self.problem(cell, is_ambiguous[row]) for row, cell in unread}
 
     def _categories(self, cells: Cells) -> tuple[Labelled, dict[int, str]]:
-        distinct, labels, problems = Distinct.of(cells), {}, {}
+        distinct = Distinct.of(cells)
+        labels = {}
+        problems = {}
         codes = self._known.codes(cells, distinct)
         if UNKNOWN in codes.tolist():
             is_new = codes == UNKNOWN

@@ -16,13 +16,13 @@ from demur.tables.parsing.names import names_a_date, names_an_identifier
 from demur.tables.parsing.notation import (
     DURATION,
     LETTERS_FIRST,
-    date_readings,
-    number_readings,
+    interpret_dates,
+    interpret_numbers,
     unix_seconds,
 )
 from demur.tables.parsing.spelling import Distinct, arrow_text, as_text, matches
 from demur.tables.parsing.values import (
-    Habits,
+    Conventions,
     Values,
     plain_numbers,
     read_dates,
@@ -42,14 +42,16 @@ def later_repeats(cells: pd.DataFrame) -> Bools:
     """The rows that equal an earlier one in every column, if there are enough to make a record."""
     if cells.shape[1] < 3:
         return np.zeros(len(cells), bool)
-    rows, records = np.arange(len(cells)), np.zeros(len(cells), np.int64)
+    rows = np.arange(len(cells))
+    records = np.zeros(len(cells), np.int64)
     for _, column in cells.items():
         if len(rows):  # a row that is alone so far stays alone, so few columns are read whole
             part = column.iloc[rows] if len(rows) < len(cells) else column
             codes = pd.factorize(as_text(part) if part.dtype.kind == "O" else part)[0]
             records = pd.factorize(records * (len(cells) + 1) + codes)[0]
             shared = np.bincount(records)[records] > 1
-            rows, records = rows[shared], records[shared]
+            rows = rows[shared]
+            records = records[shared]
     repeats = np.zeros(len(cells), bool)
     repeats[rows] = pd.Index(records).duplicated()
     return repeats
@@ -65,21 +67,21 @@ class Inference:
 
     cells: pd.Series
     settings: FileSettings
-    habits: Habits
+    conventions: Conventions
     repeats: Bools
     """Rows that repeat a whole record, which says nothing against an identifier."""
 
-    def column(self, given: Kind | None = None) -> Column:
-        """The column under the `given` kind, or else under the one that its cells show."""
-        kind, reason = (given, AS_SET) if given else self.kind()
+    def column(self, declared: Kind | None = None) -> Column:
+        """The column under the `declared` kind, or else under the one that its cells show."""
+        kind, reason = (declared, AS_SET) if declared else self.kind()
         column = Column(self._name, kind, reason)
         if kind in ("number", "date"):
             return self._measured(column, self.numbers if kind == "number" else self.dates)
         if kind != "category":
             return column
-        spelling = AS_WRITTEN if given else Spelling.of(self._distinct)
+        spelling = AS_WRITTEN if declared else Spelling.of(self._distinct)
         spellings = spelling.labels(self._distinct)
-        if not given and len(spellings) == 1 and not self._blanks.any():
+        if not declared and len(spellings) == 1 and not self._blanks.any():
             return Column(self._name, "constant", "the same in every row")
         merged = sum(len(texts) - 1 for texts in spellings.values())
         reason = f"{len(spellings):,} label(s), {reason}".removesuffix(", ")
@@ -116,11 +118,13 @@ class Inference:
 
     @cached_property
     def numbers(self) -> Values:
-        return self._plain or read_numbers(self._distinct, self.settings, self.habits)
+        return self._plain or read_numbers(self._distinct, self.settings, self.conventions)
 
     @cached_property
     def dates(self) -> Values:
-        return typed_dates(self.cells) or read_dates(self._distinct, self.settings, self.habits)
+        return typed_dates(self.cells) or read_dates(
+            self._distinct, self.settings, self.conventions
+        )
 
     @property
     def _name(self) -> str:
@@ -132,7 +136,7 @@ class Inference:
 
     @cached_property
     def _plain(self) -> Values | None:
-        read = plain_numbers(self.cells, self.settings, self.habits)
+        read = plain_numbers(self.cells, self.settings, self.conventions)
         return read if read is None or self._is_whole(read) else read._replace(convention=".")
 
     @cached_property
@@ -150,7 +154,7 @@ class Inference:
         return Distinct.of(self.cells.iloc[filled[:: max(1, len(filled) // 200)]])
 
     def _holds_dates(self) -> bool:
-        readable = date_readings(self._probe.figures, self.settings.date_order == "ymd").readable
+        readable = interpret_dates(self._probe.figures, self.settings.date_order == "ymd").readable
         is_number = matches(self._probe.figures, r"^\d+$")
         if not (readable & ~is_number).any():
             return False
@@ -159,9 +163,13 @@ class Inference:
         return self._few_strays(self.dates)
 
     def _holds_numbers(self) -> bool:
-        if not number_readings(self._probe.figures)[0].readable.any() or self._are_lettered_codes():
+        if (
+            not interpret_numbers(self._probe.figures)[0].readable.any()
+            or self._are_lettered_codes()
+        ):
             return False
-        distinct, numbers = self._distinct, self.numbers
+        distinct = self._distinct
+        numbers = self.numbers
         failed = matches(distinct.figures, _FAILED_NUMBER)[distinct.codes]
         if not (numbers.unreadable & ~failed).any():
             return True
@@ -181,7 +189,8 @@ class Inference:
 
     def _few_strays(self, read: Values) -> bool:
         """Few in rows, or a few words such as 'not measured' beside many values."""
-        good, strays = ~np.isnan(read.values) | read.ambiguous, read.unreadable
+        good = ~np.isnan(read.values) | read.ambiguous
+        strays = read.unreadable
         if strays.sum() <= MOST_STRAYS * (good | strays).sum():
             return True
         values, words = (len(np.unique(self._distinct.codes[rows])) for rows in (good, strays))
@@ -227,7 +236,8 @@ class Inference:
 
     def _are_serials(self, values: Floats) -> bool:
         values = values[~self._uncounted & ~np.isnan(values)]
-        count, distinct = len(values), len(pd.unique(values))
+        count = len(values)
+        distinct = len(pd.unique(values))
         if names_an_identifier(self._name):
             return distinct >= max(3, 0.9 * count)
         if distinct < max(20, 0.99 * count):
@@ -245,7 +255,8 @@ class Inference:
     def _kind_of_words(self, remark: str = "") -> tuple[Kind, str]:
         distinct = self._distinct
         filled = ~distinct.gaps[distinct.codes]
-        different, records = (~distinct.gaps).sum(), (filled & ~self._uncounted).sum()
+        different = (~distinct.gaps).sum()
+        records = (filled & ~self._uncounted).sum()
         if different >= 20:
             counts = (pc.count_substring_regex(self._probe.texts, word) for word in _WORDS)
             length = 1 + max(pc.mean(count).as_py() for count in counts)

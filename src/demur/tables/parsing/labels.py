@@ -26,7 +26,8 @@ from demur.tables.parsing.spelling import (
 
 MOST_CODES = 50  # more different numbers than this are measurements
 _NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d+)?(e[-+]?\d+)?")
-_WHOLE, _FRACTION = re.compile(r"-?\d+"), re.compile(r"-?\d+\.\d+")
+_WHOLE = re.compile(r"-?\d+")
+_FRACTION = re.compile(r"-?\d+\.\d+")
 _GENOTYPE = re.compile(r"(([a-z])/?\2 ?)+")
 _SYMBOL = re.compile(r"[\W\d]*([^\W\d][\W\d]*){1,2}")  # one or two letters
 _SHORT_ANSWERS = {"y", "n", "j", "t", "f", "m", "w", "x", "no", "ja", "si", "sí", "ok", "na", "n/a"}
@@ -63,7 +64,8 @@ class Spelling:
         uses: Uses = {}
         for text, count in zip(distinct.words, distinct.counts.tolist(), strict=True):
             if (key := self.key(text)) not in BLANKS:
-                used, shown = uses.setdefault(key, {}), tidy(text)
+                used = uses.setdefault(key, {})
+                shown = tidy(text)
                 used[shown] = used.get(shown, 0) + count
         return uses
 

@@ -70,7 +70,7 @@ _MONTH_OF = {name: month for month, names in enumerate(_MONTHS, 1) for name in n
 
 
 @dataclass(frozen=True)
-class Readings:
+class Interpretations:
     """Texts under two conventions. NaN is a text that the convention cannot read."""
 
     conventions: tuple[str, str]
@@ -112,29 +112,33 @@ class Readings:
         return self.conventions[votes[1] > 0] if is_told else ""
 
     def _votes(self, counts: Ints) -> tuple[tuple[int, int], int]:
-        """The rows that only one convention reads, for each; and all whose reading depends."""
-        first, second = ~np.isnan(self.first), ~np.isnan(self.second)
+        """The rows that only one convention reads, for each; and all whose value depends on it."""
+        first = ~np.isnan(self.first)
+        second = ~np.isnan(self.second)
         votes = int(counts[first & ~second].sum()), int(counts[second & ~first].sum())
         return votes, sum(votes) + int(counts[self.ambiguous].sum())
 
     def under(self, convention: str | np.ndarray) -> Floats:
-        """Each text's one reading, else that of the convention, else NaN."""
+        """Each text's one value, else that of the convention, else NaN."""
         is_first, is_second = (convention == name for name in self.conventions)
         settled = np.where(is_first, self.first, np.where(is_second, self.second, np.nan))
         return np.where(self.ambiguous, settled, np.fmax(self.first, self.second))
 
 
-def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
+def interpret_numbers(texts: pa.Array) -> tuple[Interpretations, np.ndarray]:
     """Lower-case texts with a decimal point and with a decimal comma, and each one's unit."""
-    units, signs = np.full(len(texts), "", object), np.ones(len(texts))
-    dressed, timed = ~matches(texts, _BARE), matches(texts, DURATION)
+    units = np.full(len(texts), "", object)
+    signs = np.ones(len(texts))
+    dressed = ~matches(texts, _BARE)
+    timed = matches(texts, DURATION)
     durations = texts.filter(timed)
     if dressed.any():
         written = texts.filter(dressed)
         if matches(written, _ACCOUNTING_ZERO).any():
             written = pc.replace_substring_regex(written, _ACCOUNTING_ZERO, r"\10\2")
         part = _parts(written, _DRESSED)
-        opened, closed = matches(part["open"], r"\("), matches(part["close"], r"\)")
+        opened = matches(part["open"], r"\(")
+        closed = matches(part["close"], r"\)")
         minus = opened | matches(part["sign"], "[-−–]")
         minus |= matches(part["inner"], "-") | matches(part["close"], "-")
         before, after = (part[name].to_numpy(zero_copy_only=False) for name in ("before", "after"))
@@ -144,11 +148,12 @@ def number_readings(texts: pa.Array) -> tuple[Readings, np.ndarray]:
         units[dressed] = np.array(list(map(_unit_name, sides)), object)[codes]
         digits = pc.if_else(units[dressed] == "%", _per_cent(part["digits"]), part["digits"])
         texts = pc.replace_with_mask(texts, pa.array(dressed), digits)
-    point, comma = signs * _numbers(texts, ".", ","), signs * _numbers(texts, ",", ".")
+    point = signs * _numbers(texts, ".", ",")
+    comma = signs * _numbers(texts, ",", ".")
     if timed.any():
         hours, units[timed] = _durations(durations)
         point[timed] = comma[timed] = hours
-    return Readings((".", ","), point, comma), units
+    return Interpretations((".", ","), point, comma), units
 
 
 def _is_unit(text: str) -> bool:
@@ -198,14 +203,15 @@ def _numbers(texts: pa.Array, decimal: str, thousands: str) -> Floats:
     return np.where(np.isinf(values), np.nan, values)
 
 
-def date_readings(texts: pa.Array, year_first: bool = False) -> Readings:
+def interpret_dates(texts: pa.Array, year_first: bool = False) -> Interpretations:
     """Lower-case texts as seconds from 1970 on the writer's clock, day first and month first."""
     if matches(texts, "|".join(shorthand for shorthand, _ in _SHORTHANDS)).any():
         for shorthand, in_full in _SHORTHANDS:
             texts = pc.replace_substring_regex(texts, shorthand, in_full)
     part = _parts(texts, _DATE)
     a, b, c = (_integers(part[name]) for name in "abc")
-    named_a, named_b = _month(part["a"]), _month(part["b"])
+    named_a = _month(part["a"])
+    named_b = _month(part["b"])
     b = np.fmax(b, named_b)
     is_iso = matches(part["a"], r"^\d\d" if year_first else r"^\d{4}")
     is_iso &= ~matches(part["c"], r"\d{3}")
@@ -219,18 +225,18 @@ def date_readings(texts: pa.Array, year_first: bool = False) -> Readings:
     dmy, mdy = (np.where(only_time, 0, days) + clock for days in (day_first, month_first))
     offsets = utc_offsets(part["zone"])
     is_period = only_time & (offsets < 0) & flags(pc.equal(part["second"], ""))  # 09:00-10:00
-    return Readings(("dmy", "mdy"), dmy, mdy, np.where(is_period, np.nan, offsets))
+    return Interpretations(("dmy", "mdy"), dmy, mdy, np.where(is_period, np.nan, offsets))
 
 
 def serial_dates(texts: pa.Array) -> Floats:
     """A spreadsheet's day numbers, from 1927 to 2091, or Unix times, as seconds from 1970."""
-    serials = number_readings(texts)[0].under("")
+    serials = interpret_numbers(texts)[0].under("")
     days = np.where((serials >= 10_000) & (serials < 70_000), serials - 25_569, np.nan)
     return np.fmax(np.round(days * DAY), unix_seconds(serials))
 
 
 def unix_seconds(numbers: Floats) -> Floats:
-    """Unix times of the years 2001 to 2065, given in seconds or milliseconds. Else NaN."""
+    """Unix times of the years 2001 to 2065, in seconds or milliseconds. Else NaN."""
     seconds = np.floor(np.where(numbers >= 1e12, numbers / 1000, numbers))
     return np.where((seconds >= 1e9) & (seconds < 3e9), seconds, np.nan)
 

@@ -52,8 +52,10 @@ class Scale:
     def of_scores(cls, numbers: Numbers, name: str) -> "Scale":
         """The narrowest usual scale that holds these scores, but for a few strays."""
         is_finite = np.isfinite(numbers.values)
-        values, is_percent = numbers.values[is_finite], numbers.is_percent[is_finite]
-        negative, positive = _share(values < 0), _share(values > _ROUNDING)
+        values = numbers.values[is_finite]
+        is_percent = numbers.is_percent[is_finite]
+        negative = _share(values < 0)
+        positive = _share(values > _ROUNDING)
         if min(negative, positive) > _STRAYS or _share(values > 100) > _STRAYS:
             raise InputError(
                 f"The given column {name!r} holds numbers from {values.min():g} to "
@@ -84,7 +86,8 @@ class Scale:
         return cls(unit, tail=None)
 
     def read(self, numbers: Numbers) -> Scores:
-        values, is_percent = numbers.values, numbers.is_percent
+        values = numbers.values
+        is_percent = numbers.is_percent
         if self.is_log:
             is_above = values > (self.highest or _ROUNDING)
             return Scores(self._of_logs(values.clip(max=0)), is_above | is_percent)
@@ -128,7 +131,8 @@ def _unit(bare: Floats, share_with_sign: float) -> float:
 
 def _mixes_shares_and_percentages(bare: Floats) -> bool:
     """No percentages crowd just below 1 and then shun all from there to 10."""
-    just_below, just_above = (bare >= 0.5) & (bare < 1), (bare > 1) & (bare <= 10)
+    just_below = (bare >= 0.5) & (bare < 1)
+    just_above = (bare > 1) & (bare <= 10)
     return _share(just_below) > max(_STRAYS, 10 * _share(just_above))
 
 

@@ -16,7 +16,7 @@ from demur.tables.parsing.case import Rows, as_frame, columns_at, names_of
 from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind, as_array
 from demur.tables.parsing.kinds import Inference, later_repeats
 from demur.tables.parsing.spelling import fold
-from demur.tables.parsing.values import Habits, LazyHabits, habits_of
+from demur.tables.parsing.values import Conventions, LazyConventions, conventions_of
 
 KIND_SETTINGS: dict[str, Kind] = {
     "categorical": "category",
@@ -66,13 +66,16 @@ class Schema:
             twice = cells.columns[cells.columns.duplicated()].unique()
             raise InputError(f"Several columns are named {listed(twice)}. Name each differently.")
         settings = settings or _DETECTED
-        given = _given_kinds(cells, settings)
-        habits, repeats = habits_of(cells), later_repeats(cells)
+        declared = _declared_kinds(cells, settings)
+        conventions = conventions_of(cells)
+        repeats = later_repeats(cells)
         if 5 * repeats.sum() > 4 * len(cells):  # a code that recurs so often is worth learning
             repeats[:] = False
         return cls(
             tuple(
-                Inference(column, settings, habits, repeats).column(given.get(fold(str(name))))
+                Inference(column, settings, conventions, repeats).column(
+                    declared.get(fold(str(name)))
+                )
                 for name, column in cells.items()
             )
         )
@@ -87,12 +90,17 @@ class Schema:
 
     def parse(self, cells: Rows, settings: FileSettings | None = None) -> Parsed:
         """The features of any rows. A value that cannot be read is missing, and is a problem."""
-        settings, habits = settings or _DETECTED, LazyHabits(lambda: habits_of(as_frame(cells)))
+        settings = settings or _DETECTED
+        conventions = LazyConventions(lambda: conventions_of(as_frame(cells)))
         features: dict[str, Any] = {}
         problems = np.full(len(cells), "", object)
         found = columns_at(cells, self._positions(names_of(cells)))
         for column, its_cells in zip(self._used, found, strict=True):
-            own = self._habits_for(column, habits) if len(self._habits) > 1 else habits
+            own = (
+                self._conventions_for(column, conventions)
+                if len(self._conventions) > 1
+                else conventions
+            )
             features[column.name], faults = column.parse(its_cells, settings, own)
             for row, fault in faults.items():
                 problems[row] = problems[row] or fault
@@ -102,20 +110,22 @@ class Schema:
     def _used(self) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if column.kind in FEATURE_KINDS)
 
-    def _habits_for(self, column: Column, habits: Habits) -> Habits:
-        """A column that differed from others in training is not overruled by their habit."""
-        if not (own := _habit(column)):
-            return habits
-        others = self._habits - {own}
-        return LazyHabits(
+    def _conventions_for(self, column: Column, conventions: Conventions) -> Conventions:
+        """A column that differed from others in training is not overruled by their convention."""
+        if not (own := _convention(column)):
+            return conventions
+        others = self._conventions - {own}
+        return LazyConventions(
             lambda: {
-                k: habit for k, habit in habits.items() if k == "separator" or habit not in others
+                k: convention
+                for k, convention in conventions.items()
+                if k == "separator" or convention not in others
             }
         )
 
     @cached_property
-    def _habits(self) -> set[str]:
-        return set(map(_habit, self.columns)) - {""}
+    def _conventions(self) -> set[str]:
+        return set(map(_convention, self.columns)) - {""}
 
     def _positions(self, header: list[Any]) -> Sequence[int]:
         if (names := tuple(map(str, header))) == self.features:
@@ -136,14 +146,14 @@ class Schema:
         return [position for (position,) in found.values()]
 
 
-def _habit(column: Column) -> str:
+def _convention(column: Column) -> str:
     return column.convention[:1] if column.kind == "number" else column.convention
 
 
-def _given_kinds(cells: pd.DataFrame, settings: FileSettings) -> dict[str, Kind]:
+def _declared_kinds(cells: pd.DataFrame, settings: FileSettings) -> dict[str, Kind]:
     """By folded name. A name that is no feature, such as the target's, goes unused."""
-    given: dict[str, Kind] = {}
+    declared: dict[str, Kind] = {}
     real_names = cells.attrs.get("named", {})
     for setting, kind in KIND_SETTINGS.items() if isinstance(settings, TableSettings) else ():
-        given |= {fold(real_names.get(name, name)): kind for name in getattr(settings, setting)}
-    return given
+        declared |= {fold(real_names.get(name, name)): kind for name in getattr(settings, setting)}
+    return declared

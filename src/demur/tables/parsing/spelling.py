@@ -19,7 +19,8 @@ from demur.tables.parsing.digits import in_ascii_digits
 Cells: TypeAlias = pd.Series | np.ndarray
 """One column."""
 
-MISSING, UNKNOWN = -1, -2
+MISSING = -1
+UNKNOWN = -2
 BLANKS = ("", "?")
 # Missing among numbers and dates, though they can be real labels.
 GAPS = (
@@ -171,7 +172,8 @@ class Distinct:
 
     @classmethod
     def of(cls, column: Cells) -> "Distinct":
-        kind, cells = column.dtype, column.array if isinstance(column, pd.Series) else column
+        kind = column.dtype
+        cells = column.array if isinstance(column, pd.Series) else column
         if len(cells) <= _FEW:  # which are not worth a library's hash table
             words = [cells[row] for row in range(len(cells))]
             if set(map(type, words)) == {str}:
@@ -253,7 +255,8 @@ def truth_values(column: pd.Series) -> Bools:
     [True, False, False, True]
     """
     typed = {"yes": True, "no": False, "": False}
-    distinct, truths = Distinct.of(column), []
+    distinct = Distinct.of(column)
+    truths = []
     for text in distinct.texts.to_pylist():
         if (is_true := typed.get(fold(text), truth(tidy(text)))) is None:
             raise InputError(

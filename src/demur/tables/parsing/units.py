@@ -75,7 +75,8 @@ def _cased(units: np.ndarray, texts: pa.Array) -> tuple[np.ndarray, list[str]]:
     if any(_symbol(name.upper()) != name for name in names):
         ends = pc.extract_regex(texts, r"(?P<end>[A-Za-z/]+)[-)\s]*$").flatten()[0].fill_null("")
         ends = ends.dictionary_encode()
-        written, count = ends.dictionary.to_pylist(), len(ends.dictionary)
+        written = ends.dictionary.to_pylist()
+        count = len(ends.dictionary)
         codes, pairs = pd.factorize(codes * count + ends.indices.to_numpy())
         both = ((names[pair // count], written[pair % count]) for pair in pairs)
         names = [

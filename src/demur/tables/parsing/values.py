@@ -20,10 +20,10 @@ from demur._core.arrays import Bools, Floats
 from demur.settings.table import FileSettings
 from demur.tables.parsing.notation import (
     MOST_UNITS,
-    Readings,
-    date_readings,
+    Interpretations,
     floats,
-    number_readings,
+    interpret_dates,
+    interpret_numbers,
     serial_dates,
     unix_seconds,
 )
@@ -46,14 +46,14 @@ _NO_UNIT = Unit()
 # What may prove a decimal mark, and a date order.
 _TELLING = (r"[.,]\d|\d\.", r"^\D*\d\d?[-/. ]+\d+[-/., ]+\d")
 
-Habits = Mapping[str, str]
+Conventions = Mapping[str, str]
 """What a file shows of its `separator`, `decimal` and `date_order`."""
 
 
-class LazyHabits(UserDict[str, str]):
+class LazyConventions(UserDict[str, str]):
     """Found on first use, since typed and plain cells need none."""
 
-    def __init__(self, find: Callable[[], Habits]) -> None:
+    def __init__(self, find: Callable[[], Conventions]) -> None:
         self._find = find
 
     @cached_property
@@ -78,34 +78,35 @@ class Values(NamedTuple):
         return cls(np.where(infinite, np.nan, values), infinite, np.zeros(len(values), bool))
 
 
-def habits_of(cells: pd.DataFrame, known: Habits | None = None) -> dict[str, str]:
+def conventions_of(cells: pd.DataFrame, known: Conventions | None = None) -> dict[str, str]:
     """As the reader noted them, or else as a sample of the cells shows what is not `known`."""
     if "habits" in cells.attrs:
         return cells.attrs["habits"]
-    known, sample = dict(known or {}), cells.iloc[:: max(1, cells.size // 20_000)]
+    known = dict(known or {})
+    sample = cells.iloc[:: max(1, cells.size // 20_000)]
     texts = [arrow_text(column) for _, column in sample.items() if column.dtype.kind == "O"]
     if not texts or sample.empty:
         return known
     distinct = Distinct.of(pd.Series(pa.concat_arrays(texts), dtype="str"))
     codes = distinct.codes.reshape(len(texts), -1)
 
-    def shown(readings: Readings, units: np.ndarray | None = None) -> str:
-        is_of_the_kind = (readings.readable | distinct.gaps)[codes].mean(axis=1) >= 0.9
+    def shown(both: Interpretations, units: np.ndarray | None = None) -> str:
+        is_of_the_kind = (both.readable | distinct.gaps)[codes].mean(axis=1) >= 0.9
         if units is not None:
             is_of_the_kind &= [len(set(own)) <= MOST_UNITS for own in units[codes]]
         counts = np.bincount(codes[is_of_the_kind].ravel(), minlength=len(distinct.texts))
-        return readings.plainly_shown(counts)
+        return both.plainly_shown(counts)
 
     has_marks, has_days = (matches(distinct.figures, form).any() for form in _TELLING)
     if has_marks and "decimal" not in known:
-        known["decimal"] = shown(*number_readings(distinct.figures))
+        known["decimal"] = shown(*interpret_numbers(distinct.figures))
     if has_days and "date_order" not in known:
-        known["date_order"] = shown(date_readings(distinct.figures))
-    return {key: habit for key, habit in known.items() if habit}
+        known["date_order"] = shown(interpret_dates(distinct.figures))
+    return {key: convention for key, convention in known.items() if convention}
 
 
 def plain_numbers(
-    column: Cells, settings: FileSettings, habits: Habits, trained: str = ""
+    column: Cells, settings: FileSettings, conventions: Conventions, trained: str = ""
 ) -> Values | None:
     """The quick cases: typed numbers, and text of plain integers or with plain decimal points."""
     column = dense(column)
@@ -119,8 +120,8 @@ def plain_numbers(
         return None
     texts = arrow_text(column)
     head = texts[:200]
-    expected = _expected_decimal(".", trained, habits)
-    is_expected = (settings.decimal or _or_usual(expected, ".", habits)) == "."
+    expected = _expected_decimal(".", trained, conventions)
+    is_expected = (settings.decimal or _or_usual(expected, ".", conventions)) == "."
     proofs = matches(head, _ONLY_DECIMAL).sum()
     has_points = settings.decimal != "," and proofs > (0 if is_expected else 1 + len(head) / 4)
     if has_points or (matches(head, _INTEGER).all() and matches(texts, _INTEGER).all()):
@@ -139,42 +140,43 @@ def as_floats(column: Cells) -> Floats:
 def read_numbers(
     distinct: Distinct,
     settings: FileSettings,
-    habits: Habits,
+    conventions: Conventions,
     trained: str = "",
     unit: Unit | None = None,
 ) -> Values:
     """`trained` and `unit` are the training column's convention and unit."""
-    readings, units = number_readings(distinct.figures)
+    both, units = interpret_numbers(distinct.figures)
     has_comma, has_point = (flags(pc.match_substring(distinct.figures, mark)) for mark in ",.")
 
     def decimal_behind(mark: str) -> str:
-        shown = readings.shown(distinct.counts, _expected_decimal(mark, trained, habits))
-        hint = readings.hinted(distinct.counts) if unit is None and shown is None else ""
-        return settings.decimal or _or_usual(shown, mark, habits) or hint
+        shown = both.shown(distinct.counts, _expected_decimal(mark, trained, conventions))
+        hint = both.hinted(distinct.counts) if unit is None and shown is None else ""
+        return settings.decimal or _or_usual(shown, mark, conventions) or hint
 
     decimals = np.where(has_comma, decimal_behind(","), decimal_behind("."))
-    values, readable = readings.under(decimals), readings.readable
+    values = both.under(decimals)
+    readable = both.readable
     unit = unit or Unit.of(units[readable], distinct.texts.filter(readable), values[readable])
-    decimal = settings.decimal or readings.shown(distinct.counts, habits.get("decimal"))
-    used = decimals[readings.ambiguous].tolist()
-    decimal = decimal or (max(used) if used else readings.hinted(distinct.counts))
+    decimal = settings.decimal or both.shown(distinct.counts, conventions.get("decimal"))
+    used = decimals[both.ambiguous].tolist()
+    decimal = decimal or (max(used) if used else both.hinted(distinct.counts))
     thousands, has_thousands = (".", has_point) if decimal == "," else (",", has_comma)
     is_grouped = decimal and (has_thousands & (np.abs(values) >= 1000)).any()
     values, fits = unit.measure(units, distinct.texts, values)
-    read = _by_row(distinct, values, readings.ambiguous & fits)
+    read = _by_row(distinct, values, both.ambiguous & fits)
     return read._replace(convention=decimal + thousands if is_grouped else decimal, unit=unit)
 
 
-def _expected_decimal(mark: str, trained: str, habits: Habits) -> str | None:
+def _expected_decimal(mark: str, trained: str, conventions: Conventions) -> str | None:
     """The decimal mark behind 1.234 or 1,234, as the file or else the training table showed it."""
-    return habits.get("decimal", trained[0] if mark in trained else None)
+    return conventions.get("decimal", trained[0] if mark in trained else None)
 
 
-def _or_usual(decimal: str | None, mark: str, habits: Habits) -> str:
+def _or_usual(decimal: str | None, mark: str, conventions: Conventions) -> str:
     """Where nothing has shown a decimal mark, the separator may."""
     if decimal is not None:
         return decimal
-    separator = habits.get("separator")
+    separator = conventions.get("separator")
     return "." if separator == "," or (mark == "." and separator != ";") else ""
 
 
@@ -205,31 +207,33 @@ def typed_dates(column: pd.Series, zone: str | None = None) -> Values | None:
 def read_dates(
     distinct: Distinct,
     settings: FileSettings,
-    habits: Habits,
+    conventions: Conventions,
     trained: str = "",
     zone: str | None = None,
 ) -> Values:
     """`trained` and `zone` are the training column's date order and zone."""
     year_first = (settings.date_order or trained) == "ymd"
-    readings = date_readings(distinct.figures, year_first)
-    shown = readings.shown(distinct.counts, habits.get("date_order", trained)) or ""
-    if zone is None and not shown and "date_order" not in habits:
-        shown = readings.hinted(distinct.counts)
+    both = interpret_dates(distinct.figures, year_first)
+    shown = both.shown(distinct.counts, conventions.get("date_order", trained)) or ""
+    if zone is None and not shown and "date_order" not in conventions:
+        shown = both.hinted(distinct.counts)
     order = "ymd" if year_first else settings.date_order or shown
-    clock, other = readings.under(order), ~readings.readable
+    clock = both.under(order)
+    other = ~both.readable
     clock[other] = serial_dates(distinct.figures.filter(other))
-    offsets = np.array(readings.offsets)
+    offsets = np.array(both.offsets)
     if zone is None:
         zone = usual_zone(clock, offsets[distinct.codes])
     if zone not in ("", UNSTATED):
-        numbers = number_readings(distinct.figures.filter(other))[0].under("")
+        numbers = interpret_numbers(distinct.figures.filter(other))[0].under("")
         offsets[other] = 0 * unix_seconds(numbers)  # Unix times are in UTC
     values = instants(clock, offsets, zone)
-    read = _by_row(distinct, values, readings.ambiguous | ~np.isnan(clock))
+    read = _by_row(distinct, values, both.ambiguous | ~np.isnan(clock))
     return read._replace(convention=order, zone=zone)
 
 
 def _by_row(distinct: Distinct, values: Floats, well_formed: Bools) -> Values:
     """A text that is well formed and yet has no value is ambiguous."""
-    unread, rows = np.isnan(values) & ~distinct.gaps, distinct.codes
+    unread = np.isnan(values) & ~distinct.gaps
+    rows = distinct.codes
     return Values(values[rows], (unread & ~well_formed)[rows], (unread & well_formed)[rows])

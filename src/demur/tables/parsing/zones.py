@@ -58,10 +58,8 @@ def instants(clock: Floats, offsets: Floats, zone: str) -> Floats:
         return np.where(np.isnan(offsets), clock, np.nan)
     seconds = clock - offsets
     if (local := np.isnan(offsets) & ~np.isnan(clock)).any():
-        times, is_summer = (
-            pd.DatetimeIndex(clock[local].astype("M8[s]")),
-            np.ones(local.sum(), bool),
-        )
+        times = pd.DatetimeIndex(clock[local].astype("M8[s]"))
+        is_summer = np.ones(local.sum(), bool)
         seconds[local] = seconds_of(times.tz_localize(zone, is_summer, "shift_forward"))
     return seconds
 

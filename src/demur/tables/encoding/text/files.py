@@ -39,31 +39,31 @@ class EncoderNotFoundError(InputError):
 
 
 def locate(
-    source: str, names: Iterable[str], revision: str | None = None
+    location: str, names: Iterable[str], revision: str | None = None
 ) -> tuple[Path, str | None]:
-    """Its folder, and any commit. `source` is a path, or the Hub's `name` or `name@revision`.
+    """Its folder, and any commit. `location` is a path, or the Hub's `name` or `name@revision`.
 
     From the Hub come the files with these names, and those that the graph reads.
     """
     if not all(map(find_spec, _EXTRA)):
         raise InputError(
-            f"The encoder {source!r} needs Demur's extra 'text'. In Demur's folder, run: "
+            f"The encoder {location!r} needs Demur's extra 'text'. In Demur's folder, run: "
             'pip install ".[text]"'
         )
-    if (folder := Path(source).expanduser()).is_dir():
+    if (folder := Path(location).expanduser()).is_dir():
         return folder.resolve(), None
-    folder = download(source, names, revision)
+    folder = download(location, names, revision)
     if missing := [name for name in external_data(folder) if not (folder / name).is_file()]:
-        download(source, missing, folder.name)
+        download(location, missing, folder.name)
     return folder, folder.name
 
 
-def download(source: str, names: Iterable[str], revision: str | None = None) -> Path:
+def download(location: str, names: Iterable[str], revision: str | None = None) -> Path:
     """A folder with those of the files that the Hub has."""
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils import disable_progress_bars
 
-    name, _, asked = source.partition("@")
+    name, _, asked = location.partition("@")
     revision = revision or asked or None
     patterns = list(map(glob.escape, names))
     try:
@@ -71,7 +71,7 @@ def download(source: str, names: Iterable[str], revision: str | None = None) -> 
             return Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
     except Exception as error:  # the client's own errors, and those of its HTTP library
         raise EncoderNotFoundError(
-            f"The encoder {source!r} is no folder, and cannot be fetched from the Hugging Face "
+            f"The encoder {location!r} is no folder, and cannot be fetched from the Hugging Face "
             f"Hub ({type(error).__name__}). Check the name and the network."
         ) from error
 
@@ -93,9 +93,9 @@ def external_data(folder: Path) -> list[str]:
     return sorted(names)
 
 
-def folder_checksum(source: str | None) -> str | None:
+def folder_checksum(location: str | None) -> str | None:
     """By which the workflow notices that an encoder's folder has changed."""
-    if source is None or not (folder := Path(source).expanduser()).is_dir():
+    if location is None or not (folder := Path(location).expanduser()).is_dir():
         return None
     return checksum_of(folder, (*FILES, CARD))
 

@@ -48,7 +48,8 @@ def learn_text(
     folds = assign_folds(Labels(labels.y, labels.n_classes, ties if is_tied else None), _FOLDS, 0)
     folds = np.unique(folds, return_inverse=True)[1]
     rows = _affordable_rows(column, sentences)
-    texts, most_terms = column.iloc[rows], min(_MOST_TERMS, _MOST_WEIGHTS // labels.n_classes)
+    texts = column.iloc[rows]
+    most_terms = min(_MOST_TERMS, _MOST_WEIGHTS // labels.n_classes)
     terms = TermCounts.of(texts)
     inputs, known = _vocabulary(terms, records[rows], ties[rows], fewest_rows, most_terms)
     if sentences:
@@ -79,7 +80,8 @@ def _vocabulary(
     terms: TermCounts, records: Ints, ties: Ints, fewest_rows: int, most_terms: int
 ) -> tuple[TextInputs, Floats]:
     """The commonest terms, and the share of each row's wording that the untied rows make known."""
-    counts, is_first = terms.counts, ~pd.Index(records).duplicated()
+    counts = terms.counts
+    is_first = ~pd.Index(records).duplicated()
     row_of_entry = np.arange(len(records)).repeat(np.diff(counts.indptr))
     rows = np.bincount(counts.indices[is_first[row_of_entry]], minlength=len(terms.names))
     if len(rows) > most_terms:
@@ -123,7 +125,8 @@ class _TextRegression:
         if ignorant - loss < _LEAST_GAIN:
             silent = TextModel(inputs, np.zeros((0, 0)), np.zeros(0), 0.0)
             return silent, [silent] * len(folds)
-        intercepts, explained = (1 - sharpness) * self._prior, float(1 - loss / ignorant)
+        intercepts = (1 - sharpness) * self._prior
+        explained = float(1 - loss / ignorant)
         whole, *by_fold = (
             TextModel(inputs, (sharpness * weights).astype(np.float16), intercepts, explained)
             for weights in (self._fit(None, strength), *fits)
@@ -146,12 +149,14 @@ class _TextRegression:
             fits = [self._fit(fold, strength) for fold in tested]
             if (loss := self._calibrated(fits)[1]) >= least_loss:
                 break
-            best, least_loss = (strength, fits), loss
+            best = (strength, fits)
+            least_loss = loss
         return best
 
     def _calibrated(self, fits: list[Floats]) -> tuple[float, float]:
         """How far to stretch the scores from the classes' prior, and the log loss that is left."""
-        held, prior = [self.folds == fold for fold in range(len(fits))], self._prior
+        held = [self.folds == fold for fold in range(len(fits))]
+        prior = self._prior
         scores = np.vstack([self.matrix[rows] @ w for rows, w in zip(held, fits, strict=True)])
         truth = np.arange(len(scores)), np.concatenate([self.labels.y[rows] for rows in held])
 

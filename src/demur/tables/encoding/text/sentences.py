@@ -46,13 +46,13 @@ class SentenceEncoder:
     """None in a model of version 0.2.0, which knew no prompts and checked fewer files."""
 
     @classmethod
-    def open(cls, source: str) -> "SentenceEncoder":
+    def open(cls, location: str) -> "SentenceEncoder":
         """One that has been tried on a text, or an `InputError`."""
-        folder, revision = locate(source, (*FILES, CARD))
-        source = source if revision else str(folder)
+        folder, revision = locate(location, (*FILES, CARD))
+        location = location if revision else str(folder)
         with blaming(folder):
-            usage = usage_of(folder, original_of(folder) if revision else folder, source)
-            encoder = cls(source, revision, checksum_of(folder), usage)
+            usage = usage_of(folder, original_of(folder) if revision else folder, location)
+            encoder = cls(location, revision, checksum_of(folder), usage)
             vars(encoder)["_network"] = OnnxModel(folder, usage)
         return encoder
 
@@ -100,16 +100,16 @@ class SentenceEncoder:
 
     @cached_property
     def _network(self) -> OnnxModel:
-        source = os.environ.get(_ELSEWHERE) or self.source
+        location = os.environ.get(_ELSEWHERE) or self.source
         advice = f"Set {_ELSEWHERE} to a folder that holds the encoder of this model."
         try:
-            folder, _ = locate(source, FILES if self.usage else EARLIER_FILES, self.revision)
+            folder, _ = locate(location, FILES if self.usage else EARLIER_FILES, self.revision)
         except EncoderNotFoundError as error:
             raise InputError(f"{error} {advice}") from None
         found = checksum_of(folder) if self.usage else checksum_of_only(folder, EARLIER_FILES)
         if found != self.checksum:
             raise InputError(
-                f"The encoder {source!r} is not the one that the model was fitted with, whose "
+                f"The encoder {location!r} is not the one that the model was fitted with, whose "
                 f"checksum begins with {self.checksum[:12]}. {advice}"
             )
         with blaming(folder):

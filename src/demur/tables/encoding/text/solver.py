@@ -39,27 +39,31 @@ def _ascend(
     Throughout, weights = strength × matrixᵀ (true classes − beliefs).
     """
     n_classes = weights.shape[1]
-    scores, change = np.empty(n_classes, np.float32), np.empty(n_classes, np.float32)
+    scores = np.empty(n_classes, np.float32)
+    change = np.empty(n_classes, np.float32)
     for row in order:
         scores[:] = 0
         square = 0.0
         for entry in range(starts[row], starts[row + 1]):
-            own, value = weights[columns[entry]], values[entry]
+            own = weights[columns[entry]]
+            value = values[entry]
             square += value * value
             for k in range(n_classes):
                 scores[k] += value * own[k]
-        said, belief = np.exp(scores - scores.max()), beliefs[row]
-        said /= said.sum()
+        predicted = np.exp(scores - scores.max())
+        belief = beliefs[row]
+        predicted /= predicted.sum()
         variance = 0.0  # the largest on the way, twice which bounds the loss's curvature
         for k in range(n_classes):
-            nearest = min(max(0.5, min(said[k], belief[k])), max(said[k], belief[k]))
+            nearest = min(max(0.5, min(predicted[k], belief[k])), max(predicted[k], belief[k]))
             variance = max(variance, nearest * (1 - nearest))
         step = 1 / (1 + 2 * variance * strength * square)
         for k in range(n_classes):
-            move = step * (said[k] - belief[k])
+            move = step * (predicted[k] - belief[k])
             belief[k] += move
             change[k] = -strength * move
         for entry in range(starts[row], starts[row + 1]):
-            own, value = weights[columns[entry]], values[entry]
+            own = weights[columns[entry]]
+            value = values[entry]
             for k in range(n_classes):
                 own[k] += value * change[k]

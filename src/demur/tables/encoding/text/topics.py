@@ -27,7 +27,8 @@ class Topics:
         return self.vectors.shape[1]
 
     def encode(self, column: pd.Series) -> Floats:
-        distinct, places = Distinct.of(column), self._positions
+        distinct = Distinct.of(column)
+        places = self._positions
         unspaced = r"([\p{Han}\p{Hiragana}\p{Katakana}])"
         spaced = pc.replace_substring_regex(distinct.normalised, unspaced, r" \1 ")
         split = pc.split_pattern_regex(spaced, r"[^\pL\pM\pN]+")

@@ -40,7 +40,7 @@ class Usage:
     """Whether the prompt's tokens are pooled too."""
 
 
-def usage_of(folder: Path, original: Path, source: str) -> Usage:
+def usage_of(folder: Path, original: Path, location: str) -> Usage:
     """As Sentence Transformers reads it. `original` holds that library's files."""
     architecture = _settings(folder / ARCHITECTURE)
     stated = _settings(original / SENTENCE_SETTINGS).get("max_seq_length")
@@ -48,7 +48,7 @@ def usage_of(folder: Path, original: Path, source: str) -> Usage:
     limit = _first_limit(stated, _tokenizers_limit(folder), _saved_limit(folder))
     positions = architecture.get("max_position_embeddings") or -1
     usage = _without_prompt(original, min(limit, positions) if positions > 0 else limit)
-    names = [source.partition("@")[0], architecture.get("_name_or_path") or ""]
+    names = [location.partition("@")[0], architecture.get("_name_or_path") or ""]
     prompt = _listed_prompt(_settings(original / PROMPTS))
     return replace(usage, prompt=_cards_prompt(original, names) if prompt is None else prompt)
 
