@@ -11,7 +11,7 @@ from demur.race.plan import Plan, Planner
 from demur.rejection.certificate import least_rows
 from demur.rejection.walks import ACCEPT_ALL
 
-_MOST_ADVISED = 30  # failed claims, as each takes several rehearsals
+_MOST_ADVISED = 30  # failed claims, as each takes several power analyses
 _ROOM_FOR_MISSES = 3  # times the rows that would do without any
 
 

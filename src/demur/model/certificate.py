@@ -106,7 +106,7 @@ class Provenance:
     telling_texts: tuple[str, ...] = ()
     """The columns of free text that tell much about the classes."""
     encoder: Row | None = None
-    """The sentence encoder's `source`, `revision` and `checksum`."""
+    """The sentence encoder's `source`, `revision`, `checksum` and `usage`."""
     reading: Row | None = None
     """The settings for the table's file, such as its `sheet`, where any were given."""
     lineage: Row | None = None

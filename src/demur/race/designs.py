@@ -79,12 +79,12 @@ class WalkDesign:
 
 @dataclass(frozen=True)
 class ForHoldout(WalkDesign):
-    """The trial is rehearsed on simulated hold-outs, and planned for its hardest reading."""
+    """The test is tried on simulated hold-outs, and planned for its hardest reading."""
 
     scale: float
     """The hold-out's rows for each cross-validated one."""
     seed: int
-    _rehearsals: dict[object, list[Rehearsal]] = field(default_factory=dict)
+    _analyses: dict[object, list[Rehearsal]] = field(default_factory=dict)
 
     def has_a_chance(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> bool:
         if 2 * self.scale * self._rows(claim) < least_rows(claim.accuracy, budget):
@@ -117,20 +117,20 @@ class ForHoldout(WalkDesign):
         floored = WalkDesign(_floored(self.evidence, floors), self.gains)
         trials = []
         key = claim.answers, claim.segment, floors
-        if key not in self._rehearsals:
+        if key not in self._analyses:
             readings = self.evidence.readings
-            self._rehearsals[key] = [self._rehearse(floored.evidence, claim, r) for r in readings]
-        for reading, rehearsal in zip(self.evidence.readings, self._rehearsals[key], strict=True):
-            also = np.ones(rehearsal.errors.shape, bool)
+            self._analyses[key] = [self._analyse(floored.evidence, claim, r) for r in readings]
+        for reading, analysis in zip(self.evidence.readings, self._analyses[key], strict=True):
+            also = np.ones(analysis.errors.shape, bool)
             for cap in caps:
                 missed, rows = floored._missed(cap, reading)
-                held = round(rows * rehearsal.holdout_rows / max(reading.rows.sum(), 1))
-                also &= rehearsal.keeping(missed, rows, held, 1 - cap.accuracy, budget)
-            walk, expected = rehearsal.best_walk(claim.accuracy, budget, also)
+                held = round(rows * analysis.holdout_rows / max(reading.rows.sum(), 1))
+                also &= analysis.keeping(missed, rows, held, 1 - cap.accuracy, budget)
+            walk, expected = analysis.best_walk(claim.accuracy, budget, also)
             trials.append(PlannedTest(claim, caps, floors, walk, expected))
         return min(trials, key=lambda trial: trial.expected.gain)
 
-    def _rehearse(self, evidence: Evidence, claim: Claim, reading: Reading) -> Rehearsal:
+    def _analyse(self, evidence: Evidence, claim: Claim, reading: Reading) -> Rehearsal:
         eligible = evidence.covered(claim) & (evidence.reliability > -np.inf)
         curve = Curve.of(evidence.reliability, evidence.correct, reading.rows, eligible, self.gains)
         rows = reading.effective(reading.rows, ~evidence.correct)[0] * self.scale

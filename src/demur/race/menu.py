@@ -59,7 +59,7 @@ class Menu:
 
 
 def _prospects(plans: Iterable[Plan]) -> Prospects:
-    """More rows never bring less. Where a rehearsal says so, that is its own noise."""
+    """More rows never bring less. Where a simulation says so, that is its own noise."""
     best = np.maximum.accumulate([(plan.share, plan.chance) for plan in plans])
     return [(float(share), float(chance)) for share, chance in best]
 

@@ -110,7 +110,7 @@ def cost(certificate: Certificate) -> list[str]:
 
 
 def chance(share: float) -> str:
-    """A rehearsal cannot show that anything is certain."""
+    """A simulation cannot show that anything is certain."""
     return percent(min(share, 0.999), 0)
 
 
