@@ -32,7 +32,7 @@ def lines_of(cells):
 
 
 def to_decide(path, rows_per_chunk=50_000):
-    return pd.concat(iter_cells(path, None, (), rows_per_chunk))
+    return pd.concat(chunk.cells for chunk in iter_cells(path, None, (), rows_per_chunk))
 
 
 PARTS = [f"{n},{('bolt', 'nut')[n % 2]},{n / 4}" for n in range(1, 301)]
@@ -58,9 +58,9 @@ def test_a_row_after_an_empty_line_is_no_footer(file):
 
 
 def test_an_unnamed_column_leaves_a_name_to_its_owner(file):
-    assert lines_of(read_cells(file(",1,part", "7,a,bolt", "8,a,nut"), None, ["part"]))[0] == (
-        "1 (2),1,part"
-    )
+    assert lines_of(read_cells(file(",1,part", "7,a,bolt", "8,a,nut"), None, ["part"]).cells)[
+        0
+    ] == ("1 (2),1,part")
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_an_unnamed_column_leaves_a_name_to_its_owner(file):
     ],
 )
 def test_learning_drops_only_a_total_that_shows_itself(file, rows, kept):
-    assert lines_of(read_cells(file("loss,load,paid", *rows)))[1:] == rows[:kept]
+    assert lines_of(read_cells(file("loss,load,paid", *rows)).cells)[1:] == rows[:kept]
 
 
 @pytest.mark.parametrize("label", ["合计", "Итого:", "Yhteensä", "All 40 rows", ""])
@@ -89,8 +89,8 @@ def test_a_row_of_totals_is_known_by_its_sums(file, label, form, end):
         f"2025-03-{n % 28 + 1:02},bus,{form.format(a)},desk,paid" for n, a in enumerate(amounts)
     ]
     path = file("day,kind,amount,way,state", *rows, f"{label},,{form.format(amounts.sum())}{end}")
-    assert lines_of(read_cells(path))[1:] == rows
-    assert len(read_cells(path).attrs["notices"]) == 1
+    assert lines_of(read_cells(path).cells)[1:] == rows
+    assert len(read_cells(path).notices) == 1
     assert len(to_decide(path, rows_per_chunk=7)) == 41
 
 
@@ -125,7 +125,7 @@ def test_padding_may_follow_a_closing_quote(rows, padding, separator):
 @pytest.mark.parametrize("cell", ['"5" x', '"open', '"a" "b"'])
 def test_nothing_else_may_follow_a_closing_quote(file, cell):
     with pytest.raises(InputError, match="line 302 has a quote"):
-        read_cells(file("id,part,mass", *PARTS, f"7,{cell},1", "8,nut,2"))
+        read_cells(file("id,part,mass", *PARTS, f"7,{cell},1", "8,nut,2")).cells
 
 
 @pytest.mark.parametrize("orient", ["list", "dict"])
@@ -138,7 +138,7 @@ def test_json_that_holds_its_rows_by_column_is_refused(file, orient):
 def test_learning_keeps_a_column_after_a_spacer_unless_it_is_a_key_at_the_top(file):
     def names(at):
         rows = [f"{row},,{'word' * (n in at)}" for n, row in enumerate(PARTS)]
-        return list(read_cells(file("id,part,mass,,note", *rows)))
+        return list(read_cells(file("id,part,mass,,note", *rows)).cells)
 
     assert names({0, 1, 2}) == ["id", "part", "mass"]
     assert names({5}) == names({0, 250}) == ["id", "part", "mass", "note"]
@@ -155,13 +155,13 @@ def test_learning_keeps_a_column_after_a_spacer_unless_it_is_a_key_at_the_top(fi
 )
 def test_short_rows_end_in_empty_cells(file, header, rows):
     padded = [row + "," * (header.count(",") - row.count(",")) for row in rows]
-    assert lines_of(read_cells(file(header, *rows))) == [header, *padded]
+    assert lines_of(read_cells(file(header, *rows)).cells) == [header, *padded]
 
 
 @pytest.mark.parametrize("rows", [["7,1.5", "8,nut,2"], ["nut,1.5", "8,nut,2"], ["7,nu"]])
 def test_a_row_that_lost_a_cell_or_was_cut_off_is_refused(file, rows):
     with pytest.raises(InputError, match="line 302 has 2 cell"):
-        read_cells(file("id,part,mass", *PARTS, *rows))
+        read_cells(file("id,part,mass", *PARTS, *rows)).cells
 
 
 @pytest.mark.parametrize("expected", [(), ["Again?"], ["Seen: Fox"]])
@@ -170,14 +170,17 @@ def test_a_grid_names_columns_by_question_and_choice(file, title, expected):
     header = ["Id,Start,End,Mail,Seen,,,Again?", ",,,,Fox,Owl,Other,Response"]
     rows = [f"{n},1/2/24,1/3/24,m{n},{'Fox' * (n % 2)},Owl,,Yes" for n in range(9)]
     names = "Id,Start,End,Mail,Seen: Fox,Seen: Owl,Seen: Other,Again?"
-    assert lines_of(read_cells(file(*title, *header, *rows), None, expected)) == [names, *rows]
+    assert lines_of(read_cells(file(*title, *header, *rows), None, expected).cells) == [
+        names,
+        *rows,
+    ]
 
 
 @pytest.mark.parametrize("title", [[], ["Notes of March"]])
 @pytest.mark.parametrize(("separator", "word"), [(",", "worn"), (";", "worn,"), ("\t", "worn,")])
 def test_long_notes_do_not_choose_the_separator(file, separator, word, title):
     rows = [f"{' '.join([word] * 400)}{separator}{n}" for n in range(60)]
-    cells = read_cells(file(*title, f"the note{separator}load", *rows))
+    cells = read_cells(file(*title, f"the note{separator}load", *rows)).cells
     assert (list(cells), len(cells)) == (["the note", "load"], 60)
 
 
@@ -185,7 +188,7 @@ def test_long_notes_do_not_choose_the_separator(file, separator, word, title):
 @pytest.mark.parametrize("at", [3, 20_000])
 def test_an_undefined_byte_is_a_control_character(file, word, at):
     rows = [f"{n},{word}" + "\x81" * (n == at) for n in range(20_001)]
-    assert lines_of(read_cells(file("n,drink", *rows, encoding="latin-1")))[1:] == rows
+    assert lines_of(read_cells(file("n,drink", *rows, encoding="latin-1")).cells)[1:] == rows
 
 
 def test_joined_files_keep_their_own_conventions(file):
@@ -233,23 +236,23 @@ def test_a_zip_archive_holds_one_table(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "parts.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("out/parts.csv", "\n".join(["id,part,mass", *PARTS]))
         archive.writestr("__MACOSX/out/._parts.csv", b"\0")
-    assert lines_of(read_cells(path))[1:] == PARTS
+    assert lines_of(read_cells(path).cells)[1:] == PARTS
     with zipfile.ZipFile(path, "a") as archive:
         archive.writestr("more.csv", "id\n1")
     with pytest.raises(InputError, match=r"'out/parts\.csv', 'more\.csv'"):
-        read_cells(path)
+        read_cells(path).cells
 
 
 def test_json_lines(file):
     path = file('{"id": 9007199254740993, "code": "007"}', "", '{"tags": ["é"], "id": null}')
     path.write_bytes(gzip.compress(path.read_bytes()))
-    assert read_cells(path).astype(object).fillna("").to_dict("list") == {
+    assert read_cells(path).cells.astype(object).fillna("").to_dict("list") == {
         "id": ["9007199254740993", ""],
         "code": ["007", ""],
         "tags": ["", '["é"]'],
     }
     with pytest.raises(InputError, match="line 2 is not a JSON object"):
-        read_cells(file('{"id": 1}', '{"id": '))
+        read_cells(file('{"id": 1}', '{"id": ')).cells
 
 
 @pytest.mark.parametrize("version", [114, 118])

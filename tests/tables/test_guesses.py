@@ -53,8 +53,9 @@ def test_a_stray_changes_no_other_column():
 
 def test_a_stray_does_not_settle_a_training_column():
     cells = frame([*(f"{n},500" for n in range(1, 9)), "7,50"])
-    cells.attrs["habits"] = {"separator": ","}
-    assert Schema.infer(cells).parse(cells).features["x"][0] == 1500
+    conventions = {"separator": ","}
+    schema = Schema.infer(cells, None, conventions)
+    assert schema.parse(cells, None, conventions).features["x"][0] == 1500
 
 
 def test_a_file_in_another_convention_is_read_and_a_doubtful_one_is_not():

@@ -68,7 +68,7 @@ def test_blocks_give_the_rows_that_single_lines_do(tmp_path, monkeypatch, ending
 
     def read():
         chunks = list(iter_cells(path))
-        return pd.concat(chunks).to_numpy().tolist(), chunks[-1].attrs["notices"]
+        return pd.concat(c.cells for c in chunks).to_numpy().tolist(), chunks[-1].notices
 
     in_blocks = read()
     with monkeypatch.context() as patched:

@@ -14,5 +14,5 @@ def test_a_later_file_may_be_saved_as_the_table_was_or_not(tmp_path, separator, 
     text = f"{title}town~cost\nGyőr~1,250\nEger~2,500\n".replace("~", separator)
     (path := tmp_path / "new.csv").write_text(text, encoding)
     settings = settings_for(path, STUDY, ["Town", "cost"])
-    assert read_cells(path, settings)["town"].tolist() == ["Győr", "Eger"]
+    assert read_cells(path, settings).cells["town"].tolist() == ["Győr", "Eger"]
     assert settings.decimal == ","

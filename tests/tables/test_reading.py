@@ -89,19 +89,19 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("expected", [(), ("STATUS",)])
 def test_each_form_gives_the_clean_cells(file, form, expected):
-    assert rows_of(read_cells(file(FORMS[form]), None, expected)) == [NAMES, *ROWS]
+    assert rows_of(read_cells(file(FORMS[form]), None, expected).cells) == [NAMES, *ROWS]
 
 
 @pytest.mark.parametrize("form", ["title", "units", "second section", "total", "cp1252"])
 def test_what_is_left_out_or_assumed_is_told(file, form):
-    assert len(read_cells(file(FORMS[form])).attrs["notices"]) == 1
-    assert read_cells(file(CLEAN)).attrs["notices"] == []
+    assert len(read_cells(file(FORMS[form])).notices) == 1
+    assert not read_cells(file(CLEAN)).notices
 
 
 @pytest.mark.parametrize("word", ["£5", "crème", "Müller", "Ærø", "ñ", "20°C", "€"])
 def test_one_western_word_survives_far_down_a_file(file, word):
     text = "name,age\n" + "Acme,3\n" * 12_000 + f"{word},4\n"
-    assert read_cells(file(text.encode("cp1252"))).iloc[-1, 0] == word
+    assert read_cells(file(text.encode("cp1252"))).cells.iloc[-1, 0] == word
 
 
 def towns(words):
@@ -136,19 +136,19 @@ def towns(words):
 )
 def test_a_code_page_is_known_by_its_few_words(file, encoding, words):
     table = towns(words)
-    assert rows_of(read_cells(file(saved(table).encode(encoding)))) == table
+    assert rows_of(read_cells(file(saved(table).encode(encoding))).cells) == table
 
 
 def test_every_western_character_survives_alone(file):
     for character in bytes(range(128, 256)).decode("cp1252", "ignore"):
         table = towns([f"a{character}b", f"12 {character}", character])[:9]
-        assert rows_of(read_cells(file(saved(table).encode("cp1252")))) == table
+        assert rows_of(read_cells(file(saved(table).encode("cp1252"))).cells) == table
 
 
 def test_settings_settle_the_layout(file):
     path = file("a:b\nŁódź:1\nx:2\n".encode("cp1250"))
     given = FileSettings(encoding="cp1250", separator=":", header=2)
-    assert rows_of(read_cells(path, given)) == [["Łódź", "1"], ["x", "2"]]
+    assert rows_of(read_cells(path, given).cells) == [["Łódź", "1"], ["x", "2"]]
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_settings_settle_the_layout(file):
     ],
 )
 def test_headers(file, text, expected, table):
-    assert rows_of(read_cells(file(text), FileSettings(encoding="utf-8"), expected)) == table
+    assert rows_of(read_cells(file(text), FileSettings(encoding="utf-8"), expected).cells) == table
 
 
 @pytest.mark.parametrize(
@@ -190,18 +190,18 @@ def test_headers(file, text, expected, table):
 )
 def test_refusals_name_the_cause(file, content, message):
     with pytest.raises(InputError, match=message):
-        read_cells(file(content))
+        read_cells(file(content)).cells
 
 
 def test_a_missing_file_names_the_nearest(file):
     with pytest.raises(InputError, match=r"Did you mean 'table\.csv'"):
-        read_cells(file(CLEAN).with_name("tabel.csv"))
+        read_cells(file(CLEAN).with_name("tabel.csv")).cells
 
 
 def test_the_unpacked_size_is_limited(file, monkeypatch):
     monkeypatch.setattr(limits, "MOST_BYTES", 10_000)
     with pytest.raises(InputError, match="10,000 bytes unpacked"):
-        read_cells(file(gzip.compress(b"a,b\n" + b"1,2\n" * 3000)))
+        read_cells(file(gzip.compress(b"a,b\n" + b"1,2\n" * 3000))).cells
 
 
 CELL = st.text('ab1 ,;"\n\r\u00e9\u00a0', max_size=4)
@@ -212,7 +212,7 @@ def test_chunks_of_any_size_give_the_rows_that_were_written(tmp_path_factory, ro
     path = tmp_path_factory.getbasetemp() / "chunks.csv"
     path.write_bytes(saved([["x", "y"], *rows], lineterminator="\r\n").encode())
     layout = FileSettings(separator=",", header=1, encoding="utf-8")
-    chunks = list(iter_cells(path, layout, (), size))
+    chunks = [chunk.cells for chunk in iter_cells(path, layout, (), size)]
     data = [row for row in rows if "".join(row).strip() and row != ["x", "y"]]
     assert rows_of(pd.concat(chunks)) == [["x", "y"], *data]
     assert max(map(len, chunks)) <= size
@@ -228,14 +228,14 @@ def test_a_bad_line_is_named_after_flawless_blocks(file, bad):
 
 def test_a_later_chunk_keeps_the_date_order_of_an_earlier_one(file):
     chunks = list(iter_cells(file("a,day\n1,1/30/2024\n2,1/31/2024\n3,1/2/2024\n"), None, (), 2))
-    assert chunks[-1].attrs["habits"]["date_order"] == "mdy"
+    assert chunks[-1].conventions["date_order"] == "mdy"
 
 
 def test_files_join_by_column_name(file):
     first, second = file("a,b\n1,x\n", "jan.csv"), file("B ;c;A\ny;3;2\n", "feb.csv")
-    cells = read_cells([first, second])
-    assert rows_of(cells) == [["a", "b", "c"], ["1", "x", ""], ["2", "y", "3"]]
-    assert "jan.csv lacks the column(s) 'c'" in cells.attrs["notices"][0]
+    table = read_cells([first, second])
+    assert rows_of(table.cells) == [["a", "b", "c"], ["1", "x", ""], ["2", "y", "3"]]
+    assert "jan.csv lacks the column(s) 'c'" in table.notices[0]
 
 
 def test_arff(file):
@@ -271,11 +271,11 @@ def test_a_sheet_keeps_its_types(tmp_path):
 
 def test_a_sheet_is_chosen_by_setting_or_by_its_columns_or_not_at_all(tmp_path):
     path = workbook(tmp_path / "t.xlsx", About=[["prose"]], Old=[["a"], [1]], New=[["b"], [2]])
-    assert rows_of(read_cells(path, None, ["B"])) == [["b"], [2]]
-    assert rows_of(read_cells(path, FileSettings(sheet="old"))) == [["a"], [1]]
-    assert rows_of(read_cells(path, FileSettings(sheet=3))) == [["b"], [2]]
+    assert rows_of(read_cells(path, None, ["B"]).cells) == [["b"], [2]]
+    assert rows_of(read_cells(path, FileSettings(sheet="old")).cells) == [["a"], [1]]
+    assert rows_of(read_cells(path, FileSettings(sheet=3)).cells) == [["b"], [2]]
     with pytest.raises(InputError, match=r"'About', 'Old', 'New'.*--sheet"):
-        read_cells(path)
+        read_cells(path).cells
 
 
 def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
@@ -284,7 +284,7 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
         sheet.write("A1", "site")
         sheet.merge_range("A2:A3", "North")
         sheet.write_column("B1", ["n", 1, 2])
-    assert rows_of(read_cells(tmp_path / "t.xlsx"))[1:] == [["North", 1], ["North", 2]]
+    assert rows_of(read_cells(tmp_path / "t.xlsx").cells)[1:] == [["North", 1], ["North", 2]]
 
 
 def test_a_formulas_error_is_not_taken_for_an_empty_cell(tmp_path):
@@ -292,7 +292,7 @@ def test_a_formulas_error_is_not_taken_for_an_empty_cell(tmp_path):
         sheet = book.add_worksheet()
         sheet.write_column("A1", ["ratio", 0.5])
         sheet.write_formula("A3", "=1/0", value="#DIV/0!")
-    assert read_cells(tmp_path / "t.xlsx")["ratio"].tolist() == [0.5, "#DIV/0!"]
+    assert read_cells(tmp_path / "t.xlsx").cells["ratio"].tolist() == [0.5, "#DIV/0!"]
 
 
 def test_a_stray_cell_far_away_is_refused_before_it_fills_the_memory(tmp_path):
@@ -301,7 +301,7 @@ def test_a_stray_cell_far_away_is_refused_before_it_fills_the_memory(tmp_path):
         sheet.write("A1", "a")
         sheet.write("XFD1000000", "stray")
     with pytest.raises(InputError, match="cells in a sheet"):
-        read_cells(tmp_path / "t.xlsx")
+        read_cells(tmp_path / "t.xlsx").cells
 
 
 def test_xls():
@@ -313,10 +313,10 @@ def test_xls():
 def test_parquet_in_chunks(tmp_path, length):
     frame = pd.DataFrame({"n": pd.array([2**60, None, 3, 4, 5], "Int64"), "t": list("abcde")})
     frame[:length].set_axis(list("vwxyz")[:length]).to_parquet(tmp_path / "t.parquet")
-    cells = pd.concat(iter_cells(tmp_path / "t.parquet", None, (), 2))
+    cells = pd.concat(chunk.cells for chunk in iter_cells(tmp_path / "t.parquet", None, (), 2))
     assert cells.pop("__index_level_0__").tolist() == list("vwxyz")[:length]
     pd.testing.assert_frame_equal(cells, frame[:length])
-    pd.testing.assert_frame_equal(read_cells(tmp_path / "t.parquet"), frame[:length])
+    pd.testing.assert_frame_equal(read_cells(tmp_path / "t.parquet").cells, frame[:length])
 
 
 def test_read_table_keeps_every_column_and_cell(file):

@@ -194,12 +194,13 @@ def test_an_ambiguous_value_is_settled_by_evidence_or_not_at_all(training, new, 
 )
 def test_the_rest_of_a_training_file_settles_a_column_or_it_is_refused(tmp_path, text, result):
     (tmp_path / "t.csv").write_text(text)
-    cells = read_cells(tmp_path / "t.csv")
+    table = read_cells(tmp_path / "t.csv")
+    read = (table.cells, None, table.conventions)
     if isinstance(result, str):
         with pytest.raises(InputError, match=result):
-            Schema.infer(cells)
+            Schema.infer(*read)
     else:
-        assert Schema.infer(cells).parse(cells).features["x"][0] == result
+        assert Schema.infer(*read).parse(*read).features["x"][0] == result
 
 
 DATES = Schema.infer(frame(["2024-01-31", "2024-02-01"]))
@@ -259,12 +260,13 @@ def typed():
 @pytest.mark.parametrize("saving", [{}, {"sep": ";", "decimal": ","}])
 def test_a_typed_frame_and_its_csv_read_alike_under_either_schema(typed, tmp_path, saving):
     typed.to_csv(tmp_path / "t.csv", index=False, **saving)
-    cells = read_cells(tmp_path / "t.csv")
-    for schema in (Schema.infer(typed), Schema.infer(cells)):
+    table = read_cells(tmp_path / "t.csv")
+    for schema in (Schema.infer(typed), Schema.infer(table.cells, None, table.conventions)):
         assert len(schema.features) == 8
         whole = schema.parse(typed).features
-        pd.testing.assert_frame_equal(schema.parse(cells).features, whole, check_exact=True)
-        pd.testing.assert_frame_equal(schema.parse(cells[7:8]).features, whole[7:8])
+        for rows in (slice(None), slice(7, 8)):
+            parsed = schema.parse(table.cells[rows], None, table.conventions)
+            pd.testing.assert_frame_equal(parsed.features, whole[rows], check_exact=True)
 
 
 def test_a_schema_is_plain_data_without_the_values_of_unused_columns(typed):

@@ -48,7 +48,7 @@ def test_csv_keeps_cells_but_for_formulas(capsysbinary):
 @pytest.mark.parametrize("name", ["out.xlsx", "out.PARQUET"])
 def test_typed_formats_keep_text_as_text(tmp_path, name):
     write_decisions(CHUNKS, tmp_path / name)
-    back = read_cells(tmp_path / name)
+    back = read_cells(tmp_path / name).cells
     assert back.iloc[:, :2].to_numpy().tolist() == CELLS.to_numpy().tolist()
     assert back["accepted"].tolist() == [True, False, True]
     if name.endswith("xlsx"):
@@ -65,7 +65,7 @@ def test_a_file_is_whole_or_absent_and_may_have_no_rows(tmp_path, name):
         write_decisions(failing(), tmp_path / name)
     assert not list(tmp_path.iterdir())
     write_decisions([(CELLS[:0], ADDED[:0])], tmp_path / name)
-    assert list(read_cells(tmp_path / name)) == ["=name", *NAMES]
+    assert list(read_cells(tmp_path / name).cells) == ["=name", *NAMES]
 
 
 @pytest.mark.parametrize("times", [1, 2])
@@ -73,7 +73,7 @@ def test_training_on_decisions_leaves_demurs_columns_out(tmp_path, times):
     path, cells = tmp_path / "out.csv", CELLS.assign(p_value=["1", "2", "3"], y=["=A", "b", "b"])
     for _ in range(times):
         write_decisions([(cells, ADDED)], path)
-        cells = read_cells(path)
+        cells = read_cells(path).cells
     cases = load_dataset(TableSettings(data=str(path), target="y"))
     assert list(cases.cells) == ["=name", "reason", "p_value"]
     assert cases.classes == ("=A", "b")
@@ -94,7 +94,7 @@ def test_the_latest_decisions_are_found_under_their_plain_names(tmp_path):
     assert decision_columns(list(cells)) == {}
     for added in (ADDED.assign(spot_check=True), ADDED.assign(reason_code="unsure")):
         write_decisions([(cells, added)], path)
-        cells = read_cells(path)
+        cells = read_cells(path).cells
     assert decision_columns(list(cells), ["b"]) == {
         "prediction": "demur_prediction",
         "accepted": "demur_accepted",
@@ -132,14 +132,14 @@ def test_parquet_keeps_the_types_and_values_of_its_input(tmp_path):
 def test_a_sheet_holds_early_dates_as_text(tmp_path):
     days = pd.DataFrame({"day": pd.to_datetime(["1850-06-01", "1900-01-01", "1900-03-01"])})
     write_decisions([(days, ADDED)], tmp_path / "out.xlsx")
-    back = read_cells(tmp_path / "out.xlsx")["day"]
+    back = read_cells(tmp_path / "out.xlsx").cells["day"]
     assert [str(day)[:10] for day in back] == ["1850-06-01", "1900-01-01", "1900-03-01"]
 
 
 def test_a_sheet_holds_a_text_whole_or_not_at_all(tmp_path):
     notes = ["😀" * 16_383, "<r>a & b</r>", "_x0041_"]
     write_decisions([(pd.DataFrame({"note": notes}), ADDED)], tmp_path / "out.xlsx")
-    assert read_cells(tmp_path / "out.xlsx")["note"].tolist() == notes
+    assert read_cells(tmp_path / "out.xlsx").cells["note"].tolist() == notes
     with pytest.raises(InputError, match="too long for a sheet"):
         write_decisions([(pd.DataFrame({"note": ["😀" * 16_384]}), ADDED[:1])], tmp_path / "o.xlsx")
 
@@ -147,7 +147,7 @@ def test_a_sheet_holds_a_text_whole_or_not_at_all(tmp_path):
 def test_a_sheet_may_pass_the_size_that_needs_zip64(tmp_path, monkeypatch):
     monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 1000)
     write_decisions(CHUNKS, tmp_path / "out.xlsx")
-    assert len(read_cells(tmp_path / "out.xlsx")) == 3
+    assert len(read_cells(tmp_path / "out.xlsx").cells) == 3
 
 
 def test_running_out_of_room_gives_one_error_and_leaves_no_file(tmp_path):

@@ -13,13 +13,17 @@ from demur.settings.table import TableSettings
 from demur.tables.decided import Decided
 from demur.tables.folds import Labels
 from demur.tables.frames import without_sparse_rows
+from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import read_cells
 from demur.tables.io.writing import added_columns
 from demur.tables.parsing.classes import find_classes, match_classes
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+)
 from demur.tables.parsing.kinds import Inference
 from demur.tables.parsing.schema import KIND_SETTINGS, Schema
 from demur.tables.parsing.spelling import MISSING, find_column
-from demur.tables.parsing.values import conventions_of
 from demur.tables.records import Records, name_hashes
 
 _MOST_UNLABELLED = 20_000
@@ -43,6 +47,11 @@ class Dataset:
     """Every column of the table: feature, target, ignored, group, time, id or output."""
     named_by_answers: Bools | None = None
     """Where a source's answers add to the classes: those that it names, whatever the outcomes."""
+    conventions: Conventions | None = None
+    """These are the conventions of the whole table, if it did not come through an estimator."""
+    real_names: dict[str, str] = field(default_factory=dict)
+    """This has the column behind each name in the settings, which may be a number that counts
+    columns other than features."""
 
     @classmethod
     def of(
@@ -55,6 +64,7 @@ class Dataset:
         notices: list[str],
         sampled_share: Floats | None = None,
         awaited: Bools | np.bool_ = np.False_,
+        conventions: Conventions | None = None,
     ) -> "Dataset":
         """`labels.y` is negative where a row has no class. `names` holds any `group` and `id`.
 
@@ -64,7 +74,7 @@ class Dataset:
         hashes = {role: name_hashes(column) for role, column in names.items()}
         traits = pd.DataFrame({"row": np.arange(len(cells)), "sampled_share": 1.0, **hashes})
         own = cells[[name for name, role in roles.items() if role == "output"]]
-        if decided := Decided.of(own):
+        if decided := Decided.of(own, conventions):
             traits["sampled_share"] = decided.sampled_share
         unchecked = decided.unchecked if decided else np.zeros(len(cells), bool)
         if sampled_share is not None:
@@ -82,6 +92,7 @@ class Dataset:
             len(lacking),
             tuple(notices),
             roles,
+            conventions=conventions,
         )
         return whole if kept.all() else whole.take(kept)
 
@@ -96,6 +107,15 @@ class Dataset:
         """The column with this role, as the table names it."""
         return next((name for name, own in self.roles.items() if own == role), None)
 
+    def schema(self, settings: TableSettings, cells: pd.DataFrame | None = None) -> Schema:
+        """Infer it from all cases, or from the `cells` of some."""
+        kinds = {
+            key: [self.real_names.get(name, name) for name in getattr(settings, key)]
+            for key in KIND_SETTINGS
+        }
+        cells = without_sparse_rows(self.cells if cells is None else cells)
+        return Schema.infer(cells, settings.model_copy(update=kinds), self.conventions)
+
     def records(
         self, settings: TableSettings, schema: Schema | None = None, near_copies: bool = False
     ) -> Records:
@@ -103,11 +123,12 @@ class Dataset:
 
         With `near_copies` those are twins too, and an oversampled table is refused.
         """
-        schema = schema or Schema.infer(without_sparse_rows(self.cells), settings)
+        schema = schema or self.schema(settings)
         if near_copies:
-            return Records.searched(self.cells, schema, settings, self.labels, self.rows)
-        ties = [tie for tie in (self.labels.groups, self.labels.times) if tie is not None]
-        return Records.of(self.cells, schema, settings, ties)
+            return Records.searched(
+                self.cells, schema, settings, self.labels, self.rows, self.conventions
+            )
+        return Records.of(self.cells, schema, settings, self.labels.ties, self.conventions)
 
     def take(self, rows: Ints | Bools | slice) -> "Dataset":
         cells, traits = (t.iloc[rows].reset_index(drop=True) for t in (self.cells, self.traits))
@@ -120,18 +141,18 @@ def load_dataset(settings: TableSettings) -> Dataset:
 
 
 def dataset_of(
-    cells: pd.DataFrame,
+    table: RawTable | pd.DataFrame,
     settings: TableSettings,
     sampled_share: Floats | None = None,
     awaited: Bools | np.bool_ = np.False_,
 ) -> Dataset:
     """The cases of a table that is already read. `Dataset.of` tells of the last two."""
-    cells = cells.rename(columns=str)
-    cells.attrs["habits"] = conventions_of(cells)
+    table = RawTable.of(table)
+    cells = table.cells.rename(columns=str)
+    conventions = dict(conventions_of(cells, table.conventions))
     real = {name: find_column(name, cells, role) for role, name in _named_columns(settings)}
-    cells.attrs["named"] = real  # the schema cannot count columns once some are gone
     target = real[settings.target]
-    notices = list(cells.attrs.pop("notices", ()))
+    notices = list(table.notices)
     is_declared = target in map(real.get, settings.categorical) or cells[target].dtype == "category"
     classes = find_classes(cells[target], is_declared, notices)
     y = match_classes(cells[target], classes)
@@ -139,11 +160,13 @@ def dataset_of(
     ties = {key: cells[real[name]] for key, name in _named_columns(settings) if key in _TIES}
     groups = group_codes(ties["group"]) if settings.group else None
     needed = (y >= 0) | awaited
-    times = time_ranks(ties.pop("time"), needed, settings) if settings.time else None
+    times = time_ranks(ties.pop("time"), needed, settings, conventions) if settings.time else None
     labels = Labels(y, len(classes), groups, times)
-    cases = Dataset.of(cells, labels, classes, roles, ties, notices, sampled_share, awaited)
+    cases = Dataset.of(
+        cells, labels, classes, roles, ties, notices, sampled_share, awaited, conventions
+    )
     _check_two_classes(target, [classes[c] for c in np.unique(cases.labels.y) if c >= 0], notices)
-    return cases
+    return replace(cases, real_names=real)
 
 
 def own_columns(
@@ -206,12 +229,16 @@ def group_codes(column: pd.Series) -> Ints:
     return pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]
 
 
-def time_ranks(column: pd.Series, needed: Bools, settings: TableSettings) -> Ints:
+def time_ranks(
+    column: pd.Series,
+    needed: Bools,
+    settings: TableSettings,
+    conventions: Conventions | None = None,
+) -> Ints:
     """Each row's rank in time, or MISSING."""
     cells = column[needed]
-    inferred = Inference(
-        cells, settings, conventions_of(cells.to_frame()), np.zeros(len(cells), bool)
-    )
+    conventions = conventions_of(cells.to_frame(), conventions)
+    inferred = Inference(cells, settings, conventions, np.zeros(len(cells), bool))
     is_date = inferred.dates.unreadable.sum() < inferred.numbers.unreadable.sum()
     read = inferred.dates if is_date else inferred.numbers
     if read.unreadable.any():

@@ -9,8 +9,11 @@ from demur._core.arrays import Bools, Floats
 from demur.settings.table import FileSettings
 from demur.tables.io.writing import decision_columns
 from demur.tables.parsing.columns import Column
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+)
 from demur.tables.parsing.spelling import Distinct, truth_values
-from demur.tables.parsing.values import conventions_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Decided:
     """Per row: the share of accepted rows that were marked for a spot check."""
 
     @classmethod
-    def of(cls, cells: pd.DataFrame) -> "Decided | None":
+    def of(cls, cells: pd.DataFrame, conventions: Conventions | None = None) -> "Decided | None":
         """None for a table without Demur's columns."""
         if not (names := decision_columns([str(name) for name in cells])):
             return None
@@ -41,9 +44,8 @@ class Decided:
         rates = had_checks * marked.sum() / max((accepted & had_checks).sum(), 1)
         if "spot_check_rate" in own:
             column = Column("spot_check_rate", "number", "")
-            stated = column.read(
-                own["spot_check_rate"], FileSettings(), conventions_of(cells)
-            ).values
+            conventions = conventions_of(cells, conventions)
+            stated = column.read(own["spot_check_rate"], FileSettings(), conventions).values
             rates = np.where((stated >= 0) & (stated <= 1), stated, rates)
         return cls(accepted, deferred, marked, rates)
 

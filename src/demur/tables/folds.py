@@ -38,6 +38,11 @@ class Labels:
     def are_tied(self) -> bool:
         return self.groups is not None or self.times is not None
 
+    @property
+    def ties(self) -> list[Ints]:
+        """These are the groups and the times, as far as the rows have them."""
+        return [tie for tie in (self.groups, self.times) if tie is not None]
+
     def take(self, rows: Ints | Bools | slice) -> "Labels":
         groups, times = (None if v is None else v[rows] for v in (self.groups, self.times))
         return replace(self, y=self.y[rows], groups=groups, times=times)

@@ -1,10 +1,9 @@
 """The one fitted way from cells to numbers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,18 +13,20 @@ from demur._core.arrays import Floats, Ints
 from demur._core.files import PathLike
 from demur._core.serialization import stored
 from demur.errors import InputError
-from demur.progress import log
-from demur.settings.table import FileSettings
+from demur.settings.table import FileSettings, TableSettings
+from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded, Origin
 from demur.tables.encoding.encoder import Encoder, is_numeric, typed_frame
 from demur.tables.encoding.text.model import TextModel
 from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.folds import Labels
-from demur.tables.frames import Layout, Table, without_sparse_rows
+from demur.tables.frames import Layout, Table
 from demur.tables.given import Given
-from demur.tables.io.reading import iter_cells
+from demur.tables.io.raw import RawTable
+from demur.tables.io.reading import iter_cells, with_notices_logged
 from demur.tables.parsing.case import Case, Framed, as_frame
 from demur.tables.parsing.columns import Column, Kind
+from demur.tables.parsing.conventions import Conventions
 from demur.tables.parsing.schema import Parsed, Schema
 from demur.tables.parsing.spelling import Distinct
 from demur.tables.privacy import FEWEST_ROWS, without_rare_levels
@@ -60,26 +61,24 @@ class Preprocessor:
         parts = zip(self.schema.features, self.encoder.parts, strict=True)
         return tuple(n for n, p in parts if isinstance(p, TextModel) and p.explained >= _TELLING)
 
-    def chunks(self, table: PathLike, settings: FileSettings) -> Iterator[pd.DataFrame]:
-        """A file's rows, in constant memory. What the reader skipped or assumed is logged."""
-        for cells in iter_cells(table, settings, [column.name for column in self.schema.columns]):
-            yield cells
-        for notice in cells.attrs["notices"]:
-            log.info("%s", notice)
+    def chunks(self, table: PathLike, settings: FileSettings) -> Iterator[RawTable]:
+        """Read a file in constant memory. What the reader skipped or assumed is logged."""
+        expected = [column.name for column in self.schema.columns]
+        return with_notices_logged(iter_cells(table, settings, expected))
 
-    def whole(self, table: PathLike, settings: FileSettings) -> pd.DataFrame:
-        chunks = list(self.chunks(table, settings))
-        cells = pd.concat(chunks)
-        cells.attrs = chunks[-1].attrs
-        return cells
+    def whole(self, table: PathLike, settings: FileSettings) -> RawTable:
+        return RawTable.whole(list(self.chunks(table, settings)))
 
     def transform(
-        self, cells: Table | Case, settings: FileSettings | None = None
+        self,
+        cells: Table | Case,
+        settings: FileSettings | None = None,
+        conventions: Conventions | None = None,
     ) -> tuple[Encoded, np.ndarray]:
         """The encoded rows, and per row why a value could not be read, or an empty text."""
         features: Table | Parsed
         if self.parses:
-            features = self.schema.parse(cells, settings)
+            features = self.schema.parse(cells, settings, conventions)
             problems = features.problems
         else:
             cells = cells.to_frame() if isinstance(cells, Case) else cells
@@ -125,20 +124,20 @@ class Features:
     @classmethod
     def parse(
         cls,
-        cells: pd.DataFrame,
-        classes: Sequence[str],
-        settings: Any,
+        cases: Dataset,
+        settings: TableSettings,
+        rows: Ints | slice = slice(None),
         caller: Layout | None = None,
         records: Ints | None = None,
         sentences: SentenceEncoder | None = None,
     ) -> "Features":
-        known = without_sparse_rows(cells)
-        schema = Schema.infer(known, settings)
+        cells = cases.cells.iloc[rows]
+        schema = cases.schema(settings, cells)
         if records is not None:
-            schema = without_rare_levels(schema, _once_each(known, records))
-        source = Given.of(cells, schema, classes)
+            schema = without_rare_levels(schema, _once_each(cells, records))
+        source = Given.of(cells, schema, list(map(str, cases.classes)))
         given = None if source is None else source.read(cells)
-        typed = schema.parse(cells, settings).features
+        typed = schema.parse(cells, settings, cases.conventions).features
         if sentences:
             check_has_text(schema)
             for name in schema.text:

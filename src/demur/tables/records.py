@@ -5,7 +5,6 @@ A row keeps its hash in any order of rows or columns, in any spelling, and as th
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,9 +18,12 @@ from demur.tables.copies.search import Search
 from demur.tables.folds import Labels
 from demur.tables.frames import Layout
 from demur.tables.parsing.columns import Column
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+)
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import BLANKS, Distinct, fold
-from demur.tables.parsing.values import conventions_of
 
 _KEPT_BITS = 36  # of a number, so that a spreadsheet's rounding changes no hash
 _AS_MANY = 0.8  # times the distinct records that shuffled columns would make
@@ -43,23 +45,29 @@ class Records:
         schema: Schema,
         settings: FileSettings | None = None,
         ties: Iterable[np.ndarray] = (),
+        conventions: Conventions | None = None,
     ) -> "Records":
         """Rows that differ in one of the `ties`, such as their group or time, are no twins."""
-        fields = _Fields(cells, schema, settings)
+        fields = _Fields(cells, schema, settings, conventions_of(cells, conventions))
         return cls._identical([field.hashes for field in fields.read()], fields, ties)
 
     @classmethod
     def searched(
-        cls, cells: pd.DataFrame, schema: Schema, settings: FileSettings, labels: Labels, rows: Ints
+        cls,
+        cells: pd.DataFrame,
+        schema: Schema,
+        settings: FileSettings,
+        labels: Labels,
+        rows: Ints,
+        conventions: Conventions | None,
     ) -> "Records":
         """As `of`, but near copies are twins too, and an oversampled table is refused.
 
         `rows` are the positions among the table's data rows, for the message.
         """
-        fields = _Fields(cells, schema, settings)
+        fields = _Fields(cells, schema, settings, conventions_of(cells, conventions))
         read = list(fields.read())
-        ties = [tie for tie in (labels.groups, labels.times) if tie is not None]
-        records = cls._identical([field.hashes for field in read], fields, ties)
+        records = cls._identical([field.hashes for field in read], fields, labels.ties)
         search = Search.of(read, records.contents, labels.y)
         if found := search.interpolation(labels.groups):
             raise refusals.interpolated(found, rows)
@@ -101,17 +109,14 @@ class _Fields:
     cells: pd.DataFrame
     schema: Schema
     settings: FileSettings | None
+    conventions: Conventions
 
     def read(self, are_identifiers: bool = False) -> Iterator[Field]:
         names = tuple(column.name for column in self.schema.columns)
         positions = Layout(names, len(names)).positions(self.cells)
         for column, position in zip(self.schema.columns, positions, strict=True):
             if position >= 0 and (column.kind == "identifier") == are_identifiers:
-                yield _field(column, self.cells.iloc[:, position], self.settings, self._conventions)
-
-    @cached_property
-    def _conventions(self) -> dict[str, str]:
-        return conventions_of(self.cells)
+                yield _field(column, self.cells.iloc[:, position], self.settings, self.conventions)
 
 
 def keys_of(contents: Hashes, target: str) -> Hashes:
@@ -144,7 +149,7 @@ def draws(hashes: Hashes, seed: int, purpose: str) -> Floats:
 
 
 def _field(
-    column: Column, cells: pd.Series, settings: FileSettings | None, conventions: dict[str, str]
+    column: Column, cells: pd.Series, settings: FileSettings | None, conventions: Conventions
 ) -> Field:
     """An empty cell adds nothing, so that a column may get its first value later."""
     values = written = None

@@ -11,10 +11,14 @@ import pandas as pd
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
 from demur.tables.io.layout import unique_names
+from demur.tables.io.raw import RawTable
 from demur.tables.parsing.columns import Column
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+)
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import arrow_text, as_text, fold, matches
-from demur.tables.parsing.values import Conventions
 
 _MARKED = r"^\PL*(\pL{1,3}\PL*)?\pN[-/., ]\pN"  # perhaps a value that needs a convention
 _DAY_AND_MONTH = re.compile(
@@ -23,8 +27,9 @@ _DAY_AND_MONTH = re.compile(
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
-def joined(files: list[Path], frames: list[pd.DataFrame], settings: FileSettings) -> pd.DataFrame:
+def joined(files: list[Path], tables: list[RawTable], settings: FileSettings) -> RawTable:
     """The files' cells in order, matched by column name in any spelling."""
+    frames = [table.cells for table in tables]
     spelling: dict[str, str] = {}
     for frame in frames:
         frame.columns = unique_names(
@@ -33,40 +38,38 @@ def joined(files: list[Path], frames: list[pd.DataFrame], settings: FileSettings
         spelling = {fold(name): name for name in frame} | spelling
     names = list(dict.fromkeys(name for frame in frames for name in frame))
     notices = []
-    for file, frame in zip(files, frames, strict=True):
-        notices += [f"{file.name}: {notice}" for notice in frame.attrs["notices"]]
-        if frames[0].columns.intersection(frame.columns).empty:
+    for file, table in zip(files, tables, strict=True):
+        notices += [f"{file.name}: {notice}" for notice in table.notices]
+        if frames[0].columns.intersection(table.cells.columns).empty:
             raise InputError(f"{file.name!r} has no column in common with {files[0].name!r}.")
-        if absent := [name for name in names if name not in frame]:
+        if absent := [name for name in names if name not in table.cells]:
             notices.append(f"{file.name} lacks the column(s) {listed(absent)}: empty in its rows.")
-    conventions = _shared_conventions(frames)
+    conventions = _shared_conventions(tables)
     for name in names:
-        having = [pair for pair in zip(files, frames, strict=True) if name in pair[1]]
+        having = [pair for pair in zip(files, tables, strict=True) if name in pair[1].cells]
         _reconcile(name, having, settings, is_mixed="" in conventions.values())
     cells = pd.DataFrame({name: _stacked(name, frames) for name in names})
-    cells.attrs = {"notices": notices, "habits": conventions}
-    return cells
+    return RawTable(cells, conventions, tuple(notices))
 
 
 def _reconcile(
-    name: str, having: list[tuple[Path, pd.DataFrame]], settings: FileSettings, is_mixed: bool
+    name: str, having: list[tuple[Path, RawTable]], settings: FileSettings, is_mixed: bool
 ) -> None:
     """Where files differ in convention, respell a column so that it reads in only one way.
 
     A file that shows no convention follows the others, but only if they are all alike.
     """
-    texts = [(file, frame) for file, frame in having if frame[name].dtype.kind == "O"]
-    texts = [pair for pair in texts if matches(arrow_text(pair[1][name]), _MARKED).any()]
+    marked = [(file, table) for file, table in having if _is_marked(table.cells[name])]
     found = []
     unclear = None
-    for file, frame in texts if len(having) > 1 else ():
+    for file, table in marked if len(having) > 1 else ():
         try:
-            found.append((frame, _column(frame[[name]], settings)))
+            found.append((table.cells, _column(table, name, settings)))
         except InputError as error:
             unclear = InputError(f"In {file.name!r}: {error}")
     kinds = {column.kind for _, column in found} & {"number", "date"}
     shown = {column.convention[0] for _, column in found if column.convention}
-    shown |= {"." for _, frame in having if frame[name].dtype.kind == "f"}
+    shown |= {"." for _, table in having if table.cells[name].dtype.kind == "f"}
     if not is_mixed and len(shown) < 2:
         return
     if unclear:
@@ -78,16 +81,20 @@ def _reconcile(
             frame[name] = _respelled(frame[name], partial(respell, column.convention))
 
 
-def _column(cells: pd.DataFrame, settings: FileSettings) -> Column:
+def _is_marked(column: pd.Series) -> bool:
+    return column.dtype.kind == "O" and matches(arrow_text(column), _MARKED).any().item()
+
+
+def _column(table: RawTable, name: str, settings: FileSettings) -> Column:
     """As its own file shows it. What is a count or a constant there may be a measure elsewhere."""
-    column = Schema.infer(cells, settings).columns[0]
-    conventions = cells.attrs["habits"]
+    conventions = conventions_of(table.cells, table.conventions)
+    column = Schema.infer(table.cells[[name]], settings, conventions).columns[0]
     if column.kind not in ("identifier", "constant"):
         return column
     decimal = conventions.get("decimal", "." if conventions.get("separator") == "," else "")
     number = replace(column, kind="number", convention=decimal)
     date = replace(column, kind="date", convention=conventions.get("date_order", ""))
-    own = cells[column.name]
+    own = table.cells[name]
     for measure in (number, date):
         if not (problems := replace(measure, convention="").parse(own, settings, conventions)[1]):
             return measure
@@ -133,11 +140,10 @@ def _stacked(name: str, frames: list[pd.DataFrame]) -> pd.Series:
     return pd.concat(parts, ignore_index=True)
 
 
-def _shared_conventions(frames: list[pd.DataFrame]) -> Conventions:
+def _shared_conventions(tables: list[RawTable]) -> Conventions:
     """Where files disagree, "" keeps an ambiguous value unread."""
     shared: dict[str, str] = {}
-    for key, value in (
-        convention for frame in frames for convention in frame.attrs["habits"].items()
-    ):
-        shared[key] = value if shared.get(key, value) == value else ""
+    for table in tables:
+        for key, value in conventions_of(table.cells, table.conventions).items():
+            shared[key] = value if shared.get(key, value) == value else ""
     return shared

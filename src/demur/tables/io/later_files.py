@@ -25,7 +25,7 @@ def settings_for(path: PathLike, study: FileSettings, needed: Sequence[str]) -> 
         for kept in combinations(stated.items(), count):
             settings = study.for_cells.model_copy(update=dict(kept))
             with suppress(InputError):
-                names = next(iter_cells(path, settings, needed, rows_per_chunk=100)).columns
+                names = next(iter_cells(path, settings, needed, rows_per_chunk=100)).cells.columns
                 if set(map(fold, needed)) <= set(map(fold, names)):
                     return settings
     return study.for_cells.model_copy(update=stated)

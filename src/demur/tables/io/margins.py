@@ -14,11 +14,15 @@ from demur._core.arrays import Bools, Floats, Ints
 from demur.errors import listed
 from demur.settings.table import FileSettings
 from demur.tables.io.layout import is_figure
+from demur.tables.io.raw import RawTable
 from demur.tables.io.rows import REMARK
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+)
 from demur.tables.parsing.kinds import Inference
 from demur.tables.parsing.notation import interpret_numbers
 from demur.tables.parsing.spelling import GAPS, Distinct, arrow_text, fold, matches, spelled
-from demur.tables.parsing.values import Conventions
 
 _NOTES_END = 100  # the row by which notes beside a table have ended
 _MOST_SUMS = 8  # so many columns tell a row of totals
@@ -27,10 +31,11 @@ _ROUNDING = 0.005
 
 
 def without_margins(
-    cells: pd.DataFrame, unnamed: Sequence[str], settings: FileSettings, expected: Sequence[str]
-) -> pd.DataFrame:
+    raw: RawTable, unnamed: Sequence[str], settings: FileSettings, expected: Sequence[str]
+) -> RawTable:
     """Whatever is left out, but for empty columns without a name, is added to the notices."""
-    notices = []
+    cells = raw.cells
+    notices = list(raw.notices)
     spacers = empty_columns(cells, unnamed)
     if notes := _notes(cells, spacers, expected):
         notices.append(f"Notes beside the table are left out: column(s) {listed(notes)}.")
@@ -40,14 +45,13 @@ def without_margins(
     if len(remarks := _remarks(table)):
         notices.append(f"Remarks on a line of their own are left out: {listed(remarks)}.")
         table = table.drop(index=remarks.index)
-    if ends_in_total(table, settings, cells.attrs["habits"]):
+    if ends_in_total(table, settings, conventions_of(table, raw.conventions)):
         notices.append("The last row is left out, as it holds totals.")
         table = table[:-1]
     if len(table) < len(cells):  # a sheet's column may be of one type now
         mixed = [name for name, kind in table.dtypes.items() if pd.api.types.is_object_dtype(kind)]
         table = table.assign(**table[mixed].convert_dtypes()).reset_index(drop=True)
-    table.attrs = cells.attrs | {"notices": cells.attrs["notices"] + notices}
-    return table
+    return RawTable(table, raw.conventions, tuple(notices))
 
 
 def empty_columns(cells: pd.DataFrame, among: Sequence[str]) -> list[str]:

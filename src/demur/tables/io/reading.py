@@ -1,9 +1,4 @@
-"""The one reader behind the workflow, every command and `read_table`.
-
-A frame of cells notes in its `attrs` what else the file showed: `notices` (sentences on what was
-left out or assumed) and `conventions` (see `demur.tables.parsing.values`). A chunk of a Parquet file
-also notes its `source`, from which it can be written again unchanged.
-"""
+"""The one reader behind the workflow, every command and `read_table`."""
 
 import io
 import os
@@ -24,6 +19,7 @@ import pyarrow as pa
 
 from demur._core.files import PathLike
 from demur.errors import InputError, did_you_mean
+from demur.progress import log
 from demur.settings.table import FileSettings
 from demur.tables import limits
 from demur.tables.frames import UNNAMED_INDEX
@@ -31,13 +27,17 @@ from demur.tables.io import delimited, formats, text
 from demur.tables.io.joining import joined
 from demur.tables.io.layout import FileLayout, Row, column_names, find_layout
 from demur.tables.io.margins import empty_columns, ends_in_total, without_margins
+from demur.tables.io.raw import RawTable
 from demur.tables.io.rows import data_block, data_rows
-from demur.tables.io.writing import ArrowSource
 from demur.tables.parsing.case import Case, Rows
 from demur.tables.parsing.columns import as_array
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+    sampled_conventions,
+)
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import Distinct, as_text, matches, tidy
-from demur.tables.parsing.values import Conventions, conventions_of
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01")
@@ -58,6 +58,8 @@ class _Request:
     conventions: Conventions = field(default_factory=dict)
     nominal: list[str] = field(default_factory=list)
     unnamed: list[str] = field(default_factory=list)
+    arrow: pa.Table | None = None
+    """This is the latest chunk of a Parquet file."""
     checks_end: bool = True
 
     def layout(self, rows: Iterator[Row], header: int | None) -> FileLayout:
@@ -74,7 +76,7 @@ class _Request:
             return True
         chunks = _chunks(replace(self, notices=[], checks_end=False))
         cells = pd.concat(chunk.iloc[:, :width] for chunk in chunks)
-        return ends_in_total(cells, self.settings, conventions_of(cells, self.conventions))
+        return ends_in_total(cells, self.settings, sampled_conventions(cells, self.conventions))
 
     def chunk_size(self, width: int) -> int:
         return min(self.rows_per_chunk, _CELLS_PER_CHUNK // max(1, width))
@@ -84,7 +86,7 @@ def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataF
     """A file, or several joined, as a frame of numbers, categories, dates and text.
 
     It may be CSV, Excel, Parquet, JSON Lines, Stata or ARFF. The keywords are `sheet`, `encoding`,
-    `separator`, `header`, `decimal` and `date_order`; each is detected unless it is given. A column
+    `separator`, `header`, `decimal` and `date_order`; each is detected unless it is set. A column
     with a cell that is not of its kind stays text, so that nothing is lost. Whatever is left out or
     assumed gives a warning.
 
@@ -96,16 +98,17 @@ def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataF
     ...     read_table(file)["cost"].tolist()
     [12.5, 80.0, 12.5]
     """
-    given = FileSettings.parse(settings)
-    cells = read_cells(path, given)
-    for notice in cells.attrs["notices"]:
+    stated = FileSettings.parse(settings)
+    table = read_cells(path, stated)
+    conventions = conventions_of(table.cells, table.conventions)
+    for notice in table.notices:
         warnings.warn(notice, stacklevel=2)
     typed = {}
-    for column in Schema.infer(cells, given).columns:
-        own = cells[column.name]
+    for column in Schema.infer(table.cells, stated, conventions).columns:
+        own = table.cells[column.name]
         if column.kind in ("identifier", "constant", "empty") and _are_plain_numbers(own):
             column = replace(column, kind="number")
-        values, problems = column.parse(own, given, conventions_of(cells))
+        values, problems = column.parse(own, stated, conventions)
         typed[column.name] = as_text(own).array if problems else as_array(values)
     return pd.DataFrame(typed, copy=False)
 
@@ -120,7 +123,7 @@ def read_cells(
     paths: PathLike | Sequence[PathLike],
     settings: FileSettings | None = None,
     expected: Sequence[str] = (),
-) -> pd.DataFrame:
+) -> RawTable:
     """The table to learn from, without totals and notes. Several files are joined by column name.
 
     `expected` are column names known to the caller, which help to find the sheet and header.
@@ -130,10 +133,11 @@ def read_cells(
         raise InputError("No file was given. Name the table's file as 'data'.")
     settings = settings or FileSettings()
     requests = [_Request(file, settings, expected) for file in files]
-    frames = [_whole(request) for request in requests]
-    cells = frames[0] if len(frames) == 1 else joined(files, frames, settings)
-    nominal = {name for request in requests for name in request.nominal if name in cells}
-    return cells.astype(dict.fromkeys(nominal, "category")) if nominal else cells
+    tables = [_whole(request) for request in requests]
+    table = tables[0] if len(tables) == 1 else joined(files, tables, settings)
+    nominal = {name for request in requests for name in request.nominal if name in table.cells}
+    categories = dict.fromkeys(nominal, "category")
+    return table.with_cells(table.cells.astype(categories)) if nominal else table
 
 
 def iter_cells(
@@ -141,7 +145,7 @@ def iter_cells(
     settings: FileSettings | None = None,
     expected: Sequence[str] = (),
     rows_per_chunk: int = 50_000,
-) -> Iterator[pd.DataFrame]:
+) -> Iterator[RawTable]:
     """Every row and cell, in at least one chunk, indexed by row. The last has all notices."""
     request = _Request(Path(path), settings or FileSettings(), expected, rows_per_chunk)
     chunks = _noted_chunks(request)
@@ -149,10 +153,18 @@ def iter_cells(
     head += islice(chunks, 1 if request.unnamed else 0)
     if request.unnamed and len(head) == 1:  # else a later chunk may fill any column
         spare = [name for name in request.unnamed if name not in expected]
-        head = [head[0].drop(columns=empty_columns(head[0], spare))]
+        empty = empty_columns(head[0].cells, spare)
+        head = [head[0].with_cells(head[0].cells.drop(columns=empty))]
     while head:
         yield head.pop(0)
     yield from chunks
+
+
+def with_notices_logged(chunks: Iterator[RawTable]) -> Iterator[RawTable]:
+    for chunk in chunks:
+        yield chunk
+    for notice in chunk.notices:
+        log.info("%s", notice)
 
 
 def json_cells(lines: Sequence[str]) -> Rows:
@@ -164,14 +176,13 @@ def json_cells(lines: Sequence[str]) -> Rows:
     return next(_frame_chunks(pd.DataFrame(records, dtype=object), request))
 
 
-def _noted_chunks(request: _Request) -> Iterator[pd.DataFrame]:
+def _noted_chunks(request: _Request) -> Iterator[RawTable]:
     start = 0
     with _faults_of(request.path):
         for chunk in _chunks(request):
             chunk.index = pd.RangeIndex(start, start := start + len(chunk))
-            request.conventions = conventions_of(chunk, request.conventions)
-            chunk.attrs |= {"notices": list(request.notices), "habits": request.conventions}
-            yield chunk
+            request.conventions = sampled_conventions(chunk, request.conventions)
+            yield RawTable(chunk, request.conventions, tuple(request.notices), request.arrow)
 
 
 @contextmanager
@@ -197,23 +208,22 @@ def _faults_of(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot read {str(path)!r}: it is damaged or locked ({error}).") from None
 
 
-def _whole(request: _Request) -> pd.DataFrame:
+def _whole(request: _Request) -> RawTable:
     with _faults_of(request.path), text.open_bytes(request.path) as file:
         size = file.seek(limits.MOST_BYTES) + len(file.read(1))  # unpacks, but keeps nothing
         limits.check_limit(size, limits.MOST_BYTES, "bytes unpacked")
     chunks = []
     size = 0
     for chunk in _noted_chunks(request):
-        chunk.attrs.pop("source", None)
-        chunks.append(chunk)
-        size += chunk.memory_usage().sum()
+        chunks.append(replace(chunk, arrow=None))
+        size += chunk.cells.memory_usage().sum()
         with _faults_of(request.path):
             limits.check_limit(size, 2 * limits.MOST_BYTES, "bytes in memory")
-    cells = pd.concat(chunks, ignore_index=True)
-    cells.attrs = chunks[-1].attrs
+    table = RawTable.whole(chunks)
     pa.default_memory_pool().release_unused()
-    cells = cells.drop(columns=[name for name in cells if name.startswith(UNNAMED_INDEX)])
-    return without_margins(cells, request.unnamed, request.settings, request.expected)
+    index = [name for name in table.cells if name.startswith(UNNAMED_INDEX)]
+    table = table.with_cells(table.cells.drop(columns=index))
+    return without_margins(table, request.unnamed, request.settings, request.expected)
 
 
 def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
@@ -318,12 +328,10 @@ def _parquet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
         names = column_names([tidy(name) for name in file.schema_arrow.names])
         batches = file.iter_batches(request.chunk_size(len(names)))
         for batch in batches if file.metadata.num_rows else [file.read()]:
-            table = pa.table(batch).rename_columns(names)
-            chunk = table.to_pandas(
+            request.arrow = pa.table(batch).rename_columns(names)
+            yield request.arrow.to_pandas(
                 ignore_metadata=True, date_as_object=False, types_mapper=_nullable
             )
-            chunk.attrs["source"] = ArrowSource(table)
-            yield chunk
 
 
 def _nullable(kind: pa.DataType) -> Any:

@@ -8,7 +8,7 @@ import sys
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,10 +19,8 @@ import pyarrow as pa
 
 from demur._core.files import PathLike, replacing
 from demur.errors import InputError
-from demur.tables.io.csv_output import (
-    csv_parts,
-    uniform,
-)
+from demur.tables.io.csv_output import csv_parts, uniform
+from demur.tables.io.raw import RawTable
 from demur.tables.parsing.spelling import fold, spelled
 
 PREFIX = "demur_"  # of an added column whose name the table already has
@@ -37,24 +35,15 @@ _SHEET_CELL = 32_767
 _UNWRITTEN = (".xls", ".ods", ".arff", ".json", ".jsonl", ".ndjson", ".dta", ".zip")
 
 
-@dataclass(frozen=True, eq=False)
-class ArrowSource:
-    """What a chunk was made from, with the types and values that pandas cannot hold."""
-
-    table: pa.Table
-
-    def __deepcopy__(self, _: Any) -> "ArrowSource":
-        return self  # pandas copies a frame's `attrs` at every step
-
-
 def write_decisions(
-    chunks: Iterable[tuple[pd.DataFrame, pd.DataFrame]], path: PathLike | None
+    chunks: Iterable[tuple[RawTable | pd.DataFrame, pd.DataFrame]], path: PathLike | None
 ) -> None:
     """Each chunk's cells and added columns, by the path's extension, or as CSV to standard output.
 
     A file is written whole or not at all.
     """
-    frames = (side_by_side(cells, added) for cells, added in chunks)
+    tables = (_with_added(RawTable.of(table), added) for table, added in chunks)
+    frames = (table.cells for table in tables)
     if path is None:
         sys.stdout.flush()
         _write_csv(frames, sys.stdout.buffer)
@@ -64,8 +53,10 @@ def write_decisions(
         raise InputError(f"Cannot write {str(path)!r}. Name a .csv, .xlsx or .parquet file.")
     try:
         with replacing(path) as scratch:
-            if suffix in (".xlsx", ".parquet"):
-                (_write_xlsx if suffix == ".xlsx" else _write_parquet)(frames, scratch)
+            if suffix == ".xlsx":
+                _write_xlsx(frames, scratch)
+            elif suffix == ".parquet":
+                _write_parquet(map(_arrow_table, tables), scratch)
             else:
                 with pa.output_stream(scratch) as file:  # packed, if the name ends in .gz
                     _write_csv(frames, file, "\t" if suffix == ".tsv" else ",")
@@ -92,7 +83,7 @@ def append_decisions(cells: pd.DataFrame, added: pd.DataFrame, path: PathLike) -
             if os.pread(file.fileno(), len(header), 0) != header:
                 raise FileExistsError(f"{str(path)!r} has other columns. Name a new file.")
             is_ended = os.pread(file.fileno(), 1, size - 1) == b"\n"
-            text = b"\n" * (not is_ended) + rows
+            text = rows if is_ended else b"\n" + rows
         try:
             while text:
                 text = text[file.write(text) :]
@@ -144,9 +135,11 @@ def side_by_side(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
             name = PREFIX + name
         names.append(name)
     parts = [cells.rename(columns=str), added.set_axis(names, axis=1)]
-    frame = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
-    frame.attrs = cells.attrs
-    return frame
+    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
+
+
+def _with_added(table: RawTable, added: pd.DataFrame) -> RawTable:
+    return replace(table, cells=side_by_side(table.cells, added))
 
 
 def _write_csv(frames: Iterator[pd.DataFrame], file: IO[bytes], separator: str = ",") -> None:
@@ -155,21 +148,19 @@ def _write_csv(frames: Iterator[pd.DataFrame], file: IO[bytes], separator: str =
     file.flush()
 
 
-def _write_parquet(frames: Iterator[pd.DataFrame], path: Path) -> None:
+def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
     import pyarrow.parquet as pq
 
-    tables = map(_arrow_table, frames)
     first = next(tables)
     with pq.ParquetWriter(path, first.schema) as writer:
         for table in chain([first], tables):
             writer.write_table(table.cast(first.schema))
 
 
-def _arrow_table(frame: pd.DataFrame) -> pa.Table:
-    source = frame.attrs.get("source")
-    own = source.table if source and len(source.table) == len(frame) else pa.table({})
+def _arrow_table(raw: RawTable) -> pa.Table:
+    own = pa.table({}) if raw.arrow is None else raw.arrow
     kept = {field.name: field for field in own.schema}
-    table = pa.table({n: own[n] if n in kept else uniform(cells) for n, cells in frame.items()})
+    table = pa.table({n: own[n] if n in kept else uniform(cells) for n, cells in raw.cells.items()})
     return pa.table(table.columns, schema=pa.schema(kept.get(f.name, f) for f in table.schema))
 
 

@@ -79,5 +79,4 @@ def columns_at(rows: Rows, positions: Iterable[int]) -> Iterator[Cells]:
     if isinstance(rows, Case):
         return map(rows.column, positions)
     numbered = rows.set_axis(range(rows.shape[1]), axis=1)  # four times as quick as `iloc`
-    numbered.attrs = {}
     return (numbered[position] for position in positions)

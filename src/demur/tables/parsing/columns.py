@@ -12,17 +12,13 @@ import pandas as pd
 from demur._core.arrays import Bools, Ints
 from demur._core.serialization import stored
 from demur.settings.table import FileSettings
+from demur.tables.parsing.conventions import (
+    Conventions,
+)
 from demur.tables.parsing.labels import Levels, Spelling
 from demur.tables.parsing.spelling import BLANKS, UNKNOWN, Cells, Distinct, spelled, tidy, truth
 from demur.tables.parsing.units import Unit
-from demur.tables.parsing.values import (
-    Conventions,
-    Values,
-    plain_dates,
-    plain_numbers,
-    read_dates,
-    read_numbers,
-)
+from demur.tables.parsing.values import Values, plain_dates, plain_numbers, read_dates, read_numbers
 from demur.tables.parsing.zones import UNSTATED, as_dates
 
 Kind = Literal["number", "category", "date", "text", "given", "identifier", "constant", "empty"]

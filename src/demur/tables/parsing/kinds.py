@@ -11,6 +11,9 @@ from demur._core.arrays import Bools, Floats
 from demur.errors import InputError
 from demur.settings.table import FileSettings
 from demur.tables.parsing.columns import Column, Kind
+from demur.tables.parsing.conventions import (
+    Conventions,
+)
 from demur.tables.parsing.labels import AS_WRITTEN, MOST_CODES, Spelling, are_codes
 from demur.tables.parsing.names import names_a_date, names_an_identifier
 from demur.tables.parsing.notation import (
@@ -21,14 +24,7 @@ from demur.tables.parsing.notation import (
     unix_seconds,
 )
 from demur.tables.parsing.spelling import Distinct, arrow_text, as_text, matches
-from demur.tables.parsing.values import (
-    Conventions,
-    Values,
-    plain_numbers,
-    read_dates,
-    read_numbers,
-    typed_dates,
-)
+from demur.tables.parsing.values import Values, plain_numbers, read_dates, read_numbers, typed_dates
 from demur.tables.parsing.zones import UNSTATED
 
 AS_SET = "as set"

@@ -12,11 +12,15 @@ import pandas as pd
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings, TableSettings
-from demur.tables.parsing.case import Rows, as_frame, columns_at, names_of
+from demur.tables.parsing.case import Rows, columns_at, names_of
 from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind, as_array
+from demur.tables.parsing.conventions import (
+    Conventions,
+    LazyConventions,
+    conventions_of,
+)
 from demur.tables.parsing.kinds import Inference, later_repeats
 from demur.tables.parsing.spelling import fold
-from demur.tables.parsing.values import Conventions, LazyConventions, conventions_of
 
 KIND_SETTINGS: dict[str, Kind] = {
     "categorical": "category",
@@ -60,14 +64,19 @@ class Schema:
     columns: tuple[Column, ...]
 
     @classmethod
-    def infer(cls, cells: pd.DataFrame, settings: FileSettings | None = None) -> "Schema":
+    def infer(
+        cls,
+        cells: pd.DataFrame,
+        settings: FileSettings | None = None,
+        conventions: Conventions | None = None,
+    ) -> "Schema":
         """From training rows, as text or typed. `TableSettings` may override kinds."""
         if cells.columns.has_duplicates:
             twice = cells.columns[cells.columns.duplicated()].unique()
             raise InputError(f"Several columns are named {listed(twice)}. Name each differently.")
         settings = settings or _DETECTED
-        declared = _declared_kinds(cells, settings)
-        conventions = conventions_of(cells)
+        declared = _declared_kinds(settings)
+        conventions = conventions_of(cells, conventions)
         repeats = later_repeats(cells)
         if 5 * repeats.sum() > 4 * len(cells):  # a code that recurs so often is worth learning
             repeats[:] = False
@@ -88,10 +97,15 @@ class Schema:
     def text(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.kind == "text")
 
-    def parse(self, cells: Rows, settings: FileSettings | None = None) -> Parsed:
+    def parse(
+        self,
+        cells: Rows,
+        settings: FileSettings | None = None,
+        conventions: Conventions | None = None,
+    ) -> Parsed:
         """The features of any rows. A value that cannot be read is missing, and is a problem."""
         settings = settings or _DETECTED
-        conventions = LazyConventions(lambda: conventions_of(as_frame(cells)))
+        conventions = conventions_of(cells, conventions)
         features: dict[str, Any] = {}
         problems = np.full(len(cells), "", object)
         found = columns_at(cells, self._positions(names_of(cells)))
@@ -150,10 +164,9 @@ def _convention(column: Column) -> str:
     return column.convention[:1] if column.kind == "number" else column.convention
 
 
-def _declared_kinds(cells: pd.DataFrame, settings: FileSettings) -> dict[str, Kind]:
+def _declared_kinds(settings: FileSettings) -> dict[str, Kind]:
     """By folded name. A name that is no feature, such as the target's, goes unused."""
     declared: dict[str, Kind] = {}
-    real_names = cells.attrs.get("named", {})
     for setting, kind in KIND_SETTINGS.items() if isinstance(settings, TableSettings) else ():
-        declared |= {fold(real_names.get(name, name)): kind for name in getattr(settings, setting)}
+        declared |= {fold(name): kind for name in getattr(settings, setting)}
     return declared

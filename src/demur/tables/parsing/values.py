@@ -5,10 +5,7 @@ rest of its file, else by the training table. Strays tell nothing, and only plai
 what the file or the training table has shown. In doubt, the value stays unread.
 """
 
-from collections import UserDict
-from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +15,10 @@ import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Floats
 from demur.settings.table import FileSettings
+from demur.tables.parsing.conventions import (
+    Conventions,
+)
 from demur.tables.parsing.notation import (
-    MOST_UNITS,
-    Interpretations,
     floats,
     interpret_dates,
     interpret_numbers,
@@ -43,22 +41,6 @@ _INTEGER = r"^(0|-?[1-9]\d{0,14})?$"
 _ONLY_DECIMAL = r"^-?(0\.\d+|\d+\.(\d\d?|\d{4,}))$"  # the point cannot mark thousands
 _ISO_DATE = r"^([1-9]\d{3}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?$"
 _NO_UNIT = Unit()
-# What may prove a decimal mark, and a date order.
-_TELLING = (r"[.,]\d|\d\.", r"^\D*\d\d?[-/. ]+\d+[-/., ]+\d")
-
-Conventions = Mapping[str, str]
-"""What a file shows of its `separator`, `decimal` and `date_order`."""
-
-
-class LazyConventions(UserDict[str, str]):
-    """Found on first use, since typed and plain cells need none."""
-
-    def __init__(self, find: Callable[[], Conventions]) -> None:
-        self._find = find
-
-    @cached_property
-    def data(self) -> dict[str, str]:  # type: ignore[override]
-        return dict(self._find())
 
 
 class Values(NamedTuple):
@@ -76,33 +58,6 @@ class Values(NamedTuple):
     def of(cls, values: Floats) -> "Values":
         infinite = np.isinf(values)
         return cls(np.where(infinite, np.nan, values), infinite, np.zeros(len(values), bool))
-
-
-def conventions_of(cells: pd.DataFrame, known: Conventions | None = None) -> dict[str, str]:
-    """As the reader noted them, or else as a sample of the cells shows what is not `known`."""
-    if "habits" in cells.attrs:
-        return cells.attrs["habits"]
-    known = dict(known or {})
-    sample = cells.iloc[:: max(1, cells.size // 20_000)]
-    texts = [arrow_text(column) for _, column in sample.items() if column.dtype.kind == "O"]
-    if not texts or sample.empty:
-        return known
-    distinct = Distinct.of(pd.Series(pa.concat_arrays(texts), dtype="str"))
-    codes = distinct.codes.reshape(len(texts), -1)
-
-    def shown(both: Interpretations, units: np.ndarray | None = None) -> str:
-        is_of_the_kind = (both.readable | distinct.gaps)[codes].mean(axis=1) >= 0.9
-        if units is not None:
-            is_of_the_kind &= [len(set(own)) <= MOST_UNITS for own in units[codes]]
-        counts = np.bincount(codes[is_of_the_kind].ravel(), minlength=len(distinct.texts))
-        return both.plainly_shown(counts)
-
-    has_marks, has_days = (matches(distinct.figures, form).any() for form in _TELLING)
-    if has_marks and "decimal" not in known:
-        known["decimal"] = shown(*interpret_numbers(distinct.figures))
-    if has_days and "date_order" not in known:
-        known["date_order"] = shown(interpret_dates(distinct.figures))
-    return {key: convention for key, convention in known.items() if convention}
 
 
 def plain_numbers(
