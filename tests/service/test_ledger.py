@@ -37,7 +37,7 @@ def test_files_join_in_any_order_and_format(certified, month, tmp_path):
     ]
     truth = pd.concat(outcomes, ignore_index=True)
     shuffled = saved(truth.sample(frac=1, random_state=0), tmp_path / "outcomes.csv")
-    checked = Ledger(certified.model_, files[::-1], [shuffled], "case").checked()
+    checked = Ledger(certified.model_, files[::-1], [shuffled], "case").checked().cells
     whole = pd.concat(tables, ignore_index=True)
     met = whole["spot_check"] | ~whole["accepted"]
     assert checked[["case", "status"]].to_numpy().tolist() == truth[met].to_numpy().tolist()
@@ -56,7 +56,7 @@ def test_each_irregularity_is_counted(certified, month):
     odd = checks[4:5].assign(status="stolen")
     outcomes = [checks[5:], checks[10:12], flipped, strays, odd]
     ledger = Ledger(certified.model_, [table, table[:7], others], outcomes, "case")
-    checked = ledger.checked().set_index("case")["status"]
+    checked = ledger.checked().cells.set_index("case")["status"]
     assert ledger.tally == {
         "rows": 237,
         "other_models": 30,
@@ -75,7 +75,7 @@ def test_a_dated_correction_wins_in_any_order(certified, month):
     table, truth = month(1)
     first = truth.assign(status="tow", checked_at="2026-02-01")
     for outcomes in (both := [first, truth.assign(checked_at="2026-03-01")]), both[::-1]:
-        checked = Ledger(certified.model_, [table], outcomes, "case").checked()
+        checked = Ledger(certified.model_, [table], outcomes, "case").checked().cells
         assert (
             checked["status"].tolist()
             == truth.set_index("case")["status"][checked["case"]].tolist()
@@ -85,7 +85,7 @@ def test_a_dated_correction_wins_in_any_order(certified, month):
 def test_a_copy_that_was_filled_in_gives_its_outcomes(certified, month):
     table, truth = month(1)
     for files in (both := [table, table.assign(status=truth["status"])]), both[::-1]:
-        checked = Ledger(certified.model_, files, id="case").checked()
+        checked = Ledger(certified.model_, files, id="case").checked().cells
         assert checked["case"].is_unique
         assert (checked["status"] != "").all()
 
@@ -107,7 +107,7 @@ def test_without_a_model_id_deciding_again_tells_whose_they_are(certified, month
 def test_what_cannot_be_joined_or_ordered_is_refused(certified, month, id, change, message):
     table, truth = month(1)
     with pytest.raises(InputError, match=message):
-        Ledger(certified.model_, [table.assign(**change)], [truth], id).checked()
+        Ledger(certified.model_, [table.assign(**change)], [truth], id).checked().cells
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_an_error_names_its_file(certified, month, tmp_path):
     table, truth = month(1)
     outcomes = [saved(truth, tmp_path / "a.csv"), saved(truth[["status"]], tmp_path / "b.csv")]
     with pytest.raises(InputError, match=r"b\.csv': The table has no column 'case'"):
-        Ledger(certified.model_, [table], outcomes, "case").checked()
+        Ledger(certified.model_, [table], outcomes, "case").checked().cells
 
 
 def test_seen_is_a_set():

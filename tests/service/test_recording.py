@@ -45,7 +45,7 @@ def test_a_case_is_marked_alike_in_any_batch(certified, callouts, tmp_path, id, 
     marks = recorder.decide(X)["spot_check"]
     others, file = X[::-2].iloc[:, ::-1].assign(note="x"), tmp_path / f"others.{suffix}"
     write_decisions([(others, pd.DataFrame())], file)
-    cells = certified.model_.preprocessor.whole(file, FileSettings())
+    cells = certified.model_.preprocessor.whole(file, FileSettings()).cells
     assert recorder.decide(cells)["spot_check"].tolist() == marks[::-2].tolist()
     alone = [recorder.decide(X[n : n + 1])["spot_check"].item() for n in range(10)]
     assert alone == marks[:10].tolist()

@@ -9,7 +9,6 @@ from demur.evidence.situation import scheme_named
 from demur.evidence.survey import Survey
 from demur.race.dating import drifting_date, with_time
 from demur.tables.dataset import Dataset
-from demur.tables.frames import without_sparse_rows
 from demur.tables.given import Given
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.schema import Schema
@@ -19,7 +18,7 @@ from demur.tables.parsing.spelling import find_column
 def divide(request: Request, imposed: Scheme | None = None) -> Certification:
     """Survey the cases. An `imposed` scheme is kept, whatever the promise and the dates."""
     cases = request.cases
-    schema = Schema.infer(without_sparse_rows(cases.cells), request.table)
+    schema = cases.schema(request.table)
     given = Given.of(cases.cells, schema, list(map(str, cases.classes)))
     work = _surveyed(request, schema, given, time=None)
     if imposed:

@@ -81,7 +81,7 @@ def learnt_beside(work: Certification, result: Race, giveaways: tuple[Row, ...] 
     schema = _with_score(preprocessor)
     unlabelled = None
     if cases.unlabelled_rows:
-        unlabelled = preprocessor.transform(cases.unlabelled, work.table)[0]
+        unlabelled = preprocessor.transform(cases.unlabelled, work.table, cases.conventions)[0]
     familiarity = _familiarity(work, unlabelled)
     propensity = _propensity(work, unlabelled, schema)
     excluded = np.zeros(len(cases), bool)
@@ -89,7 +89,8 @@ def learnt_beside(work: Certification, result: Race, giveaways: tuple[Row, ...] 
         excluded = self_made_answers(cases, preprocessor.given, work.division.sampling)
     folded = encoded.take(np.searchsorted(work.division.rest, result.rows))
     if not work.scheme.has_holdout:  # as `predict` would defer them
-        _, problems = preprocessor.transform(cases.cells.iloc[result.rows], work.table)
+        cells = cases.cells.iloc[result.rows]
+        _, problems = preprocessor.transform(cells, work.table, cases.conventions)
         excluded[result.rows] |= problems != ""
         if propensity:
             excluded[result.rows] |= propensity.excludes(with_score(folded))

@@ -85,7 +85,7 @@ def judged_rows(
         evidence = planner_of(work, learnt).evidence(plan.method, plan.ranker)
         return JudgedRows(learnt.folded, learnt.race.finalists[plan.method], evidence)
     rows = work.division.tested
-    judged = predictor.judge(work.cases.cells.iloc[rows], work.table)
+    judged = predictor.judge(work.cases.cells.iloc[rows], work.table, work.cases.conventions)
     evidence = judged.evidence(work.cases.labels.y[rows], work.division.sampling.take(rows))
     return JudgedRows(judged.data, judged.assessment, evidence.deferring(learnt.excluded[rows]))
 

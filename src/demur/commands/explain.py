@@ -12,6 +12,7 @@ from demur.errors import InputError
 from demur.model.archive import read_model
 from demur.model.predictor import CertifiedModel, Judgement
 from demur.settings.table import FileSettings
+from demur.tables.io.raw import RawTable
 from demur.tables.parsing.spelling import find_column, spelled
 
 _MOST_CELLS = 5
@@ -22,9 +23,9 @@ def main(options: Namespace) -> int:
     settings = file_settings(options)
     row = _row(options.table, options.row, model, settings)
     similar = options.cases and _similar_cases(options, row, model, settings)
-    decision = model.decide(row, settings).iloc[0]
+    decision = model.decide(row.cells, settings, conventions=row.conventions).iloc[0]
     outcome = "accepted" if decision["accepted"] else f"deferred ({decision['reason']})"
-    judged = model.judge(row, settings)
+    judged = model.judge(row.cells, settings, row.conventions)
     threshold = model.needs(judged)[0]
     needs = "this model needs no minimum" if threshold < 0 else f"it must exceed {threshold:.4f}"
     say(
@@ -35,7 +36,7 @@ def main(options: Namespace) -> int:
     )
     p_values = decision[model.p_columns].sort_values(ascending=False, kind="stable")
     say_table([["", "p-value"], *([name[2:], f"{p:.4f}"] for name, p in p_values.items())])
-    _say_cells(model, row, judged)
+    _say_cells(model, row.cells, judged)
     if similar:
         say("", "The most similar past cases (= is as in this row):")
         say_table(similar, text_columns=len(similar[0]))
@@ -60,29 +61,31 @@ def _say_cells(model: CertifiedModel, row: pd.DataFrame, judged: Judgement) -> N
     say_table([["column", "cell", "gain with usual values"], *lines], text_columns=2)
 
 
-def _row(table: str, number: int, model: CertifiedModel, settings: FileSettings) -> pd.DataFrame:
+def _row(table: str, number: int, model: CertifiedModel, settings: FileSettings) -> RawTable:
     passed = 0
-    for cells in model.preprocessor.chunks(table, settings):
-        if 0 <= number - passed < len(cells):
-            return cells.iloc[[number - passed]]
-        passed += len(cells)
+    for chunk in model.preprocessor.chunks(table, settings):
+        if 0 <= number - passed < len(chunk):
+            return chunk.with_cells(chunk.cells.iloc[[number - passed]])
+        passed += len(chunk)
     raise InputError(
         f"There is no row {number}: {table!r} has {passed:,} data rows, counted from 0."
     )
 
 
 def _similar_cases(
-    options: Namespace, row: pd.DataFrame, model: CertifiedModel, settings: FileSettings
+    options: Namespace, row: RawTable, model: CertifiedModel, settings: FileSettings
 ) -> list[list[str]]:
     """A column for this row and for each past case, and a line for each feature."""
     target = model.certificate.provenance.target
     features = model.preprocessor.columns
-    past = model.preprocessor.whole(options.cases, settings)
+    whole = model.preprocessor.whole(options.cases, settings)
+    past = whole.cells
     outcomes = past[find_column(target, past, "the outcome")]
     past = past[outcomes.notna() & (outcomes.astype(str).str.strip() != "")]
     if past.empty:
         raise InputError(f"No row of {options.cases!r} has an outcome in {target!r}.")
-    query, reference = (model.preprocessor.transform(cells, settings)[0] for cells in (row, past))
+    query, _ = model.preprocessor.transform(row.cells, settings, row.conventions)
+    reference, _ = model.preprocessor.transform(past, settings, whole.conventions)
     (positions,), (distances,) = nearest_rows(reference, query, min(options.count, len(past)))
     nearest = past.iloc[positions]
     lines = [
@@ -93,7 +96,7 @@ def _similar_cases(
     for name in features:
         own, *others = (
             _text(cell)
-            for cells in (row, nearest)
+            for cells in (row.cells, nearest)
             for cell in cells[find_column(name, cells, "a feature")]
         )
         lines.append([name, own, *("=" if other == own else other for other in others)])

@@ -13,6 +13,7 @@ from demur.model.reasons import PROSE
 from demur.progress import Progress, log
 from demur.reports.verdict import percent
 from demur.service.recording import Recorder, automatic_rate
+from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import iter_cells
 from demur.tables.io.writing import write_decisions
 
@@ -25,12 +26,12 @@ def main(options: Namespace) -> int:
     outcomes: Counter[str] = Counter()
     progress = Progress("rows decided")
 
-    def decided() -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-        for cells in model.preprocessor.chunks(options.table, settings):
-            decisions = recorder.decide(cells, options.date)
+    def decided() -> Iterator[tuple[RawTable, pd.DataFrame]]:
+        for chunk in model.preprocessor.chunks(options.table, settings):
+            decisions = recorder.decide(chunk.cells, options.date, chunk.conventions)
             outcomes.update(decisions["reason_code"].value_counts().to_dict())
-            progress.advance(len(cells))
-            yield cells, decisions
+            progress.advance(len(chunk))
+            yield chunk, decisions
 
     if options.review:
         write_with_review(model, decided(), options)

@@ -16,11 +16,12 @@ from demur.progress import log
 from demur.service.ledger import outcome_column
 from demur.service.review import review_rows
 from demur.settings.table import FileSettings
+from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import iter_cells
 from demur.tables.io.writing import write_decisions
 from demur.tables.parsing.spelling import Distinct, find_column
 
-Chunks = Iterator[tuple[pd.DataFrame, pd.DataFrame]]
+Chunks = Iterator[tuple[RawTable, pd.DataFrame]]
 
 
 def write_with_review(model: CertifiedModel, chunks: Chunks, options: Namespace) -> None:
@@ -55,8 +56,8 @@ def write_with_review(model: CertifiedModel, chunks: Chunks, options: Namespace)
 def _holds_outcomes(sheet: str, target: str) -> bool:
     """Tell whether it holds outcomes, as a sheet does on which a person has worked."""
     with suppress(InputError):
-        for cells in iter_cells(sheet, FileSettings(), [target]):
-            outcomes = Distinct.of(cells[find_column(target, cells, "the outcome")])
+        for chunk in iter_cells(sheet, FileSettings(), [target]):
+            outcomes = Distinct.of(chunk.cells[find_column(target, chunk.cells, "the outcome")])
             if not outcomes.gaps[outcomes.codes].all():
                 return True
     return False

@@ -65,7 +65,7 @@ class Prepared:
 
 def checked_schema(cases: Dataset, settings: TableSettings) -> Schema:
     """The schema of all cases, or an `InputError` if it leaves nothing to learn from."""
-    schema = Schema.infer(cases.cells, settings)
+    schema = cases.schema(settings)
     if not schema.features and not settings.given:
         kinds = listed(f"{column.name}: {column.kind}" for column in schema.columns)
         raise InputError(
@@ -101,9 +101,11 @@ def prepare(settings: TableSettings, cases_path: PathLike, table_path: PathLike)
 def load_prepared_dataset(cases_path: PathLike, table_path: PathLike) -> Dataset:
     """The cases as `load_dataset` gave them, for an analysis that types its training rows alone."""
     cells, table = pd.read_parquet(cases_path), read_json(table_path)
+    metadata = cells.attrs
+    cells.attrs = {}
     pa.default_memory_pool().release_unused()  # the file's pages, which NumPy could not reuse
     own = pd.DataFrame({name: cells.pop(name) for name in list(cells) if not name.isdecimal()})
-    roles, rows = json.loads(cells.attrs.pop("roles")), table["rows"]
+    roles, rows = json.loads(metadata["roles"]), table["rows"]
     cells.columns = [name for name, role in roles.items() if role == "feature"]
     own, classes = own[:rows], tuple(table["classes"])
     known = {name: own.pop(name).to_numpy(copy=True) for name in _LABELS if name in own}
@@ -111,14 +113,23 @@ def load_prepared_dataset(cases_path: PathLike, table_path: PathLike) -> Dataset
     unlabelled = cells[rows:].reset_index(drop=True)
     notices = tuple(table["notices"])
     return Dataset(
-        cells[:rows], labels, own, classes, unlabelled, table["unlabelled_rows"], notices, roles
+        cells[:rows],
+        labels,
+        own,
+        classes,
+        unlabelled,
+        table["unlabelled_rows"],
+        notices,
+        roles,
+        conventions=metadata["habits"],
+        real_names=metadata["named"],
     )
 
 
 def load_prepared(cases_path: PathLike, table_path: PathLike) -> Prepared:
     cases = load_prepared_dataset(cases_path, table_path)
     settings = TableSettings(**read_json(table_path)["settings"])
-    table = Features.parse(cases.cells, cases.classes, settings)
+    table = Features.parse(cases, settings)
     labels = replace(cases.labels, names=_as_typed(cases.classes))
     return Prepared(table, cases.rows, cases.classes, labels)
 
@@ -138,6 +149,10 @@ def _stored(cases: Dataset) -> pd.DataFrame:
     labels = {name: getattr(cases.labels, name) for name in _LABELS}
     own = cases.traits.assign(**{name: v for name, v in labels.items() if v is not None})
     frame = pd.DataFrame({**cells, **own.reindex(both.index, fill_value=0)})
-    # As one text, since pandas copies `attrs` deeply for every column that is read.
-    frame.attrs = cases.cells.attrs | {"roles": json.dumps(cases.roles)}
+    # pandas writes these into the file's metadata.
+    frame.attrs = {
+        "habits": cases.conventions,
+        "named": cases.real_names,
+        "roles": json.dumps(cases.roles),
+    }
     return frame

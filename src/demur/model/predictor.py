@@ -24,6 +24,7 @@ from demur.settings.table import FileSettings
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.given import as_distributions
 from demur.tables.parsing.case import Rows
+from demur.tables.parsing.conventions import Conventions
 from demur.tables.preprocessor import Preprocessor
 
 if TYPE_CHECKING:
@@ -70,8 +71,13 @@ class Predictor:
         segment = [self.segments.column] if self.segments else []
         return tuple(dict.fromkeys([*self.preprocessor.columns, *segment]))
 
-    def judge(self, cells: Rows, settings: FileSettings | None = None) -> Judgement:
-        data, problems = self.preprocessor.transform(cells, settings)
+    def judge(
+        self,
+        cells: Rows,
+        settings: FileSettings | None = None,
+        conventions: Conventions | None = None,
+    ) -> Judgement:
+        data, problems = self.preprocessor.transform(cells, settings, conventions)
         if data.given is not None and len(self.trained) < len(self.classes):  # as in format 1
             data = replace(data, given=as_distributions(data.given[:, self.trained]))
         objections = self.familiarity.reasons(data, self.preprocessor.schema.features)
@@ -149,15 +155,21 @@ class CertifiedModel(Predictor):
         cells: Rows,
         settings: FileSettings | None = None,
         significance: float | None = None,
+        conventions: Conventions | None = None,
     ) -> pd.DataFrame:
         """The columns that `demur predict` adds."""
-        return decision_frame(self.decisions(cells, settings, significance), cells.index)
+        decisions = self.decisions(cells, settings, significance, conventions)
+        return decision_frame(decisions, cells.index)
 
     def decisions(
-        self, cells: Rows, settings: FileSettings | None = None, significance: float | None = None
+        self,
+        cells: Rows,
+        settings: FileSettings | None = None,
+        significance: float | None = None,
+        conventions: Conventions | None = None,
     ) -> dict[str, np.ndarray]:
         """Tell what `decide` gives, as plain arrays."""
-        judged = self.judge(cells, settings)
+        judged = self.judge(cells, settings, conventions)
         reasons = self._reasons(judged)
         typical = self._typicalness(judged)
         columns = {

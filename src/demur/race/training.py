@@ -40,16 +40,14 @@ class Training:
         caller: Layout | None,
         sentences: SentenceEncoder | None = None,
     ) -> "Training":
-        cells = cases.cells.iloc[rows]
         labels = cases.labels.take(rows)
         sampling = sampling.take(rows)
-        classes = list(map(str, cases.classes))
         records = np.arange(len(rows)) if sampling.repeats == NATURAL else sampling.records
-        table = Features.parse(cells, classes, settings, caller, records, sentences)
+        table = Features.parse(cases, settings, rows, caller, records, sentences)
         if not table.schema.features and table.source is None:
             kinds = ", ".join(sorted({column.kind for column in table.schema.columns}))
             raise InputError(
-                f"No column can serve as a feature: in the {len(cells):,} sample(s) outside the "
+                f"No column can serve as a feature: in the {len(rows):,} sample(s) outside the "
                 f"hold-out, each is of the kind {kinds}."
             )
         answers_any = labels.pretrained or table.source is not None

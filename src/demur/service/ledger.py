@@ -22,8 +22,10 @@ from demur.service.outcomes import (
 )
 from demur.settings.table import FileSettings
 from demur.tables.decided import Decided
+from demur.tables.io.raw import RawTable
 from demur.tables.io.writing import decision_columns, side_by_side
 from demur.tables.parsing.classes import match_classes
+from demur.tables.parsing.conventions import Conventions
 from demur.tables.parsing.spelling import MISSING, UNKNOWN, as_text, find_column, fold
 from demur.tables.records import Records, name_hashes, salted
 
@@ -46,6 +48,7 @@ class Part:
     """Some rows of one decided file."""
 
     cells: pd.DataFrame
+    conventions: Conventions | None
     entries: pd.DataFrame
     """For each row:
 
@@ -106,10 +109,10 @@ class Ledger:
         seen: dict[bool, Seen] = defaultdict(Seen)  # in review sheets, and in other files
         answered = Seen()
         waiting = [np.empty(0, np.uint64)]
-        for file, cells in self._reader.chunks(self.decided, [c.name for c in schema.columns]):
-            if len(cells):
+        for file, chunk in self._reader.chunks(self.decided, [c.name for c in schema.columns]):
+            if len(chunk):
                 with naming(self.decided[file]):
-                    part = self._part(file, cells, later, seen)
+                    part = self._part(file, chunk, later, seen)
                 yield part
                 due = part.entries[met_a_person(part.entries)]
                 keys = due["key"].to_numpy()
@@ -133,7 +136,7 @@ class Ledger:
         entries = entries.assign(truth=last.reindex(entries["key"], fill_value=MISSING).to_numpy())
         return entries
 
-    def checked(self) -> pd.DataFrame:
+    def checked(self) -> RawTable:
         """The spot checks and deferred rows of every model, each decision once and in order.
 
         Beside the table's own columns they have the target, which is empty while a check is open,
@@ -153,8 +156,7 @@ class Ledger:
         names = np.array([*self._reader.classes, *self._reader.unknown[:1], ""])  # by their codes
         target = self.model.certificate.provenance.target
         table.insert(0, target, pd.array(names[kept["truth"].to_numpy()], dtype="str"))
-        table.attrs = {"habits": part.cells.attrs["habits"]} if "habits" in part.cells.attrs else {}
-        return table
+        return RawTable(table, part.conventions)
 
     @property
     def tally(self) -> dict[str, int]:
@@ -167,16 +169,16 @@ class Ledger:
         words["unknown"] += f": {listed(self._reader.unknown, 5)}. Empty any that is no outcome"
         return [f"{self.counts[name]:,} {words[name]}." for name in words if self.counts[name]]
 
-    def _part(
-        self, file: int, cells: pd.DataFrame, later: Outcomes, seen: dict[bool, Seen]
-    ) -> Part:
+    def _part(self, file: int, chunk: RawTable, later: Outcomes, seen: dict[bool, Seen]) -> Part:
+        cells = chunk.cells
         provenance = self.model.certificate.provenance
         counts = self.counts
         if self._needs_id:
             find_column(self.id or "", cells, "id")
         ids, groups = (_hashes(cells, name) for name in (self.id, provenance.group))
-        records = Records.of(cells, self.model.preprocessor.schema, self.settings, [ids, groups])
-        decisions, model_ids, judged = self._decisions(cells)
+        schema = self.model.preprocessor.schema
+        records = Records.of(cells, schema, self.settings, [ids, groups], chunk.conventions)
+        decisions, model_ids, judged = self._decisions(chunk)
         places = np.arange(counts["rows"], counts["rows"] + len(cells))
         case = salted(ids, "id") + records.contents + pd.util.hash_array(model_ids)
         keys = np.where(ids != 0, case, places.astype(np.uint64))
@@ -203,33 +205,37 @@ class Ledger:
         }
         counts.update({name: int(rows.sum()) for name, rows in tallied.items()})
         entries = pd.DataFrame(
-            {"place": places, "file": np.int32(file), **self._times(cells), "key": keys}
+            {"place": places, "file": np.int32(file), **self._times(chunk), "key": keys}
             | {"contents": records.contents, "id": ids, "group": groups, **decisions}
             | {"truth": truth.astype(np.int16), "is_first": is_first}
         )
-        return Part(cells, entries, model_ids, judged, records.twins_by_chance, is_sheet)
+        return Part(
+            cells, chunk.conventions, entries, model_ids, judged, records.twins_by_chance, is_sheet
+        )
 
-    def _times(self, cells: pd.DataFrame) -> dict[str, Floats]:
+    def _times(self, chunk: RawTable) -> dict[str, Floats]:
+        cells = chunk.cells
         column = column_named(cells, f"demur_{DECIDED_AT}", DECIDED_AT)
-        times = self._reader.times(cells, column)[0]
+        times = self._reader.times(chunk, column)[0]
         is_date = np.isfinite(times)
         if not is_date.all():
             if self.time and column is None:
                 find_column(self.time, cells, "time")
             column = column_named(cells, self.time, self.model.certificate.provenance.time)
-            others, are_dates = self._reader.times(cells, column, may_count=True)
+            others, are_dates = self._reader.times(chunk, column, may_count=True)
             times = np.where(is_date, times, others)
             is_date |= are_dates & np.isfinite(others)
         return {"time": times, "day": np.where(is_date, np.floor(times / _SECONDS_A_DAY), np.nan)}
 
     def _decisions(
-        self, cells: pd.DataFrame
+        self, chunk: RawTable
     ) -> tuple[dict[str, np.ndarray], np.ndarray, Judgement | None]:
         """Where no model is named, the decisions are this one's if it would make them all."""
         model = self.model
+        cells = chunk.cells
         rows = len(cells)
         judged = None
-        decided = Decided.of(cells) or Decided.none(rows)
+        decided = Decided.of(cells, chunk.conventions) or Decided.none(rows)
         names = decision_columns(list(map(str, cells)))
         recorded = decided.accepted | decided.deferred
         ids = np.full(rows, "", object)
@@ -240,7 +246,7 @@ class Ledger:
         if "model_id" in names:
             ids[recorded] = as_text(cells[names["model_id"]]).str.strip().to_numpy(object)[recorded]
         if (unnamed := ids == "").any():
-            judged = model.judge(cells, self.settings)
+            judged = model.judge(cells, self.settings, chunk.conventions)
             accepts = model.accepts(judged)
             differs = (accepts != accepted) | (accepts & (judged.prediction != prediction))
             ids[~recorded if (differs & unnamed & recorded).any() else unnamed] = model.model_id

@@ -12,14 +12,16 @@ from demur._core.arrays import Bools, Floats, Hashes, Ints
 from demur._core.files import PathLike
 from demur._core.hash_sets import find_sorted
 from demur.errors import InputError
-from demur.progress import log
 from demur.settings.table import FileSettings
 from demur.tables.io.later_files import settings_for
-from demur.tables.io.reading import iter_cells
+from demur.tables.io.raw import RawTable
+from demur.tables.io.reading import iter_cells, with_notices_logged
 from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.columns import Column
+from demur.tables.parsing.conventions import (
+    conventions_of,
+)
 from demur.tables.parsing.spelling import MISSING, UNKNOWN, find_column, fold
-from demur.tables.parsing.values import conventions_of
 from demur.tables.records import name_hashes
 
 Source: TypeAlias = PathLike | pd.DataFrame
@@ -47,7 +49,8 @@ class Outcomes:
         ids = [np.empty(0, np.uint64)]
         truths = [np.empty(0, np.int16)]
         times = [np.empty(0)]
-        for file, cells in reader.chunks(sources, [id, target], study):
+        for file, chunk in reader.chunks(sources, [id, target], study):
+            cells = chunk.cells
             with naming(sources[file]):
                 if (column := column_named(cells, target, "outcome")) is None:
                     column = cells[find_column(target, cells, "the outcomes")]
@@ -55,7 +58,7 @@ class Outcomes:
                 given = truth != MISSING
                 ids.append(name_hashes(cells[find_column(id, cells, "the outcomes' id")])[given])
                 truths.append(truth[given].astype(np.int16))
-                times.append(reader.times(cells, column_named(cells, CHECKED_AT))[0][given])
+                times.append(reader.times(chunk, column_named(cells, CHECKED_AT))[0][given])
         names = np.concatenate(ids)
         truth = np.concatenate(truths)
         del ids
@@ -92,20 +95,18 @@ class Reader:
 
     def chunks(
         self, sources: Sequence[Source], expected: Sequence[str], study: FileSettings | None = None
-    ) -> Iterator[tuple[int, pd.DataFrame]]:
+    ) -> Iterator[tuple[int, RawTable]]:
         """Give each chunk with the number of its file. A file is read as the `study`'s table was,
         where that finds the first of the `expected` columns.
         """
         for number, source in enumerate(sources):
             if isinstance(source, pd.DataFrame):
-                yield number, source
+                yield number, RawTable(source)
                 continue
             usual = settings_for(source, study, expected[:1]) if study else self.settings
             settings = usual.model_copy(update=self.settings.model_dump(exclude_none=True))
-            for cells in iter_cells(source, settings, expected, _ROWS_AT_ONCE):
-                yield number, cells
-            for notice in cells.attrs["notices"]:
-                log.info("%s", notice)
+            for chunk in with_notices_logged(iter_cells(source, settings, expected, _ROWS_AT_ONCE)):
+                yield number, chunk
 
     def truth(self, column: pd.Series | None, rows: int = 0) -> Ints:
         if column is None:
@@ -116,7 +117,7 @@ class Reader:
         return truth
 
     def times(
-        self, cells: pd.DataFrame, column: pd.Series | None, may_count: bool = False
+        self, chunk: RawTable, column: pd.Series | None, may_count: bool = False
     ) -> tuple[Floats, bool]:
         """Give the times, with minus infinity for none, and whether they are dates in seconds from
         1970.
@@ -124,9 +125,9 @@ class Reader:
         Where it `may_count`, as week numbers do, plain numbers are not a spreadsheet's days.
         """
         if column is None:
-            return np.full(len(cells), -np.inf), False
+            return np.full(len(chunk), -np.inf), False
         name = str(column.name)
-        conventions = conventions_of(cells)
+        conventions = conventions_of(chunk.cells, chunk.conventions)
         dates = Column(name, "date", "")
         numbers = Column(name, "number", "")
         read = dates.read(column, self.settings, conventions)

@@ -15,6 +15,7 @@ from demur.progress import log
 from demur.service.spot_checks import case_keys, spot_draws
 from demur.settings.table import FileSettings
 from demur.tables.parsing.case import Rows, as_frame
+from demur.tables.parsing.conventions import Conventions
 
 AskedRate = float | Literal["auto"] | None
 
@@ -32,13 +33,17 @@ class Recorder:
     settings: FileSettings | None = None
     significance: float | None = None
 
-    def decide(self, cells: Rows, when: str | None = None) -> pd.DataFrame:
-        return decision_frame(self.decisions(cells, when), cells.index)
+    def decide(
+        self, cells: Rows, when: str | None = None, conventions: Conventions | None = None
+    ) -> pd.DataFrame:
+        return decision_frame(self.decisions(cells, when, conventions), cells.index)
 
-    def decisions(self, cells: Rows, when: str | None = None) -> dict[str, np.ndarray]:
-        decisions = self.model.decisions(cells, self.settings, self.significance)
+    def decisions(
+        self, cells: Rows, when: str | None = None, conventions: Conventions | None = None
+    ) -> dict[str, np.ndarray]:
+        decisions = self.model.decisions(cells, self.settings, self.significance, conventions)
         if self.rate is not None:
-            keys = case_keys(self.model, as_frame(cells), self.settings, self.id)
+            keys = case_keys(self.model, as_frame(cells), self.settings, self.id, conventions)
             is_drawn = spot_draws(keys, self.model.certificate.provenance.seed) < self.rate
             decisions["spot_check"] = decisions["accepted"] & is_drawn
             decisions["spot_check_rate"] = np.full(len(cells), self.rate)

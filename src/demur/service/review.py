@@ -1,5 +1,7 @@
 """The review sheet: the rows that need a person, with room for each one's outcome."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,7 +9,7 @@ from demur.methods.catalogue import CALIBRATED, Output
 from demur.model.predictor import CertifiedModel
 from demur.service.ledger import outcome_column
 from demur.settings.table import FileSettings
-from demur.tables.io.writing import ArrowSource
+from demur.tables.io.raw import RawTable
 from demur.tables.parsing.spelling import fold
 
 _MOST_ANSWERS = 3
@@ -15,25 +17,24 @@ _LEAST_CHANCE = 0.005
 
 
 def review_rows(
-    model: CertifiedModel, cells: pd.DataFrame, decisions: pd.DataFrame, settings: FileSettings
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+    model: CertifiedModel, table: RawTable, decisions: pd.DataFrame, settings: FileSettings
+) -> tuple[RawTable, pd.DataFrame]:
     """The deferred rows and the spot checks, as `write_decisions` takes them."""
     needed = (~decisions["accepted"] | decisions.get("spot_check", False)).to_numpy()
     target = outcome_column(model)
-    stale = [name for name in cells if fold(str(name)) == fold(target)]
-    own = cells[needed].drop(columns=stale)
-    if source := cells.attrs.get("source"):
-        kept = [name for name in source.table.column_names if name not in stale]
-        own.attrs["source"] = ArrowSource(source.table.select(kept).filter(needed))
+    stale = [name for name in table.cells if fold(str(name)) == fold(target)]
+    own = table.with_cells(table.cells[needed].drop(columns=stale))
+    if table.arrow is not None:
+        own = replace(own, arrow=table.arrow.drop_columns(stale).filter(needed))
     added = decisions[needed].drop(columns=["credibility", "confidence", *model.p_columns])
     added.insert(1, "likeliest_answers", pd.array(_likeliest(model, own, settings), dtype="str"))
-    own[target] = pd.Series(index=own.index, dtype="str")
+    own.cells[target] = pd.Series(index=own.cells.index, dtype="str")
     return own, added
 
 
-def _likeliest(model: CertifiedModel, cells: pd.DataFrame, settings: FileSettings) -> list[str]:
+def _likeliest(model: CertifiedModel, table: RawTable, settings: FileSettings) -> list[str]:
     """Between bars. Only probabilities are shown, as a p-value would be mistaken for one."""
-    judged = model.judge(cells, settings)
+    judged = model.judge(table.cells, settings, table.conventions)
     output = model.ranker.output
     if output == Output.CORRECTNESS:  # MCT ranks no other answer
         return [str(model.classes[code]) for code in judged.prediction]

@@ -33,9 +33,9 @@ def split_table(
     for part in range(parts):
         (folder / str(part)).mkdir(parents=True, exist_ok=True)
     settings = settings_for(table, study, model.columns)
-    for number, cells in enumerate(model.preprocessor.chunks(table, settings)):
-        cells.to_pickle(folder / str(number % parts) / f"{number:09}")
-        rows += len(cells)
+    for number, chunk in enumerate(model.preprocessor.chunks(table, settings)):
+        pd.to_pickle(chunk, folder / str(number % parts) / f"{number:09}")
+        rows += len(chunk)
     rate = automatic_rate(model.certificate, volume or rows) if rate == "auto" else rate
     write_json(folder / _RATE, rate)
 
@@ -46,9 +46,10 @@ def score_part(model: PathLike, chunks: Path, folder: Path, study: FileSettings)
     progress = Progress("rows decided")
     folder.mkdir(parents=True, exist_ok=True)
     for chunk in sorted(chunks.glob("[0-9]*")):
-        cells = pd.read_pickle(chunk)
-        pd.to_pickle((cells, recorder.decide(cells)), folder / chunk.name)
-        progress.advance(len(cells))
+        table = pd.read_pickle(chunk)
+        decisions = recorder.decide(table.cells, conventions=table.conventions)
+        pd.to_pickle((table, decisions), folder / chunk.name)
+        progress.advance(len(table))
 
 
 def join_parts(folders: Sequence[PathLike], output: PathLike) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from demur._core.arrays import Floats, Hashes
 from demur.settings.table import FileSettings
+from demur.tables.parsing.conventions import Conventions
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import find_column, fold
 from demur.tables.records import Records, draws, name_hashes
@@ -20,6 +21,7 @@ def case_keys(
     cells: pd.DataFrame,
     settings: FileSettings | None = None,
     id: str | None = None,
+    conventions: Conventions | None = None,
 ) -> Hashes:
     """A hash of each case's name, in the column `id` or the model's own, or else of its content.
 
@@ -32,7 +34,7 @@ def case_keys(
     names = name_hashes(cells[find_column(id, cells, "id")]) if id else np.zeros(1, np.uint64)
     if id and names.all():
         return names
-    return np.where(names, names, Records.of(cells, schema, settings).contents)
+    return np.where(names, names, Records.of(cells, schema, settings, (), conventions).contents)
 
 
 def spot_draws(keys: Hashes, seed: int) -> Floats:

@@ -148,8 +148,13 @@ class _Pass:
         model = self.model
         cells = part.cells
         entries = part.entries
-        judged = part.judged or (model.judge(cells, self.settings) if self.afresh else None)
-        data = judged.data if judged else model.preprocessor.transform(cells, self.settings)[0]
+        judged = part.judged
+        if judged is None and self.afresh:
+            judged = model.judge(cells, self.settings, part.conventions)
+        if judged:
+            data = judged.data
+        else:
+            data, _ = model.preprocessor.transform(cells, self.settings, part.conventions)
         if judged and self.afresh:
             entries = entries.assign(
                 truth=entries["truth"].where(met_a_person(entries), MISSING),

@@ -17,11 +17,14 @@ from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset, dataset_of
 from demur.tables.decided import Decided
 from demur.tables.io.joining import joined
+from demur.tables.io.raw import RawTable
 from demur.tables.parsing.classes import match_classes
+from demur.tables.parsing.conventions import (
+    conventions_of,
+)
 from demur.tables.parsing.kinds import AS_SET
 from demur.tables.parsing.schema import KIND_SETTINGS
 from demur.tables.parsing.spelling import UNKNOWN, as_text, find_column
-from demur.tables.parsing.values import conventions_of
 from demur.tables.records import name_hashes
 
 _MOST_OPEN = 0.1  # of the latest outcomes, for those rows to be used now
@@ -50,22 +53,25 @@ class History:
     def of(
         cls,
         ledger: Ledger,
-        past: pd.DataFrame,
+        past_table: RawTable,
         spent: UsedRows,
         outdated_until: tuple[float, float] | None,
     ) -> "History":
         model = ledger.model
         provenance = ledger.model.certificate.provenance
         parts = [_noted(part, model) for part in ledger.parts()]
-        checked = ledger.checked()
+        checked_table = ledger.checked()
+        checked = checked_table.cells
+        past = past_table.cells
         every = pd.concat(parts).sort_values(["time", "place"]).set_index("place")
         for notice in ledger.notices:
             log.info("%s", notice)
         table = _table_settings(ledger, past, checked)
-        decided = Decided.of(past) or Decided.none(len(past))
+        decided = Decided.of(past, past_table.conventions) or Decided.none(len(past))
         past_shares = decided.sampled_share[~decided.unchecked]
         past = _arranged(past[~decided.unchecked], model, table, keeps_new_classes=True)
         shares = (Decided.of(checked) or Decided.none(len(checked))).sampled_share
+        conventions = conventions_of(checked, checked_table.conventions)
         checked = _arranged(checked, model, table, keeps_new_classes=False)
 
         every["is_first"] = _are_first(every["id"], _hashes(past, table.id))
@@ -84,7 +90,8 @@ class History:
             kept &= is_fresh | ~own["contents"].isin(own["contents"][is_fresh & own["spot_check"]])
 
         names = [Path("the past table"), Path("the decided files")]
-        cells = joined(names, [past, checked[kept]], table)
+        tables = [RawTable(past, past_table.conventions), RawTable(checked[kept], conventions)]
+        cells = joined(names, tables, table)
         shares = np.concatenate([past_shares, shares[kept]])
         is_fresh = np.concatenate([np.zeros(len(past), bool), is_fresh[kept]])
         cases = _with_classes_of(model, dataset_of(cells, table, shares, awaited=is_fresh))
@@ -144,7 +151,6 @@ def _arranged(
     codes = match_classes(own[table.target], classes)
     spelled = pd.Series(np.array([*classes, "", ""])[codes], own.index, "str")
     own[table.target] = spelled.mask((codes == UNKNOWN) & keeps_new_classes, written)
-    own.attrs = {"habits": conventions_of(cells), "notices": []}
     return own
 
 

@@ -182,7 +182,10 @@ class Renewal:
             origin: Row = {"lineage": lineage, "reading": provenance.reading}
             new = certified_model(work, learnt, classifier, plan, advice, **origin)
         cells = work.cases.cells.iloc[tested]
-        shares = (np.mean(m.accepts(m.judge(cells, work.table))) for m in (new, self.model))
+        conventions = work.cases.conventions
+        shares = (
+            np.mean(m.accepts(m.judge(cells, work.table, conventions))) for m in (new, self.model)
+        )
         return Attempt(new, *map(float, shares))
 
     @cached_property
