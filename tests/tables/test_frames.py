@@ -103,7 +103,7 @@ def test_a_doubled_name_is_refused_unless_the_table_is_as_in_training():
 def test_a_plain_estimator_keeps_every_number_as_it_is():
     X = pd.DataFrame({"id": np.arange(40), "flat": 1, "x": np.float32(0.1) * np.arange(40)})
     model = NaiveBayesClassifier().fit(X, np.arange(40) % 2)
-    assert np.array_equal(model.preprocessor_.transform(X)[0].values, X.to_numpy(float))
+    assert np.array_equal(model._encode(X).values, X.to_numpy(float))
 
 
 @pytest.mark.parametrize(

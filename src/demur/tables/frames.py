@@ -107,9 +107,9 @@ class Layout:
             names = [known.get(name, f"other {name}") for name in names]
         return table.set_axis(names, axis=1)
 
-    def arranged(self, cells: pd.DataFrame) -> pd.DataFrame:
-        """Training's columns, in its order."""
-        if cells.columns.equals(self._header):
+    def arranged(self, cells: Table) -> Table:
+        """Give training's columns, in its order. An array has them by position."""
+        if isinstance(cells, np.ndarray) or cells.columns.equals(self._header):
             return cells
         positions = self.positions(cells)
         if missing := [label for label, n in zip(self.labels, positions, strict=True) if n < 0]:

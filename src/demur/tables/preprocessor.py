@@ -24,7 +24,7 @@ from demur.tables.frames import Layout, Table
 from demur.tables.given import Given
 from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import iter_cells, with_notices_logged
-from demur.tables.parsing.case import Case, Framed, as_frame
+from demur.tables.parsing.case import Framed, Rows, as_frame
 from demur.tables.parsing.columns import Column, Kind
 from demur.tables.parsing.conventions import Conventions
 from demur.tables.parsing.schema import Parsed, Schema
@@ -42,9 +42,7 @@ class Preprocessor:
     encoder: Encoder
     given: Given | None
     caller: Layout | None = None
-    """Of the table that came through Python. None for a file."""
-    parses: bool = True
-    """False where the cells' own types are taken at their word, and every column is a feature."""
+    """This is the layout of a table that came through Python. A file has none."""
 
     @cached_property
     def layout(self) -> Layout:
@@ -71,34 +69,28 @@ class Preprocessor:
 
     def transform(
         self,
-        cells: Table | Case,
+        cells: Rows,
         settings: FileSettings | None = None,
         conventions: Conventions | None = None,
     ) -> tuple[Encoded, np.ndarray]:
-        """The encoded rows, and per row why a value could not be read, or an empty text."""
-        features: Table | Parsed
-        if self.parses:
-            features = self.schema.parse(cells, settings, conventions)
-            problems = features.problems
-        else:
-            cells = cells.to_frame() if isinstance(cells, Case) else cells
-            features = _arranged(cells, self.layout)
-            problems = np.full(len(cells), "", object)
+        """Parse and encode the rows. Also tell for each why a value is unread, if one is."""
+        parsed = self.schema.parse(cells, settings, conventions)
         given = self.given.read(as_frame(cells)) if self.given else None
-        return self.encode(features, cells if self.caller else features, given), problems
+        return self.encode(parsed, cells if self.caller else parsed, given), parsed.problems
 
     def encode(
-        self, features: Table | Parsed, shown: Table | Framed, given: Floats | None
+        self, features: Table | Parsed, shown: Table | Framed, given: Floats | None = None
     ) -> Encoded:
-        """An outside estimator is `shown` the caller's cells, or a file's typed features."""
+        """Encode features that have their types, as those of a plain estimator are taken to.
+
+        An outside estimator is `shown` the caller's cells, or a file's typed features.
+        """
         data = self.encoder.transform(features)
         return replace(data, origin=Origin(shown, *self._shown, np.arange(len(data))), given=given)
 
     @cached_property
     def _shown(self) -> tuple[Layout, Ints]:
         """The layout that an outside estimator sees, and the features' positions in it."""
-        if not self.parses:
-            return self.layout, np.arange(len(self.schema.columns))
         features = self.schema.features
         layout = self.caller or Layout(features, len(features))
         used = set(features)
@@ -114,7 +106,6 @@ class Features:
     cells: Table | None
     """The caller's, for an outside estimator. A file's are not kept."""
     caller: Layout | None = None
-    parses: bool = True
     source: Given | None = None
     given: Floats | None = None
     records: Ints | None = None
@@ -143,19 +134,19 @@ class Features:
             for name in schema.text:
                 sentences.remember(typed[name])
         kept = cells if caller else None
-        return cls(schema, typed, kept, caller, True, source, given, records, sentences)
+        return cls(schema, typed, kept, caller, source, given, records, sentences)
 
     @classmethod
     def as_typed(cls, cells: Table, caller: Layout | None = None) -> "Features":
         """Every column, as the type that it has. Only whether words are free text is inferred."""
         caller = caller or Layout.of(cells)
-        typed = _arranged(cells, caller)
+        typed = caller.arranged(cells)
         if is_numeric(typed):
             kinds: list[Kind] = ["number"] * len(caller.names)
         else:
             kinds = [_kind_by_type(column) for _, column in typed_frame(typed).items()]
         columns = (Column(name, kind, "") for name, kind in zip(caller.names, kinds, strict=True))
-        return cls(Schema(tuple(columns)), typed, cells, caller, parses=False)
+        return cls(Schema(tuple(columns)), typed, cells, caller)
 
     def take(self, rows: Ints) -> "Features":
         parts = {name: getattr(self, name) for name in ("typed", "cells", "given", "records")}
@@ -177,7 +168,7 @@ class Features:
         pa.default_memory_pool().release_unused()  # of the cells that were typed
         texts = part._learn_texts(labels.take(rows))
         encoder = Encoder.fit(typed, fewest_rows, {n: model for n, (model, _) in texts.items()})
-        preprocessor = Preprocessor(self.schema, encoder, self.source, self.caller, self.parses)
+        preprocessor = Preprocessor(self.schema, encoder, self.source, self.caller)
         shown = self.typed if self.cells is None else self.cells
         data = preprocessor.encode(_blanked(self.typed, rows, texts), shown, self.given)
         for columns, (_, out_of_fold) in zip(data.texts, texts.values(), strict=True):
@@ -204,10 +195,6 @@ def check_has_text(schema: Schema) -> None:
             "An encoder reads free text, but no column was taken for that. Leave out 'encoder', "
             "or name the column under 'text' (--text)."
         )
-
-
-def _arranged(cells: Table, layout: Layout) -> Table:
-    return layout.arranged(cells) if isinstance(cells, pd.DataFrame) else cells
 
 
 def _blanked(table: Table, rows: Ints | slice, columns: Iterable[int]) -> Table:
