@@ -93,7 +93,8 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         table = self._checked(X, layout)
         if not table.shape[0]:
             check_array(np.empty(table.shape), input_name="X")
-        return self.preprocessor_.transform(_array_or_cells(table, layout))[0]
+        cells = _array_or_cells(table, layout)
+        return self.preprocessor_.encode(layout.arranged(cells), cells)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -85,7 +85,9 @@ def _from_format_2(content: Any) -> Any:
     if not isinstance(content, dict):  # a race, which holds no given columns
         return content
     content = deepcopy(content)
-    if given := content["fields"]["preprocessor"]["fields"]["given"]:
+    preprocessor = content["fields"]["preprocessor"]["fields"]
+    preprocessor.pop("parses", None)  # which was true of every stored model
+    if given := preprocessor["given"]:
         fields = given["fields"]
         if fields.get("scale") or fields["about"]:
             scale = _SCALES_OF_FORMAT_2.get(fields.get("scale"), {})
