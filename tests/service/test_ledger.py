@@ -107,7 +107,7 @@ def test_without_a_model_id_deciding_again_tells_whose_they_are(certified, month
 def test_what_cannot_be_joined_or_ordered_is_refused(certified, month, id, change, message):
     table, truth = month(1)
     with pytest.raises(InputError, match=message):
-        Ledger(certified.model_, [table.assign(**change)], [truth], id).checked().cells
+        Ledger(certified.model_, [table.assign(**change)], [truth], id).checked()
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_an_error_names_its_file(certified, month, tmp_path):
     table, truth = month(1)
     outcomes = [saved(truth, tmp_path / "a.csv"), saved(truth[["status"]], tmp_path / "b.csv")]
     with pytest.raises(InputError, match=r"b\.csv': The table has no column 'case'"):
-        Ledger(certified.model_, [table], outcomes, "case").checked().cells
+        Ledger(certified.model_, [table], outcomes, "case").checked()
 
 
 def test_seen_is_a_set():

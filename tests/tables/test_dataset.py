@@ -97,7 +97,7 @@ def test_groups_and_times_are_labels_and_not_features():
 def test_a_column_named_by_number_is_counted_in_the_whole_table():
     settings = TableSettings(target=1, categorical=3)
     found = dataset_of(pd.DataFrame({"y": ["a", "b"], "p": [1, 2], "q": [3, 4]}), settings)
-    assert [c.kind for c in Schema.infer(found.cells, settings).columns] == ["number", "category"]
+    assert [c.kind for c in found.schema(settings).columns] == ["number", "category"]
 
 
 def test_later_repeats_agree_with_pandas():

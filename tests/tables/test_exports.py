@@ -125,7 +125,7 @@ def test_padding_may_follow_a_closing_quote(rows, padding, separator):
 @pytest.mark.parametrize("cell", ['"5" x', '"open', '"a" "b"'])
 def test_nothing_else_may_follow_a_closing_quote(file, cell):
     with pytest.raises(InputError, match="line 302 has a quote"):
-        read_cells(file("id,part,mass", *PARTS, f"7,{cell},1", "8,nut,2")).cells
+        read_cells(file("id,part,mass", *PARTS, f"7,{cell},1", "8,nut,2"))
 
 
 @pytest.mark.parametrize("orient", ["list", "dict"])
@@ -161,7 +161,7 @@ def test_short_rows_end_in_empty_cells(file, header, rows):
 @pytest.mark.parametrize("rows", [["7,1.5", "8,nut,2"], ["nut,1.5", "8,nut,2"], ["7,nu"]])
 def test_a_row_that_lost_a_cell_or_was_cut_off_is_refused(file, rows):
     with pytest.raises(InputError, match="line 302 has 2 cell"):
-        read_cells(file("id,part,mass", *PARTS, *rows)).cells
+        read_cells(file("id,part,mass", *PARTS, *rows))
 
 
 @pytest.mark.parametrize("expected", [(), ["Again?"], ["Seen: Fox"]])
@@ -240,7 +240,7 @@ def test_a_zip_archive_holds_one_table(tmp_path):
     with zipfile.ZipFile(path, "a") as archive:
         archive.writestr("more.csv", "id\n1")
     with pytest.raises(InputError, match=r"'out/parts\.csv', 'more\.csv'"):
-        read_cells(path).cells
+        read_cells(path)
 
 
 def test_json_lines(file):
@@ -252,7 +252,7 @@ def test_json_lines(file):
         "tags": ["", '["é"]'],
     }
     with pytest.raises(InputError, match="line 2 is not a JSON object"):
-        read_cells(file('{"id": 1}', '{"id": ')).cells
+        read_cells(file('{"id": 1}', '{"id": '))
 
 
 @pytest.mark.parametrize("version", [114, 118])

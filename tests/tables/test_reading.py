@@ -190,18 +190,18 @@ def test_headers(file, text, expected, table):
 )
 def test_refusals_name_the_cause(file, content, message):
     with pytest.raises(InputError, match=message):
-        read_cells(file(content)).cells
+        read_cells(file(content))
 
 
 def test_a_missing_file_names_the_nearest(file):
     with pytest.raises(InputError, match=r"Did you mean 'table\.csv'"):
-        read_cells(file(CLEAN).with_name("tabel.csv")).cells
+        read_cells(file(CLEAN).with_name("tabel.csv"))
 
 
 def test_the_unpacked_size_is_limited(file, monkeypatch):
     monkeypatch.setattr(limits, "MOST_BYTES", 10_000)
     with pytest.raises(InputError, match="10,000 bytes unpacked"):
-        read_cells(file(gzip.compress(b"a,b\n" + b"1,2\n" * 3000))).cells
+        read_cells(file(gzip.compress(b"a,b\n" + b"1,2\n" * 3000)))
 
 
 CELL = st.text('ab1 ,;"\n\r\u00e9\u00a0', max_size=4)
@@ -275,7 +275,7 @@ def test_a_sheet_is_chosen_by_setting_or_by_its_columns_or_not_at_all(tmp_path):
     assert rows_of(read_cells(path, FileSettings(sheet="old")).cells) == [["a"], [1]]
     assert rows_of(read_cells(path, FileSettings(sheet=3)).cells) == [["b"], [2]]
     with pytest.raises(InputError, match=r"'About', 'Old', 'New'.*--sheet"):
-        read_cells(path).cells
+        read_cells(path)
 
 
 def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
@@ -301,7 +301,7 @@ def test_a_stray_cell_far_away_is_refused_before_it_fills_the_memory(tmp_path):
         sheet.write("A1", "a")
         sheet.write("XFD1000000", "stray")
     with pytest.raises(InputError, match="cells in a sheet"):
-        read_cells(tmp_path / "t.xlsx").cells
+        read_cells(tmp_path / "t.xlsx")
 
 
 def test_xls():

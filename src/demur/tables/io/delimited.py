@@ -46,12 +46,14 @@ class Dialect:
         lines, copies = tee(lines)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=self.is_padded)
         read = 0
-        well_quoted = self._well_quoted()
+        well_quoted = self._well_quoted().fullmatch
         try:
-            for cells in reader:
-                record = "".join(islice(copies, reader.line_num - read))
-                if '"' in record and not well_quoted.fullmatch(record):
-                    raise csv.Error
+            for record, cells in zip(copies, reader, strict=True):
+                if '"' in record:  # only then may it go on over further lines
+                    if further := reader.line_num - read - 1:
+                        record += "".join(islice(copies, further))
+                    if not well_quoted(record):
+                        raise csv.Error
                 yield first_line + read, cells
                 read = reader.line_num
         except csv.Error:
@@ -102,7 +104,7 @@ def _separator(head: list[str]) -> str:
     """
     is_marked = _MARK.search(re.sub(r'"[^"]*"', "", head[0]))
     is_spaced = not is_marked and _splits_evenly(head[len(head) // 2 :][:9], " ")
-    allowed = MARKS + " " * is_spaced
+    allowed = MARKS + " " if is_spaced else MARKS
     even = [mark for mark in allowed if _splits_evenly(head, mark)]
     if len(even) == 1:
         return even[0]
