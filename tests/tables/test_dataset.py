@@ -6,7 +6,6 @@ from demur.errors import InputError
 from demur.settings.table import TableSettings
 from demur.tables.dataset import dataset_of, match_classes
 from demur.tables.parsing.kinds import later_repeats
-from demur.tables.parsing.schema import Schema
 
 
 def cases(y, columns=None, **settings):

@@ -255,6 +255,50 @@ def test_json_lines(file):
         read_cells(file('{"id": 1}', '{"id": '))
 
 
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        (["```json"], ["```"]),
+        (["", "```", ""], ["```", ""]),
+        (["# exported, in full", "#1 of 2", "", "# by hand"], []),
+        (['  // {"part": "screw"}'], ["// end"]),
+    ],
+)
+@pytest.mark.parametrize("end", ["", "\r"])
+def test_json_lines_may_have_comments_and_a_code_fence(file, above, below, end):
+    lines = [*above, '{"part": "nut", "mass": 1}', '{"part": "# 7", "mass": 2}', *below]
+    table = read_cells(file(*(line + end for line in lines)))
+    assert table.cells.to_dict("list") == {"part": ["nut", "# 7"], "mass": [1, 2]}
+    assert "left out: line" in table.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("lines", "number"),
+    [
+        (["Here are the rows:", "```json", '{"a": 1, "b": "x"}', "```"], 1),
+        (["```json", "[", '{"a": 1, "b": "x"}', "]", "```"], 2),
+        (["# rows", '{"a": 1, "b": "x"}', "and so on"], 3),
+    ],
+)
+def test_what_is_no_json_object_is_named_as_such(file, lines, number):
+    with pytest.raises(InputError, match=f"line {number} is not a JSON object"):
+        read_cells(file(*lines))
+
+
+def test_fenced_json_in_a_cell_leaves_a_file_delimited(file):
+    cells = read_cells(file("id,answer", '1,"See', "```json", '{""a"": 1}', '```"', "2,no")).cells
+    assert cells["id"].tolist() == ["1", "2"]
+
+
+def test_lines_keep_their_numbers_after_padding_behind_a_quote():
+    lines = ['"a\n', 'b",1\n', '"c\n', 'd" ,"e\n', 'f"\n', "g,2\n", '"h" i,3\n']
+    rows = Dialect(",", is_padded=False).rows(iter(lines))
+    expected = [(1, ["a\nb", "1"]), (3, ["c\nd ", "e\nf"]), (6, ["g", "2"])]
+    assert [next(rows) for _ in expected] == expected
+    with pytest.raises(InputError, match="line 7 has a quote"):
+        next(rows)
+
+
 @pytest.mark.parametrize("version", [114, 118])
 def test_stata(tmp_path, version):
     frame = pd.DataFrame({"mass": np.float32([0.1, np.nan, 2.7]), "state": [1, 2, 1]})

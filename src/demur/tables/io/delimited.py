@@ -3,8 +3,9 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, tee
+from itertools import chain, islice, tee
 
 import pyarrow as pa
 import pyarrow.csv
@@ -43,24 +44,30 @@ class Dialect:
     def rows(self, lines: Iterator[str], first_line: int = 1) -> Iterator[Row]:
         if self.separator == " ":
             lines = (line.strip() + "\n" for line in lines)
-        lines, copies = tee(lines)
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=self.is_padded)
-        read = 0
-        well_quoted = self._well_quoted().fullmatch
-        try:
-            for record, cells in zip(copies, reader, strict=True):
-                if '"' in record:  # only then may it go on over further lines
-                    if further := reader.line_num - read - 1:
-                        record += "".join(islice(copies, further))
-                    if not well_quoted(record):
+        line = first_line
+        well_quoted = self._well_quoted()
+        # A strict reader checks quotes soonest, but stops at padding. The pattern checks the rest.
+        for strict in (True, False):
+            lines, copies = tee(lines)
+            reader = csv.reader(
+                lines, delimiter=self.separator, skipinitialspace=self.is_padded, strict=strict
+            )
+            start = line
+            with suppress(csv.Error):
+                for record in copies:
+                    cells = next(reader)
+                    if (following := start + reader.line_num) > line + 1:
+                        record += "".join(islice(copies, following - line - 1))
+                    if not strict and '"' in record and not well_quoted.fullmatch(record):
                         raise csv.Error
-                yield first_line + read, cells
-                read = reader.line_num
-        except csv.Error:
-            raise InputError(
-                f"line {first_line + read:,} has a quote that is not closed where its cell ends, "
-                f"or a cell of more than {limits.LONGEST_CELL:,} characters."
-            ) from None
+                    yield line, cells
+                    line = following
+                return
+            lines = chain([record], copies)
+        raise InputError(
+            f"line {line:,} has a quote that is not closed where its cell ends, or a cell of more "
+            f"than {limits.LONGEST_CELL:,} characters."
+        )
 
     def _well_quoted(self) -> re.Pattern[str]:
         """What `csv` takes when it is strict, and also padding after a closing quote."""

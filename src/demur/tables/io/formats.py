@@ -5,6 +5,7 @@ import re
 import struct
 import zipfile
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,15 @@ from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
 from demur.tables import limits
 from demur.tables.io.layout import Row
+from demur.tables.io.rows import skipped_notice
 from demur.tables.io.text import open_bytes
 from demur.tables.parsing.spelling import fold, spelled, tidy
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _ARFF_CELL = re.compile(rf"(?:^|,)\s*({_QUOTED}|[^,]*)")
+_JSON_COMMENT = re.compile(r"\s*+(?:#|//|```).*+")
+_JSON = re.compile(rf'(?:\A|\n```.*+)(?:{_JSON_COMMENT.pattern})*+\s*(\[\s*)?\{{\s*"[^"]*"\s*:')
 
 
 def arff_rows(lines: Iterator[str]) -> tuple[Iterator[Row], list[str]]:
@@ -49,9 +53,25 @@ def _unquoted(cell: str) -> str:
     return re.sub(r"\\(.)", r"\1", cell[1:-1]) if cell[:1] in ("'", '"') else cell
 
 
-def json_frame(lines: Iterator[str]) -> pd.DataFrame:
-    """A column for each key of any line."""
-    records = json_records(lines)
+def is_json(lines: Iterator[str]) -> bool:
+    """Tell whether an object starts the text or a code fence near its top, comments apart."""
+    return bool(_JSON.search("".join(islice(lines, 50))))
+
+
+def json_frame(lines: Iterator[str], notices: list[str]) -> pd.DataFrame:
+    """Give a column for each key of any line. Comments and code fences are left out."""
+    skipped = []
+
+    def without_comments() -> Iterator[str]:
+        for number, line in enumerate(lines, 1):
+            if _JSON_COMMENT.match(line):
+                skipped.append(number)
+                line = ""
+            yield line
+
+    records = json_records(without_comments())
+    if skipped:
+        notices.append(skipped_notice(skipped))
     if len(records) == 1 and all(str(cell).startswith(("[", "{")) for cell in records[0].values()):
         raise InputError("it holds its rows under keys. Save it as JSON Lines, one row a line.")
     return pd.DataFrame(records, dtype=object)

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 from typing import Any
@@ -227,7 +227,7 @@ def _layout(
         # A file of new cases may lack the target's column, which the numbering counted.
         is_known = len(expected) == usual > 1 and all(name.isdecimal() for name in expected)
         written = sorted(expected, key=int) if is_known else [str(n + 1) for n in range(usual)]
-    names = column_names(written)
+    names = _filled_names(written)
     width = len(written)
     unnamed = [name for name, own in zip(names, written, strict=True) if not own]
     used = 1 + max(_filled(written).union(*map(_filled, body)) & set(range(width)), default=0)
@@ -245,7 +245,11 @@ def _layout(
     )
 
 
-def column_names(written: list[str]) -> list[str]:
+def column_names(header: Iterable[str]) -> list[str]:
+    return _filled_names(list(map(tidy, header)))
+
+
+def _filled_names(written: list[str]) -> list[str]:
     """A column without a name gets its number from 1, and never takes another's name."""
     order = sorted(range(len(written)), key=lambda position: not written[position])
     names = unique_names([written[position] or str(position + 1) for position in order])

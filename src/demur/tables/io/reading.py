@@ -37,11 +37,10 @@ from demur.tables.parsing.conventions import (
     sampled_conventions,
 )
 from demur.tables.parsing.schema import Schema
-from demur.tables.parsing.spelling import Distinct, as_text, matches, tidy
+from demur.tables.parsing.spelling import Distinct, as_text, matches
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01")
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _CELLS_PER_CHUNK = 2_000_000
 _CELLS_PER_BATCH = 20_000  # as Python objects, few enough to stay in the processor's cache
 
@@ -170,7 +169,7 @@ def with_notices_logged(chunks: Iterator[RawTable]) -> Iterator[RawTable]:
 def json_cells(lines: Sequence[str]) -> Rows:
     """JSON objects as one chunk, or as one case, just as a file of them is read."""
     if len(records := formats.json_records(iter(lines))) == 1:
-        names = column_names([tidy(name) for name in records[0]])
+        names = column_names(records[0])
         return Case(dict(zip(names, records[0].values(), strict=True)))
     request = _Request(Path(), FileSettings(), (), len(lines))
     return next(_frame_chunks(pd.DataFrame(records, dtype=object), request))
@@ -244,8 +243,9 @@ def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
         request.notices.append(
             f"The text was read as {encoding}. If letters look wrong, set encoding (--encoding)."
         )
-    if _JSON.match("".join(islice(text.text_lines(path, encoding), 3))):
-        return _frame_chunks(formats.json_frame(text.text_lines(path, encoding)), request)
+    if formats.is_json(text.text_lines(path, encoding)):
+        frame = formats.json_frame(text.text_lines(path, encoding), request.notices)
+        return _frame_chunks(frame, request)
     is_arff = name.endswith((".arff", ".arff.gz"))
     tables = (_arff_tables if is_arff else _delimited_tables)(request, encoding)
     return (table.to_pandas(use_threads=False) for table in tables)
@@ -314,7 +314,7 @@ def _sheet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
 
 def _frame_chunks(frame: pd.DataFrame, request: _Request) -> Iterator[pd.DataFrame]:
     """Columns of one type get that type, and the others keep each cell as it is."""
-    frame.columns = column_names([tidy(name) for name in frame])
+    frame.columns = column_names(frame)
     frame = frame.convert_dtypes()
     size = request.rows_per_chunk
     return (frame.iloc[row : row + size] for row in range(0, len(frame) or 1, size))
@@ -325,7 +325,7 @@ def _parquet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
 
     with pq.ParquetFile(request.path, pre_buffer=False, buffer_size=2**20) as file:
         limits.check_limit(len(file.schema_arrow), limits.MOST_COLUMNS, "columns")
-        names = column_names([tidy(name) for name in file.schema_arrow.names])
+        names = column_names(file.schema_arrow.names)
         batches = file.iter_batches(request.chunk_size(len(names)))
         for batch in batches if file.metadata.num_rows else [file.read()]:
             request.arrow = pa.table(batch).rename_columns(names)

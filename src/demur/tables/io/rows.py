@@ -44,7 +44,7 @@ def data_rows(
         elif len(cells) < layout.used and not (len(cells) == 1 and REMARK.search(cells[0])):
             is_shifted = not _ends_early(cells, layout)
             doubtful = (line, cells) if is_shifted or not short else None
-            short = short + 1
+            short += 1
             first_short = first_short or line
         yield cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
     if doubtful:
@@ -56,8 +56,11 @@ def data_rows(
             f"{short:,} short row(s) are taken to end in empty cells, from line {first_short:,}."
         )
     if skipped:
-        skipped.sort()
-        notices.append(f"Remarks or repeated headers are left out: line {listed(skipped)}.")
+        notices.append(skipped_notice(skipped))
+
+
+def skipped_notice(lines: list[int]) -> str:
+    return f"Remarks or repeated headers are left out: line {listed(sorted(lines))}."
 
 
 def _own_rows(rows: Iterator[Row], layout: FileLayout, skipped: list[int]) -> Iterator[Row]:
