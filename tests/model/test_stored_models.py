@@ -72,11 +72,13 @@ def test_every_kind_of_the_release_is_in_some_stored_model():
 
 def test_opening_a_model_imports_every_stored_class():
     sources = Path(demur.__file__).parent.rglob("*.py")
-    stored = sum(file.read_text(encoding="utf-8").count("\n@stored(") for file in sources)
+    texts = (file.read_text(encoding="utf-8") for file in sources)
+    stored = {name for text in texts for name in re.findall(r'\n@stored\(\s*"([\w-]+)"', text)}
     program = "from demur.model import kinds; from demur._core import serialization;"
-    program += "list(kinds.homes()); print(len(serialization._CLASSES))"
+    program += "list(kinds.homes()); print(*serialization._CLASSES)"
     known = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
-    assert int(known.stdout) == stored - 1  # a race is in no model
+    between_jobs = {"survey", "situation", "race", "learnt", "plan", "planned-test", "expectation"}
+    assert stored - set(known.stdout.decode().split()) == between_jobs
 
 
 @EACH_FORMAT

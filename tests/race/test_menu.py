@@ -5,6 +5,7 @@ from sides import certification_of
 
 from demur.certify.plan import planner_of
 from demur.certify.race import race
+from demur.certify.run import certify
 from demur.race.menu import Menu
 from demur.reports.menu import blind_lines, menu_lines
 
@@ -16,8 +17,8 @@ def callouts(rows):
     return X.assign(y=y)
 
 
-def work_on(table, **certify):
-    return certification_of(table, certify={"method": "nb", "accuracy": 0.85} | certify)
+def work_on(table, **settings):
+    return certification_of(table, certify={"method": "nb", "accuracy": 0.85} | settings)
 
 
 def menu_of(work):
@@ -48,7 +49,7 @@ def test_cross_fitted_the_menu_is_what_a_run_gives_and_more_rows_never_bring_les
         assert (np.diff(prospects, axis=0) >= 0).all()
     assert any(now[0] < most[0] for now, _, most in menu.by_accuracy.values())
     for accuracy in (0.8, 0.9, max(menu.by_accuracy)):
-        certificate = work_on(table, evidence="cross", accuracy=accuracy).run().certificate
+        certificate = certify(work_on(table, evidence="cross", accuracy=accuracy)).certificate
         outcome = certificate.tally.accepted_share, float(certificate.certified)
         assert menu.by_accuracy[accuracy][0] == pytest.approx(outcome)
 

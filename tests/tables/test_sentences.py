@@ -93,10 +93,8 @@ def test_the_workflows_jobs_encode_each_text_once(folder, encodings, monkeypatch
     jobs.run_race(request, files, scheme, "race", "finalists")
     jobs.run_plan(request, files, "plan")
     jobs.run_test(request, files, "a/b", "a/menu", "model", "certificate.json")
-    counts = Counter(encodings)
     jobs.run_explain(request, files, "explanation.json", "validity.csv")
-    assert {counts[text] for text in X["note"]} == {1}
-    assert scheme == "holdout" or {encodings[text] for text in X["note"]} == {1}
+    assert {encodings[text] for text in X["note"]} == {1}
 
 
 def test_a_model_finds_its_encoder_elsewhere_and_refuses_another(folder, monkeypatch, offline):

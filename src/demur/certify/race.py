@@ -78,6 +78,10 @@ def learnt_beside(work: Certification, result: Race, giveaways: tuple[Row, ...] 
     """Fit the parts of a model that are the same whichever method wins."""
     cases = work.cases
     preprocessor, encoded = work.preprocessed
+    if work.sentences:  # once, for the test, the audit's profile and the explanation
+        tested = preprocessor.schema.parse(cases.cells.iloc[work.division.tested], work.table)
+        for name in preprocessor.schema.text:
+            work.sentences.remember(tested.features[name])
     schema = _with_score(preprocessor)
     unlabelled = None
     if cases.unlabelled_rows:
