@@ -33,20 +33,23 @@ _TIES = ("group", "time", "id")
 @dataclass(frozen=True)
 class Dataset:
     cells: pd.DataFrame
-    """The candidate feature columns, not yet typed, of the rows that have a class."""
+    """These are the candidate feature columns, not yet typed, of the rows that have a class."""
     labels: Labels
     traits: pd.DataFrame
-    """Each case's `row` among the table's data rows, and its `sampled_share` (see `Decided`).
-    Where the table names them, also hashes of its `group` and `id`."""
+    """This holds each case's `row` among the table's data rows, and its `sampled_share` (see
+    `Decided`). Where the table names them, it also holds hashes of its `group` and `id`.
+    """
     classes: tuple[Any, ...]
     unlabelled: pd.DataFrame
-    """The cells of the rows without a class, or an even sample of them."""
+    """These are the cells of the rows without a class, or an even sample of them."""
     unlabelled_rows: int
     notices: tuple[str, ...] = ()
     roles: dict[str, str] = field(default_factory=dict)
-    """Every column of the table: feature, target, ignored, group, time, id or output."""
+    """Every column of the table has one: feature, target, ignored, group, time, id or output."""
     named_by_answers: Bools | None = None
-    """Where a source's answers add to the classes: those that it names, whatever the outcomes."""
+    """Where a source's answers add to the classes, this marks those that it names, whatever the
+    outcomes.
+    """
     conventions: Conventions | None = None
     """These are the conventions of the whole table, if it did not come through an estimator."""
     real_names: dict[str, str] = field(default_factory=dict)
@@ -104,7 +107,7 @@ class Dataset:
         return self.traits["row"].to_numpy(copy=True)
 
     def column(self, role: str) -> str | None:
-        """The column with this role, as the table names it."""
+        """Give the column with this role, as the table names it."""
         return next((name for name, own in self.roles.items() if own == role), None)
 
     def schema(self, settings: TableSettings, cells: pd.DataFrame | None = None) -> Schema:
@@ -146,7 +149,7 @@ def dataset_of(
     sampled_share: Floats | None = None,
     awaited: Bools | np.bool_ = np.False_,
 ) -> Dataset:
-    """The cases of a table that is already read. `Dataset.of` tells of the last two."""
+    """Give the cases of a table that is already read. `Dataset.of` tells of the last two."""
     table = RawTable.of(table)
     cells = table.cells.rename(columns=str)
     conventions = dict(conventions_of(cells, table.conventions))
@@ -172,7 +175,7 @@ def dataset_of(
 def own_columns(
     names: Sequence[str], classes: Sequence[Any], wanted: Sequence[Any], notices: list[str]
 ) -> dict[str, str]:
-    """The role `output` for each column that Demur wrote, unless it is `wanted` for another."""
+    """Give the role `output` to each column that Demur wrote, unless it is `wanted` for another."""
     own = [name for name in added_columns(names, list(map(str, classes))) if name not in wanted]
     if own:
         notices.append(f"Columns that Demur wrote are left out: {listed(own)}.")
@@ -222,7 +225,7 @@ def _check_two_classes(target: str, classes: list[str], notices: list[str]) -> N
 
 
 def group_codes(column: pd.Series) -> Ints:
-    """Numbered by first appearance. A row without a group is a group of its own."""
+    """Number the groups by first appearance. A row without a group is a group of its own."""
     hashes = name_hashes(column)
     codes = pd.factorize(hashes)[0]
     alone = hashes == 0
@@ -235,7 +238,7 @@ def time_ranks(
     settings: TableSettings,
     conventions: Conventions | None = None,
 ) -> Ints:
-    """Each row's rank in time, or MISSING."""
+    """Give each row's rank in time, or MISSING."""
     cells = column[needed]
     conventions = conventions_of(cells.to_frame(), conventions)
     inferred = Inference(cells, settings, conventions, np.zeros(len(cells), bool))

@@ -27,11 +27,11 @@ class Decided:
     """A row that is neither was never decided by Demur, as in a table of past cases."""
     spot_checks: Bools
     rates: Floats
-    """Per row: the share of accepted rows that were marked for a spot check."""
+    """Per row, this holds the share of accepted rows that were marked for a spot check."""
 
     @classmethod
     def of(cls, cells: pd.DataFrame, conventions: Conventions | None = None) -> "Decided | None":
-        """None for a table without Demur's columns."""
+        """Give None for a table without Demur's columns."""
         if not (names := decision_columns([str(name) for name in cells])):
             return None
         own = {plain: cells[name] for plain, name in names.items()}
@@ -60,7 +60,7 @@ class Decided:
 
     @property
     def sampled_share(self) -> Floats:
-        """Per row, the chance that it belongs to a fair sample of all cases.
+        """Give, per row, the chance that it belongs to a fair sample of all cases.
 
         The spot checks do, together with the same share of the deferred rows.
         """

@@ -14,16 +14,18 @@ NEVER_TESTED = -1
 
 @dataclass(frozen=True)
 class Labels:
-    """What is known of rows beside their features: the class, and what ties rows together."""
+    """This tells what is known of rows beside their features: the class, and what ties rows
+    together.
+    """
 
     y: Ints
-    """Class codes from 0. A class may have no row here."""
+    """These are class codes from 0. A class may have no row here."""
     n_classes: int
     groups: Ints | None = None
     times: Ints | None = None
-    """Any integers in the order of time."""
+    """These are any integers in the order of time."""
     names: np.ndarray | None = None
-    """The classes as the caller has them, for an outside estimator."""
+    """These are the classes as the caller has them, for an outside estimator."""
     pretrained: bool = False
     """A frozen estimator may answer with a class that has no row here."""
 
@@ -49,7 +51,7 @@ class Labels:
 
 
 def assign_folds(labels: Labels, n_folds: int, seed: int) -> Ints:
-    """The fold in which each row is tested: by time, else by group, else stratified.
+    """Give the fold in which each row is tested: by time, else by group, else stratified.
 
     Under time, the earliest rows only train, and are NEVER_TESTED. Where there are too few rows,
     groups or times for `n_folds`, there are fewer folds.
@@ -68,7 +70,9 @@ def assign_folds(labels: Labels, n_folds: int, seed: int) -> Ints:
 
 
 def splits_of(folds: Ints, labels: Labels) -> list[Split]:
-    """Training and test rows of each fold. No group is on both sides, and time runs forward."""
+    """Give training and test rows of each fold. No group is on both sides, and time
+    runs forward.
+    """
     splits = []
     for fold in range(folds.max() + 1):
         test = folds == fold
@@ -90,7 +94,7 @@ def make_splits(labels: Labels, n_folds: int, seed: int) -> list[Split]:
 
 
 def periods_of(times: Ints, n_periods: int) -> Ints:
-    """About equally full periods, numbered from 0 without gaps. Equal times stay together."""
+    """Give about equally full periods, numbered from 0 without gaps. Equal times stay together."""
     _, position, counts = np.unique(times, return_inverse=True, return_counts=True)
     middle = np.cumsum(counts) - counts / 2
     period = (middle * n_periods / len(times)).astype(np.int64)
@@ -98,6 +102,6 @@ def periods_of(times: Ints, n_periods: int) -> Ints:
 
 
 def _by_group(groups: Ints, n_folds: int, random: np.random.Generator) -> Ints:
-    """Groups in a random order, cut into about equally full folds."""
+    """Put the groups in a random order, and cut that into about equally full folds."""
     distinct, position = np.unique(groups, return_inverse=True)
     return periods_of(random.permutation(len(distinct))[position], n_folds)

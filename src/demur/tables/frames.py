@@ -18,9 +18,9 @@ Table: TypeAlias = pd.DataFrame | np.ndarray
 WIDEST_SPARSE = 256
 """A wider sparse matrix is summed into so many columns, for distances and familiarity."""
 SPARSE_ROW = "(sparse row)"
-"""The cell that holds such a row whole, for an outside estimator."""
+"""This is the cell that holds such a row whole, for an outside estimator."""
 UNNAMED_INDEX = "__index_level_"
-"""How Arrow's names for a pandas index begin."""
+"""Arrow's names for a pandas index begin with this."""
 _ENTRY = np.dtype([("column", np.int64), ("value", np.float64)])
 _WITHOUT_NAMES = ("numpy", "list", "scipy")
 
@@ -28,7 +28,8 @@ _WITHOUT_NAMES = ("numpy", "list", "scipy")
 @stored("layout")
 @dataclass(frozen=True)
 class Layout:
-    """What a table looked like in training. Frames are matched to it by name, arrays by position.
+    """This tells what a table looked like in training. Frames are matched to it by name, arrays by
+    position.
 
     >>> layout = Layout.of(pd.DataFrame({10: [1], 20: [2]}))
     >>> layout.own(layout.cells(pd.DataFrame({20: [4], 30: [5], 10: [3]})))
@@ -37,7 +38,7 @@ class Layout:
     """
 
     labels: tuple[Any, ...]
-    """The caller's names of the columns, or else their positions."""
+    """These are the caller's names of the columns, or else their positions."""
     width: int
     library: str = "pandas"
     flat: bool = False
@@ -57,13 +58,13 @@ class Layout:
 
     @classmethod
     def named(cls, names: tuple[str, ...]) -> "Layout":
-        """Of a file's columns, which are numbered from 1 if it has no header."""
+        """Give the layout of a file's columns, which are numbered from 1 if it has no header."""
         numbered = cls(tuple(range(len(names))), len(names), "numpy")
         return numbered if numbered.names == names else cls(names, len(names))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """Of the cells' columns. Mere positions count from 1, as in a file without a header."""
+        """Name the cells' columns. Mere positions count from 1, as in a file without a header."""
         if _are_positions(self.labels):
             return tuple(str(position + 1) for position in self.labels)
         return tuple(map(str, self.labels))
@@ -82,7 +83,7 @@ class Layout:
 
     @cached_property
     def has_own_names(self) -> bool:
-        """Whether the cells' names are the caller's, so that no case needs renaming."""
+        """Tell whether the cells' names are the caller's, so that no case needs renaming."""
         return self.labels == self.names and self.library not in _WITHOUT_NAMES and not self.flat
 
     def goes_by_name(self, table: Any) -> bool:
@@ -93,7 +94,7 @@ class Layout:
         return not _are_positions(table.columns) or int in map(type, self.labels)
 
     def cells(self, X: Any) -> pd.DataFrame:
-        """The table under training's names. It keeps its order and its other columns."""
+        """Give the table under training's names. It keeps its order and its other columns."""
         table = as_table(X)
         if self.library == "scipy":
             return self._sparse_cells(table)
@@ -117,7 +118,9 @@ class Layout:
         return cells.iloc[:, positions]
 
     def positions(self, cells: Rows) -> list[int]:
-        """Of training's columns among the cells, under any spelling; -1 for one that they lack."""
+        """Find training's columns among the cells, under any spelling. One that they lack is
+        at -1.
+        """
         if (names := tuple(names_of(cells))) == self.names:
             return list(range(len(self.names)))
         own = set(self.names)
@@ -135,7 +138,7 @@ class Layout:
         return [each[0] for each in found]
 
     def own(self, cells: pd.DataFrame, kept: Any = None) -> Any:
-        """The cells as the caller gave them in training; only the columns at `kept`, if given."""
+        """Give the cells in the caller's form of training, and only the columns at any `kept`."""
         kept = range(len(self.labels)) if kept is None else kept
         if self.library == "scipy":
             matrix = self._sparse_matrix(cells[SPARSE_ROW])
@@ -178,7 +181,7 @@ class Layout:
 
 
 def as_table(X: Any, accept_sparse: bool = True) -> Any:
-    """A pandas frame, a two-dimensional array, or a sparse matrix."""
+    """Give a pandas frame, a two-dimensional array, or a sparse matrix."""
     if isinstance(X, pd.DataFrame):
         return _without_string_views(X)
     nw = _narwhals()
@@ -208,7 +211,7 @@ def is_series(X: Any) -> bool:
 
 
 def as_series(column: Any) -> pd.Series:
-    """One column of any library. Gaps do not turn its whole numbers into fractions."""
+    """Give one column of any library. Gaps do not turn its whole numbers into fractions."""
     if isinstance(column, pd.Series) or not _speaks_arrow(column):
         return pd.Series(column)
     return pa.chunked_array(column).to_pandas(integer_object_nulls=True)
@@ -219,7 +222,7 @@ def without_sparse_rows(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def _narwhals() -> Any:
-    """Imported late, since a file's cells never need it."""
+    """Import it late, since a file's cells never need it."""
     import narwhals.stable.v2
 
     return narwhals.stable.v2
@@ -230,7 +233,7 @@ def _speaks_arrow(X: Any) -> bool:
 
 
 def _is_bare_arrow(X: Any) -> bool:
-    """Whether it is known only by Arrow's interface, as a record batch or a stream is."""
+    """Tell whether it is known only by Arrow's interface, as a record batch or a stream is."""
     return (
         _speaks_arrow(X) and _narwhals().from_native(X, pass_through=True, allow_series=True) is X
     )
@@ -264,7 +267,7 @@ def _library(X: Any) -> str:
 
 
 def _is_texts(X: Any) -> bool:
-    """Whether it is one column of texts, as a vectorizer takes them."""
+    """Tell whether it is one column of texts, as a vectorizer takes them."""
     if isinstance(X, list | tuple):
         return pd.api.types.infer_dtype(pd.Series(X, dtype=object).dropna()) == "string"
     is_flat = is_series(X) or getattr(X, "ndim", 0) == 1
@@ -276,7 +279,7 @@ def _are_positions(labels: Any) -> bool:
 
 
 def _plain(label: Any) -> Any:
-    """As a model file can hold it."""
+    """Give the label as a model file can hold it."""
     if type(label) in (str, int):
         return label
     if isinstance(label, tuple):

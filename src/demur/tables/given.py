@@ -30,21 +30,25 @@ _NEARLY = 1 - 1e-9
 @dataclass(frozen=True)
 class Given:
     schema: Schema
-    """A category for each answer, whose levels are the classes, and then any numbers."""
+    """This has a category for each answer, whose levels are the classes, and then any numbers."""
     n_classes: int
     about: Ints | None
-    """Per column of probabilities, its class, or -1 if no row has it. None for answers."""
+    """Per column of probabilities, this holds its class, or -1 if no row has it. For answers it is
+    None.
+    """
     scale: Scale | None = None
-    """Of the numbers, if there are any."""
+    """This is the scale of the numbers, if there are any."""
     spelling: Literal["as classes", "free"] = "as classes"
     score_about: int | None = None
-    """The class whose probability stands beside the answer. None for a confidence in the answer."""
+    """This is the class whose probability stands beside the answer. For a confidence in the answer
+    it is None.
+    """
     may_have_gaps: bool = False
-    """Whether a row of probabilities may leave some empty."""
+    """This tells whether a row of probabilities may leave some empty."""
 
     @classmethod
     def of(cls, cells: pd.DataFrame, table: Schema, classes: Sequence[str]) -> "Given | None":
-        """From the columns that the `table` has of the kind "given", if it has any."""
+        """Describe the `table`'s columns of the kind "given", if it has any."""
         if not (names := [column.name for column in table.columns if column.kind == "given"]):
             return None
         columns = _columns(names, cells)
@@ -89,7 +93,7 @@ class Given:
         return self.about is not None or len(self.schema.columns) > 1
 
     def read(self, cells: pd.DataFrame) -> Floats:
-        """Rows × classes, and NaN in a row that has no usable answer.
+        """Give rows × classes, and NaN in a row that has no usable answer.
 
         The largest is the answer's. Where a row sums to less than 1, the source did not say which
         classes have the rest.
@@ -101,13 +105,13 @@ class Given:
         return self._votes(codes) * self._confidences(columns, codes[:, 0])[:, None]
 
     def answers_in(self, cells: pd.DataFrame) -> pd.Series:
-        """The first answer of each row, as it is written. Probabilities have none."""
+        """Give the first answer of each row, as it is written. Probabilities have none."""
         if self.about is not None:
             return pd.Series([], dtype="str")
         return _columns(self.schema.features[:1], cells).iloc[:, 0]
 
     def notice(self, *tables: pd.DataFrame) -> str | None:
-        """Which answers, commonest first, name none of the classes."""
+        """Tell which answers, commonest first, name none of the classes."""
         if self.about is not None:
             unknown = np.array(self.schema.features)[self.about < 0].tolist()
         else:
@@ -127,7 +131,7 @@ class Given:
         return np.column_stack([self._answers.codes(columns[name]) for name in answers])
 
     def _votes(self, codes: Ints) -> Floats:
-        """Each class's share of the answers. Of those that tie, the one said first leads."""
+        """Give each class's share of the answers. Of those that tie, the one said first leads."""
         votes = np.zeros((len(codes), self.n_classes + 1))
         rows = np.arange(len(codes))
         codes = codes.clip(MISSING)  # into the spare last column
@@ -175,12 +179,12 @@ class Given:
 
 
 def is_off_scale(given: Floats) -> Bools:
-    """Of the rows that `Given.read` gave, those whose score is outside the certified scale."""
+    """Mark the rows of `Given.read` whose score is outside the certified scale."""
     return given.max(axis=1) == _OFF_SCALE
 
 
 def as_distributions(weights: np.ndarray) -> Floats:
-    """Each row over its sum, or NaN where that makes no distribution."""
+    """Divide each row by its sum. It is NaN where that makes no distribution."""
     total = np.where((weights >= 0).all(axis=1), weights.sum(axis=1), 0)
     return weights / np.where(total > 0, total, np.nan)[:, None]
 
@@ -191,14 +195,14 @@ def _schema(answers: Sequence[str], numbers: Sequence[str], classes: Sequence[st
 
 
 def _columns(names: Sequence[str], cells: pd.DataFrame) -> pd.DataFrame:
-    """The columns as they stand, found under any spelling of their names."""
+    """Give the columns as they stand, found under any spelling of their names."""
     return Layout.named(tuple(names)).arranged(cells).set_axis(list(names), axis=1)
 
 
 def _answers_and_scores(
     columns: pd.DataFrame, classes: Sequence[str]
 ) -> tuple[list[str], list[str]]:
-    """The columns of each kind. Where classes are numbers, the cells alone may not tell."""
+    """Give the columns of each kind. Where classes are numbers, the cells alone may not tell."""
     names = list(columns)
     known = Answers(classes)
     codes = pd.DataFrame({name: known.codes(columns[name]) for name in names})
@@ -226,7 +230,7 @@ def _answers_and_scores(
 
 
 def _scores_by_name(names: Sequence[str]) -> list[str]:
-    """Among columns whose every number could be a class."""
+    """Find the scores among columns whose every number could be a class."""
     if len({re.sub(r"\d", "", fold(name)) for name in names}) == 1:
         return []
     scores = [name for name in names if _SCORE_NAME.search(fold(name))]

@@ -50,12 +50,12 @@ class Preprocessor:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Those that a table to be decided must have."""
+        """Name the columns that a table to be decided must have."""
         return self.schema.features + (self.given.schema.features if self.given else ())
 
     @property
     def telling_texts(self) -> tuple[str, ...]:
-        """The columns of free text that tell much about the classes."""
+        """Give the columns of free text that tell much about the classes."""
         parts = zip(self.schema.features, self.encoder.parts, strict=True)
         return tuple(n for n, p in parts if isinstance(p, TextModel) and p.explained >= _TELLING)
 
@@ -90,7 +90,7 @@ class Preprocessor:
 
     @cached_property
     def _shown(self) -> tuple[Layout, Ints]:
-        """The layout that an outside estimator sees, and the features' positions in it."""
+        """Give the layout that an outside estimator sees, and the features' positions in it."""
         features = self.schema.features
         layout = self.caller or Layout(features, len(features))
         used = set(features)
@@ -99,17 +99,19 @@ class Preprocessor:
 
 @dataclass(frozen=True)
 class Features:
-    """Past rows, typed once, so that each training part of them can fit its own preprocessor."""
+    """These are past rows, typed once, so that each training part of them can fit its own
+    preprocessor.
+    """
 
     schema: Schema
     typed: Table
     cells: Table | None
-    """The caller's, for an outside estimator. A file's are not kept."""
+    """The caller's cells are kept for an outside estimator. A file's are not."""
     caller: Layout | None = None
     source: Given | None = None
     given: Floats | None = None
     records: Ints | None = None
-    """Where rare categories and words are not to be stored: a number that copies share."""
+    """Where rare categories and words are not to be stored, this is a number that copies share."""
     sentences: SentenceEncoder | None = None
 
     @classmethod
@@ -138,7 +140,9 @@ class Features:
 
     @classmethod
     def as_typed(cls, cells: Table, caller: Layout | None = None) -> "Features":
-        """Every column, as the type that it has. Only whether words are free text is inferred."""
+        """Take every column as the type that it has. Only whether words are free text
+        is inferred.
+        """
         caller = caller or Layout.of(cells)
         typed = caller.arranged(cells)
         if is_numeric(typed):
@@ -154,7 +158,7 @@ class Features:
         return replace(self, **taken)
 
     def fit(self, labels: Labels, train: Ints | None = None) -> tuple[Preprocessor, Encoded]:
-        """The preprocessor of the `train` rows or else of all, and all rows encoded by it.
+        """Give the preprocessor of the `train` rows or else of all, and all rows encoded by it.
 
         The text of a training row is answered by a model that never saw that row.
         """
@@ -198,7 +202,7 @@ def check_has_text(schema: Schema) -> None:
 
 
 def _blanked(table: Table, rows: Ints | slice, columns: Iterable[int]) -> Table:
-    """Without the texts that already have their answers, and so need no encoding."""
+    """Leave out the texts that already have their answers, and so need no encoding."""
     is_answered = np.zeros(len(table), bool)
     is_answered[rows] = True
     for column in columns:

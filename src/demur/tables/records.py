@@ -32,11 +32,13 @@ _AS_MANY = 0.8  # times the distinct records that shuffled columns would make
 @dataclass(frozen=True)
 class Records:
     contents: Hashes
-    """Per row, of all columns but identifiers."""
+    """Each row has this hash of all columns but identifiers."""
     codes: Ints
-    """Per row, a number that it shares with its twins."""
+    """Per row, this holds a number that it shares with its twins."""
     twins_by_chance: bool
-    """Whether the columns have so few values that independent rows would coincide as often."""
+    """This tells whether the columns have so few values that independent rows would coincide as
+    often.
+    """
 
     @classmethod
     def of(
@@ -61,7 +63,7 @@ class Records:
         rows: Ints,
         conventions: Conventions | None,
     ) -> "Records":
-        """As `of`, but near copies are twins too, and an oversampled table is refused.
+        """Work as `of` does, but take near copies for twins too, and refuse an oversampled table.
 
         `rows` are the positions among the table's data rows, for the message.
         """
@@ -125,7 +127,7 @@ def keys_of(contents: Hashes, target: str) -> Hashes:
 
 
 def name_hashes(column: pd.Series) -> Hashes:
-    """Of the names of groups or cases, and 0 where there is none."""
+    """Hash the names of groups or cases. The hash is 0 where there is none."""
     distinct = Distinct.of(column)
     names = np.array(list(map(fold, distinct.words)), object)
     hashes = pd.util.hash_array(names, categorize=False)
@@ -144,7 +146,9 @@ def salted(hashes: Hashes, salt: str) -> Hashes:
 
 
 def draws(hashes: Hashes, seed: int, purpose: str) -> Floats:
-    """A random number from 0 to 1 for each hash: the same again for the same seed and purpose."""
+    """Give a random number from 0 to 1 for each hash: the same again for the same seed
+    and purpose.
+    """
     return (salted(hashes, f"{purpose} {seed}") >> np.uint64(11)) / 2.0**53
 
 

@@ -24,7 +24,7 @@ _TIMES_PURER = 6
 
 @dataclass(frozen=True)
 class _Growth:
-    """How fast the distance grows with a neighbour's rank, both in logarithms.
+    """This measures how fast the distance grows with a neighbour's rank, both in logarithms.
 
     Among independent rows it is one over their dimension, for near and far neighbours alike.
     """
@@ -71,7 +71,7 @@ def clumped_class(fields: Sequence[Field], y: Ints) -> int | None:
 
 
 def _overlaps_from_afar(points: Floats, rows: Ints, probes: int) -> bool:
-    """Whether other classes lie around these rows, and yet are hardly ever the nearest."""
+    """Tell whether other classes lie around these rows, and yet are hardly ever the nearest."""
     others = np.setdiff1d(np.arange(len(points)), rows)
     is_other = neighbours(points[np.concatenate([rows, others])], probes, _FAR)[1] >= len(rows)
     around = is_other[:, _NEAR:].mean()

@@ -21,7 +21,7 @@ _LEAST_SHARE = 0.08  # texts from templates, and paraphrases, show such a gap le
 
 
 def edited_pairs(fields: Sequence[Field]) -> Ints:
-    """Pairs of rows that share most of the most varied text, and the other columns."""
+    """Give pairs of rows that share most of the most varied text, and the other columns."""
     written = [field for field in fields if field.texts is not None]
     if not written:
         return NO_PAIRS

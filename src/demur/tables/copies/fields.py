@@ -24,13 +24,15 @@ _BYTE_SPREAD = 74
 
 @dataclass(frozen=True)
 class Field:
-    """A column. The searches get its rows in random order, so the first ones are a sample."""
+    """This is one column. The searches get its rows in random order, so the first ones are a
+    sample.
+    """
 
     name: str
     kind: str
     hashes: Hashes
     numbers: Floats | None = None
-    """Of a column of numbers or dates, with NaN in the gaps."""
+    """A column of numbers or dates has them here, with NaN in the gaps."""
     texts: np.ndarray | None = None
 
     def take(self, rows: Ints) -> "Field":
@@ -45,7 +47,7 @@ class Field:
 
     @cached_property
     def levels(self) -> Floats:
-        """The sample's distinct numbers, in order."""
+        """Give the sample's distinct numbers, in order."""
         return np.unique(self.sample)
 
     @cached_property
@@ -54,7 +56,7 @@ class Field:
 
     @cached_property
     def step(self) -> float:
-        """The smallest difference between two numbers, which shows how they were rounded."""
+        """Give the smallest difference between two numbers, which shows how they were rounded."""
         return float(np.diff(self.levels).min()) if len(self.levels) > 1 else 1.0
 
     @cached_property
@@ -67,14 +69,14 @@ def total(parts: Sequence[Hashes]) -> Hashes:
 
 
 def pairs_of(hashes: Hashes) -> Ints:
-    """Each row with the first that has its hash, unless that is itself."""
+    """Pair each row with the first that has its hash, unless that is itself."""
     _, firsts, codes = np.unique(hashes, return_index=True, return_inverse=True)
     rows = np.arange(len(hashes))
     return np.column_stack([rows, firsts[codes]])[rows != firsts[codes]]
 
 
 def connected(pairs: Ints, rows: int) -> Ints:
-    """Per row, a number that it shares with all that a chain of pairs leads to."""
+    """Give, per row, a number that it shares with all that a chain of pairs leads to."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -83,12 +85,12 @@ def connected(pairs: Ints, rows: int) -> Ints:
 
 
 def probe_count(rows: int) -> int:
-    """How many rows may be compared with all others, at a cost that is about linear."""
+    """Tell how many rows may be compared with all others, at a cost that is about linear."""
     return min(rows, int(np.clip(_MOST_DISTANCES // rows, _FEWEST_PROBES, _MOST_PROBES)))
 
 
 def sampled_classes(y: Ints) -> list[tuple[Ints, int]]:
-    """Each class's rows, and how many of the first are probed: alike for rare and frequent."""
+    """Give each class's rows, and how many of the first are probed: alike for rare and frequent."""
     classes = pd.Series(y).groupby(y).indices.values()
     members = [np.asarray(rows) for rows in classes if len(rows) >= _FEWEST_ROWS]
     members = sorted((r for r in members if y[r[0]] >= 0), key=lambda r: (-len(r), r[0]))
@@ -118,7 +120,7 @@ def points_of(fields: Sequence[Field]) -> Floats:
 
 
 def neighbours(points: Floats, probes: int, count: int) -> tuple[Floats, Ints]:
-    """For each of the first points, the distances and positions of the nearest, itself first."""
+    """Find the distances and positions of each of the first points' nearest, itself first."""
     count = min(count + 1, len(points))
     halves = np.einsum("ij,ij->i", points, points) / 2
     found = []

@@ -19,14 +19,14 @@ _SMALL_RATIOS = (1 / 3, 1 / 6, 1 / 12, 1 / 24, 1 / 48, 1 / 200, 1 / 2)  # in ord
 @dataclass(frozen=True)
 class Gaps:
     distances: Floats
-    """Per sampled row, to its neighbours, nearest first."""
+    """These run from each sampled row to its neighbours, nearest first."""
 
     def small_ratios(self) -> list[float]:
-        """Those under which more rows fall than independent ones would."""
+        """Give the ratios under which more rows fall than independent ones would."""
         return [ratio for ratio in _SMALL_RATIOS if self.exceed(ratio, self._by_chance(ratio))]
 
     def count(self, low: float, high: float) -> int:
-        """Of the rows whose smallest ratio is in this range."""
+        """Count the rows whose smallest ratio is in this range."""
         least = ratios(self.distances).min(axis=1)
         return int(((low <= least) & (least < high)).sum())
 
@@ -35,11 +35,11 @@ class Gaps:
         return bool(found - 1.5 * chance >= 3 * np.sqrt(found + chance) > 0)
 
     def copies(self, ratio: float) -> Ints:
-        """Per row, how many neighbours come before its last ratio under this one."""
+        """Count, per row, the neighbours that come before its last ratio under this one."""
         return before_last(ratios(self.distances) < ratio).sum(axis=1)
 
     def width(self, ratio: float) -> float:
-        """The distance within which most rows have all their copies."""
+        """Give the distance within which most rows have all their copies."""
         copies = self.copies(ratio)
         return float(np.quantile(self.distances[copies > 0, copies[copies > 0] - 1], 0.9))
 

@@ -31,19 +31,19 @@ _FEWEST_DIRECTIONS = 5
 @dataclass(frozen=True)
 class Interpolation:
     rows: int
-    """About how many are interpolated at least, judged by the probes."""
+    """At least about so many are interpolated, judged by the probes."""
     example: tuple[int, ...]
-    """Such a row, and two between which it lies."""
+    """This names such a row, and two between which it lies."""
 
 
 @dataclass(frozen=True)
 class _Lines:
-    """Per probe, the best line through it between two of its neighbours."""
+    """Per probe, this holds the best line through it between two of its neighbours."""
 
     probes: Ints
     ends: Ints
     columns: Ints
-    """How many change along the line, or 0 where there is none."""
+    """So many change along the line, and 0 means that there is none."""
     decoy_columns: Ints
 
 
@@ -74,7 +74,7 @@ def find_interpolation(
 def _neighbourhoods(
     fields: Sequence[Field], values: Floats, sampled: list[tuple[Ints, int]]
 ) -> Iterator[Ints]:
-    """Per probe, its nearest rows of the same class, padded with itself.
+    """Give, per probe, its nearest rows of the same class, padded with itself.
 
     SMOTE chose its neighbours by the numbers as they are, or by standardised ones. Where it made
     very many rows, only a thinned class has neighbours that are off a probe's own line.
@@ -117,7 +117,9 @@ def _lines(probes: Ints, around: Ints, offsets: Floats, own: Floats) -> Iterator
 
 
 def _way_to_decoy(offsets: Floats) -> Floats:
-    """A random mix of the ways to a probe's neighbours, which keeps any formula that they obey."""
+    """Give a random mix of the ways to a probe's neighbours, which keeps any formula that they
+    obey.
+    """
     weights = stream(0, "decoy").normal(size=offsets.shape[:2])
     shift = np.einsum("ij,ijk->ik", weights, np.nan_to_num(offsets))
     # A line can make up for a shift in one column, so the second largest sets the length.
@@ -126,7 +128,9 @@ def _way_to_decoy(offsets: Floats) -> Floats:
 
 
 def _crossings(offsets: Floats, own: Floats) -> Ints:
-    """Per point and pair of its neighbours, the columns that change along a line through all."""
+    """Give, per point and pair of its neighbours, the columns that change along a line
+    through all.
+    """
     known = np.nan_to_num(offsets)
     are_opposite = known[:, :_NEAR_ENDS] @ known.transpose(0, 2, 1) < 0
     pairs = np.argwhere(np.triu(are_opposite))
@@ -146,7 +150,7 @@ def _crossings(offsets: Floats, own: Floats) -> Ints:
 
 
 def _miss(start: Floats, end: Floats) -> tuple[Floats, Floats]:
-    """By how much each line misses zero in its worst column, and how far along it that is."""
+    """Tell by how much each line misses zero in its worst column, and how far along it that is."""
     along = end - start
     lengths = np.einsum("ij,ij->i", along, along)
     position = -np.einsum("ij,ij->i", start, along) / np.maximum(lengths, 1e-300)
@@ -154,7 +158,7 @@ def _miss(start: Floats, end: Floats) -> tuple[Floats, Floats]:
 
 
 def _judged(lines: _Lines, columns: int, values: Floats, y: Ints) -> Interpolation | None:
-    """By the lines across this many columns or more. The fewer, the likelier is a formula."""
+    """Judge by the lines across this many columns or more. The fewer, the likelier is a formula."""
     classes, of_probe, probed = np.unique(y[lines.probes], return_inverse=True, return_counts=True)
     is_hit = lines.columns >= columns
     hits = np.bincount(of_probe, is_hit)
@@ -182,7 +186,7 @@ def _judged(lines: _Lines, columns: int, values: Floats, y: Ints) -> Interpolati
 
 
 def _directions(lines: Floats) -> int:
-    """How many are parallel to no earlier one. Columns that depend on each other make few."""
+    """Tell how many are parallel to no earlier one. Columns that depend on each other make few."""
     lines = np.nan_to_num(lines)
     lines = lines / np.maximum(np.abs(lines).mean(axis=0), 1e-300)
     lines /= np.linalg.norm(lines, axis=1, keepdims=True)

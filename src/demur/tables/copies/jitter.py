@@ -17,7 +17,7 @@ _ROWS_AT_ONCE = 20_000
 
 
 def jittered_pairs(fields: Sequence[Field]) -> Ints:
-    """Pairs of near copies, or none unless a sample shows more of them than chance would."""
+    """Give pairs of near copies, or none unless a sample shows more of them than chance would."""
     if not any(map(_is_measured, fields)):
         return NO_PAIRS
     points = points_of(fields)
@@ -36,7 +36,9 @@ def jittered_pairs(fields: Sequence[Field]) -> Ints:
 
 
 def _are_few_clusters(copies: Ints, rows: int) -> bool:
-    """Whether the whole table is in a few large sets, as well parted kinds of case would be."""
+    """Tell whether the whole table is in a few large sets, as well parted kinds of case
+    would be.
+    """
     size = np.quantile(copies, 0.1) + 1
     return bool(size >= max(_CLUSTER_ROWS, rows / _MOST_CLUSTERS))
 
@@ -46,7 +48,9 @@ def _gaps(points: Floats) -> Gaps:
 
 
 def _pairs(points: Floats, radius: float, most: int) -> Ints:
-    """Each row with those of its neighbours within `radius` that a gap parts from the others."""
+    """Pair each row with those of its neighbours within `radius` that a gap parts from
+    the others.
+    """
     from scipy.spatial import KDTree
 
     tree = KDTree(points)

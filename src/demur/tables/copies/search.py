@@ -25,13 +25,13 @@ _CLUSTERS_PER_CLASS = 12
 @dataclass(frozen=True)
 class Search:
     fields: tuple[Field, ...]
-    """Of the distinct rows, in the order of their hashes."""
+    """These hold the distinct rows, in the order of their hashes."""
     classes: Ints
-    """Per distinct row, and negative where it has none or its twins disagree."""
+    """Each distinct row has one, which is negative where it has none or its twins disagree."""
     firsts: Ints
-    """Per distinct row, where the table first has it."""
+    """Per distinct row, this tells where the table first has it."""
     positions: Ints
-    """Per row of the table, its distinct row."""
+    """Per row of the table, this holds its distinct row."""
 
     @classmethod
     def of(cls, fields: Sequence[Field], contents: Hashes, y: Ints) -> "Search":
@@ -43,7 +43,9 @@ class Search:
         return cls(tuple(field.take(firsts) for field in used), classes, firsts, positions)
 
     def near_copies(self) -> Ints | None:
-        """Per row of the table, a number that it shares with its near copies, if any has one."""
+        """Give, per row of the table, a number that it shares with its near copies, if any
+        has one.
+        """
         if len(self.firsts) < _FEWEST_ROWS:
             return None
         undated = [field for field in self.fields if field.kind != "date"]
@@ -54,7 +56,7 @@ class Search:
         return self._sets(np.vstack(copies))[self.positions] if copies else None
 
     def interpolation(self, groups: Ints | None = None) -> Interpolation | None:
-        """Its example counts the rows of the table."""
+        """The example counts the rows of the table."""
         if len(self.firsts) < _FEWEST_ROWS:
             return None
         groups = None if groups is None else groups[self.firsts]
@@ -62,7 +64,7 @@ class Search:
         return found and replace(found, example=tuple(self.firsts[list(found.example)].tolist()))
 
     def clumped_row(self, sets: Ints | None) -> int | None:
-        """A row of the class that lies in clumps, even with one row for each of the `sets`."""
+        """Give a row of the class that lies in clumps, even with one row for each of the `sets`."""
         fields = self.fields
         classes = self.classes
         if sets is not None:

@@ -15,7 +15,7 @@ _BLURRED_STEPS = 8
 
 
 def restamped_pairs(fields: Sequence[Field], by_dates: bool = False) -> Ints:
-    """Pairs of rows that are equal but for the column that parts the most, or for all dates.
+    """Give pairs of rows that are equal but for the column that parts the most, or for all dates.
 
     Where rows coincide by chance, about as many do with shuffled columns, or many more do once
     another label is left out or the numbers are blurred.

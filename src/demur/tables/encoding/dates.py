@@ -17,7 +17,7 @@ _QUANTILES = np.linspace(0, 1, 21)
 @stored("cycles")
 @dataclass(frozen=True)
 class Cycles:
-    """A date as points on circles, and as its rank in time among the training dates.
+    """This encodes a date as points on circles, and as its rank in time among the training dates.
 
     The rank stops at either end, so a later date counts as the latest known one, and is nothing
     new. A placeholder such as 9999-12-31 squeezes no other date.
@@ -25,9 +25,11 @@ class Cycles:
 
     cycles: tuple[str, ...]
     quantiles: tuple[float, ...] = ()
-    """Of the training dates, as whole days from 1970. None if all fell on one day."""
+    """These are of the training dates, as whole days from 1970. There are none if all fell on one
+    day.
+    """
     zone: str = ""
-    """The clock that zoned times are read on. Without one, they count as written."""
+    """This is the clock that zoned times are read on. Without one, they count as written."""
 
     @classmethod
     def fit(cls, column: pd.Series) -> "Cycles":
@@ -65,7 +67,7 @@ def _moments(column: pd.Series, zone: str = "") -> pd.DatetimeIndex:
 
 
 def _phases(clock: Floats) -> dict[str, Floats]:
-    """How far each moment is through its year, week and day."""
+    """Tell how far each moment is through its year, week and day."""
     days, seconds = np.divmod(clock, DAY)
     years = np.nan_to_num(days).astype("M8[D]").astype("M8[Y]")
     first, following = (

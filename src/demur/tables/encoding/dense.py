@@ -14,14 +14,16 @@ _CELLS = 2**16
 @stored("dense", numbers="n", medians="n", indicated="i", indicated_codes="i")
 @dataclass(frozen=True)
 class Dense:
-    """Numbers with the training median for a gap, then 0/1 columns for levels and for gaps."""
+    """This gives numbers with the training median for a gap, then 0/1 columns for levels and for
+    gaps.
+    """
 
     numbers: Ints
     medians: Floats
     indicated: Ints
-    """Per indicator: the encoded column that it looks at."""
+    """Per indicator, this holds the encoded column that it looks at."""
     indicated_codes: Floats
-    """Per indicator: the code that sets it, or NaN for a missing value."""
+    """Per indicator, this holds the code that sets it, or NaN for a missing value."""
 
     @classmethod
     def fit(cls, data: Encoded, most_levels: int = 250) -> "Dense":
@@ -43,7 +45,7 @@ class Dense:
 
     @property
     def columns(self) -> Ints:
-        """Per output column: the encoded column that it was made from."""
+        """Give, per output column, the encoded column that it was made from."""
         return np.append(self.numbers, self.indicated)
 
     def transform(self, data: Encoded) -> Floats:
@@ -52,7 +54,7 @@ class Dense:
         return dense
 
     def fill(self, dense: np.ndarray, data: Encoded, largest: float = np.inf) -> None:
-        """Block by block and column by column, which needs no memory beside the cache."""
+        """Work block by block and column by column, which needs no memory beside the cache."""
         count = len(self.numbers)
         codes = self.indicated_codes[:, None]
         of_gaps = np.isnan(self.indicated_codes)
@@ -69,7 +71,7 @@ class Dense:
 
 
 def column_medians(numbers: Floats) -> Floats:
-    """The median of each column's known values, and 0 where none is known."""
+    """Give the median of each column's known values, and 0 where none is known."""
     ordered = numbers.T.copy()
     ordered.sort()  # gaps go last
     known = (~np.isnan(ordered)).sum(axis=1)

@@ -17,15 +17,15 @@ UNSEEN = -1.0
 
 @dataclass(frozen=True)
 class Origin:
-    """The caller's table, for an outside estimator that reads it for itself."""
+    """This is the caller's table, for an outside estimator that reads it for itself."""
 
     table: Table | Framed
     layout: Layout
     features: Ints
-    """Per feature: its position among the layout's columns."""
+    """Per feature, this holds its position among the layout's columns."""
     rows: Ints
     kept: Ints | None = None
-    """The only columns to show, if not all."""
+    """These are the only columns to show, if not all."""
 
     def narrowed(self, features: Ints) -> "Origin":
         if self.layout.is_folded:
@@ -36,7 +36,9 @@ class Origin:
         return replace(self, kept=self.features[features])
 
     def own(self, numbers: dict[int, Floats] | None = None) -> Any:
-        """These rows in the caller's form, with `numbers` in place of the features they name."""
+        """Give these rows in the caller's form, with `numbers` in place of the features
+        they name.
+        """
         cells = self.table
         if isinstance(cells, np.ndarray):
             cells = pd.DataFrame(cells, columns=self.layout.names, copy=False)
@@ -49,25 +51,33 @@ class Origin:
 @stored("encoded")
 @dataclass(frozen=True)
 class Encoded:
-    """Rows as one matrix. A category is its code from 0, or UNSEEN; a missing value is NaN."""
+    """This holds rows as one matrix. A category is its code from 0, or UNSEEN; a missing value is
+    NaN.
+    """
 
     values: Floats
     levels: Ints
-    """Per column: its number of categories, or 0 for a number."""
+    """Per column, this holds its number of categories, or 0 for a number."""
     source: Ints
-    """Per column: the feature (column of the user's table) that it was made from."""
+    """Per column, this holds the feature (column of the user's table) that it was made from."""
     prescaled: Bools
-    """Per column: a number that already has its weight in distances, and is not standardised."""
+    """Per column, this marks a number that already has its weight in distances, and is not
+    standardised.
+    """
     origin: Origin | None = field(default=None, repr=False)
-    """None once the columns no longer mirror the caller's table."""
+    """This is None once the columns no longer mirror the caller's table."""
     given: Floats | None = None
-    """Rows × classes: what an outside source answered, or NaN. It is a base, and no feature."""
+    """This holds, as rows × classes, what an outside source answered, or NaN. It is a base, and no
+    feature.
+    """
     texts: tuple[Ints, ...] = ()
-    """Per free text, its columns: any class probabilities, then the share of known wording."""
+    """Per free text, this holds its columns: any class probabilities, then the share of known
+    wording.
+    """
 
     @classmethod
     def of(cls, values: Any, levels: Any = None) -> "Encoded":
-        """A matrix as it stands: all numbers, unless `levels` says otherwise."""
+        """Take a matrix as it stands: all numbers, unless `levels` says otherwise."""
         values = np.asarray(values, dtype=np.float64)
         width = values.shape[1]
         levels = np.zeros(width, np.int64) if levels is None else np.asarray(levels, np.int64)
@@ -82,23 +92,25 @@ class Encoded:
 
     @property
     def unseen(self) -> Bools:
-        """Per cell, whether it holds a category that training did not."""
+        """Tell, per cell, whether it holds a category that training did not."""
         return (self.values == UNSEEN) & self.categorical
 
     @property
     def answers(self) -> list[Ints]:
-        """Per free text that tells of the classes, the columns of its probabilities."""
+        """Give, per free text that tells of the classes, the columns of its probabilities."""
         return [columns[:-1] for columns in self.texts if len(columns) > 1]
 
     @property
     def is_wording(self) -> Bools:
-        """Per column, whether it is the share of a text's wording that training knew."""
+        """Tell, per column, whether it is the share of a text's wording that training knew."""
         flags = np.zeros(len(self.levels), bool)
         flags[[columns[-1] for columns in self.texts]] = True
         return flags
 
     def slots(self, column: int | np.integer | Ints) -> Ints:
-        """A category column, or several, as positions in a table of (unseen, levels…, missing)."""
+        """Give a category column, or several, as positions in a table of (unseen, levels…,
+        missing).
+        """
         codes = self.values[:, column]
         return np.where(np.isnan(codes), self.levels[column], codes).astype(np.int64) + 1
 
@@ -112,7 +124,7 @@ class Encoded:
         return Encoded(values, self.levels[kept], self.source[kept], self.prescaled[kept])
 
     def joined(self, numbers: Floats) -> "Encoded":
-        """These rows with further prescaled numbers, which together are one more feature."""
+        """Give these rows with further prescaled numbers, which together are one more feature."""
         width = numbers.shape[1]
         return Encoded(
             np.hstack([self.values, numbers]),

@@ -61,14 +61,14 @@ Part = Categories | Cycles | TextModel | Topics | None
 @stored("encoder")
 @dataclass(frozen=True)
 class Encoder:
-    """How each feature, by position, becomes columns of numbers.
+    """This tells how each feature, by position, becomes columns of numbers.
 
     >>> Encoder.fit(pd.DataFrame({"a": ["x", "y"]})).transform([["y"], ["z"], [None]]).values.T
     array([[ 1., -1., nan]])
     """
 
     parts: tuple[Part, ...]
-    """None for a number."""
+    """A number's part is None."""
 
     @classmethod
     def fit(
@@ -111,7 +111,7 @@ class Encoder:
 
     @cached_property
     def _columns(self) -> tuple[Ints, Ints, np.ndarray]:
-        """Per encoded column: its feature, its levels, and whether it is prescaled."""
+        """Give, per encoded column, its feature, its levels, and whether it is prescaled."""
         widths = [part.width if part else 1 for part in self.parts]
         features = np.repeat(np.arange(len(widths)), widths)
         levels = [max(1, len(p.levels)) if isinstance(p, Categories) else 0 for p in self.parts]
@@ -164,7 +164,7 @@ def _numbers(column: pd.Series) -> Floats:
 
 
 def _labels(column: pd.Series) -> tuple[Ints, list[str]]:
-    """Each row's position among the labels, or -1 if it is missing; and the labels."""
+    """Give each row's position among the labels, or -1 if it is missing; and the labels."""
     if column.dtype == object:
         column = column.map(_label, na_action="ignore")
     cells = column.array

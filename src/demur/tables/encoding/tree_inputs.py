@@ -25,19 +25,22 @@ _PROBED_ROWS = 2000
 @stored("tree-inputs", rated="r")
 @dataclass(frozen=True)
 class TreeInputs:
-    """Indicators of the frequent levels; for many-valued columns also each level's class rates."""
+    """This gives indicators of the frequent levels, and for many-valued columns also each level's
+    class rates.
+    """
 
     dense: Dense
     rated: Ints
     rates: tuple[Floats, ...]
-    """Per rated column, (unseen, levels…, missing) × (frequency, class rates…)."""
+    """Per rated column, this holds (unseen, levels…, missing) × (frequency, class rates…)."""
     cuts: tuple[tuple[int, Floats], ...] = ()
-    """The columns that single precision would blur, such as 1e8 ± 3, and the values that part
-    their ranks. The trees get the ranks."""
+    """These are the columns that single precision would blur, such as 1e8 ± 3, and the values that
+    part their ranks. The trees get the ranks.
+    """
 
     @classmethod
     def fit(cls, data: Encoded, labels: Labels, seed: int) -> tuple["TreeInputs", Floats]:
-        """With the training rows' numbers, whose rates come from the other rows' classes."""
+        """Also give the training rows' numbers, whose rates come from the other rows' classes."""
         rated = np.flatnonzero(data.levels > _MOST_INDICATORS)
         shown = np.argsort(-labels.counts, kind="stable")[
             : min(labels.n_classes - 1 or 1, _MOST_RATED_CLASSES)
@@ -57,7 +60,7 @@ class TreeInputs:
         return inputs, numbers
 
     def transform(self, data: Encoded) -> np.ndarray:
-        """In single precision, as the trees were grown on."""
+        """The numbers are in single precision, as those that the trees were grown on."""
         data = _ranked(_without_unlikely_answers(data), self.cuts)
         dense = len(self.dense.columns)
         width = self._places[-1].stop if self.rates else dense
@@ -69,7 +72,7 @@ class TreeInputs:
 
     @cached_property
     def _places(self) -> list[slice]:
-        """Per rated column, those of its rates."""
+        """Give, per rated column, the columns of its rates."""
         widths = (rates.shape[1] for rates in self.rates)
         return list(starmap(slice, pairwise(accumulate(widths, initial=len(self.dense.columns)))))
 
@@ -85,7 +88,9 @@ def _without_unlikely_answers(data: Encoded) -> Encoded:
 
 
 def _blurred(data: Encoded) -> list[int]:
-    """The columns in which single precision merges more than a tenth of the different values."""
+    """Give the columns in which single precision merges more than a tenth of the
+    different values.
+    """
     blurred = []
     for column in np.flatnonzero(~data.categorical & ~data.prescaled).tolist():
         exact = _distinct(data.values[:: len(data) // _PROBED_ROWS + 1, column])
@@ -96,13 +101,15 @@ def _blurred(data: Encoded) -> list[int]:
 
 
 def _distinct(values: Floats) -> Floats:
-    """The known values in order. Twins that arithmetic leaves, as 0.1 + 0.2 and 0.3, are one."""
+    """Give the known values in order. Twins that arithmetic leaves, as 0.1 + 0.2 and 0.3,
+    are one.
+    """
     known = np.unique(values[~np.isnan(values)])
     return known[np.diff(known / 2, prepend=-np.inf) > np.abs(known) * np.finfo(float).eps]
 
 
 def _cuts(values: Floats) -> Floats:
-    """Halfway between neighbouring values, and evenly spread over the rows where those are many."""
+    """Cut halfway between neighbouring values, and evenly over the rows where those are many."""
     distinct = _distinct(values)
     cuts = distinct[:-1] / 2 + distinct[1:] / 2
     if len(cuts) <= _MOST_CUTS:

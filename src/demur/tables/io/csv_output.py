@@ -18,7 +18,7 @@ _MAY_START_A_FORMULA = np.array(
 
 
 def csv_parts(frames: Iterable[pd.DataFrame], separator: str) -> Iterator[memoryview]:
-    """The header, and then each frame's lines."""
+    """Give the header, and then each frame's lines."""
 
     def lines(columns: list[pa.Array]) -> memoryview:
         ended = _joined(columns[-1], "\n")
@@ -39,7 +39,7 @@ def _joined(*parts: pa.Array | str, between: str = "") -> pa.Array:
 
 
 def _bytes_of(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """All cells end to end, and the first byte of each that is not empty."""
+    """Give all cells end to end, and the first byte of each that is not empty."""
     if not len(cells):
         return np.empty(0, np.uint8), np.empty(0, np.uint8)
     _, offsets, data = cells.buffers()
@@ -72,7 +72,7 @@ def _csv_cells(column: Any, separator: str) -> pa.Array:
 
 
 def uniform(column: pd.Series) -> pd.Series:
-    """Mixed cells and categories as text, which is one type in every chunk."""
+    """Give mixed cells and categories as text, which is one type in every chunk."""
     if column.dtype != object and not isinstance(column.dtype, pd.CategoricalDtype):
         return column
     texts = [str(c).lower() if isinstance(c, bool | np.bool_) else spelled(c) for c in column]

@@ -70,14 +70,16 @@ class Dialect:
         )
 
     def _well_quoted(self) -> re.Pattern[str]:
-        """What `csv` takes when it is strict, and also padding after a closing quote."""
+        """Match what `csv` takes when it is strict, and also padding after a closing quote."""
         mark = re.escape(self.separator)
         opening = ' *"' if self.is_padded else '"'
         cell = rf'(?:{opening}(?:[^"]++|"")*+"[^\S{mark}]*+|(?!{opening})[^{mark}]*+)'
         return re.compile(rf"{cell}(?:{mark}{cell})*+")
 
     def regular_block(self, lines: list[str], width: int) -> pa.Table | None:
-        """The cells that `rows` would give, but much sooner; None unless the lines are flawless."""
+        """Give the cells that `rows` would give, but much sooner; None unless the lines are
+        flawless.
+        """
         if self.is_padded or self.separator not in MARKS:
             return None
         text = "".join(lines)
@@ -105,7 +107,7 @@ def _without_titles(head: list[str]) -> list[str]:
 
 
 def _separator(head: list[str]) -> str:
-    """The one that gives all rows the same length, or else the detector's choice.
+    """Take the mark that gives all rows the same length, or else the detector's choice.
 
     Prose is full of spaces, so a space never outranks a mark in the first line.
     """

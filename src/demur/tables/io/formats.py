@@ -27,7 +27,7 @@ _JSON = re.compile(rf'(?:\A|\n```.*+)(?:{_JSON_COMMENT.pattern})*+\s*(\[\s*)?\{{
 
 
 def arff_rows(lines: Iterator[str]) -> tuple[Iterator[Row], list[str]]:
-    """The attributes' names and then the data rows; and the attributes that are nominal."""
+    """Give the attributes' names and then the data rows; and the attributes that are nominal."""
     numbered = ((number, line.strip()) for number, line in enumerate(lines, 1))
     content = ((number, line) for number, line in numbered if line and line[0] != "%")
     attributes = []
@@ -159,7 +159,9 @@ def _check_workbook_size(path: Path) -> None:
 
 
 def _sheet_name(workbook: Any, asked: str | None, expected: Sequence[str]) -> str:
-    """The sheet that was asked for, or the only one with cells, or with the expected columns."""
+    """Give the sheet that was asked for, or the only one with cells, or with the
+    expected columns.
+    """
     names = workbook.sheet_names
     if asked is not None:
         known = {str(n): name for n, name in enumerate(names, 1)} | {fold(n): n for n in names}

@@ -28,7 +28,7 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 
 
 def joined(files: list[Path], tables: list[RawTable], settings: FileSettings) -> RawTable:
-    """The files' cells in order, matched by column name in any spelling."""
+    """Join the files' cells in order, matched by column name in any spelling."""
     frames = [table.cells for table in tables]
     spelling: dict[str, str] = {}
     for frame in frames:
@@ -86,7 +86,9 @@ def _is_marked(column: pd.Series) -> bool:
 
 
 def _column(table: RawTable, name: str, settings: FileSettings) -> Column:
-    """As its own file shows it. What is a count or a constant there may be a measure elsewhere."""
+    """Infer the column as its own file shows it. What is a count or a constant there may be a
+    measure elsewhere.
+    """
     conventions = conventions_of(table.cells, table.conventions)
     column = Schema.infer(table.cells[[name]], settings, conventions).columns[0]
     if column.kind not in ("identifier", "constant"):

@@ -16,7 +16,9 @@ _LAYOUT = ("separator", "header", "sheet", "encoding")
 
 
 def settings_for(path: PathLike, study: FileSettings, needed: Sequence[str]) -> FileSettings:
-    """As many as still find the `needed` columns, since another program may have saved the file."""
+    """Keep as many settings as still find the `needed` columns, since another program may have
+    saved the file.
+    """
     stated = {key: value for key in _LAYOUT if (value := getattr(study, key)) is not None}
     with suppress(InputError, OSError):
         if "encoding" in stated and detect_encoding(Path(path)).startswith("utf"):

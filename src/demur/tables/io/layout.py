@@ -20,38 +20,38 @@ _UNIT = re.compile(
     r"|(unit|year|yr|month|day|hour|minute|second)s?|[a-zμ]+/[a-z]+[23]?"
 )
 Row = tuple[int, list[Any]]
-"""A line's number from 1, and its cells."""
+"""This is a line's number from 1, and its cells."""
 Keys = list[str]
-"""A row's cells, folded."""
+"""This is a row's cells, folded."""
 
 
 @dataclass(frozen=True)
 class FileLayout:
     names: list[str]
-    """One for each cell of the header."""
+    """Each cell of the header has one."""
     unnamed: list[str]
-    """Those that are only a number, for want of a name."""
+    """These names are only a number, for want of another."""
     header: list[Any]
     first_line: int
-    """Of the data rows."""
+    """The data rows start on this line."""
     used: int
-    """How many cells it takes to reach the last column that has a name or a value."""
+    """This tells how many cells it takes to reach the last column that has a name or a value."""
     usual: int
-    """How many cells most data rows have."""
+    """This tells how many cells most data rows have."""
     ends_filled: bool
     """The last column seems never empty, so empty cells after it are not a row shifted right."""
     has_short_rows: bool
     """The file's writer leaves out the empty cells at a row's end."""
     figures: set[int]
-    """The columns of numbers or dates."""
+    """These are the columns of numbers or dates."""
     values: list[set[str]]
-    """Each column's folded values in the first whole rows."""
+    """These are each column's folded values in the first whole rows."""
 
 
 def find_layout(
     rows: Iterator[Row], header: int | None, expected: Sequence[str], notices: list[str]
 ) -> FileLayout:
-    """By the first rows. Whatever is left out or assumed is added to `notices`."""
+    """Judge by the first rows. Whatever is left out or assumed is added to `notices`."""
     head = _head(row for row in rows if row[0] >= (header or 0) and not is_blank(row[1]))
     if not head:
         raise InputError(f"it has nothing on or after line {header}." if header else "it is empty.")
@@ -114,7 +114,7 @@ def _dense_columns(rows: list[Keys]) -> set[int]:
 
 
 def _find_header(rows: list[Keys], expected: Sequence[str]) -> tuple[int, bool]:
-    """The table's first row, and whether it holds names."""
+    """Give the table's first row, and whether it holds names."""
     wanted = {key for key in map(fold, expected) if not key.isdecimal()}
     dense = _dense_columns([row for row in rows if len(_filled(row)) > 1][-100:]) - {0}
     wide = [i for i, row in enumerate(rows[:50]) if len(_filled(row) & dense) >= 0.75 * len(dense)]
@@ -134,7 +134,7 @@ def _find_header(rows: list[Keys], expected: Sequence[str]) -> tuple[int, bool]:
 
 
 def _columns(rows: list[Keys]) -> list[Keys]:
-    """Each column's values, without its gaps."""
+    """Give each column's values, without its gaps."""
     return [
         [key for key in column if key not in GAPS] for column in zip_longest(*rows, fillvalue="")
     ]
@@ -145,7 +145,7 @@ def _holds_figures(column: Keys) -> bool:
 
 
 def _header_votes(row: Keys, below: list[Keys]) -> int:
-    """How many more of the row's cells stand out from their column than blend into it."""
+    """Tell how many more of the row's cells stand out from their column than blend into it."""
     counted = [int(key) for key in row if key.isdecimal()]
     is_numbered = len(counted) > 2 and all(b == a + 1 for a, b in pairwise(counted))  # 2019, 2020…
     if not any(map(is_figure, row)):
@@ -162,7 +162,7 @@ def _header_votes(row: Keys, below: list[Keys]) -> int:
 
 
 def _find_grid(rows: list[Keys], start: int, expected: Sequence[str]) -> int | None:
-    """A survey's row of questions, each spanning the choices that the next row names."""
+    """Give a survey's row of questions, each spanning the choices that the next row names."""
     wanted = set(map(fold, expected))
     for at in range(max(0, start - 2), min(start + 1, len(rows) - 2)):
         questions, choices = rows[at : at + 2]
@@ -193,7 +193,7 @@ def _grid_names(questions: list[str], choices: list[str]) -> list[str]:
 
 
 def _further_headers(header: Keys, rows: list[Keys]) -> int:
-    """How many rows under the header describe the columns. Qualtrics writes one or two."""
+    """Tell how many rows under the header describe the columns. Qualtrics writes one or two."""
     for count, row in enumerate(rows[:2], 1):
         if row[0].startswith('{"importid"'):
             return count
@@ -201,7 +201,9 @@ def _further_headers(header: Keys, rows: list[Keys]) -> int:
 
 
 def _is_second_header(header: Keys, rows: list[Keys]) -> bool:
-    """A rule of dashes, units over numbers, the names in full, or a survey's `Response` row."""
+    """Look for a rule of dashes, units over numbers, the names in full, or a survey's `Response`
+    row.
+    """
     if all(_RULE.fullmatch(key) for key in rows[0]) and "---" in "".join(rows[0]):
         return True
     cells = [pair for pair in zip(rows[0], _columns(rows[1:]), strict=False) if pair[0] not in GAPS]

@@ -74,7 +74,7 @@ def _blank_rows(cells: pd.DataFrame) -> Ints:
 
 
 def _notes(cells: pd.DataFrame, spacers: list[str], expected: Sequence[str]) -> list[str]:
-    """The columns beyond an empty one that hold nothing but a block at the top, like a key."""
+    """Give the columns beyond an empty one that hold nothing but a block at the top, like a key."""
     names = list(cells)
     wanted = set(map(fold, expected))
     first = next((n for n, name in enumerate(names) if name not in spacers), 0)
@@ -89,7 +89,7 @@ def _notes(cells: pd.DataFrame, spacers: list[str], expected: Sequence[str]) -> 
 
 
 def _remarks(cells: pd.DataFrame) -> pd.Series:
-    """Prose that is alone in its row, in a column of numbers or dates."""
+    """Give prose that is alone in its row, in a column of numbers or dates."""
     first = cells.iloc[:, 0]
     if cells.shape[1] == 1 or first.dtype.kind != "O":
         return first[:0]
@@ -102,7 +102,9 @@ def _remarks(cells: pd.DataFrame) -> pd.Series:
 
 
 def ends_in_total(cells: pd.DataFrame, settings: FileSettings, conventions: Conventions) -> bool:
-    """Whether the last row is unlike a case, and at least half of its numbers are sums or means."""
+    """Tell whether the last row is unlike a case, and at least half of its numbers are sums or
+    means.
+    """
     if len(cells) < 3:
         return False
     last = Distinct(list(map(spelled, cells.iloc[-1])), np.arange(0))
@@ -122,7 +124,7 @@ def ends_in_total(cells: pd.DataFrame, settings: FileSettings, conventions: Conv
 
 
 def _ends_as_usual(column: pd.Series) -> bool:
-    """Whether the last cell is like one above it, as T-12 is like T-7."""
+    """Tell whether the last cell is like one above it, as T-12 is like T-7."""
     *above, last = (re.sub(r"\d+", "0", spelled(cell)) for cell in column.tolist())
     return last in above
 

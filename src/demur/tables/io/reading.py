@@ -47,7 +47,7 @@ _CELLS_PER_BATCH = 20_000  # as Python objects, few enough to stay in the proces
 
 @dataclass
 class _Request:
-    """A file to be read, and what it has shown so far."""
+    """This is a file to be read, and what it has shown so far."""
 
     path: Path
     settings: FileSettings
@@ -82,7 +82,7 @@ class _Request:
 
 
 def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataFrame:
-    """A file, or several joined, as a frame of numbers, categories, dates and text.
+    """Read a file, or several joined, as a frame of numbers, categories, dates and text.
 
     It may be CSV, Excel, Parquet, JSON Lines, Stata or ARFF. The keywords are `sheet`, `encoding`,
     `separator`, `header`, `decimal` and `date_order`; each is detected unless it is set. A column
@@ -113,7 +113,7 @@ def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataF
 
 
 def _are_plain_numbers(cells: pd.Series) -> bool:
-    """Whether nothing is lost by reading them as numbers, as zeros in front would be."""
+    """Tell whether nothing is lost by reading them as numbers, as zeros in front would be."""
     plain = r"^(-?(0|[1-9]\d{0,14})([.,]\d+)?|\??)$"
     return matches(Distinct.of(cells).figures, plain).all().item()
 
@@ -123,7 +123,8 @@ def read_cells(
     settings: FileSettings | None = None,
     expected: Sequence[str] = (),
 ) -> RawTable:
-    """The table to learn from, without totals and notes. Several files are joined by column name.
+    """Read the table to learn from, without totals and notes. Several files are joined by column
+    name.
 
     `expected` are column names known to the caller, which help to find the sheet and header.
     """
@@ -145,7 +146,7 @@ def iter_cells(
     expected: Sequence[str] = (),
     rows_per_chunk: int = 50_000,
 ) -> Iterator[RawTable]:
-    """Every row and cell, in at least one chunk, indexed by row. The last has all notices."""
+    """Read every row and cell, in at least one chunk, indexed by row. The last has all notices."""
     request = _Request(Path(path), settings or FileSettings(), expected, rows_per_chunk)
     chunks = _noted_chunks(request)
     head = [next(chunks)]
@@ -167,7 +168,7 @@ def with_notices_logged(chunks: Iterator[RawTable]) -> Iterator[RawTable]:
 
 
 def json_cells(lines: Sequence[str]) -> Rows:
-    """JSON objects as one chunk, or as one case, just as a file of them is read."""
+    """Read JSON objects as one chunk, or as one case, just as a file of them is read."""
     if len(records := formats.json_records(iter(lines))) == 1:
         names = column_names(records[0])
         return Case(dict(zip(names, records[0].values(), strict=True)))
@@ -260,7 +261,7 @@ def _arff_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
 
 
 def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
-    """In whole blocks while the lines are flawless. The rest go row by row."""
+    """Read whole blocks while the lines are flawless. The rest go row by row."""
     sample, head, lines = (text.text_lines(request.path, encoding) for _ in range(3))
     dialect = delimited.Dialect.detect(sample, request.settings, request.expected)
     request.conventions = {"separator": dialect.separator}
@@ -335,7 +336,9 @@ def _parquet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
 
 
 def _nullable(kind: pa.DataType) -> Any:
-    """So that a gap turns neither whole numbers into floats nor a chunk into another type."""
+    """With these types, a gap turns neither whole numbers into floats nor a chunk into another
+    type.
+    """
     if pa.types.is_integer(kind):
         return pd.UInt64Dtype() if kind == pa.uint64() else pd.Int64Dtype()
     return pd.BooleanDtype() if pa.types.is_boolean(kind) else None

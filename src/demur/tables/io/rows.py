@@ -24,7 +24,7 @@ def data_rows(
     notices: list[str],
     ends_in_total: Callable[[int], bool],
 ) -> Iterator[list[Any]]:
-    """Each row's cells, at the header's length. Only what cannot be a case is left out.
+    """Give each row's cells, at the header's length. Only what cannot be a case is left out.
 
     `ends_in_total` tells whether the last row, which has so many cells, holds the others' sums.
     """
@@ -64,7 +64,7 @@ def skipped_notice(lines: list[int]) -> str:
 
 
 def _own_rows(rows: Iterator[Row], layout: FileLayout, skipped: list[int]) -> Iterator[Row]:
-    """Without a repeated header and its title, and without remarks that end the file.
+    """Leave out a repeated header and its title, and remarks that end the file.
 
     A row that reads like a remark is held back until the next one shows what it is.
     """
@@ -105,7 +105,7 @@ def _own_rows(rows: Iterator[Row], layout: FileLayout, skipped: list[int]) -> It
 
 
 def _is_comment(text: str, layout: FileLayout) -> bool:
-    """Whether a line without separators is unlike all that the first column holds."""
+    """Tell whether a line without separators is unlike all that the first column holds."""
     if layout.has_short_rows and not COMMENT.search(text):
         return False
     return _stands_out(text, layout)
@@ -117,7 +117,7 @@ def _stands_out(text: str, layout: FileLayout) -> bool:
 
 
 def _is_remark(cells: list[Any], layout: FileLayout) -> bool:
-    """One text, a label with its value, or words on a line of the wrong length."""
+    """A remark is one text, a label with its value, or words on a line of the wrong length."""
     if layout.used == 1 or not isinstance(cells[0], str):
         return False
     if is_blank(cells[2 if cells[0].endswith(":") and layout.used > 2 else 1 :]):
@@ -129,7 +129,7 @@ def _is_remark(cells: list[Any], layout: FileLayout) -> bool:
 
 
 def _footer(held: list[Row], layout: FileLayout) -> list[Row]:
-    """The rows after a gap, if they are prose and not values of the first column."""
+    """Give the rows after a gap, if they are prose and not values of the first column."""
     gaps = [n for n, (line, _) in enumerate(held) if n and line > held[n - 1][0] + 1]
     for start in (0, *gaps) if held else ():
         texts = [cells[0] for _, cells in held[start:]]
@@ -147,7 +147,7 @@ def _footer(held: list[Row], layout: FileLayout) -> list[Row]:
 
 
 def _ends_early(cells: list[str], layout: FileLayout) -> bool:
-    """Whether a short row lacks only empty cells at its end, and no separator further left."""
+    """Tell whether a short row lacks only empty cells at its end, and no separator further left."""
     keys = [cell.strip().lower() for cell in cells]
     if any(not is_figure(keys[p]) and keys[p] not in GAPS for p in layout.figures if p < len(keys)):
         return False
@@ -170,7 +170,7 @@ def _ragged(line: int, cells: list[str], layout: FileLayout) -> InputError:
 
 
 def data_block(block: pa.Table, layout: FileLayout) -> pa.Table | None:
-    """What `data_rows` makes of rows of the right length; None if it might leave one out."""
+    """Give what `data_rows` makes of rows of the right length; None if it might leave one out."""
     table = block.rename_columns(layout.names)
     last = layout.used - 1
     if layout.header and pc.any(pc.equal(table[last], layout.header[last])).as_py():

@@ -51,7 +51,7 @@ def open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
 
 
 def zipped_name(path: Path) -> str | None:
-    """The one file in a zip archive that is no workbook."""
+    """Give the one file in a zip archive that is no workbook."""
     with path.open("rb") as file:
         if file.read(2) != b"PK" or not zipfile.is_zipfile(file):
             return None
@@ -65,7 +65,7 @@ def zipped_name(path: Path) -> str | None:
 
 
 def detect_encoding(path: Path) -> str:
-    """By the first words that are not plain ASCII, as only those can tell."""
+    """Judge by the first words that are not plain ASCII, as only those can tell."""
     with open_bytes(path) as file:
         first = block = file.read(2**16)
         while block and block.isascii():

@@ -38,7 +38,8 @@ _UNWRITTEN = (".xls", ".ods", ".arff", ".json", ".jsonl", ".ndjson", ".dta", ".z
 def write_decisions(
     chunks: Iterable[tuple[RawTable | pd.DataFrame, pd.DataFrame]], path: PathLike | None
 ) -> None:
-    """Each chunk's cells and added columns, by the path's extension, or as CSV to standard output.
+    """Write each chunk's cells and added columns, by the path's extension, or as CSV to standard
+    output.
 
     A file is written whole or not at all.
     """
@@ -94,7 +95,7 @@ def append_decisions(cells: pd.DataFrame, added: pd.DataFrame, path: PathLike) -
 
 
 def added_columns(names: Sequence[str], classes: Sequence[str]) -> list[str]:
-    """Those of a table's columns that `write_decisions` added, on one occasion or several."""
+    """Give those of a table's columns that `write_decisions` added, on one occasion or several."""
     added: list[str] = []
     while latest := decision_columns([name for name in names if name not in added], classes):
         added += latest.values()
@@ -102,7 +103,7 @@ def added_columns(names: Sequence[str], classes: Sequence[str]) -> list[str]:
 
 
 def decision_columns(names: Sequence[str], classes: Sequence[str] = ()) -> dict[str, str]:
-    """The columns that were added last: each one's plain name, and its name in the table.
+    """Give the columns that were added last: each one's plain name, and its name in the table.
 
     >>> decision_columns(["reason", "prediction", "accepted", "demur_reason", "reliability"])
     ... # doctest: +ELLIPSIS

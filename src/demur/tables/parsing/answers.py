@@ -20,7 +20,7 @@ _BETWEEN_WORDS = re.compile(r"[_ ]+|(?<=[^\W\d])-(?=[^\W\d])")
 
 
 class Answers:
-    """Finds the class that an answer names. One that could be two classes is neither.
+    """This finds the class that an answer names. One that could be two classes is neither.
 
     >>> answers = pd.Series(['"Card arrival."', "**top-up**", "card", ""])
     >>> Answers(["card_arrival", "top_up"]).codes(answers).tolist()
@@ -35,14 +35,14 @@ class Answers:
 
     @staticmethod
     def distinct(texts: Sequence[str]) -> list[str]:
-        """The first spelling of each answer, without the marks around it."""
+        """Give the first spelling of each answer, without the marks around it."""
         spellings: dict[str, str] = {}
         for text in texts:
             spellings.setdefault(_words(text), text.lstrip(_OPENING).rstrip(_CLOSING))
         return [text for words, text in spellings.items() if words]
 
     def codes(self, column: pd.Series) -> Ints:
-        """Each row's class, MISSING or UNKNOWN."""
+        """Give each row's class, MISSING or UNKNOWN."""
         distinct = Distinct.of(column)
         codes = self._classes.codes(column, distinct)
         is_new = codes == UNKNOWN
@@ -58,7 +58,7 @@ def _words(text: str) -> str:
 
 class Numbers(NamedTuple):
     values: Floats
-    """NaN where a cell holds none."""
+    """A value is NaN where its cell holds none."""
     is_percent: Bools
     is_empty: Bools
 
@@ -79,6 +79,6 @@ def numbers_in(column: pd.Series) -> Numbers:
 
 
 def numbers_in_table(columns: pd.DataFrame) -> Numbers:
-    """Rows × columns."""
+    """Give the numbers as rows × columns."""
     stacked = numbers_in(pd.concat([column for _, column in columns.items()], ignore_index=True))
     return Numbers._make(part.reshape(columns.shape[::-1]).T for part in stacked)

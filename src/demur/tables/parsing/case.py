@@ -14,13 +14,13 @@ _PLAIN = (str, float, int, bool, type(None))
 
 
 class Framed(Protocol):
-    """Columns that become a frame only for whoever needs one."""
+    """These columns become a frame only for whoever needs one."""
 
     def to_frame(self) -> pd.DataFrame: ...
 
 
 class Case:
-    """A dictionary's values, which are read as those of a frame of one row would be.
+    """This holds a dictionary's values, which are read as those of a frame of one row would be.
 
     >>> case = Case({"fault": "flat", "age": 3})
     >>> case.columns, case.column(1), case.to_frame().shape

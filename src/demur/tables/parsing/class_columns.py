@@ -15,7 +15,8 @@ _FEWEST_OF_AN_ANSWER = 5
 
 
 def classes_named(names: Sequence[str], classes: Sequence[str]) -> Ints | None:
-    """Per column its class, or -1 if no row has it. None unless each has a class of its own.
+    """Give each column's class, or -1 if no row has it. Give None unless each has a class of its
+    own.
 
     >>> [classes_named(names, ["0", "1"]).tolist() for names in (["p_1", "p_0"], ["p0", "p1"])]
     [[1, 0], [0, 1]]
@@ -28,7 +29,7 @@ def classes_named(names: Sequence[str], classes: Sequence[str]) -> Ints | None:
 
 
 def class_scored(answers: Ints, shares: Floats, named: Ints | None) -> int | None:
-    """The class that a score is the probability of. Its other answers then have low scores.
+    """Give the class that a score is the probability of. Its other answers then have low scores.
 
     A class that the column has `named` needs some sign of that too: `top1` may be a confidence.
     """
@@ -53,7 +54,7 @@ def class_scored(answers: Ints, shares: Floats, named: Ints | None) -> int | Non
 
 
 def _as_words(names: Sequence[str], classes: Sequence[str]) -> Ints:
-    """For each column, the class with the longest name that stands in it as a word, or -1."""
+    """Give, for each column, the class with the longest name that stands in it as a word, or -1."""
     words = [re.compile(rf"(?<![^\W_]){re.escape(_spaced(name))}(?![^\W_])") for name in classes]
     about = np.full(len(names), -1)
     for column, name in enumerate(map(_spaced, names)):
@@ -66,7 +67,7 @@ def _as_words(names: Sequence[str], classes: Sequence[str]) -> Ints:
 
 
 def _beside_one_stem(names: Sequence[str], classes: Sequence[str]) -> Ints:
-    """As in `pyes` and `pno`: the names are alike but for their classes."""
+    """Match names that are alike but for their classes, as `pyes` and `pno` are."""
     spaced = list(map(_spaced, classes))
     by_stem = [
         {
@@ -83,7 +84,7 @@ def _beside_one_stem(names: Sequence[str], classes: Sequence[str]) -> Ints:
 
 
 def _at_joints(names: Sequence[str], classes: Sequence[str]) -> Ints:
-    """As in `p1` and `probFraud`."""
+    """Match names such as `p1` and `probFraud`."""
     return _as_words([_JOINTS.sub(" ", name) for name in names], classes)
 
 
@@ -92,7 +93,9 @@ def _spaced(name: str) -> str:
 
 
 def _chance_of_leading(scores: Floats, is_own: Bools) -> float:
-    """That an own score is above another one, which is the area under the ROC curve."""
+    """Give the chance that an own score is above another one, which is the area under the ROC
+    curve.
+    """
     own = is_own.sum()
     others = (~is_own).sum()
     if not own or not others:

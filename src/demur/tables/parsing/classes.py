@@ -18,14 +18,14 @@ _NO_NUMBER = ("na", "#n/a", "<na>", "nan", "nat", "null", "\\n", ".")
 
 
 def match_classes(column: pd.Series, classes: Sequence[str]) -> Ints:
-    """Each row's class under any spelling: -1 where it has none, -2 where it is not known."""
+    """Give each row's class under any spelling: -1 where it has none, -2 where it is not known."""
     column = pd.Series(column)
     distinct = Distinct.of(column)
     return Levels(classes).codes(column, distinct)[distinct.codes]
 
 
 def class_code(name: str, classes: Sequence[object], setting: str) -> int:
-    """Of a class that a setting names."""
+    """Give the code of a class that a setting names."""
     names = list(map(str, classes))
     if (code := Levels(names).code(name)) < 0:
         raise InputError(f"{setting} {name!r}, which is no class.{did_you_mean(name, names)}")

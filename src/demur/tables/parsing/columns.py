@@ -34,14 +34,16 @@ _ZONED = re.compile(r":\d\d[\d.,]* ?([ap]m)? ?([-+]\d|z|utc|[a-z]+t)", re.IGNORE
 
 
 class Labelled(NamedTuple):
-    """A parsed category, at a cost that does not grow with the levels that these rows lack."""
+    """This is a parsed category, at a cost that does not grow with the levels that these
+    rows lack.
+    """
 
     labels: tuple[str, ...]
-    """Training's, followed by the new ones."""
+    """Those of training come first, and then the new ones."""
     codes: Ints
-    """Per distinct cell: its label, or MISSING."""
+    """Per distinct cell, this holds its label, or MISSING."""
     rows: Ints
-    """Per row: its distinct cell."""
+    """Per row, this holds its distinct cell."""
 
 
 @stored("column")
@@ -50,26 +52,28 @@ class Column:
     name: str
     kind: Kind
     reason: str
-    """Why it has this kind, as a short phrase."""
+    """This tells why it has this kind, as a short phrase."""
     convention: str = ""
     unit: str = ""
     levels: tuple[str, ...] = ()
-    """A category's labels; or the words that often stood in for a number or date in training."""
+    """These are a category's labels; or the words that often stood in for a number or date in
+    training.
+    """
     case_matters: bool = False
-    """Among labels, or in the unit."""
+    """Case counts among the labels, or in the unit."""
     zeros_matter: bool = False
     """250, 250.0 and 250.00 are different labels."""
     magnitudes: bool = False
     """29.4k is 29,400."""
     zone: str = ""
-    """The clock that times are brought to. Without one, they count as written."""
+    """This is the clock that times are brought to. Without one, they count as written."""
     is_flag: bool = False
     """Training had only 0 and 1, so false and true are these."""
 
     def parse(
         self, cells: Cells, settings: FileSettings, conventions: Conventions
     ) -> tuple[Any, dict[int, str]]:
-        """The typed values, and by position what is wrong with those that cannot be read."""
+        """Give the typed values, and by position what is wrong with those that cannot be read."""
         if self.kind == "category":
             return self._categories(cells)
         if self.kind not in ("number", "date"):
@@ -105,7 +109,7 @@ class Column:
         return read_numbers(distinct, settings, conventions, trained, unit)
 
     def codes(self, cells: Cells) -> Ints:
-        """Each row's position among the levels, or MISSING or UNKNOWN."""
+        """Give each row's position among the levels, or MISSING or UNKNOWN."""
         distinct = Distinct.of(cells)
         return self._known.codes(cells, distinct)[distinct.codes]
 
@@ -153,7 +157,7 @@ class Column:
 
 
 def as_array(values: Any) -> Any:
-    """What `Column.parse` gave, as a frame can hold it."""
+    """Give what `Column.parse` gave, as a frame can hold it."""
     if not isinstance(values, Labelled):
         return values
     categories = pd.Index(values.labels, dtype="str")

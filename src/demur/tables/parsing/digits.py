@@ -16,7 +16,7 @@ _ARABIC_MARKS = str.maketrans("٫٬،٪", ".',%")
 
 
 def in_ascii_digits(texts: pa.Array) -> pa.Array:
-    """The texts with ordinary digits and marks, and without marks of direction.
+    """Give the texts with ordinary digits and marks, and without marks of direction.
 
     >>> in_ascii_digits(pa.array(["۱۲٬۵۰۰", "5.3万円", "1億2千万"])).to_pylist()
     ["12'500", '53000円', '120000000']

@@ -35,7 +35,9 @@ _WORDS = (r"\s\pL|[\p{Han}\p{Hiragana}\p{Katakana}]", r"\p{Lo}[\p{Lo}\pM\p{Po}\p
 
 
 def later_repeats(cells: pd.DataFrame) -> Bools:
-    """The rows that equal an earlier one in every column, if there are enough to make a record."""
+    """Give the rows that equal an earlier one in every column, if there are enough to make a
+    record.
+    """
     if cells.shape[1] < 3:
         return np.zeros(len(cells), bool)
     rows = np.arange(len(cells))
@@ -59,16 +61,16 @@ def _are_flags(values: Floats) -> bool:
 
 @dataclass(frozen=True)
 class Inference:
-    """What a column's cells show, each part worked out when it is first needed."""
+    """This tells what a column's cells show. Each part is worked out when it is first needed."""
 
     cells: pd.Series
     settings: FileSettings
     conventions: Conventions
     repeats: Bools
-    """Rows that repeat a whole record, which says nothing against an identifier."""
+    """These rows repeat a whole record, which says nothing against an identifier."""
 
     def column(self, declared: Kind | None = None) -> Column:
-        """The column under the `declared` kind, or else under the one that its cells show."""
+        """Give the column under the `declared` kind, or else under the one that its cells show."""
         kind, reason = (declared, AS_SET) if declared else self.kind()
         column = Column(self._name, kind, reason)
         if kind in ("number", "date"):
@@ -145,7 +147,7 @@ class Inference:
 
     @cached_property
     def _probe(self) -> Distinct:
-        """A few cells, which rule out most kinds for little work."""
+        """Give a few cells, which rule out most kinds for little work."""
         filled = np.flatnonzero(~self._distinct.gaps[self._distinct.codes])
         return Distinct.of(self.cells.iloc[filled[:: max(1, len(filled) // 200)]])
 
@@ -184,7 +186,9 @@ class Inference:
         return self._has_letters_first and like_amounts.mean() < 0.5
 
     def _few_strays(self, read: Values) -> bool:
-        """Few in rows, or a few words such as 'not measured' beside many values."""
+        """Strays are few if they fill few rows, or are a few words such as 'not measured' beside
+        many values.
+        """
         good = ~np.isnan(read.values) | read.ambiguous
         strays = read.unreadable
         if strays.sum() <= MOST_STRAYS * (good | strays).sum():

@@ -33,19 +33,19 @@ _SYMBOL = re.compile(r"[\W\d]*([^\W\d][\W\d]*){1,2}")  # one or two letters
 _SHORT_ANSWERS = {"y", "n", "j", "t", "f", "m", "w", "x", "no", "ja", "si", "sí", "ok", "na", "n/a"}
 
 Uses = dict[str, dict[str, int]]
-"""Per label, how many rows spell it in each way."""
+"""Per label, this tells how many rows spell it in each way."""
 
 
 @dataclass(frozen=True)
 class Spelling:
-    """What tells one label from another, beside its letters and its value."""
+    """This tells what tells one label from another, beside its letters and its value."""
 
     case_matters: bool = False
     zeros_matter: bool = False
 
     @classmethod
     def of(cls, distinct: Distinct) -> "Spelling":
-        """As a column shows it."""
+        """Give the spelling that a column shows."""
         uses = cls()._uses(distinct)
         return cls(_case_matters(uses), _zeros_matter(uses))
 
@@ -53,7 +53,9 @@ class Spelling:
         return fold(text, self.case_matters, self.zeros_matter)
 
     def labels(self, distinct: Distinct) -> dict[str, list[str]]:
-        """Each label under its usual spelling, with all of its spellings. Sorted, no blanks."""
+        """Give each label under its usual spelling, with all of its spellings. They are sorted, and
+        none is blank.
+        """
         ranked = (
             sorted(used, key=lambda text: (-used[text], len(text), text))
             for _, used in sorted(self._uses(distinct).items())
@@ -102,7 +104,7 @@ def _zeros_matter(uses: Uses) -> bool:
 
 
 def are_codes(distinct: Distinct) -> bool:
-    """Whether a few numbers are told apart by their zeros, as 250, 250.0 and 250.00 are."""
+    """Tell whether a few numbers are told apart by their zeros, as 250, 250.0 and 250.00 are."""
     if len(distinct.texts) > MOST_CODES:
         return False
     uses = Spelling()._uses(distinct)
@@ -110,7 +112,7 @@ def are_codes(distinct: Distinct) -> bool:
 
 
 def _varied_wholes(uses: Uses) -> list[list[str]]:
-    """The regular spellings of each whole number that has several."""
+    """Give the regular spellings of each whole number that has several."""
     wholes = (used for key, used in uses.items() if len(used) > 1 and _WHOLE.fullmatch(key))
     regular = (_regular(_recounted(used, AS_WRITTEN), share=0.02) for used in wholes)
     return [texts for texts in regular if len(texts) > 1]
@@ -124,12 +126,14 @@ def _recounted(used: dict[str, int], spelling: Spelling) -> Counter[str]:
 
 
 def _regular(counts: Counter[str], share: float) -> list[str]:
-    """The spellings that are too frequent for slips."""
+    """Give the spellings that are too frequent for slips."""
     return [text for text, count in counts.items() if count >= max(3, share * counts.total())]
 
 
 class Levels:
-    """Finds known labels under other spellings. A cell that could be two of them is neither."""
+    """This finds known labels under other spellings. A cell that could be two of them
+    is neither.
+    """
 
     def __init__(self, labels: Sequence[str], spelling: Spelling | None = None) -> None:
         self._spelling = spelling or Spelling()
@@ -137,7 +141,7 @@ class Levels:
         self._labels = labels
 
     def code(self, text: str, is_typed_number: bool = False) -> int:
-        """The label's position, MISSING or UNKNOWN."""
+        """Give the label's position, MISSING or UNKNOWN."""
         if (code := self._exact.get(text)) is not None:
             return code
         if (code := self._exact.get(tidy(text))) is not None:
@@ -155,14 +159,14 @@ class Levels:
         )
 
     def codes(self, column: Cells, distinct: Distinct) -> Ints:
-        """Per distinct text of the column."""
+        """Give a code for each distinct text of the column."""
         codes = list(map(self._exact.get, distinct.words))
         if None in codes:
             codes = list(map(self.code, distinct.words, _typed_numbers(column, distinct)))
         return np.array(codes, np.int64)
 
     def blurred(self, column: Cells, distinct: Distinct) -> Bools:
-        """Per distinct text: a typed number, where several labels have its value."""
+        """Mark each distinct text that is a typed number whose value several labels have."""
         blurred = _typed_numbers(column, distinct)
         texts = distinct.texts.filter(blurred).to_pylist()
         blurred[blurred] = [self._by_value.get(_value(text)) == UNKNOWN for text in texts]
@@ -186,7 +190,9 @@ class Levels:
 
     @cached_property
     def _by_truth(self) -> dict[Hashable, int]:
-        """Only where the labels are true and false, so that Danish SAND is not the soil type 1."""
+        """This holds only where the labels are true and false, so that Danish SAND is not the soil
+        type 1.
+        """
         truths = [truth(text) for text in self._written]
         words = {truth(text) for text in self._written if text.isalpha()}
         return _positions(truths) if None not in truths or words >= {True, False} else {}
@@ -216,7 +222,7 @@ def _shape(text: str) -> str:
 
 
 def _typed_numbers(column: Cells, distinct: Distinct) -> Bools:
-    """Per distinct text, whether its cell is a number, whose spelling is lost."""
+    """Tell, per distinct text, whether its cell is a number, whose spelling is lost."""
     rows = np.zeros(len(distinct.words), np.int64)
     if isinstance(column.dtype, pd.StringDtype):
         return rows > 0

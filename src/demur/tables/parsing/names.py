@@ -20,6 +20,8 @@ def names_an_identifier(name: str) -> bool:
 
 
 def names_a_date(name: str) -> bool:
-    """As `created_at` and `SaleDate` do, and `miles_to_date` and `hours_on` do not."""
+    """Tell whether the name is a date's, as `created_at` and `SaleDate` are, and `miles_to_date`
+    and `hours_on` are not.
+    """
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name))).lower()
     return bool(_DATE_NAME.search(words)) and not _AMOUNT_NAME.search(words)

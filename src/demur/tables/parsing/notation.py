@@ -71,13 +71,15 @@ _MONTH_OF = {name: month for month, names in enumerate(_MONTHS, 1) for name in n
 
 @dataclass(frozen=True)
 class Interpretations:
-    """Texts under two conventions. NaN is a text that the convention cannot read."""
+    """This holds texts' values under two conventions. NaN is a text that the convention cannot
+    read.
+    """
 
     conventions: tuple[str, str]
     first: Floats
     second: Floats
     offsets: Floats | None = None
-    """Per date: its zone's seconds east of Greenwich, or NaN."""
+    """Per date, this holds its zone's seconds east of Greenwich, or NaN."""
 
     @cached_property
     def readable(self) -> Bools:
@@ -88,7 +90,8 @@ class Interpretations:
         return np.abs(self.first - self.second) > 0
 
     def shown(self, counts: Ints, expected: str | None = None) -> str | None:
-        """The convention that rows prove, strays apart: "" in doubt, and `expected` if neither.
+        """Give the convention that rows prove, strays apart: "" in doubt, and `expected` if
+        neither.
 
         `counts` are each text's rows. It takes plain proof to overturn what is expected.
         """
@@ -101,32 +104,38 @@ class Interpretations:
         return proven[0] if is_plain or not expected or expected == proven[0] else ""
 
     def plainly_shown(self, counts: Ints) -> str:
-        """The convention that rows prove whichever is expected, or else ""."""
+        """Give the convention that rows prove whichever is expected, or else ""."""
         first, second = (self.shown(counts, expected) for expected in self.conventions)
         return first if first and first == second else ""
 
     def hinted(self, counts: Ints) -> str:
-        """Among a handful of values, the convention that even one alone points to, or else ""."""
+        """Give, among a handful of values, the convention that even one alone points to, or
+        else "".
+        """
         votes, at_stake = self._votes(counts)
         is_told = at_stake <= 10 and min(votes) == 0 < max(votes)
         return self.conventions[votes[1] > 0] if is_told else ""
 
     def _votes(self, counts: Ints) -> tuple[tuple[int, int], int]:
-        """The rows that only one convention reads, for each; and all whose value depends on it."""
+        """Count the rows that only one convention reads, for each; and all whose value depends on
+        it.
+        """
         first = ~np.isnan(self.first)
         second = ~np.isnan(self.second)
         votes = int(counts[first & ~second].sum()), int(counts[second & ~first].sum())
         return votes, sum(votes) + int(counts[self.ambiguous].sum())
 
     def under(self, convention: str | np.ndarray) -> Floats:
-        """Each text's one value, else that of the convention, else NaN."""
+        """Give each text's one value, else that of the convention, else NaN."""
         is_first, is_second = (convention == name for name in self.conventions)
         settled = np.where(is_first, self.first, np.where(is_second, self.second, np.nan))
         return np.where(self.ambiguous, settled, np.fmax(self.first, self.second))
 
 
 def interpret_numbers(texts: pa.Array) -> tuple[Interpretations, np.ndarray]:
-    """Lower-case texts with a decimal point and with a decimal comma, and each one's unit."""
+    """Read lower-case texts with a decimal point and with a decimal comma, and find each one's
+    unit.
+    """
     units = np.full(len(texts), "", object)
     signs = np.ones(len(texts))
     dressed = ~matches(texts, _BARE)
@@ -157,7 +166,9 @@ def interpret_numbers(texts: pa.Array) -> tuple[Interpretations, np.ndarray]:
 
 
 def _is_unit(text: str) -> bool:
-    """Whether it has only letters, their marks and currency signs, as far as it is not ASCII."""
+    """Tell whether it has only letters, their marks and currency signs, as far as it is
+    not ASCII.
+    """
     others = (c for c in text if not c.isascii() and c not in "°‰∕")
     return all(unicodedata.category(c).startswith(("L", "M", "Sc")) for c in others)
 
@@ -168,7 +179,9 @@ def _unit_name(sides: str) -> str:
 
 
 def _durations(texts: pa.Array) -> tuple[Floats, np.ndarray]:
-    """In hours. The days and the clock each have their sign, as in "-1 days +23:00:00"."""
+    """Give the durations in hours. The days and the clock each have their sign, as in "-1 days
+    +23:00:00".
+    """
     part = _parts(texts, DURATION)
     days, hours, minutes, seconds = (
         floats(pc.replace_substring(part[name], ",", "."))
@@ -181,12 +194,12 @@ def _durations(texts: pa.Array) -> tuple[Floats, np.ndarray]:
 
 
 def floats(texts: pa.Array) -> Floats:
-    """Plain numbers, and NaN for an empty text."""
+    """Give plain numbers, and NaN for an empty text."""
     return with_nulls(texts).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def _per_cent(digits: pa.Array) -> pa.Array:
-    """By an exponent, since 0.7 / 100 is not the float 0.007."""
+    """Add an exponent, since 0.7 / 100 is not the float 0.007."""
     return pc.binary_join_element_wise(digits, *pa.array(["e-2", ""], digits.type))
 
 
@@ -204,7 +217,9 @@ def _numbers(texts: pa.Array, decimal: str, thousands: str) -> Floats:
 
 
 def interpret_dates(texts: pa.Array, year_first: bool = False) -> Interpretations:
-    """Lower-case texts as seconds from 1970 on the writer's clock, day first and month first."""
+    """Read lower-case texts as seconds from 1970 on the writer's clock, day first and
+    month first.
+    """
     if matches(texts, "|".join(shorthand for shorthand, _ in _SHORTHANDS)).any():
         for shorthand, in_full in _SHORTHANDS:
             texts = pc.replace_substring_regex(texts, shorthand, in_full)
@@ -229,20 +244,22 @@ def interpret_dates(texts: pa.Array, year_first: bool = False) -> Interpretation
 
 
 def serial_dates(texts: pa.Array) -> Floats:
-    """A spreadsheet's day numbers, from 1927 to 2091, or Unix times, as seconds from 1970."""
+    """Read a spreadsheet's day numbers, from 1927 to 2091, or Unix times, as seconds from 1970."""
     serials = interpret_numbers(texts)[0].under("")
     days = np.where((serials >= 10_000) & (serials < 70_000), serials - 25_569, np.nan)
     return np.fmax(np.round(days * DAY), unix_seconds(serials))
 
 
 def unix_seconds(numbers: Floats) -> Floats:
-    """Unix times of the years 2001 to 2065, in seconds or milliseconds. Else NaN."""
+    """Read Unix times of the years 2001 to 2065, in seconds or milliseconds. Any other number is
+    NaN.
+    """
     seconds = np.floor(np.where(numbers >= 1e12, numbers / 1000, numbers))
     return np.where((seconds >= 1e9) & (seconds < 3e9), seconds, np.nan)
 
 
 def _parts(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
-    """The pattern's groups, which are all empty for a text that does not match."""
+    """Give the pattern's groups, which are all empty for a text that does not match."""
     found = pc.extract_regex(texts, pattern)
     return {f.name: part.fill_null("") for f, part in zip(found.type, found.flatten(), strict=True)}
 

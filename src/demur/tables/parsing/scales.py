@@ -20,14 +20,14 @@ _TAIL = -10.0
 
 class Scores(NamedTuple):
     shares: Floats
-    """From 0 to 1 where the number is on the scale, and NaN where there is none."""
+    """A share is from 0 to 1 where the number is on the scale, and NaN where there is none."""
     is_off_scale: Bools
 
 
 @stored("scale")
 @dataclass(frozen=True)
 class Scale:
-    """How numbers become shares, and which numbers must be of another scale.
+    """This tells how numbers become shares, and which numbers must be of another scale.
 
     >>> import pandas as pd
     >>> from demur.tables.parsing.answers import numbers_in
@@ -37,11 +37,11 @@ class Scale:
     """
 
     unit: float = 1.0
-    """The number that stands for certainty."""
+    """This is the number that stands for certainty."""
     lowest: float = 0.0
-    """Of the shares above 0 that are on the scale."""
+    """This is the lowest share above 0 that is on the scale."""
     highest: float = 1.0
-    """Of those shares, or of the log-probabilities."""
+    """This is the highest such share, or log-probability."""
     is_log: bool = False
     shares_below: float = 0.0
     """Where a source writes both 0.9 and 90, the numbers below this are shares already."""
@@ -50,7 +50,7 @@ class Scale:
 
     @classmethod
     def of_scores(cls, numbers: Numbers, name: str) -> "Scale":
-        """The narrowest usual scale that holds these scores, but for a few strays."""
+        """Give the narrowest usual scale that holds these scores, but for a few strays."""
         is_finite = np.isfinite(numbers.values)
         values = numbers.values[is_finite]
         is_percent = numbers.is_percent[is_finite]
@@ -77,7 +77,9 @@ class Scale:
 
     @classmethod
     def of_probabilities(cls, numbers: Numbers, has_every_class: bool) -> "Scale":
-        """For rows × classes. Only rows that have every class show what they sum to."""
+        """Find the scale of rows × classes. Only rows that have every class show what they
+        sum to.
+        """
         if _share(numbers.values < 0) > _share(numbers.values > _ROUNDING):
             return cls(highest=0.0, is_log=True)
         sums = np.nansum(cls().read(numbers).shares, axis=1)
@@ -102,7 +104,9 @@ class Scale:
         return Scores(np.where(is_in_tail, self._of_logs(logs), shares), is_off_scale)
 
     def weights(self, numbers: Numbers, is_whole: Bools) -> Floats:
-        """Rows × classes, negative where off the scale. In a whole row only the ratios matter."""
+        """Give rows × classes, negative where off the scale. In a whole row only the
+        ratios matter.
+        """
         shares, is_off_scale = self.read(numbers)
         if not self.is_log:
             return np.where(shares == np.inf, np.nan, shares)
@@ -149,5 +153,5 @@ def _highest(best: float, unit: float) -> float:
 
 
 def _rounded_up(number: float) -> float:
-    """To one significant digit."""
+    """Round up to one significant digit."""
     return float(Context(prec=1, rounding=ROUND_CEILING).create_decimal(str(number)))

@@ -36,13 +36,15 @@ _DETECTED = FileSettings()
 class Parsed:
     cells: Rows
     columns: dict[str, Any]
-    """As `Column.parse` gives them."""
+    """These are as `Column.parse` gives them."""
     problems: np.ndarray
-    """Per row: why its first unread value could not be read, or ""."""
+    """Per row, this tells why its first unread value could not be read, or ""."""
 
     @cached_property
     def features(self) -> pd.DataFrame:
-        """In training's order and spelling: float64, Categorical, datetime64 or str."""
+        """Give them in training's order and spelling, as float64, Categorical, datetime64
+        or str.
+        """
         arrays = {name: as_array(values) for name, values in self.columns.items()}
         return pd.DataFrame(arrays, index=self.cells.index, copy=False)
 
@@ -53,7 +55,7 @@ class Parsed:
 @stored("schema")
 @dataclass(frozen=True)
 class Schema:
-    """Each column's kind.
+    """This holds each column's kind.
 
     >>> schema = Schema.infer(pd.DataFrame({"age": ["30", "41,5"], "make": ["Ford", "Fiat"]}))
     >>> parsed = schema.parse(pd.DataFrame({"MAKE": ["ford "], "Age": ["abc"]}))
@@ -70,7 +72,7 @@ class Schema:
         settings: FileSettings | None = None,
         conventions: Conventions | None = None,
     ) -> "Schema":
-        """From training rows, as text or typed. `TableSettings` may override kinds."""
+        """Infer it from training rows, as text or typed. `TableSettings` may override kinds."""
         if cells.columns.has_duplicates:
             twice = cells.columns[cells.columns.duplicated()].unique()
             raise InputError(f"Several columns are named {listed(twice)}. Name each differently.")
@@ -103,7 +105,9 @@ class Schema:
         settings: FileSettings | None = None,
         conventions: Conventions | None = None,
     ) -> Parsed:
-        """The features of any rows. A value that cannot be read is missing, and is a problem."""
+        """Give the features of any rows. A value that cannot be read is missing, and is
+        a problem.
+        """
         settings = settings or _DETECTED
         conventions = conventions_of(cells, conventions)
         features: dict[str, Any] = {}
@@ -165,7 +169,9 @@ def _convention(column: Column) -> str:
 
 
 def _declared_kinds(settings: FileSettings) -> dict[str, Kind]:
-    """By folded name. A name that is no feature, such as the target's, goes unused."""
+    """Give the kinds by folded name. A name that is no feature, such as the target's,
+    goes unused.
+    """
     declared: dict[str, Kind] = {}
     for setting, kind in KIND_SETTINGS.items() if isinstance(settings, TableSettings) else ():
         declared |= {fold(name): kind for name in getattr(settings, setting)}

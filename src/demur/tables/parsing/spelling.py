@@ -17,7 +17,7 @@ from demur.errors import InputError, did_you_mean
 from demur.tables.parsing.digits import in_ascii_digits
 
 Cells: TypeAlias = pd.Series | np.ndarray
-"""One column."""
+"""This is one column."""
 
 MISSING = -1
 UNKNOWN = -2
@@ -46,7 +46,7 @@ _TRUTH_WORDS = (
 
 
 def escape_formula(text: str) -> str:
-    """Text that a spreadsheet will not run.
+    """Give text that a spreadsheet will not run.
 
     >>> escape_formula("=1+1"), escape_formula("-1.5")
     ("'=1+1", '-1.5')
@@ -55,12 +55,12 @@ def escape_formula(text: str) -> str:
 
 
 def unescape_formula(text: str) -> str:
-    """The inverse of `escape_formula`."""
+    """Undo `escape_formula`."""
     return text[1:] if text.startswith("'") and escape_formula(text[1:]) == text else text
 
 
 def tidy(text: str) -> str:
-    """Text as it is shown: without padding, invisible characters or a formula's escape."""
+    """Give text as it is shown: without padding, invisible characters or a formula's escape."""
     if text.isascii() and text.isprintable() and not text.startswith("'"):
         return " ".join(text.split())
     while text != (unescaped := unescape_formula(text)):
@@ -70,7 +70,7 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str, keep_case: bool = False, keep_zeros: bool = False) -> str:
-    """What all spellings of one label or name have in common.
+    """Give what all spellings of one label or name have in common.
 
     >>> {fold(text) for text in ("Fixed", " FIXED ", "fixed.")}, fold("3.0"), fold("007")
     ({'fixed'}, '3', '007')
@@ -89,7 +89,9 @@ def is_currency(text: str) -> bool:
 
 
 def find_column(name: str, columns: Iterable[Any], role: str) -> Any:
-    """The column that a setting names: as spelled, else in any spelling, else by number from 1."""
+    """Give the column that a setting names: as spelled, else in any spelling, else by number from
+    1.
+    """
     if isinstance(columns, pd.DataFrame) and name in columns:  # at no cost for the other columns
         return name
     by_name = {str(column): column for column in columns}
@@ -104,7 +106,7 @@ def find_column(name: str, columns: Iterable[Any], role: str) -> Any:
 
 
 def spelled(cell: Any) -> str:
-    """A typed cell as a text file would hold it."""
+    """Give a typed cell as a text file would hold it."""
     if isinstance(cell, str):
         return cell
     if pd.isna(cell) is True:
@@ -125,7 +127,7 @@ def dense(column: Any) -> Any:
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    """Any column as text that reads as the same values, with "" for a missing cell."""
+    """Give any column as text that reads as the same values, with "" for a missing cell."""
     if isinstance(column.dtype, pd.StringDtype):
         return column.fillna("")
     return pd.Series(arrow_text(column), column.index, dtype="str")
@@ -148,7 +150,7 @@ def arrow_text(column: Any) -> pa.Array:
 
 
 def with_nulls(texts: pa.Array) -> pa.Array:
-    """Null for each empty text. The scalars have types, as pyarrow is slow to infer one."""
+    """Give null for each empty text. The scalars have types, as pyarrow is slow to infer one."""
     is_empty = pc.equal(texts, pa.scalar("", texts.type))
     return (
         pc.if_else(is_empty, pa.scalar(None, texts.type), texts) if is_empty.true_count else texts
@@ -164,7 +166,9 @@ def matches(texts: pa.Array, pattern: str) -> Bools:
 
 
 class Distinct:
-    """A column as its distinct texts, so that each is read once. `codes` has each row's."""
+    """This holds a column as its distinct texts, so that each is read once. `codes` has
+    each row's.
+    """
 
     def __init__(self, texts: pa.Array | list[str], codes: Ints) -> None:
         self.codes = codes
@@ -201,7 +205,7 @@ class Distinct:
 
     @cached_property
     def words(self) -> list[str]:
-        """The texts as Python's own."""
+        """Give the texts as Python's own."""
         return self.texts.to_pylist()
 
     @cached_property
@@ -210,7 +214,7 @@ class Distinct:
 
     @cached_property
     def normalised(self) -> pa.Array:
-        """The texts in lower case, unpadded, and in one Unicode form."""
+        """Give the texts in lower case, unpadded, and in one Unicode form."""
         texts = self.texts
         if not flags(pc.ascii_is_printable(texts)).all():
             texts = pc.replace_substring_regex(texts, _INVISIBLE.pattern, "")
@@ -220,7 +224,7 @@ class Distinct:
 
     @cached_property
     def figures(self) -> pa.Array:
-        """The normalised texts as numbers and dates are read from them."""
+        """Give the normalised texts as numbers and dates are read from them."""
         return in_ascii_digits(self.normalised)
 
     @cached_property
@@ -229,7 +233,7 @@ class Distinct:
 
 
 def _capitals(text: str) -> str:
-    """Without accents, which Greek drops in capitals."""
+    """Drop the accents too, as Greek does in capitals."""
     if text.isascii():
         return text.upper()
     letters = unicodedata.normalize("NFD", text.upper())
@@ -244,12 +248,12 @@ _TRUTHS = {
 
 
 def truth(text: str) -> bool | None:
-    """What a spreadsheet's word for true or false says. None for any other text."""
+    """Tell what a spreadsheet's word for true or false says. Any other text gives None."""
     return _TRUTHS.get(_capitals(fold(text)))
 
 
 def truth_values(column: pd.Series) -> Bools:
-    """A true-or-false column, as a spreadsheet in any language saves it. Empty is false.
+    """Read a true-or-false column, as a spreadsheet in any language saves it. Empty is false.
 
     >>> truth_values(pd.Series(["VERDADERO", "FALSO", "", "1"])).tolist()
     [True, False, False, True]

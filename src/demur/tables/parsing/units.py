@@ -30,7 +30,7 @@ class Unit:
 
     @classmethod
     def of(cls, units: np.ndarray, texts: pa.Array, values: Floats) -> "Unit":
-        """The one that a column shows, from each readable text and its lower-case unit."""
+        """Give the unit that a column shows, from each readable text and its lower-case unit."""
         if not (units != "").any():
             return cls()
         codes, names = _cased(units, texts)
@@ -50,7 +50,7 @@ class Unit:
         return self.name in ("%", *_UNSURE)
 
     def measure(self, units: np.ndarray, texts: pa.Array, values: Floats) -> tuple[Floats, Bools]:
-        """The values in this unit, and which of them fit it."""
+        """Give the values in this unit, and which of them fit it."""
         codes, names = _cased(units, texts) if self.case_matters else pd.factorize(units)
         factors = np.array([self._factor(name) for name in names])[codes]
         if self.needs_writing:
@@ -70,7 +70,9 @@ class Unit:
 
 
 def _cased(units: np.ndarray, texts: pa.Array) -> tuple[np.ndarray, list[str]]:
-    """Each unit's position among names that keep their capitals where these change the meaning."""
+    """Give each unit's position among names that keep their capitals where these change the
+    meaning.
+    """
     codes, names = pd.factorize(units)
     if any(_symbol(name.upper()) != name for name in names):
         ends = pc.extract_regex(texts, r"(?P<end>[A-Za-z/]+)[-)\s]*$").flatten()[0].fill_null("")
@@ -94,7 +96,7 @@ def _symbol(unit: str) -> str:
 
 
 def _magnitude(name: str) -> tuple[str, float]:
-    """The rest of a unit, and its factor. A lone m may be metres, but not after a currency."""
+    """Give the rest of a unit, and its factor. A lone m may be metres, but not after a currency."""
     money, _, suffix = name.rpartition(" ")
     known = _MAGNITUDES | ({"m": 1e6, "mm": 1e6, "mn": 1e6, "b": 1e9} if money else {})
     return (money, known[suffix]) if suffix in known else (name, 1.0)

@@ -45,11 +45,13 @@ _NO_UNIT = Unit()
 
 class Values(NamedTuple):
     values: Floats
-    """Per row: the number, or the date in seconds from 1970; else NaN."""
+    """Per row, this holds the number, or the date in seconds from 1970; else NaN."""
     unreadable: Bools
     ambiguous: Bools
     convention: str = ""
-    """The decimal mark then any thousands mark, or the date order, where the column showed it."""
+    """This is the decimal mark then any thousands mark, or the date order, where the column showed
+    it.
+    """
     unit: Unit = _NO_UNIT
     zone: str = ""
     """Where dates have one, they count from 1970 in UTC."""
@@ -63,7 +65,9 @@ class Values(NamedTuple):
 def plain_numbers(
     column: Cells, settings: FileSettings, conventions: Conventions, trained: str = ""
 ) -> Values | None:
-    """The quick cases: typed numbers, and text of plain integers or with plain decimal points."""
+    """Read the quick cases: typed numbers, and text of plain integers or with plain
+    decimal points.
+    """
     column = dense(column)
     if (kind := column.dtype).kind in "iuf":
         if kind.kind == "f" and kind.itemsize == 4:  # as a text file holds them
@@ -123,7 +127,9 @@ def read_numbers(
 
 
 def _expected_decimal(mark: str, trained: str, conventions: Conventions) -> str | None:
-    """The decimal mark behind 1.234 or 1,234, as the file or else the training table showed it."""
+    """Give the decimal mark behind 1.234 or 1,234, as the file or else the training table showed
+    it.
+    """
     return conventions.get("decimal", trained[0] if mark in trained else None)
 
 
@@ -136,7 +142,7 @@ def _or_usual(decimal: str | None, mark: str, conventions: Conventions) -> str:
 
 
 def plain_dates(column: pd.Series, zone: str) -> Values | None:
-    """The quick cases: typed dates, and text such as 2024-01-31 12:00 throughout."""
+    """Read the quick cases: typed dates, and text such as 2024-01-31 12:00 throughout."""
     if isinstance(column.dtype, pd.StringDtype):
         texts = arrow_text(column)
         with suppress(pa.ArrowInvalid):

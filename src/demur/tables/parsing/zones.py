@@ -9,7 +9,9 @@ import pyarrow as pa
 from demur._core.arrays import Floats
 
 UNSTATED = "unstated"
-"""The zone of a column whose times of day named none, so that no other can be converted to it."""
+"""This is the zone of a column whose times of day named none, so that no other can be converted to
+it.
+"""
 
 _OFFSET = re.compile(r"([a-z]*)(?:([-+])(\d\d):?(\d\d)?)?")
 _HOURS_EAST = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
@@ -18,7 +20,9 @@ _HOURS_EAST |= {"pdt": -7, "pst": -8}
 
 
 def utc_offsets(zones: pa.Array) -> Floats:
-    """Seconds east of Greenwich of texts such as "+05:30" and "cet". NaN where none is told."""
+    """Read texts such as "+05:30" and "cet" as seconds east of Greenwich. They are NaN where none
+    is told.
+    """
     encoded = zones.dictionary_encode()
     offsets = np.array([_offset(zone) for zone in encoded.dictionary.to_pylist()], np.float64)
     return offsets[encoded.indices.to_numpy()]
@@ -33,7 +37,7 @@ def _offset(zone: str) -> float:
 
 
 def usual_zone(clock: Floats, offsets: Floats) -> str:
-    """The commonest offset of some rows. Days without a time need no zone."""
+    """Give the commonest offset of some rows. Days without a time need no zone."""
     known, counts = np.unique(offsets[~np.isnan(offsets)], return_counts=True)
     if not len(known):
         return UNSTATED if (clock % 86_400 > 0).any() else ""
@@ -43,12 +47,12 @@ def usual_zone(clock: Floats, offsets: Floats) -> str:
 
 
 def zone_of(moments: pd.DatetimeIndex) -> str:
-    """Its name, or "" if they have none."""
+    """Name the zone, or give "" if they have none."""
     return pa.timestamp("s", moments.tz).tz or ""
 
 
 def instants(clock: Floats, offsets: Floats, zone: str) -> Floats:
-    """Seconds from 1970 in UTC, where a time without an offset is in `zone`.
+    """Give seconds from 1970 in UTC, where a time without an offset is in `zone`.
 
     Without a zone, times count as written. NaN is a time that cannot be brought to the zone.
     """
@@ -65,13 +69,13 @@ def instants(clock: Floats, offsets: Floats, zone: str) -> Floats:
 
 
 def seconds_of(moments: pd.DatetimeIndex) -> Floats:
-    """From 1970: in UTC if they have a zone, else on their own clock."""
+    """Count from 1970, in UTC if they have a zone, and else on their own clock."""
     whole = (moments.tz_convert(None) if moments.tz else moments).to_numpy().astype("M8[s]")
     return np.where(np.isnat(whole), np.nan, whole.astype(np.int64))
 
 
 def clock_of(moments: pd.DatetimeIndex) -> Floats:
-    """Seconds from 1970 on their own clock."""
+    """Give seconds from 1970 on their own clock."""
     return seconds_of(moments.tz_localize(None) if moments.tz else moments)
 
 

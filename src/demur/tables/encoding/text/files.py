@@ -27,7 +27,7 @@ EARLIER_FILES = (
     TOKENIZER_SETTINGS,
     POOLING,
 )
-"""All that the checksum covers in a model of version 0.2.0, in its order."""
+"""These are all that the checksum covers in a model of version 0.2.0, in its order."""
 FILES = (*EARLIER_FILES, PROMPTS, ARCHITECTURE)
 
 # A tensor's entry for its file, as Protocol Buffers write it: the key, then the value's length.
@@ -41,7 +41,8 @@ class EncoderNotFoundError(InputError):
 def locate(
     location: str, names: Iterable[str], revision: str | None = None
 ) -> tuple[Path, str | None]:
-    """Its folder, and any commit. `location` is a path, or the Hub's `name` or `name@revision`.
+    """Find the encoder's folder, and any commit. `location` is a path, or the Hub's `name` or
+    `name@revision`.
 
     From the Hub come the files with these names, and those that the graph reads.
     """
@@ -59,7 +60,7 @@ def locate(
 
 
 def download(location: str, names: Iterable[str], revision: str | None = None) -> Path:
-    """A folder with those of the files that the Hub has."""
+    """Give a folder with those of the files that the Hub has."""
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils import disable_progress_bars
 
@@ -81,7 +82,7 @@ def graph_in(folder: Path) -> Path | None:
 
 
 def external_data(folder: Path) -> list[str]:
-    """The files in which the graph keeps weights, relative to the folder."""
+    """Give the files in which the graph keeps weights, relative to the folder."""
     if (graph := graph_in(folder)) is None:
         return []
     content = graph.read_bytes()
@@ -94,14 +95,14 @@ def external_data(folder: Path) -> list[str]:
 
 
 def folder_checksum(location: str | None) -> str | None:
-    """By which the workflow notices that an encoder's folder has changed."""
+    """By this checksum, the workflow notices that an encoder's folder has changed."""
     if location is None or not (folder := Path(location).expanduser()).is_dir():
         return None
     return checksum_of(folder, (*FILES, CARD))
 
 
 def checksum_of(folder: Path, names: Iterable[str] = FILES) -> str:
-    """Of the files with these names, and of those that the graph reads."""
+    """Hash the files with these names, and those that the graph reads."""
     return checksum_of_only(folder, dict.fromkeys([*names, *external_data(folder)]))
 
 

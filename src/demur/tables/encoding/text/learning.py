@@ -37,7 +37,7 @@ def learn_text(
     records: Ints | None = None,
     sentences: SentenceEncoder | None = None,
 ) -> tuple[TextModel, Floats]:
-    """The model, and each row as it is encoded without that row, its copies or its group.
+    """Give the model, and each row as it is encoded without that row, its copies or its group.
 
     With `records`, a number that copies share, no rare term is stored.
     """
@@ -79,7 +79,9 @@ def _affordable_rows(column: pd.Series, sentences: SentenceEncoder | None) -> In
 def _vocabulary(
     terms: TermCounts, records: Ints, ties: Ints, fewest_rows: int, most_terms: int
 ) -> tuple[TextInputs, Floats]:
-    """The commonest terms, and the share of each row's wording that the untied rows make known."""
+    """Give the commonest terms, and the share of each row's wording that the untied rows make
+    known.
+    """
     counts = terms.counts
     is_first = ~pd.Index(records).duplicated()
     row_of_entry = np.arange(len(records)).repeat(np.diff(counts.indptr))
@@ -100,7 +102,7 @@ def _vocabulary(
 
 
 def _with_sentences(inputs: TextInputs, sentences: SentenceEncoder, texts: pd.Series) -> TextInputs:
-    """Centred and scaled, since some encoders put all texts close together."""
+    """The vectors are centred and scaled, since some encoders put all texts close together."""
     vectors = sentences.encode(texts, 1)
     vectors = vectors[~np.isnan(vectors[:, 0])]
     if len(vectors) < FEWEST_ROWS or not np.ptp(vectors, axis=0).any():
@@ -116,7 +118,7 @@ class _TextRegression:
     folds: Ints
 
     def models(self, inputs: TextInputs, last_fold: int) -> tuple[TextModel, list[TextModel]]:
-        """That of all rows, and for each fold that of the others."""
+        """Fit the model of all rows, and for each fold that of the others."""
         folds = range(last_fold + 1)
         strength, fits = self._best_strength(folds)
         fits += thread_map(lambda fold: self._fit(fold, strength), folds[len(fits) :])
@@ -142,7 +144,7 @@ class _TextRegression:
         return fit_weights(self.matrix[rows], self.labels.y[rows], self.labels.n_classes, strength)
 
     def _best_strength(self, folds: range) -> tuple[float, list[Floats]]:
-        """Strengthen the penalty while the first folds' loss falls. With their weights."""
+        """Strengthen the penalty while the first folds' loss falls. Give their weights too."""
         tested = folds[: np.searchsorted(np.bincount(self.folds).cumsum(), _VALIDATION_ROWS) + 1]
         least_loss = np.inf
         for strength in _STRENGTHS:
@@ -154,7 +156,9 @@ class _TextRegression:
         return best
 
     def _calibrated(self, fits: list[Floats]) -> tuple[float, float]:
-        """How far to stretch the scores from the classes' prior, and the log loss that is left."""
+        """Tell how far to stretch the scores from the classes' prior, and the log loss that is
+        left.
+        """
         held = [self.folds == fold for fold in range(len(fits))]
         prior = self._prior
         scores = np.vstack([self.matrix[rows] @ w for rows, w in zip(held, fits, strict=True)])

@@ -19,17 +19,21 @@ _ROWS_PER_BLOCK = 2_000
 @stored("text-inputs", rarity="t", centre="d")
 @dataclass(frozen=True)
 class TextInputs:
-    """A text's TF-IDF at length 1, any sentence vector at about that length, and a constant."""
+    """This is a text's TF-IDF at length 1, any sentence vector at about that length, and a
+    constant.
+    """
 
     vocabulary: tuple[str, ...]
     rarity: Floats
-    """Per term, its inverse document frequency."""
+    """Per term, this holds its inverse document frequency."""
     sentences: SentenceEncoder | None = None
     centre: Floats | None = None
     spread: float = 1.0
 
     def transform(self, column: pd.Series, terms: TermCounts) -> Any:
-        """Sparse, with each row's entries in order, so that no sum depends on the other rows."""
+        """The result is sparse, with each row's entries in order, so that no sum depends on the
+        other rows.
+        """
         from scipy.sparse import csr_array, hstack
 
         places = self._places.get_indexer(terms.names)
@@ -55,14 +59,16 @@ class TextInputs:
 @stored("text-model", weights="ik", intercepts="k")
 @dataclass(frozen=True)
 class TextModel:
-    """Gives each class's probability, and last the share of the text's wording that is known."""
+    """This gives each class's probability, and last the share of the text's wording that
+    is known.
+    """
 
     inputs: TextInputs
     weights: Floats
-    """Inputs × classes. There are no classes if the texts told nothing about them."""
+    """These are inputs × classes. There are no classes if the texts told nothing about them."""
     intercepts: Floats
     explained: float
-    """The share of the log loss that the text removed, out of fold."""
+    """This is the share of the log loss that the text removed, out of fold."""
 
     @property
     def width(self) -> int:

@@ -25,7 +25,7 @@ _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
 
 
 class OnnxModel:
-    """Runs each text alone, on one thread, so that its vector depends on nothing else."""
+    """This runs each text alone, on one thread, so that its vector depends on nothing else."""
 
     def __init__(self, folder: Path, usage: Usage) -> None:
         graph = graph_in(folder)
@@ -63,7 +63,7 @@ class OnnxModel:
         return list(self._tokenizer.encode(text.lower() if self._usage.lower_case else text).ids)
 
     def _prompt_length(self) -> int:
-        """Its tokens, without the one that closes every text."""
+        """Count the prompt's tokens, without the one that closes every text."""
         ids = self._ids(self._usage.prompt)
         return len(ids) - (ids[-1:] == self._ids("")[-1:])
 

@@ -29,7 +29,7 @@ from demur.tables.parsing.spelling import Distinct, matches
 _ELSEWHERE = "DEMUR_ENCODER"
 
 Memory = tuple[np.ndarray, Floats]
-"""Hashes of texts, and their vectors."""
+"""This holds hashes of texts, and their vectors."""
 
 
 @stored("sentence-encoder")
@@ -38,16 +38,16 @@ class SentenceEncoder:
     """Its files are looked for when the first text is encoded, and must have the checksum."""
 
     source: str
-    """A name on the Hugging Face Hub, or a folder. DEMUR_ENCODER can name another place."""
+    """This is a name on the Hugging Face Hub, or a folder. DEMUR_ENCODER can name another place."""
     revision: str | None
-    """The Hub's commit. None for a folder."""
+    """This is the Hub's commit. A folder has none."""
     checksum: str
     usage: Usage | None = None
-    """None in a model of version 0.2.0, which knew no prompts and checked fewer files."""
+    """This is None in a model of version 0.2.0, which knew no prompts and checked fewer files."""
 
     @classmethod
     def open(cls, location: str) -> "SentenceEncoder":
-        """One that has been tried on a text, or an `InputError`."""
+        """Give an encoder that has been tried on a text, or raise an `InputError`."""
         folder, revision = locate(location, (*FILES, CARD))
         location = location if revision else str(folder)
         with blaming(folder):
@@ -57,7 +57,7 @@ class SentenceEncoder:
         return encoder
 
     def encode(self, column: pd.Series, width: int) -> Floats:
-        """Vectors of length 1, or NaN for no sentence. `width` counts where no row has one."""
+        """Give vectors of length 1, or NaN for no sentence. `width` counts where no row has one."""
         distinct = Distinct.of(column)
         vectors = self._vectors(distinct)
         gap = np.full(len(next(iter(vectors.values()))) if vectors else width, np.nan, np.float32)
@@ -73,7 +73,7 @@ class SentenceEncoder:
         return np.array(list(self._known), np.uint64), np.array(list(self._known.values()))
 
     def recalling(self, memory: Memory) -> "SentenceEncoder":
-        """With what another process remembered."""
+        """Add what another process remembered."""
         self._known.update(zip(memory[0].tolist(), memory[1], strict=True))
         return self
 

@@ -14,7 +14,9 @@ from demur._core.seeds import stream
 
 
 def fit_weights(matrix: Any, y: Ints, n_classes: int, strength: float, passes: int = 6) -> Floats:
-    """Columns × classes. `strength` is scikit-learn's C, and there is no intercept."""
+    """Give the weights as columns × classes. `strength` is scikit-learn's C, and there is no
+    intercept.
+    """
     weights = np.zeros((matrix.shape[1], n_classes), np.float32)
     beliefs = np.zeros((len(y), n_classes))
     beliefs[np.arange(len(y)), y] = 1

@@ -21,14 +21,14 @@ _BETWEEN_WORDS = r"[^\pL\pM\pN\p{Sc}\p{So}?!]+"
 
 @dataclass(frozen=True)
 class TermCounts:
-    """How often each row has each of the terms that occur in a column.
+    """This tells how often each row has each of the terms that occur in a column.
 
     >>> TermCounts.of(pd.Series(["Go on"])).names.tolist()
     [' go ', ' go', 'go ', ' on ', ' on', 'on ', 'go on']
     """
 
     counts: Any
-    """Rows × terms, sparse."""
+    """This is a sparse matrix of rows × terms."""
     names: np.ndarray
     is_pair: Bools
 
@@ -52,7 +52,7 @@ class TermCounts:
         return cls(counts[distinct.codes], names, np.arange(len(names)) >= len(fragments))
 
     def share(self, is_known: Bools) -> Floats:
-        """Per row, the share of its words and fragments that are known; NaN if it has none.
+        """Give, per row, the share of its words and fragments that are known; NaN if it has none.
 
         `is_known` has a flag for each stored entry of `counts`.
         """
@@ -66,14 +66,14 @@ class TermCounts:
 
 
 def fragments_of(word: str) -> list[str]:
-    """The word, and its runs of three and four letters, which survive typing errors."""
+    """Give the word, and its runs of three and four letters, which survive typing errors."""
     padded = f" {word[:_LONGEST_WORD]} "
     runs = [padded[start : start + n] for n in (3, 4) for start in range(len(padded) - n + 1)]
     return list(dict.fromkeys([padded, *runs])) if word else []
 
 
 def tallied(columns: Any, lengths: Any, width: int) -> Any:
-    """A sparse matrix of ones, whose rows take `lengths` of the `columns` in turn."""
+    """Give a sparse matrix of ones, whose rows take `lengths` of the `columns` in turn."""
     from scipy.sparse import csr_array
 
     starts = np.append(0, np.cumsum(lengths, dtype=np.int64))
@@ -82,7 +82,7 @@ def tallied(columns: Any, lengths: Any, width: int) -> Any:
 
 
 def _words(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """All words in a row, and the text that each is from."""
+    """Give all words in a row, and the text that each is from."""
     texts = pc.utf8_slice_codeunits(texts, 0, MOST_CHARACTERS)
     texts = pc.replace_substring_regex(texts, _ALONE, r" \1 ")
     texts = pc.replace_substring_regex(texts, rf"(\S{{{_LONGEST_WORD}}})", r"\1 ")
@@ -92,7 +92,7 @@ def _words(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
 
 
 def _uses(terms: pa.Array, text_of_term: np.ndarray, texts: int) -> tuple[Any, np.ndarray]:
-    """Texts × distinct terms, and those terms."""
+    """Give texts × distinct terms, and those terms."""
     coded = terms.dictionary_encode()
     uses = tallied(coded.indices, np.bincount(text_of_term, minlength=texts), len(coded.dictionary))
     uses.sum_duplicates()

@@ -20,7 +20,9 @@ class Topics:
 
     fragments: tuple[str, ...]
     vectors: np.ndarray
-    """Fragments × dimensions, with each fragment's inverse document frequency multiplied in."""
+    """These are fragments × dimensions, with each fragment's inverse document frequency multiplied
+    in.
+    """
 
     @property
     def width(self) -> int:

@@ -30,18 +30,20 @@ Settings = dict[str, Any]
 @stored("encoder-usage")
 @dataclass(frozen=True)
 class Usage:
-    """What is done to a text before the graph runs, and to its tokens' vectors afterwards."""
+    """This tells what is done to a text before the graph runs, and to its tokens' vectors
+    afterwards.
+    """
 
     prompt: str
     most_tokens: int
     lower_case: bool
     pooling: tuple[str, ...]
     include_prompt: bool
-    """Whether the prompt's tokens are pooled too."""
+    """This tells whether the prompt's tokens are pooled too."""
 
 
 def usage_of(folder: Path, original: Path, location: str) -> Usage:
-    """As Sentence Transformers reads it. `original` holds that library's files."""
+    """Read the usage as Sentence Transformers does. `original` holds that library's files."""
     architecture = _settings(folder / ARCHITECTURE)
     stated = _settings(original / SENTENCE_SETTINGS).get("max_seq_length")
     # The limit in tokenizer.json is only whichever was last used before the file was saved.
@@ -54,7 +56,7 @@ def usage_of(folder: Path, original: Path, location: str) -> Usage:
 
 
 def earlier_usage_of(folder: Path) -> Usage:
-    """That of a model of version 0.2.0, whose file does not hold it."""
+    """Give the usage of a model of version 0.2.0, whose file does not hold it."""
     stated = _settings(folder / SENTENCE_SETTINGS).get("max_seq_length")
     limit = _first_limit(stated, _saved_limit(folder), _tokenizers_limit(folder))
     return _without_prompt(folder, limit)
@@ -94,7 +96,9 @@ def _without_prompt(folder: Path, most_tokens: int) -> Usage:
 
 
 def _listed_prompt(settings: Settings) -> str | None:
-    """The default, or that for classification, or a query's where documents have one too."""
+    """Give the default prompt, or that for classification, or a query's where documents have one
+    too.
+    """
     prompts = settings.get("prompts") or {}
     if default := settings.get("default_prompt_name"):
         return prompts[default]
@@ -105,7 +109,9 @@ def _listed_prompt(settings: Settings) -> str | None:
 
 
 def _cards_prompt(folder: Path, names: list[str]) -> str:
-    """The prefix that the card's examples quote. An export of E5 has no card, only its name."""
+    """Give the prefix that the card's examples quote. An export of E5 has no card, only
+    its name.
+    """
     card = (folder / CARD).read_text("utf-8", "replace") if (folder / CARD).is_file() else ""
     for prefix in ("classification: ", "query: "):
         if re.search(f"[\"'`]{prefix}", card):
