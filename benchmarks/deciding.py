@@ -33,7 +33,8 @@ def past():
 
 
 def fitted(method, table):
-    X, y = table.drop(columns="outcome"), table["outcome"]
+    X = table.drop(columns="outcome")
+    y = table["outcome"]
     return demur.CertifiedClassifier(method, accuracy=0.8, evidence="holdout").fit(X, y)
 
 
@@ -44,10 +45,11 @@ def saved(method, folder):
 
 
 def shapes(folder):
-    """A name, a table, and a blend of boosting, forest and logistic regression for it."""
+    """Give a name, a table, and a blend of boosting, forest and logistic regression for it."""
     yield "14 numbers, 6 categories", past(), demur.load(saved("blend", folder))
     small = synthetic_table(1_500, n_numbers=54)
-    numbers, narrow = small.filter(like="number"), small.iloc[:, -13:]
+    numbers = small.filter(like="number")
+    narrow = small.iloc[:, -13:]
     days = pd.Series(pd.date_range("2024-01-01", periods=len(small), freq="7h"))
     for name, table in {
         "54 numbers, 6 categories": small,
@@ -64,7 +66,8 @@ def milliseconds(work, argument):
 def one_case(folder):
     """The forest gets its row as an array of numbers, already encoded."""
     for name, table, model in shapes(folder):
-        X, y = table.drop(columns="outcome")[:1_500], table["outcome"][:1_500]
+        X = table.drop(columns="outcome")[:1_500]
+        y = table["outcome"][:1_500]
         numbers = pd.get_dummies(X.drop(columns="day", errors="ignore")).to_numpy(float)
         forest = RandomForestClassifier(random_state=0).fit(numbers, y)
         peer = milliseconds(forest.predict_proba, numbers[:1])
@@ -85,7 +88,7 @@ def start_up(folder):
 
 
 def like(trees, method):
-    """A LightGBM model with as many trees, and as many leaves to a tree."""
+    """Train a LightGBM model with as many trees, and as many leaves to a tree."""
     import lightgbm
 
     X = past().drop(columns="outcome")
@@ -101,16 +104,19 @@ def like(trees, method):
 
 def by_lightgbm(booster, source, output):
     table = pyarrow.csv.read_csv(source)
-    said = booster.predict(table.drop_columns("outcome").to_pandas(strings_to_categorical=True))
-    added = {"prediction": pa.array(list("abc")).take(said.argmax(axis=1))}
-    for name, values in (added | dict(zip("abc", said.T.copy(), strict=True))).items():
+    probabilities = booster.predict(
+        table.drop_columns("outcome").to_pandas(strings_to_categorical=True)
+    )
+    added = {"prediction": pa.array(list("abc")).take(probabilities.argmax(axis=1))}
+    for name, values in (added | dict(zip("abc", probabilities.T.copy(), strict=True))).items():
         table = table.append_column(name, [values])
     pyarrow.csv.write_csv(table, output)
 
 
 def large_file(folder, rows):
     """Demur's time is the whole command's. LightGBM's leaves out its imports and its model."""
-    source, output = folder / "new.csv", folder / "decided.csv"
+    source = folder / "new.csv"
+    output = folder / "decided.csv"
     pyarrow.csv.write_csv(
         pa.table(synthetic_table(rows, n_numbers=14)),
         source,

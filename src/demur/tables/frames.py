@@ -11,7 +11,7 @@ import pyarrow as pa
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.tables.parsing.case import Rows, names_of
-from demur.tables.parsing.spelling import fold
+from demur.tables.parsing.spelling import places_of
 
 Table: TypeAlias = pd.DataFrame | np.ndarray
 
@@ -124,10 +124,7 @@ class Layout:
         if (names := tuple(names_of(cells))) == self.names:
             return list(range(len(self.names)))
         own = set(self.names)
-        places: dict[str, list[int]] = {}
-        for position, name in enumerate(names):
-            places.setdefault(name if name in own else "~" + fold(name), []).append(position)
-        found = [places.get(name) or places.get("~" + fold(name), [-1]) for name in self.names]
+        found = places_of(self.names, names, own)
         if len(own) < len(self.names) or any(len(each) > 1 for each in found):
             pairs = zip(self.names, found, strict=True)
             twice = {name for name, each in pairs if len(each) > 1 or self.names.count(name) > 1}
@@ -135,7 +132,7 @@ class Layout:
                 f"Several columns are named {listed(sorted(twice))}, and cannot be told apart. "
                 "Name each differently."
             )
-        return [each[0] for each in found]
+        return [each[0] if each else -1 for each in found]
 
     def own(self, cells: pd.DataFrame, kept: Any = None) -> Any:
         """Give the cells in the caller's form of training, and only the columns at any `kept`."""

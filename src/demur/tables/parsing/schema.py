@@ -1,6 +1,5 @@
 """What a model remembers of its table, so that prediction reads as training did."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +19,7 @@ from demur.tables.parsing.conventions import (
     conventions_of,
 )
 from demur.tables.parsing.kinds import Inference, later_repeats
-from demur.tables.parsing.spelling import fold
+from demur.tables.parsing.spelling import fold, places_of
 
 KIND_SETTINGS: dict[str, Kind] = {
     "categorical": "category",
@@ -149,11 +148,7 @@ class Schema:
         if (names := tuple(map(str, header))) == self.features:
             return range(len(names))
         own = {column.name for column in self.columns}
-        exact: dict[str, list[int]] = defaultdict(list)
-        folded: dict[str, list[int]] = defaultdict(list)
-        for position, name in enumerate(names):
-            (exact[name] if name in own else folded[fold(name)]).append(position)
-        found = {name: exact[name] or folded[fold(name)] for name in self.features}
+        found = dict(zip(self.features, places_of(self.features, names, own), strict=True))
         if missing := [name for name, positions in found.items() if not positions]:
             raise InputError(
                 f"The table lacks the column(s) {listed(missing)}, which the model needs. "

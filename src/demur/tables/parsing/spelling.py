@@ -3,7 +3,8 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -103,6 +104,20 @@ def find_column(name: str, columns: Iterable[Any], role: str) -> Any:
     if name.isdecimal() and 1 <= int(name) <= len(by_name):
         return list(by_name.values())[int(name) - 1]
     raise InputError(f"The table has no column {name!r} ({role}).{did_you_mean(name, by_name)}")
+
+
+def places_of(
+    wanted: Iterable[str], names: Iterable[str], known: Container[str]
+) -> list[list[int]]:
+    """Find each wanted name among `names`: as it is spelled, or else in any spelling.
+
+    One of the `known` names is never taken for another's spelling.
+    """
+    exact: dict[str, list[int]] = defaultdict(list)
+    folded: dict[str, list[int]] = defaultdict(list)
+    for position, name in enumerate(names):
+        (exact[name] if name in known else folded[fold(name)]).append(position)
+    return [exact[name] or folded[fold(name)] for name in wanted]
 
 
 def spelled(cell: Any) -> str:
