@@ -85,7 +85,7 @@ def by_demur(work, test):
     plan, advice = planner_of(work, learnt).plan()
     fitted = fit(work, learnt.race, candidates_of(work).names)
     model = certified_model(work, learnt, fitted[plan.method], plan, advice)
-    judged = model.judge(test.cells)
+    judged = model.judge(test.cells, None, test.conventions)
     in_hindsight = (
         best_in_hindsight(
             reliability(said, score), model.trained[said.prediction] == test.labels.y, work.settings
@@ -107,7 +107,7 @@ def best_in_hindsight(scores, correct, promise):
 
 def by_mapie(work, test, learner, probabilities):
     def features(cells):
-        typed = work.training.schema.parse(cells).features
+        typed = work.training.schema.parse(cells, None, work.cases.conventions).features
         return typed.assign(**{c: typed[c].dt.day_of_year for c in typed.select_dtypes("datetime")})
 
     promise = work.settings.model_copy(update={"holdout": 0.3, "repeats": "natural"})

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from demur.settings.table import TableSettings
 from demur.tables.dataset import load_dataset
-from demur.tables.parsing.schema import Schema
 
 BUNDLED = Path(__file__).parent.parent / "data"
 TABLES = {
@@ -39,4 +38,5 @@ def load_table(name, folder):
     """The typed features, and the class codes."""
     settings = settings_of(name, folder)
     cases = load_dataset(settings)
-    return Schema.infer(cases.cells, settings).parse(cases.cells, settings).features, cases.labels.y
+    parsed = cases.schema(settings).parse(cases.cells, settings, cases.conventions)
+    return parsed.features, cases.labels.y

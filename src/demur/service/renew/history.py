@@ -70,8 +70,8 @@ class History:
         decided = Decided.of(past, past_table.conventions) or Decided.none(len(past))
         past_shares = decided.sampled_share[~decided.unchecked]
         past = _arranged(past[~decided.unchecked], model, table, keeps_new_classes=True)
-        shares = (Decided.of(checked) or Decided.none(len(checked))).sampled_share
         conventions = conventions_of(checked, checked_table.conventions)
+        shares = (Decided.of(checked, conventions) or Decided.none(len(checked))).sampled_share
         checked = _arranged(checked, model, table, keeps_new_classes=False)
 
         every["is_first"] = _are_first(every["id"], _hashes(past, table.id))
