@@ -4,8 +4,9 @@ import pytest
 
 from demur.errors import InputError
 from demur.settings.table import TableSettings
-from demur.tables.dataset import dataset_of, match_classes
+from demur.tables.dataset import dataset_of, load_dataset, match_classes
 from demur.tables.parsing.kinds import later_repeats
+from demur.tables.preprocessor import Features
 
 
 def cases(y, columns=None, **settings):
@@ -102,3 +103,12 @@ def test_a_column_named_by_number_is_counted_in_the_whole_table():
 def test_later_repeats_agree_with_pandas():
     cells = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (300, 6)))
     assert later_repeats(cells).tolist() == cells.duplicated().tolist()
+
+
+def test_cases_keep_the_conventions_that_only_an_ignored_column_showed(tmp_path):
+    rows = [f"0{n}/03/2024;2{n}/03/2024;{'ab'[n % 2]}" for n in range(1, 9)]
+    (tmp_path / "t.csv").write_text("\n".join(["opened;closed;y", *rows]))
+    settings = TableSettings(data=str(tmp_path / "t.csv"), target="y", ignore="closed")
+    cases = load_dataset(settings).take(slice(2, 6))
+    opened = Features.parse(cases, settings).typed["opened"]
+    assert opened.tolist() == pd.date_range("2024-03-03", periods=4).tolist()
