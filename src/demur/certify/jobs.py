@@ -89,7 +89,8 @@ def run_explain(
 ) -> None:
     work, learnt = _raced(request, files)
     plan, _ = read_archive(files["plan"])
-    write_json(explanation_to, explanation(work, learnt, read_model(files["model"]), plan))
+    model = replace(read_model(files["model"]), preprocessor=learnt.preprocessor)  # with its texts
+    write_json(explanation_to, explanation(work, learnt, model, plan))
     trained = [work.cases.classes[code] for code in learnt.trained]
     write_frame(validity_to, validity(learnt.race, plan.method, trained, work.settings.mondrian))
 
