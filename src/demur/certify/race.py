@@ -79,7 +79,8 @@ def learnt_beside(work: Certification, result: Race, giveaways: tuple[Row, ...] 
     cases = work.cases
     preprocessor, encoded = work.preprocessed
     if work.sentences:  # once, for the test, the audit's profile and the explanation
-        tested = preprocessor.schema.parse(cases.cells.iloc[work.division.tested], work.table)
+        cells = cases.cells.iloc[work.division.tested]
+        tested = preprocessor.schema.parse(cells, work.table, cases.conventions)
         for name in preprocessor.schema.text:
             work.sentences.remember(tested.features[name])
     schema = _with_score(preprocessor)
