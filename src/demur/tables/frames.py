@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ SPARSE_ROW = "(sparse row)"
 """This is the cell that holds such a row whole, for an outside estimator."""
 UNNAMED_INDEX = "__index_level_"
 """Arrow's names for a pandas index begin with this."""
+_Table = TypeVar("_Table", bound=Table)
 _ENTRY = np.dtype([("column", np.int64), ("value", np.float64)])
 _WITHOUT_NAMES = ("numpy", "list", "scipy")
 
@@ -108,7 +109,7 @@ class Layout:
             names = [known.get(name, f"other {name}") for name in names]
         return table.set_axis(names, axis=1)
 
-    def arranged(self, cells: Table) -> Table:
+    def arranged(self, cells: _Table) -> _Table:
         """Give training's columns, in its order. An array has them by position."""
         if isinstance(cells, np.ndarray) or cells.columns.equals(self._header):
             return cells
