@@ -54,7 +54,7 @@ class History:
         cls,
         ledger: Ledger,
         past_table: RawTable,
-        spent: UsedRows,
+        used_rows: UsedRows,
         outdated_until: tuple[float, float] | None,
     ) -> "History":
         model = ledger.model
@@ -75,7 +75,7 @@ class History:
         checked = _arranged(checked, model, table, keeps_new_classes=False)
 
         every["is_first"] = _are_first(every["id"], _hashes(past, table.id))
-        every["is_fresh"] = _are_fresh(every, spent.among(every), _hashes(past, table.group))
+        every["is_fresh"] = _are_fresh(every, used_rows.among(every), _hashes(past, table.group))
         is_outdated = _are_outdated(every, outdated_until)
         outdated_rows = int((every["is_fresh"] & is_outdated).sum())
         every["is_fresh"] &= ~is_outdated
@@ -162,11 +162,11 @@ def _are_first(ids: pd.Series, past: Sequence[int]) -> pd.Series:
     return (ids == 0) | ~(ids.duplicated() | ids.isin(np.array(past, np.uint64)))
 
 
-def _are_fresh(entries: pd.DataFrame, is_spent: Bools, past_groups: Sequence[int]) -> pd.Series:
+def _are_fresh(entries: pd.DataFrame, is_used: Bools, past_groups: Sequence[int]) -> pd.Series:
     """A row is not fresh if its group was met before, as the promise is about new groups."""
     groups = entries["group"]
-    met = np.concatenate([np.array(past_groups, np.uint64), groups[is_spent]])
-    return entries["is_first"] & ~is_spent & ((groups == 0) | ~groups.isin(met))
+    met = np.concatenate([np.array(past_groups, np.uint64), groups[is_used]])
+    return entries["is_first"] & ~is_used & ((groups == 0) | ~groups.isin(met))
 
 
 def _are_outdated(entries: pd.DataFrame, until: tuple[float, float] | None) -> Bools:

@@ -96,7 +96,7 @@ class Renewal:
     model: CertifiedModel
     """The one in force."""
     history: History
-    spent: UsedRows
+    used_rows: UsedRows
     is_broken: bool
     """This tells whether an audit finds that the model in force has broken a claim."""
 
@@ -118,10 +118,10 @@ class Renewal:
         file_settings = FileSettings(**(provenance.reading or {}) | overruling)
         ledger = Ledger(model, decided, outcomes, id, time, file_settings.for_cells)
         table = read_cells(past, file_settings, [provenance.target, *model.columns])
-        spent = UsedRows.beside([model_path, *decided], provenance)
+        used_rows = UsedRows.beside([model_path, *decided], provenance)
         audited = audit(ledger)
-        history = History.of(ledger, table, spent, audited.outdated_until)
-        return cls(model, history, spent, audited.is_broken)
+        history = History.of(ledger, table, used_rows, audited.outdated_until)
+        return cls(model, history, used_rows, audited.is_broken)
 
     @cached_property
     def work(self) -> Certification:
@@ -177,7 +177,7 @@ class Renewal:
                 "service_rows": int((~is_past).sum()),
                 "tested_rows": len(tested),
                 "without_outcome": self.forecast.open_rows,
-                "sample": self.spent.add(self.history.entries),
+                "sample": self.used_rows.add(self.history.entries),
             }
             origin: Row = {"lineage": lineage, "reading": provenance.reading}
             new = certified_model(work, learnt, classifier, plan, advice, **origin)

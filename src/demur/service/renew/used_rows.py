@@ -43,16 +43,16 @@ class UsedRows:
     def among(self, entries: pd.DataFrame) -> Bools:
         files = {file.stem: file for each in self.folders for file in each.glob("[0-9a-f]*.npy")}
         known = np.unique(np.concatenate([np.empty(0, np.uint64), *map(_read, files.values())]))
-        is_spent = self._are_known(entries, known)
+        is_used = self._are_known(entries, known)
         for rows in entries.groupby("file").indices.values():  # one may repeat another's rows
             alone = self._are_known(entries.iloc[rows], known)
-            is_spent[rows] |= alone & (alone.mean() > _MOST_BY_CHANCE)
+            is_used[rows] |= alone & (alone.mean() > _MOST_BY_CHANCE)
         if self.provenance.lineage and not (
-            self.provenance.lineage["sample"] in files and is_spent.any()
+            self.provenance.lineage["sample"] in files and is_used.any()
         ):
             # Without the record, only what this model decided is surely newer than itself.
-            is_spent |= ~entries["is_own"].to_numpy()
-        return is_spent
+            is_used |= ~entries["is_own"].to_numpy()
+        return is_used
 
     def add(self, entries: pd.DataFrame) -> str:
         """Note these rows, and tell the record's name."""
