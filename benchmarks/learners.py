@@ -13,8 +13,8 @@ import pandas as pd
 from harness import print_table
 from outside_tables import TABLES, settings_of
 
+from demur.catalogue import CATALOGUE
 from demur.certify.certification import Certification
-from demur.methods.catalogue import CATALOGUE
 from demur.race.candidates import Candidates
 from demur.race.race import Course
 from demur.rejection.metrics import augrc

@@ -19,7 +19,7 @@ import yaml
 from harness import print_table
 from large_compare import synthetic_table
 
-from demur.methods.catalogue import names_for
+from demur.catalogue import names_for
 from demur.runner.bundle import HOME
 from demur.settings.compare import GIVEN
 

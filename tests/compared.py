@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from demur.catalogue import CATALOGUE
 from demur.methods.building import build
-from demur.methods.catalogue import CATALOGUE
 from demur.methods.compare.artefacts import joined
 from demur.methods.compare.fitting import fit_base
 from demur.methods.compare.folds import folds_of, plan_folds

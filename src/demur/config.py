@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from demur.methods.catalogue import CATALOGUE
+from demur.catalogue import CATALOGUE
 from demur.settings.base import Section, check_distinct
 from demur.settings.certify import CertifySettings
 from demur.settings.compare import CompareSettings

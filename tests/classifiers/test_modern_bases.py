@@ -14,6 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur.classifiers import logistic
 from demur.classifiers.blend import BlendClassifier
+from demur.classifiers.fitted.tree_sum import TreeSum
 from demur.classifiers.logistic import LogisticClassifier
 from demur.classifiers.trees import boosting
 from demur.classifiers.trees.bins import Bins
@@ -21,7 +22,6 @@ from demur.classifiers.trees.boosting import Booster, BoostingClassifier
 from demur.classifiers.trees.forest import ForestClassifier
 from demur.classifiers.trees.gini import grow_tree
 from demur.classifiers.trees.newton import Table
-from demur.classifiers.trees.tree_sum import TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
 from demur.tables.folds import Labels

@@ -15,8 +15,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from demur.classifiers import algebra
 from demur.classifiers.fitted.pseudo_fisher import PseudoFisher
-from demur.classifiers.prtools import algebra, cholesky, forms
+from demur.classifiers.prtools import cholesky, forms
 from demur.classifiers.prtools.caps import stratified_rows
 from demur.classifiers.prtools.klclc import KLCLCClassifier
 from demur.classifiers.prtools.ldc import LDCClassifier

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.classifiers.trees.tree_sum import LEAF, GrownTree, TreeSum
+from demur.classifiers.fitted.tree_sum import LEAF, GrownTree, TreeSum
 
 
 def stump(threshold):

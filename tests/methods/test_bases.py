@@ -6,12 +6,12 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from demur.catalogue import CATALOGUE, names_for
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.classifiers.tuning import TunedClassifier, tune_base
 from demur.config import Config
 from demur.errors import InputError
 from demur.methods.building import build, plugin_base
-from demur.methods.catalogue import CATALOGUE, names_for
 from demur.methods.compare.scoring import plugin_machine
 from demur.settings.compare import BasePlugin, StrangenessPlugin
 from demur.tables.encoding.encoded import Encoded

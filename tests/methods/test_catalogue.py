@@ -11,17 +11,17 @@ from compared import SEED, compare, prepared_of
 
 from demur import CertifiedClassifier, InputError, SSTClassifier
 from demur._core.checksums import demur_files, reached
+from demur.catalogue import CATALOGUE, Limit, Method, with_ensembles
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.config import Config
 from demur.methods.building import build
-from demur.methods.catalogue import CATALOGUE, Limit, Method, with_ensembles
 from demur.methods.compare.fitting import fit_base
 from demur.methods.compare.folds import folds_of, plan_folds
-from demur.methods.compare.lineup import methods_named
 from demur.methods.fingerprint import method_checksum
 from demur.methods.select.runs import select_runs
 from demur.race.candidates import Candidates
 from demur.reports.labels import legend_label
+from demur.settings.lineup import methods_named
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
@@ -80,7 +80,7 @@ def test_one_entry_makes_a_method_known_to_every_analysis(monkeypatch):
 
 def test_one_entry_puts_a_method_on_the_reference_page():
     script = (
-        "import runpy; from demur.methods.catalogue import *; "
+        "import runpy; from demur.catalogue import *; "
         f"CATALOGUE.update(with_ensembles(Method(**{NEW}))); "
         "runpy.run_path('docs/write_configuration.py', run_name='__main__')"
     )

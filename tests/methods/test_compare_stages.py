@@ -7,18 +7,18 @@ import pandas as pd
 import pytest
 from compared import INNER_FOLDS, SEED, compare, prepared_of
 
+from demur.catalogue import CATALOGUE
 from demur.classifiers.c45.classifier import C45Classifier
 from demur.classifiers.foreign import seeded
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.classifiers.neighbours.classifier import NeighboursClassifier
 from demur.errors import InputError
 from demur.methods.building import build
-from demur.methods.catalogue import CATALOGUE
 from demur.methods.compare.artefacts import p_columns
 from demur.methods.compare.evaluation import PooledAnswers, evaluate
 from demur.methods.compare.fitting import fit_base
-from demur.methods.compare.lineup import methods_named
 from demur.methods.compare.meta_data import stack
+from demur.settings.lineup import methods_named
 from demur.typicalness.mct import MCTClassifier
 from demur.typicalness.sst import SSTClassifier
 from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from sides import certification_of
 
+from demur.catalogue import Method
 from demur.classifiers.base import ProbabilityClassifier
 from demur.evidence.schemes import CrossFitted, HoldOut
-from demur.methods.catalogue import Method
 from demur.race.candidates import Candidates
 from demur.race.race import Course
 from demur.settings.effort import EFFORTS

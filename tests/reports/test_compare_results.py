@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from demur.methods.catalogue import CATALOGUE
+from demur.catalogue import CATALOGUE
 from demur.methods.compare.evaluation import PooledAnswers, best_possible, evaluate, sweep_table
 from demur.reports.latex import Block, escape, latex_table
 from demur.reports.smirnov.augrc_figure import augrc_figure

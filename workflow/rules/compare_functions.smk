@@ -1,7 +1,7 @@
 # What the rules of `compare` know of a study's methods, jobs and files.
 
-from demur.methods.catalogue import Kind
-from demur.methods.compare.lineup import base_of
+from demur.catalogue import Kind
+from demur.settings.lineup import base_of
 from demur.methods.fingerprint import method_checksum
 from demur.settings.compare import PAPER_BASES
 

@@ -1,5 +1,5 @@
 from demur._core.serialization import digest
-from demur.methods.catalogue import CATALOGUE, Kind
+from demur.catalogue import CATALOGUE, Kind
 from demur.methods.fingerprint import method_checksum
 from demur.settings.effort import EFFORTS
 from demur.tables.encoding.text.files import folder_checksum

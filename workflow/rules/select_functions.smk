@@ -1,6 +1,6 @@
 # What the rules of the `select` analysis need to know of a study.
 
-from demur.methods.catalogue import CATALOGUE
+from demur.catalogue import CATALOGUE
 from demur.methods.fingerprint import method_checksum
 
 SELECT_FILES = {

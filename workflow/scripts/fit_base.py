@@ -1,7 +1,7 @@
 from functools import partial
 
+from demur.catalogue import CATALOGUE
 from demur.methods.building import build, plugin_base
-from demur.methods.catalogue import CATALOGUE
 from demur.methods.compare.artefacts import run_stage
 from demur.methods.compare.fitting import fit_base
 from demur.runner.jobs import job

@@ -1,8 +1,8 @@
 from demur._core.files import read_frame, write_frame, write_json
 from demur.methods.compare.evaluation import PooledAnswers, evaluate, groups_of, settings_table
-from demur.methods.compare.lineup import methods_named
 from demur.methods.prepare import load_prepared_dataset
 from demur.runner.jobs import job
+from demur.settings.lineup import methods_named
 
 with job(snakemake):
     methods = methods_named(snakemake.params.methods)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats
+from demur.catalogue import CALIBRATED, Output
 from demur.certify.findings import findings_of
 from demur.certify.provenance import provenance_of
 from demur.certify.tally import tally_of
@@ -18,7 +19,6 @@ from demur.evidence.class_list import self_made_answers, with_answers_as_classes
 from demur.evidence.evidence import Evidence
 from demur.evidence.schemes import Division, Scheme
 from demur.evidence.situation import Situation
-from demur.methods.catalogue import CALIBRATED, Output
 from demur.model.certificate import Advice, Certificate, Row, thresholds_of
 from demur.model.familiarity import Familiarity
 from demur.model.predictor import CertifiedModel, Predictor

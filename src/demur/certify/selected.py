@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from demur.catalogue import Output
 from demur.certify.certification import Certification
 from demur.evidence.schemes import Untested
-from demur.methods.catalogue import Output
 from demur.methods.prepare import Prepared
 from demur.model.certificate import Advice
 from demur.model.predictor import CertifiedModel

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from demur.catalogue import CALIBRATED, CATALOGUE
 from demur.evidence.sampling import COPIES, NATURAL, Sampling
 from demur.evidence.schemes import USUAL_HOLDOUT, CrossFitted, Frozen, HoldOut, Scheme
-from demur.methods.catalogue import CALIBRATED, CATALOGUE
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset

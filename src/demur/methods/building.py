@@ -5,10 +5,10 @@ from typing import Any
 
 from sklearn.base import clone, is_regressor
 
+from demur.catalogue import Kind, Method
 from demur.classifiers.blend import BlendClassifier
 from demur.classifiers.tuning import TunedClassifier
 from demur.errors import InputError, did_you_mean
-from demur.methods.catalogue import Kind, Method
 from demur.settings.compare import BasePlugin
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import demur
 from demur._core.checksums import checksum_of, demur_files, reached
-from demur.methods.catalogue import Method
+from demur.catalogue import Method
 
 
 def method_checksum(methods: Iterable[Method]) -> str:

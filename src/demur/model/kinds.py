@@ -16,7 +16,7 @@ _HOMES = (
     "classifiers.fitted.pseudo_fisher",
     "selection.system",
     "selection.genes.training_sets",
-    "classifiers.fitted.neighbours",
+    "classifiers.neighbours.fitted",
     "typicalness.fitted",
 )
 

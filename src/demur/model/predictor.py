@@ -9,10 +9,10 @@ import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import NotStorableError, digest, stored
+from demur.catalogue import Output
 from demur.classifiers.fitted.given import with_score
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Sampling
-from demur.methods.catalogue import Output
 from demur.model.certificate import Certificate, ClassName, short_id
 from demur.model.familiarity import Familiarity
 from demur.model.profile import Profile

@@ -7,9 +7,9 @@ import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
+from demur.catalogue import CALIBRATED, Output
 from demur.classifiers.fitted.base import ProbabilityModel
 from demur.classifiers.fitted.given import GivenModel
-from demur.methods.catalogue import CALIBRATED, Output
 from demur.rejection.assessment import Assessment
 from demur.tables.encoding.encoded import Encoded
 

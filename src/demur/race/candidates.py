@@ -7,11 +7,11 @@ from typing import Any
 from sklearn.base import clone
 
 from demur._core.threads import thread_map
+from demur.catalogue import CALIBRATED, CATALOGUE, Kind, Method, Output
 from demur.classifiers.base import TableEstimator
 from demur.classifiers.fitted.blend import Blend
 from demur.classifiers.foreign import learn_probabilities, seeded
 from demur.methods.building import build
-from demur.methods.catalogue import CALIBRATED, CATALOGUE, Kind, Method, Output
 from demur.race.verifier import VerifierClassifier
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels

@@ -9,8 +9,8 @@ import numpy as np
 from demur._core.arrays import Ints
 from demur._core.seeds import stream
 from demur._core.threads import thread_map
+from demur.catalogue import Kind, Method
 from demur.classifiers.fitted.blend import blended
-from demur.methods.catalogue import Kind, Method
 from demur.model.scores import assess
 from demur.progress import Progress
 from demur.race.candidates import Candidates, families

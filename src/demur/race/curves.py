@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from demur.catalogue import CALIBRATED, Output
 from demur.evidence.evidence import Evidence
-from demur.methods.catalogue import CALIBRATED, Output
 from demur.model.scores import Calibration
 from demur.race.race import Race
 from demur.rejection.planning import Curve

@@ -11,11 +11,11 @@ import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.threads import thread_map
+from demur.catalogue import CALIBRATED
 from demur.evidence.claims import Claim
 from demur.evidence.evidence import Evidence
 from demur.evidence.schemes import Division, Scheme
 from demur.evidence.situation import Situation
-from demur.methods.catalogue import CALIBRATED
 from demur.model.certificate import Advice
 from demur.model.scores import BY_COST, SCORES, Ranker
 from demur.race.curves import accuracy_curve

@@ -1,6 +1,6 @@
 """Names cut to the room that a figure or table has for them."""
 
-from demur.methods.catalogue import Method
+from demur.catalogue import Method
 
 
 def shortened(text: str, most: int) -> str:

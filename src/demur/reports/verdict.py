@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import Any
 
+from demur.catalogue import CATALOGUE, Output
 from demur.errors import listed
 from demur.evidence.claims import Claim
-from demur.methods.catalogue import CATALOGUE, Output
 from demur.model.certificate import Advice, Certificate, Finding
 
 _FEWEST_TELLING_ROWS = 5  # a smaller lead passes no sign test

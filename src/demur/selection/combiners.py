@@ -6,7 +6,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.prtools.algebra import first_best
+from demur.classifiers.algebra import first_best
 from demur.classifiers.prtools.elementary import exp, log
 from demur.settings.select import COMBINERS
 

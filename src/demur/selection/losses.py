@@ -7,7 +7,7 @@ import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.prtools.algebra import first_best
+from demur.classifiers.algebra import first_best
 from demur.rejection.metrics import augrc
 from demur.rejection.sweeps import all_thresholds, sweep
 from demur.selection.combiners import normalised

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from demur.methods.catalogue import CALIBRATED, Output
+from demur.catalogue import CALIBRATED, Output
 from demur.model.predictor import CertifiedModel
 from demur.service.ledger import outcome_column
 from demur.settings.table import FileSettings

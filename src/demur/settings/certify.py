@@ -14,8 +14,8 @@ from pydantic import (
     model_validator,
 )
 
+from demur.catalogue import CATALOGUE, names_for
 from demur.errors import check_known
-from demur.methods.catalogue import CATALOGUE, names_for
 from demur.settings.base import Section, as_list
 
 _UNWRAPPED = ", ".join(f"`{n}`" for n in names_for("certify") if not CATALOGUE[n].is_ensemble)

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
+from demur.catalogue import Method, names_for
 from demur.errors import check_known
-from demur.methods.catalogue import Method, names_for
-from demur.methods.compare.lineup import TCMNN, lineup
 from demur.settings.base import OneOrMore, Section, as_list, check_distinct
+from demur.settings.lineup import TCMNN, lineup
 from demur.settings.plugin import Plugin
 
 PAPER_BASES = ("nb", "nn", "c45")

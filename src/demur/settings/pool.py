@@ -2,8 +2,8 @@
 
 from pydantic import Field, field_validator
 
+from demur.catalogue import names_for
 from demur.errors import InputError, check_known
-from demur.methods.catalogue import names_for
 from demur.settings.base import check_distinct
 from demur.settings.plugin import Plugin
 from demur.settings.select import PAPER_CLASSIFIERS, PoolMember, SelectSettings

@@ -7,7 +7,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.serialization import stored
-from demur.classifiers.prtools.algebra import softmax, squash
+from demur.classifiers.algebra import softmax, squash
 from demur.classifiers.prtools.forms import linear_forms, squared_lengths
 from demur.classifiers.prtools.marquardt import forward
 from demur.tables.encoding.dense import Dense

@@ -6,7 +6,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, softmax
 from demur._core.serialization import stored
-from demur.classifiers.trees.tree_sum import TreeSum
+from demur.classifiers.fitted.tree_sum import TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur.classifiers.base import ProbabilityClassifier
-from demur.classifiers.fitted.neighbours import NeighboursModel
+from demur.classifiers.neighbours.fitted import NeighboursModel
 from demur.classifiers.neighbours.leave_one_out import (
     LeftOut,
     left_out_by_fold,

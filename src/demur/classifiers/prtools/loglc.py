@@ -4,8 +4,8 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
+from demur.classifiers.algebra import combine_lines, inner_products, squash
 from demur.classifiers.fitted.discriminants import Linear
-from demur.classifiers.prtools.algebra import combine_lines, inner_products, squash
 from demur.classifiers.prtools.caps import CappedClassifier
 from demur.classifiers.prtools.cholesky import cholesky, solve
 from demur.classifiers.prtools.numeric import Sample, Trainer

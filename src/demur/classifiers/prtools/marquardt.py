@@ -8,7 +8,7 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.prtools.algebra import combine_lines, first_best, inner_products, squash
+from demur.classifiers.algebra import combine_lines, first_best, inner_products, squash
 from demur.classifiers.prtools.cholesky import cholesky, solve
 
 

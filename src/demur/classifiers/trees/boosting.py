@@ -8,10 +8,10 @@ from scipy.special import softmax
 from demur._core.arrays import Floats, Ints
 from demur._core.seeds import seed_from, stream
 from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.tree_sum import LEAF, GrownTree, TreeSum
 from demur.classifiers.fitted.trees import Boosting
 from demur.classifiers.trees.bins import MOST_BINS, Bins
 from demur.classifiers.trees.newton import Table, grow_round
-from demur.classifiers.trees.tree_sum import LEAF, GrownTree, TreeSum
 from demur.classifiers.validation import validation_splits
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs

@@ -7,10 +7,10 @@ import numpy as np
 from demur._core.seeds import seed_from, stream
 from demur._core.threads import thread_map
 from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.tree_sum import GrownTree, TreeSum
 from demur.classifiers.fitted.trees import Forest
 from demur.classifiers.trees.bins import Bins
 from demur.classifiers.trees.gini import grow_tree
-from demur.classifiers.trees.tree_sum import GrownTree, TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
 from demur.tables.folds import Labels

@@ -9,8 +9,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
+from demur.classifiers.fitted.tree_sum import LEAF, GrownTree
 from demur.classifiers.trees.bins import MOST_BINS, partition
-from demur.classifiers.trees.tree_sum import LEAF, GrownTree
 
 _NONE = -1
 _END, _LABEL, _TOTAL, _LEFT = range(4)  # what is kept of each run

@@ -6,8 +6,8 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
+from demur.classifiers.fitted.tree_sum import LEAF, GrownTree
 from demur.classifiers.trees.bins import Bins, partition
-from demur.classifiers.trees.tree_sum import LEAF, GrownTree
 
 _GRADIENT, _HESSIAN, _ROWS = range(3)
 _PENALTY = 1.0  # on a leaf's squared value

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur.methods.catalogue import Kind, Method
+from demur.catalogue import Kind, Method
 from demur.methods.compare.artefacts import SETTINGS_COLUMNS, Artefacts, joined, p_columns
-from demur.methods.compare.lineup import baseline_of, methods_named
 from demur.rejection.metrics import augrc, augrc_influence, level_among, margin_of_error
 from demur.rejection.sweeps import (
     all_thresholds,
@@ -20,6 +19,7 @@ from demur.rejection.sweeps import (
     sweep,
 )
 from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
+from demur.settings.lineup import baseline_of, methods_named
 from demur.tables.dataset import Dataset
 
 _BINS = 10

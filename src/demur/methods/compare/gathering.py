@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 from scipy.stats import binomtest
 
-from demur.methods.catalogue import Kind
-from demur.methods.compare.lineup import SST_ALL, base_of, methods_named
+from demur.catalogue import Kind
 from demur.methods.compare.ranking import RankTest
+from demur.settings.lineup import SST_ALL, base_of, methods_named
 
 _MEASURES = ["accuracy", "augrc", "R", "beats_majority"]
 

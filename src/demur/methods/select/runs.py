@@ -8,8 +8,8 @@ import numpy as np
 
 from demur._core.arrays import Ints
 from demur._core.seeds import child_seed
+from demur.catalogue import CATALOGUE
 from demur.methods.building import plugin_base, untuned
-from demur.methods.catalogue import CATALOGUE
 from demur.methods.prepare import Prepared
 from demur.progress import Progress, log
 from demur.rejection.metrics import augrc

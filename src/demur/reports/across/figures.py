@@ -8,12 +8,12 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from demur.methods.compare.lineup import methods_named
 from demur.methods.compare.ranking import RankTest
 from demur.reports.labels import legend_label, shortened
 from demur.reports.smirnov.class_panels import set_title
 from demur.reports.smirnov.rejection_curves import looks_of
 from demur.reports.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, new_figure
+from demur.settings.lineup import methods_named
 
 _CLIQUE_SPACING = 0.45
 _QUALITIES = {"accuracy": "The base's accuracy", "calibration_error": "Its calibration error"}

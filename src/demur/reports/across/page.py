@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from demur.methods.compare.lineup import methods_named
 from demur.methods.compare.ranking import SIGNIFICANCE, RankTest
 from demur.reports.across.tables import MARK_NOTE, across_blocks
 from demur.reports.pages.analysis_sections import pictures
 from demur.reports.templates import render
+from demur.settings.lineup import methods_named
 
 _FEWEST_FOR_A_CORRELATION = 5
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from demur.methods.catalogue import CATALOGUE, names_for
+from demur.catalogue import CATALOGUE, names_for
 from demur.reports.latex import Block, latex_pages, latex_table
 from demur.reports.ruta.differences import LEGEND, difference_rows
 from demur.reports.ruta.study import StudyResults

@@ -4,12 +4,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from demur.methods.compare.lineup import methods_named
 from demur.reports.labels import legend_label, shortened
 from demur.reports.smirnov.class_panels import set_title
 from demur.reports.smirnov.majority import footnote, marked_label
 from demur.reports.smirnov.rejection_curves import looks_of
 from demur.reports.style import GREY, new_figure
+from demur.settings.lineup import methods_named
 
 
 def augrc_figure(title: str, intervals: pd.DataFrame, summary: pd.DataFrame) -> Figure:

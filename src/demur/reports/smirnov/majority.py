@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from demur.methods.catalogue import Method
+from demur.catalogue import Method
 from demur.reports.labels import legend_label
 
 MARK = "†"

@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from demur.methods.catalogue import Kind, Method
-from demur.methods.compare.lineup import SST_ALL, TCMNN, base_of, methods_named
+from demur.catalogue import Kind, Method
 from demur.reports.smirnov.class_panels import ClassPanels
 from demur.reports.smirnov.majority import footnote, marked_label
 from demur.reports.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
+from demur.settings.lineup import SST_ALL, TCMNN, base_of, methods_named
 
 Look = dict[str, Any]
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from demur.methods.compare.lineup import methods_named
 from demur.reports.labels import shortened
 from demur.reports.latex import Block, latex_pages
 from demur.reports.smirnov.majority import MEANING, marked_label
+from demur.settings.lineup import methods_named
 
 PUBLISHED_TITLE = "Published (other data: the private RAC table)"
 PUBLISHED = pd.DataFrame(

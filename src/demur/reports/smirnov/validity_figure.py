@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from demur.methods.catalogue import Method
-from demur.methods.compare.lineup import base_of, methods_named
+from demur.catalogue import Method
 from demur.reports.labels import legend_label
 from demur.reports.smirnov.class_panels import ClassPanels
 from demur.reports.smirnov.rejection_curves import Look, looks_of
 from demur.reports.style import BLACK
+from demur.settings.lineup import base_of, methods_named
 
 _MONDRIAN_LOOK: Look = {"color": BLACK}  # no base has p-values, so their colour is free
 _DASHES = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)), (0, (1, 3))]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from demur.methods.catalogue import CATALOGUE, Kind, Method, ensemble
+from demur.catalogue import CATALOGUE, Kind, Method, ensemble
 
 TCMNN = "tcmnn"
 SST_ALL = "sst-all"
