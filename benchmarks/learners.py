@@ -35,9 +35,12 @@ def ratios(name, folder):
     candidates = Candidates(methods, {}, mondrian=False)
     race = Course.of(training, candidates, EFFORTS["thorough"], has_holdout=False).finish()
     members = np.array([race.finalists[member].p_values for member in MEMBERS])
-    rows, blend = np.arange(len(race.truth)), members.mean(axis=0)
-    answer, top = blend.argmax(axis=1), blend.max(axis=1)
-    losses, weighted = -np.log(WEIGHTS @ members[:, rows, race.truth] + 1e-3), blend.copy()
+    rows = np.arange(len(race.truth))
+    blend = members.mean(axis=0)
+    answer = blend.argmax(axis=1)
+    top = blend.max(axis=1)
+    losses = -np.log(WEIGHTS @ members[:, rows, race.truth] + 1e-3)
+    weighted = blend.copy()
     for fold in np.unique(race.folds):
         weights = WEIGHTS[losses[:, race.folds != fold].sum(axis=1).argmin()]
         weighted[race.folds == fold] = np.tensordot(weights, members[:, race.folds == fold], 1)

@@ -40,7 +40,8 @@ PEER_CUBES = 4
 
 class PseudoFisher(ClassifierMixin, BaseEstimator):
     def fit(self, X, y):
-        self.rows_, self.classes_ = X, np.unique(y)
+        self.rows_ = X
+        self.classes_ = np.unique(y)
         targets = np.where(y[:, None] == self.classes_, 1.0, -1.0)
         self.line_ = LinearRegression().fit(euclidean_distances(X), targets)
         return self

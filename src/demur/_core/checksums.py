@@ -37,7 +37,8 @@ def checksum_of(files: Iterable[Path]) -> str:
 
 
 def reached(start: Iterable[Path], used: Callable[[Path], list[Path]]) -> set[Path]:
-    found, waiting = set(), list(start)
+    found = set()
+    waiting = list(start)
     while waiting:
         if (file := waiting.pop()) not in found and file.is_file():
             found.add(file)

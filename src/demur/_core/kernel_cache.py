@@ -56,7 +56,8 @@ def keep_on_disk(dispatcher: Any, options: dict[str, Any]) -> None:
                 turn.enter_context(_turn(entry.with_suffix(".lock")))
             return compile_now(signature)
 
-    dispatcher._cache, dispatcher.compile = cache, compile_in_turn
+    dispatcher._cache = cache
+    dispatcher.compile = compile_in_turn
 
 
 class _Cache(FunctionCache):

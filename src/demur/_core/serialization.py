@@ -43,7 +43,9 @@ def stored(name: str, /, **axes: str) -> Callable[[Class], Class]:
     """
 
     def register(cls: Class) -> Class:
-        _CLASSES[name], _NAMES[cls], _AXES[cls] = cls, name, axes
+        _CLASSES[name] = cls
+        _NAMES[cls] = name
+        _AXES[cls] = axes
         return cls
 
     return register

@@ -38,7 +38,8 @@ def empty_vectors(n_rows: int) -> Singles:
 
 class VectorType(types.Type):
     def __init__(self, number: Any) -> None:
-        self.number, self.length = number, WIDTH * 32 // number.bitwidth
+        self.number = number
+        self.length = WIDTH * 32 // number.bitwidth
         super().__init__(f"Vector({number} x {self.length})")
 
 
@@ -50,7 +51,8 @@ class _VectorModel(models.PrimitiveModel):
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    (kind, at), zero = signature.args[:2], context.get_constant(types.intp, 0)
+    kind, at = signature.args[:2]
+    zero = context.get_constant(types.intp, 0)
     given = cgutils.unpack_tuple(builder, values[1]) if at != types.intp else [values[1]]
     array = context.make_array(kind)(context, builder, values[0])
     position = given + [zero] * (kind.ndim - len(given))
@@ -152,7 +154,8 @@ def _extreme(name: str) -> Any:
 
 def _differs(builder: Any, a: Any, b: Any) -> Any:
     # Adding -0.0 changes nothing, which lets LLVM make one masked addition of this and the sum.
-    one, nothing = a.type([1.0] * a.type.count), a.type([-0.0] * a.type.count)
+    one = a.type([1.0] * a.type.count)
+    nothing = a.type([-0.0] * a.type.count)
     return builder.select(builder.fcmp_ordered("!=", a, b), one, nothing)
 
 
@@ -164,7 +167,8 @@ def _at_most(builder: Any, a: Any, b: Any) -> Any:
 _as_operator(operator.add, "fadd")
 _as_operator(operator.sub, "fsub")
 _as_operator(operator.mul, "fmul")
-lesser, greater = _extreme("minnum"), _extreme("maxnum")
+lesser = _extreme("minnum")
+greater = _extreme("maxnum")
 differs = _pairwise(_differs)
 at_most = _pairwise(_at_most, types.int64)
 """A bit for each element."""

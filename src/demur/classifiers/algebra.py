@@ -19,7 +19,9 @@ def squash(values: Floats) -> None:
 def softmax(scores: Floats) -> Floats:
     """Of each column."""
     classes, rows = scores.shape
-    most, total, shares = np.full(rows, -np.inf), np.zeros(rows), np.empty((classes, rows))
+    most = np.full(rows, -np.inf)
+    total = np.zeros(rows)
+    shares = np.empty((classes, rows))
     for k in range(classes):
         for i in range(rows):
             most[i] = max(most[i], scores[k, i])
@@ -39,9 +41,14 @@ def combine_lines(weights: Floats, x: Floats, out: Floats) -> None:
     last = len(x) - 1
     for k in range(len(out)):
         for p in range(0, len(x), 4):
-            q, r, s, at = min(p + 1, last), min(p + 2, last), min(p + 3, last), k * len(x)
-            a, b = weights[at + p], weights[at + q] * (q > p)
-            c, d = weights[at + r] * (r > q), weights[at + s] * (s > r)
+            q = min(p + 1, last)
+            r = min(p + 2, last)
+            s = min(p + 3, last)
+            at = k * len(x)
+            a = weights[at + p]
+            b = weights[at + q] * (q > p)
+            c = weights[at + r] * (r > q)
+            d = weights[at + s] * (s > r)
             for i in range(x.shape[1]):
                 so_far = out[k, i] if p else 0.0
                 out[k, i] = so_far + a * x[p, i] + b * x[q, i] + c * x[r, i] + d * x[s, i]
@@ -56,20 +63,42 @@ def inner_products(a: Floats, b: Floats, upper: bool = False) -> Floats:
     """
     out = np.zeros((len(a), len(b)))
     for p in range(0, len(a), 3):
-        q, r = min(p + 1, len(a) - 1), min(p + 2, len(a) - 1)
+        q = min(p + 1, len(a) - 1)
+        r = min(p + 2, len(a) - 1)
         for w in range(p * upper, len(b), 4):
-            x, y, z = min(w + 1, len(b) - 1), min(w + 2, len(b) - 1), min(w + 3, len(b) - 1)
+            x = min(w + 1, len(b) - 1)
+            y = min(w + 2, len(b) - 1)
+            z = min(w + 3, len(b) - 1)
             pw = px = py = pz = qw = qx = qy = qz = rw = rx = ry = rz = 0.0
             for i in range(a.shape[1]):
-                ap, aq, ar = a[p, i], a[q, i], a[r, i]
+                ap = a[p, i]
+                aq = a[q, i]
+                ar = a[r, i]
                 # With one number of b at a time, sixteen registers are enough.
-                pw, qw, rw = pw + ap * b[w, i], qw + aq * b[w, i], rw + ar * b[w, i]
-                px, qx, rx = px + ap * b[x, i], qx + aq * b[x, i], rx + ar * b[x, i]
-                py, qy, ry = py + ap * b[y, i], qy + aq * b[y, i], ry + ar * b[y, i]
-                pz, qz, rz = pz + ap * b[z, i], qz + aq * b[z, i], rz + ar * b[z, i]
-            out[p, w], out[p, x], out[p, y], out[p, z] = pw, px, py, pz
-            out[q, w], out[q, x], out[q, y], out[q, z] = qw, qx, qy, qz
-            out[r, w], out[r, x], out[r, y], out[r, z] = rw, rx, ry, rz
+                pw = pw + ap * b[w, i]
+                qw = qw + aq * b[w, i]
+                rw = rw + ar * b[w, i]
+                px = px + ap * b[x, i]
+                qx = qx + aq * b[x, i]
+                rx = rx + ar * b[x, i]
+                py = py + ap * b[y, i]
+                qy = qy + aq * b[y, i]
+                ry = ry + ar * b[y, i]
+                pz = pz + ap * b[z, i]
+                qz = qz + aq * b[z, i]
+                rz = rz + ar * b[z, i]
+            out[p, w] = pw
+            out[p, x] = px
+            out[p, y] = py
+            out[p, z] = pz
+            out[q, w] = qw
+            out[q, x] = qx
+            out[q, y] = qy
+            out[q, z] = qz
+            out[r, w] = rw
+            out[r, x] = rx
+            out[r, y] = ry
+            out[r, z] = rz
     return out
 
 
@@ -77,7 +106,8 @@ def inner_products(a: Floats, b: Floats, upper: bool = False) -> Floats:
 def first_best(supports: Floats) -> Ints:
     """Each row's first class with the most support. `supports` is classes × rows."""
     classes, rows = supports.shape
-    best, most = np.zeros(rows, np.int64), np.full(rows, -np.inf)
+    best = np.zeros(rows, np.int64)
+    most = np.full(rows, -np.inf)
     for k in range(classes):
         for i in range(rows):
             best[i] = max(best[i], k * (supports[k, i] > most[i]))

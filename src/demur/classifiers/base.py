@@ -158,7 +158,8 @@ def _times(time: Any) -> Ints | None:
 
 def _frozen_classes(frozen: FrozenEstimator, classes: np.ndarray) -> np.ndarray:
     """Those that it knows beside `classes`."""
-    known, here = np.asarray(getattr(frozen, "classes_", classes)).tolist(), set(classes.tolist())
+    known = np.asarray(getattr(frozen, "classes_", classes)).tolist()
+    here = set(classes.tolist())
     others = [label for label in known if label not in here]
     if len(others) == len(known):
         raise InputError(

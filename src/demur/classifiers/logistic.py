@@ -19,7 +19,9 @@ _STRENGTHS = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0, 40.0, 160.0)  # scikit-learn's C
 _VALIDATION_ROWS = 500
 _MOST_ROWS = 200_000
 _MOST_WEIGHTS = 2_000_000
-_ROUGH, _FINE = 1e-4, 5e-6  # the least fall in the mean loss for which a fit goes on
+# A fit goes on while its mean loss falls by at least so much.
+_ROUGH = 1e-4
+_FINE = 5e-6
 _LEAST_SCORE = -40  # below which products are denormal, and slow
 _DENSE = 0.15  # the share of entries above which a dense product is the quicker
 
@@ -48,12 +50,14 @@ class LogisticClassifier(ProbabilityClassifier):
         seed = seed_from(self.random_state)
         if len(data) > _MOST_ROWS:
             rows = stream(seed, "rows").choice(len(data), _MOST_ROWS, replace=False)
-            data, labels = data.take(rows), labels.take(rows)
+            data = data.take(rows)
+            labels = labels.take(rows)
         most_levels = _MOST_WEIGHTS // (labels.n_classes * max(1, data.categorical.sum()))
         texts = [columns for columns in data.answers if len(columns) == labels.n_classes]
         answers = np.array(texts, np.int64).reshape(-1, labels.n_classes)
         inputs = LinearInputs.fit(data, max(2, most_levels), answers)
-        matrix, logs = inputs.transform(data), text_logarithms(data, answers)
+        matrix = inputs.transform(data)
+        logs = text_logarithms(data, answers)
         regression = _Regression(matrix, logs, labels)
         penalty = None
         if np.count_nonzero(labels.counts) > 1:
@@ -68,10 +72,13 @@ class LogisticClassifier(ProbabilityClassifier):
 
 def _tuned(whole: "_Regression", seed: int) -> float:
     """Weaken the penalty for as long as the validation loss falls."""
-    matrix, logs, labels = whole.matrix, whole.logs, whole.labels
+    matrix = whole.matrix
+    logs = whole.logs
+    labels = whole.labels
     splits = validation_splits(labels, 4, seed)[: -(-4 * _VALIDATION_ROWS // len(labels))]
     regressions = [whole.take(rows) for rows, _ in splits]
-    best, least_loss = 1.0, np.inf
+    best = 1.0
+    least_loss = np.inf
     for strength in _STRENGTHS if splits else ():
         loss = 0.0
         for regression, (_, test) in zip(regressions, splits, strict=True):
@@ -80,9 +87,11 @@ def _tuned(whole: "_Regression", seed: int) -> float:
             loss -= np.log(said[np.arange(len(test)), labels.y[test]] + 1e-6).sum()
         if loss > least_loss * 0.999:
             break
-        best, least_loss = strength, loss
+        best = strength
+        least_loss = loss
         if len(regression.present) == len(whole.present):
-            whole.solution, whole.curvature = regression.solution, regression.curvature
+            whole.solution = regression.solution
+            whole.curvature = regression.curvature
     return best
 
 
@@ -105,7 +114,8 @@ class _Regression:
         # Single precision halves the time, and its rounding lies far below the fit's tolerance.
         matrix = matrix.astype(np.float32, copy=False)
         self.logs: np.ndarray = logs.astype(np.float32, copy=False)
-        self.matrix, self.labels = matrix.toarray() if is_dense else matrix, labels
+        self.matrix = matrix.toarray() if is_dense else matrix
+        self.labels = labels
         self.present = np.flatnonzero(labels.counts)
         self.scored = self.present[1:] if len(self.present) == 2 else self.present
         self.solution = np.append(
@@ -123,20 +133,25 @@ class _Regression:
         own, own_intercepts, trust = self._split(self.solution)
         weights = np.zeros((len(own), self.labels.n_classes))
         intercepts = np.where(self.labels.counts > 0, 0, -np.inf)
-        weights[:, self.scored], intercepts[self.scored] = own, own_intercepts
+        weights[:, self.scored] = own
+        intercepts[self.scored] = own_intercepts
         return weights, intercepts, trust
 
     def fit(self, strength: float, tolerance: float) -> None:
         from scipy.optimize import minimize
 
-        rows, unscored = len(self.labels), len(self.present) - len(self.scored)
+        rows = len(self.labels)
+        unscored = len(self.present) - len(self.scored)
         truth = np.arange(rows), np.searchsorted(self.present, self.labels.y)
-        logs, transposed = self.logs[:, :, self.scored], self.matrix.T
+        logs = self.logs[:, :, self.scored]
+        transposed = self.matrix.T
         if unscored:  # of two classes, the first keeps the score 0
             logs = logs - self.logs[:, :, self.present[:1]]
 
         mixing = self.moments.whitening(1 / (strength * rows), self.curvature)
-        texts, start, back = len(logs), self.solution, mixing.T
+        texts = len(logs)
+        start = self.solution
+        back = mixing.T
 
         def mixed(vector: Floats, by: Any) -> Floats:
             table = by @ vector[texts:].reshape(-1, len(self.scored))

@@ -31,7 +31,8 @@ class Moments:
         common = common[squares[1:][common] > 0]
         sample = matrix[:: matrix.shape[0] // _MOST_ROWS + 1][:, common].toarray()
         sample = np.column_stack([np.ones(len(sample)), sample])
-        common, products = np.append(0, common + 1), sample.T @ sample / len(sample)
+        common = np.append(0, common + 1)
+        products = sample.T @ sample / len(sample)
         np.fill_diagonal(products, np.maximum(products.diagonal(), squares[common]))
         return cls(squares, common, products)
 
@@ -40,7 +41,8 @@ class Moments:
 
         L-BFGS then needs a fraction of the iterations, since a score and its rank nearly agree.
         """
-        common, scales = self.common, 1 / np.sqrt(curvature * self.squares + penalty)[:, None]
+        common = self.common
+        scales = 1 / np.sqrt(curvature * self.squares + penalty)[:, None]
         root = cholesky(curvature * self.products + penalty * np.eye(len(common)))
         inverse = dtrtri(root)[0]
 
@@ -49,5 +51,6 @@ class Moments:
             moved[common] = block @ steps[common]
             return moved
 
-        forth, back = partial(times, inverse), partial(times, inverse.T)
+        forth = partial(times, inverse)
+        back = partial(times, inverse.T)
         return LinearOperator((len(scales),) * 2, forth, back, forth, float, back)

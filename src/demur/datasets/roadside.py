@@ -15,10 +15,15 @@ from demur._core.seeds import stream
 TARGET = "Status"
 CLASS_COUNTS = {"Fixed": 3366, "Required tow": 1077, "Other": 1477}
 ROWS = sum(CLASS_COUNTS.values())
-BRANDS, MODELS, SECONDARY_FAULTS = 40, 229, 80
+BRANDS = 40
+MODELS = 229
+SECONDARY_FAULTS = 80
 
 # Log-odds that a kind of fault adds to each class, in the order of CLASS_COUNTS.
-_MINOR, _UNCLEAR, _DRIVABLE, _SEVERE = (2.5, -1, 0), (0, 0, 0), (-0.5, -1, 1.5), (-1.5, 2, 0)
+_MINOR = (2.5, -1, 0)
+_UNCLEAR = (0, 0, 0)
+_DRIVABLE = (-0.5, -1, 1.5)
+_SEVERE = (-1.5, 2, 0)
 
 # From the most to the least frequent.
 PRIMARY_FAULTS = {
@@ -60,8 +65,12 @@ PRIMARY_FAULTS = {
 }
 
 # Standard deviations of the log-odds that each value adds.
-_PRIMARY_SPREAD, _SECONDARY_SPREAD, _BRAND_SPREAD, _MODEL_SPREAD = 0.5, 0.8, 0.25, 0.25
-_WEAK_SPOT_SPREAD, _WEAK_SPOT_SHARE = 1.5, 0.1
+_PRIMARY_SPREAD = 0.5
+_SECONDARY_SPREAD = 0.8
+_BRAND_SPREAD = 0.25
+_MODEL_SPREAD = 0.25
+_WEAK_SPOT_SPREAD = 1.5
+_WEAK_SPOT_SHARE = 0.1
 _UNRELATED_SECONDARY_SHARE = 0.25
 
 
@@ -108,7 +117,8 @@ def _nested(
     drawn = random.choice(children, ROWS - children, p=shares)
     strays = random.choice(children, len(drawn), p=shares)
     reported = np.where(random.random(len(drawn)) < unrelated, strays, drawn)
-    each_once, order = np.arange(children), random.permutation(ROWS)
+    each_once = np.arange(children)
+    order = random.permutation(ROWS)
     return parent_of[np.append(each_once, drawn)][order], np.append(each_once, reported)[order]
 
 

@@ -100,12 +100,15 @@ def prepare(settings: TableSettings, cases_path: PathLike, table_path: PathLike)
 
 def load_prepared_dataset(cases_path: PathLike, table_path: PathLike) -> Dataset:
     """The cases as `load_dataset` gave them, for an analysis that types its training rows alone."""
-    cells, table = pd.read_parquet(cases_path), read_json(table_path)
+    cells = pd.read_parquet(cases_path)
+    table = read_json(table_path)
     pa.default_memory_pool().release_unused()  # the file's pages, which NumPy could not reuse
     own = pd.DataFrame({name: cells.pop(name) for name in list(cells) if not name.isdecimal()})
-    roles, rows = json.loads(cells.attrs.pop("roles")), table["rows"]
+    roles = json.loads(cells.attrs.pop("roles"))
+    rows = table["rows"]
     cells.columns = [name for name, role in roles.items() if role == "feature"]
-    own, classes = own[:rows], tuple(table["classes"])
+    own = own[:rows]
+    classes = tuple(table["classes"])
     known = {name: own.pop(name).to_numpy(copy=True) for name in _LABELS if name in own}
     labels = Labels(n_classes=len(classes), **known)
     unlabelled = cells[rows:].reset_index(drop=True)

@@ -44,10 +44,12 @@ def design_effect(rows: np.ndarray, hits: np.ndarray) -> float:
     Counts over this are Korn and Graubard's effective counts. A few large groups show their
     variance poorly, so it allows for one more large group, half of whose rows differ.
     """
-    groups, total = np.count_nonzero(rows), rows.sum()
+    groups = np.count_nonzero(rows)
+    total = rows.sum()
     if not total:
         return 1.0
-    share, unseen = hits.sum() / total, max(1, rows @ rows / total / 2)
+    share = hits.sum() / total
+    unseen = max(1, rows @ rows / total / 2)
     between = ((hits - share * rows) ** 2).sum() * groups / max(groups - 1, 1)
     return max(1.0, float((between + unseen**2) / (total * share * (1 - share) + unseen)))
 
@@ -64,7 +66,9 @@ def rows_to_pass(
 
     It is a bisection, which tries the `guesses` first.
     """
-    fails, may_pass, waiting = errors.copy(), np.full(len(errors), most + 1), list(guesses)
+    fails = errors.copy()
+    may_pass = np.full(len(errors), most + 1)
+    waiting = list(guesses)
     while (due := may_pass - fails > 1).any():
         tried = waiting.pop() if waiting else (fails + may_pass) // 2
         tried = tried[due].clip(fails[due] + 1, may_pass[due] - 1)

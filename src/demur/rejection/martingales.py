@@ -37,7 +37,8 @@ def log_evidence_of_a_rise(
     A batch's weight follows from the `sizes`, by default `rows`, which no event may influence.
     """
     steps = _log_ratios(rows, events, rate)
-    totals, weights = steps.cumsum(axis=0), _log_weights(rows if sizes is None else sizes)
+    totals = steps.cumsum(axis=0)
+    weights = _log_weights(rows if sizes is None else sizes)
     return _mixed(totals + np.logaddexp.accumulate(weights[:, None] - (totals - steps), axis=0))
 
 

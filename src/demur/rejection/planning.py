@@ -11,7 +11,9 @@ from demur._core.seeds import stream
 from demur.rejection.certificate import table_to_pass
 from demur.rejection.walks import ACCEPT_ALL, Walk
 
-_MOST_BANDS, _FEWEST_BANDS, _ROWS_PER_BAND = 160, 20, 8
+_MOST_BANDS = 160
+_FEWEST_BANDS = 20
+_ROWS_PER_BAND = 8
 _STRIDES = (1, 2, 4, 8, 16)
 _DRAWS = 300
 _ERRORS_WORTH_THE_TREND = 40
@@ -68,7 +70,9 @@ class Rehearsal:
     """Hold-outs of a given size, each drawn from another truth that the curve leaves plausible."""
 
     def __init__(self, curve: Curve, holdout_rows: int, seed: int) -> None:
-        self.curve, self.holdout_rows, self._seed = curve, holdout_rows, seed
+        self.curve = curve
+        self.holdout_rows = holdout_rows
+        self._seed = seed
         random = stream(seed, "rehearsal")
         in_band = curve.right + curve.wrong
         wrong = _likely_errors(curve.wrong, in_band) if len(in_band) else in_band
@@ -81,7 +85,8 @@ class Rehearsal:
         self.errors = drawn[:, bands:-1].cumsum(axis=1).T
         self.accepted = drawn[:, :bands].cumsum(axis=1).T + self.errors
         total = in_band.sum() + others
-        self.shares, self.gains = in_band.cumsum() / total, curve.gain.cumsum() / total
+        self.shares = in_band.cumsum() / total
+        self.gains = curve.gain.cumsum() / total
 
     def keeping(self, missed: Floats, rows: int, of_rows: int, cap: float, budget: float) -> Bools:
         """Bands × draws: whether a cap passes on `of_rows` hold-out rows of a class. Among `rows`
@@ -128,7 +133,8 @@ class Rehearsal:
 
     def _margins(self, accuracy: float) -> Floats:
         """Per band: how far its errors lie below those allowed, in units of their noise."""
-        rows, errors = self.accepted.mean(axis=1), self.errors.mean(axis=1)
+        rows = self.accepted.mean(axis=1)
+        errors = self.errors.mean(axis=1)
         return (rows * (1 - accuracy) - errors - 1) / np.sqrt(rows + 1)
 
 
@@ -146,7 +152,8 @@ def _likely_errors(wrong: Floats, rows: Floats) -> Floats:
 def _trend(wrong: Floats, rows: Floats) -> Floats:
     """Errors per band, by a logistic regression on the share accepted."""
     inputs = np.column_stack([np.ones(len(rows)), (rows.cumsum() - rows / 2) / rows.sum()])
-    weights, ridge = np.zeros(2), 0.01
+    weights = np.zeros(2)
+    ridge = 0.01
     for _ in range(20):
         rate = expit(inputs @ weights)
         curvature = inputs.T * (rows * rate * (1 - rate)) @ inputs + ridge * np.eye(2)
@@ -158,7 +165,8 @@ def _trend(wrong: Floats, rows: Floats) -> Floats:
 def _expectations(passed: Bools, gains: Floats, shares: Floats, stride: int) -> Floats:
     """For each band as the start, the mean gain and share of the band that the walk keeps."""
     bands, draws = passed.shape
-    kept, expected = np.full((bands, draws), -1), np.zeros((2, bands))
+    kept = np.full((bands, draws), -1)
+    expected = np.zeros((2, bands))
     for band in range(bands - 1, -1, -1):
         following = min(band + stride, bands - 1)
         for draw in range(draws):

@@ -47,7 +47,8 @@ class Walk:
         and the walk starts wherever it leaves a band that a flat curve at the target would leave
         with a chance of `budget`.
         """
-        rows, order = len(scores), np.argsort(-scores, kind="stable")
+        rows = len(scores)
+        order = np.argsort(-scores, kind="stable")
         if not rows:
             return cls.in_order(scores, gains, budget)
         steps = _steps(rows, accuracy, budget, effect or 1)
@@ -67,7 +68,9 @@ class Walk:
 
     def threshold(self, passes: Callable[[float, float], bool]) -> float:
         """The best that passes at its level; infinity if none does."""
-        level, kept, most = 0.0, np.inf, -np.inf
+        level = 0.0
+        kept = np.inf
+        most = -np.inf
         for threshold, gain, added in zip(self.thresholds, self.gains, self.levels, strict=True):
             level = min(level + added, self.budget)
             if not (level and passes(threshold, level)):
@@ -75,7 +78,8 @@ class Walk:
                 continue
             level = self.budget if self.is_band else level
             if gain > most:
-                kept, most = float(threshold), gain
+                kept = float(threshold)
+                most = gain
         return kept
 
 
@@ -101,13 +105,16 @@ def _band_level(rows: int, accuracy: float, budget: float, effect: float) -> flo
     p_values = p_value(steps[:, None], errors, accuracy)
 
     def chance_of_passing(level: float) -> float:
-        waiting, passed = 1.0 * (errors == 0), 0.0
+        waiting = 1.0 * (errors == 0)
+        passed = 0.0
         for more, passing in zip(added, p_values <= level, strict=True):
             waiting = np.convolve(waiting, more)[: len(errors)]
-            passed, waiting = passed + waiting[passing].sum(), waiting * ~passing
+            passed = passed + waiting[passing].sum()
+            waiting = waiting * ~passing
         return passed
 
-    low, high = budget / len(steps), budget
+    low = budget / len(steps)
+    high = budget
     for _ in range(8):
         middle = (low * high) ** 0.5
         low, high = (middle, high) if chance_of_passing(middle) <= budget else (low, middle)

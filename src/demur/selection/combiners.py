@@ -33,7 +33,8 @@ def normalised(supports: Floats) -> Floats:
 @kernel
 def _combine(posteriors: Floats, rules: Ints, members: Ints, ends: Ints, supports: Floats) -> None:
     for system, rule in enumerate(rules):
-        own, support = members[ends[system] : ends[system + 1]], supports[system]
+        own = members[ends[system] : ends[system + 1]]
+        support = supports[system]
         if rule == MAJORITY:
             _vote(posteriors, own, support)
         elif rule == PRODUCT:
@@ -49,7 +50,8 @@ def _mean_or_extreme(posteriors: Floats, members: Ints, rule: int, support: Floa
     for k in range(n_classes):
         for m in members:
             for i in range(rows):
-                so_far, p = support[k, i], posteriors[m, k, i]
+                so_far = support[k, i]
+                p = posteriors[m, k, i]
                 extreme = min(so_far, p) if rule == MIN else max(so_far, p)
                 support[k, i] = so_far + p if rule == MEAN else extreme
         if rule == MEAN:

@@ -37,8 +37,10 @@ class Problem:
         progress: Progress,
         loss: Loss | None = None,
     ) -> None:
-        self.part, self.settings = TrainingPart(data, labels), settings
-        self.seed, self.progress = seed, progress
+        self.part = TrainingPart(data, labels)
+        self.settings = settings
+        self.seed = seed
+        self.progress = progress
         self.pool = Pool(classifiers, Genome(self.part, settings.dimensions), seed)
         rows = stratified_rows(labels.y, settings.search_rows, stream(seed, "search rows"))
         self.sample = data.take(rows), labels.take(rows)
@@ -110,8 +112,10 @@ def whole_cube(problem: Problem) -> Found:
 
 def greedy(problem: Problem) -> Found:
     """A weighted mean, built up from a library of members. It has folds of its own."""
-    settings, loss = problem.settings, problem.fitness.loss
-    outputs, random = problem.out_of_fold(settings.library_folds), stream(problem.seed, "library")
+    settings = problem.settings
+    loss = problem.fitness.loss
+    outputs = problem.out_of_fold(settings.library_folds)
+    random = stream(problem.seed, "library")
     # The error moves in steps, and picking by it fits the folds' luck.
     guide = brier_score if loss is error_rate else loss
     members = Picker(problem.pool, outputs, guide, settings, random).members(*problem.sample)
@@ -128,7 +132,8 @@ DESIGNS: dict[str, Callable[[Problem], Found]] = {
 
 
 def _genetic(problem: Problem, n_genes: int, in_full: Callable[[Bools], Bools]) -> Found:
-    settings, pool = problem.settings, problem.pool
+    settings = problem.settings
+    pool = problem.pool
     layers = (len(settings.combiners), len(pool.names))
     leader: list[System] = []
     least = EXCLUDED
@@ -138,13 +143,15 @@ def _genetic(problem: Problem, n_genes: int, in_full: Callable[[Bools], Bools]) 
         systems = systems_of(in_full(cubes), settings.combiners)
         losses = problem.fitness(systems)
         if losses.min() < least:
-            leader[:], least = [systems[losses.argmin()]], float(losses.min())
+            leader[:] = [systems[losses.argmin()]]
+            least = float(losses.min())
         return losses.reshape(len(cubes), -1)
 
     history = []
     for population in evolve(losses_of, (*layers, n_genes), settings, stream(problem.seed, "GA")):
         cubes, losses, mean = population
-        best_cube, best_system = float(losses[0].mean()), float(losses.min())
+        best_cube = float(losses[0].mean())
+        best_system = float(losses.min())
         history.append(Generation(mean, best_cube, best_system, least))
         problem.progress.advance()
     problem.progress.advance(settings.generations + 1 - len(history))

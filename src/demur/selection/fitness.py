@@ -18,7 +18,8 @@ class Fitness:
     """The losses of systems, each worked out once."""
 
     def __init__(self, outputs: OutOfFold, loss: Loss = error_rate) -> None:
-        self.outputs, self.loss = outputs, loss
+        self.outputs = outputs
+        self.loss = loss
         self._known: dict[System, float] = {}
 
     def __call__(self, systems: Sequence[System]) -> Floats:

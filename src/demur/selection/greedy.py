@@ -42,9 +42,11 @@ class Picker:
 
     def _drawn(self, relevance: Floats) -> list[Member]:
         """Each classifier on subsets of any size. Half of them favour the relevant features."""
-        genome, random = self.pool.genome, self.random
+        genome = self.pool.genome
+        random = self.random
         places = np.arange(len(self.pool.names)).repeat(self.settings.library)
-        count, width = len(places), genome.n_features
+        count = len(places)
+        width = genome.n_features
         ranks = (-relevance).argsort(kind="stable").argsort() / width
         informed, treated, share = random.random((3, count, 1))
         lots = (informed < 0.5) * ranks + random.normal(0, BLUR, (count, width))
@@ -81,7 +83,9 @@ def pick(posteriors: Floats, truth: Ints, loss: Loss, picks: int) -> list[int]:
 
     Of equals, it is the one with the least Brier score.
     """
-    total, means, picked = np.zeros(posteriors.shape[1:]), np.empty_like(posteriors), []
+    total = np.zeros(posteriors.shape[1:])
+    means = np.empty_like(posteriors)
+    picked = []
     for count in range(1, picks + 1):
         np.add(total, posteriors, out=means)
         means *= 1 / count
@@ -94,6 +98,7 @@ def pick(posteriors: Floats, truth: Ints, loss: Loss, picks: int) -> list[int]:
 def _relevance(data: Encoded, labels: Labels, genome: Genome) -> Floats:
     """Per feature: the share of its columns' variance that the class explains, beyond chance."""
     training = NumericRows.of(data, labels)
-    sample, genes = training.sample, genome.gene_of_column[training.dense.columns]
+    sample = training.sample
+    genes = genome.gene_of_column[training.dense.columns]
     explained = sample.priors @ sample.means**2 - (len(sample.priors) - 1) / len(labels)
     return np.bincount(genes, explained.round(12), genome.n_features).astype(np.float64)

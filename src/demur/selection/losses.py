@@ -31,7 +31,8 @@ def error_rate(supports: Floats, truth: Ints) -> Floats:
     """The share of rows on which the first class with the most support is wrong."""
     rates = np.empty(len(supports))
     for system in range(len(supports)):
-        answers, errors = first_best(supports[system]), 0
+        answers = first_best(supports[system])
+        errors = 0
         for i in range(len(truth)):
             errors += answers[i] != truth[i]
         rates[system] = errors / len(truth)

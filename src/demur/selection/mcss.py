@@ -118,7 +118,8 @@ class MCSSClassifier(ProbabilityClassifier):
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         """Search for the best system on the rows of `X` and their classes `y`, and train it."""
         self.model_, found, problem = self._search(*self._learning(X, y, groups, time))
-        self.best_error_, self.combiner_ = found.error, found.system.combiner
+        self.best_error_ = found.error
+        self.combiner_ = found.system.combiner
         self.history_ = pd.DataFrame(found.history, columns=Generation._fields)
         self.history_.index.name = "generation"
         features = list(getattr(self, "feature_names_in_", range(self.n_features_in_)))
@@ -131,7 +132,8 @@ class MCSSClassifier(ProbabilityClassifier):
 
     def _search(self, data: Encoded, labels: Labels) -> tuple[SystemModel, Found, Problem]:
         check_known(self.design, DESIGNS, "design")
-        settings, seed = self._settings(), seed_from(self.random_state)
+        settings = self._settings()
+        seed = seed_from(self.random_state)
         progress = Progress("generations", settings.generations + 1)
         # Threads within BLAS would change the rounding, and with it lmnc's path.
         with threadpool_limits(1, "blas"):
@@ -149,7 +151,8 @@ class MCSSClassifier(ProbabilityClassifier):
         given = PAPER_CLASSIFIERS if self.classifiers is None else self.classifiers
         if not isinstance(given, list | tuple) or not given:
             raise InputError(f"classifiers is {given!r}. Give a list of names or classifiers.")
-        pool, uses = [], Counter[str]()
+        pool = []
+        uses = Counter[str]()
         for name, estimator in map(_named, given):
             uses[name] += 1
             pool.append((name if uses[name] == 1 else f"{name}-{uses[name]}", estimator))

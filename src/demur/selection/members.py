@@ -23,14 +23,16 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split
 
 # What a fold keeps of its most recent training sets.
-CACHED_CELLS, MOST_CACHED = 2**19, 128
+CACHED_CELLS = 2**19
+MOST_CACHED = 128
 
 
 class Pool:
     """Named classifiers, seeded, and the meaning of their genes."""
 
     def __init__(self, classifiers: Sequence[tuple[str, Any]], genome: Genome, seed: int) -> None:
-        self.names, self.genome = [name for name, _ in classifiers], genome
+        self.names = [name for name, _ in classifiers]
+        self.genome = genome
         self.seeds = [child_seed(seed, "classifier", name) for name in self.names]
         self.estimators = [seeded(e, s) for (_, e), s in zip(classifiers, self.seeds, strict=True)]
         self._have_failed: set[str] = set()
@@ -48,8 +50,10 @@ class Pool:
 
     def learn_from(self, member: Member, data: Encoded, labels: Labels) -> MemberModel:
         """Another library's classifier may refuse its columns. It then gives the class priors."""
-        columns, place = self.genome.columns_of(member), member[0]
-        estimator, seed = self.estimators[place], self.seeds[place]
+        columns = self.genome.columns_of(member)
+        place = member[0]
+        estimator = self.estimators[place]
+        seed = self.seeds[place]
         is_foreign = not isinstance(estimator, ProbabilityClassifier)
         own = narrowed(data, columns, is_foreign)
         if is_foreign and _is_constant(own):  # on which GaussianNB, for one, answers NaN
@@ -75,7 +79,8 @@ class FoldPredictor:
 
     def __init__(self, pool: Pool, data: Encoded, labels: Labels, split: Split) -> None:
         train, test = split
-        part, cases = TrainingPart(data.take(train), labels.take(train)), data.take(test)
+        part = TrainingPart(data.take(train), labels.take(train))
+        cases = data.take(test)
         self._genome = pool.genome
         cells = len(data) * data.levels.clip(1, MOST_LEVELS).sum()
 
@@ -95,12 +100,15 @@ class _SharedTraining:
     """A training set and its test. Ruta's six skip the work that all subsets of features share."""
 
     def __init__(self, pool: Pool, training_set: TrainingSet, test: Encoded) -> None:
-        self.pool, self.view, self.test = pool, training_set.view, training_set.view.shown(test)
+        self.pool = pool
+        self.view = training_set.view
+        self.test = training_set.view.shown(test)
         self.train, self.labels = training_set.table
         self._trainers: dict[int, Trainer] = {}
 
     def posteriors(self, member: Member) -> Floats:
-        place, estimator = member[0], self.pool.estimators[member[0]]
+        place = member[0]
+        estimator = self.pool.estimators[member[0]]
         if not isinstance(estimator, NumericClassifier):
             return self.pool.learn_from(member, self.train, self.labels).probabilities(self.test).T
         rows, genes, test = self._numeric

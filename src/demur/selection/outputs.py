@@ -43,7 +43,8 @@ class OutOfFold:
 
     def fetch(self, members: Iterable[Member]) -> tuple[Floats, Mapping[Member, int]]:
         """Places × classes × rows, and each member's place there. Both hold until the next call."""
-        wanted, places = dict.fromkeys(members), self._places
+        wanted = dict.fromkeys(members)
+        places = self._places
         missing = []
         for member in wanted:
             if member in places:

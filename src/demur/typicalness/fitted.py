@@ -22,7 +22,8 @@ from demur.typicalness.ratio import (
     trial_sides,
 )
 
-CORRECT, INCORRECT = 0, 1
+CORRECT = 0
+INCORRECT = 1
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ class TCMNNModel:
     chosen = settings
 
     def assess(self, data: Encoded) -> Assessment:
-        reference, peers, ceilings = self.reference, self._peers, self._ceilings
+        reference = self.reference
+        peers = self._peers
+        ceilings = self._ceilings
         k = min(self.n_neighbors, int(reference.class_counts.sum()) + 1)
 
         def judge(found: Neighbourhoods) -> tuple[Floats, Ints]:
@@ -165,7 +168,8 @@ def most_typical(p_values: Floats, strangeness: Floats, class_counts: Ints, vote
     Ties go to the smaller strangeness, then to more `votes`, then to the more frequent class.
     """
     # NumPy reduces many short rows slowly, so these are laid out by column.
-    p_values, strangeness = np.asfortranarray(p_values), np.asfortranarray(strangeness)
+    p_values = np.asfortranarray(p_values)
+    strangeness = np.asfortranarray(strangeness)
     p_values = np.where(class_counts > 0, p_values, -1)
     tied = p_values == p_values.max(axis=1, keepdims=True)
     least = np.where(tied, strangeness, np.inf).min(axis=1, keepdims=True)

@@ -22,8 +22,11 @@ from demur._core.simd import (
 from demur.classifiers.neighbours.distance import distance
 from demur.classifiers.neighbours.search import Neighbourhoods
 
-SAME, OTHER = 0, 1
-SUM, COUNT, KTH = 0, 1, 2
+SAME = 0
+OTHER = 1
+SUM = 0
+COUNT = 1
+KTH = 2
 
 
 def trial_sides(nearest: Floats, k: int) -> Floats:
@@ -49,7 +52,8 @@ def ceilings_of(sides: Floats) -> Floats:
 
 def without_itself(nearest: Floats, y: Ints) -> Floats:
     """For training rows' k + 1 least distances to each class, the k least to the other rows."""
-    others, rows = nearest[:, :, :-1].copy(), np.arange(len(y))
+    others = nearest[:, :, :-1].copy()
+    rows = np.arange(len(y))
     others[rows, y] = nearest[rows, y, 1:]
     return others
 
@@ -84,7 +88,8 @@ def change_in_count(
 @kernel(forceinline=True)
 def _mean(sides: Floats, row: int, side: int, newcomer: float) -> float:
     """Infinite where there is no neighbour at all."""
-    total, count = sides[row, side, SUM], sides[row, side, COUNT]
+    total = sides[row, side, SUM]
+    count = sides[row, side, COUNT]
     last = min(sides[row, side, KTH], newcomer)
     if last < np.inf:
         return (total + last) / (count + 1)
@@ -101,7 +106,8 @@ def _ratio(same: float, other: float) -> float:
 @kernel
 def _fill_strangeness(sides: Floats, strangeness: Floats) -> None:
     for row in range(len(sides)):
-        same, other = _mean(sides, row, SAME, np.inf), _mean(sides, row, OTHER, np.inf)
+        same = _mean(sides, row, SAME, np.inf)
+        other = _mean(sides, row, OTHER, np.inf)
         strangeness[row] = _ratio(same, other)
 
 
@@ -128,10 +134,12 @@ def _fill_sides(nearest: Floats, k: int, sides: Floats, taken: Ints) -> None:
                 continue
             taken[:] = 0
             for rank in range(k):
-                source, least = trial, np.inf
+                source = trial
+                least = np.inf
                 for other in range(n_classes):
                     if other != trial and nearest[row, other, taken[other]] < least:
-                        source, least = other, nearest[row, other, taken[other]]
+                        source = other
+                        least = nearest[row, other, taken[other]]
                 taken[source] += 1
                 _add(sides, row, trial, OTHER, least, rank == k - 1)
             if nearest[row, trial, 0] > sides[row, trial, OTHER, KTH]:
@@ -170,7 +178,8 @@ def _recount(
     n_classes = thresholds.shape[1]
     _fill_lowest(thresholds, lowest)
     for line in range(len(within)):
-        first, point = within[line, 0], within[line, 1]
+        first = within[line, 0]
+        point = within[line, 1]
         own = classes[point]
         # Where classes lie apart, many queries are within a point's radius to the other classes,
         # but nearly all are stranger in those than the point can ever be.
@@ -179,17 +188,21 @@ def _recount(
         mask = within[line, 2 + SAME] | as_other
         if not mask:
             continue
-        same, other = _mean(sides, point, SAME, np.inf), _mean(sides, point, OTHER, np.inf)
-        before, rows = _ratio(same, other), counts[point]
+        same = _mean(sides, point, SAME, np.inf)
+        other = _mean(sides, point, OTHER, np.inf)
+        before = _ratio(same, other)
+        rows = counts[point]
         while mask:
             bit = lowest_bit(mask)
             mask &= mask - 1
             query = first + bit
             gap = distance(queries, query, points, point, n_numbers)
-            after, bar = _ratio(_mean(sides, point, SAME, gap), other), thresholds[query, own]
+            after = _ratio(_mean(sides, point, SAME, gap), other)
+            bar = thresholds[query, own]
             change[query, own] += rows * (int(after >= bar) - int(before >= bar))
             if as_other >> bit & 1:
                 after = _ratio(same, _mean(sides, point, OTHER, gap))
                 for trial in range(n_classes):
-                    bar, weight = thresholds[query, trial], rows * (trial != own)
+                    bar = thresholds[query, trial]
+                    weight = rows * (trial != own)
                     change[query, trial] += weight * (int(after >= bar) - int(before >= bar))

@@ -69,7 +69,8 @@ class C45Classifier(ProbabilityClassifier):
         return "\n".join(self.model_.lines(columns, self.classes_))
 
     def _check_settings(self) -> None:
-        factor, least = self.confidence_factor, self.min_samples_leaf
+        factor = self.confidence_factor
+        least = self.min_samples_leaf
         if not (isinstance(factor, Real) and 0 < factor <= 0.5):
             raise InputError(f"confidence_factor must be above 0 and at most 0.5, not {factor!r}.")
         if not (isinstance(least, Integral) and least >= 1):

@@ -29,14 +29,17 @@ def grow(rows: RankedRows, columns: Columns, labels: Labels, min_leaf: int) -> D
 @kernel
 def _grow(draft: Draft, at: int, rows: RankedRows, columns: Columns, criterion: Criterion) -> int:
     while at != NONE and draft.size[0] < len(draft.nodes):
-        node, counts = draft.nodes[at], draft.counts[at]
+        node = draft.nodes[at]
+        counts = draft.counts[at]
         if not node.is_open:
-            node.column, node.weight = NONE, count_classes(rows, node.start, node.end, counts)
+            node.column = NONE
+            node.weight = count_classes(rows, node.start, node.end, counts)
             node.errors = leaf_errors(counts)
             if 2 * criterion.min_leaf - node.weight <= EPS and node.errors >= EPS:
                 choose_test(rows, columns, criterion, node, counts)
             if node.column != NONE:
-                node.errors, criterion.spent[node.column] = 0.0, node.cut == NONE
+                node.errors = 0.0
+                criterion.spent[node.column] = node.cut == NONE
                 open_branches(rows, node)
         if node.is_open:
             child = next_child(draft, rows, at)

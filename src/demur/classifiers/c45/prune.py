@@ -75,8 +75,11 @@ def _simplify(
     draft: Draft, at: int, rows: RankedRows, pessimism: Pessimism, counts: Floats
 ) -> None:
     """Decide on a node whose children are pruned. After raising, it needs pruning again."""
-    nodes, node = draft.nodes, draft.nodes[at]
-    as_tree, heaviest, child = 0.0, NONE, node.first_child
+    nodes = draft.nodes
+    node = draft.nodes[at]
+    as_tree = 0.0
+    heaviest = NONE
+    child = node.first_child
     while child != NONE:
         as_tree += nodes[child].errors
         if heaviest == NONE or nodes[child].weight > nodes[heaviest].weight - EPS:
@@ -88,10 +91,14 @@ def _simplify(
 
     node.is_pruned = True
     if heaviest == NONE or (as_leaf < as_tree + SLACK and as_leaf < as_branch + SLACK):
-        node.column, node.first_child, node.errors = NONE, NONE, as_leaf
+        node.column = NONE
+        node.first_child = NONE
+        node.errors = as_leaf
     elif as_branch < as_tree + SLACK:
         raised = nodes[heaviest]
-        node.column, node.cut, node.first_child = raised.column, raised.cut, raised.first_child
+        node.column = raised.column
+        node.cut = raised.cut
+        node.first_child = raised.first_child
         node.is_pruned = False
     else:
         node.errors = as_tree
@@ -105,10 +112,13 @@ def _errors_if_raised(
 
     Counting stops above `limit`, where the exact figure no longer changes the decision.
     """
-    nodes, parent = draft.nodes, draft.nodes[top].parent
-    nodes[top].start, nodes[top].end = nodes[parent].start, nodes[parent].end
+    nodes = draft.nodes
+    parent = draft.nodes[top].parent
+    nodes[top].start = nodes[parent].start
+    nodes[top].end = nodes[parent].end
     open_branches(rows, nodes[top])
-    errors, at = 0.0, top
+    errors = 0.0
+    at = top
     while at != parent:
         node = nodes[at]
         branch = next_branch(rows, node)
@@ -124,7 +134,8 @@ def _errors_if_raised(
         elif _is_settled(draft, child, counts):
             errors += nodes[child].errors
         else:
-            nodes[child].start, nodes[child].end = node.branch_start, node.branch_end
+            nodes[child].start = node.branch_start
+            nodes[child].end = node.branch_end
             open_branches(rows, nodes[child])
             at = child
     return errors
@@ -133,7 +144,8 @@ def _errors_if_raised(
 @kernel
 def _estimated_errors(counts: Floats, pessimism: Pessimism) -> float:
     """An upper confidence limit on the errors of a leaf with these class weights."""
-    n, errors = 0.0, leaf_errors(counts)
+    n = 0.0
+    errors = leaf_errors(counts)
     for count in counts:
         n += count
     if n < EPS:

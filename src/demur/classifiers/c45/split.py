@@ -46,7 +46,8 @@ class Criterion(NamedTuple):
 
     @classmethod
     def of(cls, rows: RankedRows, columns: Columns, labels: Labels, min_leaf: int) -> "Criterion":
-        many_valued, n_codes = np.zeros(len(rows.codes), bool), np.diff(columns.offsets)
+        many_valued = np.zeros(len(rows.codes), bool)
+        n_codes = np.diff(columns.offsets)
         many = 0.3 * len(labels) - EPS
         for j in np.flatnonzero(columns.categorical & (n_codes >= many)):
             many_valued[j] = np.count_nonzero(np.unique(rows.codes[j])) >= many
@@ -69,9 +70,12 @@ def choose_test(
     rows: RankedRows, columns: Columns, criterion: Criterion, node: Node, counts: Floats
 ) -> None:
     """Set the column and cut of a leaf with these class weights, if any test is worth making."""
-    gains, ratios, cuts = criterion.per_column[0], criterion.per_column[1], criterion.per_column[2]
+    gains = criterion.per_column[0]
+    ratios = criterion.per_column[1]
+    cuts = criterion.per_column[2]
     known = criterion.per_class[0]
-    total_gain, n_averaged = 0.0, 0
+    total_gain = 0.0
+    n_averaged = 0
     node.cut = NONE
     for j in range(len(gains)):
         for k in range(len(counts)):
@@ -84,7 +88,8 @@ def choose_test(
         else:
             gain, branch_terms, cut = _test_cuts(rows, node, j, values, criterion)
         split_info = _h(node.weight, criterion.xlogx) - branch_terms
-        gains[j], cuts[j] = gain, cut
+        gains[j] = gain
+        cuts[j] = cut
         ratios[j] = gain * node.weight / split_info if split_info > EPS else 0.0
         if gain != NO_GAIN and criterion.averaged[j]:
             total_gain += gain
@@ -92,7 +97,9 @@ def choose_test(
     best_ratio = 0.0
     for j in range(len(gains) if n_averaged else 0):
         if gains[j] >= total_gain / n_averaged - GAIN_SLACK and ratios[j] - best_ratio > EPS:
-            best_ratio, node.column, node.cut = ratios[j], j, np.int64(cuts[j])
+            best_ratio = ratios[j]
+            node.column = j
+            node.cut = np.int64(cuts[j])
 
 
 @kernel
@@ -115,18 +122,24 @@ def _test_categories(
     rows: RankedRows, node: Node, column: int, n_codes: int, criterion: Criterion
 ) -> tuple[float, float, int]:
     """The gain of a branch per category, the sum of h over the branches' weights, and no cut."""
-    order, codes = rows.order[node.start : node.end], rows.codes[column]
-    y, weights = rows.y, rows.weights
-    table, known, xlogx = criterion.per_category, criterion.per_class[0], criterion.xlogx
+    order = rows.order[node.start : node.end]
+    codes = rows.codes[column]
+    y = rows.y
+    weights = rows.weights
+    table = criterion.per_category
+    known = criterion.per_class[0]
+    xlogx = criterion.xlogx
     for i in range(len(order)):
         table[codes[order[i]], y[order[i]]] += weights[order[i]]
     information = branch_terms = known_weight = 0.0
     for k in range(len(known)):
         information -= _h(known[k] - table[MISSING, k], xlogx)
         table[MISSING, k] = 0.0
-    n_large, weight = 0, node.weight
+    n_large = 0
+    weight = node.weight
     for i in range(min(n_codes, len(order))):  # a small node finds its codes through its rows
-        code, branch_weight = i if n_codes <= len(order) else np.int64(codes[order[i]]), 0.0
+        code = i if n_codes <= len(order) else np.int64(codes[order[i]])
+        branch_weight = 0.0
         for k in range(len(known)):
             information += _h(table[code, k], xlogx)
             branch_weight += table[code, k]
@@ -145,32 +158,47 @@ def _test_cuts(
     rows: RankedRows, node: Node, column: int, values: Floats, criterion: Criterion
 ) -> tuple[float, float, int]:
     """The gain of the best cut, the sum of h over its branches' weights, and the cut."""
-    y, weights, xlogx, moved = rows.y, rows.weights, criterion.xlogx, criterion.moved
-    known, left = criterion.per_class[0], criterion.per_class[1]
-    terms, is_moved = criterion.per_class[2], criterion.per_class[3]
-    entries, n_missing = sort_rows(rows, node, column), 0
+    y = rows.y
+    weights = rows.weights
+    xlogx = criterion.xlogx
+    moved = criterion.moved
+    known = criterion.per_class[0]
+    left = criterion.per_class[1]
+    terms = criterion.per_class[2]
+    is_moved = criterion.per_class[3]
+    entries = sort_rows(rows, node, column)
+    n_missing = 0
     while n_missing < len(entries) and entries[n_missing] >> ROW_BITS == MISSING:
         known[y[entries[n_missing] & ROW_MASK]] -= weights[entries[n_missing] & ROW_MASK]
         n_missing += 1
-    entries, weight, known_weight = entries[n_missing:], node.weight, 0.0
+    entries = entries[n_missing:]
+    weight = node.weight
+    known_weight = 0.0
     for k in range(len(known)):
-        left[k], terms[k], is_moved[k] = 0.0, _h(known[k], xlogx), 0.0
+        left[k] = 0.0
+        terms[k] = _h(known[k], xlogx)
+        is_moved[k] = 0.0
         known_weight += known[k]
     least = 0.1 * known_weight / criterion.n_classes
     least = criterion.min_leaf if least < criterion.min_leaf + EPS else min(least, 25.0)
     if 2 * least - len(entries) > EPS:
         return NO_TEST
 
-    class_terms, left_weight, best_gain, best_terms = _h(known_weight, xlogx), 0.0, 0.0, 0.0
+    class_terms = _h(known_weight, xlogx)
+    left_weight = 0.0
+    best_gain = 0.0
+    best_terms = 0.0
     n_moved = n_cuts = best = 0
     for i in range(len(entries) - 1):
         row = entries[i] & ROW_MASK
         left[y[row]] += weights[row]
         left_weight += weights[row]
         if not is_moved[y[row]]:
-            is_moved[y[row]], moved[n_moved] = 1.0, y[row]
+            is_moved[y[row]] = 1.0
+            moved[n_moved] = y[row]
             n_moved += 1
-        code, next_code = entries[i] >> ROW_BITS, entries[i + 1] >> ROW_BITS
+        code = entries[i] >> ROW_BITS
+        next_code = entries[i + 1] >> ROW_BITS
         if code == next_code or not values[code] + LEAST_GAP < values[next_code]:
             continue
         if left_weight <= least - EPS or known_weight - left_weight <= least - EPS:
@@ -180,12 +208,15 @@ def _test_cuts(
             k = moved[n_moved]
             term = _h(left[k], xlogx) + _h(known[k] - left[k], xlogx)
             class_terms += term - terms[k]
-            terms[k], is_moved[k] = term, 0.0
+            terms[k] = term
+            is_moved[k] = 0.0
         branch_terms = _h(left_weight, xlogx) + _h(known_weight - left_weight, xlogx)
         gain = _gain(class_terms - branch_terms, known_weight, weight)
         n_cuts += 1
         if gain - best_gain > EPS:
-            best_gain, best_terms, best = gain, branch_terms, i
+            best_gain = gain
+            best_terms = branch_terms
+            best = i
 
     gain = best_gain - log2(n_cuts) / weight if n_cuts else 0.0  # the cost of naming the cut
     if gain < EPS:

@@ -31,7 +31,9 @@ class Tree:
     laplace: bool
 
     def __post_init__(self) -> None:
-        n_nodes, first, stop = len(self.columns), self.children[:-1], self.children[1:]
+        n_nodes = len(self.columns)
+        first = self.children[:-1]
+        stop = self.children[1:]
         if len(first) != n_nodes or stop[-1] != n_nodes:
             raise ValueError("The children are not those of these nodes.")
         # Each node then has one parent, which comes before it, so that every walk ends.
@@ -47,7 +49,8 @@ class Tree:
         has_cut = (nodes["column"] != NONE) & (nodes["cut"] != NONE)
         thresholds = np.full(len(nodes), np.nan)
         thresholds[has_cut] = columns.values[(offsets + nodes["cut"])[has_cut]]
-        parents, codes = np.repeat(np.arange(len(nodes)), np.diff(children)), nodes["branch"][1:]
+        parents = np.repeat(np.arange(len(nodes)), np.diff(children))
+        codes = nodes["branch"][1:]
         below_root = np.where(has_cut[parents], codes - 1, columns.values[offsets[parents] + codes])
         branches = np.append(0, below_root).astype(np.int64)
         tested = nodes["column"].copy()
@@ -81,7 +84,8 @@ class Tree:
         pending = [(0, child, 0) for child in self._children_of(0)[::-1]]
         while pending:
             parent, node, depth = pending.pop()
-            (name, levels), branch = columns[self.columns[parent]], self.branches[node]
+            name, levels = columns[self.columns[parent]]
+            branch = self.branches[node]
             if levels is None:
                 test = f"{'>' if branch else '<='} {self.thresholds[parent]:.15g}"
             else:
@@ -94,7 +98,8 @@ class Tree:
         return range(self.children[node], self.children[node + 1])
 
     def _verdict(self, node: int, classes: Sequence[str]) -> str:
-        weight, errors = self.weights[node], self.weights[node] - self.counts[node].max()
+        weight = self.weights[node]
+        errors = self.weights[node] - self.counts[node].max()
         shown = (weight, errors) if errors > EPS else (weight,)
         sizes = "/".join(f"{round(size, 2):.15g}" for size in shown)
         return f"{classes[self.counts[node].argmax()]} ({sizes})"
@@ -106,7 +111,8 @@ def _level_order(draft: Draft) -> tuple[list[int], Ints]:
     first, following, weights = (
         nodes[f].tolist() for f in ("first_child", "next_sibling", "weight")
     )
-    kept, children = [0], [1]
+    kept = [0]
+    children = [1]
     for node in kept:
         child = first[node]
         while child != NONE:
@@ -132,13 +138,18 @@ def _predict(
 ) -> None:
     """A row stops where it has no branch to take, and takes all where its value is missing."""
     for row in range(len(values)):
-        pending[0], shares[0], n_pending = 0, 1.0, 1
+        pending[0] = 0
+        shares[0] = 1.0
+        n_pending = 1
         while n_pending:
             n_pending -= 1
-            node, share = pending[n_pending], shares[n_pending]
-            low, high = children[node], children[node + 1]
+            node = pending[n_pending]
+            share = shares[n_pending]
+            low = children[node]
+            high = children[node + 1]
             if low < high:
-                value, threshold = values[row, columns[node]], thresholds[node]
+                value = values[row, columns[node]]
+                threshold = thresholds[node]
                 if value != value:
                     for child in range(low, high):
                         pending[n_pending] = child

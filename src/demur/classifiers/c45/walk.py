@@ -89,7 +89,8 @@ class Draft(NamedTuple):
 def ranked(data: Encoded, labels: Labels) -> tuple[RankedRows, Columns]:
     """Sort each column once, so that nodes deal with small integers alone."""
     n_rows, n_columns = data.values.shape
-    codes, numbers = np.empty((n_columns, n_rows), np.uint32), np.flatnonzero(~data.categorical)
+    codes = np.empty((n_columns, n_rows), np.uint32)
+    numbers = np.flatnonzero(~data.categorical)
     values = np.empty(len(numbers) * n_rows + data.levels.sum() + 2 * n_columns)
     columns = Columns(data.categorical, values, np.zeros(n_columns + 1, np.int64))
     lines = np.ascontiguousarray(data.values.T)
@@ -104,7 +105,8 @@ def _rank(lines: Floats, levels: Ints, orders: Ints, codes: np.ndarray, columns:
     """`orders` sorts each line of numbers, with its gaps last."""
     n_sorted = 0
     for j, line in enumerate(lines):
-        values, code = columns.values[columns.offsets[j] :], MISSING
+        values = columns.values[columns.offsets[j] :]
+        code = MISSING
         values[MISSING] = np.nan
         if levels[j]:
             for row, value in enumerate(line):
@@ -124,7 +126,9 @@ def _rank(lines: Floats, levels: Ints, orders: Ints, codes: np.ndarray, columns:
 
 def stump(n_rows: int, n_classes: int) -> Draft:
     nodes = np.zeros(64, NODE)
-    nodes["end"][0], nodes["parent"][0], nodes["first_child"][0] = n_rows, NONE, NONE
+    nodes["end"][0] = n_rows
+    nodes["parent"][0] = NONE
+    nodes["first_child"][0] = NONE
     return Draft(nodes, np.zeros((len(nodes), n_classes)), np.ones(1, np.int64))
 
 
@@ -172,14 +176,21 @@ def sort_rows(rows: RankedRows, node: Node, column: int) -> Ints:
     Until the node has a cut, each code is a branch. This is a radix sort with digits no wider than
     the node is large, so it takes linear time however many codes the column has.
     """
-    order, codes, cut = rows.order[node.start : node.end], rows.codes[column], node.cut
-    source, target, tally = rows.buffers[0], rows.buffers[1], rows.buffers[2]
-    low, high = ROW_MASK, 0
+    order = rows.order[node.start : node.end]
+    codes = rows.codes[column]
+    cut = node.cut
+    source = rows.buffers[0]
+    target = rows.buffers[1]
+    tally = rows.buffers[2]
+    low = ROW_MASK
+    high = 0
     for i in range(len(order)):
         branch = branch_of(np.int64(codes[order[i]]), cut)
         source[i] = branch << ROW_BITS | order[i]
-        low, high = branch if branch < low else low, branch if branch > high else high
-    width, digit = 0, 4
+        low = branch if branch < low else low
+        high = branch if branch > high else high
+    width = 0
+    digit = 4
     while (high - low) >> width:
         width += 1
     while digit < DIGIT_BITS and len(order) >> digit:
@@ -204,7 +215,9 @@ def sort_rows(rows: RankedRows, node: Node, column: int) -> Ints:
 @kernel
 def open_branches(rows: RankedRows, node: Node) -> None:
     """Line the node's rows up by its test, ready for `next_branch`."""
-    position, n_missing, known_weight = node.start, 0, 0.0
+    position = node.start
+    n_missing = 0
+    known_weight = 0.0
     for entry in sort_rows(rows, node, node.column):
         rows.order[position] = entry & ROW_MASK
         position += 1
@@ -212,9 +225,14 @@ def open_branches(rows: RankedRows, node: Node) -> None:
             n_missing += 1
         else:
             known_weight += rows.weights[entry & ROW_MASK]
-    node.cursor, node.n_missing, node.known_weight = node.start, n_missing, known_weight
-    node.branch_end, node.share = node.start + n_missing, 1.0
-    node.next_child, node.last_child, node.is_open = node.first_child, NONE, True
+    node.cursor = node.start
+    node.n_missing = n_missing
+    node.known_weight = known_weight
+    node.branch_end = node.start + n_missing
+    node.share = 1.0
+    node.next_child = node.first_child
+    node.last_child = NONE
+    node.is_open = True
 
 
 @kernel
@@ -224,7 +242,9 @@ def next_branch(rows: RankedRows, node: Node) -> int:
     Its rows are then `branch_start` to `branch_end`. Those with a missing value are among them,
     their weights cut to the branch's share of the known weight.
     """
-    order, weights, codes = rows.order, rows.weights, rows.codes[node.column]
+    order = rows.order
+    weights = rows.weights
+    codes = rows.codes[node.column]
     start = end = free = node.branch_end
     if node.n_missing:  # take them back from the last branch, and put them ahead of the next
         for i in range(end - 1, node.cursor - 1, -1):
@@ -235,12 +255,14 @@ def next_branch(rows: RankedRows, node: Node) -> int:
     if start == node.end:
         node.is_open = False
         return NONE
-    branch, weight = branch_of(np.int64(codes[order[start]]), node.cut), 0.0
+    branch = branch_of(np.int64(codes[order[start]]), node.cut)
+    weight = 0.0
     while end < node.end and branch_of(np.int64(codes[order[end]]), node.cut) == branch:
         weight += weights[order[end]]
         end += 1
     share = weight / node.known_weight
-    node.cursor, node.branch_end = free, end
+    node.cursor = free
+    node.branch_end = end
     node.branch_start, node.share = (free, share) if share > EPS else (start, 1.0)
     for row in order[free:start]:
         weights[row] *= node.share
@@ -264,7 +286,8 @@ def next_child(draft: Draft, rows: RankedRows, at: int) -> int:
 
     The children are linked anew as they come, which drops any that no longer has rows.
     """
-    nodes, node = draft.nodes, draft.nodes[at]
+    nodes = draft.nodes
+    node = draft.nodes[at]
     if node.last_child == NONE:
         node.first_child = NONE
     branch = next_branch(rows, node)
@@ -276,8 +299,11 @@ def next_child(draft: Draft, rows: RankedRows, at: int) -> int:
         draft.size[0] += 1
         nodes[found].column = nodes[found].first_child = NONE
     child = nodes[found]
-    child.parent, child.branch, child.next_sibling = at, branch, NONE
-    child.start, child.end = node.branch_start, node.branch_end
+    child.parent = at
+    child.branch = branch
+    child.next_sibling = NONE
+    child.start = node.branch_start
+    child.end = node.branch_end
     if node.last_child == NONE:
         node.first_child = found
     else:

@@ -14,7 +14,8 @@ from demur.tables.encoding.dense import Dense
 from demur.tables.encoding.encoded import Encoded
 
 # Between these, no square of a standardised value can overflow.
-LARGEST_VALUE, LEAST_SPREAD = 1e75, 1e-50
+LARGEST_VALUE = 1e75
+LEAST_SPREAD = 1e-50
 
 
 class Discriminant(Protocol):

@@ -64,7 +64,8 @@ class LinearInputs:
         entries = np.empty((len(data), (first := 3 * len(self.numbers)) + len(self.slots)))
         np.concatenate([scores, ranks, gaps, found > 0], axis=1, out=entries)
         columns = np.empty(entries.shape, np.int32)
-        columns[:, :first], columns[:, first:] = np.arange(first), firsts[:-1] + found
+        columns[:, :first] = np.arange(first)
+        columns[:, first:] = firsts[:-1] + found
         starts = np.arange(len(data) + 1, dtype=np.int32) * entries.shape[1]
         matrix = csr_array((entries.ravel(), columns.ravel(), starts), (len(data), firsts[-1]))
         matrix.eliminate_zeros()

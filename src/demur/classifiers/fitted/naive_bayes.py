@@ -57,8 +57,10 @@ class Frequencies:
     @classmethod
     def fit(cls, data: Encoded, labels: Labels, alpha: float) -> "Frequencies":
         columns = np.flatnonzero(data.categorical)
-        levels, codes = data.levels[columns], data.values[:, columns]
-        starts, n_classes = np.append(0, levels.cumsum()), labels.n_classes
+        levels = data.levels[columns]
+        codes = data.values[:, columns]
+        starts = np.append(0, levels.cumsum())
+        n_classes = labels.n_classes
         cells = ((codes + starts[:-1]) * n_classes + labels.y[:, None])[codes >= 0]
         counts = np.bincount(cells.astype(np.int64), minlength=starts[-1] * n_classes)
         counts = counts.reshape(-1, n_classes)
@@ -89,7 +91,8 @@ class Normals:
         """A class with too few values for a mean or a variance takes the whole column's."""
         numbers = np.flatnonzero(~data.categorical)
         x = data.values.T[numbers]
-        least, most = np.fmin.reduce(x, axis=1), np.fmax.reduce(x, axis=1)
+        least = np.fmin.reduce(x, axis=1)
+        most = np.fmax.reduce(x, axis=1)
         varies = least < most
         units = np.maximum(-least, most)[varies]
         x = x[varies] / units[:, None]
@@ -111,7 +114,8 @@ class Normals:
 def _moments(x: Floats, y: Ints, n_classes: int) -> tuple[Ints, Floats, Floats]:
     """Per line of `x` and class: the count, mean and variance of the known values."""
     known = ~np.isnan(x)
-    cells, values = (np.arange(len(x))[:, None] * n_classes + y)[known], x[known]
+    cells = (np.arange(len(x))[:, None] * n_classes + y)[known]
+    values = x[known]
     counts = np.bincount(cells, minlength=len(x) * n_classes)
     means = np.bincount(cells, values, len(counts)) / np.maximum(counts, 1)
     variances = np.bincount(cells, (values - means[cells]) ** 2, len(counts)) / np.maximum(

@@ -55,7 +55,8 @@ class TreeSum:
 
     def __post_init__(self) -> None:
         """The walk checks no bounds, so all that it relies on is checked here."""
-        counts, classes = self.output_counts, self.output_classes
+        counts = self.output_counts
+        classes = self.output_classes
         positions = self.roots, self.column, self.children, counts, classes
         if any(array.dtype.kind != "i" for array in positions):
             raise ValueError("The nodes do not hold whole numbers.")
@@ -106,7 +107,8 @@ class TreeSum:
     @cached_property
     def _packed(self) -> tuple[np.ndarray, ...]:
         """Four nodes to a cache line. A leaf leads to itself, and no position has a sign."""
-        nodes, splits = np.empty(len(self.column), _NODE), self.column != LEAF
+        nodes = np.empty(len(self.column), _NODE)
+        splits = self.column != LEAF
         for side, children in enumerate(self.children.T):
             nodes["next"][:, side] = children * splits + np.arange(len(nodes), dtype=np.int32)
         nodes["column"] = self.column * splits
@@ -139,18 +141,22 @@ def _add_leaves(
     totals: Floats,
 ) -> None:
     """Several rows walk together and without a branch, so that their waits for memory overlap."""
-    places, last = np.empty(_LANES, np.uint32), len(numbers) - 1
+    places = np.empty(_LANES, np.uint32)
+    last = len(numbers) - 1
     for root in roots:  # tree by tree, so that one tree stays in the cache
         for first in range(0, len(numbers), _LANES):
-            places[:], moved = root, 1
+            places[:] = root
+            moved = 1
             while moved:
                 moved = 0
                 for lane in range(_LANES):
-                    node, row = nodes[places[lane]], np.uint64(min(first + lane, last))
+                    node = nodes[places[lane]]
+                    row = np.uint64(min(first + lane, last))
                     following = node.next[np.uint64(numbers[row, node.column] > node.threshold)]
                     moved |= following ^ places[lane]
                     places[lane] = following
             for lane in range(min(_LANES, len(numbers) - first)):
-                leaf, row = places[lane], np.uint64(first + lane)
+                leaf = places[lane]
+                row = np.uint64(first + lane)
                 for entry in range(output_starts[leaf], output_starts[leaf + np.uint32(1)]):
                     totals[row, output_classes[entry]] += output_values[entry]

@@ -66,7 +66,8 @@ def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Fl
     rows = Reference.of(reference, each_its_own, scale=True, by_class=False)
 
     def first_k(found: Neighbourhoods) -> tuple[Ints, Floats]:
-        query, position = found.pairs[:, 0], rows.classes[found.pairs[:, 1]]
+        query = found.pairs[:, 0]
+        position = rows.classes[found.pairs[:, 1]]
         order = np.lexsort((position, found.distances, query))
         starts = np.searchsorted(query[order], np.arange(len(found.rows)))
         chosen = order[starts[:, None] + np.arange(k)]
@@ -77,12 +78,14 @@ def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Fl
 
 def _squared_errors(part: LeftOut, candidates: list[int]) -> Floats:
     """Candidates × rows: those of the probabilities that the other rows' votes give."""
-    reference, itself = part.voters.reference, part.itself
+    reference = part.voters.reference
+    itself = part.itself
     truths = part.y[:, None] == np.arange(reference.n_classes)
     counts = np.minimum(candidates, reference.class_counts.sum() - itself)
 
     def errors(found: Neighbourhoods) -> tuple[Floats, ...]:
-        truth, others = truths[found.rows], found.nearest[:, 0, itself:]
+        truth = truths[found.rows]
+        others = found.nearest[:, 0, itself:]
         votes = (found.votes(others[:, k - 1]) - itself * truth for k in counts)
         return tuple(((v / v.sum(axis=1, keepdims=True) - truth) ** 2).sum(axis=1) for v in votes)
 

@@ -37,7 +37,8 @@ class Metric:
     def fit(cls, data: Encoded, scale: bool) -> "Metric":
         numbers = np.flatnonzero(~data.categorical)
         values = np.clip(data.values[:, numbers], -LARGEST, LARGEST)
-        gaps, medians = np.isnan(values), column_medians(values)
+        gaps = np.isnan(values)
+        medians = column_medians(values)
         offsets = np.where(gaps, 0, values - medians)
         # Two random rows then differ by 1 in the mean square, as two different categories do.
         units = np.sqrt(2 * offsets.var(axis=0))

@@ -27,14 +27,17 @@ class Nodes(NamedTuple):
 def nodes_over(run_lengths: Ints, leaf_size: int) -> Nodes:
     """Halve each run down to leaves, of which only a run's last is not full."""
     stop = np.cumsum(run_lengths)
-    start, count, levels = stop - run_lengths, 0, []
+    start = stop - run_lengths
+    count = 0
+    levels = []
     while len(start):
         split = stop - start > leaf_size
         count += len(start)
         levels.append((start, stop, np.where(split, count + 2 * np.cumsum(split) - 2, 0)))
         middle = start + ((stop - start - 1) // (2 * leaf_size) + 1) * leaf_size
         edges = np.array([start, middle, stop]).T[split]
-        start, stop = edges[:, :2].ravel(), edges[:, 1:].ravel()
+        start = edges[:, :2].ravel()
+        stop = edges[:, 1:].ravel()
     return Nodes(*map(np.concatenate, zip(*levels, strict=True)))
 
 
@@ -59,7 +62,8 @@ def _arrange(
 ) -> None:
     for node in range(len(nodes.start)):
         if nodes.child[node]:
-            start, stop = nodes.start[node], nodes.stop[node]
+            start = nodes.start[node]
+            stop = nodes.stop[node]
             column = _widest_column(points, n_numbers, order[start:stop], spreads)
             for at in range(start, stop):
                 keys[at] = points[order[at], column]
@@ -86,7 +90,9 @@ def _widest_column(points: Floats, n_numbers: int, rows: Ints, spreads: Floats) 
 def _partition(keys: Floats, order: Ints, first: int, last: int, middle: int) -> None:
     """Hoare's selection: afterwards, no key before `middle` is above one from there on."""
     while first < last:
-        pivot, left, right = keys[middle], first, last
+        pivot = keys[middle]
+        left = first
+        right = last
         while left <= right:
             while keys[left] < pivot:
                 left += 1
@@ -95,7 +101,8 @@ def _partition(keys: Floats, order: Ints, first: int, last: int, middle: int) ->
             if left <= right:
                 keys[left], keys[right] = keys[right], keys[left]
                 order[left], order[right] = order[right], order[left]
-                left, right = left + 1, right - 1
+                left = left + 1
+                right = right - 1
         if right < middle:
             first = left
         if middle < left:

@@ -74,7 +74,8 @@ def candidate_pairs(trees: KDTrees, queries: Floats, k: int) -> tuple[Words, Wor
     Near is no further than the k-th nearest row of the point's tree. Each line of the results is a
     packet's first query, a point, and a bit mask of the packet's queries (one for each radius).
     """
-    n_packets, n_points = -(-len(queries) // WIDTH), len(trees.points)
+    n_packets = -(-len(queries) // WIDTH)
+    n_points = len(trees.points)
     padded = queries.take(np.arange(n_packets * WIDTH), axis=0, mode="clip")
     packets = empty_vectors(n_packets * queries.shape[1]).reshape(
         n_packets, queries.shape[1], WIDTH
@@ -138,10 +139,15 @@ def _walk_trees(
     n_near = n_within = 0
     for walk in range(len(packets) * n_trees):
         number, root = divmod(walk, n_trees)
-        packet, first = packets[number], number * WIDTH
+        packet = packets[number]
+        first = number * WIDTH
         in_use = (1 << min(WIDTH, n_queries - first)) - 1
-        best[:], bound = np.inf, spread(np.inf)
-        pending[0], to_pending[0], depth, n_kept = root, 0, 1, 0
+        best[:] = np.inf
+        bound = spread(np.inf)
+        pending[0] = root
+        to_pending[0] = 0
+        depth = 1
+        n_kept = 0
         while depth:
             depth -= 1
             node = np.uint64(pending[depth])
@@ -167,12 +173,16 @@ def _walk_trees(
                     one = at_most(square, spread(radii[point, 0])) & in_use
                     two = at_most(square, spread(radii[point, 1])) & in_use
                     # Written always and kept rarely, as a branch here would often be mispredicted.
-                    within[n_within, 0], within[n_within, 1] = first, point
-                    within[n_within, 2], within[n_within, 3] = one, two
+                    within[n_within, 0] = first
+                    within[n_within, 1] = point
+                    within[n_within, 2] = one
+                    within[n_within, 3] = two
                     n_within += (one | two) != 0
         for at in range(n_kept):
             mask = at_most(load(to_kept, at), bound) & in_use
-            near[n_near, 0], near[n_near, 1], near[n_near, 2] = first, kept[at], mask
+            near[n_near, 0] = first
+            near[n_near, 1] = kept[at]
+            near[n_near, 2] = mask
             n_near += mask != 0
     return n_near, n_within
 
@@ -181,7 +191,10 @@ def _walk_trees(
 def _measure_block(packet: Singles, n_numbers: int, points: Singles, at: int, out: Singles) -> Any:
     """The distances to four points at once: their independent sums keep the processor busy."""
     last = len(points) - 1
-    p, q, r, s = at, min(at + 1, last), min(at + 2, last), min(at + 3, last)
+    p = at
+    q = min(at + 1, last)
+    r = min(at + 2, last)
+    s = min(at + 3, last)
     a = b = c = d = spread(0)
     for column in range(n_numbers):
         x = load(packet, column)
@@ -224,7 +237,8 @@ def _push(
         left = left + differs(x, _clamp(x, low[child, column], high[child, column]))
         right = right + differs(x, _clamp(x, low[child + 1, column], high[child + 1, column]))
     left_first = int(popcount(at_most(left, right)) > popcount(at_most(right, left)))
-    pending[depth + left_first], pending[depth + 1 - left_first] = child, child + 1
+    pending[depth + left_first] = child
+    pending[depth + 1 - left_first] = child + 1
     store(to_pending, depth + left_first, left)
     store(to_pending, depth + 1 - left_first, right)
 

@@ -57,9 +57,11 @@ class Reference:
     @classmethod
     def of(cls, data: Encoded, labels: Labels, scale: bool, by_class: bool) -> "Reference":
         metric = Metric.fit(data, scale)
-        points, y = metric.points(data), labels.y.astype(np.int64)
+        points = metric.points(data)
+        y = labels.y.astype(np.int64)
         rows, counts = _distinct(points, y)
-        points, y = points[rows], y[rows]
+        points = points[rows]
+        y = y[rows]
         nodes = _nodes(points, y, labels.n_classes, by_class)
         order = tree_order(points, metric.n_numbers, nodes, np.arange(len(y)))
         return cls(metric, points[order], y[order], counts[order], labels.n_classes, by_class)
@@ -95,7 +97,8 @@ class Neighbourhoods:
 
     def votes(self, radius: Floats) -> Ints:
         """Queries × classes: the rows up to each query's radius, at most its k-th distance."""
-        reference, limit = self.reference, radius * (1 + TOLERANCE)
+        reference = self.reference
+        limit = radius * (1 + TOLERANCE)
         votes = np.zeros((len(radius), reference.n_classes), np.int64)
         _count(self.pairs, self.distances, limit, reference.classes, reference.counts, votes)
         return votes
@@ -139,10 +142,12 @@ class Index:
         return self.search(queries, k, lambda found: (found.votes(found.nearest[:, 0, -1]),))[0]
 
     def _find(self, rows: Ints, queries: Floats, k: int) -> Neighbourhoods:
-        reference, trees = self.reference, self.trees
+        reference = self.reference
+        trees = self.trees
         near, within = candidate_pairs(trees, queries, k)
         n_pairs = int(np.bitwise_count(near[:, 2]).sum())
-        pairs, distances = np.empty((n_pairs, 2), np.uint32), np.empty(n_pairs)
+        pairs = np.empty((n_pairs, 2), np.uint32)
+        distances = np.empty(n_pairs)
         nearest = np.full((len(queries), trees.n_trees, k), np.inf)
         _measure(near, queries, reference.points, trees.n_numbers, pairs, distances)
         _rank(pairs, distances, reference.classes, reference.counts, nearest)
@@ -173,11 +178,14 @@ def _measure(
 ) -> None:
     pair = 0
     for line in range(len(near)):
-        first, point, mask = near[line, 0], near[line, 1], np.int64(near[line, 2])
+        first = near[line, 0]
+        point = near[line, 1]
+        mask = np.int64(near[line, 2])
         while mask:
             query = first + lowest_bit(mask)
             mask &= mask - 1
-            pairs[pair, 0], pairs[pair, 1] = query, point
+            pairs[pair, 0] = query
+            pairs[pair, 1] = point
             distances[pair] = distance(queries, query, points, point, n_numbers)
             pair += 1
 
@@ -186,7 +194,9 @@ def _measure(
 def _rank(pairs: Words, distances: Floats, classes: Ints, counts: Ints, nearest: Floats) -> None:
     _, n_trees, k = nearest.shape
     for pair in range(len(pairs)):
-        query, point, new = pairs[pair, 0], pairs[pair, 1], distances[pair]
+        query = pairs[pair, 0]
+        point = pairs[pair, 1]
+        new = distances[pair]
         tree = classes[point] if n_trees > 1 else 0
         for _ in range(counts[point]):
             if new >= nearest[query, tree, k - 1]:
@@ -203,6 +213,7 @@ def _count(
     pairs: Words, distances: Floats, limit: Floats, classes: Ints, counts: Ints, votes: Ints
 ) -> None:
     for pair in range(len(pairs)):
-        query, point = pairs[pair, 0], pairs[pair, 1]
+        query = pairs[pair, 0]
+        point = pairs[pair, 1]
         if distances[pair] <= limit[query]:
             votes[query, classes[point]] += counts[point]

@@ -71,7 +71,8 @@ def stratified_rows(y: Ints, most: int | None, random: np.random.Generator) -> I
     """A sample of `most` rows with the classes' shares, in which every class has a row."""
     if most is None or len(y) <= most:
         return np.arange(len(y))
-    dealt, counts = np.lexsort((random.random(len(y)), y)), np.bincount(y)
+    dealt = np.lexsort((random.random(len(y)), y))
+    counts = np.bincount(y)
     place_in_class = np.arange(len(y)) - (counts.cumsum() - counts)[y[dealt]]
     turns = np.argsort(place_in_class / counts[y[dealt]], kind="stable")
     return np.sort(dealt[turns[: max(most, np.count_nonzero(counts))]])

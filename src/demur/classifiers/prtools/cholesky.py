@@ -27,14 +27,19 @@ def factorise(u: Floats, ridge: float, floor: float) -> None:
     """
     inverses = np.empty(HEIGHT)
     for top in range(0, u.shape[1], HEIGHT):
-        home, lane = top // DOUBLES, top % DOUBLES
+        home = top // DOUBLES
+        lane = top % DOUBLES
         for strip in range(home, len(u)):
-            a, b = load(u, (strip, top)), load(u, (strip, top + 1))
-            c, d = load(u, (strip, top + 2)), load(u, (strip, top + 3))
+            a = load(u, (strip, top))
+            b = load(u, (strip, top + 1))
+            c = load(u, (strip, top + 2))
+            d = load(u, (strip, top + 3))
             for k in range(top):
                 line = load(u, (strip, k))
-                a, b = a - line * entry(u, k, top, 0), b - line * entry(u, k, top, 1)
-                c, d = c - line * entry(u, k, top, 2), d - line * entry(u, k, top, 3)
+                a = a - line * entry(u, k, top, 0)
+                b = b - line * entry(u, k, top, 1)
+                c = c - line * entry(u, k, top, 2)
+                d = d - line * entry(u, k, top, 3)
             for s, rest in enumerate((a, b, c, d)):
                 for k in range(top, top + s):
                     rest = rest - load(u, (strip, k)) * entry(u, k, top, s)
@@ -51,9 +56,11 @@ def factorise(u: Floats, ridge: float, floor: float) -> None:
 def solve(u: Floats, vector: Floats) -> Floats:
     """(U'U)⁻¹ vector."""
     size = len(vector)
-    x, sums = np.zeros(len(u) * DOUBLES), np.empty(DOUBLES)
+    x = np.zeros(len(u) * DOUBLES)
+    sums = np.empty(DOUBLES)
     for start in range(0, size, DOUBLES):
-        strip, total = start // DOUBLES, spread_double(0)
+        strip = start // DOUBLES
+        total = spread_double(0)
         for k in range(start):
             total = total + load(u, (strip, k)) * spread_double(x[k])
         for i in range(start, min(start + DOUBLES, size)):
@@ -61,7 +68,8 @@ def solve(u: Floats, vector: Floats) -> Floats:
             x[i] = (vector[i] - sums[i - start]) * (1.0 / u[strip, i, i - start])
             total = total + load(u, (strip, i)) * spread_double(x[i])
     for i in range(size - 1, -1, -1):
-        home, total = i // DOUBLES, spread_double(0)
+        home = i // DOUBLES
+        total = spread_double(0)
         for strip in range(home + 1, len(u)):
             total = total + load(u, (strip, i)) * load(x, strip * DOUBLES)
         store(sums, 0, total)
@@ -75,9 +83,11 @@ def solve(u: Floats, vector: Floats) -> Floats:
 @kernel(fastmath={"contract"})
 def inverse_factor(matrix: Floats, floor: float) -> Floats:
     """The lower W = U'⁻¹, for which W'W is the matrix's inverse."""
-    u, inverse = cholesky(matrix, 0.0, floor), np.zeros(matrix.shape)
+    u = cholesky(matrix, 0.0, floor)
+    inverse = np.zeros(matrix.shape)
     for i in range(len(matrix)):
-        strip, lane = i // DOUBLES, i % DOUBLES
+        strip = i // DOUBLES
+        lane = i % DOUBLES
         inverse[i, i] = scale = 1.0 / u[strip, i, lane]
         for k in range(i):
             weight = u[strip, k, lane] * scale

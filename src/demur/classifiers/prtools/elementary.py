@@ -8,7 +8,8 @@ import numpy as np
 from demur._core.kernels import kernel
 
 # ln 2 in two parts, of which the first has exact multiples.
-_LN2, _LN2_REST = 0.6931471803691238, 1.9082149292705877e-10
+_LN2 = 0.6931471803691238
+_LN2_REST = 1.9082149292705877e-10
 # A sum with this is rounded to a whole number, which its lowest bits then hold.
 _WHOLE = 1.5 * 2**52
 _WHOLE_BITS, _ROOT_HALF_BITS = np.array([_WHOLE, 0.5**0.5]).view(np.int64).tolist()
@@ -46,7 +47,8 @@ def log(x: float) -> float:
     bits = np.float64(x).view(np.int64)
     n = (bits - _ROOT_HALF_BITS) >> 52
     m = np.int64(bits - (n << 52)).view(np.float64)
-    s, series = (m - 1) / (m + 1), 0.0
+    s = (m - 1) / (m + 1)
+    series = 0.0
     for power in range(19, 0, -2):
         series = series * (s * s) + 2 / power
     return (np.int64(n + _WHOLE_BITS).view(np.float64) - _WHOLE) * (_LN2 + _LN2_REST) + s * series

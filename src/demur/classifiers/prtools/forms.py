@@ -26,7 +26,8 @@ def squared_lengths(whiteners: Floats, means: Floats, x: Floats, columns: Ints) 
     """|Wₖ (x − mₖ)|², for lower triangular Wₖ."""
     forms, centred = _room(len(means), x, columns)
     for k in range(len(means)):
-        whitener, mean = whiteners[k], means[k]
+        whitener = whiteners[k]
+        mean = means[k]
         for start in range(0, x.shape[1], DOUBLES):
             _centre(x, columns, start, mean, centred)
             total = spread_double(0)

@@ -28,7 +28,8 @@ class RegularisedGaussian(NumericClassifier):
             )
         part = covariance.take(columns, axis=0).take(columns, axis=1)
         if self.r or self.s:
-            units, variances = sample.scale[columns] ** 2, part.diagonal()
+            units = sample.scale[columns] ** 2
+            variances = part.diagonal()
             diagonal = self.r * variances + self.s * np.mean(variances * units) / units
             part = (1 - self.r - self.s) * part + np.diag(diagonal)
         return inverse_factor(part, LEAST_VARIANCE)

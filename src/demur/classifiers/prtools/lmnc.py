@@ -56,14 +56,16 @@ class LMNCClassifier(CappedClassifier):
         super().__init__(max_rows, max_columns, max_classes, random_state)
 
     def prepare_capped(self, sample: Sample, seed: int) -> Trainer:
-        units, epochs = int(self.hidden_units), int(self.max_epochs)
+        units = int(self.hidden_units)
+        epochs = int(self.max_epochs)
         if self.max_sampled_epochs is not None and len(sample.y) >= (self.max_rows or np.inf):
             epochs = int(self.max_sampled_epochs)
         if min(units, epochs) < 1:
             raise InputError(
                 f"lmnc has {units} hidden units and {epochs} epochs. Each must be at least 1."
             )
-        lowest, ranges = sample.x.min(axis=1), np.where(sample.varies, np.ptp(sample.x, axis=1), 1)
+        lowest = sample.x.min(axis=1)
+        ranges = np.where(sample.varies, np.ptp(sample.x, axis=1), 1)
         inputs = network_inputs(sample.x, lowest, ranges)
         targets = np.where(sample.against_rest, 0.9, 0.1)
 
@@ -74,7 +76,8 @@ class LMNCClassifier(CappedClassifier):
         # Under `max_columns`, many subsets of the features come down to the same columns.
         @lru_cache(_NETWORKS_KEPT)
         def train(chosen: tuple[int, ...]) -> Network:
-            columns, own = np.array(chosen), inputs.take([*chosen, -1], axis=0)
+            columns = np.array(chosen)
+            own = inputs.take([*chosen, -1], axis=0)
             weights = marquardt(own, targets, sample.y, start(len(columns)), units, epochs)
             return Network(columns, lowest[columns], ranges[columns], units, weights)
 

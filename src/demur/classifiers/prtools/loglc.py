@@ -49,8 +49,10 @@ class LOGLCClassifier(CappedClassifier):
 def _newton(x: Floats, signs: Floats) -> Floats:
     """Newton's steps from zero, until the log-likelihood settles. A step that loses is halved."""
     width, rows = x.shape
-    weights, step = np.zeros(width), np.zeros(width)
-    right, weighted = np.empty((1, rows)), np.empty((width + 1, rows))
+    weights = np.zeros(width)
+    step = np.zeros(width)
+    right = np.empty((1, rows))
+    weighted = np.empty((width + 1, rows))
     likelihood = -np.inf
     for _ in range(MOST_STEPS):
         reached = _log_likelihood(x, signs, weights, right)
@@ -84,9 +86,11 @@ def _log_likelihood(x: Floats, signs: Floats, weights: Floats, right: Floats) ->
     for i in range(len(signs)):
         right[0, i] *= signs[i]
     squash(right)
-    total, product = 0.0, 1.0
+    total = 0.0
+    product = 1.0
     for i in range(len(signs)):
         product *= right[0, i]
         if product < 1e-250:  # one logarithm for as many rows as a float can hold
-            total, product = total + np.log(product), 1.0
+            total = total + np.log(product)
+            product = 1.0
     return total + np.log(product)

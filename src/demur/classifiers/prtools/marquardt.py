@@ -18,15 +18,20 @@ def marquardt(
 ) -> Floats:
     """The weights of the first epoch that has the fewest training errors."""
     pairs = _pairs(x)
-    weights, best = start, start
+    weights = start
+    best = start
     hidden, outputs = forward(x, weights, units)
     loss = _squared_error(outputs, targets)
-    damping, fewest, best_epoch = 1e-3, len(y) + 1, 0
+    damping = 1e-3
+    fewest = len(y) + 1
+    best_epoch = 0
     for epoch in range(1, epochs + 1):
         curvature, gradient = _normal_equations(x, pairs, weights, hidden, outputs, targets)
-        trace, steepness = 0.0, 0.0
+        trace = 0.0
+        steepness = 0.0
         for p in range(len(weights)):
-            trace, steepness = trace + curvature[p, p], steepness + gradient[p] ** 2
+            trace = trace + curvature[p, p]
+            steepness = steepness + gradient[p] ** 2
         if steepness < 1e-12:
             break
         while True:
@@ -41,10 +46,14 @@ def marquardt(
             damping *= 10
             if damping > 1e10:
                 return best
-        weights, loss, damping = tried, reached, max(damping / 10, 1e-20)
+        weights = tried
+        loss = reached
+        damping = max(damping / 10, 1e-20)
         errors = _errors(outputs, y)
         if errors < fewest:
-            best, fewest, best_epoch = weights, errors, epoch
+            best = weights
+            fewest = errors
+            best_epoch = epoch
         stalled = epoch >= 50 and epoch > 2 * best_epoch
         if errors == 0 or stalled or loss / targets.size < 0.02 / len(y):
             break
@@ -72,14 +81,19 @@ def _normal_equations(
     x: Floats, pairs: Floats, weights: Floats, hidden: Floats, outputs: Floats, targets: Floats
 ) -> tuple[Floats, Floats]:
     """The upper triangle of J'J, and J'e."""
-    (width, rows), units, n_outputs = x.shape, len(hidden) - 1, len(outputs)
+    width, rows = x.shape
+    units = len(hidden) - 1
+    n_outputs = len(outputs)
     upward = weights[units * width :].reshape((n_outputs, units + 1))
-    slopes, back = np.empty((units, rows)), np.empty((units, rows))
-    gains, pulls = np.empty((n_outputs, rows)), np.empty((n_outputs, rows))
+    slopes = np.empty((units, rows))
+    back = np.empty((units, rows))
+    gains = np.empty((n_outputs, rows))
+    pulls = np.empty((n_outputs, rows))
     for k in range(n_outputs):
         for i in range(rows):
             slope = outputs[k, i] * (1 - outputs[k, i])
-            gains[k, i], pulls[k, i] = slope * slope, slope * (targets[k, i] - outputs[k, i])
+            gains[k, i] = slope * slope
+            pulls[k, i] = slope * (targets[k, i] - outputs[k, i])
     for h in range(units):
         for i in range(rows):
             slopes[h, i] = hidden[h, i] * (1 - hidden[h, i])
@@ -100,7 +114,8 @@ def _hidden_block(
 ) -> None:
     """Between inputs j, m of units h, g: Σ over rows of a factor for (h, g) times xⱼ xₘ."""
     units, rows = slopes.shape
-    factors, line = np.empty((units * (units + 1) // 2, rows)), 0
+    factors = np.empty((units * (units + 1) // 2, rows))
+    line = 0
     for h in range(units):
         for g in range(h, units):
             for k in range(len(gains)):
@@ -109,10 +124,12 @@ def _hidden_block(
                     term = weight * gains[k, i] * slopes[h, i] * slopes[g, i]
                     factors[line, i] = factors[line, i] + term if k else term
             line += 1
-    sums, line = inner_products(factors, pairs), 0
+    sums = inner_products(factors, pairs)
+    line = 0
     for h in range(units):
         for g in range(h, units):
-            block, pair = curvature[h * width :, g * width :], 0
+            block = curvature[h * width :, g * width :]
+            pair = 0
             for j in range(np.uint64(width)):
                 for m in range(j, np.uint64(width)):
                     block[j, m] = block[m, j] = sums[line, pair]
@@ -125,17 +142,21 @@ def _output_blocks(
     curvature: Floats, x: Floats, hidden: Floats, upward: Floats, slopes: Floats, gains: Floats
 ) -> None:
     """Each output's weights against the hidden weights and themselves. Outputs do not interact."""
-    (width, rows), units = x.shape, len(slopes)
-    own, crossed = np.empty((units + 1, rows)), np.empty(((units + 1) * units, rows))
+    width, rows = x.shape
+    units = len(slopes)
+    own = np.empty((units + 1, rows))
+    crossed = np.empty(((units + 1) * units, rows))
     for k in range(len(gains)):
         for g in range(units + 1):
             for i in range(rows):
                 own[g, i] = gains[k, i] * hidden[g, i]
             for h in range(units):
-                weight, line = upward[k, h], g * units + h
+                weight = upward[k, h]
+                line = g * units + h
                 for i in range(rows):
                     crossed[line, i] = weight * own[g, i] * slopes[h, i]
-        with_inputs, with_units = inner_products(crossed, x), inner_products(own, hidden, True)
+        with_inputs = inner_products(crossed, x)
+        with_units = inner_products(own, hidden, True)
         first = units * width + k * (units + 1)
         for g in range(units + 1):
             for h in range(units):
@@ -149,7 +170,8 @@ def _output_blocks(
 def _pairs(x: Floats) -> Floats:
     """xⱼ xₘ for each j ≤ m."""
     width, rows = x.shape
-    pairs, pair = np.empty((width * (width + 1) // 2, rows)), 0
+    pairs = np.empty((width * (width + 1) // 2, rows))
+    pair = 0
     for j in range(width):
         for m in range(j, width):
             for i in range(rows):

@@ -88,7 +88,8 @@ def _least_norm_solution(between: Floats, scores: Floats, counts: Ints) -> tuple
     factorise(between, 0.0, SAME_ROW * from_first.max())
     solved = np.array([solve(between, side) for side in [*(scores[:, :1] - scores), from_first]])
     solved[:, 0] = -solved.sum(axis=1)
-    weights, free = solved[:-1], solved[-1]
+    weights = solved[:-1]
+    free = solved[-1]
     free[0] += 1
     weights -= (weights @ (free / counts))[:, None] * (free / (free @ (free / counts)))
     return weights, scores[:, 0] - weights @ from_first
@@ -120,7 +121,8 @@ def _turn_into_gram(between: Floats) -> Floats:
 @kernel
 def _first_equal(between: Floats, rows: int) -> Ints:
     """For each row, the first of those that equal it."""
-    first, largest = np.arange(rows), 0.0
+    first = np.arange(rows)
+    largest = 0.0
     for j in range(rows):
         largest = max(largest, between[j // DOUBLES, 0, j % DOUBLES])
     for strip in range(len(between)):
@@ -138,7 +140,8 @@ def _multiplier(margins: Floats, targets: Floats) -> float:
     """PRTools' `cnormc`: the v that makes σ(v·margin) likeliest, but at least 0.1 / sd(margin)."""
     if (margins == margins[0]).all():
         return 0.1 / 1e-16
-    share, (values, which) = np.mean(targets > 0), np.unique(margins, return_inverse=True)
+    share = np.mean(targets > 0)
+    values, which = np.unique(margins, return_inverse=True)
     weights = np.bincount(which, np.where(targets > 0, share, 1 - share)) / len(margins)
     return max(0.1 / (margins.std() + 1e-16), _likeliest(values, weights))
 
@@ -146,9 +149,12 @@ def _multiplier(margins: Floats, targets: Floats) -> float:
 @kernel
 def _likeliest(margins: Floats, weights: Floats) -> float:
     """Newton's maximum of Σ weight · ln σ(v·margin) − 1e-7 ln(1 + v)."""
-    v, last = 1e-10, -np.inf
+    v = 1e-10
+    last = -np.inf
     for _ in range(100):
-        objective, slope, curvature = -1e-7 * np.log1p(v), -1e-7 / (1 + v), 1e-300
+        objective = -1e-7 * np.log1p(v)
+        slope = -1e-7 / (1 + v)
+        curvature = 1e-300
         for i in range(len(margins)):
             right = 1 / (1 + np.exp(-v * margins[i]))
             objective += weights[i] * np.log(right)
@@ -156,5 +162,6 @@ def _likeliest(margins: Floats, weights: Floats) -> float:
             curvature += weights[i] * margins[i] ** 2 * right * (1 - right)
         if abs(objective - last) <= 1e-6:
             break
-        v, last = max(v + slope / curvature, 1e-10), objective
+        v = max(v + slope / curvature, 1e-10)
+        last = objective
     return v

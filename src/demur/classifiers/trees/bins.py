@@ -25,7 +25,8 @@ class Bins:
     def of(cls, numbers: Floats, most: int = MOST_BINS) -> "Bins":
         rows, width = numbers.shape
         most = int(np.clip(_MOST_IN_ALL // max(width, 1), 16, most))
-        codes, edges = np.empty((width, rows), np.uint8), np.full((width, most), np.inf)
+        codes = np.empty((width, rows), np.uint8)
+        edges = np.full((width, most), np.inf)
         for column, values in enumerate(numbers.T):
             ordered = np.sort(values[:: rows // _MOST_ROWS + 1]).astype(np.float64)
             steps = np.flatnonzero(ordered[1:] > ordered[:-1])

@@ -20,11 +20,14 @@ from demur.tables.folds import Labels
 _MOST_TREES = 1_500
 _MOST_ROUNDS = 400
 _MOST_ROWS_PER_ROUND = 120_000
-_PATIENCE, _TOLERANCE = 10, 1e-4  # rounds without so large a fall in the loss
-_FEWEST_BINS, _ROWS_PER_BIN = 64, 100  # with few rows, a split's time goes to its bins
+_PATIENCE = 10  # rounds in which the loss falls by less than the tolerance
+_TOLERANCE = 1e-4
+_FEWEST_BINS = 64
+_ROWS_PER_BIN = 100  # with few rows, a split's time goes to its bins
 _SMALL_TABLE = 3_000
 _COLUMNS_NEVER_SCREENED = 300
-_MOST_ROWS_TO_SCREEN, _BY_CHANCE = 20_000, 0.02
+_MOST_ROWS_TO_SCREEN = 20_000
+_BY_CHANCE = 0.02
 
 
 class BoostingClassifier(ProbabilityClassifier):
@@ -95,17 +98,21 @@ class Booster:
         self, train: Ints, test: Ints, rounds: int
     ) -> tuple[Floats, list[list[GrownTree]], int]:
         """The first scores, each round's trees, and the rounds with the least loss on `test`."""
-        y, counts = self.labels.y, self.labels.take(train).counts
+        y = self.labels.y
+        counts = self.labels.take(train).counts
         present = np.flatnonzero(counts)
         start = np.full(len(counts), -np.inf)
         start[present] = np.log(counts[present] / counts[present[0]])
-        scores, y = start[present, None].repeat(len(y), axis=1), np.searchsorted(present, y)
-        turn, truth = self._turns(train), (y[test], np.arange(len(test)))
+        scores = start[present, None].repeat(len(y), axis=1)
+        y = np.searchsorted(present, y)
+        turn = self._turns(train)
+        truth = (y[test], np.arange(len(test)))
         turns = turn.max() + 1
         shape = self.rate, self.least_rows, self.tried
         room = np.empty((self.leaves, self.table.firsts[-1], 3)), stream(self.seed, "columns")
         grown: list[list[GrownTree]] = []
-        least, best = np.inf, 0
+        least = np.inf
+        best = 0
         while len(grown) < min(rounds, best + _PATIENCE):
             is_due = turn == len(grown) % turns
             rows = (np.flatnonzero(side).astype(np.uint32) for side in (is_due, ~is_due))
@@ -113,12 +120,14 @@ class Booster:
             of_truth = softmax(scores.take(test, axis=1), axis=0)[truth]
             loss = -np.log(of_truth + 1e-15).mean() if len(test) else -len(grown)
             if loss < least - _TOLERANCE:
-                least, best = loss, len(grown)
+                least = loss
+                best = len(grown)
         return start, grown, best
 
     def _turns(self, train: Ints) -> Ints:
         """Per row, its turn to train, or -1. A large table's rows take turns by round."""
-        count, turn = -(-len(train) // _MOST_ROWS_PER_ROUND), np.full(len(self.labels), -1)
+        count = -(-len(train) // _MOST_ROWS_PER_ROUND)
+        turn = np.full(len(self.labels), -1)
         turn[train] = stream(self.seed, "turns").permutation(len(train)) % count
         return turn
 

@@ -35,13 +35,16 @@ class ForestClassifier(ProbabilityClassifier):
         seed = seed_from(self.random_state)
         inputs, numbers = TreeInputs.fit(data, labels, seed)
         order = np.argsort(labels.y, kind="stable")
-        bins, y = Bins.of(numbers), labels.y[order].astype(np.int64)
+        bins = Bins.of(numbers)
+        y = labels.y[order].astype(np.int64)
         codes = np.ascontiguousarray(bins.codes[:, order])
         sampled = min(len(data), _MOST_ROWS_PER_TREE)
-        tried, leaf = max(1, isqrt(numbers.shape[1])), -(-sampled // _MOST_LEAVES)
+        tried = max(1, isqrt(numbers.shape[1]))
+        leaf = -(-sampled // _MOST_LEAVES)
 
         def grow(number: int) -> GrownTree:
-            is_bagged, random = number % 2 == 0, stream(seed, "tree", number)
+            is_bagged = number % 2 == 0
+            random = stream(seed, "tree", number)
             rows = random.choice(len(data), sampled, replace=is_bagged, shuffle=False)
             weights = np.bincount(rows, minlength=len(data))[order]
             return grow_tree(codes, bins.edges, y, weights, tried, leaf, not is_bagged, random)

@@ -31,23 +31,38 @@ def grow_tree(
     each column's threshold, as extremely randomised trees do, where others search for the best.
     """
     rows = np.flatnonzero(weights).astype(np.uint32)
-    spare, most = np.empty_like(rows), 2 * len(rows)
-    column, threshold = np.full(most, LEAF, np.int32), np.zeros(most)
-    children, counts = np.zeros((most, 2), np.int32), np.zeros(most, np.int32)
-    classes, shares = np.empty(len(rows), np.int32), np.empty(len(rows), np.float32)
-    values, own = np.empty(len(rows), np.uint8), np.empty(len(rows), np.int32)
-    runs, order = np.empty((4, y[-1] + 1), np.int64), np.arange(len(codes))
+    spare = np.empty_like(rows)
+    most = 2 * len(rows)
+    column = np.full(most, LEAF, np.int32)
+    threshold = np.zeros(most)
+    children = np.zeros((most, 2), np.int32)
+    counts = np.zeros(most, np.int32)
+    classes = np.empty(len(rows), np.int32)
+    shares = np.empty(len(rows), np.float32)
+    values = np.empty(len(rows), np.uint8)
+    own = np.empty(len(rows), np.int32)
+    runs = np.empty((4, y[-1] + 1), np.int64)
+    order = np.arange(len(codes))
     histogram = np.zeros(MOST_BINS * (y[-1] + 1), np.int32)
     filled = np.zeros(MOST_BINS // 64, np.uint64)
-    waiting, nodes, entries = [(0, len(rows), _NONE, 0)], 0, 0
+    waiting = [(0, len(rows), _NONE, 0)]
+    nodes = 0
+    entries = 0
     while waiting:
         start, end, parent, constant = waiting.pop()
-        here, node, nodes = rows[start:end], nodes, nodes + 1
+        here = rows[start:end]
+        node = nodes
+        nodes = nodes + 1
         if parent != _NONE:
-            children[parent, 0], children[parent, 1] = 1, node - parent
+            children[parent, 0] = 1
+            children[parent, 1] = node - parent
         present, weight = _find_runs(here, y, weights, own, runs)
         # `order` starts with the columns known to be constant here, and ends with those tried.
-        undrawn, untried, turn, best, last_bin = constant, len(order), 0, 0.0, 0
+        undrawn = constant
+        untried = len(order)
+        turn = 0
+        best = 0.0
+        last_bin = 0
         may_split = present > 1 and weight >= 2 * least_weight
         while may_split and constant < untried and (turn < tried or not best):
             turn += 1
@@ -58,8 +73,10 @@ def grow_tree(
             candidate = order[drawn]
             low, high = _gather(here, codes, candidate, values)
             place = constant if low == high else untried - 1
-            order[drawn], order[place] = order[place], candidate
-            constant, untried = constant + (low == high), untried - (low != high)
+            order[drawn] = order[place]
+            order[place] = candidate
+            constant = constant + (low == high)
+            untried = untried - (low != high)
             if low == high:
                 continue
             if is_random or high - low == 1:
@@ -69,12 +86,15 @@ def grow_tree(
             else:
                 purity, cut = _best_cut(values, own, runs, present, histogram, filled, least_weight)
             if purity > best:
-                best, last_bin, column[node] = purity, cut, candidate
+                best = purity
+                last_bin = cut
+                column[node] = candidate
         if column[node] == LEAF:
             for run in range(present):
                 classes[entries + run] = runs[_LABEL, run]
                 shares[entries + run] = runs[_TOTAL, run] / weight
-            entries, counts[node] = entries + present, present
+            entries = entries + present
+            counts[node] = present
             continue
         threshold[node] = edges[column[node], last_bin]
         middle = start + partition(here, codes[column[node]], last_bin, spare)
@@ -93,23 +113,34 @@ def grow_tree(
 @kernel
 def _find_runs(rows: np.ndarray, y: Ints, weights: Ints, own: np.ndarray, runs: Ints) -> tuple:
     """Gives their count and their weight, and leaves the rows' weights in `own`."""
-    run, label, total, weight = -1, _NONE, 0, 0
+    run = -1
+    label = _NONE
+    total = 0
+    weight = 0
     for position in range(len(rows)):
         row = rows[position]
         if y[row] != label:
-            run, label, total = run + 1, y[row], 0
-        own[position], total, weight = weights[row], total + weights[row], weight + weights[row]
-        runs[_END, run], runs[_LABEL, run], runs[_TOTAL, run] = position + 1, label, total
+            run = run + 1
+            label = y[row]
+            total = 0
+        own[position] = weights[row]
+        total = total + weights[row]
+        weight = weight + weights[row]
+        runs[_END, run] = position + 1
+        runs[_LABEL, run] = label
+        runs[_TOTAL, run] = total
     return run + 1, weight
 
 
 @kernel
 def _gather(rows: np.ndarray, codes: np.ndarray, column: int, values: np.ndarray) -> tuple:
     """Put the rows' bins side by side. Gives the first bin that has any, and the last."""
-    low, high = MOST_BINS, 0
+    low = MOST_BINS
+    high = 0
     for position in range(len(rows)):
         values[position] = code = codes[column, rows[position]]
-        low, high = min(low, code), max(high, code)
+        low = min(low, code)
+        high = max(high, code)
     return low, high
 
 
@@ -118,9 +149,11 @@ def _random_bin(edges: Floats, column: int, low: int, high: int, draw: float) ->
     """Uniform in the values, not in their ranks."""
     if high - low < 2:
         return low
-    first, last = edges[column, low], edges[column, high - 1]
+    first = edges[column, low]
+    last = edges[column, high - 1]
     margin = (last - first) / (high - low - 1) / 2
-    value, size = first - 2 * margin + draw * (last - first + 2 * margin), high - low
+    value = first - 2 * margin + draw * (last - first + 2 * margin)
+    size = high - low
     while size > 1:  # a binary search without branches
         low += (edges[column, low + size // 2 - 1] < value) * (size // 2)
         size -= size // 2
@@ -131,10 +164,12 @@ def _random_bin(edges: Floats, column: int, low: int, high: int, draw: float) ->
 def _weigh_left(values: np.ndarray, own: np.ndarray, cut: int, runs: Ints, present: int) -> None:
     start = np.uint64(0)
     for run in range(present):
-        left, end = 0, np.uint64(runs[_END, run])
+        left = 0
+        end = np.uint64(runs[_END, run])
         for position in range(start, end):
             left += own[position] * (values[position] <= cut)
-        runs[_LEFT, run], start = left, end
+        runs[_LEFT, run] = left
+        start = end
 
 
 @kernel
@@ -144,9 +179,12 @@ def _purity(runs: Ints, present: int, least_weight: int) -> float:
     """
     squares_left = squares_right = weight_left = weight_right = 0
     for run in range(present):
-        left, right = runs[_LEFT, run], runs[_TOTAL, run] - runs[_LEFT, run]
-        squares_left, weight_left = squares_left + left * left, weight_left + left
-        squares_right, weight_right = squares_right + right * right, weight_right + right
+        left = runs[_LEFT, run]
+        right = runs[_TOTAL, run] - runs[_LEFT, run]
+        squares_left = squares_left + left * left
+        weight_left = weight_left + left
+        squares_right = squares_right + right * right
+        weight_right = weight_right + right
     if min(weight_left, weight_right) < least_weight:
         return 0.0
     return squares_left / weight_left + squares_right / weight_right
@@ -165,25 +203,33 @@ def _best_cut(
     """The largest purity, and its last bin on the left. `filled` has a bit for each bin with rows,
     and it and `histogram` are left empty.
     """
-    start, one = np.uint64(0), np.uint64(1)
+    start = np.uint64(0)
+    one = np.uint64(1)
     for run in range(present):
         end = np.uint64(runs[_END, run])
         for position in range(start, end):
             code = values[position]
             histogram[np.uint64(code * present + run)] += own[position]
             filled[code >> 6] |= one << np.uint64(code & 63)
-        runs[_LEFT, run], start = 0, end
-    best, cut, before = 0.0, 0, 0
+        runs[_LEFT, run] = 0
+        start = end
+    best = 0.0
+    cut = 0
+    before = 0
     for word in range(len(filled)):
-        bits, filled[word] = filled[word], 0
+        bits = filled[word]
+        filled[word] = 0
         while bits:
             lowest: int = trailing_zeros(bits)  # type: ignore[call-arg]
-            code, bits = 64 * word + np.int64(lowest), bits & (bits - one)
+            code = 64 * word + np.int64(lowest)
+            bits = bits & (bits - one)
             purity = _purity(runs, present, least_weight)
             if purity > best:
-                best, cut = purity, (before + code - 1) // 2
+                best = purity
+                cut = (before + code - 1) // 2
             for run in range(present):
                 cell = np.uint64(code * present + run)
-                runs[_LEFT, run], histogram[cell] = runs[_LEFT, run] + histogram[cell], 0
+                runs[_LEFT, run] = runs[_LEFT, run] + histogram[cell]
+                histogram[cell] = 0
             before = code
     return best, cut

@@ -49,7 +49,8 @@ def grow_round(
     """A tree for each of the classes in `scores`, or for the second of two. `y` counts those."""
     chances = np.empty_like(scores)
     for row in train:
-        top, total = -np.inf, 0.0
+        top = -np.inf
+        total = 0.0
         for k in range(len(scores)):
             top = max(top, scores[k, row])
         for k in range(len(scores)):
@@ -83,47 +84,72 @@ def _grow_tree(
 
     Each node tries `tried` random columns. It may have as many leaves as there are `histograms`.
     """
-    most, rows = 2 * len(histograms) - 1, train.copy()
-    column, threshold = np.full(most, LEAF, np.int32), np.zeros(most)
-    children, spans = np.zeros((most, 2), np.int32), np.zeros((most, 2), np.int64)
-    gains, cuts, sums = np.zeros(most), np.zeros((most, 2), np.int64), np.zeros((most, 3))
-    slots, order, spare = np.zeros(most, np.int64), np.arange(len(table.usual)), rows.copy()
-    spans[0, 1], nodes = len(rows), 1
+    most = 2 * len(histograms) - 1
+    rows = train.copy()
+    column = np.full(most, LEAF, np.int32)
+    threshold = np.zeros(most)
+    children = np.zeros((most, 2), np.int32)
+    spans = np.zeros((most, 2), np.int64)
+    gains = np.zeros(most)
+    cuts = np.zeros((most, 2), np.int64)
+    sums = np.zeros((most, 3))
+    slots = np.zeros(most, np.int64)
+    order = np.arange(len(table.usual))
+    spare = rows.copy()
+    spans[0, 1] = len(rows)
+    nodes = 1
     _fill(histograms[0], sums[0], table, rows, chances, y, k)
     while nodes < most:
         for node in range(max(nodes - 2, 0), nodes):
-            histogram, total = histograms[slots[node]], sums[node]
+            histogram = histograms[slots[node]]
+            total = sums[node]
             for turn in range(tried if sums[node, _ROWS] >= 2 * least_rows else 0):
                 drawn = turn + int(random.random() * (len(order) - turn))
                 order[turn], order[drawn] = order[drawn], order[turn]
-                first, end = table.firsts[order[turn]], table.firsts[order[turn] + 1]
+                first = table.firsts[order[turn]]
+                end = table.firsts[order[turn] + 1]
                 gain, cut = _best_cut(histogram, first, end, total, least_rows)
                 if gain > gains[node]:
-                    gains[node], cuts[node, 0], cuts[node, 1] = gain, order[turn], cut
+                    gains[node] = gain
+                    cuts[node, 0] = order[turn]
+                    cuts[node, 1] = cut
         node = int(gains.argmax())
         if gains[node] <= 0:
             break
-        (start, end), (chosen, cut) = spans[node], cuts[node]
-        column[node], threshold[node], gains[node] = chosen, table.edges[chosen, cut], 0
+        start, end = spans[node]
+        chosen, cut = cuts[node]
+        column[node] = chosen
+        threshold[node] = table.edges[chosen, cut]
+        gains[node] = 0
         middle = start + partition(rows[start:end], table.codes[chosen], cut, spare)
-        children[node, 0], children[node, 1] = nodes - node, nodes + 1 - node
-        spans[nodes, 0], spans[nodes, 1] = start, middle
-        spans[nodes + 1, 0], spans[nodes + 1, 1] = middle, end
+        children[node, 0] = nodes - node
+        children[node, 1] = nodes + 1 - node
+        spans[nodes, 0] = start
+        spans[nodes, 1] = middle
+        spans[nodes + 1, 0] = middle
+        spans[nodes + 1, 1] = end
         # The larger child's histogram is what the smaller one leaves of their parent's.
         small = nodes + (middle - start > end - middle)
-        large, nodes = 2 * nodes + 1 - small, nodes + 2
-        slots[small], slots[large] = nodes // 2, slots[node]
-        own, parents = histograms[slots[small]], histograms[slots[large]]
+        large = 2 * nodes + 1 - small
+        nodes = nodes + 2
+        slots[small] = nodes // 2
+        slots[large] = slots[node]
+        own = histograms[slots[small]]
+        parents = histograms[slots[large]]
         _fill(own, sums[small], table, rows[spans[small, 0] : spans[small, 1]], chances, y, k)
         _subtract(parents.reshape(-1), own.reshape(-1))
         for part in range(3):
             sums[large, part] = sums[node, part] - sums[small, part]
-    leaves, values = 0, np.zeros(nodes, np.float32)
-    counts, outputs = np.zeros(nodes, np.int32), np.empty(nodes // 2 + 1, np.float32)
+    leaves = 0
+    values = np.zeros(nodes, np.float32)
+    counts = np.zeros(nodes, np.int32)
+    outputs = np.empty(nodes // 2 + 1, np.float32)
     for node in range(nodes):
         if column[node] == LEAF:
             values[node] = -rate * sums[node, _GRADIENT] / (sums[node, _HESSIAN] + _PENALTY)
-            counts[node], outputs[leaves], leaves = 1, values[node], leaves + 1
+            counts[node] = 1
+            outputs[leaves] = values[node]
+            leaves = leaves + 1
             for row in rows[spans[node, 0] : spans[node, 1]]:
                 scores[row] += values[node]
     _move(others, table.codes, column, cuts, children, values, scores)
@@ -142,20 +168,24 @@ def _move(
     scores: Floats,
 ) -> None:
     """Add the tree to these rows' scores. Splitting blocks of them is quicker than walking each."""
-    spans, spare = np.zeros((len(values), 2), np.int64), np.empty(_BLOCK, np.uint32)
+    spans = np.zeros((len(values), 2), np.int64)
+    spare = np.empty(_BLOCK, np.uint32)
     for first in range(0, len(others), _BLOCK):
         rows = others[first : first + _BLOCK].copy()
         spans[0, 1] = len(rows)
         for node in range(len(values)):
-            start, end = spans[node, 0], spans[node, 1]
+            start = spans[node, 0]
+            end = spans[node, 1]
             if column[node] == LEAF:
                 for position in range(start, end):
                     scores[rows[position]] += values[node]
                 continue
             middle = start + partition(rows[start:end], codes[column[node]], cuts[node, 1], spare)
             left = node + children[node, 0]
-            spans[left, 0], spans[left, 1] = start, middle
-            spans[left + 1, 0], spans[left + 1, 1] = middle, end
+            spans[left, 0] = start
+            spans[left, 1] = middle
+            spans[left + 1, 0] = middle
+            spans[left + 1, 1] = end
 
 
 @kernel
@@ -168,24 +198,36 @@ def _fill(
     y: Ints,
     k: int,
 ) -> None:
-    flat, gradients, hessians = histogram.reshape(-1), 0.0, 0.0
-    starts, cells, flat[:] = table.starts, table.cells, 0
+    flat = histogram.reshape(-1)
+    gradients = 0.0
+    hessians = 0.0
+    starts = table.starts
+    cells = table.cells
+    flat[:] = 0
     for row in rows:
         chance = float(chances[row])
-        gradient, hessian = chance - int(y[row] == k), chance * (1 - chance)
-        gradients, hessians = gradients + gradient, hessians + hessian
+        gradient = chance - int(y[row] == k)
+        hessian = chance * (1 - chance)
+        gradients = gradients + gradient
+        hessians = hessians + hessian
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             cell = cells[entry]
             histogram[cell, _GRADIENT] += gradient
             histogram[cell, _HESSIAN] += hessian
             histogram[cell, _ROWS] += 1
-    total[_GRADIENT], total[_HESSIAN], total[_ROWS] = gradients, hessians, len(rows)
+    total[_GRADIENT] = gradients
+    total[_HESSIAN] = hessians
+    total[_ROWS] = len(rows)
     for column, usual in enumerate(table.usual):
-        gradient, hessian, count = gradients, hessians, float(len(rows))
+        gradient = gradients
+        hessian = hessians
+        count = float(len(rows))
         for cell in range(np.uint64(table.firsts[column]), np.uint64(table.firsts[column + 1])):
             gradient -= histogram[cell, _GRADIENT]
-            hessian, count = hessian - histogram[cell, _HESSIAN], count - histogram[cell, _ROWS]
-        histogram[usual, _GRADIENT], histogram[usual, _HESSIAN] = gradient, hessian
+            hessian = hessian - histogram[cell, _HESSIAN]
+            count = count - histogram[cell, _ROWS]
+        histogram[usual, _GRADIENT] = gradient
+        histogram[usual, _HESSIAN] = hessian
         histogram[usual, _ROWS] = count
 
 
@@ -200,7 +242,9 @@ def _best_cut(histogram: Floats, first: int, end: int, total: Floats, least_rows
     """The largest fall in the loss's second-order estimate, and the last bin on the left."""
     gradient = hessian = rows = 0.0
     whole = total[_GRADIENT] ** 2 / (total[_HESSIAN] + _PENALTY)
-    best, cut, before = whole, 0, 0
+    best = whole
+    cut = 0
+    before = 0
     for code in range(end - first):
         cell = np.uint64(first + code)
         if not histogram[cell, _ROWS]:
@@ -212,8 +256,10 @@ def _best_cut(histogram: Floats, first: int, end: int, total: Floats, least_rows
             score = gradient**2 / (hessian + _PENALTY)
             score += (total[_GRADIENT] - gradient) ** 2 / (rest + _PENALTY)
             if score > best:
-                best, cut = score, (before + code - 1) // 2
+                best = score
+                cut = (before + code - 1) // 2
         gradient += histogram[cell, _GRADIENT]
-        hessian, rows = hessian + histogram[cell, _HESSIAN], rows + histogram[cell, _ROWS]
+        hessian = hessian + histogram[cell, _HESSIAN]
+        rows = rows + histogram[cell, _ROWS]
         before = code
     return best - whole, cut

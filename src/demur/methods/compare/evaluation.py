@@ -44,7 +44,8 @@ class PooledAnswers:
         truth = pd.Index(classes).get_indexer(scores["truth"])
         correct = (scores["prediction"] == scores["truth"]).to_numpy()
         hypothesis = np.where(correct, 0, 1) if method.kind == Kind.MCT else truth
-        reliability, p_values = scores["reliability"].to_numpy(), p_columns(scores).to_numpy()
+        reliability = scores["reliability"].to_numpy()
+        p_values = p_columns(scores).to_numpy()
         return cls(classes, truth, correct, reliability, p_values, hypothesis)
 
     @property
@@ -91,7 +92,8 @@ def settings_table(settings: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 def best_possible(truth: pd.Series, probabilities: pd.DataFrame) -> pd.DataFrame:
     """The sweep of a classifier that knows the true class probabilities."""
-    classes, values = sorted(probabilities), probabilities[sorted(probabilities)].to_numpy()
+    classes = sorted(probabilities)
+    values = probabilities[sorted(probabilities)].to_numpy()
     y = pd.Index(classes).get_indexer(truth)
     correct = values.argmax(axis=1) == y
     return sweep_table(PooledAnswers(classes, y, correct, values.max(axis=1), values, y))
@@ -142,7 +144,8 @@ def _summary(answers: PooledAnswers) -> pd.DataFrame:
 def _ties(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> pd.DataFrame:
     """Whether paired intervals tell each method from the best one, and from the majority rule."""
     ranked = [(each.reliability, each.correct) for each in answers.values()]
-    values, level = [augrc(*each) for each in ranked], level_among(len(answers))
+    values = [augrc(*each) for each in ranked]
+    level = level_among(len(answers))
     best = augrc_influence(*ranked[np.argmin(values)])
     truth = next(iter(answers.values())).truth
     is_majority = truth == np.bincount(truth).argmax()
@@ -161,7 +164,8 @@ def _ties(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> pd.DataF
 
 
 def _validity(answers: PooledAnswers) -> pd.DataFrame:
-    p_true, classes = answers.p_true, answers.rows_by_class.items()
+    p_true = answers.p_true
+    classes = answers.rows_by_class.items()
     set_size = answers.p_values.shape[1] * (1 - observed_error(answers.p_values.ravel()))
     return pd.DataFrame(
         {"significance": SIGNIFICANCES, "set_size": set_size, "error": observed_error(p_true)}

@@ -27,7 +27,8 @@ def plan_folds(prepared: Prepared, n_folds: int, n_inner: int, seed: int) -> pd.
     outer = assign_folds(labels, n_folds, seed)
     plan = pd.DataFrame({"row": prepared.rows, "fold": outer})
     for train, test in splits_of(outer, labels):
-        number, training = outer[test[0]], labels.take(train)
+        number = outer[test[0]]
+        training = labels.take(train)
         inner = assign_folds(training, n_inner, seed)
         if _can_split(inner, training):
             column = pd.Series(inner, train).reindex(plan.index, fill_value=NEVER_TESTED)
@@ -44,7 +45,8 @@ def plan_folds(prepared: Prepared, n_folds: int, n_inner: int, seed: int) -> pd.
 
 def folds_of(plan: pd.DataFrame, labels: Labels, numbers: Collection[int]) -> list[Fold]:
     """Those of the folds with these numbers that the plan has."""
-    outer, folds = plan["fold"].to_numpy(), []
+    outer = plan["fold"].to_numpy()
+    folds = []
     for train, test in splits_of(outer, labels):
         number = int(outer[test[0]])
         if number in numbers and f"inner_{number}" in plan:

@@ -88,7 +88,8 @@ def duels(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def _duel(gains: pd.Series) -> dict[str, float]:
-    better, worse = int((gains > 0).sum()), int((gains < 0).sum())
+    better = int((gains > 0).sum())
+    worse = int((gains < 0).sum())
     return {
         "studies": len(gains),
         "better": better,

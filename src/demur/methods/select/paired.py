@@ -17,7 +17,8 @@ def differences(runs: pd.DataFrame, folds: pd.DataFrame) -> pd.DataFrame:
     Search errors are paired by run, and their interval is for the mean over all seeds on this
     table. Held-out errors are paired by outer fold, and theirs also allows for the table's luck.
     """
-    searched, own = runs.pivot(index="run", columns="design", values="search_error"), _split(folds)
+    searched = runs.pivot(index="run", columns="design", values="search_error")
+    own = _split(folds)
     rows = []
     for against, design in combinations(own, 2):
         pair = {"design": design, "against": against}
@@ -30,7 +31,9 @@ def differences(runs: pd.DataFrame, folds: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_ties(summary: pd.DataFrame, folds: pd.DataFrame) -> pd.DataFrame:
-    designs, level, own = summary["design"], level_among(len(summary)), _split(folds)
+    designs = summary["design"]
+    level = level_among(len(summary))
+    own = _split(folds)
     best = own[best_design(summary)]
 
     def are_more(errors: pd.Series, than: pd.Series) -> bool:
@@ -57,7 +60,8 @@ def _held_out(more_errors: pd.Series, folds: pd.DataFrame, level: float) -> dict
 
     The variance is at least that of the fewest disagreements that could make such a gap.
     """
-    gaps, rows = more_errors / folds["rows"].mean(), folds["rows"].sum() / folds["run"].nunique()
+    gaps = more_errors / folds["rows"].mean()
+    rows = folds["rows"].sum() / folds["run"].nunique()
     tested_for_each_trained = 1 / max(folds["fold"].nunique() - 1, 1)
     variance = gaps.var() * (1 / len(gaps) + tested_for_each_trained)
     return _interval(gaps, np.sqrt(np.maximum(variance, abs(gaps.mean()) / rows)), level)
@@ -65,6 +69,7 @@ def _held_out(more_errors: pd.Series, folds: pd.DataFrame, level: float) -> dict
 
 def _interval(gaps: pd.Series, standard_error: float, level: float) -> dict[str, float]:
     """Student's. One pair has none."""
-    mean, margin = gaps.mean(), stdtrit(len(gaps) - 1, (1 + level) / 2) * standard_error
+    mean = gaps.mean()
+    margin = stdtrit(len(gaps) - 1, (1 + level) / 2) * standard_error
     spread = {"standard_error": standard_error, "low": mean - margin, "high": mean + margin}
     return {"pairs": len(gaps), "difference": mean} | spread

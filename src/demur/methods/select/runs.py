@@ -26,7 +26,8 @@ from demur.tables.folds import make_splits
 
 GENETIC_DESIGNS = 2
 # Further rounds of cross-validation test the same rows again, and narrow an interval little.
-TESTED_ROWS, LEAST_OUTER_RUNS = 4000, 2
+TESTED_ROWS = 4000
+LEAST_OUTER_RUNS = 2
 
 
 def select_runs(
@@ -78,7 +79,9 @@ def _is_long(prepared: Prepared) -> bool:
 
 class _Runner:
     def __init__(self, prepared: Prepared, settings: SelectSettings, progress: Progress) -> None:
-        self.prepared, self.settings, self.progress = prepared, settings, progress
+        self.prepared = prepared
+        self.settings = settings
+        self.progress = progress
         self.classifiers = [_named(member, settings) for member in settings.classifiers]
         self.features = [str(name) for name in prepared.features.columns]
         self.designs = {n: d for n, d in DESIGNS.items() if settings.greedy or n != "greedy"}
@@ -98,7 +101,8 @@ class _Runner:
 
     def on_all_rows(self, seed: int) -> Problem:
         rows = np.arange(len(self.prepared.labels))
-        data, labels = self.prepared.encoded(rows), self.prepared.labels
+        data = self.prepared.encoded(rows)
+        labels = self.prepared.labels
         return Problem(self.classifiers, data, labels, self.settings, seed, self.progress)
 
     def _search_all_rows(self, seed: int) -> dict[str, dict[str, Any]]:
@@ -122,7 +126,8 @@ class _Runner:
 
     def _outer_fold(self, train: Ints, test: Ints, seed: int) -> dict[str, dict[str, Any]]:
         """Each design chooses and trains its system on the training rows, and then is tested."""
-        data, labels = self.prepared.encoded(train), self.prepared.labels
+        data = self.prepared.encoded(train)
+        labels = self.prepared.labels
         problem = Problem(
             self.classifiers,
             data.take(train),
@@ -131,7 +136,8 @@ class _Runner:
             seed,
             self.progress,
         )
-        outcomes, majority = {}, labels.take(train).counts.argmax()
+        outcomes = {}
+        majority = labels.take(train).counts.argmax()
         for name, design in self.designs.items():
             found = design(problem)
             probabilities = problem.learn(found.system).probabilities(data.take(test))
@@ -157,7 +163,8 @@ def _named(member: str | Plugin, settings: SelectSettings) -> tuple[str, Any]:
 def _layers(found: Found, problem: Problem) -> list[dict[str, Any]]:
     if found.population is None:
         return []
-    (cubes, losses, _), pool = found.population, problem.pool
+    cubes, losses, _ = found.population
+    pool = problem.pool
     systems = systems_of(cubes, problem.settings.combiners)
     return [
         {

@@ -93,7 +93,8 @@ def _numbered(found: list[tuple[Record, Record]], items: str, number: str) -> It
 
 
 def _outcome(record: Record) -> Record:
-    folds, members = record["outer_folds"], record["members"]
+    folds = record["outer_folds"]
+    members = record["members"]
     rows = sum(fold["rows"] for fold in folds) or np.nan
     classifiers = {member["classifier"] for member in members}
     return {

@@ -56,7 +56,8 @@ class Ranges:
     """A gene for each fence that some value lies beyond. If set, such values count as the fence."""
 
     def __init__(self, part: TrainingPart) -> None:
-        values, (lower, upper) = part.data.values, part.fences
+        values = part.data.values
+        lower, upper = part.fences
         self.ends, self.columns = np.nonzero([(values < lower).any(0), (values > upper).any(0)])
         self.n_genes = len(self.columns)
 
@@ -64,7 +65,8 @@ class Ranges:
         return genes & columns[..., self.columns]
 
     def applied(self, genes: Bools, training: TrainingSet) -> TrainingSet:
-        fences, chosen = training.part.fences, (self.ends[genes], self.columns[genes])
+        fences = training.part.fences
+        chosen = (self.ends[genes], self.columns[genes])
         limits = np.repeat([[-np.inf], [np.inf]], fences.shape[1], axis=1)
         limits[chosen] = fences[chosen]
         return replace(training, view=replace(training.view, limits=limits))

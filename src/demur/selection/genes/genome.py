@@ -18,7 +18,8 @@ class Genome:
         self.n_features = self.n_genes = len(self.features)
         self._dimensions: list[tuple[Dimension, slice]] = []
         for dimension in (make(part) for name, make in DIMENSIONS.items() if name in dimensions):
-            first, self.n_genes = self.n_genes, self.n_genes + dimension.n_genes
+            first = self.n_genes
+            self.n_genes = self.n_genes + dimension.n_genes
             self._dimensions.append((dimension, slice(first, self.n_genes)))
 
     def whole(self, classifier: int) -> Member:
@@ -32,7 +33,8 @@ class Genome:
         """
         if self.n_genes == self.n_features:
             return genes
-        features, columns = genes[..., : self.n_features], genes[..., self.gene_of_column]
+        features = genes[..., : self.n_features]
+        columns = genes[..., self.gene_of_column]
         others = (d.expressed(genes[..., own], columns) for d, own in self._dimensions if d.n_genes)
         return np.concatenate([features, *others], axis=-1) & features.any(-1, keepdims=True)
 

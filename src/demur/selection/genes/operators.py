@@ -38,7 +38,8 @@ def beyond_planes(shape: tuple[int, ...], count: int, random: np.random.Generato
 
     The cube is taken to have equal sides, and each plane passes through a random point in it.
     """
-    normals, points = random.normal(size=(count, len(shape))), random.random((count, len(shape)))
+    normals = random.normal(size=(count, len(shape)))
+    points = random.random((count, len(shape)))
     heights = np.zeros(count)
     for axis, cells in enumerate(shape):
         along = ((np.arange(cells) + 0.5) / cells - points[:, axis, None]) * normals[:, axis, None]
@@ -55,6 +56,9 @@ def _pair_up(lots: np.ndarray) -> tuple[Ints, Ints]:
 def _swapped(
     cubes: np.ndarray, first: tuple[Ints, ...], second: tuple[Ints, ...], where: Bools
 ) -> np.ndarray:
-    children, one, other = cubes.copy(), cubes[first], cubes[second]
-    children[first], children[second] = np.where(where, other, one), np.where(where, one, other)
+    children = cubes.copy()
+    one = cubes[first]
+    other = cubes[second]
+    children[first] = np.where(where, other, one)
+    children[second] = np.where(where, one, other)
     return children
