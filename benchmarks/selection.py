@@ -5,6 +5,7 @@ The peer's network stops at scikit-learn's 200 L-BFGS steps, and ours by its own
 The peer has no cache, so its rate is steady, and one short generation measures it.
 """
 
+import os
 import random
 import time
 import warnings
@@ -137,8 +138,8 @@ def against_deap():
     for name, (X, y), generations, target in (
         ("Iris", bundled("iris"), 100, 1000),
         ("Liver", bundled("liver"), 100, 500),
-        ("breast cancer", load_breast_cancer(return_X_y=True), 10, 20),
-        ("5,000 × 40 (synthetic)", wide, 4, 20),
+        ("breast cancer", load_breast_cancer(return_X_y=True), 10, 12),
+        ("5,000 × 40 (synthetic)", wide, 4, 12),
     ):
         own, peer = rates(
             partial(own_search, X, y, generations=generations),
@@ -174,6 +175,7 @@ def against_genetic_opt():
 
 
 def main():
+    os.environ["DEMUR_THREADS"] = "1"
     warnings.simplefilter("ignore")
     creator.create("Error", base.Fitness, weights=(-1.0,))
     creator.create("Cube", list, fitness=creator.Error)

@@ -9,17 +9,19 @@ from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import cdist
 from scipy.special import expit, log_expit, softmax
 from scipy.stats import multivariate_normal
+from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, load_iris, make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_limits
 
 from demur.classifiers import algebra
 from demur.classifiers.fitted.pseudo_fisher import PseudoFisher
-from demur.classifiers.prtools import cholesky, forms
 from demur.classifiers.prtools.caps import stratified_rows
 from demur.classifiers.prtools.klclc import KLCLCClassifier
+from demur.classifiers.prtools.lapack import solve_with_ridge
 from demur.classifiers.prtools.ldc import LDCClassifier
 from demur.classifiers.prtools.lmnc import LMNCClassifier, first_weights
 from demur.classifiers.prtools.loglc import LOGLCClassifier
@@ -287,38 +289,46 @@ def test_impossible_settings_are_refused(estimator):
         estimator.fit(*overlapping(2))
 
 
-@given(seeds, st.integers(1, 50), st.integers(1, 50))
+@given(seeds, st.integers(1, 50), st.integers(1, 50) | st.sampled_from([240, 241, 500]))
 def test_kernels_equal_numpy(seed, lines, others):
     random = np.random.default_rng(seed)
     a, b = random.normal(size=(lines, 37)), random.normal(size=(others, 37))
     assert algebra.inner_products(a, b) == pytest.approx(a @ b.T)
     expected = np.linalg.solve(a @ a.T + 0.5 * np.eye(lines), a[:, 0])
-    upper = cholesky.cholesky(np.triu(a @ a.T), 0.5, 0.0)
-    assert cholesky.solve(upper, a[:, 0].copy()) == pytest.approx(expected)
-    regular = a @ a.T + np.eye(lines)
-    inverse = np.linalg.inv(np.linalg.cholesky(regular))
-    assert cholesky.inverse_factor(regular, 0.0) == pytest.approx(inverse)
+    assert solve_with_ridge(np.triu(a @ a.T), 0.5, a[:, 0].copy()) == pytest.approx(expected)
+    assert not solve_with_ridge(-a @ a.T, 0.0, a[:, 0].copy()).any()
+    assert algebra.linear_forms(a, b.T) == pytest.approx(a @ b.T)
     each_row = PseudoFisher(np.arange(37), a.T, np.eye(lines), np.zeros(lines), np.ones(lines))
     assert each_row.scores(b.T) == pytest.approx(cdist(a, b))
     assert (algebra.first_best(a.round()) == a.round().argmax(axis=0)).all()
-    assert algebra.softmax(200 * a) == pytest.approx(softmax(200 * a, 0), rel=1e-14, abs=1e-322)
     squashed = 20 * a
     algebra.squash(squashed)
     assert squashed == pytest.approx(expit(np.clip(20 * a, -40, 40)), rel=1e-14, abs=0)
 
 
-@given(seeds, st.integers(1, 40), st.integers(1, 20))
-def test_forms_equal_numpy_and_check_their_columns(seed, rows, width):
+@pytest.mark.parametrize("estimator", SIX)
+def test_threads_within_lapack_change_no_bit(estimator):
+    X, y = overlapping(3, rows=600, width=40)
+    estimator = clone(estimator)
+    if isinstance(estimator, LMNCClassifier):
+        estimator.set_params(max_epochs=3)
+    with threadpool_limits(1):
+        expected = estimator.fit(X, y).predict_proba(X + 0.5)
+    with threadpool_limits(2):
+        assert (estimator.fit(X, y).predict_proba(X + 0.5) == expected).all()
+
+
+@given(seeds, st.integers(1, 5), st.floats(-13, -6))
+def test_pfsvc_takes_rows_that_all_but_coincide(seed, width, exponent):
     random = np.random.default_rng(seed)
-    x, columns = random.normal(size=(25, rows)), random.permutation(25)[:width]
-    means, whiteners = (
-        random.normal(size=(3, width)),
-        np.tril(random.normal(size=(3, width, width))),
-    )
-    whitened = whiteners @ (x[columns] - means[..., None])
-    assert forms.linear_forms(whiteners[0], means[0], x, columns) == pytest.approx(whitened[0])
-    assert forms.squared_lengths(whiteners, means, x, columns) == pytest.approx(
-        (whitened**2).sum(1)
-    )
-    with pytest.raises(IndexError):
-        forms.linear_forms(means, means[0], x, columns + 25)
+    X = random.normal(size=(10, width)).repeat(20, axis=0)
+    X += 10**exponent * random.normal(size=X.shape)
+    y = np.arange(200) // 100
+    assert PFSVCClassifier().fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize("estimator", [LDCClassifier(), QDCClassifier()])
+def test_a_column_that_is_constant_within_each_class_decides(estimator):
+    X, y = overlapping(3, rows=40, width=60)
+    X[:, 7] = y
+    assert estimator.fit(X, y).score(X, y) == 1

@@ -1,7 +1,7 @@
 """Vectors of single- or double-precision numbers that Numba keeps in SIMD registers.
 
 Numba vectorises loops over memory, but cannot hold a block of running sums in registers, which is
-what makes distances and matrix factors fast. LLVM lowers them to whatever the processor has.
+what makes distances fast. LLVM lowers them to whatever the processor has.
 The operations can be called from kernels only, and assume that no element is NaN.
 """
 

@@ -7,7 +7,6 @@ import numpy as np
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur.classifiers.algebra import first_best
-from demur.classifiers.prtools.elementary import exp, log
 from demur.settings.select import COMBINERS
 
 MEAN, MIN, MAX, PRODUCT, MAJORITY = map(
@@ -59,7 +58,7 @@ def _mean_or_extreme(posteriors: Floats, members: Ints, rule: int, support: Floa
                 support[k, i] /= len(members)
 
 
-@kernel(fastmath={"contract"})
+@kernel
 def _geometric_mean(posteriors: Floats, members: Ints, support: Floats) -> None:
     """Of p + 1e-100. Three such factors cannot underflow, so they share one logarithm."""
     n_classes, rows = support.shape
@@ -72,9 +71,9 @@ def _geometric_mean(posteriors: Floats, members: Ints, support: Floats) -> None:
                 for i in range(rows):
                     product[i] *= posteriors[m, k, i] + 1e-100
             for i in range(rows):
-                support[k, i] += log(product[i])
+                support[k, i] += np.log(product[i])
         for i in range(rows):
-            support[k, i] = exp(support[k, i] / len(members))
+            support[k, i] = np.exp(support[k, i] / len(members))
 
 
 @kernel

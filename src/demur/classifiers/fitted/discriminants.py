@@ -5,11 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, softmax
 from demur._core.serialization import stored
-from demur.classifiers.algebra import softmax, squash
-from demur.classifiers.prtools.forms import linear_forms, squared_lengths
-from demur.classifiers.prtools.marquardt import forward
+from demur.classifiers.algebra import forward, linear_forms, squash
 from demur.tables.encoding.dense import Dense
 from demur.tables.encoding.encoded import Encoded
 
@@ -48,8 +46,9 @@ class Linear:
     """Whether scores are of one class against the rest, not logarithms of densities."""
 
     def posteriors(self, x: Floats) -> Floats:
-        scores = linear_forms(self.weights, self.centre, x, self.columns) + self.offsets[:, None]
-        return normalised_sigmoids(scores) if self.logistic else softmax(scores)
+        centred = x[self.columns] - self.centre[:, None]
+        scores = linear_forms(self.weights, centred) + self.offsets[:, None]
+        return normalised_sigmoids(scores) if self.logistic else softmax(scores, axis=0)
 
 
 @stored("numeric-model", present="k")
@@ -73,10 +72,10 @@ def numbers(dense: Dense, data: Encoded) -> Floats:
 def normalised_sigmoids(scores: Floats) -> Floats:
     """σ of each `against_rest` score over their sum. All may be tiny: σ(|s|) exp(min(s, 0))."""
     if len(scores) == 1:
-        return softmax(np.concatenate([np.zeros_like(scores), scores]))
+        return softmax(np.concatenate([np.zeros_like(scores), scores]), axis=0)
     shares = np.abs(scores, order="C")
     squash(shares)
-    shares *= softmax(np.minimum(scores, 0))
+    shares *= softmax(np.minimum(scores, 0), axis=0)
     return shares / shares.sum(axis=0)
 
 
@@ -99,12 +98,15 @@ class Quadratic:
     columns: Ints
     means: Floats
     whiteners: Floats
-    """Lower triangular."""
     offsets: Floats
 
     def posteriors(self, x: Floats) -> Floats:
-        squares = squared_lengths(self.whiteners, self.means, x, self.columns)
-        return softmax(self.offsets[:, None] - squares / 2)
+        own = x[self.columns]
+        scores = np.empty((len(self.means), x.shape[1]))
+        for k, mean in enumerate(self.means):
+            whitened = linear_forms(self.whiteners[k], own - mean[:, None])
+            scores[k] = self.offsets[k] - np.square(whitened, out=whitened).sum(axis=0) / 2
+        return softmax(scores, axis=0)
 
 
 @stored("network", columns="c", lowest="c", ranges="c", weights="w")

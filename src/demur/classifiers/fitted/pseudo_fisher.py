@@ -8,8 +8,10 @@ from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
 from demur._core.simd import DOUBLES, Vector, load, root, spread_double, store
+from demur.classifiers.algebra import linear_forms
 from demur.classifiers.fitted.discriminants import normalised_sigmoids
-from demur.classifiers.prtools.strips import HEIGHT, as_strips, entry
+
+_CASES_AT_ONCE = 240  # so that their distances stay in the processor's cache
 
 
 @stored("pseudo-fisher", columns="c", rows="cr", weights="kr", offsets="k", multipliers="k")
@@ -22,38 +24,46 @@ class PseudoFisher:
     multipliers: Floats
 
     def scores(self, x: Floats) -> Floats:
-        sums = _weighted_distances(*map(as_strips, (self.weights, self.rows, x[self.columns])))
-        return sums[:, : x.shape[1]] + self.offsets[:, None]
+        own = x[self.columns]
+        sums = np.empty((len(self.weights), x.shape[1]))
+        for start in range(0, x.shape[1], _CASES_AT_ONCE):
+            block = slice(start, start + _CASES_AT_ONCE)
+            sums[:, block] = linear_forms(self.weights, distances(self.rows, own[:, block]))
+        return sums + self.offsets[:, None]
 
     def posteriors(self, x: Floats) -> Floats:
         # The multipliers are huge, and would turn the rounding noise of a tie into certainty.
         return normalised_sigmoids(self.scores(x).round(9) * self.multipliers[:, None])
 
 
+def distances(rows: Floats, cases: Floats) -> Floats:
+    """Give the Euclidean distances, rows × cases. SciPy's `cdist` takes many times as long."""
+    between = _distances(_padded(rows, 4), _padded(cases, DOUBLES))
+    return between[: rows.shape[1], : cases.shape[1]]
+
+
+def _padded(x: Floats, multiple: int) -> Floats:
+    padded = np.zeros((len(x), -(-x.shape[1] // multiple) * multiple))
+    padded[:, : x.shape[1]] = x
+    return padded
+
+
 @kernel
-def _weighted_distances(weights: Floats, rows: Floats, x: Floats) -> Floats:
-    sums = np.zeros((weights.shape[1], len(x) * DOUBLES))
-    for strip in range(len(x)):
-        for first in range(0, len(rows) * DOUBLES, HEIGHT):
-            a, b, c, d = distances(rows, first, x, strip)
-            for k in range(len(sums)):
-                total = a * entry(weights, k, first, 0) + b * entry(weights, k, first, 1)
-                total = total + c * entry(weights, k, first, 2) + d * entry(weights, k, first, 3)
-                store(sums, (k, strip * DOUBLES), load(sums, (k, strip * DOUBLES)) + total)
-    return sums
-
-
-@kernel(inline="always")
-def distances(rows: Floats, first: int, x: Floats, strip: int) -> tuple[Vector, ...]:
-    """Euclidean, from each of four rows to a strip of others. Both are strips of columns × rows."""
-    a = b = c = d = spread_double(0)
-    for j in range(x.shape[1]):
-        line = load(x, (strip, j))
-        a = a + _square(line - entry(rows, j, first, 0))
-        b = b + _square(line - entry(rows, j, first, 1))
-        c = c + _square(line - entry(rows, j, first, 2))
-        d = d + _square(line - entry(rows, j, first, 3))
-    return root(a), root(b), root(c), root(d)
+def _distances(rows: Floats, cases: Floats) -> Floats:
+    """The sums for four rows and a vector of cases stay in registers."""
+    between = np.empty((rows.shape[1], cases.shape[1]))
+    for start in range(0, cases.shape[1], DOUBLES):
+        for row in range(0, rows.shape[1], 4):
+            a = b = c = d = spread_double(0)
+            for j in range(len(rows)):
+                line = load(cases, (j, start))
+                a = a + _square(line - spread_double(rows[j, row]))
+                b = b + _square(line - spread_double(rows[j, row + 1]))
+                c = c + _square(line - spread_double(rows[j, row + 2]))
+                d = d + _square(line - spread_double(rows[j, row + 3]))
+            for further, total in enumerate((a, b, c, d)):
+                store(between, (row + further, start), root(total))
+    return between
 
 
 @kernel(inline="always")

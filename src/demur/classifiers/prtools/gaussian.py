@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.linalg import cholesky
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from demur._core.arrays import Floats, Ints
 from demur.classifiers.fitted.discriminants import Linear
-from demur.classifiers.prtools.cholesky import inverse_factor
 from demur.classifiers.prtools.numeric import NumericClassifier, Sample
 from demur.errors import InputError
 
@@ -32,7 +33,16 @@ class RegularisedGaussian(NumericClassifier):
             variances = part.diagonal()
             diagonal = self.r * variances + self.s * np.mean(variances * units) / units
             part = (1 - self.r - self.s) * part + np.diag(diagonal)
-        return inverse_factor(part, LEAST_VARIANCE)
+        return dtrtri(_cholesky_factor(part))[0].T
+
+
+def _cholesky_factor(covariance: Floats) -> Floats:
+    """Give the upper U with U'U = G. A singular G first gains a little variance in each column."""
+    factor, has_failed = dpotrf(covariance)
+    if not has_failed and factor.diagonal().min() ** 2 >= LEAST_VARIANCE:
+        return factor
+    ridge = np.maximum(LEAST_VARIANCE, 1e-13 * covariance.diagonal())  # to outweigh rounding
+    return cholesky(covariance + np.diag(ridge))
 
 
 def class_covariances(sample: Sample) -> Iterator[Floats]:

@@ -7,7 +7,7 @@ from demur._core.kernels import kernel
 from demur.classifiers.algebra import combine_lines, inner_products, squash
 from demur.classifiers.fitted.discriminants import Linear
 from demur.classifiers.prtools.caps import CappedClassifier
-from demur.classifiers.prtools.cholesky import cholesky, solve
+from demur.classifiers.prtools.lapack import solve_with_ridge
 from demur.classifiers.prtools.numeric import Sample, Trainer
 
 LEAST_GAIN = 1e-4
@@ -73,7 +73,8 @@ def _newton(x: Floats, signs: Floats) -> Floats:
         # The Hessian, and beside it the gradient.
         is_small = x.size < CELLS_FOR_BLAS
         sums = inner_products(x, weighted, True) if is_small else np.dot(x, weighted.T)
-        step = solve(cholesky(sums, 0.0, 1e-10 * sums[0, 0] + 1e-300), sums[:, width].copy())
+        ridge = 1e-10 * sums[0, 0] + 1e-300  # redundant columns make the Hessian singular
+        step = solve_with_ridge(sums, ridge, sums[:, width].copy())
         for j in range(width):
             weights[j] += step[j]
     return weights

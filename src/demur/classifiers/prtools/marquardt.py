@@ -8,8 +8,8 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.algebra import combine_lines, first_best, inner_products, squash
-from demur.classifiers.prtools.cholesky import cholesky, solve
+from demur.classifiers.algebra import first_best, forward, inner_products
+from demur.classifiers.prtools.lapack import solve_with_ridge
 
 
 @kernel
@@ -30,13 +30,13 @@ def marquardt(
         trace = 0.0
         steepness = 0.0
         for p in range(len(weights)):
-            trace = trace + curvature[p, p]
-            steepness = steepness + gradient[p] ** 2
+            trace += curvature[p, p]
+            steepness += gradient[p] ** 2
         if steepness < 1e-12:
             break
         while True:
             ridge = damping + 1e-13 * trace  # else J'J + μI is singular once μ is tiny
-            tried = solve(cholesky(curvature, ridge, ridge), gradient)
+            tried = solve_with_ridge(curvature, ridge, gradient)
             for p in range(len(weights)):
                 tried[p] += weights[p]
             hidden, outputs = forward(x, tried, units)
@@ -58,22 +58,6 @@ def marquardt(
         if errors == 0 or stalled or loss / targets.size < 0.02 / len(y):
             break
     return best
-
-
-@kernel
-def forward(x: Floats, weights: Floats, units: int) -> tuple[Floats, Floats]:
-    """The hidden units' values, which end in a unit of ones, and the outputs."""
-    width, rows = x.shape
-    hidden = np.empty((units + 1, rows))
-    combine_lines(weights, x, hidden[:units])
-    squash(hidden[:units])
-    for i in range(rows):
-        hidden[units, i] = 1.0
-    n_outputs = (len(weights) - units * width) // (units + 1)
-    outputs = np.empty((n_outputs, rows))
-    combine_lines(weights[units * width :], hidden, outputs)
-    squash(outputs)
-    return hidden, outputs
 
 
 @kernel

@@ -6,10 +6,11 @@ is a quick copy, and the innermost loops run along the rows.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur.classifiers.base import ProbabilityClassifier
@@ -26,7 +27,7 @@ from demur.tables.folds import Labels
 
 # Work grows with the square of the columns, so the rarer levels of a category get no indicator.
 MOST_LEVELS = 25
-
+_thread_pools = cache(ThreadpoolController)  # finding the libraries takes longer than a small fit
 
 Trainer = Callable[[Ints], Discriminant]
 """Trains on some columns of a sample. What all subsets have in common is worked out before."""
@@ -112,5 +113,7 @@ class NumericClassifier(ProbabilityClassifier):
 
     def learn(self, data: Encoded, labels: Labels) -> NumericModel:
         training = NumericRows.of(data, labels)
-        discriminant = self.trainer(training.sample)(np.arange(len(training.sample.x)))
+        # Threads within LAPACK would change the rounding, and with it lmnc's path.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            discriminant = self.trainer(training.sample)(np.arange(len(training.sample.x)))
         return NumericModel(training.dense, training.present, labels.n_classes, discriminant)

@@ -3,22 +3,14 @@
 from typing import Any
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur._core.simd import DOUBLES, at_most, load, lowest_bit, spread_double, store
-from demur.classifiers.fitted.discriminants import Discriminant, Priors
+from demur.classifiers.fitted.discriminants import LEAST_SPREAD, Discriminant, Priors
 from demur.classifiers.fitted.pseudo_fisher import PseudoFisher, distances
 from demur.classifiers.prtools.caps import CappedClassifier
-from demur.classifiers.prtools.cholesky import factorise, solve
 from demur.classifiers.prtools.numeric import Sample, Trainer
-from demur.classifiers.prtools.strips import (
-    HEIGHT,
-    as_strips,
-    empty_strips,
-    upper_lines,
-    whole_blocks,
-)
 
 SAME_ROW = 1e-10
 """Rows count as equal where their distance is at most this share of the largest."""
@@ -60,15 +52,15 @@ class PFSVCClassifier(CappedClassifier):
 
 def _train(sample: Sample, targets: Floats, columns: Ints) -> Discriminant:
     x = sample.x[columns]
-    between = _between(as_strips(x), len(sample.y))
-    first = _first_equal(between, len(sample.y))
+    between = distances(x, x)
+    first = _first_equal(between)
     distinct = np.bincount(first).nonzero()[0]
     group = distinct.searchsorted(first)
     if len(distinct) == 1:
         return Priors(sample.priors)
     if len(distinct) < len(group):
         x = x.take(distinct, axis=1)
-        between = _between(as_strips(x), len(distinct))
+        between = distances(x, x)
     # The least-squares score of equal rows is their mean target.
     counts = np.bincount(group)
     scores = np.array([np.bincount(group, problem) for problem in targets]) / counts
@@ -82,11 +74,15 @@ def _least_norm_solution(between: Floats, scores: Floats, counts: Ints) -> tuple
 
     It is the w of least Σ w²/count for which Dw − scores is constant. Taken relative to the first
     row, that is a system in the positive definite G = D₀ᵢ + D₀ⱼ − Dᵢⱼ, with Σw left free.
-    G takes the place of `between`. Its first line is zero, and so is that of each solution.
+    G takes the place of `between`.
     """
-    from_first = _turn_into_gram(between)[: len(counts)]
-    factorise(between, 0.0, SAME_ROW * from_first.max())
-    solved = np.array([solve(between, side) for side in [*(scores[:, :1] - scores), from_first]])
+    from_first = between[0].copy()
+    gram = np.subtract(from_first, between, out=between)
+    gram += from_first[:, None]
+    gram[0, 0] = 1  # the rest of its first line is zero, and so is the first of each solution
+    factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+    sides = np.vstack([scores[:, :1] - scores, from_first])
+    solved = cho_solve(factor, sides.T, check_finite=False).T
     solved[:, 0] = -solved.sum(axis=1)
     weights = solved[:-1]
     free = solved[-1]
@@ -95,44 +91,12 @@ def _least_norm_solution(between: Floats, scores: Floats, counts: Ints) -> tuple
     return weights, scores[:, 0] - weights @ from_first
 
 
-@kernel
-def _between(x: Floats, rows: int) -> Floats:
-    """The upper triangle of the distances between rows, from strips and as strips."""
-    strips = empty_strips(whole_blocks(rows), rows)
-    for strip in range(len(strips)):
-        for top in range(0, upper_lines(strips, strip), HEIGHT):
-            for s, line in enumerate(distances(x, top, x, strip)):
-                store(strips, (strip, top + s), line)
-    return strips
-
-
-@kernel
-def _turn_into_gram(between: Floats) -> Floats:
-    """Gives the distances from the first row."""
-    from_first = between[:, 0].flatten()
-    for strip in range(len(between)):
-        across = load(from_first, strip * DOUBLES)
-        for i in range(upper_lines(between, strip)):
-            gram = spread_double(from_first[i]) + across - load(between, (strip, i))
-            store(between, (strip, i), gram)
-    return from_first
-
-
-@kernel
-def _first_equal(between: Floats, rows: int) -> Ints:
-    """For each row, the first of those that equal it."""
-    first = np.arange(rows)
-    largest = 0.0
-    for j in range(rows):
-        largest = max(largest, between[j // DOUBLES, 0, j % DOUBLES])
-    for strip in range(len(between)):
-        unmatched = (1 << min(DOUBLES, rows - strip * DOUBLES)) - 1
-        for i in range(upper_lines(between, strip)):
-            near = unmatched & at_most(load(between, (strip, i)), spread_double(SAME_ROW * largest))
-            unmatched -= near
-            while near:
-                first[strip * DOUBLES + lowest_bit(near)] = first[i]
-                near &= near - 1
+def _first_equal(between: Floats) -> Ints:
+    """Give for each row the first of those that equal it, directly or through others."""
+    is_equal = between <= max(SAME_ROW * between[0].max(), LEAST_SPREAD**2)
+    first = is_equal.argmax(axis=1)
+    while (first[first] != first).any():
+        first = first[first]
     return first
 
 
