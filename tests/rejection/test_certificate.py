@@ -10,7 +10,7 @@ from demur.evidence.claims import Claim
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Reading
 from demur.rejection.certificate import design_effect, least_rows, passes, table_to_pass
-from demur.rejection.planning import Curve, Rehearsal
+from demur.rejection.planning import Curve, PowerAnalysis
 from demur.rejection.walks import ACCEPT_ALL, Walk
 
 accuracies = st.sampled_from([0.6, 0.8, 0.95, 0.99])
@@ -96,7 +96,7 @@ def test_a_rehearsal_foretells_what_real_hold_outs_certify():
         return reliability, random.random(rows) > 0.5 * (1 - reliability) ** 2
 
     curve = Curve.of(*draw(50_000), np.ones(50_000, bool), np.ones(50_000, bool))
-    walk, planned = Rehearsal(curve, 300, seed=0).best_walk(0.95, 0.1)
+    walk, planned = PowerAnalysis(curve, 300, seed=0).best_walk(0.95, 0.1)
     kept = np.array([kept_threshold(walk, *draw(300), 0.95) for _ in range(1000)])
     assert planned.chance == pytest.approx(np.isfinite(kept).mean(), abs=0.06)
     assert planned.share == pytest.approx((1 - kept.clip(0, 1)).mean(), abs=0.03)
@@ -107,5 +107,5 @@ def test_a_walk_starts_where_it_survives_a_less_confident_final_model():
     reliability = random.random(20_000)
     correct = random.random(20_000) > 0.5 * (1 - reliability) ** 4
     curve = Curve.of(reliability, correct, np.ones(20_000, bool), np.ones(20_000, bool))
-    walk, _ = Rehearsal(curve, 20_000, seed=0).best_walk(0.95, 0.1)
+    walk, _ = PowerAnalysis(curve, 20_000, seed=0).best_walk(0.95, 0.1)
     assert kept_threshold(walk, 0.9 * reliability, correct, 0.95) < 0.2

@@ -1,4 +1,4 @@
-"""Planning a walk from cross-validation alone, by rehearsing it on simulated hold-outs."""
+"""Plans a walk from cross-validation alone, by its power on simulated hold-outs."""
 
 from dataclasses import dataclass
 
@@ -66,14 +66,14 @@ class Expectation:
     """Of certifying anything."""
 
 
-class Rehearsal:
-    """Hold-outs of a given size, each drawn from another truth that the curve leaves plausible."""
+class PowerAnalysis:
+    """Simulates hold-outs, each drawn from another truth that the curve leaves plausible."""
 
     def __init__(self, curve: Curve, holdout_rows: int, seed: int) -> None:
         self.curve = curve
         self.holdout_rows = holdout_rows
         self._seed = seed
-        random = stream(seed, "rehearsal")
+        random = stream(seed, "rehearsal")  # another name would change every plan
         in_band = curve.right + curve.wrong
         wrong = _likely_errors(curve.wrong, in_band) if len(in_band) else in_band
         others = curve.others if len(in_band) else 1
