@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from math import inf
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 Analysis = Literal["compare", "select", "certify"]
@@ -68,10 +69,13 @@ class Method:
     settings: Mapping[str, Any] = field(default_factory=dict)
     grid: Sequence[Mapping[str, Sequence[Any]]] = ()
     """Settings to choose among by cross-validation, as for `GridSearchCV`."""
+    in_pool: Mapping[str, Any] = field(default_factory=dict)
+    """These replace its `settings` in the pool of a search, where nothing is tuned."""
     notation: str = ""
     """What the papers call it, if that is not its name."""
     kind: Kind = Kind.BASE
     members: tuple["Method", ...] = ()
+    """It blends, wraps or selects among these."""
     analyses: tuple[Analysis, ...] = ("compare", "certify")
     """Those whose settings may name it: as a base, in the pool, or as the method."""
     needs_given: bool = False
@@ -113,6 +117,10 @@ class Method:
         own = {self.estimator.rpartition(".")[0]} if self.estimator else set()
         return own.union(*(member.modules for member in self.members))
 
+    def untuned(self, **settings: Any) -> Any:
+        """Make its estimator, with these settings in place of its own."""
+        return resolve_name(self.estimator)(**{**self.settings, **settings})
+
 
 _QUADRATIC = Limit("quadratic, so not tried above 50,000 training rows", rows=50_000)
 _RELEARNS = Limit("slow to relearn what the text says of over 20 classes", classes_by_text=20)
@@ -144,10 +152,12 @@ def names_for(analysis: Analysis) -> list[str]:
 
 
 def with_ensembles(*entries: Method) -> Iterator[tuple[str, Method]]:
-    """Each entry by name, and after each that has probabilities its SST and MCT."""
+    """Yield each entry by name, and its SST and MCT where an analysis can wrap it."""
     for entry in entries:
         yield entry.name, entry
-        for kind in ENSEMBLES if entry.kind in (Kind.BASE, Kind.BLEND) else ():
+        if entry.kind not in (Kind.BASE, Kind.BLEND) or entry.analyses == ("select",):
+            continue
+        for kind in ENSEMBLES:
             wrapped = ensemble(kind, entry)
             yield wrapped.name, wrapped
 
@@ -163,6 +173,14 @@ def _blend(name: str, *members: Method) -> Method:
     )
 
 
+def _of_prtools(name: str) -> Method:
+    estimator = f"demur.classifiers.prtools.{name}.{name.upper()}Classifier"
+    return Method(name, estimator, analyses=("select",))
+
+
+PAPER_CLASSIFIERS = ("klclc", "loglc", "ldc", "qdc", "pfsvc", "lmnc")
+"""These make up the pool in Ruta's paper."""
+_PAPER_POOL = tuple(map(_of_prtools, PAPER_CLASSIFIERS))
 _NEIGHBOURS = {"n_neighbors": (1, 3, 5, 10, 20, 30, 50)}
 _BOOSTING = Method(
     "boosting",
@@ -207,6 +225,7 @@ _ENTRIES = (
         "nn",
         "demur.classifiers.neighbours.classifier.NeighboursClassifier",
         _NEIGHBOURS,
+        in_pool={"n_neighbors": 5},
         notation="NN",
         analyses=_EVERYWHERE,
         wrapped_in_auto=ENSEMBLES,
@@ -228,6 +247,7 @@ _ENTRIES = (
         "mcss",
         "demur.selection.mcss.MCSSClassifier",
         {"design": "greedy"},
+        members=_PAPER_POOL,
         analyses=("certify",),
         in_auto="screened",
         limits=(
@@ -251,5 +271,6 @@ _ENTRIES = (
         needs_given=True,
         in_auto="screened",
     ),
+    *_PAPER_POOL,
 )
 CATALOGUE = dict(with_ensembles(*_ENTRIES))

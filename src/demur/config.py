@@ -10,7 +10,7 @@ from demur.catalogue import CATALOGUE
 from demur.settings.base import Section, check_distinct
 from demur.settings.certify import CertifySettings
 from demur.settings.compare import CompareSettings
-from demur.settings.pool import PoolSettings
+from demur.settings.select import SelectSettings
 from demur.settings.service import ServiceSettings
 from demur.settings.table import Names, TableSettings
 
@@ -42,7 +42,7 @@ class Study(TableSettings):
     """The paper whose tables and figures this study feeds."""
     compare: CompareSettings | None = None
     """Which method knows best when it is right? Present means on."""
-    select: PoolSettings | None = None
+    select: SelectSettings | None = None
     """Which features, classifiers and combiner work best together? Present means on."""
     certify: CertifySettings | None = None
     """Which cases can be decided automatically? Present means on."""

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from compared import SEED, compare, prepared_of
 
-from demur import CertifiedClassifier, InputError, SSTClassifier
+from demur import CertifiedClassifier, InputError, MCSSClassifier, SSTClassifier
 from demur._core.checksums import demur_files, reached
 from demur.catalogue import CATALOGUE, Limit, Method, with_ensembles
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
@@ -76,6 +76,27 @@ def test_one_entry_makes_a_method_known_to_every_analysis(monkeypatch):
     model = CertifiedClassifier("sst-smooth", accuracy=0.6, random_state=0).fit(X, Y)
     assert model.certificate_["method"] == "sst-smooth"
     assert "smooth" in auto().names
+    assert "smooth" in MCSSClassifier(["smooth"], generations=0).fit(X, Y).selected_.index
+
+
+def test_a_pool_tunes_nothing_and_takes_its_caps_from_the_settings():
+    settings = study_of(select={"pfsvc": {"max_rows": 77}}).select
+    assert settings.estimator("nn").n_neighbors == 5
+    assert settings.estimator("pfsvc").max_rows == 77
+    with pytest.raises(InputError, match="unknown classifier 'forest'"):
+        settings.estimator("forest")
+
+
+@pytest.mark.parametrize(
+    "section", [{"compare": {"bases": ["ldc"]}}, {"certify": {"method": "ldc"}}]
+)
+def test_the_papers_pool_is_for_the_selection_alone(section):
+    with pytest.raises(InputError, match=r"unknown .*'ldc'"):
+        study_of(**section)
+
+
+def test_the_checksum_of_the_selection_covers_its_pool():
+    assert "demur.classifiers.prtools.lmnc" in CATALOGUE["mcss"].modules
 
 
 def test_one_entry_puts_a_method_on_the_reference_page():

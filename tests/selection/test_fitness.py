@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from sklearn.datasets import make_classification
 from sklearn.tree import DecisionTreeClassifier
 
+from demur.catalogue import PAPER_CLASSIFIERS
 from demur.classifiers.prtools.lmnc import LMNCClassifier
 from demur.classifiers.prtools.pfsvc import PFSVCClassifier
 from demur.progress import Progress
-from demur.selection.built_in import built_in
 from demur.selection.combiners import combine
 from demur.selection.designs import DESIGNS, Problem
 from demur.selection.fitness import Fitness
@@ -21,7 +21,6 @@ from demur.selection.genes.training_sets import TrainingPart
 from demur.selection.members import Pool
 from demur.selection.outputs import OutOfFold
 from demur.settings.select import (
-    BUILT_IN_CLASSIFIERS,
     COMBINERS,
     DIMENSIONS,
     SearchSettings,
@@ -43,7 +42,7 @@ BY_DEFINITION = {
 
 
 def pool_of(*names):
-    return [(name, built_in(name, SelectSettings())) for name in names]
+    return [(name, SelectSettings().estimator(name)) for name in names]
 
 
 def problem_of(names, width=3, loss=(), **settings):
@@ -82,7 +81,7 @@ def mixed():
 def test_a_cached_fitness_equals_one_computed_afresh(mixed, dimensions):
     data, labels = mixed
     classifiers = [
-        *pool_of(*BUILT_IN_CLASSIFIERS),
+        *pool_of(*PAPER_CLASSIFIERS, "c45", "nb", "nn"),
         ("tree", DecisionTreeClassifier(max_depth=2)),
         ("capped pfsvc", PFSVCClassifier(20, 2, 2)),
         ("capped lmnc", LMNCClassifier(max_rows=20, max_columns=2, max_classes=2)),
@@ -142,7 +141,7 @@ def test_the_search_finds_the_exhaustive_optimum_of_a_tiny_space(archive):
 
 
 def test_the_search_over_classifiers_alone_finds_their_best_subset():
-    problem = problem_of(BUILT_IN_CLASSIFIERS[:6])
+    problem = problem_of(PAPER_CLASSIFIERS)
     found = DESIGNS["MCSS-1D"](problem)
     assert found.error == exhaustive_optimum(
         problem, itertools.product([[0] * 3, [1] * 3], repeat=6)

@@ -15,15 +15,14 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur._core.seeds import child_seed
 from demur._core.serialization import deserialize, serialize
+from demur.catalogue import PAPER_CLASSIFIERS
 from demur.errors import InputError
 from demur.progress import Progress
-from demur.selection.built_in import built_in
 from demur.selection.designs import DESIGNS, Problem
 from demur.selection.mcss import MCSSClassifier
 from demur.settings.select import (
     COMBINERS,
     DIMENSIONS,
-    PAPER_CLASSIFIERS,
     SearchSettings,
     SelectSettings,
 )
@@ -63,7 +62,7 @@ def test_mean_search_errors_are_the_papers(name, published, tolerance, runs):
     table = pd.read_csv(DATA / f"{name}.csv")
     classes, y = np.unique(table.iloc[:, -1], return_inverse=True)
     rows = Encoded.of(table.iloc[:, :-1]), Labels(y, len(classes))
-    pool = [(name, built_in(name, SelectSettings())) for name in PAPER_CLASSIFIERS]
+    pool = [(name, SelectSettings().estimator(name)) for name in PAPER_CLASSIFIERS]
     errors = []
     for run in range(runs):
         problem = Problem(pool, *rows, SearchSettings(), child_seed(0, "select", run), Progress(""))

@@ -1,6 +1,5 @@
 """The unfitted estimator that an entry of the catalogue, or a plug-in, stands for."""
 
-from pkgutil import resolve_name
 from typing import Any
 
 from sklearn.base import clone, is_regressor
@@ -14,32 +13,29 @@ from demur.settings.compare import BasePlugin
 
 def build(method: Method, mondrian: bool = False) -> Any:
     """An estimator that tunes its settings on whatever rows it learns from."""
-    members = [build(member) for member in method.members]
     if method.kind == Kind.BLEND:
-        return BlendClassifier(members)
+        return BlendClassifier([build(member) for member in method.members])
     if method.is_ensemble:
         # Not above, so that a job which fits a base loads none of TCMNN's kernels.
         from demur.typicalness.mct import MCTClassifier
         from demur.typicalness.sst import SSTClassifier
 
-        is_mct = method.kind == Kind.MCT
-        return MCTClassifier(*members) if is_mct else SSTClassifier(members, mondrian=mondrian)
-    estimator = untuned(method)
+        bases = [build(member) for member in method.members]
+        if method.kind == Kind.MCT:
+            return MCTClassifier(*bases)
+        return SSTClassifier(bases, mondrian=mondrian)
+    estimator = method.untuned()
     if method.kind == Kind.TRANSDUCTIVE:
         estimator.set_params(mondrian=mondrian)
     return TunedClassifier(estimator, method.grid) if method.grid else estimator
-
-
-def untuned(method: Method) -> Any:
-    return resolve_name(method.estimator)(**method.settings)
 
 
 def plugin_base(plugin: BasePlugin) -> Any:
     """An unfitted estimator, or an `InputError` if the plug-in does not make a classifier."""
     found = plugin.resolve()
     try:
-        made = found(**plugin.settings) if callable(found) else found.set_params(**plugin.settings)
-        estimator = clone(made)
+        configure = found if callable(found) else found.set_params
+        estimator = clone(configure(**plugin.settings))
     except (AttributeError, TypeError, ValueError) as error:
         raise InputError(
             f"Plug-in {plugin.name!r} ({plugin.path}) makes no scikit-learn classifier: {error}"

@@ -8,13 +8,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from demur._core.seeds import seed_from
+from demur.catalogue import PAPER_CLASSIFIERS
 from demur.classifiers.base import ProbabilityClassifier
 from demur.errors import InputError, check_known
 from demur.progress import Progress
-from demur.selection.built_in import built_in
 from demur.selection.designs import DESIGNS, Found, Generation, Problem
 from demur.selection.system import SystemModel
-from demur.settings.select import PAPER_CLASSIFIERS, SearchSettings, SelectSettings
+from demur.settings.select import SearchSettings, SelectSettings
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
@@ -161,7 +161,7 @@ class MCSSClassifier(ProbabilityClassifier):
 
 def _named(member: Any) -> tuple[str, Any]:
     if isinstance(member, str):
-        return member, built_in(member, SelectSettings())
+        return member, SelectSettings().estimator(member)
     name, estimator = member if isinstance(member, tuple) else (type(member).__name__, member)
     if isinstance(estimator, type) or not hasattr(estimator, "fit"):
         raise InputError(f"{member!r} cannot join the pool. Give a name, or a classifier object.")

@@ -4,18 +4,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag, ValidationInfo, field_validator
 
-from demur.errors import check_known
+from demur.catalogue import CATALOGUE, PAPER_CLASSIFIERS, names_for
+from demur.errors import InputError, check_known
 from demur.settings.base import Section, check_distinct
 from demur.settings.plugin import Plugin
 
-PAPER_CLASSIFIERS = ("klclc", "loglc", "ldc", "qdc", "pfsvc", "lmnc")
-BUILT_IN_CLASSIFIERS = (*PAPER_CLASSIFIERS, "c45", "nb", "nn")
 COMBINERS = ("mean", "min", "max", "product", "majority")
 DIMENSIONS = ("rows", "ranges", "classes")
+_OTHERS = ", ".join(f"`{name}`" for name in sorted({*names_for("select")} - {*PAPER_CLASSIFIERS}))
 
 
-def _kind_of_member(given: Any) -> str:
-    return "name" if isinstance(given, str) else "plugin"
+def _kind_of_member(member: Any) -> str:
+    return "name" if isinstance(member, str) else "plugin"
 
 
 PoolMember = Annotated[
@@ -115,7 +115,11 @@ class SearchSettings(Section):
 class SelectSettings(SearchSettings):
     """The defaults are the paper's protocol."""
 
-    classifiers: list[PoolMember] = Field(list(PAPER_CLASSIFIERS), min_length=1)
+    classifiers: list[PoolMember] = Field(
+        list(PAPER_CLASSIFIERS),
+        min_length=1,
+        description=f"The pool: the paper's six, {_OTHERS}, or any classifier as a plug-in.",
+    )
     greedy: bool = True
     """Whether the `greedy` design runs beside the paper's."""
     runs: int = Field(10, ge=1)
@@ -136,3 +140,22 @@ class SelectSettings(SearchSettings):
     @property
     def plugins(self) -> list[Plugin]:
         return [member for member in self.classifiers if isinstance(member, Plugin)]
+
+    def estimator(self, name: str) -> Any:
+        """Make the catalogue's classifier for a pool, under its caps if it has any."""
+        check_known(name, names_for("select"), "classifier")
+        method = CATALOGUE[name]
+        caps = {"loglc": self.loglc, "pfsvc": self.pfsvc, "lmnc": self.lmnc}
+        return method.untuned(**method.in_pool, **dict(caps.get(name, {})))
+
+    @field_validator("classifiers")
+    @classmethod
+    def _classifiers_are_known(cls, members: list[str | Plugin]) -> list[str | Plugin]:
+        known = names_for("select")
+        for member in members:
+            if isinstance(member, str):
+                check_known(member, known, "classifier")
+            elif member.name in known:
+                raise InputError(f"{member.name!r} is a built-in classifier. Rename the plug-in.")
+        check_distinct((m if isinstance(m, str) else m.name for m in members), "classifiers")
+        return members

@@ -8,12 +8,10 @@ import numpy as np
 
 from demur._core.arrays import Ints
 from demur._core.seeds import child_seed
-from demur.catalogue import CATALOGUE
-from demur.methods.building import plugin_base, untuned
+from demur.methods.building import plugin_base
 from demur.methods.prepare import Prepared
 from demur.progress import Progress, log
 from demur.rejection.metrics import augrc
-from demur.selection.built_in import built_in
 from demur.selection.designs import DESIGNS, Found, Problem
 from demur.selection.genes.cube import systems_of
 from demur.selection.losses import accepted_share
@@ -21,7 +19,7 @@ from demur.selection.outputs import WORK_WORTH_THREADS, work_of
 from demur.selection.system import SystemModel
 from demur.settings.compare import BasePlugin
 from demur.settings.plugin import Plugin
-from demur.settings.select import BUILT_IN_CLASSIFIERS, SelectSettings
+from demur.settings.select import SelectSettings
 from demur.tables.folds import make_splits
 
 GENETIC_DESIGNS = 2
@@ -156,8 +154,7 @@ class _Runner:
 def _named(member: str | Plugin, settings: SelectSettings) -> tuple[str, Any]:
     if isinstance(member, Plugin):
         return member.name, plugin_base(BasePlugin(**member.model_dump()))
-    is_built_in = member in BUILT_IN_CLASSIFIERS
-    return member, built_in(member, settings) if is_built_in else untuned(CATALOGUE[member])
+    return member, settings.estimator(member)
 
 
 def _layers(found: Found, problem: Problem) -> list[dict[str, Any]]:
