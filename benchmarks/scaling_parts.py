@@ -6,25 +6,26 @@ from pathlib import Path
 
 def tables(path):
     """All that one job of a run spends on its table: reading, typing, hashing and encoding."""
-    from demur.certify.stages import load_certification
+    from demur.certify.divide import divide
+    from demur.certify.jobs import read_request
     from demur.methods.prepare import prepare
     from demur.settings.table import TableSettings
 
-    files = "cases.parquet", "table.json"
-    prepare(TableSettings(data=[path], target="outcome"), *files)
-    return load_certification(*files, {}, 0).encoded
+    files = {"cases": "cases.parquet", "table": "table.json"}
+    prepare(TableSettings(data=[path], target="outcome"), *files.values())
+    return divide(read_request(files, {}, 0)).preprocessed
 
 
 def serve(decided=None):
     """One case to a request, without HTTP. With a file, also spot checks and their record."""
     from demur.model.archive import read_model
-    from demur.service.http.serving import Desk
+    from demur.service.http.serving import Endpoint
     from demur.service.recording import Recorder
 
     checks = (0.1, "case") if decided else ()
-    desk = Desk(Recorder(read_model("model.demur"), *checks), decided)
+    endpoint = Endpoint(Recorder(read_model("model.demur"), *checks), decided)
     for body in Path("cases.jsonl").read_bytes().splitlines():
-        desk.answer(body)
+        endpoint.answer(body)
 
 
 if __name__ == "__main__":

@@ -18,8 +18,11 @@ from demur._core.arrays import Floats
 from demur._core.files import PathLike
 from demur._core.seeds import seed_from
 from demur._core.serialization import NotStorableError
-from demur.certify.certification import Certification
+from demur.certify.certification import Request
+from demur.certify.divide import divide
 from demur.certify.provenance import settings_of
+from demur.certify.race import giveaways_of, leak_in
+from demur.certify.run import certify
 from demur.classifiers.base import TableEstimator
 from demur.errors import InputError
 from demur.model.archive import read_model, write_archive
@@ -155,16 +158,17 @@ class CertifiedClassifier(TableEstimator):
         how = {"method": method, "effort": self.effort, "encoder": encoder}
         settings = CertifySettings.parse(asked | how)
         table, layout, labels = self._training_rows(X, y, groups, time, allow_unlabelled=True)
-        cells, notices = layout.cells(table).reset_index(drop=True), list[str]()
-        reading = _table_settings(cells, layout, y, groups, self.given)
+        cells = layout.cells(table).reset_index(drop=True)
+        notices = list[str]()
+        table_settings = _table_settings(cells, layout, y, groups, self.given)
         names = {} if groups is None else {"group": pd.Series(groups)}
         classes = self.classes_.tolist()
-        own = own_columns(list(cells), classes, reading.given, notices)
+        own = own_columns(list(cells), classes, table_settings.given, notices)
         roles = dict.fromkeys(cells, "feature") | own
         cases = Dataset.of(cells, labels, classes, roles, names, notices)
         own_estimator = None if isinstance(self.estimator, str) else self.estimator
         seed = seed_from(self.random_state)
-        work = Certification(cases, reading, settings, seed, layout, own_estimator)
+        request = Request(cases, table_settings, settings, seed, layout, own_estimator)
         if _is_fitted(own_estimator):
             notices.append(
                 "The estimator is already fitted, and will be refitted. To certify it as it is, "
@@ -172,16 +176,20 @@ class CertifiedClassifier(TableEstimator):
             )
         # As in the workflow: folds share the cores, and sums keep one order.
         with threadpool_limits(1, "blas"):
-            work = work.completed()
-            if work.found_time:
-                notices.append(verdict.found_time(work.found_time))
-            for notice in filter(
-                None, [*notices, work.check(), work.unknown_answers(), work.leak()]
-            ):
+            work = divide(request)
+            if work.survey.time:
+                notices.append(verdict.found_time(work.survey.time.name))
+            shortfall = work.check()
+            given = work.training.table.source
+            unknown = given.notice(work.cases.cells, work.cases.unlabelled) if given else None
+            giveaways = giveaways_of(work)
+            for notice in filter(None, [*notices, shortfall, unknown, leak_in(work, giveaways)]):
                 warnings.warn(notice, stacklevel=2)
             if len(work.cases.classes) > len(classes):
                 self.classes_ = np.array(work.cases.classes)
-            return self._holding(replace(work.run(), learner=description_of(own_estimator)))
+            return self._holding(
+                replace(certify(work, giveaways), learner=description_of(own_estimator))
+            )
 
     def predict(self, X: Any) -> np.ndarray:
         """A class for every row, accepted or not."""
@@ -189,15 +197,18 @@ class CertifiedClassifier(TableEstimator):
         return self.classes_[self.model_.judge(cells).prediction]
 
     def predict_proba(self, X: Any) -> Floats:
-        """Rows × `classes_`, summing to 1. They are the method's own, and are not certified.
+        """Give probabilities, rows × `classes_`, that sum to 1. They are the method's own, and are
+        not certified.
 
         A method with p-values gives those, scaled, with its answer first. Under `costs` or `given`,
         `predict` may give another class than the most probable.
         """
-        cells, model = self._cells(X), self.model_
+        cells = self._cells(X)
+        model = self.model_
         probabilities = np.zeros((len(cells), len(self.classes_)))
-        said, trained = model.judge(cells).said, model.trained
-        probabilities[:, trained] = model.ranker.probabilities(said, len(trained))
+        assessment = model.judge(cells).assessment
+        trained = model.trained
+        probabilities[:, trained] = model.ranker.probabilities(assessment, len(trained))
         return probabilities
 
     def decide(self, X: Any, significance: float | None = None) -> Any:
@@ -221,7 +232,7 @@ class CertifiedClassifier(TableEstimator):
         time: str | None = None,
         by: str | None = None,
     ) -> "AuditReport":
-        """What `demur audit` finds. `X` holds cases, with or without their decisions.
+        """Tell what `demur audit` finds. `X` holds cases, with or without their decisions.
 
         `y` holds their outcomes, and may have gaps. `id` and `time` name columns of `X`. The result
         prints as sentences, and has `alarm`, `claims`, `moves`, `as_mapping()` and `page()`.
@@ -263,7 +274,8 @@ class CertifiedClassifier(TableEstimator):
         return {"text/plain": repr(self), **html}
 
     def _holding(self, model: CertifiedModel) -> Self:
-        self.model_, self.certificate_ = model, Bunch(**model.certificate.as_mapping())
+        self.model_ = model
+        self.certificate_ = Bunch(**model.certificate.as_mapping())
         return self
 
     def _cells(self, X: Any) -> pd.DataFrame:
@@ -289,7 +301,8 @@ def load(path: PathLike) -> CertifiedClassifier:
     """
     model = read_model(path)
     settings = settings_of(model)
-    method, seed = settings.pop("method"), model.certificate.provenance.seed
+    method = settings.pop("method")
+    seed = model.certificate.provenance.seed
     estimator = described(model.learner) if method == "auto" else method
     loaded = CertifiedClassifier(estimator, **settings, random_state=seed)
     loaded.classes_ = np.array(model.classes)

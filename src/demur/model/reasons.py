@@ -28,7 +28,7 @@ _CODES = np.array(list(PROSE), object)
 
 @dataclass(frozen=True)
 class Reasons:
-    """Per row at most one. A later reason replaces an earlier one."""
+    """A row has at most one reason. A later reason replaces an earlier one."""
 
     positions: Ints
     prose: np.ndarray
@@ -42,7 +42,8 @@ class Reasons:
         return _CODES[self.positions]
 
     @property
-    def given(self) -> Bools:
+    def any(self) -> Bools:
+        """Tell which rows have one."""
         return self.positions > 0
 
     def add(self, code: str, rows: Bools, details: Any = None) -> "Reasons":

@@ -35,7 +35,7 @@ class Costs(Section):
 
 
 def _by_class(given: Any) -> Any:
-    """From flags such as `approve=0.97`, or a mapping whose classes are not text."""
+    """Read flags such as `approve=0.97`, or a mapping whose classes are not text."""
     if isinstance(given, list) and all(isinstance(flag, str) for flag in given):
         if not any("=" in flag for flag in given):
             return given[-1] if given else {}
@@ -104,7 +104,7 @@ class Promise(Section):
 
     @property
     def accuracies(self) -> list[float]:
-        """From the lowest to the highest."""
+        """List the accuracies from the lowest to the highest."""
         asked = self.accuracy
         return sorted(asked.values()) if isinstance(asked, dict) else [asked]
 
@@ -135,14 +135,9 @@ class CertifySettings(Promise):
 
     @property
     def for_race(self) -> dict[str, Any]:
-        """Those that the fitted methods depend on."""
-        keys = {"method", "effort", "encoder", "holdout", "repeats", "not_time", "mondrian"}
-        return self.model_dump(include=keys)
-
-    @property
-    def for_evidence(self) -> dict[str, Any]:
-        """Those that tell which race to start, if any. Each kind's fitted methods are kept."""
-        return self.model_dump(include={"accuracy", "evidence", "known_in_advance"})
+        """Give the settings that the fitted methods depend on."""
+        keys = {"method", "effort", "encoder", "holdout", "repeats", "mondrian"}
+        return self.model_dump(include=keys | {"not_time", "known_in_advance"})
 
     @property
     def for_certificate(self) -> dict[str, Any]:

@@ -29,14 +29,22 @@ from demur.tables.parsing.spelling import find_column, fold
 MOST_BODY_BYTES = 10 * 2**20
 
 
-class Desk:
+class Endpoint:
     """Decides one request at a time, and has its rows on disk before it answers."""
 
     def __init__(self, recorder: Recorder, decided: PathLike | None = None) -> None:
-        self.recorder, self.decided, self._turn = recorder, decided, Lock()
+        self.recorder = recorder
+        self.decided = decided
+        self._turn = Lock()
         model = recorder.model
-        made, read = model.certificate.provenance, model.preprocessor.schema.columns
-        names = [recorder.id or made.id, made.group, made.time, *(c.name for c in read)]
+        provenance = model.certificate.provenance
+        read = model.preprocessor.schema.columns
+        names = [
+            recorder.id or provenance.id,
+            provenance.group,
+            provenance.time,
+            *(c.name for c in read),
+        ]
         self._recorded = list(dict.fromkeys(filter(None, [*names, *model.columns])))
         nested = {c.name for c in read if any(level.startswith(("[", "{")) for level in c.levels)}
         self._plain = {fold(name) for name in model.columns if name not in nested}
@@ -89,11 +97,11 @@ class Desk:
         return decisions
 
 
-def application(desk: Desk) -> Starlette:
-    model = desk.recorder.model
+def application(endpoint: Endpoint) -> Starlette:
+    model = endpoint.recorder.model
 
     async def decide(request: Request) -> JSONResponse:
-        return JSONResponse(await run_in_threadpool(desk.answer, await _body(request)))
+        return JSONResponse(await run_in_threadpool(endpoint.answer, await _body(request)))
 
     async def refuse(_: Request, fault: Any) -> JSONResponse:
         return JSONResponse({"error": fault.detail}, fault.status_code, fault.headers)

@@ -12,7 +12,7 @@ from demur.model.predictor import CertifiedModel
 from demur.progress import log
 from demur.service.ledger import Ledger, Part
 from demur.service.outcomes import column_named, columns_named
-from demur.service.renew.spent import Spent
+from demur.service.renew.used_rows import UsedRows
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset, dataset_of
 from demur.tables.decided import Decided
@@ -32,27 +32,30 @@ _NOTED = ["place", "time", "file", "id", "group", "contents", "is_own", "accepte
 class History:
     cases: Dataset
     is_fresh: Bools
-    """Per case, whether it came from service after any alarm, and no renewal has used it."""
+    """For each case, this tells whether it came from service after any alarm, and no renewal has
+    used it."""
     table: TableSettings
     entries: pd.DataFrame
-    """Of all decisions, checked or not, up to the latest whose outcomes are in."""
+    """These describe all decisions, checked or not, up to the latest whose outcomes are in."""
     past_rows: int
     waiting: int
     """Later rows, which are kept for another time."""
     outdated_rows: int
     """The decisions that no renewal has used, but that came before an alarm."""
     clustering: float
-    """If twins were marked together, how many an accepted row has on average, itself included."""
+    """If twins were marked together, this tells how many an accepted row has on average, itself
+    included."""
 
     @classmethod
     def of(
         cls,
         ledger: Ledger,
         past: pd.DataFrame,
-        spent: Spent,
+        spent: UsedRows,
         outdated_until: tuple[float, float] | None,
     ) -> "History":
-        model, made = ledger.model, ledger.model.certificate.provenance
+        model = ledger.model
+        provenance = ledger.model.certificate.provenance
         parts = [_noted(part, model) for part in ledger.parts()]
         checked = ledger.checked()
         every = pd.concat(parts).sort_values(["time", "place"]).set_index("place")
@@ -71,7 +74,7 @@ class History:
         outdated_rows = int((every["is_fresh"] & is_outdated).sum())
         every["is_fresh"] &= ~is_outdated
         own = every.loc[checked.index]
-        is_open = (checked[made.target] == "").to_numpy()
+        is_open = (checked[provenance.target] == "").to_numpy()
         is_fresh = own["is_fresh"].to_numpy()
         entries = every.iloc[: _settled_rows(every, own.index[is_fresh], is_open[is_fresh])]
         clustering = _clustering(entries)
@@ -105,23 +108,26 @@ def _noted(part: Part, model: CertifiedModel) -> pd.DataFrame:
 
 
 def _table_settings(ledger: Ledger, past: pd.DataFrame, checked: pd.DataFrame) -> TableSettings:
-    """Those of the model's own table. Ignored columns are in no model, and so are never taken."""
-    model, made = ledger.model, ledger.model.certificate.provenance
-    for name in (made.target, *model.columns):
+    """Give the settings of the model's own table. Ignored columns are in no model, and so are never
+    taken.
+    """
+    model = ledger.model
+    provenance = ledger.model.certificate.provenance
+    for name in (provenance.target, *model.columns):
         find_column(name, past, "needed in the past table")
-    if made.group:
-        find_column(made.group, past, "group, in the past table")
-        find_column(made.group, checked, "group, in the decided files")
+    if provenance.group:
+        find_column(provenance.group, past, "group, in the past table")
+        find_column(provenance.group, checked, "group, in the decided files")
     set_columns = [c for c in model.preprocessor.schema.columns if AS_SET in c.reason]
     kinds = {k: [c.name for c in set_columns if c.kind == v] for k, v in KIND_SETTINGS.items()}
-    kinds["categorical"].append(made.target)
-    has_times = all(column_named(cells, made.time) is not None for cells in (past, checked))
+    kinds["categorical"].append(provenance.target)
+    has_times = all(column_named(cells, provenance.time) is not None for cells in (past, checked))
     return TableSettings(
         **ledger.settings.model_dump(include={"decimal", "date_order"}),
-        **kinds | {"given": list(made.given)},
-        target=made.target,
-        group=made.group,
-        time=made.time if has_times else None,
+        **kinds | {"given": list(provenance.given)},
+        target=provenance.target,
+        group=provenance.group,
+        time=provenance.time if has_times else None,
         id=ledger.id if column_named(checked, ledger.id) is not None else None,
     )
 
@@ -133,7 +139,8 @@ def _arranged(
     read = (column.name for column in model.preprocessor.schema.columns)
     names = filter(None, [*read, *model.columns, table.id, table.group, table.time, table.target])
     own = pd.DataFrame(columns_named(cells, names), cells.index)
-    classes, written = list(map(str, model.classes)), as_text(own[table.target])
+    classes = list(map(str, model.classes))
+    written = as_text(own[table.target])
     codes = match_classes(own[table.target], classes)
     spelled = pd.Series(np.array([*classes, "", ""])[codes], own.index, "str")
     own[table.target] = spelled.mask((codes == UNKNOWN) & keeps_new_classes, written)
@@ -150,7 +157,7 @@ def _are_first(ids: pd.Series, past: Sequence[int]) -> pd.Series:
 
 
 def _are_fresh(entries: pd.DataFrame, is_spent: Bools, past_groups: Sequence[int]) -> pd.Series:
-    """Not if its group was met before, as the promise is about new groups."""
+    """A row is not fresh if its group was met before, as the promise is about new groups."""
     groups = entries["group"]
     met = np.concatenate([np.array(past_groups, np.uint64), groups[is_spent]])
     return entries["is_first"] & ~is_spent & ((groups == 0) | ~groups.isin(met))
@@ -165,7 +172,7 @@ def _are_outdated(entries: pd.DataFrame, until: tuple[float, float] | None) -> B
 
 
 def _settled_rows(entries: pd.DataFrame, awaited: pd.Index, is_open: Bools) -> int:
-    """How many rows come before the days or files whose outcomes are still coming in.
+    """Tell how many rows come before the days or files whose outcomes are still coming in.
 
     Late outcomes are often the bad ones, so those that came early are no fair sample.
     """

@@ -26,17 +26,19 @@ _MOST_ALIKE = 0.05  # of the cases with ids, for their contents to tell them apa
 
 
 @dataclass(frozen=True)
-class Spent:
+class UsedRows:
     """`entries` are those of the `Ledger`, for all of its rows in order."""
 
     folders: tuple[Path, ...]
-    made: Provenance
-    """Of the model in force."""
+    provenance: Provenance
+    """This is that of the model in force."""
 
     @classmethod
-    def beside(cls, files: Sequence[PathLike], made: Provenance) -> "Spent":
+    def beside(cls, files: Sequence[PathLike], provenance: Provenance) -> "UsedRows":
         """`files` are the model, then the decided files."""
-        return cls(tuple(dict.fromkeys(Path(f).resolve().parent / FOLDER for f in files)), made)
+        return cls(
+            tuple(dict.fromkeys(Path(f).resolve().parent / FOLDER for f in files)), provenance
+        )
 
     def among(self, entries: pd.DataFrame) -> Bools:
         files = {file.stem: file for each in self.folders for file in each.glob("[0-9a-f]*.npy")}
@@ -45,7 +47,9 @@ class Spent:
         for rows in entries.groupby("file").indices.values():  # one may repeat another's rows
             alone = self._are_known(entries.iloc[rows], known)
             is_spent[rows] |= alone & (alone.mean() > _MOST_BY_CHANCE)
-        if self.made.lineage and not (self.made.lineage["sample"] in files and is_spent.any()):
+        if self.provenance.lineage and not (
+            self.provenance.lineage["sample"] in files and is_spent.any()
+        ):
             # Without the record, only what this model decided is surely newer than itself.
             is_spent |= ~entries["is_own"].to_numpy()
         return is_spent
@@ -54,7 +58,8 @@ class Spent:
         """Note these rows, and tell the record's name."""
         ids, contents, nameless = self._keys(entries)
         keys = np.unique([contents, np.where(entries["id"] != 0, ids, nameless)])
-        name, faults = hashlib.sha256(keys.tobytes()).hexdigest()[:16], []
+        name = hashlib.sha256(keys.tobytes()).hexdigest()[:16]
+        faults = []
         for folder in (places := {self.folders[0], self.folders[-1]}):
             try:
                 with replacing(folder / f"{name}.npy") as scratch:
@@ -77,7 +82,8 @@ class Spent:
         return np.where(entries["id"] != 0, ids | nameless, contents)
 
     def _keys(self, entries: pd.DataFrame) -> tuple[Hashes, Hashes, Hashes]:
-        target, contents = fold(self.made.target), numbered(entries["contents"].to_numpy())
+        target = fold(self.provenance.target)
+        contents = numbered(entries["contents"].to_numpy())
         return (
             salted(entries["id"].to_numpy(), f"id {target}"),
             salted(contents, f"content {target}"),

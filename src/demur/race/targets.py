@@ -13,11 +13,11 @@ from demur.tables.parsing.classes import class_code
 
 
 @dataclass(frozen=True)
-class Terms:
+class Targets:
     """The promise in the codes of a table's classes. Making it finds all that is wrong with it."""
 
     accuracies: dict[int, float]
-    """Of the answers that may be accepted."""
+    """Only the answers that may be accepted have one."""
     n_classes: int
     is_by_answer: bool
     caps: dict[int, float]
@@ -25,8 +25,9 @@ class Terms:
     costs: CostMatrix | None
 
     @classmethod
-    def of(cls, promise: Promise, cases: Dataset) -> "Terms":
-        classes, asked = cases.classes, promise.accuracy
+    def of(cls, promise: Promise, cases: Dataset) -> "Targets":
+        classes = cases.classes
+        asked = promise.accuracy
 
         def coded(by_name: dict[str, float], key: str) -> dict[int, float]:
             by_code = {class_code(n, classes, f"'{key}' names"): v for n, v in by_name.items()}
@@ -59,11 +60,13 @@ class Terms:
     def n_segments(self) -> int:
         return len(self.segments.names) if self.segments else 1
 
-    def at(self, accuracy: float) -> "Terms":
+    def at(self, accuracy: float) -> "Targets":
         return replace(self, accuracies=dict.fromkeys(self.accuracies, accuracy))
 
     def accuracy_claims(self) -> list[Claim]:
-        """Each has a threshold of its own, so that one which fails defers only its own rows."""
+        """Each claim has a threshold of its own, so that one which fails defers only
+        its own rows.
+        """
         named = None if len(self.accuracies) == self.n_classes else tuple(self.accuracies)
         scopes = [(named, min(self.accuracies.values()))]
         if self.is_by_answer:
@@ -76,7 +79,9 @@ class Terms:
         return [Claim(1 - cap, None, segment, missed) for segment, (missed, cap) in pairs]
 
     def caps_on(self, claim: Claim, tested: list[Claim]) -> tuple[Claim, ...]:
-        """Those that must hold beside `claim`. Answers that are tested apart share each cap."""
+        """Give the caps that must hold beside `claim`. Answers that are tested apart share each
+        cap.
+        """
         beside = [other for other in tested if other.segment == claim.segment]
         return tuple(
             replace(claim, accuracy=1 - cap / max(sharing, 1), missed=missed)
