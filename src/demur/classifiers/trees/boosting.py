@@ -53,35 +53,60 @@ class BoostingClassifier(ProbabilityClassifier):
     def learn(self, data: Encoded, labels: Labels) -> Boosting:
         seed = seed_from(self.random_state)
         inputs, numbers = TreeInputs.fit(data, labels, seed)
-        is_small = len(data) < _SMALL_TABLE
-        splits = validation_splits(labels, 5 if is_small else 10, seed)
+        sizes = Sizes.of(labels)
+        splits = validation_splits(labels, sizes.validation_parts, seed)
         if not splits:
             with np.errstate(divide="ignore"):
                 return Boosting(inputs, np.log(labels.counts), None)
         train, test = splits[0]
         kept = _screened(numbers, labels, train)
         numbers = numbers[:, kept] if len(kept) < numbers.shape[1] else numbers
-        classes = np.count_nonzero(labels.counts)
-        rounds = int(np.clip(_MOST_TREES // classes, 20, _MOST_ROUNDS))
-        bins = int(np.clip(len(data) // _ROWS_PER_BIN, _FEWEST_BINS, MOST_BINS))
         booster = Booster(
-            Table.of(Bins.of(numbers, bins)),
+            Table.of(Bins.of(numbers, sizes.bins)),
             labels,
-            rate=0.1 if rounds >= 150 else 0.2,
-            leaves=int(np.clip(np.sqrt(len(data)) / 3, 6, 127)),
-            least_rows=int(np.clip(len(data) // 50, 1, 20)),
+            rate=sizes.rate,
+            leaves=sizes.leaves,
+            least_rows=sizes.least_rows,
             tried=-(-len(kept) // 2),
             seed=seed,
         )
         best = self.rounds
         if best is None:
-            start, grown, best = booster.run(train, test, rounds)
-        # The validation part is worth a second fit where every row counts, or it is the latest.
-        if self.rounds or is_small or labels.times is not None:
+            start, grown, best = booster.run(train, test, sizes.most_rounds)
+        if self.rounds or sizes.refits:
             start, grown, _ = booster.run(np.arange(len(data)), test[:0], best)
         trees = TreeSum.of([tree for one_round in grown for tree in one_round], labels.n_classes)
         columns = np.append(kept, LEAF).astype(np.int32)
         return Boosting(inputs, start, replace(trees, column=columns[trees.column]), len(grown))
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """Boosting tunes only its rounds. These settings follow from the rows and classes."""
+
+    most_rounds: int
+    rate: float
+    bins: int
+    leaves: int
+    least_rows: int
+    validation_parts: int
+    refits: bool
+    """The validation part is worth a second fit where every row counts, or it is the latest."""
+
+    @classmethod
+    def of(cls, labels: Labels) -> "Sizes":
+        rows = len(labels)
+        is_small = rows < _SMALL_TABLE
+        rounds = int(np.clip(_MOST_TREES // np.count_nonzero(labels.counts), 20, _MOST_ROUNDS))
+        return cls(
+            most_rounds=rounds,
+            rate=0.1 if rounds >= 150 else 0.2,
+            bins=int(np.clip(rows // _ROWS_PER_BIN, _FEWEST_BINS, MOST_BINS)),
+            leaves=int(np.clip(np.sqrt(rows) / 3, 6, 127)),
+            least_rows=int(np.clip(rows // 50, 1, 20)),
+            validation_parts=5 if is_small else 10,
+            refits=is_small or labels.times is not None,
+        )
 
 
 @dataclass(frozen=True)
