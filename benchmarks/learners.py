@@ -46,11 +46,11 @@ def ratios(name, folder):
     for fold in np.unique(race.folds):
         weights = WEIGHTS[losses[:, race.folds != fold].sum(axis=1).argmin()]
         weighted[race.folds == fold] = np.tensordot(weights, members[:, race.folds == fold], 1)
-    credibility = race.finalists["tcmnn"].p_values[rows, answer]
+    p_value = race.finalists["tcmnn"].p_values[rows, answer]
     scored = {
         "weighted blend": (weighted.max(axis=1), weighted.argmax(axis=1)),
         "with disagreement": (top - members[:, rows, answer].std(axis=0) / 2, answer),
-        "with TCMNN's credibility": (top / (1.001 - top) * credibility**0.5, answer),
+        "with TCMNN's p-value": (top / (1.001 - top) * p_value**0.5, answer),
     }
     plain = augrc(top, answer == race.truth)
     return {key: augrc(score, own == race.truth) / plain for key, (score, own) in scored.items()}

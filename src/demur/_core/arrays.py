@@ -9,7 +9,11 @@ Hashes = NDArray[np.uint64]
 Bools = NDArray[np.bool_]
 
 
+def shares_of(amounts: np.ndarray, axis: int) -> Floats:
+    """Divide the amounts by their sum along an axis."""
+    return amounts / amounts.sum(axis=axis, keepdims=True)
+
+
 def softmax(scores: Floats, axis: int) -> Floats:
     """As SciPy's, whose import takes longer than a decision."""
-    powers = np.exp(scores - scores.max(axis=axis, keepdims=True))
-    return powers / powers.sum(axis=axis, keepdims=True)
+    return shares_of(np.exp(scores - scores.max(axis=axis, keepdims=True)), axis)

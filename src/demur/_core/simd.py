@@ -53,9 +53,9 @@ class _VectorModel(models.PrimitiveModel):
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     kind, at = signature.args[:2]
     zero = context.get_constant(types.intp, 0)
-    given = cgutils.unpack_tuple(builder, values[1]) if at != types.intp else [values[1]]
+    indices = cgutils.unpack_tuple(builder, values[1]) if at != types.intp else [values[1]]
     array = context.make_array(kind)(context, builder, values[0])
-    position = given + [zero] * (kind.ndim - len(given))
+    position = indices + [zero] * (kind.ndim - len(indices))
     start = cgutils.get_item_pointer(context, builder, kind, array, position)
     return builder.bitcast(start, context.get_value_type(VectorType(kind.dtype)).as_pointer())
 
@@ -118,6 +118,14 @@ def popcount(_: Any, mask: Any) -> Any:
 @intrinsic
 def root(_: Any, vector: Any) -> Any:
     return vector(vector), lambda _, builder, __, values: _call(builder, "sqrt", *values)
+
+
+@intrinsic
+def square(_: Any, vector: Any) -> Any:
+    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.fmul(values[0], values[0], flags=["contract"])
+
+    return vector(vector), build
 
 
 def _call(builder: Any, name: str, *vectors: Any) -> Any:

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
@@ -20,7 +19,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, softmax
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.fitted.base import ProbabilityModel
 from demur.errors import InputError, listed

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
-from scipy.special import softmax
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, softmax
 from demur._core.seeds import seed_from, stream
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.fitted.logistic import LinearInputs, Logistic, text_logarithms
@@ -83,8 +82,10 @@ def _tuned(whole: "_Regression", seed: int) -> float:
         loss = 0.0
         for regression, (_, test) in zip(regressions, splits, strict=True):
             regression.fit(strength, _ROUGH)
-            said = softmax(_scores(matrix[test], logs[:, test], *regression.parts()), axis=1)
-            loss -= np.log(said[np.arange(len(test)), labels.y[test]] + 1e-6).sum()
+            probabilities = softmax(
+                _scores(matrix[test], logs[:, test], *regression.parts()), axis=1
+            )
+            loss -= np.log(probabilities[np.arange(len(test)), labels.y[test]] + 1e-6).sum()
         if loss > least_loss * 0.999:
             break
         best = strength

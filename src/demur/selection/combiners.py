@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, shares_of
 from demur._core.kernels import kernel
 from demur.classifiers.algebra import first_best
 from demur.settings.select import COMBINERS
@@ -26,7 +26,7 @@ def combine(posteriors: Floats, combiners: Sequence[str], members: Sequence[list
 def normalised(supports: Floats) -> Floats:
     """Supports over their sum. Where `min` leaves no class any, all are equal."""
     supports = np.where(supports.any(axis=-2, keepdims=True), supports, 1)
-    return supports / supports.sum(axis=-2, keepdims=True)
+    return shares_of(supports, axis=-2)
 
 
 @kernel

@@ -142,18 +142,18 @@ class MCSSClassifier(ProbabilityClassifier):
             return problem.learn(found.system), found, problem
 
     def _settings(self) -> SearchSettings:
-        given = {name: getattr(self, name) for name in SearchSettings.model_fields}
+        settings = {name: getattr(self, name) for name in SearchSettings.model_fields}
         if self.combiners is None:
-            del given["combiners"]
-        return SearchSettings.parse(given)
+            del settings["combiners"]
+        return SearchSettings.parse(settings)
 
     def _pool(self) -> list[tuple[str, Any]]:
-        given = PAPER_CLASSIFIERS if self.classifiers is None else self.classifiers
-        if not isinstance(given, list | tuple) or not given:
-            raise InputError(f"classifiers is {given!r}. Give a list of names or classifiers.")
+        members = PAPER_CLASSIFIERS if self.classifiers is None else self.classifiers
+        if not isinstance(members, list | tuple) or not members:
+            raise InputError(f"classifiers is {members!r}. Give a list of names or classifiers.")
         pool = []
         uses = Counter[str]()
-        for name, estimator in map(_named, given):
+        for name, estimator in map(_named, members):
             uses[name] += 1
             pool.append((name if uses[name] == 1 else f"{name}-{uses[name]}", estimator))
         return pool

@@ -104,8 +104,8 @@ class CompareSettings(Section):
 
     @field_validator("bases", mode="before")
     @classmethod
-    def _bases_are_known(cls, given: Any) -> Any:
-        return [_known_base(base) for base in as_list(given)]
+    def _bases_are_known(cls, bases: Any) -> Any:
+        return [_known_base(base) for base in as_list(bases)]
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, shares_of
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
 from demur.classifiers.c45.walk import EPS, NONE, Columns, Draft
@@ -63,7 +63,7 @@ class Tree:
     @cached_property
     def distributions(self) -> Floats:
         counts = self.counts + (self.counts[0] > 0) if self.laplace else self.counts
-        return counts / counts.sum(axis=1, keepdims=True)
+        return shares_of(counts, axis=1)
 
     def probabilities(self, data: Encoded) -> Floats:
         if self.columns.max() >= len(data.levels):

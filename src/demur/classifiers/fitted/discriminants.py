@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints, softmax
+from demur._core.arrays import Floats, Ints, shares_of, softmax
 from demur._core.serialization import stored
 from demur.classifiers.algebra import forward, linear_forms, squash
 from demur.tables.encoding.dense import Dense
@@ -76,7 +76,7 @@ def normalised_sigmoids(scores: Floats) -> Floats:
     shares = np.abs(scores, order="C")
     squash(shares)
     shares *= softmax(np.minimum(scores, 0), axis=0)
-    return shares / shares.sum(axis=0)
+    return shares_of(shares, axis=0)
 
 
 @stored("merged-classes", merged_into="k", shares="k")
@@ -129,7 +129,7 @@ class Network:
         outputs = forward(inputs, self.weights, self.units)[1]
         if len(outputs) == 1:
             return np.concatenate([1 - outputs, outputs])
-        return outputs / outputs.sum(axis=0)
+        return shares_of(outputs, axis=0)
 
 
 def network_inputs(x: Floats, lowest: Floats, ranges: Floats) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, shares_of
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
 from demur.tables.encoding.dense import column_medians
@@ -36,7 +36,7 @@ class NaiveBayes:
         self.frequencies.add_logs(values, scores)
         self.normals.add_logs(values, scores)
         joint = self.priors * np.exp(scores - scores.max(axis=1, keepdims=True))
-        return joint / joint.sum(axis=1, keepdims=True)
+        return shares_of(joint, axis=1)
 
 
 @stored("naive-bayes-frequencies", columns="c", starts="s", log_shares="vk")

@@ -1,13 +1,14 @@
 """A linear discriminant on the distances to all training rows."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
-from demur._core.simd import DOUBLES, Vector, load, root, spread_double, store
+from demur._core.simd import DOUBLES, load, root, spread_double, square, store
 from demur.classifiers.algebra import linear_forms
 from demur.classifiers.fitted.discriminants import normalised_sigmoids
 
@@ -43,7 +44,7 @@ def distances(rows: Floats, cases: Floats) -> Floats:
 
 
 def _padded(x: Floats, multiple: int) -> Floats:
-    padded = np.zeros((len(x), -(-x.shape[1] // multiple) * multiple))
+    padded = np.zeros((len(x), ceil(x.shape[1] / multiple) * multiple))
     padded[:, : x.shape[1]] = x
     return padded
 
@@ -57,15 +58,10 @@ def _distances(rows: Floats, cases: Floats) -> Floats:
             a = b = c = d = spread_double(0)
             for j in range(len(rows)):
                 line = load(cases, (j, start))
-                a = a + _square(line - spread_double(rows[j, row]))
-                b = b + _square(line - spread_double(rows[j, row + 1]))
-                c = c + _square(line - spread_double(rows[j, row + 2]))
-                d = d + _square(line - spread_double(rows[j, row + 3]))
+                a = a + square(line - spread_double(rows[j, row]))
+                b = b + square(line - spread_double(rows[j, row + 1]))
+                c = c + square(line - spread_double(rows[j, row + 2]))
+                d = d + square(line - spread_double(rows[j, row + 3]))
             for further, total in enumerate((a, b, c, d)):
                 store(between, (row + further, start), root(total))
     return between
-
-
-@kernel(inline="always")
-def _square(vector: Vector) -> Vector:
-    return vector * vector

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur._core.arrays import Floats, softmax
+from demur._core.arrays import Floats, shares_of, softmax
 from demur._core.serialization import stored
 from demur.classifiers.fitted.tree_sum import TreeSum
 from demur.tables.encoding.encoded import Encoded
@@ -39,4 +39,4 @@ class Forest:
 
     def probabilities(self, data: Encoded) -> Floats:
         votes = self.trees.total(self.inputs.transform(data))
-        return votes / votes.sum(axis=1, keepdims=True)
+        return shares_of(votes, axis=1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, shares_of
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.neighbours.fitted import NeighboursModel
 from demur.classifiers.neighbours.leave_one_out import (
@@ -59,7 +59,7 @@ class NeighboursClassifier(ProbabilityClassifier):
 def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Floats]:
     """The positions of each query's k nearest rows, and their distances, nearest first.
 
-    Of tied rows, the earlier comes first. With fewer than k rows, all are given.
+    Of tied rows, the earlier comes first. With fewer than k rows, it gives all.
     """
     k = min(k, len(reference))
     each_its_own = Labels(np.arange(len(reference)), len(reference))
@@ -87,6 +87,6 @@ def _squared_errors(part: LeftOut, candidates: list[int]) -> Floats:
         truth = truths[found.rows]
         others = found.nearest[:, 0, itself:]
         votes = (found.votes(others[:, k - 1]) - itself * truth for k in counts)
-        return tuple(((v / v.sum(axis=1, keepdims=True) - truth) ** 2).sum(axis=1) for v in votes)
+        return tuple(((shares_of(v, axis=1) - truth) ** 2).sum(axis=1) for v in votes)
 
     return np.array(part.search(counts[-1], errors))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from demur._core.arrays import Floats
+from demur._core.arrays import Floats, shares_of
 from demur._core.serialization import stored
 from demur.classifiers.neighbours.search import Index, Reference
 from demur.tables.encoding.encoded import Encoded
@@ -25,7 +25,7 @@ class NeighboursModel:
     def probabilities(self, data: Encoded) -> Floats:
         k = min(self.n_neighbors, int(self.reference.class_counts.sum()))
         votes = self._index.votes(data, k)
-        return votes / votes.sum(axis=1, keepdims=True)
+        return shares_of(votes, axis=1)
 
     @cached_property
     def _index(self) -> Index:

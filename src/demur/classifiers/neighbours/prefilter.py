@@ -30,6 +30,7 @@ from demur._core.simd import (
     load,
     popcount,
     spread,
+    square,
     store,
 )
 from demur.classifiers.neighbours.kdtree import Nodes, boxes
@@ -198,10 +199,10 @@ def _measure_block(packet: Singles, n_numbers: int, points: Singles, at: int, ou
     a = b = c = d = spread(0)
     for column in range(n_numbers):
         x = load(packet, column)
-        a = a + _square(x - spread(points[p, column]))
-        b = b + _square(x - spread(points[q, column]))
-        c = c + _square(x - spread(points[r, column]))
-        d = d + _square(x - spread(points[s, column]))
+        a = a + square(x - spread(points[p, column]))
+        b = b + square(x - spread(points[q, column]))
+        c = c + square(x - spread(points[r, column]))
+        d = d + square(x - spread(points[s, column]))
     for column in range(np.uint64(n_numbers), np.uint64(len(packet))):
         x = load(packet, column)
         a = a + differs(x, spread(points[p, column]))
@@ -230,8 +231,8 @@ def _push(
     left = right = spread(0)
     for column in range(n_numbers):
         x = load(packet, column)
-        left = left + _square(x - _clamp(x, low[child, column], high[child, column]))
-        right = right + _square(x - _clamp(x, low[child + 1, column], high[child + 1, column]))
+        left = left + square(x - _clamp(x, low[child, column], high[child, column]))
+        right = right + square(x - _clamp(x, low[child + 1, column], high[child + 1, column]))
     for column in range(np.uint64(n_numbers), np.uint64(len(packet))):
         x = load(packet, column)
         left = left + differs(x, _clamp(x, low[child, column], high[child, column]))
@@ -258,8 +259,3 @@ def _insert(best: Singles, square: Any, times: int) -> Any:
 @kernel(forceinline=True)
 def _clamp(vector: Any, low: float, high: float) -> Any:
     return lesser(greater(vector, spread(low)), spread(high))
-
-
-@kernel(forceinline=True)
-def _square(vector: Any) -> Any:
-    return vector * vector

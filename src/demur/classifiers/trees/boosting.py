@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import softmax
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, softmax
 from demur._core.seeds import seed_from, stream
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.fitted.tree_sum import LEAF, GrownTree, TreeSum

@@ -68,9 +68,9 @@ def score_ensembles(
     training = data.take(fold.train), distributions[fold.train], prepared.labels.take(fold.train)
 
     def scored(kind: str, model: Any, hypotheses: Sequence[str]) -> Artefacts:
-        said = model.assess(data.take(fold.test), distributions[fold.test])
+        assessment = model.assess(data.take(fold.test), distributions[fold.test])
         return {
-            f"{kind}_scores": scores_frame(prepared, fold, said, reliability, hypotheses),
+            f"{kind}_scores": scores_frame(prepared, fold, assessment, reliability, hypotheses),
             f"{kind}_settings": settings_frame(fold, model.settings),
         }
 
