@@ -101,7 +101,7 @@ def peer_fitness(genes, X, y):
 
 
 def peer_search(X, y, cubes, generations):
-    """The number of systems that it evaluated."""
+    """Give the number of systems that it evaluated."""
     random.seed(0)
     n_genes = len(PEER_COMBINERS) * len(PEER_POOL) * X.shape[1]
     parents = []
@@ -122,7 +122,8 @@ def own_search(X, y, **settings):
 
 
 def rates(*searches):
-    """Each one's best of three, taken in turns: the first also loads code, and machines drift."""
+    """Give each one's best of three, taken in turns: the first also loads code, and machines
+    drift."""
     rounds = [[timed(search, time.process_time) for search in searches] for _ in range(3)]
     return np.max([[systems / seconds for seconds, systems in each] for each in rounds], axis=0)
 
@@ -163,7 +164,7 @@ def genetic_opt_search(X, y, generations):
 
 
 def against_genetic_opt():
-    """Its own job: the features of one LDA. Both sides have a cache."""
+    """Give it its own job, the features of one LDA. Both sides have a cache."""
     job = {"classifiers": ["ldc"], "combiners": ["mean"], "generations": 30}
     genetic_opt_search(*bundled("iris"), 1)
     for name, (X, y) in (

@@ -16,15 +16,15 @@ Analysis = Literal["compare", "select", "certify"]
 
 class Kind(Enum):
     BASE = auto()
-    """A classifier with probabilities."""
+    """This is a classifier with probabilities."""
     BLEND = auto()
-    """The mean of its members' probabilities."""
+    """It gives the mean of its members' probabilities."""
     TRANSDUCTIVE = auto()
-    """P-values without a base."""
+    """It gives p-values without a base."""
     MCT = auto()
     SST = auto()
     VERIFIER = auto()
-    """The given answer, judged by its member."""
+    """Its member judges the given answer."""
 
 
 class Output(StrEnum):
@@ -32,14 +32,14 @@ class Output(StrEnum):
 
     PROBABILITIES = "probabilities"
     VERIFIER = "verifier"
-    """Probabilities, beside an answer that they may not change."""
+    """They are probabilities, beside an answer that they may not change."""
     P_VALUES = "p-values"
     CORRECTNESS = "correctness"
-    """MCT's p-values for the answer's being correct and incorrect."""
+    """They are MCT's p-values for the answer's being correct and incorrect."""
 
 
 CALIBRATED = (Output.PROBABILITIES, Output.VERIFIER)
-"""The outputs that get their p-values from the evidence."""
+"""These outputs get their p-values from the evidence."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Limit:
     columns: float = inf
     classes: float = inf
     classes_by_text: float = inf
-    """Classes, where a free text does most to tell them apart."""
+    """This limits the classes where a free text does most to tell them apart."""
 
     def allows(self, rows: int, cells: int, columns: int, classes: int, is_by_text: bool) -> bool:
         most_classes = min(self.classes, self.classes_by_text if is_by_text else inf)
@@ -63,30 +63,33 @@ class Limit:
 @dataclass(frozen=True)
 class Method:
     name: str
-    """In configs, file names and tables."""
+    """This names it in configs, file names and tables."""
     estimator: str = ""
-    """Its class, as `package.module.Name`. Empty if made of `members`, or a user's own."""
+    """This is its class, as `package.module.Name`. It is empty for a user's own estimator, and for
+    a method that only combines its `members`."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     grid: Sequence[Mapping[str, Sequence[Any]]] = ()
-    """Settings to choose among by cross-validation, as for `GridSearchCV`."""
+    """It chooses among these settings by cross-validation, as for `GridSearchCV`."""
     in_pool: Mapping[str, Any] = field(default_factory=dict)
     """These replace its `settings` in the pool of a search, where nothing is tuned."""
     notation: str = ""
-    """What the papers call it, if that is not its name."""
+    """The papers call it so, if that is not its name."""
     kind: Kind = Kind.BASE
     members: tuple["Method", ...] = ()
     """It blends, wraps or selects among these."""
     analyses: tuple[Analysis, ...] = ("compare", "certify")
-    """Those whose settings may name it: as a base, in the pool, or as the method."""
+    """These analyses may name it: as a base, in the pool, or as the method."""
     needs_given: bool = False
-    """Whether it is for tables with given answers. Such tables take no other in `certify`."""
+    """This tells whether it is for tables with given answers. Such tables take no other in
+    `certify`."""
     in_auto: Literal["finalist", "screened"] | None = None
-    """Whether `auto` cross-validates it in any case, only if it comes close to those, or never."""
+    """This tells whether `auto` cross-validates it in any case, only if it comes close to those, or
+    never."""
     wrapped_in_auto: tuple[Kind, ...] = ()
-    """Which of its MCT and SST `auto` screens."""
+    """This tells which of its MCT and SST `auto` screens."""
     limits: tuple[Limit, ...] = ()
     mondrian_of: str | None = None
-    """The method of which it is the class-conditional form."""
+    """This is the method of which it is the class-conditional form."""
 
     @property
     def label(self) -> str:
@@ -106,14 +109,14 @@ class Method:
 
     @property
     def parts(self) -> list["Method"]:
-        """What has to be fitted for it. A blend is its members."""
+        """Give what has to be fitted for it. A blend is its members."""
         if self.kind != Kind.BLEND:
             return [self]
         return [part for member in self.members for part in member.parts]
 
     @property
     def modules(self) -> set[str]:
-        """Where its estimators are defined."""
+        """Name the modules that define its estimators."""
         own = {self.estimator.rpartition(".")[0]} if self.estimator else set()
         return own.union(*(member.modules for member in self.members))
 
@@ -129,7 +132,7 @@ ENSEMBLES = (Kind.SST, Kind.MCT)
 
 
 def ensemble(kind: Kind, base: Method) -> Method:
-    """MCT or SST around a base.
+    """Put MCT or SST around a base.
 
     >>> method = ensemble(Kind.SST, CATALOGUE["c45"])
     >>> method.name, method.label

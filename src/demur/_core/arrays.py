@@ -15,5 +15,5 @@ def shares_of(amounts: np.ndarray, axis: int) -> Floats:
 
 
 def softmax(scores: Floats, axis: int) -> Floats:
-    """As SciPy's, whose import takes longer than a decision."""
+    """Do as SciPy's does, whose import takes longer than a decision."""
     return shares_of(np.exp(scores - scores.max(axis=axis, keepdims=True)), axis)

@@ -22,7 +22,7 @@ def file_checksum(path: PathLike) -> str:
 
 @cache
 def kernel_checksum(module_file: PathLike) -> str:
-    """Of all that a file's kernels can call or read: compiled modules, and what those import."""
+    """Hash all that a file's kernels can call or read: compiled modules, and what those import."""
 
     def used(file: Path) -> list[Path]:
         is_compiled = {"demur._core.kernels.kernel", "numba"} & set(imports_of(file))
@@ -32,7 +32,8 @@ def kernel_checksum(module_file: PathLike) -> str:
 
 
 def checksum_of(files: Iterable[Path]) -> str:
-    """By contents alone, so that it is the same wherever and whenever the files were installed."""
+    """Hash the contents alone, so that the checksum is the same wherever and whenever the files
+    were installed."""
     return hashlib.sha256("".join(sorted(map(file_checksum, files))).encode()).hexdigest()
 
 
@@ -48,7 +49,10 @@ def reached(start: Iterable[Path], used: Callable[[Path], list[Path]]) -> set[Pa
 
 @cache
 def imports_of(file: Path) -> list[str]:
-    """The absolute names that a file imports. Far quicker than parsing, and it errs to more."""
+    """Give the absolute names that a file imports.
+
+    This is far quicker than parsing, and it errs to more.
+    """
     if file.suffix != ".py":
         return []
     modules = []
@@ -66,7 +70,8 @@ def demur_files(file: Path) -> list[Path]:
 
 
 def _files_of(module: str) -> Iterator[Path]:
-    """A module's file; for a package its `__init__.py` and data files, such as templates."""
+    """Yield a module's file, or for a package its `__init__.py` and data files, such as
+    templates."""
     path = _PACKAGE_PARENT.joinpath(*module.split("."))
     if path.with_suffix(".py").is_file():
         yield path.with_suffix(".py")

@@ -19,7 +19,8 @@ _PARTIAL = ".partial-"
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """A scratch path with the same extension, which takes `path`'s place if the block succeeds.
+    """Yield a scratch path with the same extension, which takes `path`'s place if the block
+    succeeds.
 
     A link stays a link and a file keeps its permissions. A pipe or device is written into.
     """
@@ -45,7 +46,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 
 def remove_partial_files(folder: Path) -> None:
-    """The scratch files of writers that were killed."""
+    """Remove the scratch files of writers that were killed."""
     for scratch in folder.rglob(f"{_PARTIAL}[0-9]*-*"):
         scratch.unlink(missing_ok=True)
 
@@ -64,7 +65,7 @@ def read_json(path: PathLike) -> Any:
 
 
 def write_frame(path: PathLike, frame: "pd.DataFrame") -> None:
-    """A result table without its index, as Parquet or CSV by the extension."""
+    """Write a result table without its index, as Parquet or CSV by the extension."""
     with replacing(path) as scratch:
         if scratch.suffix == ".parquet":
             frame.to_parquet(scratch, index=False)
@@ -73,7 +74,7 @@ def write_frame(path: PathLike, frame: "pd.DataFrame") -> None:
 
 
 def read_frame(path: PathLike, text: Iterable[str] = ()) -> "pd.DataFrame":
-    """The inverse of `write_frame`: only an empty cell is missing, so a class may be `None`.
+    """Read what `write_frame` wrote. Only an empty cell is missing, so a class may be `None`.
 
     The columns named in `text` stay text, even where they look like numbers.
     """

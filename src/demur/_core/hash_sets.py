@@ -13,7 +13,7 @@ class Seen:
         self._runs: list[Hashes] = []
 
     def add(self, hashes: Hashes) -> Bools:
-        """Which of them are new."""
+        """Add the hashes, and tell which of them are new."""
         is_new = ~pd.Index(hashes).duplicated()
         for run in self._runs:
             is_new &= ~find_sorted(run, hashes)[1]
@@ -26,7 +26,7 @@ class Seen:
 
 
 def find_sorted(known: Hashes, hashes: Hashes) -> tuple[Ints, Bools]:
-    """Where each belongs among the sorted `known`, and whether it is there."""
+    """Tell where each belongs among the sorted `known`, and whether it is there."""
     places = np.searchsorted(known, hashes)
     found = places < len(known)
     found[found] = known[places[found]] == hashes[found]

@@ -103,7 +103,7 @@ class _Cache(FunctionCache):
 
 
 def _toolchain() -> list[Any]:
-    """What shapes the machine code, but is not in Numba's own key.
+    """Give what shapes the machine code, but is not in Numba's own key.
 
     The vector width follows the node's processor, even where Numba compiles for a generic one.
     """

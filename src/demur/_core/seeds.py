@@ -6,7 +6,7 @@ import numpy as np
 
 
 def stream(seed: int, *purpose: str | int) -> np.random.Generator:
-    """The same numbers for the same seed and purpose, whatever else has drawn before."""
+    """Give the same numbers for the same seed and purpose, whatever else has drawn before."""
     return np.random.default_rng([seed, *(zlib.crc32(str(part).encode()) for part in purpose)])
 
 
@@ -15,7 +15,7 @@ def child_seed(seed: int, *purpose: str | int) -> int:
 
 
 def seed_from(random_state: int | np.random.RandomState | None) -> int:
-    """A seed for scikit-learn's `random_state`. An integer is its own seed."""
+    """Give a seed for scikit-learn's `random_state`. An integer is its own seed."""
     from sklearn.utils import check_random_state
 
     if isinstance(random_state, int | np.integer):

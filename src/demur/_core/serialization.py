@@ -52,7 +52,10 @@ def stored(name: str, /, **axes: str) -> Callable[[Class], Class]:
 
 
 def serialize(value: Any, number_of: Callable[[np.ndarray], int]) -> Any:
-    """The JSON form of `value`. Each array is handed to `number_of`, and named by the answer."""
+    """Give the JSON form of `value`.
+
+    Each array is handed to `number_of`, and named by the answer.
+    """
     if type(value) in _NAMES:
         state = {
             f.name: serialize(getattr(value, f.name), number_of) for f in fields(value) if f.init
@@ -74,7 +77,7 @@ def serialize(value: Any, number_of: Callable[[np.ndarray], int]) -> Any:
 
 
 def digest(value: Any) -> str:
-    """A checksum of all that would be stored of `value`."""
+    """Give a checksum of all that would be stored of `value`."""
 
     def of_array(array: np.ndarray) -> Any:
         return [array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).hexdigest()]
@@ -83,7 +86,7 @@ def digest(value: Any) -> str:
 
 
 def parts_of(value: Any) -> Iterator[Any]:
-    """`value`, and all that it holds however deeply."""
+    """Yield `value`, and all that it holds however deeply."""
     yield value
     if type(value) in _NAMES:
         value = [getattr(value, f.name) for f in fields(value)]
@@ -94,7 +97,7 @@ def parts_of(value: Any) -> Iterator[Any]:
 def deserialize(
     document: Any, array_at: Callable[[int], np.ndarray], imports: Iterable[Any] = ()
 ) -> Any:
-    """The inverse of `serialize`. `imports` is advanced for as long as a kind is not yet known."""
+    """Undo `serialize`. `imports` is advanced for as long as a kind is not yet known."""
     inner = partial(deserialize, array_at=array_at, imports=imports)
     if isinstance(document, list):
         return tuple(map(inner, document))

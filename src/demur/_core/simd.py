@@ -30,7 +30,7 @@ intrinsic: Any = extending.intrinsic  # its own type forgets that the first argu
 
 
 def empty_vectors(n_rows: int) -> Singles:
-    """An unfilled array of rows × WIDTH, placed so that no vector straddles a cache line."""
+    """Give an unfilled array of rows × WIDTH, placed so that no vector straddles a cache line."""
     raw = np.empty(n_rows * WIDTH * 4 + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
     return np.ndarray((n_rows, WIDTH), np.float32, raw, start)
@@ -68,7 +68,10 @@ def _position(array: Any, at: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
-    """From a position in a C-ordered array on. Missing indices are 0, and no bound is checked."""
+    """Load a vector from a position in a C-ordered array.
+
+    Missing indices are 0, and no bound is checked.
+    """
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = context.get_value_type(signature.return_type)
@@ -96,12 +99,12 @@ def _spreading(kind: VectorType) -> Any:
 
 
 spread, spread_double = (_spreading(VectorType(n)) for n in (types.float32, types.float64))
-"""The number in every element."""
+"""These put the number in every element."""
 
 
 @intrinsic
 def lowest_bit(_: Any, mask: Any) -> Any:
-    """The position of the lowest set bit."""
+    """Give the position of the lowest set bit."""
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return builder.cttz(values[0], cgutils.false_bit)
@@ -111,7 +114,7 @@ def lowest_bit(_: Any, mask: Any) -> Any:
 
 @intrinsic
 def popcount(_: Any, mask: Any) -> Any:
-    """The number of set bits."""
+    """Give the number of set bits."""
     return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
@@ -129,7 +132,7 @@ def square(_: Any, vector: Any) -> Any:
 
 
 def _call(builder: Any, name: str, *vectors: Any) -> Any:
-    """One of LLVM's own functions."""
+    """Call one of LLVM's own functions."""
     kind = vectors[0].type
     name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
     signature = ir.FunctionType(kind, [kind] * len(vectors))
@@ -179,4 +182,4 @@ lesser = _extreme("minnum")
 greater = _extreme("maxnum")
 differs = _pairwise(_differs)
 at_most = _pairwise(_at_most, types.int64)
-"""A bit for each element."""
+"""This gives a bit for each element."""

@@ -13,12 +13,12 @@ _in_worker = ContextVar("in_worker", default=False)
 
 
 def core_count() -> int:
-    """The cores that this process may use."""
+    """Give the cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def thread_count() -> int:
-    """DEMUR_THREADS, else OMP_NUM_THREADS, and never more than the cores at hand."""
+    """Give DEMUR_THREADS, else OMP_NUM_THREADS, and never more than the cores at hand."""
     if _in_worker.get():
         return 1
     asked = os.environ.get("DEMUR_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
@@ -26,7 +26,7 @@ def thread_count() -> int:
 
 
 def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`work` of each item, in order. A map within a map runs in its caller's thread."""
+    """Apply `work` to each item, in order. A map within a map runs in its caller's thread."""
     items = list(items)
     threads = min(thread_count(), len(items))
     if threads <= 1:

@@ -42,7 +42,7 @@ def linear_forms(weights: Floats, x: Floats) -> Floats:
 
 @kernel(fastmath={"contract", "reassoc"})
 def inner_products(a: Floats, b: Floats, upper: bool = False) -> Floats:
-    """a b', for few and long lines, where BLAS spends most of its time on copying them.
+    """Give a b', for few and long lines, where BLAS spends most of its time on copying them.
 
     Twelve sums at a time stay in registers. At the edges, the last line stands in for missing ones.
     With `upper`, only the upper triangle is asked for.
@@ -84,7 +84,7 @@ def forward(x: Floats, weights: Floats, units: int) -> tuple[Floats, Floats]:
 
 @kernel
 def first_best(supports: Floats) -> Ints:
-    """Each row's first class with the most support. `supports` is classes × rows."""
+    """Give each row's first class with the most support. `supports` is classes × rows."""
     classes, rows = supports.shape
     best = np.zeros(rows, np.int64)
     most = np.full(rows, -np.inf)

@@ -30,7 +30,7 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
     __metadata_request__fit: ClassVar = {"groups": True, "time": True}
 
     def learn(self, data: Encoded, labels: Labels) -> Any:
-        """The model of these rows. The estimator is left as it is, so threads can share it.
+        """Give the model of these rows. The estimator is left as it is, so threads can share it.
 
         This is the step that `fit`, the ensembles and the workflow's rules all run.
         """
@@ -49,7 +49,7 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         return self.preprocessor_.encoder
 
     def _learning(self, X: Any, y: Any, groups: Any, time: Any) -> tuple[Encoded, Labels]:
-        """What `learn` takes. Fits `preprocessor_`."""
+        """Fit `preprocessor_`, and give what `learn` takes."""
         table, layout, labels = self._training_rows(X, y, groups, time)
         features = Features.as_typed(_array_or_cells(table, layout), layout)
         self.preprocessor_, data = features.fit(labels)
@@ -58,7 +58,8 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
     def _training_rows(
         self, X: Any, y: Any, groups: Any, time: Any, allow_unlabelled: bool = False
     ) -> tuple[Any, Layout, Labels]:
-        """The table, its layout and its classes. Sets `classes_` and the features' names."""
+        """Give the table, its layout and its classes, and set `classes_` and the features'
+        names."""
         outside = list(outside_estimators(self))
         table = as_table(X, accept_sparse=bool(outside))
         if 0 in table.shape:
@@ -81,7 +82,7 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
             self.feature_names_in_ = np.array(layout.labels, object)
 
     def _checked(self, X: Any, layout: Layout) -> Any:
-        """`X` as a table, with as many columns as in training unless they go by name."""
+        """Give `X` as a table, with as many columns as in training unless they go by name."""
         table = as_table(X, accept_sparse=layout.library == "scipy")
         if not (layout.goes_by_name(table) or (layout.flat and table.shape[1] == 1)):
             validate_data(self, table, reset=False, skip_check_array=True)
@@ -107,18 +108,18 @@ class ProbabilityClassifier(TableEstimator):
     """An estimator whose `learn` gives a `ProbabilityModel`."""
 
     def predict_proba(self, X: Any) -> Floats:
-        """Class probabilities, rows × `classes_`."""
+        """Give the class probabilities, rows × `classes_`."""
         data = self._encode(X)
         return self.model_.probabilities(data)
 
     def predict(self, X: Any) -> np.ndarray:
-        """The most probable class of each row; the first of several."""
+        """Give the most probable class of each row, or the first of several."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
 
 def outside_estimators(setting: Any) -> Iterator[Any]:
-    """The estimators of other libraries that one of Demur's wraps."""
+    """Give the estimators of other libraries that one of Demur's wraps."""
     if isinstance(setting, TableEstimator):
         setting = [value for name, value in vars(setting).items() if not name.endswith("_")]
     if isinstance(setting, list | tuple):
@@ -134,7 +135,7 @@ def _array_or_cells(table: Any, layout: Layout) -> Table:
 
 
 def _distinct_classes(y: Any, allow_unlabelled: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's position among the classes, and those in the plain type that they have."""
+    """Give each row's position among the classes, and those in the plain type that they have."""
     codes, distinct = pd.factorize(as_series(y) if is_series(y) else column_or_1d(y, warn=True))
     if (missing := (codes < 0).sum()) and not (allow_unlabelled and len(distinct)):
         raise ValueError(f"Input y contains NaN: {missing} row(s) have no class. Drop them.")
@@ -157,7 +158,7 @@ def _times(time: Any) -> Ints | None:
 
 
 def _frozen_classes(frozen: FrozenEstimator, classes: np.ndarray) -> np.ndarray:
-    """Those that it knows beside `classes`."""
+    """Give the classes that it knows beside `classes`."""
     known = np.asarray(getattr(frozen, "classes_", classes)).tolist()
     here = set(classes.tolist())
     others = [label for label in known if label not in here]

@@ -12,7 +12,7 @@ from demur.tables.folds import Labels
 
 
 class BlendClassifier(ProbabilityClassifier):
-    """Equal weights for all of `estimators`, as learned weights would cost a nested validation.
+    """The `estimators` all weigh the same, as learned weights would cost a nested validation.
 
     >>> from demur import NaiveBayesClassifier, NeighboursClassifier
     >>> blend = BlendClassifier([NaiveBayesClassifier(), NeighboursClassifier(n_neighbors=1)])

@@ -65,7 +65,7 @@ def learn_probabilities(
 
 
 def seeded(estimator: Any, seed: int) -> Any:
-    """An unfitted copy, with `seed` for each `random_state` that is left at None."""
+    """Give an unfitted copy, with `seed` for each `random_state` that is left at None."""
     unset = {
         name: seed
         for name, value in estimator.get_params().items()
@@ -79,19 +79,19 @@ class ForeignModel:
     """A fitted estimator from another library. It lives in memory only."""
 
     estimator: Any
-    """None where training had one class."""
+    """This is None where training had one class."""
     dense: Dense
     reads_own: bool
     classes: np.ndarray
-    """What the estimator calls each class."""
+    """The estimator calls the classes by these names."""
     present: Ints
-    """The classes that had training rows."""
+    """These are the classes that had training rows."""
 
     def input(self, data: Encoded) -> Any:
         return data.origin.own() if self.reads_own and data.origin else self.dense.transform(data)
 
     def probabilities(self, data: Encoded) -> Floats:
-        """For those who take the largest for the answer: the estimator's own is lifted to lead."""
+        """Lift the estimator's own answer to lead, for those who take the largest probability."""
         probabilities, answers = self.answered(data)
         (rows,) = (probabilities.argmax(axis=1) != answers).nonzero()
         lead = _LEAD * (1 + probabilities[rows, answers[rows]])
@@ -100,7 +100,7 @@ class ForeignModel:
         return probabilities
 
     def answered(self, data: Encoded) -> tuple[Floats, Ints]:
-        """Its own probabilities, and the answers of `predict`, which may have a threshold."""
+        """Give its own probabilities, and the answers of `predict`, which may have a threshold."""
         if self.estimator is None or not len(data):
             answers = self.present[:1].repeat(len(data))
             return np.eye(len(self.classes))[answers], answers
@@ -143,7 +143,7 @@ class ForeignModel:
 
     @property
     def _known(self) -> Ints:
-        """The class behind each column of the estimator's output."""
+        """Give the class behind each column of the estimator's output."""
         return self._codes(getattr(self.estimator, "classes_", np.sort(self.classes[self.present])))
 
     def _codes(self, answers: Any) -> Ints:
@@ -198,7 +198,7 @@ def _splits_by_groups(estimator: Any) -> bool:
 
 
 def _inputs(estimator: Any, data: Encoded) -> tuple[bool, ...]:
-    """What to offer it, in turn: the caller's own table (True), or numbers."""
+    """Tell what to offer it, in turn: the caller's own table (True), or numbers."""
     if data.origin is None:
         return (False,)
     parts = list(_parts(estimator))
@@ -224,6 +224,6 @@ def _takes_only_numbers(part: Any) -> bool:
 
 
 def _has_scores(estimator: Any) -> bool:
-    """Whether it scores each class, and not each pair of them."""
+    """Tell whether it scores each class, and not each pair of them."""
     by_pair = (getattr(part, "decision_function_shape", "") == "ovo" for part in _parts(estimator))
     return hasattr(estimator, "decision_function") and not any(by_pair)

@@ -130,7 +130,7 @@ class _Regression:
         return _Regression(self.matrix[rows], self.logs[:, rows], labels, self.moments)
 
     def parts(self) -> tuple[Floats, Floats, Floats]:
-        """Weights, intercepts and trust, as `Logistic` has them."""
+        """Give the weights, intercepts and trust, as `Logistic` has them."""
         own, own_intercepts, trust = self._split(self.solution)
         weights = np.zeros((len(own), self.labels.n_classes))
         intercepts = np.where(self.labels.counts > 0, 0, -np.inf)

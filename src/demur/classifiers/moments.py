@@ -21,7 +21,7 @@ class Moments:
 
     squares: Floats
     common: Ints
-    """The inputs with the largest squares. Rare indicators hardly overlap."""
+    """These inputs have the largest squares. Rare indicators hardly overlap."""
     products: Floats
 
     @classmethod
@@ -37,7 +37,7 @@ class Moments:
         return cls(squares, common, products)
 
     def whitening(self, penalty: float, curvature: float) -> LinearOperator:
-        """From steps that each change the loss about equally, to steps in the weights.
+        """Map steps that each change the loss about equally to steps in the weights.
 
         L-BFGS then needs a fraction of the iterations, since a score and its rank nearly agree.
         """

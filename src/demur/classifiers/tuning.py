@@ -23,9 +23,9 @@ from demur.tables.folds import Labels, Split, make_splits
 class TunedBase:
     settings: dict[str, Any]
     model: ProbabilityModel
-    """Fitted on all training rows."""
+    """This is fitted on all training rows."""
     distributions: Floats
-    """Out of fold, with the same settings. NaN for a row that no inner fold tests."""
+    """These are out of fold, with the same settings. A row that no inner fold tests has NaN."""
 
 
 class TunedClassifier(ProbabilityClassifier):
@@ -98,7 +98,7 @@ def out_of_fold(
     labels: Labels,
     splits: Sequence[Split],
 ) -> Floats:
-    """Rows × classes, from the model that left each row out. NaN where no split tests the row."""
+    """Give rows × classes, from the model that left each row out, or NaN where none did."""
     distributions = np.full((len(data), labels.n_classes), np.nan)
     for train, test in splits:
         model = learn(data.take(train), labels.take(train))
@@ -107,6 +107,6 @@ def out_of_fold(
 
 
 def _squared_error(distributions: Floats, y: Ints) -> float:
-    """Rounded, so that the order of a sum cannot decide between equal candidates."""
+    """Round the error, so that the order of a sum cannot decide between equal candidates."""
     truth = y[:, None] == np.arange(distributions.shape[1])
     return round(float(np.nansum((distributions - truth) ** 2)) / len(y), 12)

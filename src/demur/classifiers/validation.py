@@ -7,7 +7,7 @@ from demur.tables.folds import Labels, Split, make_splits
 
 
 def validation_splits(labels: Labels, parts: int, seed: int) -> list[Split]:
-    """Folds that train on two or more classes, and test only classes that they train on.
+    """Give folds that train on two or more classes, and test only classes that they train on.
 
     Under time the latest period comes first, unless it tests few rows. Times that allow no such
     fold are left aside, and groups never are.

@@ -78,11 +78,11 @@ _UNRELATED_SECONDARY_SHARE = 0.25
 class Roadside:
     table: pd.DataFrame
     probabilities: pd.DataFrame
-    """For each row of the table, the true probability of each class."""
+    """For each row of the table, this holds the true probability of each class."""
 
 
 def generate_roadside() -> Roadside:
-    """The same table every time, whatever a study's seed."""
+    """Generate the same table every time, whatever a study's seed."""
     random = stream(0, "roadside")
     brand, model = _nested(random, BRANDS, MODELS, unrelated=0)
     primary, secondary = _nested(
@@ -107,7 +107,7 @@ def _zipf(values: int, exponent: float = 1.0) -> Floats:
 def _nested(
     random: np.random.Generator, parents: int, children: int, unrelated: float
 ) -> tuple[Ints, Ints]:
-    """Two skewed columns in which every value occurs, and each child belongs to one parent.
+    """Draw two skewed columns in which every value occurs, and each child belongs to one parent.
 
     A share `unrelated` of the rows takes any child instead of one of its parent's.
     """
@@ -140,7 +140,7 @@ def _log_odds(
 
 
 def _with_expected_counts(log_odds: Floats) -> Floats:
-    """Probabilities, with each class's odds scaled until its expected count is the paper's."""
+    """Give probabilities, with each class's odds scaled until its expected count is the paper's."""
     probabilities = np.exp(log_odds)
     for _ in range(200):
         probabilities *= list(CLASS_COUNTS.values()) / probabilities.sum(axis=0)

@@ -12,7 +12,7 @@ from demur.settings.compare import BasePlugin
 
 
 def build(method: Method, mondrian: bool = False) -> Any:
-    """An estimator that tunes its settings on whatever rows it learns from."""
+    """Build an estimator that tunes its settings on whatever rows it learns from."""
     if method.kind == Kind.BLEND:
         return BlendClassifier([build(member) for member in method.members])
     if method.is_ensemble:
@@ -31,7 +31,8 @@ def build(method: Method, mondrian: bool = False) -> Any:
 
 
 def plugin_base(plugin: BasePlugin) -> Any:
-    """An unfitted estimator, or an `InputError` if the plug-in does not make a classifier."""
+    """Give an unfitted estimator, or raise an `InputError` if the plug-in does not make a
+    classifier."""
     found = plugin.resolve()
     try:
         configure = found if callable(found) else found.set_params

@@ -9,7 +9,7 @@ from demur.catalogue import Method
 
 
 def method_checksum(methods: Iterable[Method]) -> str:
-    """Of their estimators' modules, and of all of Demur that those import."""
+    """Hash their estimators' modules, and all of Demur that those import."""
     root = Path(demur.__file__).parents[1]
     files = (root / f"{module.replace('.', '/')}.py" for m in methods for module in m.modules)
     return checksum_of(reached(files, demur_files))

@@ -50,7 +50,7 @@ class Prepared:
 
     table: Features
     rows: Ints
-    """Each case's position among the table's data rows."""
+    """This holds each case's position among the table's data rows."""
     classes: tuple[str, ...]
     labels: Labels
 
@@ -59,12 +59,12 @@ class Prepared:
         return self.table.typed
 
     def encoded(self, train: Ints) -> Encoded:
-        """All rows, encoded by what the training rows alone show."""
+        """Give all rows, encoded by what the training rows alone show."""
         return self.table.fit(self.labels, train)[1]
 
 
 def checked_schema(cases: Dataset, settings: TableSettings) -> Schema:
-    """The schema of all cases, or an `InputError` if it leaves nothing to learn from."""
+    """Give the schema of all cases, or raise an `InputError` if it leaves nothing to learn from."""
     schema = Schema.infer(cases.cells, settings)
     if not schema.features and not settings.given:
         kinds = listed(f"{column.name}: {column.kind}" for column in schema.columns)
@@ -99,7 +99,8 @@ def prepare(settings: TableSettings, cases_path: PathLike, table_path: PathLike)
 
 
 def load_prepared_dataset(cases_path: PathLike, table_path: PathLike) -> Dataset:
-    """The cases as `load_dataset` gave them, for an analysis that types its training rows alone."""
+    """Give the cases as `load_dataset` gave them, for an analysis that types its training rows
+    alone."""
     cells = pd.read_parquet(cases_path)
     table = read_json(table_path)
     pa.default_memory_pool().release_unused()  # the file's pages, which NumPy could not reuse
@@ -127,7 +128,7 @@ def load_prepared(cases_path: PathLike, table_path: PathLike) -> Prepared:
 
 
 def _as_typed(classes: tuple[str, ...]) -> np.ndarray:
-    """As a plug-in's settings name them, where 1 is a number."""
+    """Give the classes as a plug-in's settings name them, where 1 is a number."""
     are_whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", name) for name in classes)
     return np.array(classes, np.int64 if are_whole else object)
 

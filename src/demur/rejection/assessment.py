@@ -16,15 +16,15 @@ from demur.tables.encoding.encoded import Encoded
 class Assessment:
     prediction: Ints
     credibility: Floats
-    """The predicted class's p-value (MCT: that of "correct"; a base: its probability)."""
+    """This is the predicted class's p-value (MCT: that of "correct"; a base: its probability)."""
     confidence: Floats
-    """One minus the largest of the others."""
+    """This is one minus the largest of the others."""
     p_values: Floats
-    """Rows × classes (MCT: "correct", then "incorrect"; a base: its probabilities)."""
+    """These are rows × classes (MCT: "correct", then "incorrect"; a base: its probabilities)."""
 
     @classmethod
     def of(cls, p_values: Floats, prediction: Ints | None = None) -> "Assessment":
-        """From per-class values. Without `prediction`, the first largest one wins."""
+        """Assess from a value for each class. Without `prediction`, the first largest one wins."""
         prediction = p_values.argmax(axis=1) if prediction is None else prediction
         chosen = np.arange(p_values.shape[1]) == prediction[:, None]
         runner_up = np.where(chosen, 0, p_values).max(axis=1)

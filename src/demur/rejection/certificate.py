@@ -10,14 +10,15 @@ from demur._core.arrays import Bools, Floats, Ints
 
 
 def p_value(accepted: ArrayLike, errors: ArrayLike, accuracy: float) -> Floats:
-    """The binomial chance of so few errors, in a form that also takes effective counts."""
+    """Give the binomial chance of so few errors, in a form that also takes effective counts."""
     from scipy.special import betainc
 
     return betainc(np.maximum(np.subtract(accepted, errors), 0), np.add(errors, 1), accuracy)
 
 
 def passes(accepted: ArrayLike, errors: ArrayLike, accuracy: float, budget: float) -> Bools:
-    """Whether so few errors would be a fluke, at most `budget` likely, if `accuracy` did not hold.
+    """Tell whether so few errors would be a fluke, at most `budget` likely, if `accuracy` did not
+    hold.
 
     >>> passes([44, 45], [0, 0], accuracy=0.95, budget=0.1).tolist()
     [False, True]
@@ -26,7 +27,7 @@ def passes(accepted: ArrayLike, errors: ArrayLike, accuracy: float, budget: floa
 
 
 def interval(rows: float, hits: float, confidence_level: float) -> tuple[float, float]:
-    """Clopper and Pearson's two-sided interval for a share.
+    """Give Clopper and Pearson's two-sided interval for a share.
 
     >>> [round(end, 3) for end in interval(100, 80, confidence_level=0.9)]
     [0.723, 0.863]
@@ -39,7 +40,8 @@ def interval(rows: float, hits: float, confidence_level: float) -> tuple[float, 
 
 
 def design_effect(rows: np.ndarray, hits: np.ndarray) -> float:
-    """By how much groups with these counts inflate the variance of the share of hits among rows.
+    """Tell by how much groups with these counts inflate the variance of the share of hits among
+    rows.
 
     Counts over this are Korn and Graubard's effective counts. A few large groups show their
     variance poorly, so it allows for one more large group, half of whose rows differ.
@@ -55,14 +57,14 @@ def design_effect(rows: np.ndarray, hits: np.ndarray) -> float:
 
 
 def least_rows(accuracy: float, budget: float, effect: float = 1) -> int:
-    """The fewest accepted rows that can pass, which they do only without an error."""
+    """Give the fewest accepted rows that can pass, which they do only without an error."""
     return ceil(effect * log(budget) / log(accuracy))
 
 
 def rows_to_pass(
     errors: Ints, most: int, accuracy: float, budget: float, effect: float = 1, *guesses: Ints
 ) -> Ints:
-    """The fewest accepted rows that pass with so many errors, or `most` + 1.
+    """Give the fewest accepted rows that pass with so many errors, or `most` + 1.
 
     It is a bisection, which tries the `guesses` first.
     """
@@ -80,7 +82,7 @@ def rows_to_pass(
 
 @lru_cache(maxsize=256)
 def table_to_pass(most: int, accuracy: float, budget: float) -> Ints:
-    """`rows_to_pass` for 0, 1, 2… errors. The last entry is out of reach."""
+    """Give `rows_to_pass` for 0, 1, 2… errors. The last entry is out of reach."""
     errors = np.arange(int(most * (1 - accuracy)) + 1)
     some = np.unique(np.geomspace(1, len(errors), 300).astype(np.int64)) - 1
     near = np.interp(errors, some, rows_to_pass(some, most, accuracy, budget)).astype(np.int64)

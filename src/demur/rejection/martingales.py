@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from demur._core.arrays import Floats
 
 FALSE_ALARM_RATE = 0.05
-"""Over a model's whole life: half for its claims together, and half for drift."""
+"""This holds over a model's whole life. Half is for its claims together, and half for drift."""
 
 _ODDS_RATIOS = np.array([1.15, 1.4, 1.9, 3.0, 6.0, 30.0])
 _FROM_THE_START = 1 / 3  # of the weight; the rest is spread over all later starting points
@@ -21,7 +21,7 @@ _MORE_ROWS = np.unique(np.geomspace(1, 1e6, 300).astype(np.int64))
 
 
 def log_evidence(rows: ArrayLike, events: ArrayLike, rate: float) -> Floats:
-    """After each batch: the log of the martingale against a rate of at most `rate`.
+    """After each batch, give the log of the martingale against a rate of at most `rate`.
 
     >>> bool(log_evidence([100, 100], [5, 25], 0.05)[-1] > np.log(20))
     True
@@ -32,7 +32,7 @@ def log_evidence(rows: ArrayLike, events: ArrayLike, rate: float) -> Floats:
 def log_evidence_of_a_rise(
     rows: ArrayLike, events: ArrayLike, rate: float, sizes: ArrayLike | None = None
 ) -> Floats:
-    """The same, mixed over the batch at which the rise began, so that no good past hides it.
+    """Give the same, mixed over the batch at which the rise began, so that no good past hides it.
 
     A batch's weight follows from the `sizes`, by default `rows`, which no event may influence.
     """
@@ -43,7 +43,8 @@ def log_evidence_of_a_rise(
 
 
 def likeliest_rise(rows: ArrayLike, events: ArrayLike, rate: float) -> tuple[int, float]:
-    """The batch since which the events best fit a higher rate, and their log evidence alone."""
+    """Give the batch since which the events best fit a higher rate, and their log evidence
+    alone."""
     since = _mixed(_log_ratios(rows, events, rate)[::-1].cumsum(axis=0)[::-1])
     return int(since.argmax()), float(since.max())
 
@@ -51,21 +52,22 @@ def likeliest_rise(rows: ArrayLike, events: ArrayLike, rate: float) -> tuple[int
 def rows_to_show(
     rows: float, events: float, rate: float, true_rate: float, log_needed: float
 ) -> int | None:
-    """About how many more rows at `true_rate` show that `rate` is exceeded. None for too many."""
+    """Tell about how many more rows at `true_rate` show that `rate` is exceeded, or None if too
+    many."""
     ratios = _log_ratios(rows + _MORE_ROWS, events + _MORE_ROWS * true_rate, rate)
     enough = _MORE_ROWS[_mixed(ratios) >= log_needed]
     return int(float(f"{enough[0]:.2g}")) if len(enough) and true_rate > rate else None
 
 
 def alarm_level(claims: int) -> float:
-    """Each claim's share of the false alarms."""
+    """Give each claim's share of the false alarms."""
     return FALSE_ALARM_RATE / 2 / max(claims, 1)
 
 
 def months_to_notice(
     accuracy: float, fallen_to: float, checks_per_month: float, claims: int = 1
 ) -> int | None:
-    """The typical months from a fall to the alarm, after a year at the promised `accuracy`.
+    """Give the typical months from a fall to the alarm, after a year at the promised `accuracy`.
 
     `checks_per_month` are those that bear on the claim. None for more than ten years.
 
@@ -80,7 +82,7 @@ def months_to_notice(
 
 
 def _log_ratios(rows: ArrayLike, events: ArrayLike, rate: float) -> Floats:
-    """Batches × higher rates."""
+    """Give batches × higher rates."""
     rows, events = (np.asarray(counts, np.float64)[:, None] for counts in (rows, events))
     return events * np.log(_ODDS_RATIOS) - rows * np.log1p(rate * (_ODDS_RATIOS - 1))
 
@@ -90,7 +92,7 @@ def _mixed(log_ratios: Floats) -> Floats:
 
 
 def _log_weights(sizes: ArrayLike) -> Floats:
-    """They sum to less than one, and fall slowly enough to leave some for a long life."""
+    """The weights sum to less than one, and fall slowly enough to leave some for a long life."""
     ends = np.cumsum(sizes)
     left = np.where(ends > 0, (1 - _FROM_THE_START) / np.sqrt(1 + ends / _ROWS_OF_A_START), 1)
     with np.errstate(divide="ignore"):

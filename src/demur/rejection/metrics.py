@@ -8,7 +8,7 @@ from demur._core.arrays import Bools, Floats, Ints
 
 
 def augrc(reliability: Floats, correct: Bools) -> float:
-    """The area under the generalised risk-coverage curve; 0 for a perfect classifier.
+    """Give the area under the generalised risk-coverage curve, which is 0 for a perfect classifier.
 
     It is the chance that of two random rows the first is wrong and is accepted before the second.
 
@@ -20,7 +20,7 @@ def augrc(reliability: Floats, correct: Bools) -> float:
 
 
 def augrc_influence(reliability: Floats, correct: Bools) -> Floats:
-    """How much each row moves AUGRC, as the first of a pair and as the second. The mean is 0.
+    """Tell how much each row moves AUGRC, as the first of a pair and as the second. The mean is 0.
 
     The difference of two methods' influences on the same rows is that of their AUGRCs' difference.
     """
@@ -33,7 +33,7 @@ def augrc_influence(reliability: Floats, correct: Bools) -> Floats:
 
 
 def margin_of_error(influence: Floats, groups: Ints | None = None, level: float = 0.95) -> float:
-    """Half the width of a normal interval. Rows of one group count as one draw."""
+    """Give half the width of a normal interval. Rows of one group count as one draw."""
     units: np.ndarray = influence
     if groups is not None:
         units = np.bincount(np.unique(groups, return_inverse=True)[1], influence)
@@ -44,10 +44,11 @@ def margin_of_error(influence: Floats, groups: Ints | None = None, level: float 
 
 
 def level_among(methods: int) -> float:
-    """Of the intervals between the best method and each other, so that all hold together at 95%."""
+    """Give the level at which all intervals from the best method to another hold together at
+    95%."""
     return 1 - 0.05 / max(methods - 1, 1)
 
 
 def _below(counts: Ints) -> Floats:
-    """For each level, the rows at lower levels and half of those at it."""
+    """For each level, count the rows at lower levels and half of those at it."""
     return np.cumsum(counts) - counts / 2

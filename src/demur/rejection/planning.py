@@ -26,13 +26,14 @@ class Curve:
     """Cross-validated rows in bands of falling reliability. Tied rows share a band."""
 
     thresholds: Floats
-    """Per band: a value between its rows' reliabilities and those of the next band."""
+    """For each band, this holds a value between its rows' reliabilities and those of the next
+    band."""
     right: Floats
     wrong: Floats
     gain: Floats
-    """What accepting the band is worth: its rows, unless errors have costs."""
+    """This is what accepting the band is worth: its rows, unless errors have costs."""
     others: float
-    """The rows that no threshold accepts."""
+    """This counts the rows that no threshold accepts."""
 
     @classmethod
     def of(
@@ -62,14 +63,14 @@ class Curve:
 @dataclass(frozen=True)
 class Expectation:
     share: float = 0.0
-    """Of all rows accepted, counting 0 where nothing is certified."""
+    """This is the share of all rows that is accepted, counting 0 where nothing is certified."""
     gain: float = 0.0
     chance: float = 0.0
-    """Of certifying anything."""
+    """This is the chance of certifying anything."""
 
 
 class PowerAnalysis:
-    """Simulates hold-outs, each drawn from another truth that the curve leaves plausible."""
+    """It simulates hold-outs, each drawn from another truth that the curve leaves plausible."""
 
     def __init__(self, curve: Curve, holdout_rows: int, seed: int) -> None:
         self.curve = curve
@@ -91,8 +92,9 @@ class PowerAnalysis:
         self.gains = curve.gain.cumsum() / total
 
     def keeping(self, missed: Floats, rows: int, of_rows: int, cap: float, budget: float) -> Bools:
-        """Bands × draws: whether a cap passes on `of_rows` hold-out rows of a class. Among `rows`
-        cross-validated ones, those with the reliabilities `missed` got another answer.
+        """Tell, as bands × draws, whether a cap passes on `of_rows` hold-out rows of a class.
+
+        Among `rows` cross-validated ones, those with the reliabilities `missed` got another answer.
         """
         above = (missed > self.curve.thresholds[:, None]).sum(axis=1)
         cells = np.diff(above, prepend=0, append=rows) + 1 / (len(above) + 1)
@@ -105,7 +107,7 @@ class PowerAnalysis:
     def best_walk(
         self, accuracy: float, budget: float, also: Bools | bool = True
     ) -> tuple[Walk, Expectation]:
-        """The start and stride that gain most. Fine steps reach further, but fail sooner.
+        """Give the start and stride that gain most. Fine steps reach further, but fail sooner.
 
         `also` is where the other claims on the same threshold pass.
         """
@@ -134,15 +136,18 @@ class PowerAnalysis:
         return np.append(np.arange(start, last, stride), last)
 
     def _margins(self, accuracy: float) -> Floats:
-        """Per band: how far its errors lie below those allowed, in units of their noise."""
+        """For each band, tell how far its errors lie below those allowed, in units of their
+        noise."""
         rows = self.accepted.mean(axis=1)
         errors = self.errors.mean(axis=1)
         return (rows * (1 - accuracy) - errors - 1) / np.sqrt(rows + 1)
 
 
 def _likely_errors(wrong: Floats, rows: Floats) -> Floats:
-    """Per band. A walk planned on a few errors would start just before them, wherever chance put
-    them. So while they are few, they give way to their trend.
+    """Give the likely errors in each band.
+
+    A walk planned on a few errors would start just before them, wherever chance put them. So while
+    they are few, they give way to their trend.
     """
     counted = wrong.cumsum()
     on_trend = _ERRORS_WORTH_THE_TREND / (_ERRORS_WORTH_THE_TREND + counted)
@@ -152,7 +157,7 @@ def _likely_errors(wrong: Floats, rows: Floats) -> Floats:
 
 
 def _trend(wrong: Floats, rows: Floats) -> Floats:
-    """Errors per band, by a logistic regression on the share accepted."""
+    """Estimate the errors in each band by a logistic regression on the share accepted."""
     inputs = np.column_stack([np.ones(len(rows)), (rows.cumsum() - rows / 2) / rows.sum()])
     weights = np.zeros(2)
     ridge = 0.01
@@ -165,7 +170,7 @@ def _trend(wrong: Floats, rows: Floats) -> Floats:
 
 @kernel
 def _expectations(passed: Bools, gains: Floats, shares: Floats, stride: int) -> Floats:
-    """For each band as the start, the mean gain and share of the band that the walk keeps."""
+    """For each band as the start, give the mean gain and share of the band that the walk keeps."""
     bands, draws = passed.shape
     kept = np.full((bands, draws), -1)
     expected = np.zeros((2, bands))

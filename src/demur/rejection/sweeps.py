@@ -14,11 +14,11 @@ from demur._core.arrays import Bools, Floats
 class Sweep(NamedTuple):
     rejection: Floats
     accuracy: Floats
-    """Among the accepted rows. NaN where there is none."""
+    """This is among the accepted rows, and NaN where there is none."""
 
 
 def all_thresholds(reliability: Floats) -> Floats:
-    """One that rejects nothing, and the lower end of each gap between distinct values.
+    """Give one that rejects nothing, and the lower end of each gap between distinct values.
 
     >>> all_thresholds(np.array([0.9, 0.4, 0.4, 0.6])).tolist()
     [0.0, 0.4, 0.6]
@@ -28,14 +28,15 @@ def all_thresholds(reliability: Floats) -> Floats:
 
 
 def spaced_thresholds(reliability: Floats, steps: int) -> Floats:
-    """Some of `all_thresholds`: its ends, and the first to reach each 1/`steps` of rejection."""
+    """Give some of `all_thresholds`: its ends, and the first to reach each 1/`steps` of
+    rejection."""
     thresholds = all_thresholds(reliability)
     reaching = np.sort(reliability)[(np.arange(1, steps + 1) * len(reliability) - 1) // steps]
     return np.union1d(thresholds[0], np.minimum(reaching, thresholds[-1]))
 
 
 def sweep(reliability: Floats, correct: Bools, thresholds: Floats) -> Sweep:
-    """The rates at each threshold.
+    """Give the rates at each threshold.
 
     >>> sweep(np.array([0.9, 0.4, 0.4, 0.6]), np.array([1, 1, 0, 1], bool), np.array([0, 0.4]))
     Sweep(rejection=array([0. , 0.5]), accuracy=array([0.75, 1.  ]))
@@ -47,11 +48,11 @@ def sweep(reliability: Floats, correct: Bools, thresholds: Floats) -> Sweep:
 
 
 def faultless_threshold(reliability: Floats, correct: Bools) -> float:
-    """The least threshold that accepts no wrong row."""
+    """Give the least threshold that accepts no wrong row."""
     return float(reliability[~correct].max(initial=-np.inf))
 
 
 def faultless_rejection(reliability: Floats, correct: Bools) -> float:
-    """The paper's R: the least rejection rate with accuracy 1. NaN if it takes rejecting all."""
+    """Give the paper's R, the least rejection rate with accuracy 1, or NaN if that rejects all."""
     rejected = reliability <= faultless_threshold(reliability, correct)
     return np.nan if rejected.all() else float(rejected.mean())

@@ -28,9 +28,10 @@ class Walk:
 
     thresholds: Floats
     gains: Floats
-    """Per threshold, the expected gain per row. Of those that pass, the largest is kept."""
+    """For each threshold, this holds the expected gain per row. Of those that pass, the largest is
+    kept."""
     levels: Floats
-    """What each threshold adds to the level that it is handed."""
+    """Each threshold adds so much to the level that it is handed."""
     budget: float
     is_band: bool = False
     """The levels make a band over all thresholds, so one that passes hands on the whole budget."""
@@ -43,7 +44,8 @@ class Walk:
     def unplanned(
         cls, scores: Floats, gains: Floats, accuracy: float, budget: float, effect: float | None
     ) -> "Walk":
-        """For rows that were not seen before, from their `scores` alone: never their classes.
+        """Lay out a walk for rows that were not seen before, from their `scores` and never their
+        classes.
 
         It is exact if `effect` is None. Otherwise so many rows tell as much as one independent row,
         and the walk starts wherever it leaves a band that a flat curve at the target would leave
@@ -69,7 +71,7 @@ class Walk:
         return cls(thresholds, gains[order].cumsum()[accepted - 1], levels, budget, bool(effect))
 
     def threshold(self, passes: Callable[[float, float], bool]) -> float:
-        """The best that passes at its level; infinity if none does."""
+        """Give the best threshold that passes at its level, or infinity if none does."""
         level = 0.0
         kept = np.inf
         most = -np.inf
@@ -87,7 +89,7 @@ class Walk:
 
 @lru_cache(maxsize=1024)
 def _steps(rows: int, accuracy: float, budget: float, effect: float) -> Ints:
-    """The counts of rows at which one more error can pass, and last all rows."""
+    """Give the counts of rows at which one more error can pass, and last all rows."""
     most = int(rows * (1 - accuracy))
     errors = np.arange(0, most + 1, most // _MOST_STEPS + 1)
     needed = rows_to_pass(errors, rows, accuracy, budget, effect).clip(max=rows)
@@ -96,9 +98,8 @@ def _steps(rows: int, accuracy: float, budget: float, effect: float) -> Ints:
 
 @lru_cache(maxsize=1024)
 def _band_level(rows: int, accuracy: float, budget: float, effect: float) -> float:
-    """The largest level at which independent rows of just this accuracy pass at any step with a
-    chance of at most `budget`. The errors' distribution is carried from step to step.
-    """
+    """Give the largest level at which independent rows of just this accuracy pass at any step with
+    a chance of at most `budget`. The errors' distribution is carried from step to step."""
     from scipy.stats import binom
 
     steps = _steps(rows, accuracy, budget, effect)

@@ -15,7 +15,10 @@ MEAN, MIN, MAX, PRODUCT, MAJORITY = map(
 
 
 def combine(posteriors: Floats, combiners: Sequence[str], members: Sequence[list[int]]) -> Floats:
-    """The supports of several systems. Each has a combiner, and one or more of the posteriors."""
+    """Give the supports of several systems.
+
+    Each has a combiner, and one or more of the posteriors.
+    """
     rules = np.array([COMBINERS.index(name) for name in combiners])
     ends = np.cumsum([0, *map(len, members)])
     supports = np.empty((len(rules), *posteriors.shape[1:]))
@@ -24,7 +27,7 @@ def combine(posteriors: Floats, combiners: Sequence[str], members: Sequence[list
 
 
 def normalised(supports: Floats) -> Floats:
-    """Supports over their sum. Where `min` leaves no class any, all are equal."""
+    """Divide the supports by their sum. Where `min` leaves no class any, all are equal."""
     supports = np.where(supports.any(axis=-2, keepdims=True), supports, 1)
     return shares_of(supports, axis=-2)
 
@@ -60,7 +63,8 @@ def _mean_or_extreme(posteriors: Floats, members: Ints, rule: int, support: Floa
 
 @kernel
 def _geometric_mean(posteriors: Floats, members: Ints, support: Floats) -> None:
-    """Of p + 1e-100. Three such factors cannot underflow, so they share one logarithm."""
+    """Take the geometric mean of p + 1e-100. Three such factors cannot underflow, so they share one
+    logarithm."""
     n_classes, rows = support.shape
     support.fill(0.0)
     product = np.empty(rows)
@@ -78,7 +82,7 @@ def _geometric_mean(posteriors: Floats, members: Ints, support: Floats) -> None:
 
 @kernel
 def _vote(posteriors: Floats, members: Ints, support: Floats) -> None:
-    """(votes + 1) / (members + classes)."""
+    """Give each class (votes + 1) / (members + classes)."""
     n_classes, rows = support.shape
     support.fill(1.0)
     for m in members:

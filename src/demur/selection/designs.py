@@ -51,7 +51,7 @@ class Problem:
         return OutOfFold(self.pool, data, labels, make_splits(labels, folds, self.seed))
 
     def learn(self, system: System) -> SystemModel:
-        """The system, trained on all of the rows."""
+        """Train the system on all of the rows."""
         uses = Counter(system.members)
         members = tuple(self.pool.learn(member, self.part) for member in uses)
         return SystemModel(system.combiner, members, tuple(uses.values()))
@@ -59,7 +59,7 @@ class Problem:
     def described(
         self, system: System, features: Sequence[Any], classes: Sequence[Any]
     ) -> list[dict[str, Any]]:
-        """Each member, as lists and numbers under the features' and classes' names."""
+        """Describe each member, as lists and numbers under the features' and classes' names."""
         return [
             {"classifier": self.pool.names[member[0]], "weight": uses / len(system.members)}
             | self.pool.genome.described(member, self.part, features, classes)
@@ -74,44 +74,45 @@ class Generation(NamedTuple):
     best_cube: float
     best_system: float
     best_so_far: float
-    """Of all systems tried, whether or not their cubes survived."""
+    """This is the best of all systems tried, whether or not their cubes survived."""
 
 
 @dataclass(frozen=True)
 class Found:
     system: System
     error: float
-    """By the folds that chose it, and so optimistic."""
+    """This comes from the folds that chose it, and so is optimistic."""
     loss: float
-    """Likewise. It is the error, unless the fitness is another."""
+    """This is optimistic too. It is the error, unless the fitness is another."""
     history: list[Generation] = field(default_factory=list)
     population: Population | None = None
 
 
 def single_best(problem: Problem) -> Found:
-    """SB: the best classifier on all features."""
+    """The design SB takes the best classifier on all features."""
     return _best(problem.fitness, [System("mean", (member,)) for member in problem.pool.whole])
 
 
 def no_search(problem: Problem) -> Found:
-    """The mean of all classifiers on all features."""
+    """Take the mean of all classifiers on all features."""
     return _best(problem.fitness, [System("mean", tuple(problem.pool.whole))])
 
 
 def classifiers_alone(problem: Problem) -> Found:
-    """MCSS-1D: the genetic search, with one gene that stands for all features."""
+    """The design MCSS-1D is the genetic search, with one gene that stands for all features."""
     whole = genes_of(problem.pool.whole[0])
     return _genetic(problem, 1, lambda cubes: cubes & whole)
 
 
 def whole_cube(problem: Problem) -> Found:
-    """MCSS-3D: the genetic search over features, classifiers, combiners and `dimensions`."""
+    """The design MCSS-3D is the genetic search over features, classifiers, combiners and
+    `dimensions`."""
     genome = problem.pool.genome
     return _genetic(problem, genome.n_genes, genome.expressed)
 
 
 def greedy(problem: Problem) -> Found:
-    """A weighted mean, built up from a library of members. It has folds of its own."""
+    """Build up a weighted mean from a library of members. It has folds of its own."""
     settings = problem.settings
     loss = problem.fitness.loss
     outputs = problem.out_of_fold(settings.library_folds)
@@ -162,7 +163,7 @@ def _genetic(problem: Problem, n_genes: int, in_full: Callable[[Bools], Bools]) 
 
 
 def _best(fitness: Fitness, systems: list[System]) -> Found:
-    """The first system with the least loss."""
+    """Give the first system with the least loss."""
     losses = fitness(systems)
     best = systems[losses.argmin()]
     return Found(best, float(Fitness(fitness.outputs)([best])[0]), float(losses.min()))

@@ -18,7 +18,7 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 BLUR = 0.2
-"""The spread of the noise on a feature's rank, which runs from 0 to 1."""
+"""This is the spread of the noise on a feature's rank, which runs from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Picker:
     random: np.random.Generator
 
     def members(self, data: Encoded, labels: Labels) -> tuple[Member, ...]:
-        """The picks from a library that has grown, round by round, around the earlier picks."""
+        """Give the picks from a library that has grown, round by round, around the earlier
+        picks."""
         library = self.pool.whole + self._drawn(_relevance(data, labels, self.pool.genome))
         picked = self._bagged(library)
         progress = Progress("rounds of greedy selection", self.settings.rounds)
@@ -41,7 +42,10 @@ class Picker:
         return tuple(sorted(picked))
 
     def _drawn(self, relevance: Floats) -> list[Member]:
-        """Each classifier on subsets of any size. Half of them favour the relevant features."""
+        """Draw each classifier on subsets of any size.
+
+        Half of them favour the relevant features.
+        """
         genome = self.pool.genome
         random = self.random
         places = np.arange(len(self.pool.names)).repeat(self.settings.library)
@@ -96,7 +100,8 @@ def pick(posteriors: Floats, truth: Ints, loss: Loss, picks: int) -> list[int]:
 
 
 def _relevance(data: Encoded, labels: Labels, genome: Genome) -> Floats:
-    """Per feature: the share of its columns' variance that the class explains, beyond chance."""
+    """For each feature, give the share of its columns' variance that the class explains, beyond
+    chance."""
     training = NumericRows.of(data, labels)
     sample = training.sample
     genes = genome.gene_of_column[training.dense.columns]

@@ -14,7 +14,8 @@ from demur.selection.combiners import normalised
 from demur.settings.select import SearchSettings
 
 Loss = Callable[[Floats, Ints], Floats]
-"""From supports (systems × classes × rows) and true classes to each system's loss, up to 1."""
+"""A loss maps supports (systems × classes × rows) and true classes to each system's loss, up to
+1."""
 
 
 def loss_of(settings: SearchSettings) -> Loss:
@@ -28,7 +29,7 @@ def loss_of(settings: SearchSettings) -> Loss:
 
 @kernel
 def error_rate(supports: Floats, truth: Ints) -> Floats:
-    """The share of rows on which the first class with the most support is wrong."""
+    """Give the share of rows on which the first class with the most support is wrong."""
     rates = np.empty(len(supports))
     for system in range(len(supports)):
         answers = first_best(supports[system])
@@ -41,7 +42,7 @@ def error_rate(supports: Floats, truth: Ints) -> Floats:
 
 @kernel(fastmath={"reassoc"})
 def brier_score(supports: Floats, truth: Ints) -> Floats:
-    """Half the mean squared distance from the truth, for supports that sum to 1."""
+    """Give half the mean squared distance from the truth, for supports that sum to 1."""
     scores = np.empty(len(supports))
     for system in range(len(supports)):
         total = 0.0
@@ -53,12 +54,12 @@ def brier_score(supports: Floats, truth: Ints) -> Floats:
 
 
 def generalised_risk(supports: Floats, truth: Ints) -> Floats:
-    """AUGRC, with the top probability as the reliability."""
+    """Give AUGRC, with the top probability as the reliability."""
     return np.array([augrc(*answers) for answers in _answers(supports, truth)])
 
 
 def deferral(supports: Floats, truth: Ints, accuracy: float) -> Floats:
-    """The share of rows not accepted at `accuracy`, to within one row.
+    """Give the share of rows not accepted at `accuracy`, to within one row.
 
     Many systems tie at none or all. AUGRC, which here weighs less than a row, tells them apart.
     """
@@ -71,7 +72,7 @@ def deferral(supports: Floats, truth: Ints, accuracy: float) -> Floats:
 
 
 def accepted_share(reliability: Floats, correct: Bools, accuracy: float) -> float:
-    """The most that any threshold accepts of these rows with `accuracy` among them.
+    """Give the most that any threshold accepts of these rows with `accuracy` among them.
 
     >>> accepted_share(np.array([0.9, 0.8, 0.7, 0.6]), np.array([1, 0, 1, 0], bool), 0.6)
     0.75
@@ -81,5 +82,5 @@ def accepted_share(reliability: Floats, correct: Bools, accuracy: float) -> floa
 
 
 def _answers(supports: Floats, truth: Ints) -> Iterator[tuple[Floats, Bools]]:
-    """Each system's reliability, and whether it is right."""
+    """Give each system's reliability, and whether it is right."""
     return zip(normalised(supports).max(axis=1), supports.argmax(axis=1) == truth, strict=True)

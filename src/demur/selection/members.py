@@ -39,7 +39,7 @@ class Pool:
 
     @property
     def whole(self) -> list[Member]:
-        """Each classifier on all features."""
+        """Give each classifier on all features."""
         return [self.genome.whole(place) for place in range(len(self.names))]
 
     def learn(self, member: Member, part: TrainingPart) -> ProbabilityModel:
@@ -75,7 +75,7 @@ class Pool:
 
 
 class FoldPredictor:
-    """Gives any member's posteriors for the test rows of one split. No test row is left out."""
+    """It gives any member's posteriors for the test rows of one split. No test row is left out."""
 
     def __init__(self, pool: Pool, data: Encoded, labels: Labels, split: Split) -> None:
         train, test = split
@@ -91,7 +91,7 @@ class FoldPredictor:
         self._shared = shared
 
     def posteriors(self, member: Member) -> Floats:
-        """Classes × test rows."""
+        """Give classes × test rows."""
         shared = self._shared(self._genome.treatment_of(member))
         return shared.view.understood(shared.posteriors(member))
 
@@ -123,7 +123,7 @@ class _SharedTraining:
 
     @cached_property
     def _numeric(self) -> tuple[NumericRows, Ints, Floats]:
-        """The training rows as numbers, each number's gene, and the test rows' numbers."""
+        """Give the training rows as numbers, each number's gene, and the test rows' numbers."""
         rows = NumericRows.of(self.train, self.labels)
         genes = self.pool.genome.gene_of_column[rows.dense.columns]
         return rows, genes, numbers(rows.dense, self.test)

@@ -18,7 +18,7 @@ WORK_WORTH_THREADS = 15_000
 
 
 def work_of(data: Encoded, labels: Labels) -> int:
-    """Roughly what it costs to train a member: rows × numbers and indicators × classes."""
+    """Tell roughly what it costs to train a member: rows × numbers and indicators × classes."""
     return len(data) * int(data.levels.clip(1, MOST_LEVELS).sum()) * labels.n_classes
 
 
@@ -42,7 +42,10 @@ class OutOfFold:
         self._places: OrderedDict[Member, int] = OrderedDict()
 
     def fetch(self, members: Iterable[Member]) -> tuple[Floats, Mapping[Member, int]]:
-        """Places × classes × rows, and each member's place there. Both hold until the next call."""
+        """Give places × classes × rows, and each member's place there.
+
+        Both hold until the next call.
+        """
         wanted = dict.fromkeys(members)
         places = self._places
         missing = []

@@ -24,7 +24,7 @@ def evolve(
     settings: SearchSettings,
     random: np.random.Generator,
 ) -> Iterator[Population]:
-    """The first population, and then each generation's. `losses_of` gives cubes × layers."""
+    """Give the first population, and then each generation's. `losses_of` gives cubes × layers."""
     cubes = random.random((settings.population, *shape)) < settings.density
     parents = _fittest(cubes, losses_of(cubes), len(cubes))
     yield parents
@@ -42,7 +42,7 @@ def evolve(
 
 
 def _fittest(cubes: Bools, losses: Floats, count: int) -> Population:
-    """Those with the least mean loss over their layers. Of equals, the older survive."""
+    """Keep those with the least mean loss over their layers. Of equals, the older survive."""
     fitness = losses.mean(axis=1)
     order = fitness.argsort(kind="stable")[:count]
     return Population(cubes[order], losses[order], float(fitness[order].mean()))

@@ -17,7 +17,7 @@ class SystemModel:
     combiner: str
     members: tuple[ProbabilityModel, ...]
     uses: tuple[int, ...]
-    """How many times each member counts."""
+    """This tells how many times each member counts."""
 
     def __post_init__(self) -> None:
         if len(self.uses) != len(self.members) or not 0 < min(self.uses) <= max(self.uses) < 2**20:
@@ -46,7 +46,10 @@ class MemberModel:
 
 
 def narrowed(data: Encoded, columns: Ints, foreign: bool) -> Encoded:
-    """These columns. A foreign estimator may encode for itself, and so gets the table's too."""
+    """Keep these columns.
+
+    A foreign estimator may encode for itself, and so gets the table's too.
+    """
     narrowed = data.columns(columns)
     if not foreign or data.origin is None:
         return narrowed

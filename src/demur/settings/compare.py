@@ -86,7 +86,7 @@ class CompareSettings(Section):
         return [method.name for method in self.lineup]
 
     def for_table(self, has_given: bool) -> Self:
-        """With the base `given` where the table has such answers."""
+        """Add the base `given` where the table has such answers."""
         if GIVEN in self.bases and not has_given:
             raise ValueError("the base 'given' needs its column. Add 'given: COLUMN' to the study.")
         lacking = has_given and GIVEN not in self.bases
@@ -117,7 +117,7 @@ class CompareSettings(Section):
 
 
 def _known_base(base: Any) -> str | BasePlugin:
-    """Checked here, since a fault within a union would be reported for each of its members."""
+    """Check a base here, since a fault within a union would be reported for each of its members."""
     if not isinstance(base, str):
         return BasePlugin.model_validate(base)
     if "." in base and base.casefold() != "c4.5":

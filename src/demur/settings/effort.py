@@ -6,11 +6,11 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Effort:
     screening_rows: int
-    """The most that a screened method learns from. With 0, none is tried."""
+    """A screened method learns from at most so many. With 0, none is tried."""
     close: float
     """To pass, its AUGRC must be under so many times the best of those that are not screened."""
     drops: bool
-    """Whether the methods that are clearly behind after one fold stop there."""
+    """This tells whether the methods that are clearly behind after one fold stop there."""
     rows: int
     least_folds: int
     tested_rows: int

@@ -12,7 +12,7 @@ SST_ALL = "sst-all"
 def lineup(
     bases: Iterable[str], strangeness: Iterable[str], sst_all: bool, mondrian: bool
 ) -> list[Method]:
-    """In the order of the paper's Table 1, with the Mondrian ones last."""
+    """List the methods in the order of the paper's Table 1, with the Mondrian ones last."""
     singles = [_named(base, Kind.BASE) for base in bases]
     machines = [_named(name, Kind.TRANSDUCTIVE) for name in (TCMNN, *strangeness)]
     mcts, ssts = ([ensemble(kind, base) for base in singles] for kind in (Kind.MCT, Kind.SST))
@@ -27,7 +27,7 @@ def lineup(
 
 
 def methods_named(names: Iterable[str], bases: Collection[str] = ()) -> dict[str, Method]:
-    """The methods in a column of results. `bases` are needed where the column leaves them out.
+    """Give the methods in a column of results. `bases` are needed where the column leaves them out.
 
     >>> [method.label for method in methods_named(["sst-own", "mondrian-tcmnn"], ["own"]).values()]
     ['SST(own:TCMNN)', 'Mondrian TCMNN']
@@ -39,7 +39,7 @@ def methods_named(names: Iterable[str], bases: Collection[str] = ()) -> dict[str
 
 
 def base_of(method: Method) -> str | None:
-    """The one base that a method is, or is built on."""
+    """Give the one base that a method is, or is built on."""
     if method.kind == Kind.BASE:
         return method.name
     is_single = method.is_ensemble and SST_ALL not in (method.name, method.mondrian_of)
@@ -47,7 +47,7 @@ def base_of(method: Method) -> str | None:
 
 
 def baseline_of(method: Method, augrcs: Mapping[str, float]) -> str | None:
-    """What a method has to beat, among the methods that have these AUGRCs.
+    """Tell what a method has to beat, among the methods that have these AUGRCs.
 
     For an ensemble that is its base, for `sst-all` the best SST over one base, for TCMNN NN, and
     for a strangeness function TCMNN.
@@ -60,6 +60,6 @@ def baseline_of(method: Method, augrcs: Mapping[str, float]) -> str | None:
 
 
 def _named(name: str, kind: Kind) -> Method:
-    """The catalogue's entry, or one for a plug-in."""
+    """Give the catalogue's entry, or one for a plug-in."""
     entry = CATALOGUE.get(name) or Method(name)
     return entry if entry.kind == kind else Method(name, notation=entry.notation, kind=kind)

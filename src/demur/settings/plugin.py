@@ -26,12 +26,12 @@ class Plugin(Section):
 
     @property
     def location(self) -> tuple[str, str]:
-        """The module or file, and the name within it."""
+        """Give the module or file, and the name within it."""
         module, _, attribute = self.path.rpartition(":" if ":" in self.path else ".")
         return module, attribute
 
     def resolve(self) -> Any:
-        """The class or function itself."""
+        """Give the class or function itself."""
         module, attribute = self.location
         try:
             return getattr(_import(module), attribute)
@@ -59,7 +59,8 @@ def _import(module: str) -> Any:
 
 
 def _module_name(file: Path) -> str:
-    """The file's own, by which worker processes import it, unless that is another module's."""
+    """Give the file's own name, by which worker processes import it, unless that is another
+    module's."""
     found = file.stem.isidentifier() and importlib.util.find_spec(file.stem)
     is_own = found and found.origin == str(file.resolve())
     return file.stem if is_own else f"demur_plugin_{file.stem}"

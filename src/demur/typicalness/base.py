@@ -16,12 +16,15 @@ class AssessingClassifier(TableEstimator):
     """An estimator whose `learn` gives a `TypicalnessModel`."""
 
     def predict(self, X: Any) -> np.ndarray:
-        """A class for every row, however unreliable."""
+        """Give a class for every row, however unreliable."""
         prediction = self._assessment(X).prediction
         return self.classes_[prediction]
 
     def assess(self, X: Any) -> pd.DataFrame:
-        """Each row's prediction, credibility, confidence and p-values. A frame keeps its index."""
+        """Give each row's prediction, credibility, confidence and p-values.
+
+        A frame keeps its index.
+        """
         assessment = self._assessment(X)
         columns = {
             "prediction": self.classes_[assessment.prediction],
@@ -37,7 +40,7 @@ class AssessingClassifier(TableEstimator):
         return self.model_.assess(data)
 
     def _hypotheses(self) -> Sequence[Any]:
-        """What the p-values are of."""
+        """Tell what the p-values are of."""
         return list(self.classes_)
 
 
@@ -45,11 +48,11 @@ class TypicalnessClassifier(AssessingClassifier):
     """An estimator with a p-value for every class."""
 
     def predict_p(self, X: Any) -> Floats:
-        """How typical each row would be of each class: p-values, rows × `classes_`."""
+        """Tell how typical each row would be of each class, in p-values of rows × `classes_`."""
         return self._assessment(X).p_values
 
     def predict_set(self, X: Any, significance: float = 0.1) -> Bools:
-        """Rows × `classes_`: the classes whose p-value is above `significance`."""
+        """Tell, as rows × `classes_`, the classes whose p-value is above `significance`."""
         if not 0 <= significance <= 1:
             raise InputError(f"significance is {significance!r}, but must be from 0 to 1.")
         return self.predict_p(X) > significance

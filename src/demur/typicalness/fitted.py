@@ -39,7 +39,7 @@ class Peers:
         return cls([np.sort(strangeness)] * n_classes)
 
     def p_values(self, thresholds: Floats, change: Ints | int = 0) -> Floats:
-        """The share of the peers, and the new row itself, that reach each threshold."""
+        """Give the share of the peers, and the new row itself, that reach each threshold."""
         sizes = np.array([len(peers) + 1 for peers in self.by_class])
         below = np.column_stack(list(map(_count_below, self.by_class, thresholds.T)))
         return (sizes - below + change) / sizes
@@ -50,7 +50,8 @@ class Peers:
 class TCMNNModel:
     reference: Reference
     sides: Floats
-    """Each point's neighbours in its own and the other classes, as `ratio` keeps them."""
+    """This holds each point's neighbours in its own and the other classes, as `ratio` keeps
+    them."""
     n_neighbors: int
     mondrian: bool
 
@@ -163,7 +164,7 @@ class SSTModel:
 
 
 def most_typical(p_values: Floats, strangeness: Floats, class_counts: Ints, votes: Any = 0) -> Ints:
-    """The class with the largest p-value, among those that have training rows.
+    """Give the class with the largest p-value, among those that have training rows.
 
     Ties go to the smaller strangeness, then to more `votes`, then to the more frequent class.
     """
@@ -178,5 +179,5 @@ def most_typical(p_values: Floats, strangeness: Floats, class_counts: Ints, vote
 
 
 def as_strange_as(strangeness: Floats) -> Floats:
-    """The least value that counts as at least this strange."""
+    """Give the least value that counts as at least this strange."""
     return strangeness * (1 - TOLERANCE * np.sign(strangeness))

@@ -30,7 +30,7 @@ KTH = 2
 
 
 def trial_sides(nearest: Floats, k: int) -> Floats:
-    """Rows × trial classes × 2 sides × 3 numbers, from the least distances to each class."""
+    """Give rows × trial classes × 2 sides × 3 numbers, from the least distances to each class."""
     n_rows, n_classes, _ = nearest.shape
     sides = np.zeros((n_rows, n_classes, 2, 3))
     _fill_sides(nearest, k, sides, np.empty(n_classes, np.int64))
@@ -44,14 +44,15 @@ def strangeness_of(sides: Floats) -> Floats:
 
 
 def ceilings_of(sides: Floats) -> Floats:
-    """The strangest that each row can be, with or without a newcomer of another class."""
+    """Give the strangest that each row can be, with or without a newcomer of another class."""
     touched = sides.copy()
     touched[:, OTHER, KTH] = 0
     return np.maximum(strangeness_of(sides), strangeness_of(touched))
 
 
 def without_itself(nearest: Floats, y: Ints) -> Floats:
-    """For training rows' k + 1 least distances to each class, the k least to the other rows."""
+    """From training rows' k + 1 least distances to each class, take the k least to the other
+    rows."""
     others = nearest[:, :, :-1].copy()
     rows = np.arange(len(y))
     others[rows, y] = nearest[rows, y, 1:]
@@ -61,9 +62,9 @@ def without_itself(nearest: Floats, y: Ints) -> Floats:
 def change_in_count(
     found: Neighbourhoods, sides: Floats, ceilings: Floats, thresholds: Floats, own_class: bool
 ) -> Ints:
-    """Queries × trial classes: how many more training rows reach the threshold of strangeness
-    once the query is among their neighbours. With `own_class`, only the trial class's rows count.
-    """
+    """Tell, as queries × trial classes, how many more training rows reach the threshold of
+    strangeness once the query is among their neighbours. With `own_class`, only the trial class's
+    rows count."""
     reference = found.reference
     change = np.zeros(thresholds.shape, np.int64)
     lowest = empty_vectors(-(-len(thresholds) // WIDTH) * reference.n_classes)
@@ -87,7 +88,7 @@ def change_in_count(
 
 @kernel(forceinline=True)
 def _mean(sides: Floats, row: int, side: int, newcomer: float) -> float:
-    """Infinite where there is no neighbour at all."""
+    """The mean is infinite where there is no neighbour at all."""
     total = sides[row, side, SUM]
     count = sides[row, side, COUNT]
     last = min(sides[row, side, KTH], newcomer)
@@ -148,7 +149,7 @@ def _fill_sides(nearest: Floats, k: int, sides: Floats, taken: Ints) -> None:
 
 @kernel(forceinline=True)
 def _fill_lowest(thresholds: Floats, lowest: Singles) -> None:
-    """A row per packet and class, with each query's lowest threshold in any other class."""
+    """Give a row per packet and class, with each query's lowest threshold in any other class."""
     n_queries, n_classes = thresholds.shape
     for query in range(n_queries):
         least = second = np.inf

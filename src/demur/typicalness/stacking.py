@@ -28,7 +28,10 @@ class StackingClassifier(AssessingClassifier):
         return self.learn_meta(self.learn_bases(data, labels), data, labels)
 
     def learn_bases(self, data: Encoded, labels: Labels) -> list[TunedBase]:
-        """The same for the MCT and the SST of one base, which may therefore share them."""
+        """Fit the bases.
+
+        They are the same for the MCT and the SST of one base, which may therefore share them.
+        """
         estimators = as_candidates(self.estimator)
         if not isinstance(self.cv, Integral) or self.cv < 2:
             raise InputError(f"cv is {self.cv!r}, but must be a number of folds from 2.")
@@ -41,14 +44,14 @@ class StackingClassifier(AssessingClassifier):
         return [tune_base(estimator, data, labels, splits, seed) for estimator in estimators]
 
     def learn_meta(self, bases: Sequence[TunedBase], data: Encoded, labels: Labels) -> Any:
-        """The whole model, from bases that were fitted on these rows."""
+        """Give the whole model, from bases that were fitted on these rows."""
         raise NotImplementedError
 
 
 def tested_rows(
     data: Encoded, distributions: Floats, labels: Labels
 ) -> tuple[Encoded, Floats, Labels]:
-    """The rows that have an out-of-fold distribution."""
+    """Give the rows that have an out-of-fold distribution."""
     tested = np.flatnonzero(~np.isnan(distributions).any(axis=1))
     if not len(tested):
         raise InputError("No training row has an answer from the base classifier to learn from.")

@@ -50,7 +50,7 @@ class ConformalModel:
         return Assessment.of(p_values, prediction).take(place.ravel())
 
     def _try(self, known: Floats, new: Floats, trial: int) -> tuple[float, float]:
-        """The new row's p-value and strangeness in the trial class."""
+        """Give the new row's p-value and strangeness in the trial class."""
         y = np.append(self.labels.y, trial)
         peers = y == trial if self.mondrian else slice(None)
         alphas = np.asarray(self.strangeness(np.vstack([known, new]), y), dtype=np.float64)
@@ -62,7 +62,8 @@ class ConformalModel:
         return float(np.mean(alphas[peers] >= as_strange_as(alphas[-1]))), alphas[-1]
 
     def _euclidean(self, points: Floats, levels: list[Floats]) -> Floats:
-        """The numbers, then for each category a column per level and one for any other level."""
+        """Give the numbers, then for each category a column per level and one for any other
+        level."""
         parts = [points[:, : self.metric.n_numbers]]
         for codes, known in zip(points.T[self.metric.n_numbers :], levels, strict=True):
             is_level = codes[:, None] == known

@@ -73,7 +73,7 @@ class TCMNNClassifier(TypicalnessClassifier):
         return _model(index, candidates[0], bool(self.mondrian))
 
     def leave_one_out(self, data: Encoded, labels: Labels) -> dict[int, float]:
-        """The AUGRC of each candidate for k."""
+        """Give the AUGRC of each candidate for k."""
         return self._losses(self._index(data, labels), data, labels, credibility_augrc)
 
     def _index(self, data: Encoded, labels: Labels) -> Index:
@@ -112,7 +112,7 @@ class _Tried(NamedTuple):
     y: Ints
     votes: Ints
     strangeness: Floats
-    """Rows × classes × candidates for k."""
+    """This holds rows × classes × candidates for k."""
 
 
 def _tried(part: LeftOut, counts: Ints) -> _Tried:

@@ -54,7 +54,8 @@ class C45Classifier(ProbabilityClassifier):
         return Tree.of(pruned, columns, bool(self.laplace))
 
     def export_text(self) -> str:
-        """The tree, a branch a line. A leaf shows its class and (training rows/errors).
+        """Write out the tree, with a line for each branch. A leaf shows its class and (training
+        rows/errors).
 
         The numbers that a date or a text is encoded as are called `name[0]`, `name[1]` and so on.
         """

@@ -29,7 +29,7 @@ ROUNDING = 1e-10
 class Pessimism(NamedTuple):
     confidence_factor: float
     z: float
-    """The normal deviate that is exceeded with that probability."""
+    """This is the normal deviate that is exceeded with that probability."""
 
 
 def prune(draft: Draft, rows: RankedRows, confidence_factor: float) -> Draft:
@@ -63,7 +63,7 @@ def _prune(draft: Draft, at: int, rows: RankedRows, pessimism: Pessimism, counts
 
 @kernel
 def _is_settled(draft: Draft, at: int, counts: Floats) -> bool:
-    """Whether the node was pruned with these very rows. Raising only ever brings it more."""
+    """Tell whether the node was pruned with these very rows. Raising only ever brings it more."""
     change = 0.0
     for k in range(len(counts)):
         change += abs(counts[k] - draft.counts[at, k])
@@ -108,7 +108,7 @@ def _simplify(
 def _errors_if_raised(
     draft: Draft, top: int, limit: float, rows: RankedRows, pessimism: Pessimism, counts: Floats
 ) -> float:
-    """The estimated errors of a subtree if all its parent's rows went down it.
+    """Give the estimated errors of a subtree if all its parent's rows went down it.
 
     Counting stops above `limit`, where the exact figure no longer changes the decision.
     """
@@ -143,7 +143,7 @@ def _errors_if_raised(
 
 @kernel
 def _estimated_errors(counts: Floats, pessimism: Pessimism) -> float:
-    """An upper confidence limit on the errors of a leaf with these class weights."""
+    """Give an upper confidence limit on the errors of a leaf with these class weights."""
     n = 0.0
     errors = leaf_errors(counts)
     for count in counts:
@@ -158,7 +158,7 @@ def _estimated_errors(counts: Floats, pessimism: Pessimism) -> float:
 
 @kernel
 def _upper_limit(n: float, errors: float, z: float) -> float:
-    """Wilson's limit with a continuity correction, as a number of errors."""
+    """Give Wilson's limit with a continuity correction, as a number of errors."""
     if errors + 0.5 >= n:
         return n if n > errors else errors
     f = (errors + 0.5) / n

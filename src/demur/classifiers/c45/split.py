@@ -31,15 +31,16 @@ class Criterion(NamedTuple):
 
     min_leaf: float
     n_classes: int
-    """Those that have a training row."""
+    """This counts the classes that have a training row."""
     averaged: Bools
-    """Per column: whether its gain counts toward the average."""
+    """For each column, this tells whether its gain counts toward the average."""
     spent: Bools
-    """Per column: whether a node above has a branch per category, so that it cannot split again."""
+    """For each column, this tells whether a node above has a branch per category, so that it cannot
+    split again."""
     xlogx: Floats
-    """x log2 x for whole numbers, which most weights are."""
+    """This holds x log2 x for whole numbers, which most weights are."""
     per_category: Floats
-    """Codes × classes, all 0 between uses."""
+    """This is codes × classes, and all 0 between uses."""
     per_class: Floats
     per_column: Floats
     moved: Ints
@@ -104,7 +105,7 @@ def choose_test(
 
 @kernel
 def _h(x: float, xlogx: Floats) -> float:
-    """x log2 x. The information in class weights c is h(sum of c) - sum of h(c)."""
+    """Give x log2 x. The information in class weights c is h(sum of c) - sum of h(c)."""
     if x < EPS:
         return 0.0
     whole = np.int64(x)
@@ -121,7 +122,8 @@ def _gain(information: float, known_weight: float, weight: float) -> float:
 def _test_categories(
     rows: RankedRows, node: Node, column: int, n_codes: int, criterion: Criterion
 ) -> tuple[float, float, int]:
-    """The gain of a branch per category, the sum of h over the branches' weights, and no cut."""
+    """Give the gain of a branch per category, the sum of h over the branches' weights, and no
+    cut."""
     order = rows.order[node.start : node.end]
     codes = rows.codes[column]
     y = rows.y
@@ -157,7 +159,7 @@ def _test_categories(
 def _test_cuts(
     rows: RankedRows, node: Node, column: int, values: Floats, criterion: Criterion
 ) -> tuple[float, float, int]:
-    """The gain of the best cut, the sum of h over its branches' weights, and the cut."""
+    """Give the gain of the best cut, the sum of h over its branches' weights, and the cut."""
     y = rows.y
     weights = rows.weights
     xlogx = criterion.xlogx
@@ -227,7 +229,8 @@ def _test_cuts(
 
 @kernel
 def _cut_between(values: Floats, low: int, high: int) -> int:
-    """The code of the whole table's largest value that is not above the middle of two codes'."""
+    """Give the code of the whole table's largest value that is not above the middle of two
+    codes'."""
     middle = values[low] / 2 + values[high] / 2
     while high - low > 1:
         code = (low + high) >> 1

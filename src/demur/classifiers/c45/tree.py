@@ -19,15 +19,16 @@ class Tree:
     """Nodes level by level from the root. A branch that no training row took has no node."""
 
     columns: np.ndarray
-    """The column that each node tests, or -1 in a leaf."""
+    """These are the columns that the nodes test, with -1 in a leaf."""
     thresholds: Floats
-    """The largest number that takes branch 0, the rest taking branch 1. NaN for categories."""
+    """Numbers up to a node's threshold take branch 0, and others branch 1. Categories have NaN."""
     branches: np.ndarray
-    """What leads from the parent to each node: 0, 1 or a category's code, rising among siblings."""
+    """This is what leads from the parent to each node: 0, 1 or a category's code, rising among
+    siblings."""
     children: Ints
     """The children of node i are the nodes from `children[i]` to before `children[i + 1]`."""
     counts: Floats
-    """Nodes × classes: the weight of the training rows."""
+    """As nodes × classes, this holds the weight of the training rows."""
     laplace: bool
 
     def __post_init__(self) -> None:
@@ -78,7 +79,7 @@ class Tree:
     def lines(
         self, columns: Sequence[tuple[str, Sequence[str] | None]], classes: Sequence[str]
     ) -> Iterator[str]:
-        """A line for each branch, given each column's name and categories."""
+        """Yield a line for each branch, from each column's name and categories."""
         if self.columns[0] == NONE:
             yield self._verdict(0, classes)
         pending = [(0, child, 0) for child in self._children_of(0)[::-1]]
@@ -106,7 +107,7 @@ class Tree:
 
 
 def _level_order(draft: Draft) -> tuple[list[int], Ints]:
-    """The nodes that are still in the tree and have weight, and where their children start."""
+    """Give the nodes that are still in the tree and have weight, and where their children start."""
     nodes = draft.nodes[: draft.size[0]]
     first, following, weights = (
         nodes[f].tolist() for f in ("first_child", "next_sibling", "weight")

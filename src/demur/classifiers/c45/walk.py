@@ -59,7 +59,7 @@ class Columns(NamedTuple):
 
     categorical: Bools
     values: Floats
-    """Column after column: NaN, then its numbers or categories in order."""
+    """For each column in turn this holds NaN, and then its numbers or categories in order."""
     offsets: Ints
     """Code c of column j stands for `values[offsets[j] + c]`."""
 
@@ -68,10 +68,10 @@ class RankedRows(NamedTuple):
     """The training rows, and room to sort them."""
 
     codes: np.ndarray
-    """Columns × rows: MISSING, or the value's rank in its column, from 1."""
+    """As columns × rows, this holds MISSING, or the value's rank in its column, from 1."""
     y: np.ndarray
     weights: Floats
-    """The part of each row that reaches the node being visited."""
+    """This is the part of each row that reaches the node being visited."""
     order: np.ndarray
     buffers: Ints
 
@@ -81,9 +81,9 @@ class Draft(NamedTuple):
 
     nodes: np.ndarray
     counts: Floats
-    """Nodes × classes: the weight of the training rows."""
+    """As nodes × classes, this holds the weight of the training rows."""
     size: Ints
-    """One number: how many of `nodes` are in use."""
+    """Its one number tells how many of `nodes` are in use."""
 
 
 def ranked(data: Encoded, labels: Labels) -> tuple[RankedRows, Columns]:
@@ -156,7 +156,7 @@ def count_classes(rows: RankedRows, start: int, end: int, counts: Floats) -> flo
 
 @kernel
 def leaf_errors(counts: Floats) -> float:
-    """The weight outside the heaviest class."""
+    """Give the weight outside the heaviest class."""
     total = heaviest = 0.0
     for count in counts:
         total += count
@@ -171,7 +171,7 @@ def branch_of(code: int, cut: int) -> int:
 
 @kernel
 def sort_rows(rows: RankedRows, node: Node, column: int) -> Ints:
-    """The node's rows as `branch << ROW_BITS | row`, by branch and else in their old order.
+    """Give the node's rows as `branch << ROW_BITS | row`, by branch and else in their old order.
 
     Until the node has a cut, each code is a branch. This is a radix sort with digits no wider than
     the node is large, so it takes linear time however many codes the column has.
@@ -271,7 +271,7 @@ def next_branch(rows: RankedRows, node: Node) -> int:
 
 @kernel
 def find_child(nodes: np.ndarray, node: Node, branch: int) -> int:
-    """The child on a branch, or NONE. Branches must be asked for in rising order."""
+    """Give the child on a branch, or NONE. Branches must be asked for in rising order."""
     while node.next_child != NONE and nodes[node.next_child].branch <= branch:
         child = node.next_child
         node.next_child = nodes[child].next_sibling
@@ -282,7 +282,7 @@ def find_child(nodes: np.ndarray, node: Node, branch: int) -> int:
 
 @kernel
 def next_child(draft: Draft, rows: RankedRows, at: int) -> int:
-    """Hand the next branch's rows to its child, made if need be, and return it; or NONE.
+    """Hand the next branch's rows to its child, which may be new. Return that child, or NONE.
 
     The children are linked anew as they come, which drops any that no longer has rows.
     """

@@ -8,4 +8,4 @@ from demur.tables.encoding.encoded import Encoded
 
 class ProbabilityModel(Protocol):
     def probabilities(self, data: Encoded) -> Floats:
-        """Rows × classes, with a column too for a class that had no training row."""
+        """Give rows × classes, with a column too for a class that had no training row."""

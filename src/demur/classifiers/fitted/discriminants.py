@@ -18,13 +18,13 @@ LEAST_SPREAD = 1e-50
 
 class Discriminant(Protocol):
     def posteriors(self, x: Floats) -> Floats:
-        """Classes × rows. `x` has all columns, of which the discriminant knows its own."""
+        """Give classes × rows. `x` has all columns, of which the discriminant knows its own."""
 
 
 @stored("priors", priors="k")
 @dataclass(frozen=True)
 class Priors:
-    """All that can be said without a column that varies, or with a single class."""
+    """The priors are all that is known without a column that varies, or with a single class."""
 
     priors: Floats
 
@@ -43,7 +43,7 @@ class Linear:
     weights: Floats
     offsets: Floats
     logistic: bool
-    """Whether scores are of one class against the rest, not logarithms of densities."""
+    """This tells whether scores are of one class against the rest, not logarithms of densities."""
 
     def posteriors(self, x: Floats) -> Floats:
         centred = x[self.columns] - self.centre[:, None]
@@ -70,7 +70,10 @@ def numbers(dense: Dense, data: Encoded) -> Floats:
 
 
 def normalised_sigmoids(scores: Floats) -> Floats:
-    """σ of each `against_rest` score over their sum. All may be tiny: σ(|s|) exp(min(s, 0))."""
+    """Give σ of each `against_rest` score over their sum.
+
+    As all may be tiny, it is computed as σ(|s|) exp(min(s, 0)).
+    """
     if len(scores) == 1:
         return softmax(np.concatenate([np.zeros_like(scores), scores]), axis=0)
     shares = np.abs(scores, order="C")
@@ -117,7 +120,7 @@ class Network:
     ranges: Floats
     units: int
     weights: Floats
-    """The hidden units' and then the outputs', each with its bias last."""
+    """These are the hidden units' and then the outputs', each with its bias last."""
 
     def __post_init__(self) -> None:
         of_outputs = len(self.weights) - self.units * (len(self.columns) + 1)

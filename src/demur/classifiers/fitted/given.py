@@ -13,7 +13,7 @@ from demur.tables.encoding.encoded import Encoded
 @dataclass(frozen=True)
 class GivenModel:
     fallback: Floats
-    """The classes' shares in training, for a row that has no answer."""
+    """A row that has no answer gets these shares of the classes in training."""
 
     def probabilities(self, data: Encoded) -> Floats:
         """All classes share what the source left open, so that its answer still leads."""
@@ -21,14 +21,14 @@ class GivenModel:
         return given + left / given.shape[1]
 
     def stated(self, data: Encoded) -> tuple[Floats, Floats]:
-        """The probabilities that the source states, and a column of what they lack to 1."""
+        """Give the probabilities that the source states, and a column of what they lack to 1."""
         assert data.given is not None
         given = np.where(np.isnan(data.given), self.fallback, data.given)
         return given, (1 - given.sum(axis=1, keepdims=True)).round(12).clip(0)
 
 
 def with_score(data: Encoded) -> Encoded:
-    """With any source's score as a last feature, since people often choose by it what to check."""
+    """Add any source's score as a last feature, since people often choose by it what to check."""
     if data.given is None:
         return data
     return data.joined(np.nan_to_num(data.given.max(axis=1, keepdims=True)))

@@ -27,7 +27,7 @@ class LinearInputs:
     quantiles: Floats
     categories: Ints
     slots: tuple[Ints, ...]
-    """Per category column, for (unseen, levels…, missing): its indicator, or 0 for none."""
+    """Each category column has an indicator for (unseen, levels…, missing), or 0 for none."""
 
     def __post_init__(self) -> None:
         if any(slots.min() < 0 for slots in self.slots):  # SciPy's product checks no bounds
@@ -73,14 +73,14 @@ class LinearInputs:
 
     @cached_property
     def _indicators(self) -> tuple[Ints, Ints, Ints]:
-        """All `slots` end to end, where each category's start, and where its indicators do."""
+        """Give all `slots` end to end, where each category's start, and where its indicators do."""
         places = np.cumsum([0, *map(len, self.slots)])[:-1]
         firsts = np.cumsum([3 * len(self.numbers), *(slots.max() + 1 for slots in self.slots)])
         return np.concatenate([np.arange(0), *self.slots]), places, firsts
 
     @cached_property
     def _knots(self) -> list[tuple[Floats, Floats]]:
-        """Per number: values, and about the share of training values below each."""
+        """For each number, give values, and about the share of training values below each."""
         distinct = (np.unique(each, return_inverse=True) for each in self.quantiles)
         return [(knots, np.bincount(at, _KNOTS) / np.bincount(at)) for knots, at in distinct]
 
@@ -91,11 +91,12 @@ class Logistic:
     inputs: LinearInputs
     weights: Floats
     intercepts: Floats
-    """Minus infinity for a class without training rows."""
+    """A class without training rows has minus infinity."""
     answers: Ints | None = None
-    """Per free text, the columns of its class probabilities."""
+    """For each free text, this holds the columns of its class probabilities."""
     trust: Floats | None = None
-    """Per free text, the one weight with which each of their logarithms adds to its own class."""
+    """For each free text, this holds the one weight with which each of their logarithms adds to its
+    own class."""
     penalty: float | None = None
 
     @property
@@ -111,5 +112,5 @@ class Logistic:
 
 
 def text_logarithms(data: Encoded, answers: Ints) -> Floats:
-    """Texts × rows × classes."""
+    """Give texts × rows × classes."""
     return np.log(data.values[:, answers].clip(_LEAST_PROBABILITY)).transpose(1, 0, 2)

@@ -46,9 +46,10 @@ class Frequencies:
 
     columns: Ints
     starts: Ints
-    """Where each column's categories start in `log_shares`, and where the last one's end."""
+    """This tells where each column's categories start in `log_shares`, and where the last one's
+    end."""
     log_shares: Floats
-    """Categories × classes; 0 for a category that no training row has."""
+    """This is categories × classes, with 0 for a category that no training row has."""
 
     def __post_init__(self) -> None:
         if len(self.starts) != len(self.columns) + 1 or self.starts.max() != len(self.log_shares):
@@ -83,7 +84,7 @@ class Normals:
     columns: Ints
     units: Floats
     means: Floats
-    """Columns × classes, as `deviations` is."""
+    """This holds columns × classes, as `deviations` is."""
     deviations: Floats
 
     @classmethod
@@ -112,7 +113,7 @@ class Normals:
 
 
 def _moments(x: Floats, y: Ints, n_classes: int) -> tuple[Ints, Floats, Floats]:
-    """Per line of `x` and class: the count, mean and variance of the known values."""
+    """For each line of `x` and class, give the count, mean and variance of the known values."""
     known = ~np.isnan(x)
     cells = (np.arange(len(x))[:, None] * n_classes + y)[known]
     values = x[known]
@@ -126,7 +127,10 @@ def _moments(x: Floats, y: Ints, n_classes: int) -> tuple[Ints, Floats, Floats]:
 
 
 def _rounding_deviations(x: Floats) -> Floats:
-    """Per line: the spread that rounding to its typical step hides. No class is narrower."""
+    """For each line, give the spread that rounding to its typical step hides.
+
+    No class is narrower.
+    """
     steps = np.diff(np.sort(x))
     steps[steps == 0] = np.nan
     return np.maximum(column_medians(steps.T) / 12**0.5, NARROWEST)

@@ -48,7 +48,7 @@ class TreeSum:
     column: np.ndarray
     threshold: Floats
     children: np.ndarray
-    """Nodes × 2, counted from the node itself, which compresses well."""
+    """These are nodes × 2, counted from the node itself, which compresses well."""
     output_counts: np.ndarray
     output_classes: np.ndarray
     output_values: np.ndarray
@@ -78,7 +78,8 @@ class TreeSum:
 
     @classmethod
     def of(cls, trees: Sequence[GrownTree], n_classes: int) -> "TreeSum":
-        """In the smallest types that decide alike, so that a model's file is quick to open."""
+        """Join trees in the smallest types that decide alike, so that a model's file is quick to
+        open."""
         roots = np.cumsum([0, *(len(tree.column) for tree in trees[:-1])], dtype=np.int32)
         all_trees = GrownTree(*map(np.concatenate, zip(*trees, strict=True)))
         whole = {k: _narrow(v) for k, v in all_trees._asdict().items() if v.dtype.kind == "i"}
@@ -87,7 +88,8 @@ class TreeSum:
         )
 
     def total(self, numbers: Floats) -> Floats:
-        """Rows × classes: the sum of the leaves that each row, taken as float32, reaches."""
+        """Give, as rows × classes, the sum of the leaves that each row, taken as float32,
+        reaches."""
         if numbers.shape[1] < self._width:
             raise ValueError("The trees test a column that the rows do not have.")
         totals = np.zeros((len(numbers), self.n_classes))
@@ -106,7 +108,7 @@ class TreeSum:
 
     @cached_property
     def _packed(self) -> tuple[np.ndarray, ...]:
-        """Four nodes to a cache line. A leaf leads to itself, and no position has a sign."""
+        """Pack four nodes to a cache line. A leaf leads to itself, and no position has a sign."""
         nodes = np.empty(len(self.column), _NODE)
         splits = self.column != LEAF
         for side, children in enumerate(self.children.T):
@@ -124,7 +126,7 @@ def _narrow(whole: np.ndarray) -> np.ndarray:
 
 
 def _single(thresholds: np.ndarray) -> np.ndarray:
-    """Rounded down, so that the same float32 values exceed them."""
+    """Round thresholds down, so that the same float32 values exceed them."""
     with np.errstate(over="ignore"):
         nearest = thresholds.astype(np.float32)
     return np.nextafter(nearest, -np.inf, out=nearest, where=nearest > thresholds)

@@ -16,7 +16,7 @@ from demur.tables.encoding.tree_inputs import TreeInputs
 class Boosting:
     inputs: TreeInputs
     start: Floats
-    """Each class's score before any tree; minus infinity for a class without training rows."""
+    """These are the scores before any tree. A class without training rows has minus infinity."""
     trees: TreeSum | None
     rounds: int | None = None
 

@@ -57,7 +57,7 @@ class NeighboursClassifier(ProbabilityClassifier):
 
 
 def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Floats]:
-    """The positions of each query's k nearest rows, and their distances, nearest first.
+    """Give the positions of each query's k nearest rows, and their distances, nearest first.
 
     Of tied rows, the earlier comes first. With fewer than k rows, it gives all.
     """
@@ -77,7 +77,7 @@ def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Fl
 
 
 def _squared_errors(part: LeftOut, candidates: list[int]) -> Floats:
-    """Candidates × rows: those of the probabilities that the other rows' votes give."""
+    """Give, as candidates × rows, those of the probabilities that the other rows' votes give."""
     reference = part.voters.reference
     itself = part.itself
     truths = part.y[:, None] == np.arange(reference.n_classes)

@@ -23,7 +23,7 @@ LARGEST = 1e150  # its square is still a float
 @stored("metric", numbers="n", categories="c", medians="n", centres="n", units="n", flagged="f")
 @dataclass(frozen=True)
 class Metric:
-    """Turns rows into points: `n_numbers` scaled numbers, then category codes."""
+    """A metric turns rows into points: `n_numbers` scaled numbers, then category codes."""
 
     numbers: Ints
     categories: Ints
@@ -31,7 +31,7 @@ class Metric:
     centres: Floats
     units: Floats
     flagged: Ints
-    """Which of `numbers` had a gap in training."""
+    """This tells which of `numbers` had a gap in training."""
 
     @classmethod
     def fit(cls, data: Encoded, scale: bool) -> "Metric":
@@ -74,7 +74,7 @@ class Metric:
 
 @kernel(fastmath={"reassoc"})
 def distance(these: Floats, this: int, those: Floats, that: int, n_numbers: int) -> float:
-    """Between the points `these[this]` and `those[that]`."""
+    """Give the distance between the points `these[this]` and `those[that]`."""
     total = 0.0
     for column in range(n_numbers):
         total += (these[this, column] - those[that, column]) ** 2

@@ -21,7 +21,7 @@ class Nodes(NamedTuple):
     start: Ints
     stop: Ints
     child: Ints
-    """The first of two children, or 0 for a leaf."""
+    """This is the first of two children, or 0 for a leaf."""
 
 
 def nodes_over(run_lengths: Ints, leaf_size: int) -> Nodes:
@@ -42,14 +42,14 @@ def nodes_over(run_lengths: Ints, leaf_size: int) -> Nodes:
 
 
 def tree_order(points: Floats, n_numbers: int, nodes: Nodes, order: Ints) -> Ints:
-    """`order`, rearranged within its runs so that each node's points lie close together."""
+    """Rearrange `order` within its runs so that each node's points lie close together."""
     order = order.copy()
     _arrange(points, n_numbers, nodes, order, np.empty(len(order)), np.empty(points.shape[1]))
     return order
 
 
 def boxes(values: Singles, nodes: Nodes) -> tuple[Singles, Singles]:
-    """Per node and column: the least and the greatest value."""
+    """For each node and column, give the least and the greatest value."""
     low = np.full((len(nodes.start), values.shape[1]), np.inf, np.float32)
     high = -low
     _enclose(values, nodes, low, high)
@@ -72,7 +72,7 @@ def _arrange(
 
 @kernel
 def _widest_column(points: Floats, n_numbers: int, rows: Ints, spreads: Floats) -> int:
-    """The column that adds most to the distances within a few pairs of the rows."""
+    """Give the column that adds most to the distances within a few pairs of the rows."""
     half = len(rows) // 2
     spreads[:] = 0
     for at in range(0, half, half // SAMPLED_PAIRS + 1):
@@ -88,7 +88,7 @@ def _widest_column(points: Floats, n_numbers: int, rows: Ints, spreads: Floats) 
 
 @kernel
 def _partition(keys: Floats, order: Ints, first: int, last: int, middle: int) -> None:
-    """Hoare's selection: afterwards, no key before `middle` is above one from there on."""
+    """Do Hoare's selection. Afterwards, no key before `middle` is above one from there on."""
     while first < last:
         pivot = keys[middle]
         left = first

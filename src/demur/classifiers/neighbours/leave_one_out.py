@@ -27,7 +27,8 @@ class LeftOut:
     y: Ints
     voters: Index
     itself: int
-    """1 if each row is among the voters, so that its own vote must be taken away. Else 0."""
+    """This is 1 if each row is among the voters, so that its own vote must be taken away, else
+    0."""
 
     @classmethod
     def one_by_one(cls, data: Encoded, labels: Labels, whole: Index) -> "LeftOut":
@@ -35,7 +36,7 @@ class LeftOut:
         return cls(data.take(rows), labels.y[rows], whole, itself=1)
 
     def search(self, k: int, digest: Callable[[Neighbourhoods], Arrays]) -> Arrays:
-        """As far as the k-th other row."""
+        """Search as far as the k-th other row."""
         queries = self.voters.reference.metric.points(self.data)
         return self.voters.search(queries, k + self.itself, digest)
 
@@ -43,7 +44,7 @@ class LeftOut:
 def left_out_by_fold(
     data: Encoded, labels: Labels, scale: bool, by_class: bool
 ) -> Iterator[LeftOut]:
-    """For rows with groups or times: no row's own group votes, and only earlier rows do.
+    """Leave out rows with groups or times. No row's own group votes, and only earlier rows do.
 
     Whole folds are left out, so that no search has to pass over a group's rows one by one.
     """
@@ -57,22 +58,22 @@ def left_out_by_fold(
 
 
 def untuned(candidates: list[int]) -> int:
-    """The k to take where no row can be left out, as in a single group."""
+    """Give the k to take where no row can be left out, as in a single group."""
     return candidates[len(candidates) // 2]
 
 
 def rows_to_leave_out(n_rows: int) -> Ints:
-    """Every row, or a fixed sample of a large table. The others still serve as neighbours."""
+    """Give every row, or a fixed sample of a large table. The others still serve as neighbours."""
     return np.sort(stream(0, "leave one out").permutation(n_rows)[:MOST_ROWS])
 
 
 def as_candidates(setting: Any) -> list[Any]:
-    """A setting that is one value, or several to choose from, as a list."""
+    """Give a setting that is one value, or several to choose from, as a list."""
     return list(setting) if isinstance(setting, Sequence | np.ndarray) else [setting]
 
 
 def neighbour_counts(n_neighbors: Any) -> list[int]:
-    """The candidates for k, in rising order."""
+    """Give the candidates for k, in rising order."""
     counts = as_candidates(n_neighbors)
     if not counts or not all(isinstance(k, Integral) and int(k) >= 1 for k in counts):
         raise InputError(

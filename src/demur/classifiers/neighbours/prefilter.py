@@ -50,7 +50,7 @@ class KDTrees(NamedTuple):
     low: Singles
     high: Singles
     radii: Singles
-    """Points × 2: a query that comes within either radius of a point is reported."""
+    """These are points × 2. A query that comes within either radius of a point is reported."""
     node_radii: Singles
 
 
@@ -70,7 +70,7 @@ def build_trees(
 
 
 def candidate_pairs(trees: KDTrees, queries: Floats, k: int) -> tuple[Words, Words]:
-    """The pairs that may be near, and those that may be within a point's radii.
+    """Give the pairs that may be near, and those that may be within a point's radii.
 
     Near is no further than the k-th nearest row of the point's tree. Each line of the results is a
     packet's first query, a point, and a bit mask of the packet's queries (one for each radius).
@@ -96,7 +96,8 @@ def candidate_pairs(trees: KDTrees, queries: Floats, k: int) -> tuple[Words, Wor
 
 
 def _rounded(values: Floats, out: Singles) -> Singles:
-    """Kept finite, so that no difference is NaN. What is cut off here has infinite slack."""
+    """Keep the points finite, so that no difference is NaN. What is cut off here has infinite
+    slack."""
     largest = float(np.finfo(np.float32).max)
     return values.clip(-largest, largest, out=out)
 
@@ -112,14 +113,14 @@ def _slack(points: Floats, n_numbers: int) -> Floats:
 
 class _Scratch(NamedTuple):
     best: Singles
-    """Each query's k least distances so far, in order."""
+    """This holds each query's k least distances so far, in order."""
     to_pending: Singles
     to_block: Singles
     to_kept: Singles
     pending: Ints
-    """A stack of nodes."""
+    """This is a stack of nodes."""
     kept: Ints
-    """The points that were near when they were met."""
+    """These points were near when they were met."""
 
 
 @kernel
@@ -190,7 +191,7 @@ def _walk_trees(
 
 @kernel(forceinline=True)
 def _measure_block(packet: Singles, n_numbers: int, points: Singles, at: int, out: Singles) -> Any:
-    """The distances to four points at once: their independent sums keep the processor busy."""
+    """Give the distances to four points at once: their independent sums keep the processor busy."""
     last = len(points) - 1
     p = at
     q = min(at + 1, last)

@@ -42,7 +42,8 @@ class Reference:
     counts: Ints
     n_classes: int
     by_class: bool
-    """Whether the k nearest are sought in each class. If so, the points are sorted by class."""
+    """This tells whether the k nearest are sought in each class. If so, the points are sorted by
+    class."""
 
     def __post_init__(self) -> None:
         # The kernels check no bounds, and these fields may come from a damaged file.
@@ -84,19 +85,22 @@ class Neighbourhoods:
 
     reference: Reference
     rows: Ints
-    """The batch's positions among all the queries."""
+    """These are the batch's positions among all the queries."""
     queries: Floats
     nearest: Floats
-    """Queries × classes (or 1) × k: the least distances, in order; infinite where rows run out."""
+    """As queries × classes (or 1) × k, this holds the least distances, in order; infinite where
+    rows run out."""
     pairs: Words
-    """A query and a point per line: all up to the k-th distance, and perhaps a few more."""
+    """Each line has a query and a point. They are all up to the k-th distance, and perhaps a few
+    more."""
     distances: Floats
-    """Per pair."""
+    """There is one for each pair."""
     within: Words
-    """The pairs that may be closer than the point's radii, as `candidate_pairs` gives them."""
+    """These pairs may be closer than the point's radii, as `candidate_pairs` gives them."""
 
     def votes(self, radius: Floats) -> Ints:
-        """Queries × classes: the rows up to each query's radius, at most its k-th distance."""
+        """Give, as queries × classes, the rows up to each query's radius, at most its k-th
+        distance."""
         reference = self.reference
         limit = radius * (1 + TOLERANCE)
         votes = np.zeros((len(radius), reference.n_classes), np.int64)
@@ -137,7 +141,8 @@ class Index:
         return tuple(joined)  # type: ignore[return-value]
 
     def votes(self, data: Encoded, k: int) -> Ints:
-        """Rows × classes: the k nearest rows of each, and all that are tied with the k-th."""
+        """Give, as rows × classes, the k nearest rows of each, and all that are tied with the
+        k-th."""
         queries = self.reference.metric.points(data)
         return self.search(queries, k, lambda found: (found.votes(found.nearest[:, 0, -1]),))[0]
 
@@ -155,7 +160,7 @@ class Index:
 
 
 def _distinct(points: Floats, y: Ints) -> tuple[Ints, Ints]:
-    """One row for each set of equal rows of a class, sorted by class, and the sets' sizes."""
+    """Give one row for each set of equal rows of a class, sorted by class, and the sets' sizes."""
     # Sorting by a random projection brings equal rows together. Where it fails to, they only
     # stay separate points.
     projection = np.einsum("ij,j->i", points, stream(0, "projection").random(points.shape[1]))

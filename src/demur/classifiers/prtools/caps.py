@@ -59,7 +59,10 @@ class CappedClassifier(NumericClassifier):
 
 
 def merge_rare_classes(counts: Ints, most: int | None) -> Ints:
-    """Each class's new code. The last of `most` codes takes all but the most frequent classes."""
+    """Give each class's new code.
+
+    The last of `most` codes takes all but the most frequent classes.
+    """
     if most is None or len(counts) <= most:
         return np.arange(len(counts))
     merged_into = np.full(len(counts), most - 1)
@@ -68,7 +71,7 @@ def merge_rare_classes(counts: Ints, most: int | None) -> Ints:
 
 
 def stratified_rows(y: Ints, most: int | None, random: np.random.Generator) -> Ints:
-    """A sample of `most` rows with the classes' shares, in which every class has a row."""
+    """Give a sample of `most` rows with the classes' shares, in which every class has a row."""
     if most is None or len(y) <= most:
         return np.arange(len(y))
     dealt = np.lexsort((random.random(len(y)), y))

@@ -22,7 +22,7 @@ class RegularisedGaussian(NumericClassifier):
         self.s = s
 
     def whitener(self, covariance: Floats, columns: Ints, sample: Sample) -> Floats:
-        """The triangular W with W'W = G⁻¹, for these columns of a covariance."""
+        """Give the triangular W with W'W = G⁻¹, for these columns of a covariance."""
         if not (self.r >= 0 and self.s >= 0 and self.r + self.s <= 1):
             raise InputError(
                 f"r and s are {self.r} and {self.s}. They must be at least 0, and sum to at most 1."
@@ -59,7 +59,7 @@ def pooled_covariance(sample: Sample) -> Floats:
 
 
 def linear_discriminant(whitener: Floats, columns: Ints, sample: Sample) -> Linear:
-    """ln πₖ − |W(x − mₖ)|² / 2, less the term that all classes share."""
+    """Give ln πₖ − |W(x − mₖ)|² / 2, less the term that all classes share."""
     means = sample.means.take(columns, axis=1) @ whitener.T
     offsets = np.log(sample.priors) - (means**2).sum(axis=1) / 2
     weights = means @ whitener / sample.scale[columns]

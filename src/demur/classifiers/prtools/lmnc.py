@@ -90,7 +90,7 @@ def first_weights(width: int, units: int, outputs: int, seed: int) -> Floats:
 
 
 def _nguyen_widrow(inputs: int, units: int, random: np.random.Generator) -> Floats:
-    """Units whose steep regions, from −4 to 4, are spread over inputs from 0 to 1."""
+    """Draw units whose steep regions, from −4 to 4, are spread over inputs from 0 to 1."""
     length = 0.7 * units ** (1 / inputs)
     weights = random.uniform(-1, 1, (units, inputs))
     weights *= length / np.linalg.norm(weights, axis=1, keepdims=True)

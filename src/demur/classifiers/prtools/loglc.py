@@ -47,7 +47,10 @@ class LOGLCClassifier(CappedClassifier):
 
 @kernel
 def _newton(x: Floats, signs: Floats) -> Floats:
-    """Newton's steps from zero, until the log-likelihood settles. A step that loses is halved."""
+    """Take Newton's steps from zero, until the log-likelihood settles.
+
+    A step that loses is halved.
+    """
     width, rows = x.shape
     weights = np.zeros(width)
     step = np.zeros(width)
@@ -82,7 +85,7 @@ def _newton(x: Floats, signs: Floats) -> Floats:
 
 @kernel(fastmath={"contract"})
 def _log_likelihood(x: Floats, signs: Floats, weights: Floats, right: Floats) -> float:
-    """Also leaves in `right` each row's probability of its own side."""
+    """Give the log-likelihood, and leave in `right` each row's probability of its own side."""
     combine_lines(weights, x, right)
     for i in range(len(signs)):
         right[0, i] *= signs[i]

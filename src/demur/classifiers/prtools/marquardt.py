@@ -16,7 +16,7 @@ from demur.classifiers.prtools.lapack import solve_with_ridge
 def marquardt(
     x: Floats, targets: Floats, y: Ints, start: Floats, units: int, epochs: int
 ) -> Floats:
-    """The weights of the first epoch that has the fewest training errors."""
+    """Give the weights of the first epoch that has the fewest training errors."""
     pairs = _pairs(x)
     weights = start
     best = start
@@ -64,7 +64,7 @@ def marquardt(
 def _normal_equations(
     x: Floats, pairs: Floats, weights: Floats, hidden: Floats, outputs: Floats, targets: Floats
 ) -> tuple[Floats, Floats]:
-    """The upper triangle of J'J, and J'e."""
+    """Give the upper triangle of J'J, and J'e."""
     width, rows = x.shape
     units = len(hidden) - 1
     n_outputs = len(outputs)
@@ -96,7 +96,7 @@ def _normal_equations(
 def _hidden_block(
     curvature: Floats, pairs: Floats, width: int, upward: Floats, slopes: Floats, gains: Floats
 ) -> None:
-    """Between inputs j, m of units h, g: Σ over rows of a factor for (h, g) times xⱼ xₘ."""
+    """For inputs j, m of units h, g, sum over the rows a factor for (h, g) times xⱼ xₘ."""
     units, rows = slopes.shape
     factors = np.empty((units * (units + 1) // 2, rows))
     line = 0
@@ -125,7 +125,10 @@ def _hidden_block(
 def _output_blocks(
     curvature: Floats, x: Floats, hidden: Floats, upward: Floats, slopes: Floats, gains: Floats
 ) -> None:
-    """Each output's weights against the hidden weights and themselves. Outputs do not interact."""
+    """Fill in each output's weights against the hidden weights and themselves.
+
+    Outputs do not interact.
+    """
     width, rows = x.shape
     units = len(slopes)
     own = np.empty((units + 1, rows))
@@ -152,7 +155,7 @@ def _output_blocks(
 
 @kernel
 def _pairs(x: Floats) -> Floats:
-    """xⱼ xₘ for each j ≤ m."""
+    """Give xⱼ xₘ for each j ≤ m."""
     width, rows = x.shape
     pairs = np.empty((width * (width + 1) // 2, rows))
     pair = 0

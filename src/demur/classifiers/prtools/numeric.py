@@ -30,7 +30,8 @@ MOST_LEVELS = 25
 _thread_pools = cache(ThreadpoolController)  # finding the libraries takes longer than a small fit
 
 Trainer = Callable[[Ints], Discriminant]
-"""Trains on some columns of a sample. What all subsets have in common is worked out before."""
+"""A trainer learns from some columns of a sample. What all subsets have in common is worked out
+before."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +67,15 @@ class Sample:
 
     @cached_property
     def means(self) -> Floats:
-        """Classes × standardised columns."""
+        """Give classes × standardised columns."""
         return np.array([rows.mean(axis=1) for rows in self.by_class()])
 
     @cached_property
     def against_rest(self) -> Bools:
-        """Problems × rows: is the row of the problem's class? Two classes make one problem."""
+        """Tell, as problems × rows, whether the row is of the problem's class.
+
+        Two classes make one problem.
+        """
         memberships = self.y == np.arange(len(self.counts))[:, None]
         return memberships[1:] if len(memberships) == 2 else memberships
 
@@ -98,11 +102,11 @@ class NumericClassifier(ProbabilityClassifier):
     """A classifier of numbers. Categories become indicators, and gaps take the median."""
 
     def prepare(self, sample: Sample) -> Trainer:
-        """The trainer of a sample with two or more classes. It is given columns that vary."""
+        """Give the trainer of a sample with two or more classes. It gets columns that vary."""
         raise NotImplementedError
 
     def trainer(self, sample: Sample) -> Trainer:
-        """The trainer of any sample and any columns."""
+        """Give the trainer of any sample and any columns."""
         train = self.prepare(sample) if len(sample.counts) > 1 else None
 
         def train_on_varying(columns: Ints) -> Discriminant:

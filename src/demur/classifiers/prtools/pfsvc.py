@@ -70,7 +70,8 @@ def _train(sample: Sample, targets: Floats, columns: Ints) -> Discriminant:
 
 
 def _least_norm_solution(between: Floats, scores: Floats, counts: Ints) -> tuple[Floats, Floats]:
-    """The pseudo-inverse's weights, summed over equal rows, and offsets, from one Cholesky factor.
+    """Give the pseudo-inverse's weights, summed over equal rows, and offsets, from one Cholesky
+    factor.
 
     It is the w of least Σ w²/count for which Dw − scores is constant. Taken relative to the first
     row, that is a system in the positive definite G = D₀ᵢ + D₀ⱼ − Dᵢⱼ, with Σw left free.
@@ -101,7 +102,8 @@ def _first_equal(between: Floats) -> Ints:
 
 
 def _multiplier(margins: Floats, targets: Floats) -> float:
-    """PRTools' `cnormc`: the v that makes σ(v·margin) likeliest, but at least 0.1 / sd(margin)."""
+    """As PRTools' `cnormc` does, find the v that makes σ(v·margin) likeliest, but at least 0.1 /
+    sd(margin)."""
     if (margins == margins[0]).all():
         return 0.1 / 1e-16
     share = np.mean(targets > 0)
@@ -112,7 +114,7 @@ def _multiplier(margins: Floats, targets: Floats) -> float:
 
 @kernel
 def _likeliest(margins: Floats, weights: Floats) -> float:
-    """Newton's maximum of Σ weight · ln σ(v·margin) − 1e-7 ln(1 + v)."""
+    """Take Newton's steps to the maximum of Σ weight · ln σ(v·margin) − 1e-7 ln(1 + v)."""
     v = 1e-10
     last = -np.inf
     for _ in range(100):

@@ -15,11 +15,11 @@ _MOST_IN_ALL = 100_000
 @dataclass(frozen=True)
 class Bins:
     codes: np.ndarray
-    """Columns × rows. A value is in the first bin whose edge it does not exceed."""
+    """These are columns × rows. A value is in the first bin whose edge it does not exceed."""
     edges: Floats
-    """Columns × bins, each halfway between two training values; then infinite."""
+    """These are columns × bins. Each lies halfway between two training values, or is infinite."""
     counts: Ints
-    """Of each column's bins."""
+    """These count each column's bins."""
 
     @classmethod
     def of(cls, numbers: Floats, most: int = MOST_BINS) -> "Bins":
@@ -42,7 +42,7 @@ class Bins:
 
 @kernel
 def partition(rows: np.ndarray, codes: np.ndarray, last_bin: int, spare: np.ndarray) -> int:
-    """Put the rows up to `last_bin` first, each side in its order. Gives their count."""
+    """Put the rows up to `last_bin` first, each side in its order, and give their count."""
     left = np.uint64(0)  # unsigned, which spares each access a check for negative positions
     for position in range(len(rows)):  # without a branch, which the processor could not foresee
         row = rows[position]

@@ -121,7 +121,8 @@ class Booster:
     def run(
         self, train: Ints, test: Ints, rounds: int
     ) -> tuple[Floats, list[list[GrownTree]], int]:
-        """The first scores, each round's trees, and the rounds with the least loss on `test`."""
+        """Give the first scores, each round's trees, and the rounds with the least loss on
+        `test`."""
         y = self.labels.y
         counts = self.labels.take(train).counts
         present = np.flatnonzero(counts)
@@ -149,7 +150,7 @@ class Booster:
         return start, grown, best
 
     def _turns(self, train: Ints) -> Ints:
-        """Per row, its turn to train, or -1. A large table's rows take turns by round."""
+        """For each row, give its turn to train, or -1. A large table's rows take turns by round."""
         count = -(-len(train) // _MOST_ROWS_PER_ROUND)
         turn = np.full(len(self.labels), -1)
         turn[train] = stream(self.seed, "turns").permutation(len(train)) % count
@@ -157,7 +158,7 @@ class Booster:
 
 
 def _screened(numbers: Floats, labels: Labels, train: Ints) -> Ints:
-    """Of many columns, the most telling, and any others that tell more than chance would.
+    """Of many columns, keep the most telling, and any others that tell more than chance would.
 
     It is the Kruskal-Wallis test of the ranks, and of their distances from the middle, by which a
     class shows that lies at both ends.

@@ -21,7 +21,8 @@ _MOST_LEAVES = 12_000
 
 
 class ForestClassifier(ProbabilityClassifier):
-    """Half random forest, half extremely randomised trees: each is the better on some tables.
+    """This is half a random forest and half extremely randomised trees: each is the better on some
+    tables.
 
     >>> ForestClassifier(random_state=0).fit([[0], [1], [8], [9]], list("aabb")).predict([[9]])
     array(['b'], dtype='<U1')

@@ -27,8 +27,10 @@ def grow_tree(
     is_random: bool,
     random: np.random.Generator,
 ) -> GrownTree:
-    """`y` is sorted. Each node tries `tried` columns, and more while none varies. `is_random` draws
-    each column's threshold, as extremely randomised trees do, where others search for the best.
+    """Grow a tree for a sorted `y`.
+
+    Each node tries `tried` columns, and more while none varies. `is_random` draws each column's
+    threshold, as extremely randomised trees do, where others search for the best.
     """
     rows = np.flatnonzero(weights).astype(np.uint32)
     spare = np.empty_like(rows)
@@ -112,7 +114,7 @@ def grow_tree(
 
 @kernel
 def _find_runs(rows: np.ndarray, y: Ints, weights: Ints, own: np.ndarray, runs: Ints) -> tuple:
-    """Gives their count and their weight, and leaves the rows' weights in `own`."""
+    """Give the runs' count and weight, and leave the rows' weights in `own`."""
     run = -1
     label = _NONE
     total = 0
@@ -134,7 +136,7 @@ def _find_runs(rows: np.ndarray, y: Ints, weights: Ints, own: np.ndarray, runs: 
 
 @kernel
 def _gather(rows: np.ndarray, codes: np.ndarray, column: int, values: np.ndarray) -> tuple:
-    """Put the rows' bins side by side. Gives the first bin that has any, and the last."""
+    """Put the rows' bins side by side. Give the first bin that has any, and the last."""
     low = MOST_BINS
     high = 0
     for position in range(len(rows)):
@@ -146,7 +148,7 @@ def _gather(rows: np.ndarray, codes: np.ndarray, column: int, values: np.ndarray
 
 @kernel
 def _random_bin(edges: Floats, column: int, low: int, high: int, draw: float) -> int:
-    """Uniform in the values, not in their ranks."""
+    """Draw uniformly in the values, not in their ranks."""
     if high - low < 2:
         return low
     first = edges[column, low]
@@ -174,9 +176,8 @@ def _weigh_left(values: np.ndarray, own: np.ndarray, cut: int, runs: Ints, prese
 
 @kernel
 def _purity(runs: Ints, present: int, least_weight: int) -> float:
-    """The sum over both sides of their classes' squared weights over their weight, or 0 where a
-    side is too light.
-    """
+    """Give the sum over both sides of their classes' squared weights over their weight, or 0 where
+    a side is too light."""
     squares_left = squares_right = weight_left = weight_right = 0
     for run in range(present):
         left = runs[_LEFT, run]
@@ -200,8 +201,9 @@ def _best_cut(
     filled: np.ndarray,
     least_weight: int,
 ) -> tuple:
-    """The largest purity, and its last bin on the left. `filled` has a bit for each bin with rows,
-    and it and `histogram` are left empty.
+    """Give the largest purity, and its last bin on the left.
+
+    `filled` has a bit for each bin with rows, and it and `histogram` are left empty.
     """
     start = np.uint64(0)
     one = np.uint64(1)

@@ -21,7 +21,7 @@ class Table(NamedTuple):
     codes: np.ndarray
     edges: Floats
     firsts: Ints
-    """Where each column starts in a histogram, and where the last one ends."""
+    """This tells where each column starts in a histogram, and where the last one ends."""
     usual: Ints
     starts: Ints
     cells: np.ndarray
@@ -46,7 +46,10 @@ def grow_round(
     labels: Ints,
     *shape: Any,
 ) -> list[GrownTree]:
-    """A tree for each of the classes in `scores`, or for the second of two. `y` counts those."""
+    """Grow a tree for each of the classes in `scores`, or for the second of two.
+
+    `y` counts those.
+    """
     chances = np.empty_like(scores)
     for row in train:
         top = -np.inf
@@ -80,7 +83,8 @@ def _grow_tree(
     histograms: Floats,
     random: np.random.Generator,
 ) -> GrownTree:
-    """For the log loss of class `k`, whose `scores` it moves for the `train` rows and the `others`.
+    """Grow a tree for the log loss of class `k`, and move the `scores` of the `train` rows and the
+    `others`.
 
     Each node tries `tried` random columns. It may have as many leaves as there are `histograms`.
     """
@@ -239,7 +243,7 @@ def _subtract(values: Floats, others: Floats) -> None:
 
 @kernel
 def _best_cut(histogram: Floats, first: int, end: int, total: Floats, least_rows: int) -> tuple:
-    """The largest fall in the loss's second-order estimate, and the last bin on the left."""
+    """Give the largest fall in the loss's second-order estimate, and the last bin on the left."""
     gradient = hessian = rows = 0.0
     whole = total[_GRADIENT] ** 2 / (total[_HESSIAN] + _PENALTY)
     best = whole

@@ -16,7 +16,7 @@ from demur.progress import Progress
 from demur.rejection.assessment import Assessment
 
 Artefacts = dict[str, pd.DataFrame]
-"""Tables by the names of a rule's outputs."""
+"""These are tables by the names of a rule's outputs."""
 
 SETTINGS_COLUMNS = ["fold", "setting", "value"]
 
@@ -41,7 +41,10 @@ def scores_frame(
     reliability: str = "credibility",
     hypotheses: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """What a method said of a fold's test rows. Its `hypotheses` are the classes by default."""
+    """Tabulate a method's assessment of a fold's test rows.
+
+    Its `hypotheses` are the classes by default.
+    """
     scores = rows_frame(prepared, fold, fold.test).assign(
         prediction=_class_names(prepared, assessment.prediction),
         reliability=getattr(assessment, reliability),
@@ -52,13 +55,16 @@ def scores_frame(
 
 
 def settings_frame(fold: Fold, settings: Mapping[str, Any]) -> pd.DataFrame:
-    """What was chosen in a fold, each value as JSON."""
+    """Tabulate what was chosen in a fold, each value as JSON."""
     chosen = [(fold.number, name, json.dumps(settings[name])) for name in sorted(settings)]
     return pd.DataFrame(chosen, columns=SETTINGS_COLUMNS)
 
 
 def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """Parts in order. One may be empty, since a tiny table has fewer folds than were asked for."""
+    """Join the parts in order.
+
+    One may be empty, since a tiny table has fewer folds than were asked for.
+    """
     filled = [part for part in parts if len(part)]
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
 

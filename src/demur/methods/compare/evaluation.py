@@ -36,7 +36,7 @@ class PooledAnswers:
     correct: Bools
     reliability: Floats
     p_values: Floats
-    """Of the classes, or for MCT of the base's being correct and incorrect."""
+    """These are of the classes, or for MCT of the base's being correct and incorrect."""
     true_hypothesis: Ints
 
     @classmethod
@@ -63,7 +63,7 @@ class PooledAnswers:
 
 
 def evaluate(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> Artefacts:
-    """The result tables of methods that answered the same rows.
+    """Give the result tables of methods that answered the same rows.
 
     A Mondrian method is there for its validity, and is not ranked.
     """
@@ -91,7 +91,7 @@ def settings_table(settings: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def best_possible(truth: pd.Series, probabilities: pd.DataFrame) -> pd.DataFrame:
-    """The sweep of a classifier that knows the true class probabilities."""
+    """Give the sweep of a classifier that knows the true class probabilities."""
     classes = sorted(probabilities)
     values = probabilities[sorted(probabilities)].to_numpy()
     y = pd.Index(classes).get_indexer(truth)
@@ -100,7 +100,7 @@ def best_possible(truth: pd.Series, probabilities: pd.DataFrame) -> pd.DataFrame
 
 
 def calibration_error(top_probability: Floats, correct: Bools) -> float:
-    """The mean gap between top probability and accuracy, in ten about equally full bins (ECE).
+    """Give the mean gap between top probability and accuracy, in ten about equally full bins (ECE).
 
     >>> calibration_error(np.array([0.5, 0.5, 1.0, 1.0]), np.array([True, False, True, False]))
     0.25
@@ -122,7 +122,8 @@ def sweep_table(answers: PooledAnswers) -> pd.DataFrame:
 
 
 def _thresholds(answers: PooledAnswers) -> Floats:
-    """All of them, or where that is too many, evenly spaced ones and those that Table 1 reads."""
+    """Give all of them, or where that is too many, evenly spaced ones and those that Table 1
+    reads."""
     every = all_thresholds(answers.reliability)
     if len(every) * (4 + 2 * len(answers.classes)) <= _MOST_CELLS_OF_A_FULL_SWEEP:
         return every
@@ -142,7 +143,8 @@ def _summary(answers: PooledAnswers) -> pd.DataFrame:
 
 
 def _ties(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> pd.DataFrame:
-    """Whether paired intervals tell each method from the best one, and from the majority rule."""
+    """Tell whether paired intervals tell each method from the best one, and from the majority
+    rule."""
     ranked = [(each.reliability, each.correct) for each in answers.values()]
     values = [augrc(*each) for each in ranked]
     level = level_among(len(answers))

@@ -16,7 +16,7 @@ from demur.rejection.assessment import Assessment
 
 
 def fit_base(estimator: Any, seed: int, prepared: Prepared, fold: Fold) -> Artefacts:
-    """Its `scores` on the test rows, `out_of_fold` outputs on the others, and `settings`."""
+    """Give its `scores` on the test rows, `out_of_fold` outputs on the others, and `settings`."""
     data = prepared.encoded(fold.train)
     labels = prepared.labels.take(fold.train)
     base = tune_base(estimator, data.take(fold.train), labels, fold.inner, seed)

@@ -18,11 +18,12 @@ class Fold:
     train: Ints
     test: Ints
     inner: list[Split]
-    """As positions within `train`."""
+    """These hold positions within `train`."""
 
 
 def plan_folds(prepared: Prepared, n_folds: int, n_inner: int, seed: int) -> pd.DataFrame:
-    """Each row's `fold`, and its `inner_<fold>` wherever it trains. -1 where it is not tested."""
+    """Give each row's `fold`, and its `inner_<fold>` wherever it trains, or -1 if it is not
+    tested."""
     labels = prepared.labels
     outer = assign_folds(labels, n_folds, seed)
     plan = pd.DataFrame({"row": prepared.rows, "fold": outer})
@@ -44,7 +45,7 @@ def plan_folds(prepared: Prepared, n_folds: int, n_inner: int, seed: int) -> pd.
 
 
 def folds_of(plan: pd.DataFrame, labels: Labels, numbers: Collection[int]) -> list[Fold]:
-    """Those of the folds with these numbers that the plan has."""
+    """Give those of the folds with these numbers that the plan has."""
     outer = plan["fold"].to_numpy()
     folds = []
     for train, test in splits_of(outer, labels):

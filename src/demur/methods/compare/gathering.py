@@ -16,7 +16,7 @@ _MEASURES = ["accuracy", "augrc", "R", "beats_majority"]
 def long_table(
     repeats: Iterable[tuple[Mapping[str, Any], pd.DataFrame, pd.DataFrame]],
 ) -> pd.DataFrame:
-    """A row for each study, seed and method, from what names a repeat, its summary and its
+    """Give a row for each study, seed and method, from what names a repeat, its summary and its
     calibration."""
     parts = [
         pd.DataFrame([names])
@@ -28,18 +28,19 @@ def long_table(
 
 
 def by_study(results: pd.DataFrame, measure: str, statistic: str = "mean") -> pd.DataFrame:
-    """Studies × methods over the seeds, in their own order. NaN where a study lacks a method."""
+    """Give studies × methods over the seeds, in their own order, with NaN where a study lacks a
+    method."""
     values = results.groupby(["study", "method"])[measure].agg(statistic).unstack()
     return values.reindex(index=results["study"].unique(), columns=results["method"].unique())
 
 
 def ranking_of(results: pd.DataFrame) -> RankTest:
-    """Of the methods that every study has. Seeds share their rows, so a study counts once."""
+    """Rank the methods that every study has. Seeds share their rows, so a study counts once."""
     return RankTest.of(by_study(results, "augrc").dropna(axis=1))
 
 
 def gain(augrc: pd.Series, rival: pd.Series) -> pd.Series:
-    """How far AUGRC is below a rival's, as a share of the larger: from -1 to 1, on any table.
+    """Tell how far AUGRC is below a rival's, as a share of the larger: from -1 to 1, on any table.
 
     >>> gain(pd.Series([0.01, 0.04, 0.0]), pd.Series([0.04, 0.02, 0.0])).tolist()
     [0.75, -0.5, 0.0]
@@ -49,7 +50,8 @@ def gain(augrc: pd.Series, rival: pd.Series) -> pd.Series:
 
 
 def gains(results: pd.DataFrame) -> pd.DataFrame:
-    """For each study and base: the base's accuracy and calibration error, and its SST's gain."""
+    """For each study and base, give the base's accuracy and calibration error, and its SST's
+    gain."""
     augrc, accuracy, calibration = (
         by_study(results, measure) for measure in ("augrc", "accuracy", "calibration_error")
     )
@@ -71,7 +73,8 @@ def gains(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def duels(results: pd.DataFrame) -> pd.DataFrame:
-    """Each ensemble against its base, and `sst-all` against each base and SST, with a sign test."""
+    """Set each ensemble against its base, and `sst-all` against each base and SST, with a sign
+    test."""
     augrc = by_study(results, "augrc")
     methods = methods_named(augrc.columns)
     pairs = [(name, base) for name in methods if (base := base_of(methods[name])) and base != name]
@@ -100,6 +103,6 @@ def _duel(gains: pd.Series) -> dict[str, float]:
 
 
 def _ssts(augrc: pd.DataFrame) -> dict[str, str]:
-    """Each base's SST."""
+    """Give each base's SST."""
     methods = methods_named(augrc.columns).values()
     return {base: m.name for m in methods if m.kind == Kind.SST and (base := base_of(m))}

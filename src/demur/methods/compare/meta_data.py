@@ -10,7 +10,8 @@ from demur.methods.prepare import Prepared
 
 
 def stack(out_of_fold: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
-    """Per fold and row: the base's distribution, SST's label `truth` and MCT's label `correct`.
+    """For each fold and row, give the base's distribution, SST's label `truth` and MCT's label
+    `correct`.
 
     The features, which complete a meta instance, stay in the prepared cases under the same `row`.
     """
@@ -24,6 +25,6 @@ def stack(out_of_fold: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def distributions_in(meta_data: pd.DataFrame, prepared: Prepared, fold: Fold) -> Floats:
-    """All cases × classes. NaN for a row of which the base said nothing in this fold."""
+    """Give all cases × classes, with NaN for a row that the base did not assess in this fold."""
     rows = meta_data[meta_data["fold"] == fold.number].set_index("row")
     return np.ascontiguousarray(p_columns(rows).reindex(prepared.rows))

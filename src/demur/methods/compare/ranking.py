@@ -12,16 +12,16 @@ SIGNIFICANCE = 0.05
 @dataclass(frozen=True)
 class RankTest:
     mean_ranks: dict[str, float]
-    """The best first."""
+    """The best comes first."""
     tables: int
     p_value: float
-    """Friedman's, for the hypothesis that all methods are alike."""
+    """This is Friedman's, for the hypothesis that all methods are alike."""
     critical_difference: float
-    """Nemenyi's: two mean ranks that are further apart differ significantly."""
+    """This is Nemenyi's. Two mean ranks that are further apart differ significantly."""
 
     @classmethod
     def of(cls, losses: pd.DataFrame) -> "RankTest":
-        """From tables × methods, where lower is better."""
+        """Rank from tables × methods, where lower is better."""
         ranks = losses.round(12).rank(axis=1)  # the order of a sum must not break a tie
         mean_ranks = ranks.mean().sort_values(kind="stable")
         ordered = dict(zip(mean_ranks.index, map(float, mean_ranks), strict=True))
@@ -29,7 +29,8 @@ class RankTest:
 
     @property
     def cliques(self) -> list[tuple[float, float]]:
-        """The lowest and highest rank of each largest group that the tests cannot tell apart."""
+        """Give the lowest and highest rank of each largest group that the tests cannot tell
+        apart."""
         ranks = list(self.mean_ranks.values())
         reach = self.critical_difference if self.p_value <= SIGNIFICANCE else inf
         firsts: dict[int, int] = {}
@@ -46,7 +47,7 @@ def critical_difference(tables: int, methods: int) -> float:
 
 
 def _friedman_p(ranks: pd.DataFrame) -> float:
-    """In the form that allows for ties."""
+    """Give Friedman's p-value in the form that allows for ties."""
     methods = ranks.shape[1]
     centred = ranks.to_numpy() - (methods + 1) / 2
     if not centred.any():

@@ -44,7 +44,7 @@ def plugin_machine(plugin: StrangenessPlugin, seed: int) -> ConformalClassifier:
 def score_transductive(
     estimator: TypicalnessClassifier, reliability: str, prepared: Prepared, fold: Fold
 ) -> Artefacts:
-    """The `scores` and `settings` of a method that needs no base."""
+    """Give the `scores` and `settings` of a method that needs no base."""
     data = prepared.encoded(fold.train)
     model = estimator.learn(data.take(fold.train), prepared.labels.take(fold.train))
     return {
@@ -62,7 +62,8 @@ def score_ensembles(
     prepared: Prepared,
     fold: Fold,
 ) -> Artefacts:
-    """The scores and settings of the SST over the meta data of some bases, and of one's MCT."""
+    """Give the scores and settings of the SST over the meta data of some bases, and of one's
+    MCT."""
     data = prepared.encoded(fold.train)
     distributions = np.hstack([distributions_in(base, prepared, fold) for base in meta_data])
     training = data.take(fold.train), distributions[fold.train], prepared.labels.take(fold.train)

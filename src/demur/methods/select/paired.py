@@ -12,7 +12,7 @@ LEVEL = 0.95
 
 
 def differences(runs: pd.DataFrame, folds: pd.DataFrame) -> pd.DataFrame:
-    """Each design's errors less those of each earlier design, with paired intervals.
+    """Give each design's errors less those of each earlier design, with paired intervals.
 
     Search errors are paired by run, and their interval is for the mean over all seeds on this
     table. Held-out errors are paired by outer fold, and theirs also allows for the table's luck.
@@ -47,7 +47,7 @@ def with_ties(summary: pd.DataFrame, folds: pd.DataFrame) -> pd.DataFrame:
 
 
 def best_design(summary: pd.DataFrame) -> str:
-    """The first with the least held-out error."""
+    """Give the first design with the least held-out error."""
     return str(summary["design"][summary["outer_error"].idxmin()])
 
 
@@ -56,7 +56,7 @@ def _split(folds: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def _held_out(more_errors: pd.Series, folds: pd.DataFrame, level: float) -> dict[str, float]:
-    """The corrected resampled t of Nadeau and Bengio, since folds and runs share their rows.
+    """Give the corrected resampled t of Nadeau and Bengio, since folds and runs share their rows.
 
     The variance is at least that of the fewest disagreements that could make such a gap.
     """
@@ -68,7 +68,7 @@ def _held_out(more_errors: pd.Series, folds: pd.DataFrame, level: float) -> dict
 
 
 def _interval(gaps: pd.Series, standard_error: float, level: float) -> dict[str, float]:
-    """Student's. One pair has none."""
+    """Give Student's interval. One pair has none."""
     mean = gaps.mean()
     margin = stdtrit(len(gaps) - 1, (1 + level) / 2) * standard_error
     spread = {"standard_error": standard_error, "low": mean - margin, "high": mean + margin}

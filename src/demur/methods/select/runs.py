@@ -31,7 +31,10 @@ LEAST_OUTER_RUNS = 2
 def select_runs(
     prepared: Prepared, settings: SelectSettings, seed: int, runs: Sequence[int]
 ) -> dict[str, Any]:
-    """The record of these runs, as plain data. A run depends on the seed and its number alone."""
+    """Give the record of these runs, as plain data.
+
+    A run depends on the seed and its number alone.
+    """
     tested = range(_outer_runs(settings, len(prepared.labels)))
     searches = sum(1 + settings.outer_folds * (n in tested) for n in runs) * GENETIC_DESIGNS
     if runs[0] == 0 and _is_long(prepared):
@@ -59,7 +62,7 @@ def select_runs(
 def first_system(
     prepared: Prepared, settings: SelectSettings, seed: int, design: str
 ) -> SystemModel:
-    """What the design chose in the first run, found again and trained on all rows."""
+    """Find again what the design chose in the first run, and train it on all rows."""
     runner = _Runner(prepared, settings, Progress("generations", settings.generations + 1))
     problem = runner.on_all_rows(child_seed(seed, "select", 0))
     return problem.learn(DESIGNS[design](problem).system)

@@ -29,7 +29,7 @@ class Selection:
 
     @classmethod
     def gather(cls, parts: Iterable[Record]) -> Self:
-        """From the records of `select_runs`, in the order of their runs."""
+        """Gather the records of `select_runs`, in the order of their runs."""
         parts = list(parts)
         space = parts[0]["space"]
         found = [
@@ -72,7 +72,7 @@ class Selection:
 
 
 def members_from_text(text: Any) -> Iterator[tuple[str, list[int]]]:
-    """A cell of `population.csv`: each classifier, and its features' positions from 0.
+    """Read a cell of `population.csv`: each classifier, and its features' positions from 0.
 
     >>> list(members_from_text(_members_as_text([["ldc", [0, 3]], ["qdc", [1]]])))
     [('ldc', [0, 3]), ('qdc', [1])]

@@ -14,7 +14,7 @@ import numpy as np
 from demur._core.arrays import Bools
 
 Member = tuple[int, bytes]
-"""A classifier's place in the pool, and its genes, a byte each."""
+"""This is a classifier's place in the pool, and its genes, a byte each."""
 
 
 class System(NamedTuple):
@@ -32,7 +32,7 @@ def genes_of(member: Member) -> Bools:
 
 
 def systems_of(cubes: Bools, combiners: Sequence[str]) -> list[System]:
-    """The system of each layer of each cube. A classifier with no gene set is dropped."""
+    """Give the system of each layer of each cube. A classifier with no gene set is dropped."""
     *_, n_classifiers, n_genes = cubes.shape
     genes = np.ascontiguousarray(cubes).view(f"V{n_genes}").ravel().tolist()
     layers = zip(*[zip(cycle(range(n_classifiers)), genes)] * n_classifiers, strict=True)

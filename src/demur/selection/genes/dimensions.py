@@ -16,18 +16,19 @@ class Dimension(Protocol):
     n_genes: int
 
     def expressed(self, genes: Bools, columns: Bools) -> Bools:
-        """Many members' genes, spelt alike wherever they mean the same. `columns` are theirs."""
+        """Spell many members' genes alike wherever they mean the same. `columns` are theirs."""
 
     def applied(self, genes: Bools, training: TrainingSet) -> TrainingSet: ...
 
     def described(
         self, training: TrainingSet, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
-        """What it did, as lists and numbers under the features' and classes' names."""
+        """Describe what it did, as lists and numbers under the features' and classes' names."""
 
 
 class RowEditing:
-    """Data editing. Gene g leaves out the training rows that just g of their neighbours agree with.
+    """In data editing, gene g leaves out the training rows that just g of their neighbours agree
+    with.
 
     With all genes set, this is Wilson's editing. Genes name kinds of row and not single rows, so
     that what the search learns on its folds holds for any training part.
@@ -53,7 +54,10 @@ class RowEditing:
 
 
 class Ranges:
-    """A gene for each fence that some value lies beyond. If set, such values count as the fence."""
+    """There is a gene for each fence that some value lies beyond.
+
+    If set, such values count as the fence.
+    """
 
     def __init__(self, part: TrainingPart) -> None:
         values = part.data.values
@@ -84,7 +88,8 @@ class Ranges:
 
 
 class Classes:
-    """A switch, and a gene for each class. If on, the member tells the set classes from the rest.
+    """There is a switch, and a gene for each class. If on, the member tells the set classes from
+    the rest.
 
     Within a side, the classes share its posterior by their priors.
     """

@@ -23,11 +23,11 @@ class Genome:
             self._dimensions.append((dimension, slice(first, self.n_genes)))
 
     def whole(self, classifier: int) -> Member:
-        """The classifier on all features, rows, values and classes."""
+        """Give the classifier on all features, rows, values and classes."""
         return classifier, (b"\1" * self.n_features).ljust(self.n_genes, b"\0")
 
     def expressed(self, genes: Bools) -> Bools:
-        """Without the genes that have no effect, so that equal members are trained once.
+        """Unset the genes that have no effect, so that equal members are trained once.
 
         A classifier with no feature is left with no gene at all.
         """
@@ -39,14 +39,14 @@ class Genome:
         return np.concatenate([features, *others], axis=-1) & features.any(-1, keepdims=True)
 
     def features_of(self, member: Member) -> list[int]:
-        """Positions among the table's features."""
+        """Give its positions among the table's features."""
         return self.features[genes_of(member)[: self.n_features]].tolist()
 
     def columns_of(self, member: Member) -> Ints:
         return np.flatnonzero(genes_of(member)[self.gene_of_column])
 
     def treatment_of(self, member: Member) -> bytes:
-        """The genes but for the features'. Members that share them share a training set."""
+        """Give the genes but for the features'. Members that share them share a training set."""
         return member[1][self.n_features :]
 
     def training_set(self, treatment: bytes, part: TrainingPart) -> TrainingSet:
@@ -60,7 +60,7 @@ class Genome:
     def described(
         self, member: Member, part: TrainingPart, features: Sequence[Any], classes: Sequence[Any]
     ) -> dict[str, Any]:
-        """All that the member's genes choose, under the features' and classes' names."""
+        """Describe all that the member's genes choose, under the features' and classes' names."""
         training_set = self.training_set(self.treatment_of(member), part)
         choices = {"features": [features[feature] for feature in self.features_of(member)]}
         for dimension, _ in self._dimensions:

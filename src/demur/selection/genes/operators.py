@@ -13,7 +13,7 @@ def mutate(cubes: Bools, rate: float, random: np.random.Generator) -> Bools:
 
 
 def cross_layers(cubes: np.ndarray, rate: float, random: np.random.Generator) -> np.ndarray:
-    """Stage one: random pairs of a cube's layers exchange some genes of some classifiers."""
+    """In stage one, random pairs of a cube's layers exchange some genes of some classifiers."""
     n_cubes, n_layers, n_classifiers, n_genes = cubes.shape
     first, second = _pair_up(random.random((n_cubes, n_layers)))
     block = (
@@ -26,7 +26,7 @@ def cross_layers(cubes: np.ndarray, rate: float, random: np.random.Generator) ->
 
 
 def cross_cubes(cubes: np.ndarray, rate: float, random: np.random.Generator) -> np.ndarray:
-    """Stage two: random pairs of cubes swap what lies on one side of a random plane."""
+    """In stage two, random pairs of cubes swap what lies on one side of a random plane."""
     first, second = _pair_up(random.random(len(cubes)))
     beyond = beyond_planes(cubes.shape[1:], len(first), random)
     beyond[random.random(len(first)) >= rate] = False
@@ -34,7 +34,7 @@ def cross_cubes(cubes: np.ndarray, rate: float, random: np.random.Generator) -> 
 
 
 def beyond_planes(shape: tuple[int, ...], count: int, random: np.random.Generator) -> Bools:
-    """The cells on one side of each of `count` planes, of any orientation.
+    """Give the cells on one side of each of `count` planes, of any orientation.
 
     The cube is taken to have equal sides, and each plane passes through a random point in it.
     """
@@ -48,7 +48,10 @@ def beyond_planes(shape: tuple[int, ...], count: int, random: np.random.Generato
 
 
 def _pair_up(lots: np.ndarray) -> tuple[Ints, Ints]:
-    """Pairs of positions along the last axis, in the order of their lots. An odd one sits out."""
+    """Pair up the positions along the last axis, in the order of their lots.
+
+    An odd one sits out.
+    """
     order = lots.argsort(axis=-1)
     return order[..., :-1:2], order[..., 1::2]
 

@@ -13,7 +13,7 @@ from demur.tables.folds import Labels
 
 NEIGHBOURS = 5
 FENCE = 1.5
-"""Tukey's: so many interquartile ranges beyond the quartiles."""
+"""Tukey's fences lie so many interquartile ranges beyond the quartiles."""
 
 
 @stored("member-view", limits="ec", sides="ks")
@@ -22,15 +22,15 @@ class View:
     """A member's ranges and its split of the classes. Without them it changes nothing."""
 
     limits: Floats | None = None
-    """The lowest values, and under them the highest, of each encoded column."""
+    """These are the lowest values, and under them the highest, of each encoded column."""
     sides: Floats | None = None
-    """Classes × 2: each class's share of its side's posterior."""
+    """As classes × 2, this holds each class's share of its side's posterior."""
 
     def shown(self, data: Encoded) -> Encoded:
         return data if self.limits is None else replace(data, values=data.values.clip(*self.limits))
 
     def understood(self, posteriors: Floats) -> Floats:
-        """Classes × rows, from the member's own posteriors."""
+        """Give classes × rows, from the member's own posteriors."""
         return posteriors if self.sides is None else self.sides @ posteriors
 
 
@@ -53,7 +53,10 @@ class TrainingPart:
 
     @cached_property
     def agreeing(self) -> Ints:
-        """Per row: how many of its `NEIGHBOURS` nearest share its class. Tied rows all count."""
+        """For each row, tell how many of its `NEIGHBOURS` nearest share its class.
+
+        Tied rows all count.
+        """
         from demur.classifiers.neighbours.search import Reference
 
         if len(self.data) <= NEIGHBOURS:
@@ -76,7 +79,7 @@ class TrainingSet:
     part: TrainingPart
     rows: Ints
     labels: Labels
-    """Of all rows of the part."""
+    """These are the labels of all rows of the part."""
     view: View = View()
 
     @cached_property
@@ -86,7 +89,8 @@ class TrainingSet:
 
 
 def fences_of(data: Encoded) -> Floats:
-    """Lower and upper fences × columns. Only numbers have them, unless they are mostly one value.
+    """Give lower and upper fences × columns. Only numbers have them, unless they are mostly one
+    value.
 
     >>> fences_of(Encoded.of([[1, 0], [2, 0], [3, 0], [4, 0], [50, 9]])).tolist()
     [[-1.0, -inf], [7.0, inf]]
