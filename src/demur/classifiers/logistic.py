@@ -82,9 +82,8 @@ def _tuned(whole: "_Regression", seed: int) -> float:
         loss = 0.0
         for regression, (_, test) in zip(regressions, splits, strict=True):
             regression.fit(strength, _ROUGH)
-            probabilities = softmax(
-                _scores(matrix[test], logs[:, test], *regression.parts()), axis=1
-            )
+            scores = _scores(matrix[test], logs[:, test], *regression.parts())
+            probabilities = softmax(scores, axis=1)
             loss -= np.log(probabilities[np.arange(len(test)), labels.y[test]] + 1e-6).sum()
         if loss > least_loss * 0.999:
             break
