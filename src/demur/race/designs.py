@@ -12,7 +12,7 @@ from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Reading
 from demur.race.targets import Targets
 from demur.rejection.certificate import least_rows, table_to_pass
-from demur.rejection.planning import Curve, Expectation, Rehearsal
+from demur.rejection.planning import Curve, Expectation, PowerAnalysis
 from demur.rejection.walks import ACCEPT_ALL, Walk
 
 Floors = tuple[tuple[Claim, float], ...]
@@ -84,7 +84,7 @@ class ForHoldout(WalkDesign):
     scale: float
     """The hold-out's rows for each cross-validated one."""
     seed: int
-    _analyses: dict[object, list[Rehearsal]] = field(default_factory=dict)
+    _analyses: dict[object, list[PowerAnalysis]] = field(default_factory=dict)
 
     def has_a_chance(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> bool:
         if 2 * self.scale * self._rows(claim) < least_rows(claim.accuracy, budget):
@@ -130,11 +130,11 @@ class ForHoldout(WalkDesign):
             trials.append(PlannedTest(claim, caps, floors, walk, expected))
         return min(trials, key=lambda trial: trial.expected.gain)
 
-    def _analyse(self, evidence: Evidence, claim: Claim, reading: Reading) -> Rehearsal:
+    def _analyse(self, evidence: Evidence, claim: Claim, reading: Reading) -> PowerAnalysis:
         eligible = evidence.covered(claim) & (evidence.reliability > -np.inf)
         curve = Curve.of(evidence.reliability, evidence.correct, reading.rows, eligible, self.gains)
         rows = reading.effective(reading.rows, ~evidence.correct)[0] * self.scale
-        return Rehearsal(curve, round(rows), self.seed)
+        return PowerAnalysis(curve, round(rows), self.seed)
 
 
 @dataclass(frozen=True)
