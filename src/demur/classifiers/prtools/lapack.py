@@ -1,5 +1,7 @@
 """LAPACK's Cholesky solver, for kernels. Numba's `np.linalg` has only the slower LU solver."""
 
+from typing import Any
+
 import numpy as np
 from llvmlite.binding import add_symbol
 from numba import types
@@ -10,7 +12,7 @@ from demur._core.kernels import kernel
 
 # A kernel that calls it by name can be cached, unlike one that holds its address.
 add_symbol("demur_dposv", get_cython_function_address("scipy.linalg.cython_lapack", "dposv"))
-_dposv = types.ExternalFunction("demur_dposv", types.void(*[types.voidptr] * 8))
+_dposv: Any = types.ExternalFunction("demur_dposv", types.void(*[types.voidptr] * 8))
 _LOWER = ord("L")  # in Fortran's order, which is the upper triangle in C's
 
 
