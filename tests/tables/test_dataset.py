@@ -4,9 +4,9 @@ import pytest
 
 from demur.errors import InputError
 from demur.settings.table import TableSettings
-from demur.tables.dataset import dataset_of, match_classes
+from demur.tables.dataset import dataset_of, load_dataset, match_classes
 from demur.tables.parsing.kinds import later_repeats
-from demur.tables.parsing.schema import Schema
+from demur.tables.preprocessor import Features
 
 
 def cases(y, columns=None, **settings):
@@ -97,9 +97,18 @@ def test_groups_and_times_are_labels_and_not_features():
 def test_a_column_named_by_number_is_counted_in_the_whole_table():
     settings = TableSettings(target=1, categorical=3)
     found = dataset_of(pd.DataFrame({"y": ["a", "b"], "p": [1, 2], "q": [3, 4]}), settings)
-    assert [c.kind for c in Schema.infer(found.cells, settings).columns] == ["number", "category"]
+    assert [c.kind for c in found.schema(settings).columns] == ["number", "category"]
 
 
 def test_later_repeats_agree_with_pandas():
     cells = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (300, 6)))
     assert later_repeats(cells).tolist() == cells.duplicated().tolist()
+
+
+def test_cases_keep_the_conventions_that_only_an_ignored_column_showed(tmp_path):
+    rows = [f"0{n}/03/2024;2{n}/03/2024;{'ab'[n % 2]}" for n in range(1, 9)]
+    (tmp_path / "t.csv").write_text("\n".join(["opened;closed;y", *rows]))
+    settings = TableSettings(data=str(tmp_path / "t.csv"), target="y", ignore="closed")
+    cases = load_dataset(settings).take(slice(2, 6))
+    opened = Features.parse(cases, settings).typed["opened"]
+    assert opened.tolist() == pd.date_range("2024-03-03", periods=4).tolist()

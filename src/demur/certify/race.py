@@ -79,13 +79,14 @@ def learnt_beside(work: Certification, result: Race, giveaways: tuple[Row, ...] 
     cases = work.cases
     preprocessor, encoded = work.preprocessed
     if work.sentences:  # once, for the test, the audit's profile and the explanation
-        tested = preprocessor.schema.parse(cases.cells.iloc[work.division.tested], work.table)
+        cells = cases.cells.iloc[work.division.tested]
+        tested = preprocessor.schema.parse(cells, work.table, cases.conventions)
         for name in preprocessor.schema.text:
             work.sentences.remember(tested.features[name])
     schema = _with_score(preprocessor)
     unlabelled = None
     if cases.unlabelled_rows:
-        unlabelled = preprocessor.transform(cases.unlabelled, work.table)[0]
+        unlabelled = preprocessor.transform(cases.unlabelled, work.table, cases.conventions)[0]
     familiarity = _familiarity(work, unlabelled)
     propensity = _propensity(work, unlabelled, schema)
     excluded = np.zeros(len(cases), bool)
@@ -93,7 +94,8 @@ def learnt_beside(work: Certification, result: Race, giveaways: tuple[Row, ...] 
         excluded = self_made_answers(cases, preprocessor.given, work.division.sampling)
     folded = encoded.take(np.searchsorted(work.division.rest, result.rows))
     if not work.scheme.has_holdout:  # as `predict` would defer them
-        _, problems = preprocessor.transform(cases.cells.iloc[result.rows], work.table)
+        cells = cases.cells.iloc[result.rows]
+        _, problems = preprocessor.transform(cells, work.table, cases.conventions)
         excluded[result.rows] |= problems != ""
         if propensity:
             excluded[result.rows] |= propensity.excludes(with_score(folded))

@@ -9,8 +9,11 @@ from demur._core.arrays import Bools, Floats
 from demur.settings.table import FileSettings
 from demur.tables.io.writing import decision_columns
 from demur.tables.parsing.columns import Column
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+)
 from demur.tables.parsing.spelling import Distinct, truth_values
-from demur.tables.parsing.values import habits_of
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,11 @@ class Decided:
     """A row that is neither was never decided by Demur, as in a table of past cases."""
     spot_checks: Bools
     rates: Floats
-    """Per row: the share of accepted rows that were marked for a spot check."""
+    """Per row, this holds the share of accepted rows that were marked for a spot check."""
 
     @classmethod
-    def of(cls, cells: pd.DataFrame) -> "Decided | None":
-        """None for a table without Demur's columns."""
+    def of(cls, cells: pd.DataFrame, conventions: Conventions | None = None) -> "Decided | None":
+        """Give None for a table without Demur's columns."""
         if not (names := decision_columns([str(name) for name in cells])):
             return None
         own = {plain: cells[name] for plain, name in names.items()}
@@ -36,14 +39,13 @@ class Decided:
         deferred = _are_filled(own["accepted"]) & ~accepted
         if "spot_check" not in own:
             return cls(accepted, deferred, accepted & False, np.zeros(len(cells)))
-        marked, had_checks = (
-            truth_values(own["spot_check"]) & accepted,
-            _are_filled(own["spot_check"]),
-        )
+        marked = truth_values(own["spot_check"]) & accepted
+        had_checks = _are_filled(own["spot_check"])
         rates = had_checks * marked.sum() / max((accepted & had_checks).sum(), 1)
         if "spot_check_rate" in own:
             column = Column("spot_check_rate", "number", "")
-            stated = column.read(own["spot_check_rate"], FileSettings(), habits_of(cells)).values
+            conventions = conventions_of(cells, conventions)
+            stated = column.read(own["spot_check_rate"], FileSettings(), conventions).values
             rates = np.where((stated >= 0) & (stated <= 1), stated, rates)
         return cls(accepted, deferred, marked, rates)
 
@@ -58,7 +60,7 @@ class Decided:
 
     @property
     def sampled_share(self) -> Floats:
-        """Per row, the chance that it belongs to a fair sample of all cases.
+        """Give, per row, the chance that it belongs to a fair sample of all cases.
 
         The spot checks do, together with the same share of the deferred rows.
         """

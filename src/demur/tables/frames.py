@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,17 +10,18 @@ import pyarrow as pa
 
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
-from demur.tables.case import Rows, names_of
-from demur.tables.parsing.spelling import fold
+from demur.tables.parsing.case import Rows, names_of
+from demur.tables.parsing.spelling import places_of
 
 Table: TypeAlias = pd.DataFrame | np.ndarray
 
 WIDEST_SPARSE = 256
 """A wider sparse matrix is summed into so many columns, for distances and familiarity."""
 SPARSE_ROW = "(sparse row)"
-"""The cell that holds such a row whole, for an outside estimator."""
+"""This is the cell that holds such a row whole, for an outside estimator."""
 UNNAMED_INDEX = "__index_level_"
-"""How Arrow's names for a pandas index begin."""
+"""Arrow's names for a pandas index begin with this."""
+_Table = TypeVar("_Table", bound=Table)
 _ENTRY = np.dtype([("column", np.int64), ("value", np.float64)])
 _WITHOUT_NAMES = ("numpy", "list", "scipy")
 
@@ -28,7 +29,8 @@ _WITHOUT_NAMES = ("numpy", "list", "scipy")
 @stored("layout")
 @dataclass(frozen=True)
 class Layout:
-    """What a table looked like in training. Frames are matched to it by name, arrays by position.
+    """This tells what a table looked like in training. Frames are matched to it by name, arrays by
+    position.
 
     >>> layout = Layout.of(pd.DataFrame({10: [1], 20: [2]}))
     >>> layout.own(layout.cells(pd.DataFrame({20: [4], 30: [5], 10: [3]})))
@@ -37,7 +39,7 @@ class Layout:
     """
 
     labels: tuple[Any, ...]
-    """The caller's names of the columns, or else their positions."""
+    """These are the caller's names of the columns, or else their positions."""
     width: int
     library: str = "pandas"
     flat: bool = False
@@ -47,7 +49,8 @@ class Layout:
     def of(cls, X: Any, table: Any = None) -> "Layout":
         """`table` is `as_table(X)`, where that is at hand."""
         table = as_table(X) if table is None else table
-        library, width = _library(X), table.shape[1]
+        library = _library(X)
+        width = table.shape[1]
         if library in _WITHOUT_NAMES:
             labels = tuple(range(min(width, WIDEST_SPARSE) if library == "scipy" else width))
         else:
@@ -56,13 +59,13 @@ class Layout:
 
     @classmethod
     def named(cls, names: tuple[str, ...]) -> "Layout":
-        """Of a file's columns, which are numbered from 1 if it has no header."""
+        """Give the layout of a file's columns, which are numbered from 1 if it has no header."""
         numbered = cls(tuple(range(len(names))), len(names), "numpy")
         return numbered if numbered.names == names else cls(names, len(names))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """Of the cells' columns. Mere positions count from 1, as in a file without a header."""
+        """Name the cells' columns. Mere positions count from 1, as in a file without a header."""
         if _are_positions(self.labels):
             return tuple(str(position + 1) for position in self.labels)
         return tuple(map(str, self.labels))
@@ -81,7 +84,7 @@ class Layout:
 
     @cached_property
     def has_own_names(self) -> bool:
-        """Whether the cells' names are the caller's, so that no case needs renaming."""
+        """Tell whether the cells' names are the caller's, so that no case needs renaming."""
         return self.labels == self.names and self.library not in _WITHOUT_NAMES and not self.flat
 
     def goes_by_name(self, table: Any) -> bool:
@@ -92,7 +95,7 @@ class Layout:
         return not _are_positions(table.columns) or int in map(type, self.labels)
 
     def cells(self, X: Any) -> pd.DataFrame:
-        """The table under training's names. It keeps its order and its other columns."""
+        """Give the table under training's names. It keeps its order and its other columns."""
         table = as_table(X)
         if self.library == "scipy":
             return self._sparse_cells(table)
@@ -106,9 +109,9 @@ class Layout:
             names = [known.get(name, f"other {name}") for name in names]
         return table.set_axis(names, axis=1)
 
-    def arranged(self, cells: pd.DataFrame) -> pd.DataFrame:
-        """Training's columns, in its order."""
-        if cells.columns.equals(self._header):
+    def arranged(self, cells: _Table) -> _Table:
+        """Give training's columns, in its order. An array has them by position."""
+        if isinstance(cells, np.ndarray) or cells.columns.equals(self._header):
             return cells
         positions = self.positions(cells)
         if missing := [label for label, n in zip(self.labels, positions, strict=True) if n < 0]:
@@ -116,14 +119,13 @@ class Layout:
         return cells.iloc[:, positions]
 
     def positions(self, cells: Rows) -> list[int]:
-        """Of training's columns among the cells, under any spelling; -1 for one that they lack."""
+        """Find training's columns among the cells, under any spelling. One that they lack is
+        at -1.
+        """
         if (names := tuple(names_of(cells))) == self.names:
             return list(range(len(self.names)))
         own = set(self.names)
-        places: dict[str, list[int]] = {}
-        for position, name in enumerate(names):
-            places.setdefault(name if name in own else "~" + fold(name), []).append(position)
-        found = [places.get(name) or places.get("~" + fold(name), [-1]) for name in self.names]
+        found = places_of(self.names, names, own)
         if len(own) < len(self.names) or any(len(each) > 1 for each in found):
             pairs = zip(self.names, found, strict=True)
             twice = {name for name, each in pairs if len(each) > 1 or self.names.count(name) > 1}
@@ -131,10 +133,10 @@ class Layout:
                 f"Several columns are named {listed(sorted(twice))}, and cannot be told apart. "
                 "Name each differently."
             )
-        return [each[0] for each in found]
+        return [each[0] if each else -1 for each in found]
 
     def own(self, cells: pd.DataFrame, kept: Any = None) -> Any:
-        """The cells as the caller gave them in training; only the columns at `kept`, if given."""
+        """Give the cells in the caller's form of training, and only the columns at any `kept`."""
         kept = range(len(self.labels)) if kept is None else kept
         if self.library == "scipy":
             matrix = self._sparse_matrix(cells[SPARSE_ROW])
@@ -158,7 +160,8 @@ class Layout:
         matrix = csr_array(table, dtype=np.float64, copy=True)
         matrix.sum_duplicates()
         entries = np.empty(matrix.nnz, _ENTRY)
-        entries["column"], entries["value"] = matrix.indices, matrix.data
+        entries["column"] = matrix.indices
+        entries["value"] = matrix.data
         folded = csr_array(
             (matrix.data, matrix.indices % WIDEST_SPARSE, matrix.indptr),
             shape=(matrix.shape[0], len(self.labels)),
@@ -176,7 +179,7 @@ class Layout:
 
 
 def as_table(X: Any, accept_sparse: bool = True) -> Any:
-    """A pandas frame, a two-dimensional array, or a sparse matrix."""
+    """Give a pandas frame, a two-dimensional array, or a sparse matrix."""
     if isinstance(X, pd.DataFrame):
         return _without_string_views(X)
     nw = _narwhals()
@@ -206,7 +209,7 @@ def is_series(X: Any) -> bool:
 
 
 def as_series(column: Any) -> pd.Series:
-    """One column of any library. Gaps do not turn its whole numbers into fractions."""
+    """Give one column of any library. Gaps do not turn its whole numbers into fractions."""
     if isinstance(column, pd.Series) or not _speaks_arrow(column):
         return pd.Series(column)
     return pa.chunked_array(column).to_pandas(integer_object_nulls=True)
@@ -217,7 +220,7 @@ def without_sparse_rows(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def _narwhals() -> Any:
-    """Imported late, since a file's cells never need it."""
+    """Import it late, since a file's cells never need it."""
     import narwhals.stable.v2
 
     return narwhals.stable.v2
@@ -228,7 +231,7 @@ def _speaks_arrow(X: Any) -> bool:
 
 
 def _is_bare_arrow(X: Any) -> bool:
-    """Whether it is known only by Arrow's interface, as a record batch or a stream is."""
+    """Tell whether it is known only by Arrow's interface, as a record batch or a stream is."""
     return (
         _speaks_arrow(X) and _narwhals().from_native(X, pass_through=True, allow_series=True) is X
     )
@@ -262,7 +265,7 @@ def _library(X: Any) -> str:
 
 
 def _is_texts(X: Any) -> bool:
-    """Whether it is one column of texts, as a vectorizer takes them."""
+    """Tell whether it is one column of texts, as a vectorizer takes them."""
     if isinstance(X, list | tuple):
         return pd.api.types.infer_dtype(pd.Series(X, dtype=object).dropna()) == "string"
     is_flat = is_series(X) or getattr(X, "ndim", 0) == 1
@@ -274,7 +277,7 @@ def _are_positions(labels: Any) -> bool:
 
 
 def _plain(label: Any) -> Any:
-    """As a model file can hold it."""
+    """Give the label as a model file can hold it."""
     if type(label) in (str, int):
         return label
     if isinstance(label, tuple):

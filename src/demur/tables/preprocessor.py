@@ -1,10 +1,9 @@
 """The one fitted way from cells to numbers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,18 +13,20 @@ from demur._core.arrays import Floats, Ints
 from demur._core.files import PathLike
 from demur._core.serialization import stored
 from demur.errors import InputError
-from demur.progress import log
-from demur.settings.table import FileSettings
-from demur.tables.case import Case, Framed, as_frame
+from demur.settings.table import FileSettings, TableSettings
+from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded, Origin
 from demur.tables.encoding.encoder import Encoder, is_numeric, typed_frame
 from demur.tables.encoding.text.model import TextModel
 from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.folds import Labels
-from demur.tables.frames import Layout, Table, without_sparse_rows
+from demur.tables.frames import Layout, Table
 from demur.tables.given import Given
-from demur.tables.io.reading import iter_cells
+from demur.tables.io.raw import RawTable
+from demur.tables.io.reading import iter_cells, with_notices_logged
+from demur.tables.parsing.case import Framed, Rows, as_frame
 from demur.tables.parsing.columns import Column, Kind
+from demur.tables.parsing.conventions import Conventions
 from demur.tables.parsing.schema import Parsed, Schema
 from demur.tables.parsing.spelling import Distinct
 from demur.tables.privacy import FEWEST_ROWS, without_rare_levels
@@ -41,9 +42,7 @@ class Preprocessor:
     encoder: Encoder
     given: Given | None
     caller: Layout | None = None
-    """Of the table that came through Python. None for a file."""
-    parses: bool = True
-    """False where the cells' own types are taken at their word, and every column is a feature."""
+    """This is the layout of a table that came through Python. A file has none."""
 
     @cached_property
     def layout(self) -> Layout:
@@ -51,54 +50,47 @@ class Preprocessor:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Those that a table to be decided must have."""
+        """Name the columns that a table to be decided must have."""
         return self.schema.features + (self.given.schema.features if self.given else ())
 
     @property
     def telling_texts(self) -> tuple[str, ...]:
-        """The columns of free text that tell much about the classes."""
+        """Give the columns of free text that tell much about the classes."""
         parts = zip(self.schema.features, self.encoder.parts, strict=True)
         return tuple(n for n, p in parts if isinstance(p, TextModel) and p.explained >= _TELLING)
 
-    def chunks(self, table: PathLike, settings: FileSettings) -> Iterator[pd.DataFrame]:
-        """A file's rows, in constant memory. What the reader skipped or assumed is logged."""
-        for cells in iter_cells(table, settings, [column.name for column in self.schema.columns]):
-            yield cells
-        for notice in cells.attrs["notices"]:
-            log.info("%s", notice)
+    def chunks(self, table: PathLike, settings: FileSettings) -> Iterator[RawTable]:
+        """Read a file in constant memory. What the reader skipped or assumed is logged."""
+        expected = [column.name for column in self.schema.columns]
+        return with_notices_logged(iter_cells(table, settings, expected))
 
-    def whole(self, table: PathLike, settings: FileSettings) -> pd.DataFrame:
-        chunks = list(self.chunks(table, settings))
-        cells = pd.concat(chunks)
-        cells.attrs = chunks[-1].attrs
-        return cells
+    def whole(self, table: PathLike, settings: FileSettings) -> RawTable:
+        return RawTable.whole(list(self.chunks(table, settings)))
 
     def transform(
-        self, cells: Table | Case, settings: FileSettings | None = None
+        self,
+        cells: Rows,
+        settings: FileSettings | None = None,
+        conventions: Conventions | None = None,
     ) -> tuple[Encoded, np.ndarray]:
-        """The encoded rows, and per row why a value could not be read, or an empty text."""
-        features: Table | Parsed
-        if self.parses:
-            features = self.schema.parse(cells, settings)
-            problems = features.problems
-        else:
-            cells = cells.to_frame() if isinstance(cells, Case) else cells
-            features, problems = _arranged(cells, self.layout), np.full(len(cells), "", object)
+        """Parse and encode the rows. Also tell for each why a value is unread, if one is."""
+        parsed = self.schema.parse(cells, settings, conventions)
         given = self.given.read(as_frame(cells)) if self.given else None
-        return self.encode(features, cells if self.caller else features, given), problems
+        return self.encode(parsed, cells if self.caller else parsed, given), parsed.problems
 
     def encode(
-        self, features: Table | Parsed, shown: Table | Framed, given: Floats | None
+        self, features: Table | Parsed, shown: Table | Framed, given: Floats | None = None
     ) -> Encoded:
-        """An outside estimator is `shown` the caller's cells, or a file's typed features."""
+        """Encode features that have their types, as those of a plain estimator are taken to.
+
+        An outside estimator is `shown` the caller's cells, or a file's typed features.
+        """
         data = self.encoder.transform(features)
         return replace(data, origin=Origin(shown, *self._shown, np.arange(len(data))), given=given)
 
     @cached_property
     def _shown(self) -> tuple[Layout, Ints]:
-        """The layout that an outside estimator sees, and the features' positions in it."""
-        if not self.parses:
-            return self.layout, np.arange(len(self.schema.columns))
+        """Give the layout that an outside estimator sees, and the features' positions in it."""
         features = self.schema.features
         layout = self.caller or Layout(features, len(features))
         used = set(features)
@@ -107,55 +99,58 @@ class Preprocessor:
 
 @dataclass(frozen=True)
 class Features:
-    """Past rows, typed once, so that each training part of them can fit its own preprocessor."""
+    """These are past rows, typed once, so that each training part of them can fit its own
+    preprocessor.
+    """
 
     schema: Schema
     typed: Table
     cells: Table | None
-    """The caller's, for an outside estimator. A file's are not kept."""
+    """The caller's cells are kept for an outside estimator. A file's are not."""
     caller: Layout | None = None
-    parses: bool = True
     source: Given | None = None
     given: Floats | None = None
     records: Ints | None = None
-    """Where rare categories and words are not to be stored: a number that copies share."""
+    """Where rare categories and words are not to be stored, this is a number that copies share."""
     sentences: SentenceEncoder | None = None
 
     @classmethod
     def parse(
         cls,
-        cells: pd.DataFrame,
-        classes: Sequence[str],
-        settings: Any,
+        cases: Dataset,
+        settings: TableSettings,
+        rows: Ints | slice = slice(None),
         caller: Layout | None = None,
         records: Ints | None = None,
         sentences: SentenceEncoder | None = None,
     ) -> "Features":
-        known = without_sparse_rows(cells)
-        schema = Schema.infer(known, settings)
+        cells = cases.cells.iloc[rows]
+        schema = cases.schema(settings, cells)
         if records is not None:
-            schema = without_rare_levels(schema, _once_each(known, records))
-        source = Given.of(cells, schema, classes)
+            schema = without_rare_levels(schema, _once_each(cells, records))
+        source = Given.of(cells, schema, list(map(str, cases.classes)))
         given = None if source is None else source.read(cells)
-        typed = schema.parse(cells, settings).features
+        typed = schema.parse(cells, settings, cases.conventions).features
         if sentences:
             check_has_text(schema)
             for name in schema.text:
                 sentences.remember(typed[name])
         kept = cells if caller else None
-        return cls(schema, typed, kept, caller, True, source, given, records, sentences)
+        return cls(schema, typed, kept, caller, source, given, records, sentences)
 
     @classmethod
     def as_typed(cls, cells: Table, caller: Layout | None = None) -> "Features":
-        """Every column, as the type that it has. Only whether words are free text is inferred."""
+        """Take every column as the type that it has. Only whether words are free text
+        is inferred.
+        """
         caller = caller or Layout.of(cells)
-        typed = _arranged(cells, caller)
+        typed = caller.arranged(cells)
         if is_numeric(typed):
             kinds: list[Kind] = ["number"] * len(caller.names)
         else:
             kinds = [_kind_by_type(column) for _, column in typed_frame(typed).items()]
         columns = (Column(name, kind, "") for name, kind in zip(caller.names, kinds, strict=True))
-        return cls(Schema(tuple(columns)), typed, cells, caller, parses=False)
+        return cls(Schema(tuple(columns)), typed, cells, caller)
 
     def take(self, rows: Ints) -> "Features":
         parts = {name: getattr(self, name) for name in ("typed", "cells", "given", "records")}
@@ -163,19 +158,21 @@ class Features:
         return replace(self, **taken)
 
     def fit(self, labels: Labels, train: Ints | None = None) -> tuple[Preprocessor, Encoded]:
-        """The preprocessor of the `train` rows or else of all, and all rows encoded by it.
+        """Give the preprocessor of the `train` rows or else of all, and all rows encoded by it.
 
         The text of a training row is answered by a model that never saw that row.
         """
         rows = slice(None) if train is None else train
         part = self if train is None else replace(self, cells=None).take(train)
-        typed, fewest_rows = part.typed, 1
+        typed = part.typed
+        fewest_rows = 1
         if part.records is not None:
-            typed, fewest_rows = _once_each(typed, part.records), FEWEST_ROWS
+            typed = _once_each(typed, part.records)
+            fewest_rows = FEWEST_ROWS
         pa.default_memory_pool().release_unused()  # of the cells that were typed
         texts = part._learn_texts(labels.take(rows))
         encoder = Encoder.fit(typed, fewest_rows, {n: model for n, (model, _) in texts.items()})
-        preprocessor = Preprocessor(self.schema, encoder, self.source, self.caller, self.parses)
+        preprocessor = Preprocessor(self.schema, encoder, self.source, self.caller)
         shown = self.typed if self.cells is None else self.cells
         data = preprocessor.encode(_blanked(self.typed, rows, texts), shown, self.given)
         for columns, (_, out_of_fold) in zip(data.texts, texts.values(), strict=True):
@@ -187,7 +184,8 @@ class Features:
             return {}
         from demur.tables.encoding.text.learning import learn_text  # which loads Numba
 
-        typed, text = typed_frame(self.typed), self.schema.text
+        typed = typed_frame(self.typed)
+        text = self.schema.text
         return {
             n: learn_text(typed.iloc[:, n], labels, self.records, self.sentences)
             for n, name in enumerate(self.schema.features)
@@ -203,12 +201,8 @@ def check_has_text(schema: Schema) -> None:
         )
 
 
-def _arranged(cells: Table, layout: Layout) -> Table:
-    return layout.arranged(cells) if isinstance(cells, pd.DataFrame) else cells
-
-
 def _blanked(table: Table, rows: Ints | slice, columns: Iterable[int]) -> Table:
-    """Without the texts that already have their answers, and so need no encoding."""
+    """Leave out the texts that already have their answers, and so need no encoding."""
     is_answered = np.zeros(len(table), bool)
     is_answered[rows] = True
     for column in columns:

@@ -5,7 +5,6 @@ A row keeps its hash in any order of rows or columns, in any spelling, and as th
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,9 +18,12 @@ from demur.tables.copies.search import Search
 from demur.tables.folds import Labels
 from demur.tables.frames import Layout
 from demur.tables.parsing.columns import Column
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+)
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import BLANKS, Distinct, fold
-from demur.tables.parsing.values import habits_of
 
 _KEPT_BITS = 36  # of a number, so that a spreadsheet's rounding changes no hash
 _AS_MANY = 0.8  # times the distinct records that shuffled columns would make
@@ -30,11 +32,13 @@ _AS_MANY = 0.8  # times the distinct records that shuffled columns would make
 @dataclass(frozen=True)
 class Records:
     contents: Hashes
-    """Per row, of all columns but identifiers."""
+    """Each row has this hash of all columns but identifiers."""
     codes: Ints
-    """Per row, a number that it shares with its twins."""
+    """Per row, this holds a number that it shares with its twins."""
     twins_by_chance: bool
-    """Whether the columns have so few values that independent rows would coincide as often."""
+    """This tells whether the columns have so few values that independent rows would coincide as
+    often.
+    """
 
     @classmethod
     def of(
@@ -43,23 +47,29 @@ class Records:
         schema: Schema,
         settings: FileSettings | None = None,
         ties: Iterable[np.ndarray] = (),
+        conventions: Conventions | None = None,
     ) -> "Records":
         """Rows that differ in one of the `ties`, such as their group or time, are no twins."""
-        fields = _Fields(cells, schema, settings)
+        fields = _Fields(cells, schema, settings, conventions_of(cells, conventions))
         return cls._identical([field.hashes for field in fields.read()], fields, ties)
 
     @classmethod
     def searched(
-        cls, cells: pd.DataFrame, schema: Schema, settings: FileSettings, labels: Labels, rows: Ints
+        cls,
+        cells: pd.DataFrame,
+        schema: Schema,
+        settings: FileSettings,
+        labels: Labels,
+        rows: Ints,
+        conventions: Conventions | None,
     ) -> "Records":
-        """As `of`, but near copies are twins too, and an oversampled table is refused.
+        """Work as `of` does, but take near copies for twins too, and refuse an oversampled table.
 
         `rows` are the positions among the table's data rows, for the message.
         """
-        fields = _Fields(cells, schema, settings)
+        fields = _Fields(cells, schema, settings, conventions_of(cells, conventions))
         read = list(fields.read())
-        ties = [tie for tie in (labels.groups, labels.times) if tie is not None]
-        records = cls._identical([field.hashes for field in read], fields, ties)
+        records = cls._identical([field.hashes for field in read], fields, labels.ties)
         search = Search.of(read, records.contents, labels.y)
         if found := search.interpolation(labels.groups):
             raise refusals.interpolated(found, rows)
@@ -86,7 +96,7 @@ class Records:
         contents = _total(parts, rows)
         parts += [salted(tie.astype(np.uint64), f"tie {n}") for n, tie in enumerate(ties)]
         if _distinct(parts, rows) < rows:
-            # Where no identifier recurs, they may have been given out after the rows were copied.
+            # Where no identifier recurs, they may have been handed out after the rows were copied.
             whole = parts + [field.hashes for field in fields.read(are_identifiers=True)]
             parts = whole if _distinct(whole, rows) < rows else parts
         codes, distinct = pd.factorize(_total(parts, rows))
@@ -101,17 +111,14 @@ class _Fields:
     cells: pd.DataFrame
     schema: Schema
     settings: FileSettings | None
+    conventions: Conventions
 
     def read(self, are_identifiers: bool = False) -> Iterator[Field]:
         names = tuple(column.name for column in self.schema.columns)
         positions = Layout(names, len(names)).positions(self.cells)
         for column, position in zip(self.schema.columns, positions, strict=True):
             if position >= 0 and (column.kind == "identifier") == are_identifiers:
-                yield _field(column, self.cells.iloc[:, position], self.settings, self._habits)
-
-    @cached_property
-    def _habits(self) -> dict[str, str]:
-        return habits_of(self.cells)
+                yield _field(column, self.cells.iloc[:, position], self.settings, self.conventions)
 
 
 def keys_of(contents: Hashes, target: str) -> Hashes:
@@ -120,7 +127,7 @@ def keys_of(contents: Hashes, target: str) -> Hashes:
 
 
 def name_hashes(column: pd.Series) -> Hashes:
-    """Of the names of groups or cases, and 0 where there is none."""
+    """Hash the names of groups or cases. The hash is 0 where there is none."""
     distinct = Distinct.of(column)
     names = np.array(list(map(fold, distinct.words)), object)
     hashes = pd.util.hash_array(names, categorize=False)
@@ -139,18 +146,21 @@ def salted(hashes: Hashes, salt: str) -> Hashes:
 
 
 def draws(hashes: Hashes, seed: int, purpose: str) -> Floats:
-    """A random number from 0 to 1 for each hash: the same again for the same seed and purpose."""
+    """Give a random number from 0 to 1 for each hash: the same again for the same seed
+    and purpose.
+    """
     return (salted(hashes, f"{purpose} {seed}") >> np.uint64(11)) / 2.0**53
 
 
 def _field(
-    column: Column, cells: pd.Series, settings: FileSettings | None, habits: dict[str, str]
+    column: Column, cells: pd.Series, settings: FileSettings | None, conventions: Conventions
 ) -> Field:
     """An empty cell adds nothing, so that a column may get its first value later."""
     values = written = None
     if column.kind in ("number", "date"):
-        values = column.read(cells, settings or FileSettings(), habits).values
-        is_empty, hashes = np.isnan(values), _number_hashes(values)
+        values = column.read(cells, settings or FileSettings(), conventions).values
+        is_empty = np.isnan(values)
+        hashes = _number_hashes(values)
     else:
         distinct = Distinct.of(cells)
         texts = distinct.normalised.to_numpy(zero_copy_only=False)
@@ -158,7 +168,8 @@ def _field(
         if column.kind not in ("text", "identifier"):  # a constant 5 may become a number
             numbers = pd.to_numeric(texts, errors="coerce").astype(np.float64)
             hashes = np.where(np.isfinite(numbers), _number_hashes(numbers), hashes)
-        is_empty, hashes = np.isin(texts, BLANKS)[distinct.codes], hashes[distinct.codes]
+        is_empty = np.isin(texts, BLANKS)[distinct.codes]
+        hashes = hashes[distinct.codes]
         written = texts[distinct.codes] if column.kind == "text" else None
     name = fold(column.name)
     return Field(name, column.kind, np.where(is_empty, 0, salted(hashes, name)), values, written)

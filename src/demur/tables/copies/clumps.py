@@ -13,7 +13,8 @@ from demur._core.arrays import Floats, Ints
 from demur.tables.copies.fields import Field, neighbours, points_of, sampled_classes
 
 _FEWEST_ROWS = 200  # of a class
-_NEAR, _FAR = 24, 96  # neighbours
+_NEAR = 24
+_FAR = 96  # neighbours
 _LEAST_APART = 0.8
 _TIMES_COARSE = 1.5
 _TIMES_OTHER = 1.8
@@ -23,7 +24,7 @@ _TIMES_PURER = 6
 
 @dataclass(frozen=True)
 class _Growth:
-    """How fast the distance grows with a neighbour's rank, both in logarithms.
+    """This measures how fast the distance grows with a neighbour's rank, both in logarithms.
 
     Among independent rows it is one over their dimension, for near and far neighbours alike.
     """
@@ -70,7 +71,7 @@ def clumped_class(fields: Sequence[Field], y: Ints) -> int | None:
 
 
 def _overlaps_from_afar(points: Floats, rows: Ints, probes: int) -> bool:
-    """Whether other classes lie around these rows, and yet are hardly ever the nearest."""
+    """Tell whether other classes lie around these rows, and yet are hardly ever the nearest."""
     others = np.setdiff1d(np.arange(len(points)), rows)
     is_other = neighbours(points[np.concatenate([rows, others])], probes, _FAR)[1] >= len(rows)
     around = is_other[:, _NEAR:].mean()

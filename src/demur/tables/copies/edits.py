@@ -10,7 +10,8 @@ from demur._core.seeds import stream
 from demur.tables.copies.fields import NO_PAIRS, Field, connected, pairs_of, probe_count, total
 from demur.tables.copies.gaps import MOST_COPIES, Gaps
 
-_BANDS, _BAND = 16, 3
+_BANDS = 16
+_BAND = 3
 _FEWEST_TEXTS = 30
 _MOST_CHARACTERS = 400
 _TEXTS_AT_ONCE = 2_000
@@ -20,7 +21,7 @@ _LEAST_SHARE = 0.08  # texts from templates, and paraphrases, show such a gap le
 
 
 def edited_pairs(fields: Sequence[Field]) -> Ints:
-    """Pairs of rows that share most of the most varied text, and the other columns."""
+    """Give pairs of rows that share most of the most varied text, and the other columns."""
     written = [field for field in fields if field.texts is not None]
     if not written:
         return NO_PAIRS

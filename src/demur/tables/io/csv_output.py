@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from demur.tables.case import columns_at
+from demur.tables.parsing.case import columns_at
 from demur.tables.parsing.spelling import arrow_text, escape_formula, matches, spelled
 
 _PLAIN_NUMBER = r"^[-+][\d.,]*([eE][-+]?\d+)?%?$"
@@ -18,7 +18,7 @@ _MAY_START_A_FORMULA = np.array(
 
 
 def csv_parts(frames: Iterable[pd.DataFrame], separator: str) -> Iterator[memoryview]:
-    """The header, and then each frame's lines."""
+    """Give the header, and then each frame's lines."""
 
     def lines(columns: list[pa.Array]) -> memoryview:
         ended = _joined(columns[-1], "\n")
@@ -39,7 +39,7 @@ def _joined(*parts: pa.Array | str, between: str = "") -> pa.Array:
 
 
 def _bytes_of(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """All cells end to end, and the first byte of each that is not empty."""
+    """Give all cells end to end, and the first byte of each that is not empty."""
     if not len(cells):
         return np.empty(0, np.uint8), np.empty(0, np.uint8)
     _, offsets, data = cells.buffers()
@@ -56,7 +56,8 @@ def _csv_cells(column: Any, separator: str) -> pa.Array:
         return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
     cells = arrow_text(uniform(column))
     whole, firsts = _bytes_of(cells)
-    text, signs = whole.tobytes(), np.count_nonzero(firsts == ord("-"))
+    text = whole.tobytes()
+    signs = np.count_nonzero(firsts == ord("-"))
     are_numbers = signs and not text.translate(None, b"0123456789.-") and signs == text.count(b"-")
     if not are_numbers and _MAY_START_A_FORMULA[firsts].any():
         risky = matches(cells, r"^[\s\pZ\pC']*[-=+@]|^'*[\t\r]") & ~matches(cells, _PLAIN_NUMBER)
@@ -71,7 +72,7 @@ def _csv_cells(column: Any, separator: str) -> pa.Array:
 
 
 def uniform(column: pd.Series) -> pd.Series:
-    """Mixed cells and categories as text, which is one type in every chunk."""
+    """Give mixed cells and categories as text, which is one type in every chunk."""
     if column.dtype != object and not isinstance(column.dtype, pd.CategoricalDtype):
         return column
     texts = [str(c).lower() if isinstance(c, bool | np.bool_) else spelled(c) for c in column]

@@ -3,8 +3,9 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, tee
+from itertools import chain, islice, tee
 
 import pyarrow as pa
 import pyarrow.csv
@@ -35,40 +36,54 @@ class Dialect:
         if separator is None and fold(head[0].strip('"')) in map(fold, expected):
             separator = ","  # a single column, whatever its cells hold
         head = _without_titles(head)
-        separator, sample = separator or _separator(head), "\n".join(head)
+        separator = separator or _separator(head)
+        sample = "\n".join(head)
         is_padded = re.search(rf'{re.escape(separator)} +"[^",;\n]', sample)
         return cls(separator, separator == " " or bool(is_padded))
 
     def rows(self, lines: Iterator[str], first_line: int = 1) -> Iterator[Row]:
         if self.separator == " ":
             lines = (line.strip() + "\n" for line in lines)
-        lines, copies = tee(lines)
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=self.is_padded)
-        read, well_quoted = 0, self._well_quoted()
-        try:
-            for cells in reader:
-                record = "".join(islice(copies, reader.line_num - read))
-                if '"' in record and not well_quoted.fullmatch(record):
-                    raise csv.Error
-                yield first_line + read, cells
-                read = reader.line_num
-        except csv.Error:
-            raise InputError(
-                f"line {first_line + read:,} has a quote that is not closed where its cell ends, "
-                f"or a cell of more than {limits.LONGEST_CELL:,} characters."
-            ) from None
+        line = first_line
+        well_quoted = self._well_quoted()
+        # A strict reader checks quotes soonest, but stops at padding. The pattern checks the rest.
+        for strict in (True, False):
+            lines, copies = tee(lines)
+            reader = csv.reader(
+                lines, delimiter=self.separator, skipinitialspace=self.is_padded, strict=strict
+            )
+            start = line
+            with suppress(csv.Error):
+                for record in copies:
+                    cells = next(reader)
+                    if (following := start + reader.line_num) > line + 1:
+                        record += "".join(islice(copies, following - line - 1))
+                    if not strict and '"' in record and not well_quoted.fullmatch(record):
+                        raise csv.Error
+                    yield line, cells
+                    line = following
+                return
+            lines = chain([record], copies)
+        raise InputError(
+            f"line {line:,} has a quote that is not closed where its cell ends, or a cell of more "
+            f"than {limits.LONGEST_CELL:,} characters."
+        )
 
     def _well_quoted(self) -> re.Pattern[str]:
-        """What `csv` takes when it is strict, and also padding after a closing quote."""
-        mark, opening = re.escape(self.separator), ' *"' if self.is_padded else '"'
+        """Match what `csv` takes when it is strict, and also padding after a closing quote."""
+        mark = re.escape(self.separator)
+        opening = ' *"' if self.is_padded else '"'
         cell = rf'(?:{opening}(?:[^"]++|"")*+"[^\S{mark}]*+|(?!{opening})[^{mark}]*+)'
         return re.compile(rf"{cell}(?:{mark}{cell})*+")
 
     def regular_block(self, lines: list[str], width: int) -> pa.Table | None:
-        """The cells that `rows` would give, but much sooner; None unless the lines are flawless."""
+        """Give the cells that `rows` would give, but much sooner; None unless the lines are
+        flawless.
+        """
         if self.is_padded or self.separator not in MARKS:
             return None
-        text, ends = "".join(lines), rf"{self.separator}\r\n"
+        text = "".join(lines)
+        ends = rf"{self.separator}\r\n"
         well_quoted = rf'^(("([^"]|"")*"|[^"{ends}]*)[{ends}])*$'
         if '"' in text and not matches(pa.array([text]), well_quoted)[0]:
             return None
@@ -92,13 +107,13 @@ def _without_titles(head: list[str]) -> list[str]:
 
 
 def _separator(head: list[str]) -> str:
-    """The one that gives all rows the same length, or else the detector's choice.
+    """Take the mark that gives all rows the same length, or else the detector's choice.
 
     Prose is full of spaces, so a space never outranks a mark in the first line.
     """
     is_marked = _MARK.search(re.sub(r'"[^"]*"', "", head[0]))
     is_spaced = not is_marked and _splits_evenly(head[len(head) // 2 :][:9], " ")
-    allowed = MARKS + " " * is_spaced
+    allowed = MARKS + " " if is_spaced else MARKS
     even = [mark for mark in allowed if _splits_evenly(head, mark)]
     if len(even) == 1:
         return even[0]

@@ -11,10 +11,14 @@ import pandas as pd
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings
 from demur.tables.io.layout import unique_names
+from demur.tables.io.raw import RawTable
 from demur.tables.parsing.columns import Column
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+)
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import arrow_text, as_text, fold, matches
-from demur.tables.parsing.values import Habits
 
 _MARKED = r"^\PL*(\pL{1,3}\PL*)?\pN[-/., ]\pN"  # perhaps a value that needs a convention
 _DAY_AND_MONTH = re.compile(
@@ -23,8 +27,9 @@ _DAY_AND_MONTH = re.compile(
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
-def joined(files: list[Path], frames: list[pd.DataFrame], settings: FileSettings) -> pd.DataFrame:
-    """The files' cells in order, matched by column name in any spelling."""
+def joined(files: list[Path], tables: list[RawTable], settings: FileSettings) -> RawTable:
+    """Join the files' cells in order, matched by column name in any spelling."""
+    frames = [table.cells for table in tables]
     spelling: dict[str, str] = {}
     for frame in frames:
         frame.columns = unique_names(
@@ -33,63 +38,69 @@ def joined(files: list[Path], frames: list[pd.DataFrame], settings: FileSettings
         spelling = {fold(name): name for name in frame} | spelling
     names = list(dict.fromkeys(name for frame in frames for name in frame))
     notices = []
-    for file, frame in zip(files, frames, strict=True):
-        notices += [f"{file.name}: {notice}" for notice in frame.attrs["notices"]]
-        if frames[0].columns.intersection(frame.columns).empty:
+    for file, table in zip(files, tables, strict=True):
+        notices += [f"{file.name}: {notice}" for notice in table.notices]
+        if frames[0].columns.intersection(table.cells.columns).empty:
             raise InputError(f"{file.name!r} has no column in common with {files[0].name!r}.")
-        if absent := [name for name in names if name not in frame]:
+        if absent := [name for name in names if name not in table.cells]:
             notices.append(f"{file.name} lacks the column(s) {listed(absent)}: empty in its rows.")
-    habits = _shared_habits(frames)
+    conventions = _shared_conventions(tables)
     for name in names:
-        having = [pair for pair in zip(files, frames, strict=True) if name in pair[1]]
-        _reconcile(name, having, settings, is_mixed="" in habits.values())
+        having = [pair for pair in zip(files, tables, strict=True) if name in pair[1].cells]
+        _reconcile(name, having, settings, is_mixed="" in conventions.values())
     cells = pd.DataFrame({name: _stacked(name, frames) for name in names})
-    cells.attrs = {"notices": notices, "habits": habits}
-    return cells
+    return RawTable(cells, conventions, tuple(notices))
 
 
 def _reconcile(
-    name: str, having: list[tuple[Path, pd.DataFrame]], settings: FileSettings, is_mixed: bool
+    name: str, having: list[tuple[Path, RawTable]], settings: FileSettings, is_mixed: bool
 ) -> None:
     """Where files differ in convention, respell a column so that it reads in only one way.
 
     A file that shows no convention follows the others, but only if they are all alike.
     """
-    texts = [(file, frame) for file, frame in having if frame[name].dtype.kind == "O"]
-    texts = [pair for pair in texts if matches(arrow_text(pair[1][name]), _MARKED).any()]
-    found, unclear = [], None
-    for file, frame in texts if len(having) > 1 else ():
+    marked = [(file, table) for file, table in having if _is_marked(table.cells[name])]
+    found = []
+    unclear = None
+    for file, table in marked if len(having) > 1 else ():
         try:
-            found.append((frame, _column(frame[[name]], settings)))
+            found.append((table.cells, _column(table, name, settings)))
         except InputError as error:
             unclear = InputError(f"In {file.name!r}: {error}")
     kinds = {column.kind for _, column in found} & {"number", "date"}
     shown = {column.convention[0] for _, column in found if column.convention}
-    shown |= {"." for _, frame in having if frame[name].dtype.kind == "f"}
+    shown |= {"." for _, table in having if table.cells[name].dtype.kind == "f"}
     if not is_mixed and len(shown) < 2:
         return
     if unclear:
         raise unclear
     respell = _with_month_name if "date" in kinds else _with_point
-    given = settings.date_order if "date" in kinds else settings.decimal
-    for frame, column in found if len(kinds) == 1 and not given else ():
+    is_set = settings.date_order if "date" in kinds else settings.decimal
+    for frame, column in found if len(kinds) == 1 and not is_set else ():
         if column.convention:
             frame[name] = _respelled(frame[name], partial(respell, column.convention))
 
 
-def _column(cells: pd.DataFrame, settings: FileSettings) -> Column:
-    """As its own file shows it. What is a count or a constant there may be a measure elsewhere."""
-    column, habits = Schema.infer(cells, settings).columns[0], cells.attrs["habits"]
+def _is_marked(column: pd.Series) -> bool:
+    return column.dtype.kind == "O" and matches(arrow_text(column), _MARKED).any().item()
+
+
+def _column(table: RawTable, name: str, settings: FileSettings) -> Column:
+    """Infer the column as its own file shows it. What is a count or a constant there may be a
+    measure elsewhere.
+    """
+    conventions = conventions_of(table.cells, table.conventions)
+    column = Schema.infer(table.cells[[name]], settings, conventions).columns[0]
     if column.kind not in ("identifier", "constant"):
         return column
-    decimal = habits.get("decimal", "." if habits.get("separator") == "," else "")
+    decimal = conventions.get("decimal", "." if conventions.get("separator") == "," else "")
     number = replace(column, kind="number", convention=decimal)
-    date = replace(column, kind="date", convention=habits.get("date_order", ""))
-    own = cells[column.name]
+    date = replace(column, kind="date", convention=conventions.get("date_order", ""))
+    own = table.cells[name]
     for measure in (number, date):
-        if not (problems := replace(measure, convention="").parse(own, settings, habits)[1]):
+        if not (problems := replace(measure, convention="").parse(own, settings, conventions)[1]):
             return measure
-        if not measure.parse(own, FileSettings(decimal=".", date_order="dmy"), habits)[1]:
+        if not measure.parse(own, FileSettings(decimal=".", date_order="dmy"), conventions)[1]:
             raise InputError(f"{next(iter(problems.values()))}.")
     return column
 
@@ -131,9 +142,10 @@ def _stacked(name: str, frames: list[pd.DataFrame]) -> pd.Series:
     return pd.concat(parts, ignore_index=True)
 
 
-def _shared_habits(frames: list[pd.DataFrame]) -> Habits:
+def _shared_conventions(tables: list[RawTable]) -> Conventions:
     """Where files disagree, "" keeps an ambiguous value unread."""
     shared: dict[str, str] = {}
-    for key, value in (habit for frame in frames for habit in frame.attrs["habits"].items()):
-        shared[key] = value if shared.get(key, value) == value else ""
+    for table in tables:
+        for key, value in conventions_of(table.cells, table.conventions).items():
+            shared[key] = value if shared.get(key, value) == value else ""
     return shared

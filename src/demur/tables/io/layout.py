@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 from typing import Any
@@ -20,38 +20,38 @@ _UNIT = re.compile(
     r"|(unit|year|yr|month|day|hour|minute|second)s?|[a-zμ]+/[a-z]+[23]?"
 )
 Row = tuple[int, list[Any]]
-"""A line's number from 1, and its cells."""
+"""This is a line's number from 1, and its cells."""
 Keys = list[str]
-"""A row's cells, folded."""
+"""This is a row's cells, folded."""
 
 
 @dataclass(frozen=True)
 class FileLayout:
     names: list[str]
-    """One for each cell of the header."""
+    """Each cell of the header has one."""
     unnamed: list[str]
-    """Those that are only a number, for want of a name."""
+    """These names are only a number, for want of another."""
     header: list[Any]
     first_line: int
-    """Of the data rows."""
+    """The data rows start on this line."""
     used: int
-    """How many cells it takes to reach the last column that has a name or a value."""
+    """This tells how many cells it takes to reach the last column that has a name or a value."""
     usual: int
-    """How many cells most data rows have."""
+    """This tells how many cells most data rows have."""
     ends_filled: bool
     """The last column seems never empty, so empty cells after it are not a row shifted right."""
     has_short_rows: bool
     """The file's writer leaves out the empty cells at a row's end."""
     figures: set[int]
-    """The columns of numbers or dates."""
+    """These are the columns of numbers or dates."""
     values: list[set[str]]
-    """Each column's folded values in the first whole rows."""
+    """These are each column's folded values in the first whole rows."""
 
 
 def find_layout(
     rows: Iterator[Row], header: int | None, expected: Sequence[str], notices: list[str]
 ) -> FileLayout:
-    """By the first rows. Whatever is left out or assumed is added to `notices`."""
+    """Judge by the first rows. Whatever is left out or assumed is added to `notices`."""
     head = _head(row for row in rows if row[0] >= (header or 0) and not is_blank(row[1]))
     if not head:
         raise InputError(f"it has nothing on or after line {header}." if header else "it is empty.")
@@ -59,12 +59,14 @@ def find_layout(
     start, has_header = (0, header > 0) if header is not None else _find_header(keys, expected)
     grid = _find_grid(keys, start, expected) if header is None else None
     if grid is not None:
-        start, has_header = grid, True
+        start = grid
+        has_header = True
     if start:
         notices.append(f"The table starts on line {head[start][0]}; what is above it is left out.")
     if not has_header and header is None:
         notices.append("The file has no header, so its columns are named by number from 1.")
-    first, cells = start + has_header, head[start][1] if has_header else []
+    first = start + has_header
+    cells = head[start][1] if has_header else []
     names = [tidy(spelled(cell)) for cell in cells]
     if grid is not None:
         names = _grid_names(names, [tidy(spelled(cell)) for cell in head[first][1]])
@@ -79,7 +81,8 @@ def find_layout(
 
 
 def _head(rows: Iterator[Row]) -> list[Row]:
-    head, size = [], 0
+    head = []
+    size = 0
     for row in islice(rows, 200):
         check_limit(len(row[1]), MOST_COLUMNS, "columns")
         head.append(row)
@@ -111,7 +114,7 @@ def _dense_columns(rows: list[Keys]) -> set[int]:
 
 
 def _find_header(rows: list[Keys], expected: Sequence[str]) -> tuple[int, bool]:
-    """The table's first row, and whether it holds names."""
+    """Give the table's first row, and whether it holds names."""
     wanted = {key for key in map(fold, expected) if not key.isdecimal()}
     dense = _dense_columns([row for row in rows if len(_filled(row)) > 1][-100:]) - {0}
     wide = [i for i, row in enumerate(rows[:50]) if len(_filled(row) & dense) >= 0.75 * len(dense)]
@@ -131,7 +134,7 @@ def _find_header(rows: list[Keys], expected: Sequence[str]) -> tuple[int, bool]:
 
 
 def _columns(rows: list[Keys]) -> list[Keys]:
-    """Each column's values, without its gaps."""
+    """Give each column's values, without its gaps."""
     return [
         [key for key in column if key not in GAPS] for column in zip_longest(*rows, fillvalue="")
     ]
@@ -142,7 +145,7 @@ def _holds_figures(column: Keys) -> bool:
 
 
 def _header_votes(row: Keys, below: list[Keys]) -> int:
-    """How many more of the row's cells stand out from their column than blend into it."""
+    """Tell how many more of the row's cells stand out from their column than blend into it."""
     counted = [int(key) for key in row if key.isdecimal()]
     is_numbered = len(counted) > 2 and all(b == a + 1 for a, b in pairwise(counted))  # 2019, 2020…
     if not any(map(is_figure, row)):
@@ -159,11 +162,12 @@ def _header_votes(row: Keys, below: list[Keys]) -> int:
 
 
 def _find_grid(rows: list[Keys], start: int, expected: Sequence[str]) -> int | None:
-    """A survey's row of questions, each spanning the choices that the next row names."""
+    """Give a survey's row of questions, each spanning the choices that the next row names."""
     wanted = set(map(fold, expected))
     for at in range(max(0, start - 2), min(start + 1, len(rows) - 2)):
         questions, choices = rows[at : at + 2]
-        asked, columns = _filled(questions), _columns(rows[at + 2 :])
+        asked = _filled(questions)
+        columns = _columns(rows[at + 2 :])
         if len(asked) < 2 or len(choices) > len(questions) or any(map(is_figure, questions)):
             continue
         spanned = {p for p in _filled(choices) - asked if p > min(asked)}
@@ -179,7 +183,8 @@ def _find_grid(rows: list[Keys], start: int, expected: Sequence[str]) -> int | N
 
 
 def _grid_names(questions: list[str], choices: list[str]) -> list[str]:
-    names, question = [], ""
+    names = []
+    question = ""
     for own, choice in zip_longest(questions, choices, fillvalue=""):
         question = own or (choice and question)
         is_plain = not choice or fold(choice) in _ANSWERS
@@ -188,7 +193,7 @@ def _grid_names(questions: list[str], choices: list[str]) -> list[str]:
 
 
 def _further_headers(header: Keys, rows: list[Keys]) -> int:
-    """How many rows under the header describe the columns. Qualtrics writes one or two."""
+    """Tell how many rows under the header describe the columns. Qualtrics writes one or two."""
     for count, row in enumerate(rows[:2], 1):
         if row[0].startswith('{"importid"'):
             return count
@@ -196,7 +201,9 @@ def _further_headers(header: Keys, rows: list[Keys]) -> int:
 
 
 def _is_second_header(header: Keys, rows: list[Keys]) -> bool:
-    """A rule of dashes, units over numbers, the names in full, or a survey's `Response` row."""
+    """Look for a rule of dashes, units over numbers, the names in full, or a survey's `Response`
+    row.
+    """
     if all(_RULE.fullmatch(key) for key in rows[0]) and "---" in "".join(rows[0]):
         return True
     cells = [pair for pair in zip(rows[0], _columns(rows[1:]), strict=False) if pair[0] not in GAPS]
@@ -211,16 +218,21 @@ def _is_second_header(header: Keys, rows: list[Keys]) -> bool:
 
 
 def _layout(
-    header: list[Any], given: list[str], body: list[Keys], first_line: int, expected: Sequence[str]
+    header: list[Any],
+    written: list[str],
+    body: list[Keys],
+    first_line: int,
+    expected: Sequence[str],
 ) -> FileLayout:
     usual = Counter(map(len, body)).most_common(1)[0][0] if body else len(header)
     if not header:
         # A file of new cases may lack the target's column, which the numbering counted.
         is_known = len(expected) == usual > 1 and all(name.isdecimal() for name in expected)
-        given = sorted(expected, key=int) if is_known else [str(n + 1) for n in range(usual)]
-    names, width = column_names(given), len(given)
-    unnamed = [name for name, own in zip(names, given, strict=True) if not own]
-    used = 1 + max(_filled(given).union(*map(_filled, body)) & set(range(width)), default=0)
+        written = sorted(expected, key=int) if is_known else [str(n + 1) for n in range(usual)]
+    names = _filled_names(written)
+    width = len(written)
+    unnamed = [name for name, own in zip(names, written, strict=True) if not own]
+    used = 1 + max(_filled(written).union(*map(_filled, body)) & set(range(width)), default=0)
     whole = [row for row in body if len(row) >= used]
     short = [row for row in body if len(row) < used and (row[1:] or (whole and " " not in row[0]))]
     columns = _columns([[""] * width, *(row for row in body if len(row) > 1)])[:width]
@@ -235,10 +247,14 @@ def _layout(
     )
 
 
-def column_names(given: list[str]) -> list[str]:
+def column_names(header: Iterable[str]) -> list[str]:
+    return _filled_names(list(map(tidy, header)))
+
+
+def _filled_names(written: list[str]) -> list[str]:
     """A column without a name gets its number from 1, and never takes another's name."""
-    order = sorted(range(len(given)), key=lambda position: not given[position])
-    names = unique_names([given[position] or str(position + 1) for position in order])
+    order = sorted(range(len(written)), key=lambda position: not written[position])
+    names = unique_names([written[position] or str(position + 1) for position in order])
     return [name for _, name in sorted(zip(order, names, strict=True))]
 
 

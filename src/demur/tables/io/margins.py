@@ -14,11 +14,15 @@ from demur._core.arrays import Bools, Floats, Ints
 from demur.errors import listed
 from demur.settings.table import FileSettings
 from demur.tables.io.layout import is_figure
+from demur.tables.io.raw import RawTable
 from demur.tables.io.rows import REMARK
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+)
 from demur.tables.parsing.kinds import Inference
-from demur.tables.parsing.notation import number_readings
+from demur.tables.parsing.notation import interpret_numbers
 from demur.tables.parsing.spelling import GAPS, Distinct, arrow_text, fold, matches, spelled
-from demur.tables.parsing.values import Habits
 
 _NOTES_END = 100  # the row by which notes beside a table have ended
 _MOST_SUMS = 8  # so many columns tell a row of totals
@@ -27,10 +31,12 @@ _ROUNDING = 0.005
 
 
 def without_margins(
-    cells: pd.DataFrame, unnamed: Sequence[str], settings: FileSettings, expected: Sequence[str]
-) -> pd.DataFrame:
+    raw: RawTable, unnamed: Sequence[str], settings: FileSettings, expected: Sequence[str]
+) -> RawTable:
     """Whatever is left out, but for empty columns without a name, is added to the notices."""
-    notices, spacers = [], empty_columns(cells, unnamed)
+    cells = raw.cells
+    notices = list(raw.notices)
+    spacers = empty_columns(cells, unnamed)
     if notes := _notes(cells, spacers, expected):
         notices.append(f"Notes beside the table are left out: column(s) {listed(notes)}.")
     table = cells.drop(columns=[*spacers, *notes])
@@ -39,14 +45,13 @@ def without_margins(
     if len(remarks := _remarks(table)):
         notices.append(f"Remarks on a line of their own are left out: {listed(remarks)}.")
         table = table.drop(index=remarks.index)
-    if ends_in_total(table, settings, cells.attrs["habits"]):
+    if ends_in_total(table, settings, conventions_of(table, raw.conventions)):
         notices.append("The last row is left out, as it holds totals.")
         table = table[:-1]
     if len(table) < len(cells):  # a sheet's column may be of one type now
         mixed = [name for name, kind in table.dtypes.items() if pd.api.types.is_object_dtype(kind)]
         table = table.assign(**table[mixed].convert_dtypes()).reset_index(drop=True)
-    table.attrs = cells.attrs | {"notices": cells.attrs["notices"] + notices}
-    return table
+    return RawTable(table, raw.conventions, tuple(notices))
 
 
 def empty_columns(cells: pd.DataFrame, among: Sequence[str]) -> list[str]:
@@ -69,8 +74,9 @@ def _blank_rows(cells: pd.DataFrame) -> Ints:
 
 
 def _notes(cells: pd.DataFrame, spacers: list[str], expected: Sequence[str]) -> list[str]:
-    """The columns beyond an empty one that hold nothing but a block at the top, like a key."""
-    names, wanted = list(cells), set(map(fold, expected))
+    """Give the columns beyond an empty one that hold nothing but a block at the top, like a key."""
+    names = list(cells)
+    wanted = set(map(fold, expected))
     first = next((n for n, name in enumerate(names) if name not in spacers), 0)
     for spacer in (n for n, name in enumerate(names) if n > first and name in spacers):
         beyond = [name for name in names[spacer:] if name not in spacers]
@@ -83,7 +89,7 @@ def _notes(cells: pd.DataFrame, spacers: list[str], expected: Sequence[str]) -> 
 
 
 def _remarks(cells: pd.DataFrame) -> pd.Series:
-    """Prose that is alone in its row, in a column of numbers or dates."""
+    """Give prose that is alone in its row, in a column of numbers or dates."""
     first = cells.iloc[:, 0]
     if cells.shape[1] == 1 or first.dtype.kind != "O":
         return first[:0]
@@ -95,25 +101,30 @@ def _remarks(cells: pd.DataFrame) -> pd.Series:
     return remarks
 
 
-def ends_in_total(cells: pd.DataFrame, settings: FileSettings, habits: Habits) -> bool:
-    """Whether the last row is unlike a case, and at least half of its numbers are sums or means."""
+def ends_in_total(cells: pd.DataFrame, settings: FileSettings, conventions: Conventions) -> bool:
+    """Tell whether the last row is unlike a case, and at least half of its numbers are sums or
+    means.
+    """
     if len(cells) < 3:
         return False
-    last, above = Distinct(list(map(spelled, cells.iloc[-1])), np.arange(0)), cells.iloc[:-1]
-    is_number = number_readings(last.figures)[0].readable
+    last = Distinct(list(map(spelled, cells.iloc[-1])), np.arange(0))
+    above = cells.iloc[:-1]
+    is_number = interpret_numbers(last.figures)[0].readable
     lacks_a_cell = any(_filled(above.iloc[:, p]).all() for p in np.flatnonzero(last.gaps))
     words = np.flatnonzero(~is_number & ~last.gaps)
     if not lacks_a_cell and any(_ends_as_usual(cells.iloc[-_RECENT:, p]) for p in words):
         return False
     columns = (cells.iloc[:, p] for p in np.flatnonzero(is_number)[:_MOST_SUMS])
-    read = (Inference(own, settings, habits, np.zeros(0, bool)).numbers.values for own in columns)
+    read = (
+        Inference(own, settings, conventions, np.zeros(0, bool)).numbers.values for own in columns
+    )
     numbers = [values[~np.isnan(values)] for values in read if abs(values[-1]) > 0]
     summaries = sum(_is_sum(values) or _is_mean(values) for values in numbers)
     return 2 * summaries >= len(numbers) and any(map(_is_telling_sum, numbers))
 
 
 def _ends_as_usual(column: pd.Series) -> bool:
-    """Whether the last cell is like one above it, as T-12 is like T-7."""
+    """Tell whether the last cell is like one above it, as T-12 is like T-7."""
     *above, last = (re.sub(r"\d+", "0", spelled(cell)) for cell in column.tolist())
     return last in above
 

@@ -1,9 +1,4 @@
-"""The one reader behind the workflow, every command and `read_table`.
-
-A frame of cells notes in its `attrs` what else the file showed: `notices` (sentences on what was
-left out or assumed) and `habits` (see `demur.tables.parsing.values`). A chunk of a Parquet file
-also notes its `source`, from which it can be written again unchanged.
-"""
+"""The one reader behind the workflow, every command and `read_table`."""
 
 import io
 import os
@@ -24,40 +19,46 @@ import pyarrow as pa
 
 from demur._core.files import PathLike
 from demur.errors import InputError, did_you_mean
+from demur.progress import log
 from demur.settings.table import FileSettings
 from demur.tables import limits
-from demur.tables.case import Case, Rows
 from demur.tables.frames import UNNAMED_INDEX
-from demur.tables.io import delimited, sources, text
+from demur.tables.io import delimited, formats, text
 from demur.tables.io.joining import joined
 from demur.tables.io.layout import FileLayout, Row, column_names, find_layout
 from demur.tables.io.margins import empty_columns, ends_in_total, without_margins
+from demur.tables.io.raw import RawTable
 from demur.tables.io.rows import data_block, data_rows
-from demur.tables.io.writing import ArrowSource
+from demur.tables.parsing.case import Case, Rows
 from demur.tables.parsing.columns import as_array
+from demur.tables.parsing.conventions import (
+    Conventions,
+    conventions_of,
+    sampled_conventions,
+)
 from demur.tables.parsing.schema import Schema
-from demur.tables.parsing.spelling import Distinct, as_text, matches, tidy
-from demur.tables.parsing.values import Habits, habits_of
+from demur.tables.parsing.spelling import Distinct, as_text, matches
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01")
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _CELLS_PER_CHUNK = 2_000_000
 _CELLS_PER_BATCH = 20_000  # as Python objects, few enough to stay in the processor's cache
 
 
 @dataclass
 class _Request:
-    """A file to be read, and what it has shown so far."""
+    """This is a file to be read, and what it has shown so far."""
 
     path: Path
     settings: FileSettings
     expected: Sequence[str]
     rows_per_chunk: int = 50_000
     notices: list[str] = field(default_factory=list)
-    habits: Habits = field(default_factory=dict)
+    conventions: Conventions = field(default_factory=dict)
     nominal: list[str] = field(default_factory=list)
     unnamed: list[str] = field(default_factory=list)
+    arrow: pa.Table | None = None
+    """This is the latest chunk of a Parquet file."""
     checks_end: bool = True
 
     def layout(self, rows: Iterator[Row], header: int | None) -> FileLayout:
@@ -74,17 +75,17 @@ class _Request:
             return True
         chunks = _chunks(replace(self, notices=[], checks_end=False))
         cells = pd.concat(chunk.iloc[:, :width] for chunk in chunks)
-        return ends_in_total(cells, self.settings, habits_of(cells, self.habits))
+        return ends_in_total(cells, self.settings, sampled_conventions(cells, self.conventions))
 
     def chunk_size(self, width: int) -> int:
         return min(self.rows_per_chunk, _CELLS_PER_CHUNK // max(1, width))
 
 
 def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataFrame:
-    """A file, or several joined, as a frame of numbers, categories, dates and text.
+    """Read a file, or several joined, as a frame of numbers, categories, dates and text.
 
     It may be CSV, Excel, Parquet, JSON Lines, Stata or ARFF. The keywords are `sheet`, `encoding`,
-    `separator`, `header`, `decimal` and `date_order`; each is detected unless it is given. A column
+    `separator`, `header`, `decimal` and `date_order`; each is detected unless it is set. A column
     with a cell that is not of its kind stays text, so that nothing is lost. Whatever is left out or
     assumed gives a warning.
 
@@ -96,22 +97,23 @@ def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataF
     ...     read_table(file)["cost"].tolist()
     [12.5, 80.0, 12.5]
     """
-    given = FileSettings.parse(settings)
-    cells = read_cells(path, given)
-    for notice in cells.attrs["notices"]:
+    stated = FileSettings.parse(settings)
+    table = read_cells(path, stated)
+    conventions = conventions_of(table.cells, table.conventions)
+    for notice in table.notices:
         warnings.warn(notice, stacklevel=2)
     typed = {}
-    for column in Schema.infer(cells, given).columns:
-        own = cells[column.name]
+    for column in Schema.infer(table.cells, stated, conventions).columns:
+        own = table.cells[column.name]
         if column.kind in ("identifier", "constant", "empty") and _are_plain_numbers(own):
             column = replace(column, kind="number")
-        values, problems = column.parse(own, given, habits_of(cells))
+        values, problems = column.parse(own, stated, conventions)
         typed[column.name] = as_text(own).array if problems else as_array(values)
     return pd.DataFrame(typed, copy=False)
 
 
 def _are_plain_numbers(cells: pd.Series) -> bool:
-    """Whether nothing is lost by reading them as numbers, as zeros in front would be."""
+    """Tell whether nothing is lost by reading them as numbers, as zeros in front would be."""
     plain = r"^(-?(0|[1-9]\d{0,14})([.,]\d+)?|\??)$"
     return matches(Distinct.of(cells).figures, plain).all().item()
 
@@ -120,8 +122,9 @@ def read_cells(
     paths: PathLike | Sequence[PathLike],
     settings: FileSettings | None = None,
     expected: Sequence[str] = (),
-) -> pd.DataFrame:
-    """The table to learn from, without totals and notes. Several files are joined by column name.
+) -> RawTable:
+    """Read the table to learn from, without totals and notes. Several files are joined by column
+    name.
 
     `expected` are column names known to the caller, which help to find the sheet and header.
     """
@@ -130,10 +133,11 @@ def read_cells(
         raise InputError("No file was given. Name the table's file as 'data'.")
     settings = settings or FileSettings()
     requests = [_Request(file, settings, expected) for file in files]
-    frames = [_whole(request) for request in requests]
-    cells = frames[0] if len(frames) == 1 else joined(files, frames, settings)
-    nominal = {name for request in requests for name in request.nominal if name in cells}
-    return cells.astype(dict.fromkeys(nominal, "category")) if nominal else cells
+    tables = [_whole(request) for request in requests]
+    table = tables[0] if len(tables) == 1 else joined(files, tables, settings)
+    nominal = {name for request in requests for name in request.nominal if name in table.cells}
+    categories = dict.fromkeys(nominal, "category")
+    return table.with_cells(table.cells.astype(categories)) if nominal else table
 
 
 def iter_cells(
@@ -141,37 +145,44 @@ def iter_cells(
     settings: FileSettings | None = None,
     expected: Sequence[str] = (),
     rows_per_chunk: int = 50_000,
-) -> Iterator[pd.DataFrame]:
-    """Every row and cell, in at least one chunk, indexed by row. The last has all notices."""
+) -> Iterator[RawTable]:
+    """Read every row and cell, in at least one chunk, indexed by row. The last has all notices."""
     request = _Request(Path(path), settings or FileSettings(), expected, rows_per_chunk)
     chunks = _noted_chunks(request)
     head = [next(chunks)]
     head += islice(chunks, 1 if request.unnamed else 0)
     if request.unnamed and len(head) == 1:  # else a later chunk may fill any column
         spare = [name for name in request.unnamed if name not in expected]
-        head = [head[0].drop(columns=empty_columns(head[0], spare))]
+        empty = empty_columns(head[0].cells, spare)
+        head = [head[0].with_cells(head[0].cells.drop(columns=empty))]
     while head:
         yield head.pop(0)
     yield from chunks
 
 
+def with_notices_logged(chunks: Iterator[RawTable]) -> Iterator[RawTable]:
+    for chunk in chunks:
+        yield chunk
+    for notice in chunk.notices:
+        log.info("%s", notice)
+
+
 def json_cells(lines: Sequence[str]) -> Rows:
-    """JSON objects as one chunk, or as one case, just as a file of them is read."""
-    if len(records := sources.json_records(iter(lines))) == 1:
-        names = column_names([tidy(name) for name in records[0]])
+    """Read JSON objects as one chunk, or as one case, just as a file of them is read."""
+    if len(records := formats.json_records(iter(lines))) == 1:
+        names = column_names(records[0])
         return Case(dict(zip(names, records[0].values(), strict=True)))
     request = _Request(Path(), FileSettings(), (), len(lines))
     return next(_frame_chunks(pd.DataFrame(records, dtype=object), request))
 
 
-def _noted_chunks(request: _Request) -> Iterator[pd.DataFrame]:
+def _noted_chunks(request: _Request) -> Iterator[RawTable]:
     start = 0
     with _faults_of(request.path):
         for chunk in _chunks(request):
             chunk.index = pd.RangeIndex(start, start := start + len(chunk))
-            request.habits = habits_of(chunk, request.habits)
-            chunk.attrs |= {"notices": list(request.notices), "habits": request.habits}
-            yield chunk
+            request.conventions = sampled_conventions(chunk, request.conventions)
+            yield RawTable(chunk, request.conventions, tuple(request.notices), request.arrow)
 
 
 @contextmanager
@@ -197,28 +208,29 @@ def _faults_of(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot read {str(path)!r}: it is damaged or locked ({error}).") from None
 
 
-def _whole(request: _Request) -> pd.DataFrame:
+def _whole(request: _Request) -> RawTable:
     with _faults_of(request.path), text.open_bytes(request.path) as file:
         size = file.seek(limits.MOST_BYTES) + len(file.read(1))  # unpacks, but keeps nothing
         limits.check_limit(size, limits.MOST_BYTES, "bytes unpacked")
-    chunks, size = [], 0
+    chunks = []
+    size = 0
     for chunk in _noted_chunks(request):
-        chunk.attrs.pop("source", None)
-        chunks.append(chunk)
-        size += chunk.memory_usage().sum()
+        chunks.append(replace(chunk, arrow=None))
+        size += chunk.cells.memory_usage().sum()
         with _faults_of(request.path):
             limits.check_limit(size, 2 * limits.MOST_BYTES, "bytes in memory")
-    cells = pd.concat(chunks, ignore_index=True)
-    cells.attrs = chunks[-1].attrs
+    table = RawTable.whole(chunks)
     pa.default_memory_pool().release_unused()
-    cells = cells.drop(columns=[name for name in cells if name.startswith(UNNAMED_INDEX)])
-    return without_margins(cells, request.unnamed, request.settings, request.expected)
+    index = [name for name in table.cells if name.startswith(UNNAMED_INDEX)]
+    table = table.with_cells(table.cells.drop(columns=index))
+    return without_margins(table, request.unnamed, request.settings, request.expected)
 
 
 def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
     path = request.path
     with text.open_bytes(path) as file:
-        magic, name = file.read(16), str(text.zipped_name(path) or path).lower()
+        magic = file.read(16)
+        name = str(text.zipped_name(path) or path).lower()
         if magic.startswith((b"PAR1", *_WORKBOOKS)) and not isinstance(file, io.BufferedReader):
             raise InputError("it holds a workbook, archive or Parquet file. Unpack it first.")
     if magic.startswith(b"PAR1"):
@@ -226,34 +238,36 @@ def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
     if magic.startswith(_WORKBOOKS):
         return _sheet_chunks(request)
     if _STATA.match(magic):
-        return _frame_chunks(sources.stata_frame(path), request)
+        return _frame_chunks(formats.stata_frame(path), request)
     encoding = request.settings.encoding or text.detect_encoding(path)
     if not request.settings.encoding and not encoding.startswith("utf"):
         request.notices.append(
             f"The text was read as {encoding}. If letters look wrong, set encoding (--encoding)."
         )
-    if _JSON.match("".join(islice(text.text_lines(path, encoding), 3))):
-        return _frame_chunks(sources.json_frame(text.text_lines(path, encoding)), request)
+    if formats.is_json(text.text_lines(path, encoding)):
+        frame = formats.json_frame(text.text_lines(path, encoding), request.notices)
+        return _frame_chunks(frame, request)
     is_arff = name.endswith((".arff", ".arff.gz"))
     tables = (_arff_tables if is_arff else _delimited_tables)(request, encoding)
     return (table.to_pandas(use_threads=False) for table in tables)
 
 
 def _arff_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
-    head, _ = sources.arff_rows(text.text_lines(request.path, encoding))
+    head, _ = formats.arff_rows(text.text_lines(request.path, encoding))
     layout = request.layout(head, 1)
-    rows, request.nominal = sources.arff_rows(text.text_lines(request.path, encoding))
-    request.habits = {"separator": ","}
+    rows, request.nominal = formats.arff_rows(text.text_lines(request.path, encoding))
+    request.conventions = {"separator": ","}
     return _text_tables(request.rows(rows, layout), layout, request)
 
 
 def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
-    """In whole blocks while the lines are flawless. The rest go row by row."""
+    """Read whole blocks while the lines are flawless. The rest go row by row."""
     sample, head, lines = (text.text_lines(request.path, encoding) for _ in range(3))
     dialect = delimited.Dialect.detect(sample, request.settings, request.expected)
-    request.habits = {"separator": dialect.separator}
+    request.conventions = {"separator": dialect.separator}
     layout = request.layout(dialect.rows(head), request.settings.header)
-    line, size = layout.first_line, request.chunk_size(len(layout.names))
+    line = layout.first_line
+    size = request.chunk_size(len(layout.names))
     block = list(islice(islice(lines, line - 1, None), size))
     while True:
         following = list(islice(lines, size))
@@ -266,7 +280,8 @@ def _delimited_tables(request: _Request, encoding: str) -> Iterator[pa.Table]:
         yield table
         if is_last:
             return
-        line, block = line + len(block), following
+        line = line + len(block)
+        block = following
     rows = dialect.rows(chain(block, following, lines), line)
     yield from _text_tables(request.rows(rows, layout), layout, request)
 
@@ -291,7 +306,7 @@ def _text_tables(
 
 
 def _sheet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
-    head, rows = tee(sources.sheet_rows(request.path, request.settings, request.expected))
+    head, rows = tee(formats.sheet_rows(request.path, request.settings, request.expected))
     layout = request.layout(head, request.settings.header)
     cells = list(request.rows(rows, layout))
     sheet = pd.DataFrame(cells, columns=layout.names, dtype=object)
@@ -300,8 +315,9 @@ def _sheet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
 
 def _frame_chunks(frame: pd.DataFrame, request: _Request) -> Iterator[pd.DataFrame]:
     """Columns of one type get that type, and the others keep each cell as it is."""
-    frame.columns = column_names([tidy(name) for name in frame])
-    frame, size = frame.convert_dtypes(), request.rows_per_chunk
+    frame.columns = column_names(frame)
+    frame = frame.convert_dtypes()
+    size = request.rows_per_chunk
     return (frame.iloc[row : row + size] for row in range(0, len(frame) or 1, size))
 
 
@@ -310,19 +326,19 @@ def _parquet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
 
     with pq.ParquetFile(request.path, pre_buffer=False, buffer_size=2**20) as file:
         limits.check_limit(len(file.schema_arrow), limits.MOST_COLUMNS, "columns")
-        names = column_names([tidy(name) for name in file.schema_arrow.names])
+        names = column_names(file.schema_arrow.names)
         batches = file.iter_batches(request.chunk_size(len(names)))
         for batch in batches if file.metadata.num_rows else [file.read()]:
-            table = pa.table(batch).rename_columns(names)
-            chunk = table.to_pandas(
+            request.arrow = pa.table(batch).rename_columns(names)
+            yield request.arrow.to_pandas(
                 ignore_metadata=True, date_as_object=False, types_mapper=_nullable
             )
-            chunk.attrs["source"] = ArrowSource(table)
-            yield chunk
 
 
 def _nullable(kind: pa.DataType) -> Any:
-    """So that a gap turns neither whole numbers into floats nor a chunk into another type."""
+    """With these types, a gap turns neither whole numbers into floats nor a chunk into another
+    type.
+    """
     if pa.types.is_integer(kind):
         return pd.UInt64Dtype() if kind == pa.uint64() else pd.Int64Dtype()
     return pd.BooleanDtype() if pa.types.is_boolean(kind) else None

@@ -24,14 +24,15 @@ def data_rows(
     notices: list[str],
     ends_in_total: Callable[[int], bool],
 ) -> Iterator[list[Any]]:
-    """Each row's cells, at the header's length. Only what cannot be a case is left out.
+    """Give each row's cells, at the header's length. Only what cannot be a case is left out.
 
     `ends_in_total` tells whether the last row, which has so many cells, holds the others' sums.
     """
     skipped: list[int] = []
     short = first_short = 0
     doubtful: Row | None = None  # a short row that must not be the last, unless it holds totals
-    is_shifted, width = False, len(layout.names)
+    is_shifted = False
+    width = len(layout.names)
     for line, cells in _own_rows(rows, layout, skipped):
         if doubtful and is_shifted:
             raise _ragged(*doubtful, layout)
@@ -43,7 +44,8 @@ def data_rows(
         elif len(cells) < layout.used and not (len(cells) == 1 and REMARK.search(cells[0])):
             is_shifted = not _ends_early(cells, layout)
             doubtful = (line, cells) if is_shifted or not short else None
-            short, first_short = short + 1, first_short or line
+            short += 1
+            first_short = first_short or line
         yield cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
     if doubtful:
         if not ends_in_total(len(doubtful[1])):
@@ -54,28 +56,36 @@ def data_rows(
             f"{short:,} short row(s) are taken to end in empty cells, from line {first_short:,}."
         )
     if skipped:
-        skipped.sort()
-        notices.append(f"Remarks or repeated headers are left out: line {listed(skipped)}.")
+        notices.append(skipped_notice(skipped))
+
+
+def skipped_notice(lines: list[int]) -> str:
+    return f"Remarks or repeated headers are left out: line {listed(sorted(lines))}."
 
 
 def _own_rows(rows: Iterator[Row], layout: FileLayout, skipped: list[int]) -> Iterator[Row]:
-    """Without a repeated header and its title, and without remarks that end the file.
+    """Leave out a repeated header and its title, and remarks that end the file.
 
     A row that reads like a remark is held back until the next one shows what it is.
     """
     held: list[Row] = []
-    gap, is_apart, width, header = 0, False, len(layout.names), layout.header
+    gap = 0
+    is_apart = False
+    width = len(layout.names)
+    header = layout.header
     for row in rows:
         line, cells = row
         if line < layout.first_line:
             continue
         if is_blank(cells):
-            gap, is_apart = gap if is_apart else line, True
+            gap = gap if is_apart else line
+            is_apart = True
         elif cells == header:
             titles = [number for number, own in held if REMARK.search(str(own[0]))]
             yield from (row for row in held if row[0] not in titles)
             skipped += [*titles, line]
-            held, is_apart = [], False
+            held = []
+            is_apart = False
         elif len(cells) == 1 < width and _is_comment(cells[0], layout):
             skipped.append(line)
         elif (is_apart or len(cells) < width) and _is_remark(cells, layout):
@@ -95,7 +105,7 @@ def _own_rows(rows: Iterator[Row], layout: FileLayout, skipped: list[int]) -> It
 
 
 def _is_comment(text: str, layout: FileLayout) -> bool:
-    """Whether a line without separators is unlike all that the first column holds."""
+    """Tell whether a line without separators is unlike all that the first column holds."""
     if layout.has_short_rows and not COMMENT.search(text):
         return False
     return _stands_out(text, layout)
@@ -107,7 +117,7 @@ def _stands_out(text: str, layout: FileLayout) -> bool:
 
 
 def _is_remark(cells: list[Any], layout: FileLayout) -> bool:
-    """One text, a label with its value, or words on a line of the wrong length."""
+    """A remark is one text, a label with its value, or words on a line of the wrong length."""
     if layout.used == 1 or not isinstance(cells[0], str):
         return False
     if is_blank(cells[2 if cells[0].endswith(":") and layout.used > 2 else 1 :]):
@@ -119,7 +129,7 @@ def _is_remark(cells: list[Any], layout: FileLayout) -> bool:
 
 
 def _footer(held: list[Row], layout: FileLayout) -> list[Row]:
-    """The rows after a gap, if they are prose and not values of the first column."""
+    """Give the rows after a gap, if they are prose and not values of the first column."""
     gaps = [n for n, (line, _) in enumerate(held) if n and line > held[n - 1][0] + 1]
     for start in (0, *gaps) if held else ():
         texts = [cells[0] for _, cells in held[start:]]
@@ -137,11 +147,12 @@ def _footer(held: list[Row], layout: FileLayout) -> list[Row]:
 
 
 def _ends_early(cells: list[str], layout: FileLayout) -> bool:
-    """Whether a short row lacks only empty cells at its end, and no separator further left."""
+    """Tell whether a short row lacks only empty cells at its end, and no separator further left."""
     keys = [cell.strip().lower() for cell in cells]
     if any(not is_figure(keys[p]) and keys[p] not in GAPS for p in layout.figures if p < len(keys)):
         return False
-    key, own = fold(cells[-1]), len(cells) - 1
+    key = fold(cells[-1])
+    own = len(cells) - 1
 
     def fits(position: int) -> bool:
         return is_figure(key) if position in layout.figures else key in layout.values[position]
@@ -159,8 +170,9 @@ def _ragged(line: int, cells: list[str], layout: FileLayout) -> InputError:
 
 
 def data_block(block: pa.Table, layout: FileLayout) -> pa.Table | None:
-    """What `data_rows` makes of rows of the right length; None if it might leave one out."""
-    table, last = block.rename_columns(layout.names), layout.used - 1
+    """Give what `data_rows` makes of rows of the right length; None if it might leave one out."""
+    table = block.rename_columns(layout.names)
+    last = layout.used - 1
     if layout.header and pc.any(pc.equal(table[last], layout.header[last])).as_py():
         return None
     blank = np.arange(len(table))

@@ -12,17 +12,13 @@ import pandas as pd
 from demur._core.arrays import Bools, Ints
 from demur._core.serialization import stored
 from demur.settings.table import FileSettings
+from demur.tables.parsing.conventions import (
+    Conventions,
+)
 from demur.tables.parsing.labels import Levels, Spelling
 from demur.tables.parsing.spelling import BLANKS, UNKNOWN, Cells, Distinct, spelled, tidy, truth
 from demur.tables.parsing.units import Unit
-from demur.tables.parsing.values import (
-    Habits,
-    Values,
-    plain_dates,
-    plain_numbers,
-    read_dates,
-    read_numbers,
-)
+from demur.tables.parsing.values import Values, plain_dates, plain_numbers, read_dates, read_numbers
 from demur.tables.parsing.zones import UNSTATED, as_dates
 
 Kind = Literal["number", "category", "date", "text", "given", "identifier", "constant", "empty"]
@@ -38,14 +34,16 @@ _ZONED = re.compile(r":\d\d[\d.,]* ?([ap]m)? ?([-+]\d|z|utc|[a-z]+t)", re.IGNORE
 
 
 class Labelled(NamedTuple):
-    """A parsed category, at a cost that does not grow with the levels that these rows lack."""
+    """This is a parsed category, at a cost that does not grow with the levels that these
+    rows lack.
+    """
 
     labels: tuple[str, ...]
-    """Training's, followed by the new ones."""
+    """Those of training come first, and then the new ones."""
     codes: Ints
-    """Per distinct cell: its label, or MISSING."""
+    """Per distinct cell, this holds its label, or MISSING."""
     rows: Ints
-    """Per row: its distinct cell."""
+    """Per row, this holds its distinct cell."""
 
 
 @stored("column")
@@ -54,26 +52,28 @@ class Column:
     name: str
     kind: Kind
     reason: str
-    """Why it has this kind, as a short phrase."""
+    """This tells why it has this kind, as a short phrase."""
     convention: str = ""
     unit: str = ""
     levels: tuple[str, ...] = ()
-    """A category's labels; or the words that often stood in for a number or date in training."""
+    """These are a category's labels; or the words that often stood in for a number or date in
+    training.
+    """
     case_matters: bool = False
-    """Among labels, or in the unit."""
+    """Case counts among the labels, or in the unit."""
     zeros_matter: bool = False
     """250, 250.0 and 250.00 are different labels."""
     magnitudes: bool = False
     """29.4k is 29,400."""
     zone: str = ""
-    """The clock that times are brought to. Without one, they count as written."""
+    """This is the clock that times are brought to. Without one, they count as written."""
     is_flag: bool = False
     """Training had only 0 and 1, so false and true are these."""
 
     def parse(
-        self, cells: Cells, settings: FileSettings, habits: Habits
+        self, cells: Cells, settings: FileSettings, conventions: Conventions
     ) -> tuple[Any, dict[int, str]]:
-        """The typed values, and by position what is wrong with those that cannot be read."""
+        """Give the typed values, and by position what is wrong with those that cannot be read."""
         if self.kind == "category":
             return self._categories(cells)
         if self.kind not in ("number", "date"):
@@ -81,32 +81,35 @@ class Column:
             texts = np.array(list(map(tidy, distinct.words)), object)
             texts[distinct.gaps if self.kind == "text" else np.isin(texts, BLANKS)] = None
             return pd.array(texts, dtype="str").take(distinct.codes), {}
-        read = self.read(cells, settings, habits)
+        read = self.read(cells, settings, conventions)
         (rows,) = (read.unreadable | read.ambiguous).nonzero()
         if self.levels and len(rows):
             rows = rows[self.codes(cells.take(rows)) < 0]
         problems = self._problems(cells, rows, read.ambiguous)
         return as_dates(read.values, self.zone) if self.kind == "date" else read.values, problems
 
-    def read(self, cells: Cells, settings: FileSettings, habits: Habits) -> Values:
+    def read(self, cells: Cells, settings: FileSettings, conventions: Conventions) -> Values:
         if self.kind == "date" or cells.dtype.kind == "O":
             cells = cells if isinstance(cells, pd.Series) else pd.Series(cells)
-        trained, unit = self.convention, self._unit
+        trained = self.convention
+        unit = self._unit
         if self.kind == "date":
             plain = plain_dates(cells, self.zone)
-            return plain or read_dates(Distinct.of(cells), settings, habits, trained, self.zone)
+            return plain or read_dates(
+                Distinct.of(cells), settings, conventions, trained, self.zone
+            )
         is_checked = unit.name == "%" or (cells.dtype.kind == "O" and unit.needs_writing)
-        plain = None if is_checked else plain_numbers(cells, settings, habits, trained)
+        plain = None if is_checked else plain_numbers(cells, settings, conventions, trained)
         if plain:
             return plain
         distinct = Distinct.of(cells)
         if self.is_flag:
             digits = [_FLAGS.get(truth(word), word) for word in distinct.words]
             distinct = Distinct(digits, distinct.codes)
-        return read_numbers(distinct, settings, habits, trained, unit)
+        return read_numbers(distinct, settings, conventions, trained, unit)
 
     def codes(self, cells: Cells) -> Ints:
-        """Each row's position among the levels, or MISSING or UNKNOWN."""
+        """Give each row's position among the levels, or MISSING or UNKNOWN."""
         distinct = Distinct.of(cells)
         return self._known.codes(cells, distinct)[distinct.codes]
 
@@ -135,7 +138,9 @@ class Column:
         return {row: self.problem(cell, is_ambiguous[row]) for row, cell in unread}
 
     def _categories(self, cells: Cells) -> tuple[Labelled, dict[int, str]]:
-        distinct, labels, problems = Distinct.of(cells), {}, {}
+        distinct = Distinct.of(cells)
+        labels = {}
+        problems = {}
         codes = self._known.codes(cells, distinct)
         if UNKNOWN in codes.tolist():
             is_new = codes == UNKNOWN
@@ -152,7 +157,7 @@ class Column:
 
 
 def as_array(values: Any) -> Any:
-    """What `Column.parse` gave, as a frame can hold it."""
+    """Give what `Column.parse` gave, as a frame can hold it."""
     if not isinstance(values, Labelled):
         return values
     categories = pd.Index(values.labels, dtype="str")

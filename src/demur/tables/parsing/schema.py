@@ -1,6 +1,5 @@
 """What a model remembers of its table, so that prediction reads as training did."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +11,15 @@ import pandas as pd
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.settings.table import FileSettings, TableSettings
-from demur.tables.case import Rows, as_frame, columns_at, names_of
+from demur.tables.parsing.case import Rows, columns_at, names_of
 from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind, as_array
+from demur.tables.parsing.conventions import (
+    Conventions,
+    LazyConventions,
+    conventions_of,
+)
 from demur.tables.parsing.kinds import Inference, later_repeats
-from demur.tables.parsing.spelling import fold
-from demur.tables.parsing.values import Habits, LazyHabits, habits_of
+from demur.tables.parsing.spelling import fold, places_of
 
 KIND_SETTINGS: dict[str, Kind] = {
     "categorical": "category",
@@ -32,13 +35,15 @@ _DETECTED = FileSettings()
 class Parsed:
     cells: Rows
     columns: dict[str, Any]
-    """As `Column.parse` gives them."""
+    """These are as `Column.parse` gives them."""
     problems: np.ndarray
-    """Per row: why its first unread value could not be read, or ""."""
+    """Per row, this tells why its first unread value could not be read, or ""."""
 
     @cached_property
     def features(self) -> pd.DataFrame:
-        """In training's order and spelling: float64, Categorical, datetime64 or str."""
+        """Give them in training's order and spelling, as float64, Categorical, datetime64
+        or str.
+        """
         arrays = {name: as_array(values) for name, values in self.columns.items()}
         return pd.DataFrame(arrays, index=self.cells.index, copy=False)
 
@@ -49,7 +54,7 @@ class Parsed:
 @stored("schema")
 @dataclass(frozen=True)
 class Schema:
-    """Each column's kind.
+    """This holds each column's kind.
 
     >>> schema = Schema.infer(pd.DataFrame({"age": ["30", "41,5"], "make": ["Ford", "Fiat"]}))
     >>> parsed = schema.parse(pd.DataFrame({"MAKE": ["ford "], "Age": ["abc"]}))
@@ -60,19 +65,27 @@ class Schema:
     columns: tuple[Column, ...]
 
     @classmethod
-    def infer(cls, cells: pd.DataFrame, settings: FileSettings | None = None) -> "Schema":
-        """From training rows, as text or typed. `TableSettings` may override kinds."""
+    def infer(
+        cls,
+        cells: pd.DataFrame,
+        settings: FileSettings | None = None,
+        conventions: Conventions | None = None,
+    ) -> "Schema":
+        """Infer it from training rows, as text or typed. `TableSettings` may override kinds."""
         if cells.columns.has_duplicates:
             twice = cells.columns[cells.columns.duplicated()].unique()
             raise InputError(f"Several columns are named {listed(twice)}. Name each differently.")
         settings = settings or _DETECTED
-        given = _given_kinds(cells, settings)
-        habits, repeats = habits_of(cells), later_repeats(cells)
+        declared = _declared_kinds(settings)
+        conventions = conventions_of(cells, conventions)
+        repeats = later_repeats(cells)
         if 5 * repeats.sum() > 4 * len(cells):  # a code that recurs so often is worth learning
             repeats[:] = False
         return cls(
             tuple(
-                Inference(column, settings, habits, repeats).column(given.get(fold(str(name))))
+                Inference(column, settings, conventions, repeats).column(
+                    declared.get(fold(str(name)))
+                )
                 for name, column in cells.items()
             )
         )
@@ -85,14 +98,26 @@ class Schema:
     def text(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.kind == "text")
 
-    def parse(self, cells: Rows, settings: FileSettings | None = None) -> Parsed:
-        """The features of any rows. A value that cannot be read is missing, and is a problem."""
-        settings, habits = settings or _DETECTED, LazyHabits(lambda: habits_of(as_frame(cells)))
+    def parse(
+        self,
+        cells: Rows,
+        settings: FileSettings | None = None,
+        conventions: Conventions | None = None,
+    ) -> Parsed:
+        """Give the features of any rows. A value that cannot be read is missing, and is
+        a problem.
+        """
+        settings = settings or _DETECTED
+        conventions = conventions_of(cells, conventions)
         features: dict[str, Any] = {}
         problems = np.full(len(cells), "", object)
         found = columns_at(cells, self._positions(names_of(cells)))
         for column, its_cells in zip(self._used, found, strict=True):
-            own = self._habits_for(column, habits) if len(self._habits) > 1 else habits
+            own = (
+                self._conventions_for(column, conventions)
+                if len(self._conventions) > 1
+                else conventions
+            )
             features[column.name], faults = column.parse(its_cells, settings, own)
             for row, fault in faults.items():
                 problems[row] = problems[row] or fault
@@ -102,30 +127,28 @@ class Schema:
     def _used(self) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if column.kind in FEATURE_KINDS)
 
-    def _habits_for(self, column: Column, habits: Habits) -> Habits:
-        """A column that differed from others in training is not overruled by their habit."""
-        if not (own := _habit(column)):
-            return habits
-        others = self._habits - {own}
-        return LazyHabits(
+    def _conventions_for(self, column: Column, conventions: Conventions) -> Conventions:
+        """A column that differed from others in training is not overruled by their convention."""
+        if not (own := _convention(column)):
+            return conventions
+        others = self._conventions - {own}
+        return LazyConventions(
             lambda: {
-                k: habit for k, habit in habits.items() if k == "separator" or habit not in others
+                k: convention
+                for k, convention in conventions.items()
+                if k == "separator" or convention not in others
             }
         )
 
     @cached_property
-    def _habits(self) -> set[str]:
-        return set(map(_habit, self.columns)) - {""}
+    def _conventions(self) -> set[str]:
+        return set(map(_convention, self.columns)) - {""}
 
     def _positions(self, header: list[Any]) -> Sequence[int]:
         if (names := tuple(map(str, header))) == self.features:
             return range(len(names))
         own = {column.name for column in self.columns}
-        exact: dict[str, list[int]] = defaultdict(list)
-        folded: dict[str, list[int]] = defaultdict(list)
-        for position, name in enumerate(names):
-            (exact[name] if name in own else folded[fold(name)]).append(position)
-        found = {name: exact[name] or folded[fold(name)] for name in self.features}
+        found = dict(zip(self.features, places_of(self.features, names, own), strict=True))
         if missing := [name for name, positions in found.items() if not positions]:
             raise InputError(
                 f"The table lacks the column(s) {listed(missing)}, which the model needs. "
@@ -136,14 +159,15 @@ class Schema:
         return [position for (position,) in found.values()]
 
 
-def _habit(column: Column) -> str:
+def _convention(column: Column) -> str:
     return column.convention[:1] if column.kind == "number" else column.convention
 
 
-def _given_kinds(cells: pd.DataFrame, settings: FileSettings) -> dict[str, Kind]:
-    """By folded name. A name that is no feature, such as the target's, goes unused."""
-    given: dict[str, Kind] = {}
-    real_names = cells.attrs.get("named", {})
+def _declared_kinds(settings: FileSettings) -> dict[str, Kind]:
+    """Give the kinds by folded name. A name that is no feature, such as the target's,
+    goes unused.
+    """
+    declared: dict[str, Kind] = {}
     for setting, kind in KIND_SETTINGS.items() if isinstance(settings, TableSettings) else ():
-        given |= {fold(real_names.get(name, name)): kind for name in getattr(settings, setting)}
-    return given
+        declared |= {fold(name): kind for name in getattr(settings, setting)}
+    return declared

@@ -29,7 +29,7 @@ from demur.tables.parsing.spelling import Distinct, matches
 _ELSEWHERE = "DEMUR_ENCODER"
 
 Memory = tuple[np.ndarray, Floats]
-"""Hashes of texts, and their vectors."""
+"""This holds hashes of texts, and their vectors."""
 
 
 @stored("sentence-encoder")
@@ -38,26 +38,26 @@ class SentenceEncoder:
     """Its files are looked for when the first text is encoded, and must have the checksum."""
 
     source: str
-    """A name on the Hugging Face Hub, or a folder. DEMUR_ENCODER can name another place."""
+    """This is a name on the Hugging Face Hub, or a folder. DEMUR_ENCODER can name another place."""
     revision: str | None
-    """The Hub's commit. None for a folder."""
+    """This is the Hub's commit. A folder has none."""
     checksum: str
     usage: Usage | None = None
-    """None in a model of version 0.2.0, which knew no prompts and checked fewer files."""
+    """This is None in a model of version 0.2.0, which knew no prompts and checked fewer files."""
 
     @classmethod
-    def open(cls, source: str) -> "SentenceEncoder":
-        """One that has been tried on a text, or an `InputError`."""
-        folder, revision = locate(source, (*FILES, CARD))
-        source = source if revision else str(folder)
+    def open(cls, location: str) -> "SentenceEncoder":
+        """Give an encoder that has been tried on a text, or raise an `InputError`."""
+        folder, revision = locate(location, (*FILES, CARD))
+        location = location if revision else str(folder)
         with blaming(folder):
-            usage = usage_of(folder, original_of(folder) if revision else folder, source)
-            encoder = cls(source, revision, checksum_of(folder), usage)
+            usage = usage_of(folder, original_of(folder) if revision else folder, location)
+            encoder = cls(location, revision, checksum_of(folder), usage)
             vars(encoder)["_network"] = OnnxModel(folder, usage)
         return encoder
 
     def encode(self, column: pd.Series, width: int) -> Floats:
-        """Vectors of length 1, or NaN for no sentence. `width` counts where no row has one."""
+        """Give vectors of length 1, or NaN for no sentence. `width` counts where no row has one."""
         distinct = Distinct.of(column)
         vectors = self._vectors(distinct)
         gap = np.full(len(next(iter(vectors.values()))) if vectors else width, np.nan, np.float32)
@@ -73,7 +73,7 @@ class SentenceEncoder:
         return np.array(list(self._known), np.uint64), np.array(list(self._known.values()))
 
     def recalling(self, memory: Memory) -> "SentenceEncoder":
-        """With what another process remembered."""
+        """Add what another process remembered."""
         self._known.update(zip(memory[0].tolist(), memory[1], strict=True))
         return self
 
@@ -100,16 +100,16 @@ class SentenceEncoder:
 
     @cached_property
     def _network(self) -> OnnxModel:
-        source = os.environ.get(_ELSEWHERE) or self.source
+        location = os.environ.get(_ELSEWHERE) or self.source
         advice = f"Set {_ELSEWHERE} to a folder that holds the encoder of this model."
         try:
-            folder, _ = locate(source, FILES if self.usage else EARLIER_FILES, self.revision)
+            folder, _ = locate(location, FILES if self.usage else EARLIER_FILES, self.revision)
         except EncoderNotFoundError as error:
             raise InputError(f"{error} {advice}") from None
         found = checksum_of(folder) if self.usage else checksum_of_only(folder, EARLIER_FILES)
         if found != self.checksum:
             raise InputError(
-                f"The encoder {source!r} is not the one that the model was fitted with, whose "
+                f"The encoder {location!r} is not the one that the model was fitted with, whose "
                 f"checksum begins with {self.checksum[:12]}. {advice}"
             )
         with blaming(folder):

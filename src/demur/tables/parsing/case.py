@@ -14,13 +14,13 @@ _PLAIN = (str, float, int, bool, type(None))
 
 
 class Framed(Protocol):
-    """Columns that become a frame only for whoever needs one."""
+    """These columns become a frame only for whoever needs one."""
 
     def to_frame(self) -> pd.DataFrame: ...
 
 
 class Case:
-    """A dictionary's values, which are read as those of a frame of one row would be.
+    """This holds a dictionary's values, which are read as those of a frame of one row would be.
 
     >>> case = Case({"fault": "flat", "age": 3})
     >>> case.columns, case.column(1), case.to_frame().shape
@@ -28,7 +28,8 @@ class Case:
     """
 
     def __init__(self, cells: Mapping[Any, Any]) -> None:
-        self.columns, self._cells = list(cells), list(cells.values())
+        self.columns = list(cells)
+        self._cells = list(cells.values())
         others = (pair for pair in cells.items() if type(pair[1]) not in _PLAIN)
         if several := [name for name, cell in others if pd.api.types.is_list_like(cell)]:
             raise InputError(
@@ -78,5 +79,4 @@ def columns_at(rows: Rows, positions: Iterable[int]) -> Iterator[Cells]:
     if isinstance(rows, Case):
         return map(rows.column, positions)
     numbered = rows.set_axis(range(rows.shape[1]), axis=1)  # four times as quick as `iloc`
-    numbered.attrs = {}
     return (numbered[position] for position in positions)
