@@ -21,10 +21,7 @@ class AssessingClassifier(TableEstimator):
         return self.classes_[prediction]
 
     def assess(self, X: Any) -> pd.DataFrame:
-        """Give each row's prediction, credibility, confidence and p-values.
-
-        A frame keeps its index.
-        """
+        """Give each row's prediction, credibility, confidence and p-values, on a frame's index."""
         assessment = self._assessment(X)
         columns = {
             "prediction": self.classes_[assessment.prediction],
@@ -52,7 +49,7 @@ class TypicalnessClassifier(AssessingClassifier):
         return self._assessment(X).p_values
 
     def predict_set(self, X: Any, significance: float = 0.1) -> Bools:
-        """Tell, as rows × `classes_`, the classes whose p-value is above `significance`."""
+        """Tell, as rows × `classes_`, whether the p-value is above `significance`."""
         if not 0 <= significance <= 1:
             raise InputError(f"significance is {significance!r}, but must be from 0 to 1.")
         return self.predict_p(X) > significance

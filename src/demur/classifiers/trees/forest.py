@@ -21,8 +21,7 @@ _MOST_LEAVES = 12_000
 
 
 class ForestClassifier(ProbabilityClassifier):
-    """This is half a random forest and half extremely randomised trees: each is the better on some
-    tables.
+    """Half the trees are bagged, and half extremely randomised: each kind wins on some tables.
 
     >>> ForestClassifier(random_state=0).fit([[0], [1], [8], [9]], list("aabb")).predict([[9]])
     array(['b'], dtype='<U1')
