@@ -23,8 +23,10 @@ def test_trees_split_a_column_at_any_offset_and_scale(make, origin, step):
 
 def test_placeholders_gaps_and_a_second_cluster_blur_nothing():
     random = np.random.default_rng(0)
-    noise, origin = random.normal(size=4000), random.choice([0, 1e8, 3e9, np.nan], 4000)
-    X, y = (origin + noise * (origin > 0))[:, None], (origin > 0) & (noise > 0)
+    noise = random.normal(size=4000)
+    origin = random.choice([0, 1e8, 3e9, np.nan], 4000)
+    X = (origin + noise * (origin > 0))[:, None]
+    y = (origin > 0) & (noise > 0)
     assert ForestClassifier(20, 0).fit(X[:3000], y[:3000]).score(X[3000:], y[3000:]) > 0.98
 
 

@@ -55,7 +55,8 @@ def left_out(data, labels):
 @pytest.mark.parametrize("kind", ["mixed", "categorical", "whole numbers"])
 def test_neighbours_takes_the_k_of_the_definition(kind, ties):
     data, labels = tied(kind, ties, seed=3)
-    rows, grid = list(left_out(data, labels)), range(1, 30)
+    rows = list(left_out(data, labels))
+    grid = range(1, 30)
 
     def error(k, truth, y, distances):
         votes = np.bincount(y[distances <= np.sort(distances)[:k][-1] * (1 + 1e-9)], minlength=3)
@@ -69,7 +70,8 @@ def test_neighbours_takes_the_k_of_the_definition(kind, ties):
 @pytest.mark.parametrize("kind", ["numeric", "mixed"])
 def test_tcmnn_scores_each_k_as_the_definition_does(kind, ties):
     data, labels = tied(kind, ties, seed=4)
-    rows, between = list(left_out(data, labels)), by_definition.distances(data, data.values)
+    rows = list(left_out(data, labels))
+    between = by_definition.distances(data, data.values)
 
     def alpha(k, trial, y, distances):
         same, other = (np.sort(distances[side])[:k] for side in (y == trial, y != trial))
@@ -87,7 +89,8 @@ def test_tcmnn_scores_each_k_as_the_definition_does(kind, ties):
 
 def near_copies(n_groups=150, size=4):
     """A fifth of the groups have the wrong class, which only their own rows can tell."""
-    random, groups = np.random.default_rng(0), np.arange(n_groups).repeat(size)
+    random = np.random.default_rng(0)
+    groups = np.arange(n_groups).repeat(size)
     centres = random.normal(size=(n_groups, 3))
     y = (centres[:, 0] > 0) ^ (random.random(n_groups) < 0.2)
     X = centres[groups] + 0.01 * random.normal(size=(len(groups), 3))
@@ -145,7 +148,8 @@ def test_a_single_group_gets_the_middle_candidate(estimator):
 
 
 def test_the_pairs_measured_do_not_grow_with_the_square_of_a_group(monkeypatch):
-    measure, pairs = search._measure, []
+    measure = search._measure
+    pairs = []
     monkeypatch.setattr(search, "_measure", lambda *a: (pairs.append(len(a[-1])), measure(*a)))
 
     def measured(size):
@@ -173,7 +177,8 @@ def test_a_single_time_leaves_validation_to_the_groups():
 
 
 def test_boosting_learns_from_the_period_that_it_validates_on():
-    random, time = np.random.default_rng(0), np.arange(4000)
+    random = np.random.default_rng(0)
+    time = np.arange(4000)
     X = random.normal(size=(4000, 2))
     y = np.where(time >= 3800, 2, X[:, 0] > 0)
     X[y == 2, 1] += 10

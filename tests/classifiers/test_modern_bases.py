@@ -63,8 +63,8 @@ def test_where_rows_take_turns_each_tree_still_moves_all_of_them(monkeypatch):
     booster = Booster(Table.of(Bins.of(X)), Labels(y, 2), 0.1, 4, 1, tried=1, seed=0)
     start, rounds, _ = booster.run(np.arange(10_000), np.arange(0), 100)
     trees = TreeSum.of([tree for trees in rounds for tree in trees], 2)
-    said = softmax(start + trees.total(np.array([[0.0], [1.0]])), axis=1)[:, 1]
-    assert said == pytest.approx([y[X[:, 0] == side].mean() for side in (0, 1)], abs=0.005)
+    output = softmax(start + trees.total(np.array([[0.0], [1.0]])), axis=1)[:, 1]
+    assert output == pytest.approx([y[X[:, 0] == side].mean() for side in (0, 1)], abs=0.005)
 
 
 def test_boosting_finds_one_column_among_more_columns_than_rows():
@@ -83,8 +83,10 @@ def test_among_many_columns_boosting_keeps_one_whose_class_lies_at_both_ends():
 @pytest.mark.parametrize("leaf", [1, 30, 200])
 def test_a_tree_that_tries_every_column_equals_scikit_learns(leaf):
     X, y = (part[:250] for part in numeric(3))
-    X, y = X[y.argsort()], np.sort(y)
-    weights, bins = np.random.default_rng(0).integers(1, 4, 250), Bins.of(X)
+    X = X[y.argsort()]
+    y = np.sort(y)
+    weights = np.random.default_rng(0).integers(1, 4, 250)
+    bins = Bins.of(X)
     peer = DecisionTreeClassifier(min_samples_leaf=leaf)
     peer.fit(X.repeat(weights, axis=0), y.repeat(weights))
     tree = grow_tree(bins.codes, bins.edges, y, weights, 6, leaf, False, np.random.default_rng(0))
@@ -92,9 +94,12 @@ def test_a_tree_that_tries_every_column_equals_scikit_learns(leaf):
 
 
 def test_a_random_tree_cuts_anywhere_between_the_values_and_fits_every_row():
-    X, y = np.append(np.arange(99.0), 198)[:, None], np.arange(100) % 2
-    X, y = X[y.argsort()], np.sort(y)
-    bins, random = astuple(Bins.of(X))[:2], np.random.default_rng(0)
+    X = np.append(np.arange(99.0), 198)[:, None]
+    y = np.arange(100) % 2
+    X = X[y.argsort()]
+    y = np.sort(y)
+    bins = astuple(Bins.of(X))[:2]
+    random = np.random.default_rng(0)
     trees = [grow_tree(*bins, y, np.ones(100, np.int64), 1, 1, True, random) for _ in range(300)]
     assert TreeSum.of(trees, 2).total(X)[np.arange(100), y] == pytest.approx(300)
     assert np.mean([tree.threshold[0] > 98 for tree in trees]) == pytest.approx(0.35, abs=0.1)
@@ -137,7 +142,8 @@ def test_thousands_of_categories_gaps_and_a_one_row_class(base):
 @pytest.mark.parametrize("base", BASES, ids=repr)
 def test_the_largest_float_as_a_mark_for_gaps_overflows_nothing(base):
     X, y = make_classification(300, 4, class_sep=2, random_state=0)
-    X[::20, 0], X[5::20, 0] = np.finfo(float).max, np.finfo(float).min
+    X[::20, 0] = np.finfo(float).max
+    X[5::20, 0] = np.finfo(float).min
     assert base.set_params(random_state=0).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.9
 
 

@@ -25,7 +25,8 @@ def mixed_rows(random, n):
 
 
 def log_likelihood(value, column, own, categorical, alpha):
-    column, own = column[~np.isnan(column)], own[~np.isnan(own)]
+    column = column[~np.isnan(column)]
+    own = own[~np.isnan(own)]
     distinct = sorted(set(column))
     if np.isnan(value) or len(distinct) < 2 or (categorical and value not in distinct):
         return 0.0
@@ -49,7 +50,9 @@ def by_definition(row, values, y, n_classes, alpha):
 @given(st.integers(0, 10**6), st.integers(1, 25), st.sampled_from([0.1, 1.0, 3]))
 def test_equals_its_definition_on_tables_with_gaps_and_tiny_classes(seed, n, alpha):
     random = np.random.default_rng(seed)
-    values, y, new = mixed_rows(random, n), random.integers(4, size=n), mixed_rows(random, 4)
+    values = mixed_rows(random, n)
+    y = random.integers(4, size=n)
+    new = mixed_rows(random, 4)
     new[0, 0] = UNSEEN
     model = NaiveBayesClassifier(alpha).learn(Encoded.of(values, LEVELS), Labels(y, 5))
     expected = [by_definition(row, values, y, 5, alpha) for row in new]
@@ -67,14 +70,16 @@ def test_equals_gaussian_nb_in_any_unit(unit):
 @pytest.mark.parametrize("alpha", [0.5, 1.0])
 def test_equals_categorical_nb(alpha):
     random = np.random.default_rng(0)
-    X, y = random.integers(5, size=(200, 6)), random.integers(3, size=200)
+    X = random.integers(5, size=(200, 6))
+    y = random.integers(3, size=200)
     model = NaiveBayesClassifier(alpha).learn(Encoded.of(X, [5] * 6), Labels(y, 3))
     expected = CategoricalNB(alpha=alpha).fit(X, y).predict_proba(X)
     np.testing.assert_allclose(model.probabilities(Encoded.of(X, [5] * 6)), expected, atol=1e-12)
 
 
 def test_a_far_value_goes_to_the_wider_class_and_never_gives_nan():
-    data, labels = Encoded.of([[-1e-9], [1e-9], [0], [-9e-9], [9e-9]]), np.array([0, 0, 0, 1, 1])
+    data = Encoded.of([[-1e-9], [1e-9], [0], [-9e-9], [9e-9]])
+    labels = np.array([0, 0, 0, 1, 1])
     model = NaiveBayesClassifier().learn(data, Labels(labels, 2))
     found = model.probabilities(Encoded.of([[1.0], [1e308], [-np.inf]]))
     assert found[0].tolist() == [0, 1]

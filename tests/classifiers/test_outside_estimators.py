@@ -90,7 +90,8 @@ def test_a_nested_pipeline_picks_by_name_and_a_new_gap_stops_no_row(wrap):
 def test_one_that_takes_only_numbers_gets_numbers(wrap, base):
     X, _ = gauges()
     X["zone"] = pd.Categorical(np.resize([1, 2, 3], len(X)))
-    X["depot"], X.loc[::7, "u"] = np.resize(["a", "b"], len(X)), np.nan
+    X["depot"] = np.resize(["a", "b"], len(X))
+    X.loc[::7, "u"] = np.nan
     y = np.where(X["zone"] == 2, "middle", "edge")
     assert wrap(base).fit(X, y).score(X, y) == 1
 
@@ -175,11 +176,13 @@ def test_a_frozen_estimator_answers_by_its_own_threshold(wrap, own):
 def test_the_answers_of_a_threshold_are_the_ones_certified(evidence, costs):
     own = FixedThresholdClassifier(LogisticRegression(), threshold=0.95)
     if evidence == "frozen":
-        own, evidence = FrozenEstimator(own.fit(*noisy_gauges(300, seed=1))), "auto"
+        own = FrozenEstimator(own.fit(*noisy_gauges(300, seed=1)))
+        evidence = "auto"
     model = CertifiedClassifier(own, 0.85, evidence=evidence, costs=costs)
     model.fit(*noisy_gauges(900, seed=0))
     X, y = noisy_gauges(3000, seed=2)
-    decided, under = model.decide(X), model.predict_proba(X)[:, 1]
+    decided = model.decide(X)
+    under = model.predict_proba(X)[:, 1]
     answers = np.where(under >= 0.95, "under", "over")
     assert (decided["prediction"] == answers).all()
     assert model.certificate_["overall_accuracy"] == pytest.approx((answers == y).mean(), abs=0.09)
@@ -241,7 +244,8 @@ def test_rounded_probabilities_are_taken():
 )
 def test_groups_reach_a_splitter_row_by_row(wrap, around):
     X, y = gauges()
-    groups, matches = np.arange(len(X)) // 6, []
+    groups = np.arange(len(X)) // 6
+    matches = []
 
     class Witness(GroupKFold):
         def split(self, X, y=None, groups=None):

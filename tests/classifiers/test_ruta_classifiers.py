@@ -158,8 +158,10 @@ def test_pfsvc_scores_are_the_pseudo_inverse_solution(seed, classes, width, with
 
 def test_pfsvc_scales_its_scores_by_likelihood_where_equal_rows_disagree():
     X, y = overlapping(2, width=2)
-    X, targets = (X / 2).round(), np.where(y, 1.0, -1.0)
-    scores, priors = pseudo_fisher_scores(X, targets, X), np.bincount(y)[y] / len(y)
+    X = (X / 2).round()
+    targets = np.where(y, 1.0, -1.0)
+    scores = pseudo_fisher_scores(X, targets, X)
+    priors = np.bincount(y)[y] / len(y)
     best = minimize_scalar(
         lambda v: 1e-7 * np.log1p(v) - np.mean(priors * log_expit(v * scores * targets)),
         bounds=(0, 50),
@@ -183,7 +185,9 @@ def network(weights, inputs):
 
 def levenberg_marquardt(inputs, y, epochs):
     targets = 0.1 + 0.8 * np.eye(y.max() + 1)[y][:, int(y.max() == 1) :]
-    weights, mu, tried = first_weights(inputs.shape[1], 5, targets.shape[1], 0), 1e-3, []
+    weights = first_weights(inputs.shape[1], 5, targets.shape[1], 0)
+    mu = 1e-3
+    tried = []
 
     def posteriors(weights):
         out = network(weights, inputs)
@@ -198,7 +202,8 @@ def levenberg_marquardt(inputs, y, epochs):
             if ((targets - network(weights + step, inputs)) ** 2).sum() < e @ e:
                 break
             mu *= 10
-        weights, mu = weights + step, mu / 10
+        weights = weights + step
+        mu = mu / 10
         tried.append(posteriors(weights))
     return min(tried, key=lambda p: np.sum(p.argmax(axis=1) != y))
 
@@ -292,7 +297,8 @@ def test_impossible_settings_are_refused(estimator):
 @given(seeds, st.integers(1, 50), st.integers(1, 50) | st.sampled_from([240, 241, 500]))
 def test_kernels_equal_numpy(seed, lines, others):
     random = np.random.default_rng(seed)
-    a, b = random.normal(size=(lines, 37)), random.normal(size=(others, 37))
+    a = random.normal(size=(lines, 37))
+    b = random.normal(size=(others, 37))
     assert algebra.inner_products(a, b) == pytest.approx(a @ b.T)
     expected = np.linalg.solve(a @ a.T + 0.5 * np.eye(lines), a[:, 0])
     assert solve_with_ridge(np.triu(a @ a.T), 0.5, a[:, 0].copy()) == pytest.approx(expected)

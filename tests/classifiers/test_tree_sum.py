@@ -10,7 +10,8 @@ from demur.classifiers.fitted.tree_sum import LEAF, GrownTree, TreeSum
 
 def stump(threshold):
     """Class 0 on the left, and class 1 on the right."""
-    column, children = np.array([1, LEAF, LEAF]), np.array([[1, 2], [0, 0], [0, 0]])
+    column = np.array([1, LEAF, LEAF])
+    children = np.array([[1, 2], [0, 0], [0, 0]])
     outputs = np.array([0, 1, 1]), np.array([0, 1]), np.ones(2, np.float32)
     return GrownTree(column, np.array([threshold, 0, 0]), children, *outputs)
 

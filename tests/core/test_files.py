@@ -21,7 +21,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 
 
 def test_a_link_stays_a_link_and_a_private_file_private(tmp_path):
-    target, link = tmp_path / "kept.csv", tmp_path / "link.csv"
+    target = tmp_path / "kept.csv"
+    link = tmp_path / "link.csv"
     target.touch(0o600)
     link.symlink_to(target)
     write_text(link, "new")

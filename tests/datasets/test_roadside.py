@@ -30,7 +30,8 @@ def test_models_are_nested_in_brands_and_values_are_skewed(roadside):
 
 
 def test_the_probabilities_are_those_of_the_classes_given_the_features(roadside):
-    table, probabilities = roadside.table, roadside.probabilities
+    table = roadside.table
+    probabilities = roadside.probabilities
     same_features = probabilities.groupby([table[name] for name in table.columns.drop("Status")])
     assert (same_features.nunique() == 1).all(axis=None)
     for name, p in probabilities.items():

@@ -51,8 +51,10 @@ def test_tuning_is_a_scikit_learn_estimator(estimator, check):
 
 def test_tuning_takes_the_least_brier_score_and_keeps_its_outputs():
     X, y = load_wine(return_X_y=True)
-    data, labels = Encoded.of(X), Labels(y, 3)
-    splits, counts = make_splits(labels, 4, 0), [1, 9, 100]
+    data = Encoded.of(X)
+    labels = Labels(y, 3)
+    splits = make_splits(labels, 4, 0)
+    counts = [1, 9, 100]
     tuned = TunedClassifier(KNeighborsClassifier(), {"n_neighbors": counts})
     base = tune_base(tuned, data, labels, splits, 0)
     outputs = {

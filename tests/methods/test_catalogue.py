@@ -66,7 +66,8 @@ def test_one_entry_makes_a_method_known_to_every_analysis(monkeypatch):
         with pytest.raises(InputError, match=r"unknown .*smooth'"):
             study_of(**{name: settings})
     add(monkeypatch, Method(**NEW))
-    study, prepared = study_of(**analyses), prepared_of(X, Y)
+    study = study_of(**analyses)
+    prepared = prepared_of(X, Y)
 
     _, scores, chosen = compare(prepared, study.compare.bases)
     assert set(scores) == set(study.compare.methods)
@@ -143,12 +144,15 @@ def test_auto_leaves_out_what_is_past_its_limits(monkeypatch):
 
 def test_sst_fits_a_tuned_base_sixteen_times_wherever_it_runs(monkeypatch):
     """Three values of alpha in five folds, and the best on all rows."""
-    fits, learn = [], NaiveBayesClassifier.learn
+    fits = []
+    learn = NaiveBayesClassifier.learn
     monkeypatch.setattr(
         NaiveBayesClassifier, "learn", lambda *given: fits.append(1) or learn(*given)
     )
-    prepared, nb = prepared_of(X, Y), build(CATALOGUE["nb"])
-    data, labels = Encoded.of(X.to_numpy()), prepared.labels
+    prepared = prepared_of(X, Y)
+    nb = build(CATALOGUE["nb"])
+    data = Encoded.of(X.to_numpy())
+    labels = prepared.labels
     (fold,) = folds_of(plan_folds(prepared, 3, 5, SEED), labels, [0])
     for run in (
         lambda: fit_base(nb, SEED, prepared, fold),

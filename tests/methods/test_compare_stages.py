@@ -53,7 +53,8 @@ def real(request):
 def test_a_folds_scores_equal_the_estimators(real):
     prepared, folds, scores, settings = real
     fold = folds[1]
-    X, y = prepared.features, np.array(prepared.classes)[prepared.labels.y]
+    X = prepared.features
+    y = np.array(prepared.classes)[prepared.labels.y]
     estimators = {"tcmnn": TCMNNClassifier(NEIGHBOUR_GRID)}
     for name, base in BASES.items():
         chosen = settings[name].query("fold == 1")
@@ -66,7 +67,8 @@ def test_a_folds_scores_equal_the_estimators(real):
     estimators["sst-all"] = SSTClassifier(bases, cv=INNER_FOLDS, random_state=SEED)
     for method, estimator in estimators.items():
         estimator.fit(X.iloc[fold.train], y[fold.train])
-        tested, ours = X.iloc[fold.test], scores[method].query("fold == 1")
+        tested = X.iloc[fold.test]
+        ours = scores[method].query("fold == 1")
         theirs = (
             estimator.predict_proba(tested)
             if method in BASES

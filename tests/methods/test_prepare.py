@@ -35,7 +35,8 @@ def test_prepared_files_give_back_the_cases_and_their_typed_values(settings, tmp
     kinds = ["number", "category", "ignored", "ignored", "group", "time"]
     assert [column["kind"] for column in table["columns"]] == kinds
 
-    stored, read = load_prepared_dataset(*paths), load_dataset(settings)
+    stored = load_prepared_dataset(*paths)
+    read = load_dataset(settings)
     pd.testing.assert_frame_equal(stored.cells, read.cells)
     assert (stored.notices, stored.roles) == (read.notices, read.roles)
     assert (stored.rows.tolist(), stored.labels.times.tolist()) == ([0, 2], [1, 0])

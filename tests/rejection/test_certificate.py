@@ -69,8 +69,10 @@ def test_the_walk_counts_the_passes_before_the_first_failure(seed):
 
 @pytest.mark.parametrize("correlation", [0, 0.3, 1])
 def test_the_design_effect_is_kishs(correlation):
-    random, size = np.random.default_rng(0), 10
-    shared, own = random.binomial(1, 0.2, 20_000) * size, random.binomial(size, 0.2, 20_000)
+    random = np.random.default_rng(0)
+    size = 10
+    shared = random.binomial(1, 0.2, 20_000) * size
+    own = random.binomial(size, 0.2, 20_000)
     hits = np.where(random.random(20_000) < correlation, shared, own)
     effect = design_effect(np.full(20_000, size), hits)
     assert effect == pytest.approx(1 + (size - 1) * correlation, rel=0.05)

@@ -60,7 +60,8 @@ def test_the_bands_of_an_audit():
     y = pd.Series(populations.drawn(chances, random), name="y")
     model = CertifiedClassifier(accuracy=0.82, given=["answer", "sure"])
     model.fit(X[:400], y[:400])
-    X, y = X[400:], y[400:]
+    X = X[400:]
+    y = y[400:]
     decided = Recorder(model.model_, 0.5).decide(X)
     days = pd.date_range("2020-01-01", periods=DRAWS).repeat(200)
     audit = model.audit(pd.concat([X, decided], axis=1).assign(decided_at=days), y, by="day")

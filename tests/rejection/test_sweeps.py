@@ -31,7 +31,8 @@ def test_r_is_the_first_point_of_the_sweep_with_accuracy_one(answers):
 
 @given(answers, st.integers(1, 5))
 def test_spaced_thresholds_are_few_of_all_and_keep_both_ends(answers, steps):
-    every, spaced = all_thresholds(answers[0]), spaced_thresholds(answers[0], steps)
+    every = all_thresholds(answers[0])
+    spaced = spaced_thresholds(answers[0], steps)
     assert {every[0], every[-1]} <= set(spaced) <= set(every)
     assert len(spaced) <= steps + 1
 

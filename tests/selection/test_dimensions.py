@@ -72,7 +72,8 @@ def test_only_numbers_have_ranges():
 
 def two_clouds_and_a_ring(rows, seed):
     """The clouds overlap, which suits ldc. It cannot see the ring around them, but pfsvc can."""
-    random, y = np.random.default_rng(seed), np.arange(rows) % 3
+    random = np.random.default_rng(seed)
+    y = np.arange(rows) % 3
     X = random.normal(size=(rows, 2)) + np.outer(y - 0.5, [1.6, 0])
     angles = random.uniform(0, 2 * np.pi, rows)
     X[y == 2] = 6 * np.column_stack([np.cos(angles), np.sin(angles)])[y == 2]
@@ -97,7 +98,8 @@ def part():
 
 
 def test_agreeing_neighbours_are_those_of_a_brute_force_search(part):
-    points, y = part.data.values / part.data.values.std(axis=0), part.labels.y
+    points = part.data.values / part.data.values.std(axis=0)
+    y = part.labels.y
     nearest = cdist(points, points).argsort(axis=1)[:, 1:6]
     assert part.agreeing.tolist() == (y[nearest] == y[:, None]).sum(axis=1).tolist()
 
@@ -132,8 +134,10 @@ def test_genes_that_are_not_expressed_have_no_effect(part):
 def test_tested_rows_all_count_and_teach_nothing(part):
     pool, genes = random_members(part, 10)
     split = np.arange(40, 80), np.arange(40)
-    values, y = part.data.values.copy(), part.labels.y.copy()
-    values[20:40], y[:40] = 1e6, 0
+    values = part.data.values.copy()
+    y = part.labels.y.copy()
+    values[20:40] = 1e6
+    y[:40] = 0
     folds = (
         FoldPredictor(pool, part.data, part.labels, split),
         FoldPredictor(pool, Encoded.of(values), Labels(y, 5), split),

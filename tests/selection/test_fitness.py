@@ -86,10 +86,8 @@ def test_a_cached_fitness_equals_one_computed_afresh(mixed, dimensions):
         ("capped pfsvc", PFSVCClassifier(20, 2, 2)),
         ("capped lmnc", LMNCClassifier(max_rows=20, max_columns=2, max_classes=2)),
     ]
-    pool, splits = (
-        Pool(classifiers, Genome(TrainingPart(*mixed), dimensions), 0),
-        make_splits(labels, 2, 0),
-    )
+    pool = Pool(classifiers, Genome(TrainingPart(*mixed), dimensions), 0)
+    splits = make_splits(labels, 2, 0)
     cubes = np.random.default_rng(0).random((2, 5, len(classifiers), pool.genome.n_genes)) < 0.3
     systems = systems_of(pool.genome.expressed(cubes), COMBINERS)
 
@@ -112,10 +110,8 @@ def test_a_cached_fitness_equals_one_computed_afresh(mixed, dimensions):
 
 def test_a_full_cache_gives_way_without_changing_any_fitness(mixed):
     data, labels = mixed
-    pool, splits = (
-        Pool(pool_of("ldc", "qdc", "pfsvc"), Genome(TrainingPart(*mixed)), 0),
-        make_splits(labels, 2, 0),
-    )
+    pool = Pool(pool_of("ldc", "qdc", "pfsvc"), Genome(TrainingPart(*mixed)), 0)
+    splits = make_splits(labels, 2, 0)
     systems = systems_of(np.random.default_rng(0).random((20, 5, 3, 5)) < 0.3, COMBINERS)
     cramped = Fitness(OutOfFold(pool, data, labels, splits, cache_bytes=0))
     found = [loss for i in range(0, 100, 2) for loss in cramped(systems[i : i + 2])]

@@ -40,7 +40,8 @@ def test_of_equally_good_members_the_surer_is_picked():
 @given(st.integers(0, 1000), st.sampled_from([0.4, 0.75, 1.0]))
 def test_the_reliability_losses_follow_their_definitions(seed, accuracy):
     random = np.random.default_rng(seed)
-    supports, truth = random.choice([0.0, 1, 3], (1, 2, 20)), random.integers(2, size=20)
+    supports = random.choice([0.0, 1, 3], (1, 2, 20))
+    truth = random.integers(2, size=20)
     reliability = np.array([max(row) / sum(row) if any(row) else 0.5 for row in supports[0].T])
     wrong = supports[0].argmax(axis=0) != truth
     sooner = (1 + np.sign(reliability[:, None] - reliability)) / 2
@@ -53,7 +54,8 @@ def test_the_reliability_losses_follow_their_definitions(seed, accuracy):
 
 def sure_and_unsure(rows, seed):
     """Feature 0 errs less, but at random. Feature 1 decides 60% of the rows, and shows which."""
-    random, y = np.random.default_rng(seed), np.arange(rows) % 2
+    random = np.random.default_rng(seed)
+    y = np.arange(rows) % 2
     at_random = y ^ (random.random(rows) < 0.15)
     return np.column_stack([at_random, np.where(random.random(rows) < 0.6, 2 * y - 1, 0)]), y
 
@@ -99,7 +101,8 @@ def test_greedy_errs_less_than_no_search_where_most_features_are_noise():
 
 
 def test_under_sst_each_training_fold_has_a_search_of_its_own(monkeypatch):
-    searched, problem = [], mcss.Problem
+    searched = []
+    problem = mcss.Problem
 
     def spy(pool, data, *rest):
         searched.append(set(data.values[:, 0]))

@@ -138,7 +138,8 @@ def test_a_search_whose_layers_are_all_empty_falls_back_on_everything():
 
 
 def test_the_model_survives_serialization(untidy):
-    model, arrays = quick(design="no-search").fit(*untidy), []
+    model = quick(design="no-search").fit(*untidy)
+    arrays = []
     document = serialize(model.model_, lambda array: arrays.append(array) or len(arrays) - 1)
     data = model.encoder_.transform(untidy[0])
     restored = deserialize(document, arrays.__getitem__)

@@ -31,7 +31,8 @@ def test_cubes_exchange_genes_within_their_place(shape, random):
 
 @pytest.mark.parametrize("cross", [cross_layers, cross_cubes])
 def test_the_rate_is_the_share_of_pairs_that_cross(cross):
-    parents, random = numbered((400, 4, 6, 6)), np.random.default_rng(0)
+    parents = numbered((400, 4, 6, 6))
+    random = np.random.default_rng(0)
     moved = [np.mean(cross(parents, rate, random) != parents) for rate in (0, 0.5, 1)]
     whole = 0.25 if cross is cross_layers else 0.5
     assert moved == pytest.approx([0, whole / 2, whole], abs=0.06)
@@ -67,7 +68,8 @@ def test_a_classifier_with_no_feature_is_dropped():
 
 @given(shapes, streams, st.floats(0, 1))
 def test_the_best_of_parents_and_offspring_survive(shape, random, mutation):
-    weights, seen = random.random(shape[1:]), []
+    weights = random.random(shape[1:])
+    seen = []
 
     def losses_of(cubes):
         losses = np.sin(9 * (cubes * weights).sum(axis=(2, 3))) ** 2

@@ -76,8 +76,8 @@ def test_the_weight_follows_what_is_informative(informative, weight, meta):
     y = random.integers(2, size=400)
     signal = np.eye(2)[y] + random.normal(scale=0.3, size=(400, 2))
     noise = random.normal(size=(400, 6))
-    features, said = (noise, signal) if informative == "base" else (signal, noise)
-    model = learn_sst_meta(Encoded.of(features), said, Labels(y, 2), meta, weight=[0.1, 30])
+    features, output = (noise, signal) if informative == "base" else (signal, noise)
+    model = learn_sst_meta(Encoded.of(features), output, Labels(y, 2), meta, weight=[0.1, 30])
     assert model.settings["weight"] == weight
 
 
@@ -92,9 +92,9 @@ def test_tuning_leaves_the_given_meta_classifier_alone():
 def test_the_earliest_rows_stay_out_of_the_meta_data(learn_meta):
     data, labels, _ = synthetic("mixed", 60, 0)
     labels = replace(labels, times=np.arange(60))
-    said = out_of_fold(NeighboursClassifier().learn, data, labels, make_splits(labels, 5, 0))
-    assert np.isnan(said).all(axis=1).tolist() == [True] * 10 + [False] * 50
-    assert learn_meta(data, said, labels).model.reference.counts.sum() == 50
+    output = out_of_fold(NeighboursClassifier().learn, data, labels, make_splits(labels, 5, 0))
+    assert np.isnan(output).all(axis=1).tolist() == [True] * 10 + [False] * 50
+    assert learn_meta(data, output, labels).model.reference.counts.sum() == 50
 
 
 @pytest.mark.parametrize("wrapper", WRAPPERS)

@@ -71,7 +71,8 @@ def test_a_row_gets_the_same_alone_and_in_any_batch(kind, monkeypatch):
 def test_the_order_of_rows_and_columns_and_the_classes_names_do_not_matter(kind):
     data, labels, queries = synthetic(kind, 600, 100, gaps=0.02)
     random = np.random.default_rng(0)
-    rows, columns = random.permutation(600), random.permutation(len(data.levels))
+    rows = random.permutation(600)
+    columns = random.permutation(len(data.levels))
     names = np.array([2, 0, 1])
     estimator = TCMNNClassifier([2, 5, 9])
     expected = estimator.learn(data, labels).assess(queries)
@@ -96,7 +97,8 @@ def test_k_may_exceed_the_rows_by_far():
 @pytest.mark.parametrize("kind", ["numeric", "mixed"])
 def test_leave_one_out_scores_each_k_as_the_definition_does(kind):
     data, labels, _ = synthetic(kind, 60, 0, seed=4)
-    between, rows = by_definition.distances(data, data.values), np.arange(60)
+    between = by_definition.distances(data, data.values)
+    rows = np.arange(60)
 
     def loss(k):
         def tried(row, trial):
@@ -108,7 +110,8 @@ def test_leave_one_out_scores_each_k_as_the_definition_does(kind):
         reach = alphas[rows, labels.y] >= alphas.min(axis=1, keepdims=True) * (1 - 1e-9)
         return augrc(reach.sum(axis=1), alphas.argmin(axis=1) == labels.y)
 
-    estimator, expected = TCMNNClassifier([1, 3, 9]), {k: loss(k) for k in (1, 3, 9)}
+    estimator = TCMNNClassifier([1, 3, 9])
+    expected = {k: loss(k) for k in (1, 3, 9)}
     assert estimator.leave_one_out(data, labels) == pytest.approx(expected)
     assert estimator.learn(data, labels).settings["n_neighbors"] == min(expected, key=expected.get)
 
@@ -149,7 +152,8 @@ def test_frames_sets_and_assessments():
     X = pd.DataFrame({"size": [1, 2, None, 8, 9, 7], "make": ["u", "u", None, "v", "v", "v"]})
     model = TCMNNClassifier(1).fit(X, list("aaabbb"))
     new = pd.DataFrame({"size": [1.5, 8.0], "make": ["u", "unseen"]}, index=[10, 20])
-    answer, p = model.assess(new), model.predict_p(new)
+    answer = model.assess(new)
+    p = model.predict_p(new)
     assert list(answer) == ["prediction", "credibility", "confidence", "p_a", "p_b"]
     assert answer.prediction.to_dict() == {10: "a", 20: "b"}
     np.testing.assert_array_equal(answer.credibility, p.max(axis=1))

@@ -20,7 +20,8 @@ def errors(p_values, y):
 @pytest.mark.parametrize("mondrian", [False, True])
 def test_the_bound_is_exact_when_each_row_of_a_bag_takes_its_turn(kind, mondrian):
     data, labels, _ = synthetic(kind, 60, 0, seed=1)
-    estimator, rows = TCMNNClassifier(3, scale=False, mondrian=mondrian), np.arange(60)
+    estimator = TCMNNClassifier(3, scale=False, mondrian=mondrian)
+    rows = np.arange(60)
     models = (estimator.learn(data.take(rows != row), labels.take(rows != row)) for row in rows)
     p = np.vstack([model.assess(data.take([row])).p_values for row, model in enumerate(models)])
     parts = [labels.y == label for label in set(labels.y)] if mondrian else [rows]

@@ -34,11 +34,13 @@ def bundled(name, n_rows):
 def synthetic(name, n_rows, levels, n_classes, missing):
     """Noisy classes from columns with these numbers of skewed categories, or 0 for a number."""
     random = stream(0, name)
-    columns, score = {}, random.normal(size=n_rows)
+    columns = {}
+    score = random.normal(size=n_rows)
     for j, n in enumerate(levels):
         if n:
             codes = (n * random.random(n_rows) ** 2).astype(int)
-            columns[j], effect = codes.astype(str), random.normal(size=n)[codes]
+            columns[j] = codes.astype(str)
+            effect = random.normal(size=n)[codes]
         else:
             columns[j] = random.normal(size=n_rows).round(1 + j % 3)
             effect = 2 * np.sin(2 * columns[j])
@@ -64,7 +66,8 @@ def record(name, table, classes):
     """Up to 150 rows are tested: as they are, and then with holes."""
     n_test = min(len(table) // 3, 150)
     encoder = Encoder.fit(table[n_test:])
-    train, test = encoder.transform(table[n_test:]), encoder.transform(table[:n_test])
+    train = encoder.transform(table[n_test:])
+    test = encoder.transform(table[:n_test])
     test = test.take(np.tile(np.arange(n_test), 2))
     test.values[n_test:][stream(0, "holes").random((n_test, len(test.levels))) < 0.2] = np.nan
     y = np.unique(classes[n_test:], return_inverse=True)[1]
