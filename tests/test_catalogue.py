@@ -25,7 +25,7 @@ from demur.settings.lineup import methods_named
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 NEW = {
     "name": "smooth",
     "estimator": "demur.classifiers.naive_bayes.NaiveBayesClassifier",
