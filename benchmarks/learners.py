@@ -13,10 +13,10 @@ import pandas as pd
 from harness import print_table
 from outside_tables import TABLES, settings_of
 
+from demur.catalogue import CATALOGUE
 from demur.certify.certification import Request
 from demur.certify.divide import divide
 from demur.evidence.schemes import CrossFitted
-from demur.methods.catalogue import CATALOGUE
 from demur.race.candidates import Candidates
 from demur.race.race import run_race
 from demur.rejection.metrics import augrc
@@ -37,17 +37,20 @@ def ratios(name, folder):
     candidates = Candidates(methods, {}, mondrian=False)
     race = run_race(training, candidates, EFFORTS["thorough"], CrossFitted())
     members = np.array([race.finalists[member].p_values for member in MEMBERS])
-    rows, blend = np.arange(len(race.truth)), members.mean(axis=0)
-    answer, top = blend.argmax(axis=1), blend.max(axis=1)
-    losses, weighted = -np.log(WEIGHTS @ members[:, rows, race.truth] + 1e-3), blend.copy()
+    rows = np.arange(len(race.truth))
+    blend = members.mean(axis=0)
+    answer = blend.argmax(axis=1)
+    top = blend.max(axis=1)
+    losses = -np.log(WEIGHTS @ members[:, rows, race.truth] + 1e-3)
+    weighted = blend.copy()
     for fold in np.unique(race.folds):
         weights = WEIGHTS[losses[:, race.folds != fold].sum(axis=1).argmin()]
         weighted[race.folds == fold] = np.tensordot(weights, members[:, race.folds == fold], 1)
-    credibility = race.finalists["tcmnn"].p_values[rows, answer]
+    p_value = race.finalists["tcmnn"].p_values[rows, answer]
     scored = {
         "weighted blend": (weighted.max(axis=1), weighted.argmax(axis=1)),
         "with disagreement": (top - members[:, rows, answer].std(axis=0) / 2, answer),
-        "with TCMNN's credibility": (top / (1.001 - top) * credibility**0.5, answer),
+        "with TCMNN's p-value": (top / (1.001 - top) * p_value**0.5, answer),
     }
     plain = augrc(top, answer == race.truth)
     return {key: augrc(score, own == race.truth) / plain for key, (score, own) in scored.items()}

@@ -5,6 +5,7 @@ The peer's network stops at scikit-learn's 200 L-BFGS steps, and ours by its own
 The peer has no cache, so its rate is steady, and one short generation measures it.
 """
 
+import os
 import random
 import time
 import warnings
@@ -40,7 +41,8 @@ PEER_CUBES = 4
 
 class PseudoFisher(ClassifierMixin, BaseEstimator):
     def fit(self, X, y):
-        self.rows_, self.classes_ = X, np.unique(y)
+        self.rows_ = X
+        self.classes_ = np.unique(y)
         targets = np.where(y[:, None] == self.classes_, 1.0, -1.0)
         self.line_ = LinearRegression().fit(euclidean_distances(X), targets)
         return self
@@ -99,7 +101,7 @@ def peer_fitness(genes, X, y):
 
 
 def peer_search(X, y, cubes, generations):
-    """The number of systems that it evaluated."""
+    """Give the number of systems that it evaluated."""
     random.seed(0)
     n_genes = len(PEER_COMBINERS) * len(PEER_POOL) * X.shape[1]
     parents = []
@@ -120,7 +122,8 @@ def own_search(X, y, **settings):
 
 
 def rates(*searches):
-    """Each one's best of three, taken in turns: the first also loads code, and machines drift."""
+    """Give each one's best of three, taken in turns: the first also loads code, and machines
+    drift."""
     rounds = [[timed(search, time.process_time) for search in searches] for _ in range(3)]
     return np.max([[systems / seconds for seconds, systems in each] for each in rounds], axis=0)
 
@@ -136,8 +139,8 @@ def against_deap():
     for name, (X, y), generations, target in (
         ("Iris", bundled("iris"), 100, 1000),
         ("Liver", bundled("liver"), 100, 500),
-        ("breast cancer", load_breast_cancer(return_X_y=True), 10, 20),
-        ("5,000 × 40 (synthetic)", wide, 4, 20),
+        ("breast cancer", load_breast_cancer(return_X_y=True), 10, 12),
+        ("5,000 × 40 (synthetic)", wide, 4, 12),
     ):
         own, peer = rates(
             partial(own_search, X, y, generations=generations),
@@ -161,7 +164,7 @@ def genetic_opt_search(X, y, generations):
 
 
 def against_genetic_opt():
-    """Its own job: the features of one LDA. Both sides have a cache."""
+    """Give it its own job, the features of one LDA. Both sides have a cache."""
     job = {"classifiers": ["ldc"], "combiners": ["mean"], "generations": 30}
     genetic_opt_search(*bundled("iris"), 1)
     for name, (X, y) in (
@@ -173,6 +176,7 @@ def against_genetic_opt():
 
 
 def main():
+    os.environ["DEMUR_THREADS"] = "1"
     warnings.simplefilter("ignore")
     creator.create("Error", base.Fitness, weights=(-1.0,))
     creator.create("Cube", list, fitness=creator.Error)

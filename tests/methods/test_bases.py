@@ -6,12 +6,12 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from demur.catalogue import CATALOGUE, names_for
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.classifiers.tuning import TunedClassifier, tune_base
 from demur.config import Config
 from demur.errors import InputError
 from demur.methods.building import build, plugin_base
-from demur.methods.catalogue import CATALOGUE, names_for
 from demur.methods.compare.scoring import plugin_machine
 from demur.settings.compare import BasePlugin, StrangenessPlugin
 from demur.tables.encoding.encoded import Encoded
@@ -51,8 +51,10 @@ def test_tuning_is_a_scikit_learn_estimator(estimator, check):
 
 def test_tuning_takes_the_least_brier_score_and_keeps_its_outputs():
     X, y = load_wine(return_X_y=True)
-    data, labels = Encoded.of(X), Labels(y, 3)
-    splits, counts = make_splits(labels, 4, 0), [1, 9, 100]
+    data = Encoded.of(X)
+    labels = Labels(y, 3)
+    splits = make_splits(labels, 4, 0)
+    counts = [1, 9, 100]
     tuned = TunedClassifier(KNeighborsClassifier(), {"n_neighbors": counts})
     base = tune_base(tuned, data, labels, splits, 0)
     outputs = {

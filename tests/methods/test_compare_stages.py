@@ -7,18 +7,18 @@ import pandas as pd
 import pytest
 from compared import INNER_FOLDS, SEED, compare, prepared_of
 
+from demur.catalogue import CATALOGUE
 from demur.classifiers.c45.classifier import C45Classifier
 from demur.classifiers.foreign import seeded
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.classifiers.neighbours.classifier import NeighboursClassifier
 from demur.errors import InputError
 from demur.methods.building import build
-from demur.methods.catalogue import CATALOGUE
 from demur.methods.compare.artefacts import p_columns
 from demur.methods.compare.evaluation import PooledAnswers, evaluate
 from demur.methods.compare.fitting import fit_base
-from demur.methods.compare.lineup import methods_named
 from demur.methods.compare.meta_data import stack
+from demur.settings.lineup import methods_named
 from demur.typicalness.mct import MCTClassifier
 from demur.typicalness.sst import SSTClassifier
 from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
@@ -53,7 +53,8 @@ def real(request):
 def test_a_folds_scores_equal_the_estimators(real):
     prepared, folds, scores, settings = real
     fold = folds[1]
-    X, y = prepared.features, np.array(prepared.classes)[prepared.labels.y]
+    X = prepared.features
+    y = np.array(prepared.classes)[prepared.labels.y]
     estimators = {"tcmnn": TCMNNClassifier(NEIGHBOUR_GRID)}
     for name, base in BASES.items():
         chosen = settings[name].query("fold == 1")
@@ -66,7 +67,8 @@ def test_a_folds_scores_equal_the_estimators(real):
     estimators["sst-all"] = SSTClassifier(bases, cv=INNER_FOLDS, random_state=SEED)
     for method, estimator in estimators.items():
         estimator.fit(X.iloc[fold.train], y[fold.train])
-        tested, ours = X.iloc[fold.test], scores[method].query("fold == 1")
+        tested = X.iloc[fold.test]
+        ours = scores[method].query("fold == 1")
         theirs = (
             estimator.predict_proba(tested)
             if method in BASES

@@ -56,7 +56,8 @@ def keep_on_disk(dispatcher: Any, options: dict[str, Any]) -> None:
                 turn.enter_context(_turn(entry.with_suffix(".lock")))
             return compile_now(signature)
 
-    dispatcher._cache, dispatcher.compile = cache, compile_in_turn
+    dispatcher._cache = cache
+    dispatcher.compile = compile_in_turn
 
 
 class _Cache(FunctionCache):
@@ -102,7 +103,7 @@ class _Cache(FunctionCache):
 
 
 def _toolchain() -> list[Any]:
-    """What shapes the machine code, but is not in Numba's own key.
+    """Give what shapes the machine code, but is not in Numba's own key.
 
     The vector width follows the node's processor, even where Numba compiles for a generic one.
     """

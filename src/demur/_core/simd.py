@@ -1,7 +1,7 @@
 """Vectors of single- or double-precision numbers that Numba keeps in SIMD registers.
 
 Numba vectorises loops over memory, but cannot hold a block of running sums in registers, which is
-what makes distances and matrix factors fast. LLVM lowers them to whatever the processor has.
+what makes distances fast. LLVM lowers them to whatever the processor has.
 The operations can be called from kernels only, and assume that no element is NaN.
 """
 
@@ -30,7 +30,7 @@ intrinsic: Any = extending.intrinsic  # its own type forgets that the first argu
 
 
 def empty_vectors(n_rows: int) -> Singles:
-    """An unfilled array of rows × WIDTH, placed so that no vector straddles a cache line."""
+    """Give an unfilled array of rows × WIDTH, placed so that no vector straddles a cache line."""
     raw = np.empty(n_rows * WIDTH * 4 + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
     return np.ndarray((n_rows, WIDTH), np.float32, raw, start)
@@ -38,7 +38,8 @@ def empty_vectors(n_rows: int) -> Singles:
 
 class VectorType(types.Type):
     def __init__(self, number: Any) -> None:
-        self.number, self.length = number, WIDTH * 32 // number.bitwidth
+        self.number = number
+        self.length = WIDTH * 32 // number.bitwidth
         super().__init__(f"Vector({number} x {self.length})")
 
 
@@ -50,10 +51,11 @@ class _VectorModel(models.PrimitiveModel):
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    (kind, at), zero = signature.args[:2], context.get_constant(types.intp, 0)
-    given = cgutils.unpack_tuple(builder, values[1]) if at != types.intp else [values[1]]
+    kind, at = signature.args[:2]
+    zero = context.get_constant(types.intp, 0)
+    indices = cgutils.unpack_tuple(builder, values[1]) if at != types.intp else [values[1]]
     array = context.make_array(kind)(context, builder, values[0])
-    position = given + [zero] * (kind.ndim - len(given))
+    position = indices + [zero] * (kind.ndim - len(indices))
     start = cgutils.get_item_pointer(context, builder, kind, array, position)
     return builder.bitcast(start, context.get_value_type(VectorType(kind.dtype)).as_pointer())
 
@@ -66,7 +68,10 @@ def _position(array: Any, at: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
-    """From a position in a C-ordered array on. Missing indices are 0, and no bound is checked."""
+    """Load a vector from a position in a C-ordered array.
+
+    Missing indices are 0, and no bound is checked.
+    """
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = context.get_value_type(signature.return_type)
@@ -94,12 +99,12 @@ def _spreading(kind: VectorType) -> Any:
 
 
 spread, spread_double = (_spreading(VectorType(n)) for n in (types.float32, types.float64))
-"""The number in every element."""
+"""These put the number in every element."""
 
 
 @intrinsic
 def lowest_bit(_: Any, mask: Any) -> Any:
-    """The position of the lowest set bit."""
+    """Give the position of the lowest set bit."""
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return builder.cttz(values[0], cgutils.false_bit)
@@ -109,7 +114,7 @@ def lowest_bit(_: Any, mask: Any) -> Any:
 
 @intrinsic
 def popcount(_: Any, mask: Any) -> Any:
-    """The number of set bits."""
+    """Give the number of set bits."""
     return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
@@ -118,8 +123,16 @@ def root(_: Any, vector: Any) -> Any:
     return vector(vector), lambda _, builder, __, values: _call(builder, "sqrt", *values)
 
 
+@intrinsic
+def square(_: Any, vector: Any) -> Any:
+    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.fmul(values[0], values[0], flags=["contract"])
+
+    return vector(vector), build
+
+
 def _call(builder: Any, name: str, *vectors: Any) -> Any:
-    """One of LLVM's own functions."""
+    """Call one of LLVM's own functions."""
     kind = vectors[0].type
     name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
     signature = ir.FunctionType(kind, [kind] * len(vectors))
@@ -152,7 +165,8 @@ def _extreme(name: str) -> Any:
 
 def _differs(builder: Any, a: Any, b: Any) -> Any:
     # Adding -0.0 changes nothing, which lets LLVM make one masked addition of this and the sum.
-    one, nothing = a.type([1.0] * a.type.count), a.type([-0.0] * a.type.count)
+    one = a.type([1.0] * a.type.count)
+    nothing = a.type([-0.0] * a.type.count)
     return builder.select(builder.fcmp_ordered("!=", a, b), one, nothing)
 
 
@@ -164,7 +178,8 @@ def _at_most(builder: Any, a: Any, b: Any) -> Any:
 _as_operator(operator.add, "fadd")
 _as_operator(operator.sub, "fsub")
 _as_operator(operator.mul, "fmul")
-lesser, greater = _extreme("minnum"), _extreme("maxnum")
+lesser = _extreme("minnum")
+greater = _extreme("maxnum")
 differs = _pairwise(_differs)
 at_most = _pairwise(_at_most, types.int64)
-"""A bit for each element."""
+"""This gives a bit for each element."""

@@ -1,11 +1,11 @@
 """The stage `explain`: all that only the report shows. `CertifiedClassifier.fit` skips it."""
 
+from demur.catalogue import CATALOGUE
 from demur.certify.certification import Certification
 from demur.certify.explaining.importance import importance
 from demur.certify.explaining.slices import deferred_traits, slicings_of, weak_slices
 from demur.certify.race import Learnt
 from demur.certify.test import judged_rows
-from demur.methods.catalogue import CATALOGUE
 from demur.model.certificate import Row
 from demur.model.predictor import CertifiedModel
 from demur.progress import log

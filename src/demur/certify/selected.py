@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from demur.catalogue import Output
 from demur.certify.certification import Request
 from demur.certify.divide import divide
 from demur.certify.race import giveaways_of, learnt_beside
 from demur.certify.test import certified_model
 from demur.evidence.schemes import Untested
-from demur.methods.catalogue import Output
 from demur.methods.prepare import Prepared
 from demur.model.certificate import Advice
 from demur.model.predictor import CertifiedModel

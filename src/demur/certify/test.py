@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats
+from demur.catalogue import CALIBRATED, Output
 from demur.certify.certification import Certification
 from demur.certify.findings import findings_of
 from demur.certify.plan import planner_of
@@ -16,7 +17,6 @@ from demur.certify.tally import tally_of
 from demur.certify.usual import OwnRows, allowing_for_refit
 from demur.classifiers.fitted.given import with_score
 from demur.evidence.evidence import Evidence
-from demur.methods.catalogue import CALIBRATED, Output
 from demur.model.certificate import Advice, Certificate, thresholds_of
 from demur.model.predictor import CertifiedModel, Predictor
 from demur.model.profile import Profile

@@ -8,9 +8,9 @@ import pandas as pd
 
 from demur._core.arrays import Hashes
 from demur._core.serialization import stored
+from demur.catalogue import CALIBRATED, CATALOGUE
 from demur.evidence.sampling import COPIES, NATURAL, Sampling
 from demur.evidence.situation import Situation
-from demur.methods.catalogue import CALIBRATED, CATALOGUE
 from demur.settings.certify import CertifySettings
 from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset

@@ -28,9 +28,10 @@ class Walk:
 
     thresholds: Floats
     gains: Floats
-    """Per threshold, the expected gain per row. Of those that pass, the largest is kept."""
+    """For each threshold, this holds the expected gain per row. Of those that pass, the largest is
+    kept."""
     levels: Floats
-    """What each threshold adds to the level that it is handed."""
+    """Each threshold adds so much to the level that it is handed."""
     budget: float
     is_band: bool = False
     """The levels make a band over all thresholds, so one that passes hands on the whole budget."""
@@ -43,13 +44,15 @@ class Walk:
     def unplanned(
         cls, scores: Floats, gains: Floats, accuracy: float, budget: float, effect: float | None
     ) -> "Walk":
-        """For rows that were not seen before, from their `scores` alone: never their classes.
+        """Lay out a walk for rows that were not seen before, from their `scores` and never their
+        classes.
 
         It is exact if `effect` is None. Otherwise so many rows tell as much as one independent row,
         and the walk starts wherever it leaves a band that a flat curve at the target would leave
         with a chance of `budget`.
         """
-        rows, order = len(scores), np.argsort(-scores, kind="stable")
+        rows = len(scores)
+        order = np.argsort(-scores, kind="stable")
         if not rows:
             return cls.in_order(scores, gains, budget)
         steps = _steps(rows, accuracy, budget, effect or 1)
@@ -68,8 +71,10 @@ class Walk:
         return cls(thresholds, gains[order].cumsum()[accepted - 1], levels, budget, bool(effect))
 
     def threshold(self, passes: Callable[[float, float], bool]) -> float:
-        """The best that passes at its level; infinity if none does."""
-        level, kept, most = 0.0, np.inf, -np.inf
+        """Give the best threshold that passes at its level, or infinity if none does."""
+        level = 0.0
+        kept = np.inf
+        most = -np.inf
         for threshold, gain, added in zip(self.thresholds, self.gains, self.levels, strict=True):
             level = min(level + added, self.budget)
             if not (level and passes(threshold, level)):
@@ -77,13 +82,14 @@ class Walk:
                 continue
             level = self.budget if self.is_band else level
             if gain > most:
-                kept, most = float(threshold), gain
+                kept = float(threshold)
+                most = gain
         return kept
 
 
 @lru_cache(maxsize=1024)
 def _steps(rows: int, accuracy: float, budget: float, effect: float) -> Ints:
-    """The counts of rows at which one more error can pass, and last all rows."""
+    """Give the counts of rows at which one more error can pass, and last all rows."""
     most = int(rows * (1 - accuracy))
     errors = np.arange(0, most + 1, most // _MOST_STEPS + 1)
     needed = rows_to_pass(errors, rows, accuracy, budget, effect).clip(max=rows)
@@ -92,9 +98,8 @@ def _steps(rows: int, accuracy: float, budget: float, effect: float) -> Ints:
 
 @lru_cache(maxsize=1024)
 def _band_level(rows: int, accuracy: float, budget: float, effect: float) -> float:
-    """The largest level at which independent rows of just this accuracy pass at any step with a
-    chance of at most `budget`. The errors' distribution is carried from step to step.
-    """
+    """Give the largest level at which independent rows of just this accuracy pass at any step with
+    a chance of at most `budget`. The errors' distribution is carried from step to step."""
     from scipy.stats import binom
 
     steps = _steps(rows, accuracy, budget, effect)
@@ -103,13 +108,16 @@ def _band_level(rows: int, accuracy: float, budget: float, effect: float) -> flo
     p_values = p_value(steps[:, None], errors, accuracy)
 
     def chance_of_passing(level: float) -> float:
-        waiting, passed = 1.0 * (errors == 0), 0.0
+        waiting = 1.0 * (errors == 0)
+        passed = 0.0
         for more, passing in zip(added, p_values <= level, strict=True):
             waiting = np.convolve(waiting, more)[: len(errors)]
-            passed, waiting = passed + waiting[passing].sum(), waiting * ~passing
+            passed = passed + waiting[passing].sum()
+            waiting = waiting * ~passing
         return passed
 
-    low, high = budget / len(steps), budget
+    low = budget / len(steps)
+    high = budget
     for _ in range(8):
         middle = (low * high) ** 0.5
         low, high = (middle, high) if chance_of_passing(middle) <= budget else (low, middle)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, shares_of
 from demur._core.kernels import kernel
-from demur.classifiers.prtools.algebra import first_best
-from demur.classifiers.prtools.elementary import exp, log
+from demur.classifiers.algebra import first_best
 from demur.settings.select import COMBINERS
 
 MEAN, MIN, MAX, PRODUCT, MAJORITY = map(
@@ -16,7 +15,10 @@ MEAN, MIN, MAX, PRODUCT, MAJORITY = map(
 
 
 def combine(posteriors: Floats, combiners: Sequence[str], members: Sequence[list[int]]) -> Floats:
-    """The supports of several systems. Each has a combiner, and one or more of the posteriors."""
+    """Give the supports of several systems.
+
+    Each has a combiner, and one or more of the posteriors.
+    """
     rules = np.array([COMBINERS.index(name) for name in combiners])
     ends = np.cumsum([0, *map(len, members)])
     supports = np.empty((len(rules), *posteriors.shape[1:]))
@@ -25,15 +27,16 @@ def combine(posteriors: Floats, combiners: Sequence[str], members: Sequence[list
 
 
 def normalised(supports: Floats) -> Floats:
-    """Supports over their sum. Where `min` leaves no class any, all are equal."""
+    """Divide the supports by their sum. Where `min` leaves no class any, all are equal."""
     supports = np.where(supports.any(axis=-2, keepdims=True), supports, 1)
-    return supports / supports.sum(axis=-2, keepdims=True)
+    return shares_of(supports, axis=-2)
 
 
 @kernel
 def _combine(posteriors: Floats, rules: Ints, members: Ints, ends: Ints, supports: Floats) -> None:
     for system, rule in enumerate(rules):
-        own, support = members[ends[system] : ends[system + 1]], supports[system]
+        own = members[ends[system] : ends[system + 1]]
+        support = supports[system]
         if rule == MAJORITY:
             _vote(posteriors, own, support)
         elif rule == PRODUCT:
@@ -49,7 +52,8 @@ def _mean_or_extreme(posteriors: Floats, members: Ints, rule: int, support: Floa
     for k in range(n_classes):
         for m in members:
             for i in range(rows):
-                so_far, p = support[k, i], posteriors[m, k, i]
+                so_far = support[k, i]
+                p = posteriors[m, k, i]
                 extreme = min(so_far, p) if rule == MIN else max(so_far, p)
                 support[k, i] = so_far + p if rule == MEAN else extreme
         if rule == MEAN:
@@ -57,9 +61,10 @@ def _mean_or_extreme(posteriors: Floats, members: Ints, rule: int, support: Floa
                 support[k, i] /= len(members)
 
 
-@kernel(fastmath={"contract"})
+@kernel
 def _geometric_mean(posteriors: Floats, members: Ints, support: Floats) -> None:
-    """Of p + 1e-100. Three such factors cannot underflow, so they share one logarithm."""
+    """Take the geometric mean of p + 1e-100. Three such factors cannot underflow, so they share one
+    logarithm."""
     n_classes, rows = support.shape
     support.fill(0.0)
     product = np.empty(rows)
@@ -70,14 +75,14 @@ def _geometric_mean(posteriors: Floats, members: Ints, support: Floats) -> None:
                 for i in range(rows):
                     product[i] *= posteriors[m, k, i] + 1e-100
             for i in range(rows):
-                support[k, i] += log(product[i])
+                support[k, i] += np.log(product[i])
         for i in range(rows):
-            support[k, i] = exp(support[k, i] / len(members))
+            support[k, i] = np.exp(support[k, i] / len(members))
 
 
 @kernel
 def _vote(posteriors: Floats, members: Ints, support: Floats) -> None:
-    """(votes + 1) / (members + classes)."""
+    """Give each class (votes + 1) / (members + classes)."""
     n_classes, rows = support.shape
     support.fill(1.0)
     for m in members:

@@ -37,8 +37,10 @@ class Problem:
         progress: Progress,
         loss: Loss | None = None,
     ) -> None:
-        self.part, self.settings = TrainingPart(data, labels), settings
-        self.seed, self.progress = seed, progress
+        self.part = TrainingPart(data, labels)
+        self.settings = settings
+        self.seed = seed
+        self.progress = progress
         self.pool = Pool(classifiers, Genome(self.part, settings.dimensions), seed)
         rows = stratified_rows(labels.y, settings.search_rows, stream(seed, "search rows"))
         self.sample = data.take(rows), labels.take(rows)
@@ -49,7 +51,7 @@ class Problem:
         return OutOfFold(self.pool, data, labels, make_splits(labels, folds, self.seed))
 
     def learn(self, system: System) -> SystemModel:
-        """The system, trained on all of the rows."""
+        """Train the system on all of the rows."""
         uses = Counter(system.members)
         members = tuple(self.pool.learn(member, self.part) for member in uses)
         return SystemModel(system.combiner, members, tuple(uses.values()))
@@ -57,7 +59,7 @@ class Problem:
     def described(
         self, system: System, features: Sequence[Any], classes: Sequence[Any]
     ) -> list[dict[str, Any]]:
-        """Each member, as lists and numbers under the features' and classes' names."""
+        """Describe each member, as lists and numbers under the features' and classes' names."""
         return [
             {"classifier": self.pool.names[member[0]], "weight": uses / len(system.members)}
             | self.pool.genome.described(member, self.part, features, classes)
@@ -72,46 +74,49 @@ class Generation(NamedTuple):
     best_cube: float
     best_system: float
     best_so_far: float
-    """Of all systems tried, whether or not their cubes survived."""
+    """This is the best of all systems tried, whether or not their cubes survived."""
 
 
 @dataclass(frozen=True)
 class Found:
     system: System
     error: float
-    """By the folds that chose it, and so optimistic."""
+    """This comes from the folds that chose it, and so is optimistic."""
     loss: float
-    """Likewise. It is the error, unless the fitness is another."""
+    """This is optimistic too. It is the error, unless the fitness is another."""
     history: list[Generation] = field(default_factory=list)
     population: Population | None = None
 
 
 def single_best(problem: Problem) -> Found:
-    """SB: the best classifier on all features."""
+    """The design SB takes the best classifier on all features."""
     return _best(problem.fitness, [System("mean", (member,)) for member in problem.pool.whole])
 
 
 def no_search(problem: Problem) -> Found:
-    """The mean of all classifiers on all features."""
+    """Take the mean of all classifiers on all features."""
     return _best(problem.fitness, [System("mean", tuple(problem.pool.whole))])
 
 
 def classifiers_alone(problem: Problem) -> Found:
-    """MCSS-1D: the genetic search, with one gene that stands for all features."""
+    """The design MCSS-1D is the genetic search, with one gene that stands for all features."""
     whole = genes_of(problem.pool.whole[0])
     return _genetic(problem, 1, lambda cubes: cubes & whole)
 
 
 def whole_cube(problem: Problem) -> Found:
-    """MCSS-3D: the genetic search over features, classifiers, combiners and `dimensions`."""
+    """The design MCSS-3D is the genetic search over features, classifiers, combiners and
+    `dimensions`."""
     genome = problem.pool.genome
     return _genetic(problem, genome.n_genes, genome.expressed)
 
 
 def greedy(problem: Problem) -> Found:
-    """A weighted mean, built up from a library of members. It has folds of its own."""
-    settings, loss = problem.settings, problem.fitness.loss
-    outputs, random = problem.out_of_fold(settings.library_folds), stream(problem.seed, "library")
+    """Build up a weighted mean from a library of members. It has folds of its own."""
+    settings = problem.settings
+    loss = problem.fitness.loss
+    outputs = problem.out_of_fold(settings.library_folds)
+    random = stream(problem.seed, "library")
     # The error moves in steps, and picking by it fits the folds' luck.
     guide = brier_score if loss is error_rate else loss
     members = Picker(problem.pool, outputs, guide, settings, random).members(*problem.sample)
@@ -128,7 +133,8 @@ DESIGNS: dict[str, Callable[[Problem], Found]] = {
 
 
 def _genetic(problem: Problem, n_genes: int, in_full: Callable[[Bools], Bools]) -> Found:
-    settings, pool = problem.settings, problem.pool
+    settings = problem.settings
+    pool = problem.pool
     layers = (len(settings.combiners), len(pool.names))
     leader: list[System] = []
     least = EXCLUDED
@@ -138,13 +144,15 @@ def _genetic(problem: Problem, n_genes: int, in_full: Callable[[Bools], Bools]) 
         systems = systems_of(in_full(cubes), settings.combiners)
         losses = problem.fitness(systems)
         if losses.min() < least:
-            leader[:], least = [systems[losses.argmin()]], float(losses.min())
+            leader[:] = [systems[losses.argmin()]]
+            least = float(losses.min())
         return losses.reshape(len(cubes), -1)
 
     history = []
     for population in evolve(losses_of, (*layers, n_genes), settings, stream(problem.seed, "GA")):
         cubes, losses, mean = population
-        best_cube, best_system = float(losses[0].mean()), float(losses.min())
+        best_cube = float(losses[0].mean())
+        best_system = float(losses.min())
         history.append(Generation(mean, best_cube, best_system, least))
         problem.progress.advance()
     problem.progress.advance(settings.generations + 1 - len(history))
@@ -155,7 +163,7 @@ def _genetic(problem: Problem, n_genes: int, in_full: Callable[[Bools], Bools]) 
 
 
 def _best(fitness: Fitness, systems: list[System]) -> Found:
-    """The first system with the least loss."""
+    """Give the first system with the least loss."""
     losses = fitness(systems)
     best = systems[losses.argmin()]
     return Found(best, float(Fitness(fitness.outputs)([best])[0]), float(losses.min()))

@@ -18,7 +18,7 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
 BLUR = 0.2
-"""The spread of the noise on a feature's rank, which runs from 0 to 1."""
+"""This is the spread of the noise on a feature's rank, which runs from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Picker:
     random: np.random.Generator
 
     def members(self, data: Encoded, labels: Labels) -> tuple[Member, ...]:
-        """The picks from a library that has grown, round by round, around the earlier picks."""
+        """Give the picks from a library that has grown, round by round, around the earlier
+        picks."""
         library = self.pool.whole + self._drawn(_relevance(data, labels, self.pool.genome))
         picked = self._bagged(library)
         progress = Progress("rounds of greedy selection", self.settings.rounds)
@@ -41,10 +42,15 @@ class Picker:
         return tuple(sorted(picked))
 
     def _drawn(self, relevance: Floats) -> list[Member]:
-        """Each classifier on subsets of any size. Half of them favour the relevant features."""
-        genome, random = self.pool.genome, self.random
+        """Draw each classifier on subsets of any size.
+
+        Half of them favour the relevant features.
+        """
+        genome = self.pool.genome
+        random = self.random
         places = np.arange(len(self.pool.names)).repeat(self.settings.library)
-        count, width = len(places), genome.n_features
+        count = len(places)
+        width = genome.n_features
         ranks = (-relevance).argsort(kind="stable").argsort() / width
         informed, treated, share = random.random((3, count, 1))
         lots = (informed < 0.5) * ranks + random.normal(0, BLUR, (count, width))
@@ -81,7 +87,9 @@ def pick(posteriors: Floats, truth: Ints, loss: Loss, picks: int) -> list[int]:
 
     Of equals, it is the one with the least Brier score.
     """
-    total, means, picked = np.zeros(posteriors.shape[1:]), np.empty_like(posteriors), []
+    total = np.zeros(posteriors.shape[1:])
+    means = np.empty_like(posteriors)
+    picked = []
     for count in range(1, picks + 1):
         np.add(total, posteriors, out=means)
         means *= 1 / count
@@ -92,8 +100,10 @@ def pick(posteriors: Floats, truth: Ints, loss: Loss, picks: int) -> list[int]:
 
 
 def _relevance(data: Encoded, labels: Labels, genome: Genome) -> Floats:
-    """Per feature: the share of its columns' variance that the class explains, beyond chance."""
+    """For each feature, give the share of its columns' variance that the class explains, beyond
+    chance."""
     training = NumericRows.of(data, labels)
-    sample, genes = training.sample, genome.gene_of_column[training.dense.columns]
+    sample = training.sample
+    genes = genome.gene_of_column[training.dense.columns]
     explained = sample.priors @ sample.means**2 - (len(sample.priors) - 1) / len(labels)
     return np.bincount(genes, explained.round(12), genome.n_features).astype(np.float64)

@@ -8,13 +8,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from demur._core.seeds import seed_from
+from demur.catalogue import PAPER_CLASSIFIERS
 from demur.classifiers.base import ProbabilityClassifier
 from demur.errors import InputError, check_known
 from demur.progress import Progress
-from demur.selection.built_in import built_in
 from demur.selection.designs import DESIGNS, Found, Generation, Problem
 from demur.selection.system import SystemModel
-from demur.settings.select import PAPER_CLASSIFIERS, SearchSettings, SelectSettings
+from demur.settings.select import SearchSettings, SelectSettings
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
@@ -118,7 +118,8 @@ class MCSSClassifier(ProbabilityClassifier):
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         """Search for the best system on the rows of `X` and their classes `y`, and train it."""
         self.model_, found, problem = self._search(*self._learning(X, y, groups, time))
-        self.best_error_, self.combiner_ = found.error, found.system.combiner
+        self.best_error_ = found.error
+        self.combiner_ = found.system.combiner
         self.history_ = pd.DataFrame(found.history, columns=Generation._fields)
         self.history_.index.name = "generation"
         features = list(getattr(self, "feature_names_in_", range(self.n_features_in_)))
@@ -131,7 +132,8 @@ class MCSSClassifier(ProbabilityClassifier):
 
     def _search(self, data: Encoded, labels: Labels) -> tuple[SystemModel, Found, Problem]:
         check_known(self.design, DESIGNS, "design")
-        settings, seed = self._settings(), seed_from(self.random_state)
+        settings = self._settings()
+        seed = seed_from(self.random_state)
         progress = Progress("generations", settings.generations + 1)
         # Threads within BLAS would change the rounding, and with it lmnc's path.
         with threadpool_limits(1, "blas"):
@@ -140,17 +142,18 @@ class MCSSClassifier(ProbabilityClassifier):
             return problem.learn(found.system), found, problem
 
     def _settings(self) -> SearchSettings:
-        given = {name: getattr(self, name) for name in SearchSettings.model_fields}
+        settings = {name: getattr(self, name) for name in SearchSettings.model_fields}
         if self.combiners is None:
-            del given["combiners"]
-        return SearchSettings.parse(given)
+            del settings["combiners"]
+        return SearchSettings.parse(settings)
 
     def _pool(self) -> list[tuple[str, Any]]:
-        given = PAPER_CLASSIFIERS if self.classifiers is None else self.classifiers
-        if not isinstance(given, list | tuple) or not given:
-            raise InputError(f"classifiers is {given!r}. Give a list of names or classifiers.")
-        pool, uses = [], Counter[str]()
-        for name, estimator in map(_named, given):
+        members = PAPER_CLASSIFIERS if self.classifiers is None else self.classifiers
+        if not isinstance(members, list | tuple) or not members:
+            raise InputError(f"classifiers is {members!r}. Give a list of names or classifiers.")
+        pool = []
+        uses = Counter[str]()
+        for name, estimator in map(_named, members):
             uses[name] += 1
             pool.append((name if uses[name] == 1 else f"{name}-{uses[name]}", estimator))
         return pool
@@ -158,7 +161,7 @@ class MCSSClassifier(ProbabilityClassifier):
 
 def _named(member: Any) -> tuple[str, Any]:
     if isinstance(member, str):
-        return member, built_in(member, SelectSettings())
+        return member, SelectSettings().estimator(member)
     name, estimator = member if isinstance(member, tuple) else (type(member).__name__, member)
     if isinstance(estimator, type) or not hasattr(estimator, "fit"):
         raise InputError(f"{member!r} cannot join the pool. Give a name, or a classifier object.")

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
+from demur.catalogue import Method, names_for
 from demur.errors import check_known
-from demur.methods.catalogue import Method, names_for
-from demur.methods.compare.lineup import TCMNN, lineup
 from demur.settings.base import OneOrMore, Section, as_list, check_distinct
+from demur.settings.lineup import TCMNN, lineup
 from demur.settings.plugin import Plugin
 
 PAPER_BASES = ("nb", "nn", "c45")
@@ -86,7 +86,7 @@ class CompareSettings(Section):
         return [method.name for method in self.lineup]
 
     def for_table(self, has_given: bool) -> Self:
-        """With the base `given` where the table has such answers."""
+        """Add the base `given` where the table has such answers."""
         if GIVEN in self.bases and not has_given:
             raise ValueError("the base 'given' needs its column. Add 'given: COLUMN' to the study.")
         lacking = has_given and GIVEN not in self.bases
@@ -104,8 +104,8 @@ class CompareSettings(Section):
 
     @field_validator("bases", mode="before")
     @classmethod
-    def _bases_are_known(cls, given: Any) -> Any:
-        return [_known_base(base) for base in as_list(given)]
+    def _bases_are_known(cls, bases: Any) -> Any:
+        return [_known_base(base) for base in as_list(bases)]
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
@@ -117,7 +117,7 @@ class CompareSettings(Section):
 
 
 def _known_base(base: Any) -> str | BasePlugin:
-    """Checked here, since a fault within a union would be reported for each of its members."""
+    """Check a base here, since a fault within a union would be reported for each of its members."""
     if not isinstance(base, str):
         return BasePlugin.model_validate(base)
     if "." in base and base.casefold() != "c4.5":

@@ -22,12 +22,15 @@ from demur._core.simd import (
 from demur.classifiers.neighbours.distance import distance
 from demur.classifiers.neighbours.search import Neighbourhoods
 
-SAME, OTHER = 0, 1
-SUM, COUNT, KTH = 0, 1, 2
+SAME = 0
+OTHER = 1
+SUM = 0
+COUNT = 1
+KTH = 2
 
 
 def trial_sides(nearest: Floats, k: int) -> Floats:
-    """Rows × trial classes × 2 sides × 3 numbers, from the least distances to each class."""
+    """Give rows × trial classes × 2 sides × 3 numbers, from the least distances to each class."""
     n_rows, n_classes, _ = nearest.shape
     sides = np.zeros((n_rows, n_classes, 2, 3))
     _fill_sides(nearest, k, sides, np.empty(n_classes, np.int64))
@@ -41,15 +44,17 @@ def strangeness_of(sides: Floats) -> Floats:
 
 
 def ceilings_of(sides: Floats) -> Floats:
-    """The strangest that each row can be, with or without a newcomer of another class."""
+    """Give the strangest that each row can be, with or without a newcomer of another class."""
     touched = sides.copy()
     touched[:, OTHER, KTH] = 0
     return np.maximum(strangeness_of(sides), strangeness_of(touched))
 
 
 def without_itself(nearest: Floats, y: Ints) -> Floats:
-    """For training rows' k + 1 least distances to each class, the k least to the other rows."""
-    others, rows = nearest[:, :, :-1].copy(), np.arange(len(y))
+    """From training rows' k + 1 least distances to each class, take the k least to the other
+    rows."""
+    others = nearest[:, :, :-1].copy()
+    rows = np.arange(len(y))
     others[rows, y] = nearest[rows, y, 1:]
     return others
 
@@ -57,9 +62,9 @@ def without_itself(nearest: Floats, y: Ints) -> Floats:
 def change_in_count(
     found: Neighbourhoods, sides: Floats, ceilings: Floats, thresholds: Floats, own_class: bool
 ) -> Ints:
-    """Queries × trial classes: how many more training rows reach the threshold of strangeness
-    once the query is among their neighbours. With `own_class`, only the trial class's rows count.
-    """
+    """Tell, as queries × trial classes, how many more training rows reach the threshold of
+    strangeness once the query is among their neighbours. With `own_class`, only the trial class's
+    rows count."""
     reference = found.reference
     change = np.zeros(thresholds.shape, np.int64)
     lowest = empty_vectors(-(-len(thresholds) // WIDTH) * reference.n_classes)
@@ -83,8 +88,9 @@ def change_in_count(
 
 @kernel(forceinline=True)
 def _mean(sides: Floats, row: int, side: int, newcomer: float) -> float:
-    """Infinite where there is no neighbour at all."""
-    total, count = sides[row, side, SUM], sides[row, side, COUNT]
+    """The mean is infinite where there is no neighbour at all."""
+    total = sides[row, side, SUM]
+    count = sides[row, side, COUNT]
     last = min(sides[row, side, KTH], newcomer)
     if last < np.inf:
         return (total + last) / (count + 1)
@@ -101,7 +107,8 @@ def _ratio(same: float, other: float) -> float:
 @kernel
 def _fill_strangeness(sides: Floats, strangeness: Floats) -> None:
     for row in range(len(sides)):
-        same, other = _mean(sides, row, SAME, np.inf), _mean(sides, row, OTHER, np.inf)
+        same = _mean(sides, row, SAME, np.inf)
+        other = _mean(sides, row, OTHER, np.inf)
         strangeness[row] = _ratio(same, other)
 
 
@@ -128,10 +135,12 @@ def _fill_sides(nearest: Floats, k: int, sides: Floats, taken: Ints) -> None:
                 continue
             taken[:] = 0
             for rank in range(k):
-                source, least = trial, np.inf
+                source = trial
+                least = np.inf
                 for other in range(n_classes):
                     if other != trial and nearest[row, other, taken[other]] < least:
-                        source, least = other, nearest[row, other, taken[other]]
+                        source = other
+                        least = nearest[row, other, taken[other]]
                 taken[source] += 1
                 _add(sides, row, trial, OTHER, least, rank == k - 1)
             if nearest[row, trial, 0] > sides[row, trial, OTHER, KTH]:
@@ -140,7 +149,7 @@ def _fill_sides(nearest: Floats, k: int, sides: Floats, taken: Ints) -> None:
 
 @kernel(forceinline=True)
 def _fill_lowest(thresholds: Floats, lowest: Singles) -> None:
-    """A row per packet and class, with each query's lowest threshold in any other class."""
+    """Give a row per packet and class, with each query's lowest threshold in any other class."""
     n_queries, n_classes = thresholds.shape
     for query in range(n_queries):
         least = second = np.inf
@@ -170,7 +179,8 @@ def _recount(
     n_classes = thresholds.shape[1]
     _fill_lowest(thresholds, lowest)
     for line in range(len(within)):
-        first, point = within[line, 0], within[line, 1]
+        first = within[line, 0]
+        point = within[line, 1]
         own = classes[point]
         # Where classes lie apart, many queries are within a point's radius to the other classes,
         # but nearly all are stranger in those than the point can ever be.
@@ -179,17 +189,21 @@ def _recount(
         mask = within[line, 2 + SAME] | as_other
         if not mask:
             continue
-        same, other = _mean(sides, point, SAME, np.inf), _mean(sides, point, OTHER, np.inf)
-        before, rows = _ratio(same, other), counts[point]
+        same = _mean(sides, point, SAME, np.inf)
+        other = _mean(sides, point, OTHER, np.inf)
+        before = _ratio(same, other)
+        rows = counts[point]
         while mask:
             bit = lowest_bit(mask)
             mask &= mask - 1
             query = first + bit
             gap = distance(queries, query, points, point, n_numbers)
-            after, bar = _ratio(_mean(sides, point, SAME, gap), other), thresholds[query, own]
+            after = _ratio(_mean(sides, point, SAME, gap), other)
+            bar = thresholds[query, own]
             change[query, own] += rows * (int(after >= bar) - int(before >= bar))
             if as_other >> bit & 1:
                 after = _ratio(same, _mean(sides, point, OTHER, gap))
                 for trial in range(n_classes):
-                    bar, weight = thresholds[query, trial], rows * (trial != own)
+                    bar = thresholds[query, trial]
+                    weight = rows * (trial != own)
                     change[query, trial] += weight * (int(after >= bar) - int(before >= bar))

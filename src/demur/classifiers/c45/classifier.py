@@ -54,7 +54,8 @@ class C45Classifier(ProbabilityClassifier):
         return Tree.of(pruned, columns, bool(self.laplace))
 
     def export_text(self) -> str:
-        """The tree, a branch a line. A leaf shows its class and (training rows/errors).
+        """Write out the tree, with a line for each branch. A leaf shows its class and (training
+        rows/errors).
 
         The numbers that a date or a text is encoded as are called `name[0]`, `name[1]` and so on.
         """
@@ -69,7 +70,8 @@ class C45Classifier(ProbabilityClassifier):
         return "\n".join(self.model_.lines(columns, self.classes_))
 
     def _check_settings(self) -> None:
-        factor, least = self.confidence_factor, self.min_samples_leaf
+        factor = self.confidence_factor
+        least = self.min_samples_leaf
         if not (isinstance(factor, Real) and 0 < factor <= 0.5):
             raise InputError(f"confidence_factor must be above 0 and at most 0.5, not {factor!r}.")
         if not (isinstance(least, Integral) and least >= 1):

@@ -29,7 +29,7 @@ ROUNDING = 1e-10
 class Pessimism(NamedTuple):
     confidence_factor: float
     z: float
-    """The normal deviate that is exceeded with that probability."""
+    """This is the normal deviate that is exceeded with that probability."""
 
 
 def prune(draft: Draft, rows: RankedRows, confidence_factor: float) -> Draft:
@@ -63,7 +63,7 @@ def _prune(draft: Draft, at: int, rows: RankedRows, pessimism: Pessimism, counts
 
 @kernel
 def _is_settled(draft: Draft, at: int, counts: Floats) -> bool:
-    """Whether the node was pruned with these very rows. Raising only ever brings it more."""
+    """Tell whether the node was pruned with these very rows. Raising only ever brings it more."""
     change = 0.0
     for k in range(len(counts)):
         change += abs(counts[k] - draft.counts[at, k])
@@ -75,8 +75,11 @@ def _simplify(
     draft: Draft, at: int, rows: RankedRows, pessimism: Pessimism, counts: Floats
 ) -> None:
     """Decide on a node whose children are pruned. After raising, it needs pruning again."""
-    nodes, node = draft.nodes, draft.nodes[at]
-    as_tree, heaviest, child = 0.0, NONE, node.first_child
+    nodes = draft.nodes
+    node = draft.nodes[at]
+    as_tree = 0.0
+    heaviest = NONE
+    child = node.first_child
     while child != NONE:
         as_tree += nodes[child].errors
         if heaviest == NONE or nodes[child].weight > nodes[heaviest].weight - EPS:
@@ -88,10 +91,14 @@ def _simplify(
 
     node.is_pruned = True
     if heaviest == NONE or (as_leaf < as_tree + SLACK and as_leaf < as_branch + SLACK):
-        node.column, node.first_child, node.errors = NONE, NONE, as_leaf
+        node.column = NONE
+        node.first_child = NONE
+        node.errors = as_leaf
     elif as_branch < as_tree + SLACK:
         raised = nodes[heaviest]
-        node.column, node.cut, node.first_child = raised.column, raised.cut, raised.first_child
+        node.column = raised.column
+        node.cut = raised.cut
+        node.first_child = raised.first_child
         node.is_pruned = False
     else:
         node.errors = as_tree
@@ -101,14 +108,17 @@ def _simplify(
 def _errors_if_raised(
     draft: Draft, top: int, limit: float, rows: RankedRows, pessimism: Pessimism, counts: Floats
 ) -> float:
-    """The estimated errors of a subtree if all its parent's rows went down it.
+    """Give the estimated errors of a subtree if all its parent's rows went down it.
 
     Counting stops above `limit`, where the exact figure no longer changes the decision.
     """
-    nodes, parent = draft.nodes, draft.nodes[top].parent
-    nodes[top].start, nodes[top].end = nodes[parent].start, nodes[parent].end
+    nodes = draft.nodes
+    parent = draft.nodes[top].parent
+    nodes[top].start = nodes[parent].start
+    nodes[top].end = nodes[parent].end
     open_branches(rows, nodes[top])
-    errors, at = 0.0, top
+    errors = 0.0
+    at = top
     while at != parent:
         node = nodes[at]
         branch = next_branch(rows, node)
@@ -124,7 +134,8 @@ def _errors_if_raised(
         elif _is_settled(draft, child, counts):
             errors += nodes[child].errors
         else:
-            nodes[child].start, nodes[child].end = node.branch_start, node.branch_end
+            nodes[child].start = node.branch_start
+            nodes[child].end = node.branch_end
             open_branches(rows, nodes[child])
             at = child
     return errors
@@ -132,8 +143,9 @@ def _errors_if_raised(
 
 @kernel
 def _estimated_errors(counts: Floats, pessimism: Pessimism) -> float:
-    """An upper confidence limit on the errors of a leaf with these class weights."""
-    n, errors = 0.0, leaf_errors(counts)
+    """Give an upper confidence limit on the errors of a leaf with these class weights."""
+    n = 0.0
+    errors = leaf_errors(counts)
     for count in counts:
         n += count
     if n < EPS:
@@ -146,7 +158,7 @@ def _estimated_errors(counts: Floats, pessimism: Pessimism) -> float:
 
 @kernel
 def _upper_limit(n: float, errors: float, z: float) -> float:
-    """Wilson's limit with a continuity correction, as a number of errors."""
+    """Give Wilson's limit with a continuity correction, as a number of errors."""
     if errors + 0.5 >= n:
         return n if n > errors else errors
     f = (errors + 0.5) / n

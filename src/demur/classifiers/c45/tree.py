@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, shares_of
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
 from demur.classifiers.c45.walk import EPS, NONE, Columns, Draft
@@ -19,19 +19,22 @@ class Tree:
     """Nodes level by level from the root. A branch that no training row took has no node."""
 
     columns: np.ndarray
-    """The column that each node tests, or -1 in a leaf."""
+    """These are the columns that the nodes test, with -1 in a leaf."""
     thresholds: Floats
-    """The largest number that takes branch 0, the rest taking branch 1. NaN for categories."""
+    """Numbers up to a node's threshold take branch 0, and others branch 1. Categories have NaN."""
     branches: np.ndarray
-    """What leads from the parent to each node: 0, 1 or a category's code, rising among siblings."""
+    """This is what leads from the parent to each node: 0, 1 or a category's code, rising among
+    siblings."""
     children: Ints
     """The children of node i are the nodes from `children[i]` to before `children[i + 1]`."""
     counts: Floats
-    """Nodes × classes: the weight of the training rows."""
+    """As nodes × classes, this holds the weight of the training rows."""
     laplace: bool
 
     def __post_init__(self) -> None:
-        n_nodes, first, stop = len(self.columns), self.children[:-1], self.children[1:]
+        n_nodes = len(self.columns)
+        first = self.children[:-1]
+        stop = self.children[1:]
         if len(first) != n_nodes or stop[-1] != n_nodes:
             raise ValueError("The children are not those of these nodes.")
         # Each node then has one parent, which comes before it, so that every walk ends.
@@ -47,7 +50,8 @@ class Tree:
         has_cut = (nodes["column"] != NONE) & (nodes["cut"] != NONE)
         thresholds = np.full(len(nodes), np.nan)
         thresholds[has_cut] = columns.values[(offsets + nodes["cut"])[has_cut]]
-        parents, codes = np.repeat(np.arange(len(nodes)), np.diff(children)), nodes["branch"][1:]
+        parents = np.repeat(np.arange(len(nodes)), np.diff(children))
+        codes = nodes["branch"][1:]
         below_root = np.where(has_cut[parents], codes - 1, columns.values[offsets[parents] + codes])
         branches = np.append(0, below_root).astype(np.int64)
         tested = nodes["column"].copy()
@@ -60,7 +64,7 @@ class Tree:
     @cached_property
     def distributions(self) -> Floats:
         counts = self.counts + (self.counts[0] > 0) if self.laplace else self.counts
-        return counts / counts.sum(axis=1, keepdims=True)
+        return shares_of(counts, axis=1)
 
     def probabilities(self, data: Encoded) -> Floats:
         if self.columns.max() >= len(data.levels):
@@ -75,13 +79,14 @@ class Tree:
     def lines(
         self, columns: Sequence[tuple[str, Sequence[str] | None]], classes: Sequence[str]
     ) -> Iterator[str]:
-        """A line for each branch, given each column's name and categories."""
+        """Yield a line for each branch, from each column's name and categories."""
         if self.columns[0] == NONE:
             yield self._verdict(0, classes)
         pending = [(0, child, 0) for child in self._children_of(0)[::-1]]
         while pending:
             parent, node, depth = pending.pop()
-            (name, levels), branch = columns[self.columns[parent]], self.branches[node]
+            name, levels = columns[self.columns[parent]]
+            branch = self.branches[node]
             if levels is None:
                 test = f"{'>' if branch else '<='} {self.thresholds[parent]:.15g}"
             else:
@@ -94,19 +99,21 @@ class Tree:
         return range(self.children[node], self.children[node + 1])
 
     def _verdict(self, node: int, classes: Sequence[str]) -> str:
-        weight, errors = self.weights[node], self.weights[node] - self.counts[node].max()
+        weight = self.weights[node]
+        errors = self.weights[node] - self.counts[node].max()
         shown = (weight, errors) if errors > EPS else (weight,)
         sizes = "/".join(f"{round(size, 2):.15g}" for size in shown)
         return f"{classes[self.counts[node].argmax()]} ({sizes})"
 
 
 def _level_order(draft: Draft) -> tuple[list[int], Ints]:
-    """The nodes that are still in the tree and have weight, and where their children start."""
+    """Give the nodes that are still in the tree and have weight, and where their children start."""
     nodes = draft.nodes[: draft.size[0]]
     first, following, weights = (
         nodes[f].tolist() for f in ("first_child", "next_sibling", "weight")
     )
-    kept, children = [0], [1]
+    kept = [0]
+    children = [1]
     for node in kept:
         child = first[node]
         while child != NONE:
@@ -132,13 +139,18 @@ def _predict(
 ) -> None:
     """A row stops where it has no branch to take, and takes all where its value is missing."""
     for row in range(len(values)):
-        pending[0], shares[0], n_pending = 0, 1.0, 1
+        pending[0] = 0
+        shares[0] = 1.0
+        n_pending = 1
         while n_pending:
             n_pending -= 1
-            node, share = pending[n_pending], shares[n_pending]
-            low, high = children[node], children[node + 1]
+            node = pending[n_pending]
+            share = shares[n_pending]
+            low = children[node]
+            high = children[node + 1]
             if low < high:
-                value, threshold = values[row, columns[node]], thresholds[node]
+                value = values[row, columns[node]]
+                threshold = thresholds[node]
                 if value != value:
                     for child in range(low, high):
                         pending[n_pending] = child

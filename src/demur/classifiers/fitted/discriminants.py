@@ -5,27 +5,26 @@ from typing import Protocol
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, shares_of, softmax
 from demur._core.serialization import stored
-from demur.classifiers.prtools.algebra import softmax, squash
-from demur.classifiers.prtools.forms import linear_forms, squared_lengths
-from demur.classifiers.prtools.marquardt import forward
+from demur.classifiers.algebra import forward, linear_forms, squash
 from demur.tables.encoding.dense import Dense
 from demur.tables.encoding.encoded import Encoded
 
 # Between these, no square of a standardised value can overflow.
-LARGEST_VALUE, LEAST_SPREAD = 1e75, 1e-50
+LARGEST_VALUE = 1e75
+LEAST_SPREAD = 1e-50
 
 
 class Discriminant(Protocol):
     def posteriors(self, x: Floats) -> Floats:
-        """Classes × rows. `x` has all columns, of which the discriminant knows its own."""
+        """Give classes × rows. `x` has all columns, of which the discriminant knows its own."""
 
 
 @stored("priors", priors="k")
 @dataclass(frozen=True)
 class Priors:
-    """All that can be said without a column that varies, or with a single class."""
+    """The priors are all that is known without a column that varies, or with a single class."""
 
     priors: Floats
 
@@ -44,11 +43,12 @@ class Linear:
     weights: Floats
     offsets: Floats
     logistic: bool
-    """Whether scores are of one class against the rest, not logarithms of densities."""
+    """This tells whether scores are of one class against the rest, not logarithms of densities."""
 
     def posteriors(self, x: Floats) -> Floats:
-        scores = linear_forms(self.weights, self.centre, x, self.columns) + self.offsets[:, None]
-        return normalised_sigmoids(scores) if self.logistic else softmax(scores)
+        centred = x[self.columns] - self.centre[:, None]
+        scores = linear_forms(self.weights, centred) + self.offsets[:, None]
+        return normalised_sigmoids(scores) if self.logistic else softmax(scores, axis=0)
 
 
 @stored("numeric-model", present="k")
@@ -70,13 +70,16 @@ def numbers(dense: Dense, data: Encoded) -> Floats:
 
 
 def normalised_sigmoids(scores: Floats) -> Floats:
-    """σ of each `against_rest` score over their sum. All may be tiny: σ(|s|) exp(min(s, 0))."""
+    """Give σ of each `against_rest` score over their sum.
+
+    As all may be tiny, it is computed as σ(|s|) exp(min(s, 0)).
+    """
     if len(scores) == 1:
-        return softmax(np.concatenate([np.zeros_like(scores), scores]))
+        return softmax(np.concatenate([np.zeros_like(scores), scores]), axis=0)
     shares = np.abs(scores, order="C")
     squash(shares)
-    shares *= softmax(np.minimum(scores, 0))
-    return shares / shares.sum(axis=0)
+    shares *= softmax(np.minimum(scores, 0), axis=0)
+    return shares_of(shares, axis=0)
 
 
 @stored("merged-classes", merged_into="k", shares="k")
@@ -98,12 +101,15 @@ class Quadratic:
     columns: Ints
     means: Floats
     whiteners: Floats
-    """Lower triangular."""
     offsets: Floats
 
     def posteriors(self, x: Floats) -> Floats:
-        squares = squared_lengths(self.whiteners, self.means, x, self.columns)
-        return softmax(self.offsets[:, None] - squares / 2)
+        own = x[self.columns]
+        scores = np.empty((len(self.means), x.shape[1]))
+        for k, mean in enumerate(self.means):
+            whitened = linear_forms(self.whiteners[k], own - mean[:, None])
+            scores[k] = self.offsets[k] - np.square(whitened, out=whitened).sum(axis=0) / 2
+        return softmax(scores, axis=0)
 
 
 @stored("network", columns="c", lowest="c", ranges="c", weights="w")
@@ -114,7 +120,7 @@ class Network:
     ranges: Floats
     units: int
     weights: Floats
-    """The hidden units' and then the outputs', each with its bias last."""
+    """These are the hidden units' and then the outputs', each with its bias last."""
 
     def __post_init__(self) -> None:
         of_outputs = len(self.weights) - self.units * (len(self.columns) + 1)
@@ -126,7 +132,7 @@ class Network:
         outputs = forward(inputs, self.weights, self.units)[1]
         if len(outputs) == 1:
             return np.concatenate([1 - outputs, outputs])
-        return outputs / outputs.sum(axis=0)
+        return shares_of(outputs, axis=0)
 
 
 def network_inputs(x: Floats, lowest: Floats, ranges: Floats) -> Floats:

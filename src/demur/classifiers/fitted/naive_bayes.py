@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, shares_of
 from demur._core.kernels import kernel
 from demur._core.serialization import stored
 from demur.tables.encoding.dense import column_medians
@@ -36,7 +36,7 @@ class NaiveBayes:
         self.frequencies.add_logs(values, scores)
         self.normals.add_logs(values, scores)
         joint = self.priors * np.exp(scores - scores.max(axis=1, keepdims=True))
-        return joint / joint.sum(axis=1, keepdims=True)
+        return shares_of(joint, axis=1)
 
 
 @stored("naive-bayes-frequencies", columns="c", starts="s", log_shares="vk")
@@ -46,9 +46,10 @@ class Frequencies:
 
     columns: Ints
     starts: Ints
-    """Where each column's categories start in `log_shares`, and where the last one's end."""
+    """This tells where each column's categories start in `log_shares`, and where the last one's
+    end."""
     log_shares: Floats
-    """Categories × classes; 0 for a category that no training row has."""
+    """This is categories × classes, with 0 for a category that no training row has."""
 
     def __post_init__(self) -> None:
         if len(self.starts) != len(self.columns) + 1 or self.starts.max() != len(self.log_shares):
@@ -57,8 +58,10 @@ class Frequencies:
     @classmethod
     def fit(cls, data: Encoded, labels: Labels, alpha: float) -> "Frequencies":
         columns = np.flatnonzero(data.categorical)
-        levels, codes = data.levels[columns], data.values[:, columns]
-        starts, n_classes = np.append(0, levels.cumsum()), labels.n_classes
+        levels = data.levels[columns]
+        codes = data.values[:, columns]
+        starts = np.append(0, levels.cumsum())
+        n_classes = labels.n_classes
         cells = ((codes + starts[:-1]) * n_classes + labels.y[:, None])[codes >= 0]
         counts = np.bincount(cells.astype(np.int64), minlength=starts[-1] * n_classes)
         counts = counts.reshape(-1, n_classes)
@@ -81,7 +84,7 @@ class Normals:
     columns: Ints
     units: Floats
     means: Floats
-    """Columns × classes, as `deviations` is."""
+    """This holds columns × classes, as `deviations` is."""
     deviations: Floats
 
     @classmethod
@@ -89,7 +92,8 @@ class Normals:
         """A class with too few values for a mean or a variance takes the whole column's."""
         numbers = np.flatnonzero(~data.categorical)
         x = data.values.T[numbers]
-        least, most = np.fmin.reduce(x, axis=1), np.fmax.reduce(x, axis=1)
+        least = np.fmin.reduce(x, axis=1)
+        most = np.fmax.reduce(x, axis=1)
         varies = least < most
         units = np.maximum(-least, most)[varies]
         x = x[varies] / units[:, None]
@@ -109,9 +113,10 @@ class Normals:
 
 
 def _moments(x: Floats, y: Ints, n_classes: int) -> tuple[Ints, Floats, Floats]:
-    """Per line of `x` and class: the count, mean and variance of the known values."""
+    """For each line of `x` and class, give the count, mean and variance of the known values."""
     known = ~np.isnan(x)
-    cells, values = (np.arange(len(x))[:, None] * n_classes + y)[known], x[known]
+    cells = (np.arange(len(x))[:, None] * n_classes + y)[known]
+    values = x[known]
     counts = np.bincount(cells, minlength=len(x) * n_classes)
     means = np.bincount(cells, values, len(counts)) / np.maximum(counts, 1)
     variances = np.bincount(cells, (values - means[cells]) ** 2, len(counts)) / np.maximum(
@@ -122,7 +127,10 @@ def _moments(x: Floats, y: Ints, n_classes: int) -> tuple[Ints, Floats, Floats]:
 
 
 def _rounding_deviations(x: Floats) -> Floats:
-    """Per line: the spread that rounding to its typical step hides. No class is narrower."""
+    """For each line, give the spread that rounding to its typical step hides.
+
+    No class is narrower.
+    """
     steps = np.diff(np.sort(x))
     steps[steps == 0] = np.nan
     return np.maximum(column_medians(steps.T) / 12**0.5, NARROWEST)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur._core.arrays import Floats, softmax
+from demur._core.arrays import Floats, shares_of, softmax
 from demur._core.serialization import stored
-from demur.classifiers.trees.tree_sum import TreeSum
+from demur.classifiers.fitted.tree_sum import TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
 
@@ -16,7 +16,7 @@ from demur.tables.encoding.tree_inputs import TreeInputs
 class Boosting:
     inputs: TreeInputs
     start: Floats
-    """Each class's score before any tree; minus infinity for a class without training rows."""
+    """These are the scores before any tree. A class without training rows has minus infinity."""
     trees: TreeSum | None
     rounds: int | None = None
 
@@ -39,4 +39,4 @@ class Forest:
 
     def probabilities(self, data: Encoded) -> Floats:
         votes = self.trees.total(self.inputs.transform(data))
-        return votes / votes.sum(axis=1, keepdims=True)
+        return shares_of(votes, axis=1)

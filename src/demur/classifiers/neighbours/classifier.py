@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, shares_of
 from demur.classifiers.base import ProbabilityClassifier
-from demur.classifiers.fitted.neighbours import NeighboursModel
+from demur.classifiers.neighbours.fitted import NeighboursModel
 from demur.classifiers.neighbours.leave_one_out import (
     LeftOut,
     left_out_by_fold,
@@ -57,16 +57,17 @@ class NeighboursClassifier(ProbabilityClassifier):
 
 
 def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Floats]:
-    """The positions of each query's k nearest rows, and their distances, nearest first.
+    """Give the positions of each query's k nearest rows, and their distances, nearest first.
 
-    Of tied rows, the earlier comes first. With fewer than k rows, all are given.
+    Of tied rows, the earlier comes first. With fewer than k rows, it gives all.
     """
     k = min(k, len(reference))
     each_its_own = Labels(np.arange(len(reference)), len(reference))
     rows = Reference.of(reference, each_its_own, scale=True, by_class=False)
 
     def first_k(found: Neighbourhoods) -> tuple[Ints, Floats]:
-        query, position = found.pairs[:, 0], rows.classes[found.pairs[:, 1]]
+        query = found.pairs[:, 0]
+        position = rows.classes[found.pairs[:, 1]]
         order = np.lexsort((position, found.distances, query))
         starts = np.searchsorted(query[order], np.arange(len(found.rows)))
         chosen = order[starts[:, None] + np.arange(k)]
@@ -76,14 +77,16 @@ def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Fl
 
 
 def _squared_errors(part: LeftOut, candidates: list[int]) -> Floats:
-    """Candidates × rows: those of the probabilities that the other rows' votes give."""
-    reference, itself = part.voters.reference, part.itself
+    """Give, as candidates × rows, those of the probabilities that the other rows' votes give."""
+    reference = part.voters.reference
+    itself = part.itself
     truths = part.y[:, None] == np.arange(reference.n_classes)
     counts = np.minimum(candidates, reference.class_counts.sum() - itself)
 
     def errors(found: Neighbourhoods) -> tuple[Floats, ...]:
-        truth, others = truths[found.rows], found.nearest[:, 0, itself:]
+        truth = truths[found.rows]
+        others = found.nearest[:, 0, itself:]
         votes = (found.votes(others[:, k - 1]) - itself * truth for k in counts)
-        return tuple(((v / v.sum(axis=1, keepdims=True) - truth) ** 2).sum(axis=1) for v in votes)
+        return tuple(((shares_of(v, axis=1) - truth) ** 2).sum(axis=1) for v in votes)
 
     return np.array(part.search(counts[-1], errors))

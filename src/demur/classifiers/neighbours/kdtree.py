@@ -21,32 +21,35 @@ class Nodes(NamedTuple):
     start: Ints
     stop: Ints
     child: Ints
-    """The first of two children, or 0 for a leaf."""
+    """This is the first of two children, or 0 for a leaf."""
 
 
 def nodes_over(run_lengths: Ints, leaf_size: int) -> Nodes:
     """Halve each run down to leaves, of which only a run's last is not full."""
     stop = np.cumsum(run_lengths)
-    start, count, levels = stop - run_lengths, 0, []
+    start = stop - run_lengths
+    count = 0
+    levels = []
     while len(start):
         split = stop - start > leaf_size
         count += len(start)
         levels.append((start, stop, np.where(split, count + 2 * np.cumsum(split) - 2, 0)))
         middle = start + ((stop - start - 1) // (2 * leaf_size) + 1) * leaf_size
         edges = np.array([start, middle, stop]).T[split]
-        start, stop = edges[:, :2].ravel(), edges[:, 1:].ravel()
+        start = edges[:, :2].ravel()
+        stop = edges[:, 1:].ravel()
     return Nodes(*map(np.concatenate, zip(*levels, strict=True)))
 
 
 def tree_order(points: Floats, n_numbers: int, nodes: Nodes, order: Ints) -> Ints:
-    """`order`, rearranged within its runs so that each node's points lie close together."""
+    """Rearrange `order` within its runs so that each node's points lie close together."""
     order = order.copy()
     _arrange(points, n_numbers, nodes, order, np.empty(len(order)), np.empty(points.shape[1]))
     return order
 
 
 def boxes(values: Singles, nodes: Nodes) -> tuple[Singles, Singles]:
-    """Per node and column: the least and the greatest value."""
+    """For each node and column, give the least and the greatest value."""
     low = np.full((len(nodes.start), values.shape[1]), np.inf, np.float32)
     high = -low
     _enclose(values, nodes, low, high)
@@ -59,7 +62,8 @@ def _arrange(
 ) -> None:
     for node in range(len(nodes.start)):
         if nodes.child[node]:
-            start, stop = nodes.start[node], nodes.stop[node]
+            start = nodes.start[node]
+            stop = nodes.stop[node]
             column = _widest_column(points, n_numbers, order[start:stop], spreads)
             for at in range(start, stop):
                 keys[at] = points[order[at], column]
@@ -68,7 +72,7 @@ def _arrange(
 
 @kernel
 def _widest_column(points: Floats, n_numbers: int, rows: Ints, spreads: Floats) -> int:
-    """The column that adds most to the distances within a few pairs of the rows."""
+    """Give the column that adds most to the distances within a few pairs of the rows."""
     half = len(rows) // 2
     spreads[:] = 0
     for at in range(0, half, half // SAMPLED_PAIRS + 1):
@@ -84,9 +88,11 @@ def _widest_column(points: Floats, n_numbers: int, rows: Ints, spreads: Floats) 
 
 @kernel
 def _partition(keys: Floats, order: Ints, first: int, last: int, middle: int) -> None:
-    """Hoare's selection: afterwards, no key before `middle` is above one from there on."""
+    """Do Hoare's selection. Afterwards, no key before `middle` is above one from there on."""
     while first < last:
-        pivot, left, right = keys[middle], first, last
+        pivot = keys[middle]
+        left = first
+        right = last
         while left <= right:
             while keys[left] < pivot:
                 left += 1
@@ -95,7 +101,8 @@ def _partition(keys: Floats, order: Ints, first: int, last: int, middle: int) ->
             if left <= right:
                 keys[left], keys[right] = keys[right], keys[left]
                 order[left], order[right] = order[right], order[left]
-                left, right = left + 1, right - 1
+                left = left + 1
+                right = right - 1
         if right < middle:
             first = left
         if middle < left:

@@ -30,6 +30,7 @@ from demur._core.simd import (
     load,
     popcount,
     spread,
+    square,
     store,
 )
 from demur.classifiers.neighbours.kdtree import Nodes, boxes
@@ -49,7 +50,7 @@ class KDTrees(NamedTuple):
     low: Singles
     high: Singles
     radii: Singles
-    """Points × 2: a query that comes within either radius of a point is reported."""
+    """These are points × 2. A query that comes within either radius of a point is reported."""
     node_radii: Singles
 
 
@@ -69,12 +70,13 @@ def build_trees(
 
 
 def candidate_pairs(trees: KDTrees, queries: Floats, k: int) -> tuple[Words, Words]:
-    """The pairs that may be near, and those that may be within a point's radii.
+    """Give the pairs that may be near, and those that may be within a point's radii.
 
     Near is no further than the k-th nearest row of the point's tree. Each line of the results is a
     packet's first query, a point, and a bit mask of the packet's queries (one for each radius).
     """
-    n_packets, n_points = -(-len(queries) // WIDTH), len(trees.points)
+    n_packets = -(-len(queries) // WIDTH)
+    n_points = len(trees.points)
     padded = queries.take(np.arange(n_packets * WIDTH), axis=0, mode="clip")
     packets = empty_vectors(n_packets * queries.shape[1]).reshape(
         n_packets, queries.shape[1], WIDTH
@@ -94,7 +96,8 @@ def candidate_pairs(trees: KDTrees, queries: Floats, k: int) -> tuple[Words, Wor
 
 
 def _rounded(values: Floats, out: Singles) -> Singles:
-    """Kept finite, so that no difference is NaN. What is cut off here has infinite slack."""
+    """Keep the points finite, so that no difference is NaN. What is cut off here has infinite
+    slack."""
     largest = float(np.finfo(np.float32).max)
     return values.clip(-largest, largest, out=out)
 
@@ -110,14 +113,14 @@ def _slack(points: Floats, n_numbers: int) -> Floats:
 
 class _Scratch(NamedTuple):
     best: Singles
-    """Each query's k least distances so far, in order."""
+    """This holds each query's k least distances so far, in order."""
     to_pending: Singles
     to_block: Singles
     to_kept: Singles
     pending: Ints
-    """A stack of nodes."""
+    """This is a stack of nodes."""
     kept: Ints
-    """The points that were near when they were met."""
+    """These points were near when they were met."""
 
 
 @kernel
@@ -138,10 +141,15 @@ def _walk_trees(
     n_near = n_within = 0
     for walk in range(len(packets) * n_trees):
         number, root = divmod(walk, n_trees)
-        packet, first = packets[number], number * WIDTH
+        packet = packets[number]
+        first = number * WIDTH
         in_use = (1 << min(WIDTH, n_queries - first)) - 1
-        best[:], bound = np.inf, spread(np.inf)
-        pending[0], to_pending[0], depth, n_kept = root, 0, 1, 0
+        best[:] = np.inf
+        bound = spread(np.inf)
+        pending[0] = root
+        to_pending[0] = 0
+        depth = 1
+        n_kept = 0
         while depth:
             depth -= 1
             node = np.uint64(pending[depth])
@@ -167,28 +175,35 @@ def _walk_trees(
                     one = at_most(square, spread(radii[point, 0])) & in_use
                     two = at_most(square, spread(radii[point, 1])) & in_use
                     # Written always and kept rarely, as a branch here would often be mispredicted.
-                    within[n_within, 0], within[n_within, 1] = first, point
-                    within[n_within, 2], within[n_within, 3] = one, two
+                    within[n_within, 0] = first
+                    within[n_within, 1] = point
+                    within[n_within, 2] = one
+                    within[n_within, 3] = two
                     n_within += (one | two) != 0
         for at in range(n_kept):
             mask = at_most(load(to_kept, at), bound) & in_use
-            near[n_near, 0], near[n_near, 1], near[n_near, 2] = first, kept[at], mask
+            near[n_near, 0] = first
+            near[n_near, 1] = kept[at]
+            near[n_near, 2] = mask
             n_near += mask != 0
     return n_near, n_within
 
 
 @kernel(forceinline=True)
 def _measure_block(packet: Singles, n_numbers: int, points: Singles, at: int, out: Singles) -> Any:
-    """The distances to four points at once: their independent sums keep the processor busy."""
+    """Give the distances to four points at once: their independent sums keep the processor busy."""
     last = len(points) - 1
-    p, q, r, s = at, min(at + 1, last), min(at + 2, last), min(at + 3, last)
+    p = at
+    q = min(at + 1, last)
+    r = min(at + 2, last)
+    s = min(at + 3, last)
     a = b = c = d = spread(0)
     for column in range(n_numbers):
         x = load(packet, column)
-        a = a + _square(x - spread(points[p, column]))
-        b = b + _square(x - spread(points[q, column]))
-        c = c + _square(x - spread(points[r, column]))
-        d = d + _square(x - spread(points[s, column]))
+        a = a + square(x - spread(points[p, column]))
+        b = b + square(x - spread(points[q, column]))
+        c = c + square(x - spread(points[r, column]))
+        d = d + square(x - spread(points[s, column]))
     for column in range(np.uint64(n_numbers), np.uint64(len(packet))):
         x = load(packet, column)
         a = a + differs(x, spread(points[p, column]))
@@ -217,14 +232,15 @@ def _push(
     left = right = spread(0)
     for column in range(n_numbers):
         x = load(packet, column)
-        left = left + _square(x - _clamp(x, low[child, column], high[child, column]))
-        right = right + _square(x - _clamp(x, low[child + 1, column], high[child + 1, column]))
+        left = left + square(x - _clamp(x, low[child, column], high[child, column]))
+        right = right + square(x - _clamp(x, low[child + 1, column], high[child + 1, column]))
     for column in range(np.uint64(n_numbers), np.uint64(len(packet))):
         x = load(packet, column)
         left = left + differs(x, _clamp(x, low[child, column], high[child, column]))
         right = right + differs(x, _clamp(x, low[child + 1, column], high[child + 1, column]))
     left_first = int(popcount(at_most(left, right)) > popcount(at_most(right, left)))
-    pending[depth + left_first], pending[depth + 1 - left_first] = child, child + 1
+    pending[depth + left_first] = child
+    pending[depth + 1 - left_first] = child + 1
     store(to_pending, depth + left_first, left)
     store(to_pending, depth + 1 - left_first, right)
 
@@ -244,8 +260,3 @@ def _insert(best: Singles, square: Any, times: int) -> Any:
 @kernel(forceinline=True)
 def _clamp(vector: Any, low: float, high: float) -> Any:
     return lesser(greater(vector, spread(low)), spread(high))
-
-
-@kernel(forceinline=True)
-def _square(vector: Any) -> Any:
-    return vector * vector

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.linalg import cholesky
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from demur._core.arrays import Floats, Ints
 from demur.classifiers.fitted.discriminants import Linear
-from demur.classifiers.prtools.cholesky import inverse_factor
 from demur.classifiers.prtools.numeric import NumericClassifier, Sample
 from demur.errors import InputError
 
@@ -21,17 +22,27 @@ class RegularisedGaussian(NumericClassifier):
         self.s = s
 
     def whitener(self, covariance: Floats, columns: Ints, sample: Sample) -> Floats:
-        """The triangular W with W'W = G⁻¹, for these columns of a covariance."""
+        """Give the triangular W with W'W = G⁻¹, for these columns of a covariance."""
         if not (self.r >= 0 and self.s >= 0 and self.r + self.s <= 1):
             raise InputError(
                 f"r and s are {self.r} and {self.s}. They must be at least 0, and sum to at most 1."
             )
         part = covariance.take(columns, axis=0).take(columns, axis=1)
         if self.r or self.s:
-            units, variances = sample.scale[columns] ** 2, part.diagonal()
+            units = sample.scale[columns] ** 2
+            variances = part.diagonal()
             diagonal = self.r * variances + self.s * np.mean(variances * units) / units
             part = (1 - self.r - self.s) * part + np.diag(diagonal)
-        return inverse_factor(part, LEAST_VARIANCE)
+        return dtrtri(_cholesky_factor(part))[0].T
+
+
+def _cholesky_factor(covariance: Floats) -> Floats:
+    """Give the upper U with U'U = G. A singular G first gains a little variance in each column."""
+    factor, has_failed = dpotrf(covariance)
+    if not has_failed and factor.diagonal().min() ** 2 >= LEAST_VARIANCE:
+        return factor
+    ridge = np.maximum(LEAST_VARIANCE, 1e-13 * covariance.diagonal())  # to outweigh rounding
+    return cholesky(covariance + np.diag(ridge))
 
 
 def class_covariances(sample: Sample) -> Iterator[Floats]:
@@ -48,7 +59,7 @@ def pooled_covariance(sample: Sample) -> Floats:
 
 
 def linear_discriminant(whitener: Floats, columns: Ints, sample: Sample) -> Linear:
-    """ln πₖ − |W(x − mₖ)|² / 2, less the term that all classes share."""
+    """Give ln πₖ − |W(x − mₖ)|² / 2, less the term that all classes share."""
     means = sample.means.take(columns, axis=1) @ whitener.T
     offsets = np.log(sample.priors) - (means**2).sum(axis=1) / 2
     weights = means @ whitener / sample.scale[columns]

@@ -4,10 +4,10 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
+from demur.classifiers.algebra import combine_lines, inner_products, squash
 from demur.classifiers.fitted.discriminants import Linear
-from demur.classifiers.prtools.algebra import combine_lines, inner_products, squash
 from demur.classifiers.prtools.caps import CappedClassifier
-from demur.classifiers.prtools.cholesky import cholesky, solve
+from demur.classifiers.prtools.lapack import solve_with_ridge
 from demur.classifiers.prtools.numeric import Sample, Trainer
 
 LEAST_GAIN = 1e-4
@@ -47,10 +47,15 @@ class LOGLCClassifier(CappedClassifier):
 
 @kernel
 def _newton(x: Floats, signs: Floats) -> Floats:
-    """Newton's steps from zero, until the log-likelihood settles. A step that loses is halved."""
+    """Take Newton's steps from zero, until the log-likelihood settles.
+
+    A step that loses is halved.
+    """
     width, rows = x.shape
-    weights, step = np.zeros(width), np.zeros(width)
-    right, weighted = np.empty((1, rows)), np.empty((width + 1, rows))
+    weights = np.zeros(width)
+    step = np.zeros(width)
+    right = np.empty((1, rows))
+    weighted = np.empty((width + 1, rows))
     likelihood = -np.inf
     for _ in range(MOST_STEPS):
         reached = _log_likelihood(x, signs, weights, right)
@@ -71,7 +76,8 @@ def _newton(x: Floats, signs: Floats) -> Floats:
         # The Hessian, and beside it the gradient.
         is_small = x.size < CELLS_FOR_BLAS
         sums = inner_products(x, weighted, True) if is_small else np.dot(x, weighted.T)
-        step = solve(cholesky(sums, 0.0, 1e-10 * sums[0, 0] + 1e-300), sums[:, width].copy())
+        ridge = 1e-10 * sums[0, 0] + 1e-300  # redundant columns make the Hessian singular
+        step = solve_with_ridge(sums, ridge, sums[:, width].copy())
         for j in range(width):
             weights[j] += step[j]
     return weights
@@ -79,14 +85,16 @@ def _newton(x: Floats, signs: Floats) -> Floats:
 
 @kernel(fastmath={"contract"})
 def _log_likelihood(x: Floats, signs: Floats, weights: Floats, right: Floats) -> float:
-    """Also leaves in `right` each row's probability of its own side."""
+    """Give the log-likelihood, and leave in `right` each row's probability of its own side."""
     combine_lines(weights, x, right)
     for i in range(len(signs)):
         right[0, i] *= signs[i]
     squash(right)
-    total, product = 0.0, 1.0
+    total = 0.0
+    product = 1.0
     for i in range(len(signs)):
         product *= right[0, i]
         if product < 1e-250:  # one logarithm for as many rows as a float can hold
-            total, product = total + np.log(product), 1.0
+            total = total + np.log(product)
+            product = 1.0
     return total + np.log(product)

@@ -6,10 +6,11 @@ is a quick copy, and the innermost loops run along the rows.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur.classifiers.base import ProbabilityClassifier
@@ -26,10 +27,11 @@ from demur.tables.folds import Labels
 
 # Work grows with the square of the columns, so the rarer levels of a category get no indicator.
 MOST_LEVELS = 25
-
+_thread_pools = cache(ThreadpoolController)  # finding the libraries takes longer than a small fit
 
 Trainer = Callable[[Ints], Discriminant]
-"""Trains on some columns of a sample. What all subsets have in common is worked out before."""
+"""A trainer learns from some columns of a sample. What all subsets have in common is worked out
+before."""
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,15 @@ class Sample:
 
     @cached_property
     def means(self) -> Floats:
-        """Classes × standardised columns."""
+        """Give classes × standardised columns."""
         return np.array([rows.mean(axis=1) for rows in self.by_class()])
 
     @cached_property
     def against_rest(self) -> Bools:
-        """Problems × rows: is the row of the problem's class? Two classes make one problem."""
+        """Tell, as problems × rows, whether the row is of the problem's class.
+
+        Two classes make one problem.
+        """
         memberships = self.y == np.arange(len(self.counts))[:, None]
         return memberships[1:] if len(memberships) == 2 else memberships
 
@@ -97,11 +102,11 @@ class NumericClassifier(ProbabilityClassifier):
     """A classifier of numbers. Categories become indicators, and gaps take the median."""
 
     def prepare(self, sample: Sample) -> Trainer:
-        """The trainer of a sample with two or more classes. It is given columns that vary."""
+        """Give the trainer of a sample with two or more classes. It gets columns that vary."""
         raise NotImplementedError
 
     def trainer(self, sample: Sample) -> Trainer:
-        """The trainer of any sample and any columns."""
+        """Give the trainer of any sample and any columns."""
         train = self.prepare(sample) if len(sample.counts) > 1 else None
 
         def train_on_varying(columns: Ints) -> Discriminant:
@@ -112,5 +117,7 @@ class NumericClassifier(ProbabilityClassifier):
 
     def learn(self, data: Encoded, labels: Labels) -> NumericModel:
         training = NumericRows.of(data, labels)
-        discriminant = self.trainer(training.sample)(np.arange(len(training.sample.x)))
+        # Threads within LAPACK would change the rounding, and with it lmnc's path.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            discriminant = self.trainer(training.sample)(np.arange(len(training.sample.x)))
         return NumericModel(training.dense, training.present, labels.n_classes, discriminant)

@@ -3,15 +3,14 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import softmax
 
-from demur._core.arrays import Floats, Ints
+from demur._core.arrays import Floats, Ints, softmax
 from demur._core.seeds import seed_from, stream
 from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.tree_sum import LEAF, GrownTree, TreeSum
 from demur.classifiers.fitted.trees import Boosting
 from demur.classifiers.trees.bins import MOST_BINS, Bins
 from demur.classifiers.trees.newton import Table, grow_round
-from demur.classifiers.trees.tree_sum import LEAF, GrownTree, TreeSum
 from demur.classifiers.validation import validation_splits
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
@@ -20,11 +19,14 @@ from demur.tables.folds import Labels
 _MOST_TREES = 1_500
 _MOST_ROUNDS = 400
 _MOST_ROWS_PER_ROUND = 120_000
-_PATIENCE, _TOLERANCE = 10, 1e-4  # rounds without so large a fall in the loss
-_FEWEST_BINS, _ROWS_PER_BIN = 64, 100  # with few rows, a split's time goes to its bins
+_PATIENCE = 10  # rounds in which the loss falls by less than the tolerance
+_TOLERANCE = 1e-4
+_FEWEST_BINS = 64
+_ROWS_PER_BIN = 100  # with few rows, a split's time goes to its bins
 _SMALL_TABLE = 3_000
 _COLUMNS_NEVER_SCREENED = 300
-_MOST_ROWS_TO_SCREEN, _BY_CHANCE = 20_000, 0.02
+_MOST_ROWS_TO_SCREEN = 20_000
+_BY_CHANCE = 0.02
 
 
 class BoostingClassifier(ProbabilityClassifier):
@@ -50,35 +52,60 @@ class BoostingClassifier(ProbabilityClassifier):
     def learn(self, data: Encoded, labels: Labels) -> Boosting:
         seed = seed_from(self.random_state)
         inputs, numbers = TreeInputs.fit(data, labels, seed)
-        is_small = len(data) < _SMALL_TABLE
-        splits = validation_splits(labels, 5 if is_small else 10, seed)
+        sizes = Sizes.of(labels)
+        splits = validation_splits(labels, sizes.validation_parts, seed)
         if not splits:
             with np.errstate(divide="ignore"):
                 return Boosting(inputs, np.log(labels.counts), None)
         train, test = splits[0]
         kept = _screened(numbers, labels, train)
         numbers = numbers[:, kept] if len(kept) < numbers.shape[1] else numbers
-        classes = np.count_nonzero(labels.counts)
-        rounds = int(np.clip(_MOST_TREES // classes, 20, _MOST_ROUNDS))
-        bins = int(np.clip(len(data) // _ROWS_PER_BIN, _FEWEST_BINS, MOST_BINS))
         booster = Booster(
-            Table.of(Bins.of(numbers, bins)),
+            Table.of(Bins.of(numbers, sizes.bins)),
             labels,
-            rate=0.1 if rounds >= 150 else 0.2,
-            leaves=int(np.clip(np.sqrt(len(data)) / 3, 6, 127)),
-            least_rows=int(np.clip(len(data) // 50, 1, 20)),
+            rate=sizes.rate,
+            leaves=sizes.leaves,
+            least_rows=sizes.least_rows,
             tried=-(-len(kept) // 2),
             seed=seed,
         )
         best = self.rounds
         if best is None:
-            start, grown, best = booster.run(train, test, rounds)
-        # The validation part is worth a second fit where every row counts, or it is the latest.
-        if self.rounds or is_small or labels.times is not None:
+            start, grown, best = booster.run(train, test, sizes.most_rounds)
+        if self.rounds or sizes.refits:
             start, grown, _ = booster.run(np.arange(len(data)), test[:0], best)
         trees = TreeSum.of([tree for one_round in grown for tree in one_round], labels.n_classes)
         columns = np.append(kept, LEAF).astype(np.int32)
         return Boosting(inputs, start, replace(trees, column=columns[trees.column]), len(grown))
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """Boosting tunes only its rounds. These settings follow from the rows and classes."""
+
+    most_rounds: int
+    rate: float
+    bins: int
+    leaves: int
+    least_rows: int
+    validation_parts: int
+    refits: bool
+    """The validation part is worth a second fit where every row counts, or it is the latest."""
+
+    @classmethod
+    def of(cls, labels: Labels) -> "Sizes":
+        rows = len(labels)
+        is_small = rows < _SMALL_TABLE
+        rounds = int(np.clip(_MOST_TREES // np.count_nonzero(labels.counts), 20, _MOST_ROUNDS))
+        return cls(
+            most_rounds=rounds,
+            rate=0.1 if rounds >= 150 else 0.2,
+            bins=int(np.clip(rows // _ROWS_PER_BIN, _FEWEST_BINS, MOST_BINS)),
+            leaves=int(np.clip(np.sqrt(rows) / 3, 6, 127)),
+            least_rows=int(np.clip(rows // 50, 1, 20)),
+            validation_parts=5 if is_small else 10,
+            refits=is_small or labels.times is not None,
+        )
 
 
 @dataclass(frozen=True)
@@ -94,18 +121,23 @@ class Booster:
     def run(
         self, train: Ints, test: Ints, rounds: int
     ) -> tuple[Floats, list[list[GrownTree]], int]:
-        """The first scores, each round's trees, and the rounds with the least loss on `test`."""
-        y, counts = self.labels.y, self.labels.take(train).counts
+        """Give the first scores, each round's trees, and the rounds with the least loss on
+        `test`."""
+        y = self.labels.y
+        counts = self.labels.take(train).counts
         present = np.flatnonzero(counts)
         start = np.full(len(counts), -np.inf)
         start[present] = np.log(counts[present] / counts[present[0]])
-        scores, y = start[present, None].repeat(len(y), axis=1), np.searchsorted(present, y)
-        turn, truth = self._turns(train), (y[test], np.arange(len(test)))
+        scores = start[present, None].repeat(len(y), axis=1)
+        y = np.searchsorted(present, y)
+        turn = self._turns(train)
+        truth = (y[test], np.arange(len(test)))
         turns = turn.max() + 1
         shape = self.rate, self.least_rows, self.tried
         room = np.empty((self.leaves, self.table.firsts[-1], 3)), stream(self.seed, "columns")
         grown: list[list[GrownTree]] = []
-        least, best = np.inf, 0
+        least = np.inf
+        best = 0
         while len(grown) < min(rounds, best + _PATIENCE):
             is_due = turn == len(grown) % turns
             rows = (np.flatnonzero(side).astype(np.uint32) for side in (is_due, ~is_due))
@@ -113,18 +145,20 @@ class Booster:
             of_truth = softmax(scores.take(test, axis=1), axis=0)[truth]
             loss = -np.log(of_truth + 1e-15).mean() if len(test) else -len(grown)
             if loss < least - _TOLERANCE:
-                least, best = loss, len(grown)
+                least = loss
+                best = len(grown)
         return start, grown, best
 
     def _turns(self, train: Ints) -> Ints:
-        """Per row, its turn to train, or -1. A large table's rows take turns by round."""
-        count, turn = -(-len(train) // _MOST_ROWS_PER_ROUND), np.full(len(self.labels), -1)
+        """For each row, give its turn to train, or -1. A large table's rows take turns by round."""
+        count = -(-len(train) // _MOST_ROWS_PER_ROUND)
+        turn = np.full(len(self.labels), -1)
         turn[train] = stream(self.seed, "turns").permutation(len(train)) % count
         return turn
 
 
 def _screened(numbers: Floats, labels: Labels, train: Ints) -> Ints:
-    """Of many columns, the most telling, and any others that tell more than chance would.
+    """Of many columns, keep the most telling, and any others that tell more than chance would.
 
     It is the Kruskal-Wallis test of the ranks, and of their distances from the middle, by which a
     class shows that lies at both ends.

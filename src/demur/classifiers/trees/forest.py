@@ -7,10 +7,10 @@ import numpy as np
 from demur._core.seeds import seed_from, stream
 from demur._core.threads import thread_map
 from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.fitted.tree_sum import GrownTree, TreeSum
 from demur.classifiers.fitted.trees import Forest
 from demur.classifiers.trees.bins import Bins
 from demur.classifiers.trees.gini import grow_tree
-from demur.classifiers.trees.tree_sum import GrownTree, TreeSum
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
 from demur.tables.folds import Labels
@@ -21,7 +21,7 @@ _MOST_LEAVES = 12_000
 
 
 class ForestClassifier(ProbabilityClassifier):
-    """Half random forest, half extremely randomised trees: each is the better on some tables.
+    """Half the trees are bagged, and half extremely randomised: each kind wins on some tables.
 
     >>> ForestClassifier(random_state=0).fit([[0], [1], [8], [9]], list("aabb")).predict([[9]])
     array(['b'], dtype='<U1')
@@ -35,13 +35,16 @@ class ForestClassifier(ProbabilityClassifier):
         seed = seed_from(self.random_state)
         inputs, numbers = TreeInputs.fit(data, labels, seed)
         order = np.argsort(labels.y, kind="stable")
-        bins, y = Bins.of(numbers), labels.y[order].astype(np.int64)
+        bins = Bins.of(numbers)
+        y = labels.y[order].astype(np.int64)
         codes = np.ascontiguousarray(bins.codes[:, order])
         sampled = min(len(data), _MOST_ROWS_PER_TREE)
-        tried, leaf = max(1, isqrt(numbers.shape[1])), -(-sampled // _MOST_LEAVES)
+        tried = max(1, isqrt(numbers.shape[1]))
+        leaf = -(-sampled // _MOST_LEAVES)
 
         def grow(number: int) -> GrownTree:
-            is_bagged, random = number % 2 == 0, stream(seed, "tree", number)
+            is_bagged = number % 2 == 0
+            random = stream(seed, "tree", number)
             rows = random.choice(len(data), sampled, replace=is_bagged, shuffle=False)
             weights = np.bincount(rows, minlength=len(data))[order]
             return grow_tree(codes, bins.edges, y, weights, tried, leaf, not is_bagged, random)

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur.methods.catalogue import Kind, Method
+from demur.catalogue import Kind, Method
 from demur.methods.compare.artefacts import SETTINGS_COLUMNS, Artefacts, joined, p_columns
-from demur.methods.compare.lineup import baseline_of, methods_named
 from demur.rejection.metrics import augrc, augrc_influence, level_among, margin_of_error
 from demur.rejection.sweeps import (
     all_thresholds,
@@ -20,6 +19,7 @@ from demur.rejection.sweeps import (
     sweep,
 )
 from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
+from demur.settings.lineup import baseline_of, methods_named
 from demur.tables.dataset import Dataset
 
 _BINS = 10
@@ -36,7 +36,7 @@ class PooledAnswers:
     correct: Bools
     reliability: Floats
     p_values: Floats
-    """Of the classes, or for MCT of the base's being correct and incorrect."""
+    """These are of the classes, or for MCT of the base's being correct and incorrect."""
     true_hypothesis: Ints
 
     @classmethod
@@ -44,7 +44,8 @@ class PooledAnswers:
         truth = pd.Index(classes).get_indexer(scores["truth"])
         correct = (scores["prediction"] == scores["truth"]).to_numpy()
         hypothesis = np.where(correct, 0, 1) if method.kind == Kind.MCT else truth
-        reliability, p_values = scores["reliability"].to_numpy(), p_columns(scores).to_numpy()
+        reliability = scores["reliability"].to_numpy()
+        p_values = p_columns(scores).to_numpy()
         return cls(classes, truth, correct, reliability, p_values, hypothesis)
 
     @property
@@ -62,7 +63,7 @@ class PooledAnswers:
 
 
 def evaluate(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> Artefacts:
-    """The result tables of methods that answered the same rows.
+    """Give the result tables of methods that answered the same rows.
 
     A Mondrian method is there for its validity, and is not ranked.
     """
@@ -90,15 +91,16 @@ def settings_table(settings: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def best_possible(truth: pd.Series, probabilities: pd.DataFrame) -> pd.DataFrame:
-    """The sweep of a classifier that knows the true class probabilities."""
-    classes, values = sorted(probabilities), probabilities[sorted(probabilities)].to_numpy()
+    """Give the sweep of a classifier that knows the true class probabilities."""
+    classes = sorted(probabilities)
+    values = probabilities[sorted(probabilities)].to_numpy()
     y = pd.Index(classes).get_indexer(truth)
     correct = values.argmax(axis=1) == y
     return sweep_table(PooledAnswers(classes, y, correct, values.max(axis=1), values, y))
 
 
 def calibration_error(top_probability: Floats, correct: Bools) -> float:
-    """The mean gap between top probability and accuracy, in ten about equally full bins (ECE).
+    """Give the mean gap between top probability and accuracy, in ten about equally full bins (ECE).
 
     >>> calibration_error(np.array([0.5, 0.5, 1.0, 1.0]), np.array([True, False, True, False]))
     0.25
@@ -120,7 +122,8 @@ def sweep_table(answers: PooledAnswers) -> pd.DataFrame:
 
 
 def _thresholds(answers: PooledAnswers) -> Floats:
-    """All of them, or where that is too many, evenly spaced ones and those that Table 1 reads."""
+    """Give all of them, or where that is too many, evenly spaced ones and those that Table 1
+    reads."""
     every = all_thresholds(answers.reliability)
     if len(every) * (4 + 2 * len(answers.classes)) <= _MOST_CELLS_OF_A_FULL_SWEEP:
         return every
@@ -140,9 +143,11 @@ def _summary(answers: PooledAnswers) -> pd.DataFrame:
 
 
 def _ties(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> pd.DataFrame:
-    """Whether paired intervals tell each method from the best one, and from the majority rule."""
+    """Tell whether paired intervals tell each method from the best one, and from the majority
+    rule."""
     ranked = [(each.reliability, each.correct) for each in answers.values()]
-    values, level = [augrc(*each) for each in ranked], level_among(len(answers))
+    values = [augrc(*each) for each in ranked]
+    level = level_among(len(answers))
     best = augrc_influence(*ranked[np.argmin(values)])
     truth = next(iter(answers.values())).truth
     is_majority = truth == np.bincount(truth).argmax()
@@ -161,7 +166,8 @@ def _ties(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> pd.DataF
 
 
 def _validity(answers: PooledAnswers) -> pd.DataFrame:
-    p_true, classes = answers.p_true, answers.rows_by_class.items()
+    p_true = answers.p_true
+    classes = answers.rows_by_class.items()
     set_size = answers.p_values.shape[1] * (1 - observed_error(answers.p_values.ravel()))
     return pd.DataFrame(
         {"significance": SIGNIFICANCES, "set_size": set_size, "error": observed_error(p_true)}

@@ -44,7 +44,7 @@ def plugin_machine(plugin: StrangenessPlugin, seed: int) -> ConformalClassifier:
 def score_transductive(
     estimator: TypicalnessClassifier, reliability: str, prepared: Prepared, fold: Fold
 ) -> Artefacts:
-    """The `scores` and `settings` of a method that needs no base."""
+    """Give the `scores` and `settings` of a method that needs no base."""
     data = prepared.encoded(fold.train)
     model = estimator.learn(data.take(fold.train), prepared.labels.take(fold.train))
     return {
@@ -62,15 +62,16 @@ def score_ensembles(
     prepared: Prepared,
     fold: Fold,
 ) -> Artefacts:
-    """The scores and settings of the SST over the meta data of some bases, and of one's MCT."""
+    """Give the scores and settings of the SST over the meta data of some bases, and of one's
+    MCT."""
     data = prepared.encoded(fold.train)
     distributions = np.hstack([distributions_in(base, prepared, fold) for base in meta_data])
     training = data.take(fold.train), distributions[fold.train], prepared.labels.take(fold.train)
 
     def scored(kind: str, model: Any, hypotheses: Sequence[str]) -> Artefacts:
-        said = model.assess(data.take(fold.test), distributions[fold.test])
+        assessment = model.assess(data.take(fold.test), distributions[fold.test])
         return {
-            f"{kind}_scores": scores_frame(prepared, fold, said, reliability, hypotheses),
+            f"{kind}_scores": scores_frame(prepared, fold, assessment, reliability, hypotheses),
             f"{kind}_settings": settings_frame(fold, model.settings),
         }
 

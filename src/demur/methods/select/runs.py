@@ -8,12 +8,10 @@ import numpy as np
 
 from demur._core.arrays import Ints
 from demur._core.seeds import child_seed
-from demur.methods.building import plugin_base, untuned
-from demur.methods.catalogue import CATALOGUE
+from demur.methods.building import plugin_base
 from demur.methods.prepare import Prepared
 from demur.progress import Progress, log
 from demur.rejection.metrics import augrc
-from demur.selection.built_in import built_in
 from demur.selection.designs import DESIGNS, Found, Problem
 from demur.selection.genes.cube import systems_of
 from demur.selection.losses import accepted_share
@@ -21,18 +19,22 @@ from demur.selection.outputs import WORK_WORTH_THREADS, work_of
 from demur.selection.system import SystemModel
 from demur.settings.compare import BasePlugin
 from demur.settings.plugin import Plugin
-from demur.settings.select import BUILT_IN_CLASSIFIERS, SelectSettings
+from demur.settings.select import SelectSettings
 from demur.tables.folds import make_splits
 
 GENETIC_DESIGNS = 2
 # Further rounds of cross-validation test the same rows again, and narrow an interval little.
-TESTED_ROWS, LEAST_OUTER_RUNS = 4000, 2
+TESTED_ROWS = 4000
+LEAST_OUTER_RUNS = 2
 
 
 def select_runs(
     prepared: Prepared, settings: SelectSettings, seed: int, runs: Sequence[int]
 ) -> dict[str, Any]:
-    """The record of these runs, as plain data. A run depends on the seed and its number alone."""
+    """Give the record of these runs, as plain data.
+
+    A run depends on the seed and its number alone.
+    """
     tested = range(_outer_runs(settings, len(prepared.labels)))
     searches = sum(1 + settings.outer_folds * (n in tested) for n in runs) * GENETIC_DESIGNS
     if runs[0] == 0 and _is_long(prepared):
@@ -60,7 +62,7 @@ def select_runs(
 def first_system(
     prepared: Prepared, settings: SelectSettings, seed: int, design: str
 ) -> SystemModel:
-    """What the design chose in the first run, found again and trained on all rows."""
+    """Find again what the design chose in the first run, and train it on all rows."""
     runner = _Runner(prepared, settings, Progress("generations", settings.generations + 1))
     problem = runner.on_all_rows(child_seed(seed, "select", 0))
     return problem.learn(DESIGNS[design](problem).system)
@@ -78,7 +80,9 @@ def _is_long(prepared: Prepared) -> bool:
 
 class _Runner:
     def __init__(self, prepared: Prepared, settings: SelectSettings, progress: Progress) -> None:
-        self.prepared, self.settings, self.progress = prepared, settings, progress
+        self.prepared = prepared
+        self.settings = settings
+        self.progress = progress
         self.classifiers = [_named(member, settings) for member in settings.classifiers]
         self.features = [str(name) for name in prepared.features.columns]
         self.designs = {n: d for n, d in DESIGNS.items() if settings.greedy or n != "greedy"}
@@ -98,7 +102,8 @@ class _Runner:
 
     def on_all_rows(self, seed: int) -> Problem:
         rows = np.arange(len(self.prepared.labels))
-        data, labels = self.prepared.encoded(rows), self.prepared.labels
+        data = self.prepared.encoded(rows)
+        labels = self.prepared.labels
         return Problem(self.classifiers, data, labels, self.settings, seed, self.progress)
 
     def _search_all_rows(self, seed: int) -> dict[str, dict[str, Any]]:
@@ -122,7 +127,8 @@ class _Runner:
 
     def _outer_fold(self, train: Ints, test: Ints, seed: int) -> dict[str, dict[str, Any]]:
         """Each design chooses and trains its system on the training rows, and then is tested."""
-        data, labels = self.prepared.encoded(train), self.prepared.labels
+        data = self.prepared.encoded(train)
+        labels = self.prepared.labels
         problem = Problem(
             self.classifiers,
             data.take(train),
@@ -131,7 +137,8 @@ class _Runner:
             seed,
             self.progress,
         )
-        outcomes, majority = {}, labels.take(train).counts.argmax()
+        outcomes = {}
+        majority = labels.take(train).counts.argmax()
         for name, design in self.designs.items():
             found = design(problem)
             probabilities = problem.learn(found.system).probabilities(data.take(test))
@@ -150,14 +157,14 @@ class _Runner:
 def _named(member: str | Plugin, settings: SelectSettings) -> tuple[str, Any]:
     if isinstance(member, Plugin):
         return member.name, plugin_base(BasePlugin(**member.model_dump()))
-    is_built_in = member in BUILT_IN_CLASSIFIERS
-    return member, built_in(member, settings) if is_built_in else untuned(CATALOGUE[member])
+    return member, settings.estimator(member)
 
 
 def _layers(found: Found, problem: Problem) -> list[dict[str, Any]]:
     if found.population is None:
         return []
-    (cubes, losses, _), pool = found.population, problem.pool
+    cubes, losses, _ = found.population
+    pool = problem.pool
     systems = systems_of(cubes, problem.settings.combiners)
     return [
         {

@@ -48,14 +48,15 @@ class TreeSum:
     column: np.ndarray
     threshold: Floats
     children: np.ndarray
-    """Nodes × 2, counted from the node itself, which compresses well."""
+    """These are nodes × 2, counted from the node itself, which compresses well."""
     output_counts: np.ndarray
     output_classes: np.ndarray
     output_values: np.ndarray
 
     def __post_init__(self) -> None:
         """The walk checks no bounds, so all that it relies on is checked here."""
-        counts, classes = self.output_counts, self.output_classes
+        counts = self.output_counts
+        classes = self.output_classes
         positions = self.roots, self.column, self.children, counts, classes
         if any(array.dtype.kind != "i" for array in positions):
             raise ValueError("The nodes do not hold whole numbers.")
@@ -77,7 +78,8 @@ class TreeSum:
 
     @classmethod
     def of(cls, trees: Sequence[GrownTree], n_classes: int) -> "TreeSum":
-        """In the smallest types that decide alike, so that a model's file is quick to open."""
+        """Join trees in the smallest types that decide alike, so that a model's file is quick to
+        open."""
         roots = np.cumsum([0, *(len(tree.column) for tree in trees[:-1])], dtype=np.int32)
         all_trees = GrownTree(*map(np.concatenate, zip(*trees, strict=True)))
         whole = {k: _narrow(v) for k, v in all_trees._asdict().items() if v.dtype.kind == "i"}
@@ -86,7 +88,8 @@ class TreeSum:
         )
 
     def total(self, numbers: Floats) -> Floats:
-        """Rows × classes: the sum of the leaves that each row, taken as float32, reaches."""
+        """Give, as rows × classes, the sum of the leaves that each row, taken as float32,
+        reaches."""
         if numbers.shape[1] < self._width:
             raise ValueError("The trees test a column that the rows do not have.")
         totals = np.zeros((len(numbers), self.n_classes))
@@ -105,8 +108,9 @@ class TreeSum:
 
     @cached_property
     def _packed(self) -> tuple[np.ndarray, ...]:
-        """Four nodes to a cache line. A leaf leads to itself, and no position has a sign."""
-        nodes, splits = np.empty(len(self.column), _NODE), self.column != LEAF
+        """Pack four nodes to a cache line. A leaf leads to itself, and no position has a sign."""
+        nodes = np.empty(len(self.column), _NODE)
+        splits = self.column != LEAF
         for side, children in enumerate(self.children.T):
             nodes["next"][:, side] = children * splits + np.arange(len(nodes), dtype=np.int32)
         nodes["column"] = self.column * splits
@@ -122,7 +126,7 @@ def _narrow(whole: np.ndarray) -> np.ndarray:
 
 
 def _single(thresholds: np.ndarray) -> np.ndarray:
-    """Rounded down, so that the same float32 values exceed them."""
+    """Round thresholds down, so that the same float32 values exceed them."""
     with np.errstate(over="ignore"):
         nearest = thresholds.astype(np.float32)
     return np.nextafter(nearest, -np.inf, out=nearest, where=nearest > thresholds)
@@ -139,18 +143,22 @@ def _add_leaves(
     totals: Floats,
 ) -> None:
     """Several rows walk together and without a branch, so that their waits for memory overlap."""
-    places, last = np.empty(_LANES, np.uint32), len(numbers) - 1
+    places = np.empty(_LANES, np.uint32)
+    last = len(numbers) - 1
     for root in roots:  # tree by tree, so that one tree stays in the cache
         for first in range(0, len(numbers), _LANES):
-            places[:], moved = root, 1
+            places[:] = root
+            moved = 1
             while moved:
                 moved = 0
                 for lane in range(_LANES):
-                    node, row = nodes[places[lane]], np.uint64(min(first + lane, last))
+                    node = nodes[places[lane]]
+                    row = np.uint64(min(first + lane, last))
                     following = node.next[np.uint64(numbers[row, node.column] > node.threshold)]
                     moved |= following ^ places[lane]
                     places[lane] = following
             for lane in range(min(_LANES, len(numbers) - first)):
-                leaf, row = places[lane], np.uint64(first + lane)
+                leaf = places[lane]
+                row = np.uint64(first + lane)
                 for entry in range(output_starts[leaf], output_starts[leaf + np.uint32(1)]):
                     totals[row, output_classes[entry]] += output_values[entry]

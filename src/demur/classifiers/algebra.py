@@ -4,33 +4,14 @@ import numpy as np
 
 from demur._core.arrays import Floats, Ints
 from demur._core.kernels import kernel
-from demur.classifiers.prtools.elementary import exp, sigmoid
 
 
-@kernel(fastmath={"contract"})
+@kernel
 def squash(values: Floats) -> None:
     """Replace each z of a C-ordered matrix by σ(z) = 1 / (1 + exp(−z)), with z clipped to ±40."""
     flat = values.reshape(values.size)
     for i in range(len(flat)):
-        flat[i] = sigmoid(flat[i])
-
-
-@kernel(fastmath={"contract"})
-def softmax(scores: Floats) -> Floats:
-    """Of each column."""
-    classes, rows = scores.shape
-    most, total, shares = np.full(rows, -np.inf), np.zeros(rows), np.empty((classes, rows))
-    for k in range(classes):
-        for i in range(rows):
-            most[i] = max(most[i], scores[k, i])
-    for k in range(classes):
-        for i in range(rows):
-            shares[k, i] = power = exp(scores[k, i] - most[i])
-            total[i] += power
-    for k in range(classes):
-        for i in range(rows):
-            shares[k, i] /= total[i]
-    return shares
+        flat[i] = 1 / (1 + np.exp(-min(max(flat[i], -40.0), 40.0)))
 
 
 @kernel(fastmath={"contract"})
@@ -39,17 +20,29 @@ def combine_lines(weights: Floats, x: Floats, out: Floats) -> None:
     last = len(x) - 1
     for k in range(len(out)):
         for p in range(0, len(x), 4):
-            q, r, s, at = min(p + 1, last), min(p + 2, last), min(p + 3, last), k * len(x)
-            a, b = weights[at + p], weights[at + q] * (q > p)
-            c, d = weights[at + r] * (r > q), weights[at + s] * (s > r)
+            q = min(p + 1, last)
+            r = min(p + 2, last)
+            s = min(p + 3, last)
+            at = k * len(x)
+            a = weights[at + p]
+            b = weights[at + q] * (q > p)
+            c = weights[at + r] * (r > q)
+            d = weights[at + s] * (s > r)
             for i in range(x.shape[1]):
                 so_far = out[k, i] if p else 0.0
                 out[k, i] = so_far + a * x[p, i] + b * x[q, i] + c * x[r, i] + d * x[s, i]
 
 
+def linear_forms(weights: Floats, x: Floats) -> Floats:
+    """Give W x. Its rounding, unlike that of BLAS, does not depend on the number of threads."""
+    forms = np.empty((len(weights), x.shape[1]))
+    combine_lines(weights.ravel(), np.ascontiguousarray(x), forms)
+    return forms
+
+
 @kernel(fastmath={"contract", "reassoc"})
 def inner_products(a: Floats, b: Floats, upper: bool = False) -> Floats:
-    """a b', for few and long lines, where BLAS spends most of its time on copying them.
+    """Give a b', for few and long lines, where BLAS spends most of its time on copying them.
 
     Twelve sums at a time stay in registers. At the edges, the last line stands in for missing ones.
     With `upper`, only the upper triangle is asked for.
@@ -74,10 +67,27 @@ def inner_products(a: Floats, b: Floats, upper: bool = False) -> Floats:
 
 
 @kernel
+def forward(x: Floats, weights: Floats, units: int) -> tuple[Floats, Floats]:
+    """Give a network's hidden values, which end in a unit of ones, and its outputs."""
+    width, rows = x.shape
+    hidden = np.empty((units + 1, rows))
+    combine_lines(weights, x, hidden[:units])
+    squash(hidden[:units])
+    for i in range(rows):
+        hidden[units, i] = 1.0
+    n_outputs = (len(weights) - units * width) // (units + 1)
+    outputs = np.empty((n_outputs, rows))
+    combine_lines(weights[units * width :], hidden, outputs)
+    squash(outputs)
+    return hidden, outputs
+
+
+@kernel
 def first_best(supports: Floats) -> Ints:
-    """Each row's first class with the most support. `supports` is classes × rows."""
+    """Give each row's first class with the most support. `supports` is classes × rows."""
     classes, rows = supports.shape
-    best, most = np.zeros(rows, np.int64), np.full(rows, -np.inf)
+    best = np.zeros(rows, np.int64)
+    most = np.full(rows, -np.inf)
     for k in range(classes):
         for i in range(rows):
             best[i] = max(best[i], k * (supports[k, i] > most[i]))

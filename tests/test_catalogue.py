@@ -9,23 +9,23 @@ import pandas as pd
 import pytest
 from compared import SEED, compare, prepared_of
 
-from demur import CertifiedClassifier, InputError, SSTClassifier
+from demur import CertifiedClassifier, InputError, MCSSClassifier, SSTClassifier
 from demur._core.checksums import demur_files, reached
+from demur.catalogue import CATALOGUE, Limit, Method, with_ensembles
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
 from demur.config import Config
 from demur.methods.building import build
-from demur.methods.catalogue import CATALOGUE, Limit, Method, with_ensembles
 from demur.methods.compare.fitting import fit_base
 from demur.methods.compare.folds import folds_of, plan_folds
-from demur.methods.compare.lineup import methods_named
 from demur.methods.fingerprint import method_checksum
 from demur.methods.select.runs import select_runs
 from demur.race.candidates import Candidates
 from demur.reports.labels import legend_label
+from demur.settings.lineup import methods_named
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 NEW = {
     "name": "smooth",
     "estimator": "demur.classifiers.naive_bayes.NaiveBayesClassifier",
@@ -66,7 +66,8 @@ def test_one_entry_makes_a_method_known_to_every_analysis(monkeypatch):
         with pytest.raises(InputError, match=r"unknown .*smooth'"):
             study_of(**{name: settings})
     add(monkeypatch, Method(**NEW))
-    study, prepared = study_of(**analyses), prepared_of(X, Y)
+    study = study_of(**analyses)
+    prepared = prepared_of(X, Y)
 
     _, scores, chosen = compare(prepared, study.compare.bases)
     assert set(scores) == set(study.compare.methods)
@@ -76,11 +77,32 @@ def test_one_entry_makes_a_method_known_to_every_analysis(monkeypatch):
     model = CertifiedClassifier("sst-smooth", accuracy=0.6, random_state=0).fit(X, Y)
     assert model.certificate_["method"] == "sst-smooth"
     assert "smooth" in auto().names
+    assert "smooth" in MCSSClassifier(["smooth"], generations=0).fit(X, Y).selected_.index
+
+
+def test_a_pool_tunes_nothing_and_takes_its_caps_from_the_settings():
+    settings = study_of(select={"pfsvc": {"max_rows": 77}}).select
+    assert settings.estimator("nn").n_neighbors == 5
+    assert settings.estimator("pfsvc").max_rows == 77
+    with pytest.raises(InputError, match="unknown classifier 'forest'"):
+        settings.estimator("forest")
+
+
+@pytest.mark.parametrize(
+    "section", [{"compare": {"bases": ["ldc"]}}, {"certify": {"method": "ldc"}}]
+)
+def test_the_papers_pool_is_for_the_selection_alone(section):
+    with pytest.raises(InputError, match=r"unknown .*'ldc'"):
+        study_of(**section)
+
+
+def test_the_checksum_of_the_selection_covers_its_pool():
+    assert "demur.classifiers.prtools.lmnc" in CATALOGUE["mcss"].modules
 
 
 def test_one_entry_puts_a_method_on_the_reference_page():
     script = (
-        "import runpy; from demur.methods.catalogue import *; "
+        "import runpy; from demur.catalogue import *; "
         f"CATALOGUE.update(with_ensembles(Method(**{NEW}))); "
         "runpy.run_path('docs/write_configuration.py', run_name='__main__')"
     )
@@ -122,12 +144,15 @@ def test_auto_leaves_out_what_is_past_its_limits(monkeypatch):
 
 def test_sst_fits_a_tuned_base_sixteen_times_wherever_it_runs(monkeypatch):
     """Three values of alpha in five folds, and the best on all rows."""
-    fits, learn = [], NaiveBayesClassifier.learn
+    fits = []
+    learn = NaiveBayesClassifier.learn
     monkeypatch.setattr(
         NaiveBayesClassifier, "learn", lambda *given: fits.append(1) or learn(*given)
     )
-    prepared, nb = prepared_of(X, Y), build(CATALOGUE["nb"])
-    data, labels = Encoded.of(X.to_numpy()), prepared.labels
+    prepared = prepared_of(X, Y)
+    nb = build(CATALOGUE["nb"])
+    data = Encoded.of(X.to_numpy())
+    labels = prepared.labels
     (fold,) = folds_of(plan_folds(prepared, 3, 5, SEED), labels, [0])
     for run in (
         lambda: fit_base(nb, SEED, prepared, fold),
