@@ -75,7 +75,7 @@ class Ranker:
             beliefs[np.arange(len(beliefs)), assessment.prediction] = (
                 beliefs.max(axis=1) + _TIE_BREAK
             )
-            beliefs /= beliefs.sum(axis=1, keepdims=True)
+            beliefs = shares_of(beliefs, axis=1)
         return beliefs
 
     def _keeps_answer(self, assessment: Assessment) -> Bools | bool:
@@ -86,7 +86,7 @@ class Ranker:
 
     def _beliefs(self, assessment: Assessment, n_classes: int) -> Floats:
         """Probabilities; or p-values scaled to sum to one, which cross-validation then judges."""
-        beliefs = assessment.p_values / assessment.p_values.sum(axis=1, keepdims=True)
+        beliefs = shares_of(assessment.p_values, axis=1)
         if self.output != Output.CORRECTNESS:
             return beliefs
         is_answer = assessment.prediction[:, None] == np.arange(n_classes)
