@@ -10,6 +10,7 @@ from pydantic import (
     Discriminator,
     Field,
     Tag,
+    WithJsonSchema,
     field_validator,
     model_validator,
 )
@@ -52,7 +53,8 @@ def _is_a_fraction(value: float) -> float:
     return value
 
 
-Fraction = Annotated[float, AfterValidator(_is_a_fraction)]
+_BETWEEN = WithJsonSchema({"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1})
+Fraction = Annotated[float, AfterValidator(_is_a_fraction), _BETWEEN]
 ByClass = BeforeValidator(_by_class)
 OneOrByClass = Annotated[
     Annotated[Fraction, Tag("overall")] | Annotated[dict[str, Fraction], Tag("by answer")],
