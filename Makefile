@@ -4,7 +4,7 @@ LOWEST := .venv-lowest/bin/python -m
 APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results test lint test-browser test-slurm test-conda test-hub test-lowest test-validity benchmark requirements reference tutorial rule-graph
+.PHONY: results test lint test-browser test-slurm test-conda test-deployed test-hub test-lowest test-validity benchmark requirements reference tutorial rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
@@ -23,6 +23,10 @@ lint: .venv/installed-test
 # Hundreds of certificates and audits on synthetic tables, against their stated error rates.
 test-validity: .venv/installed-test
 	$(RUN) pytest --numprocesses auto --maxprocesses 8 -rP -m validity
+
+# Through snakedeploy, and on an S3 server on loopback with no shared disk.
+test-deployed: .venv/installed-test
+	$(RUN) pytest -m deployed
 
 # Downloads a sentence encoder of 90 MB.
 test-hub: .venv/installed-test
@@ -73,11 +77,14 @@ requirements:
 reference: .venv/installed
 	.venv/bin/python -X utf8 docs/write_configuration.py > docs/configuration.md
 	.venv/bin/python -X utf8 docs/write_api.py > docs/api.md
+	$(RUN) demur.runner.schema > workflow/schemas/config.schema.json
 
 tutorial: .venv/installed
 	.venv/bin/python tests/test_tutorial.py
 
+# The race joins the graph only once the checkpoint before it has run.
 rule-graph: .venv/installed
+	$(RUN) snakemake --cores 8 --until divide
 	$(RUN) snakemake results/index.html --rulegraph | dot -Tsvg -Grankdir=LR -o docs/rule-graph.svg
 
 # connection-pool has no wheel, and setuptools cannot build one under a path with braces in it.

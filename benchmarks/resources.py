@@ -1,10 +1,10 @@
 """Each rule's CPU time and peak memory by table size, from which the workflow's requests follow.
 
-    python benchmarks/resources.py [compare] [sweep] [select] [certify] [scatter] [--rows N ...]
+    python benchmarks/resources.py [compare] [sweep] [select] [certify] [--rows N ...]
 
-Runs the workflow on one thread, reads what each job's log says that it used, and puts the most for
-each rule into workflow/measured.csv. The tables are synthetic. Their cells are short, so that a
-megabyte is more work than in most real tables.
+Runs the workflow on one thread, and prints the most that each rule's logs say that it used. The
+costs in demur.runner.graph must cover how that grows. The tables are synthetic. Their cells are
+short, so that a megabyte is more work than in most real tables.
 """
 
 import argparse
@@ -23,7 +23,6 @@ from demur.catalogue import names_for
 from demur.runner.bundle import HOME
 from demur.settings.compare import GIVEN
 
-MEASURED = HOME / "workflow" / "measured.csv"
 USED = re.compile(r"^(\w+) used ([\d.]+) CPU seconds and (\d+) MB$", re.MULTILINE)
 BASES = [name for name in names_for("compare") if name != GIVEN]
 ONE_FOLD = [
@@ -33,47 +32,37 @@ ONE_FOLD = [
 # These rules' cost does not depend on how well the methods were tuned.
 UNTUNED = {"bases": ["nb"], "folds": 2, "inner_folds": 2, "n_neighbors": 1, "weight": 1}
 IN_SERVICE = {"score": "table.csv", "service": {"decided": "table.csv", "renew": False}}
-# The config's settings, the study's, the targets, and the rules that are measured by them.
+# These are the study's settings, the targets, and the rules that are measured by them.
 RUNS = {
     "compare": (
-        {},
         {"compare": {"bases": BASES, "folds_per_job": 1}},
         ONE_FOLD,
         "prepare plan_folds fit_base stack_meta_data score_ensembles score_transductive",
     ),
     "sweep": (
-        {},
         {"compare": UNTUNED | {"folds_per_job": 1}},
         ["results/synthetic/compare/summary.csv"],
         "join_folds sweep_thresholds",
     ),
     "select": (
-        {},
         {"select": {"runs": 1, "outer_folds": 2}},
         ["results/synthetic/select/parts/runs-0-0.json"],
         "select_runs",
     ),
     "certify": (
-        {"scatter_megabytes": 1000},
         {"certify": {}, **IN_SERVICE},
         ["scored", "service", "plans"],
-        "race_candidates certify plan split_table score_part join_parts audit_service",
-    ),
-    "scatter": (
-        {"scatter_megabytes": 0},
-        {"certify": {"method": "blend"}},  # `auto` may drop the costliest of its members
-        ["results/synthetic/certify/finalists.zip"],
-        "start_race race_fold fit_finalist",
+        "divide race plan test explain menu split_table score_part join_parts audit_service",
     ),
 }
 
 
 def measure(run, rows, folder):
-    settings, own, targets, rules = RUNS[run]
+    own, targets, rules = RUNS[run]
     table = folder / "table.csv"
     synthetic_table(rows).replace("level ", "L", regex=True).to_csv(table, index=False)
     study = {"name": "synthetic", "data": table.name, "target": "outcome"} | own
-    (folder / "study.yaml").write_text(yaml.safe_dump(settings | {"studies": [study]}), "utf-8")
+    (folder / "study.yaml").write_text(yaml.safe_dump({"studies": [study]}), "utf-8")
     command = [sys.executable, "-m", "snakemake", *targets, "--snakefile", HOME / "Snakefile"]
     command += ["--cores=1", "--quiet=all", "--configfile", "study.yaml"]
     subprocess.run(command, cwd=folder, check=True)
@@ -88,19 +77,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="*", default=list(RUNS))
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 30_000, 100_000])
-    options, jobs = parser.parse_args(), []
+    options = parser.parse_args()
+    jobs = []
     for run in options.runs:
         # The first is not counted, as it may compile kernels.
         for place, rows in enumerate([2_000, *options.rows]):
             with tempfile.TemporaryDirectory() as scratch:
                 jobs += [job for job in measure(run, rows, Path(scratch)) if place]
-    earlier = pd.read_csv(MEASURED)
-    most = pd.DataFrame(jobs, columns=earlier.columns).groupby(["job", "table_mb"]).max()
-    kept = earlier[~earlier["job"].isin(most.index.levels[0])]
-    table = pd.concat([kept, most.reset_index()]).sort_values(["job", "table_mb"])
-    table.to_csv(MEASURED, index=False)
     header = ["Job", "Table, MB", "CPU s", "Peak MB"]
-    print_table("What a job uses (synthetic tables)", header, table.itertuples(index=False))
+    most = pd.DataFrame(jobs, columns=header).groupby(header[:2], as_index=False).max()
+    print_table("What a job uses (synthetic tables)", header, most.itertuples(index=False))
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from demur.runner.forks import ONE_THREAD
 
 
 def cpu_seconds(command, folder):
-    """Of a command and all the processes that it starts."""
+    """Count those of a command and all the processes that it starts."""
 
     def so_far():
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -41,7 +41,7 @@ def cpu_seconds(command, folder):
 
 
 def kept_scripts(folder):
-    """In the order in which their jobs started, so each comes after those that it reads from."""
+    """List them as their jobs started, so that each comes after those that it reads from."""
     return sorted(folder.glob(".snakemake/scripts/*.py"), key=lambda file: file.stat().st_mtime_ns)
 
 
@@ -52,13 +52,15 @@ def replay(folder):
 
 
 def result_files(folder):
-    """But for the logs, and the hidden files that a run writes as it starts."""
+    """Leave out the logs, and the hidden files that a run writes as it starts."""
     files = [*folder.glob("results/[!.]*"), *folder.glob("results/[!.]*/**/*")]
     return [file.relative_to(folder) for file in files if file.is_file() and file.suffix != ".log"]
 
 
 def measure(config, cores, scratch):
-    warming, by_jobs, in_one = scratch / "warming", scratch / "jobs", scratch / "one"
+    warming = scratch / "warming"
+    by_jobs = scratch / "jobs"
+    in_one = scratch / "one"
     command = [sys.executable, "-m", "snakemake", "--snakefile", HOME / "Snakefile"]
     command += ["--cores", cores, "--skip-script-cleanup", "--configfile", config]
     for folder in (warming, by_jobs):

@@ -85,7 +85,7 @@ def ended(process, status):
 
 
 def jobs_in(dry_run):
-    rules = Counter(re.findall(r"^ *(?:local)?rule (\w+):", dry_run, re.MULTILINE))
+    rules = Counter(re.findall(r"^ *(?:local)?(?:rule|checkpoint) (\w+):", dry_run, re.MULTILINE))
     return {rule: count for rule, count in rules.items() if rule != "all"}
 
 
@@ -118,7 +118,7 @@ def small_study(compare=None, select=None, certify=None):
 def tables(folder):
     """The bytes of every result that is not a figure, a page or one job's share."""
     study = folder / "results" / "flowers"
-    patterns = ["prepared/*", "compare/*.*", "compare/scores/*", "select/*.*", "certify/*.*"]
+    patterns = ["prepared/*", "compare/*.*", "compare/scores/*", "select/*.*", "certify/**/*.*"]
     files = [file for pattern in patterns for file in study.glob(pattern)]
     files += [study / "model.demur", study / "certificate.json"]
     return {file.relative_to(study).as_posix(): file.read_bytes() for file in files}

@@ -1,5 +1,4 @@
-# Scripts count by checksum in each rule's `code` parameter, not by the time of their files.
-rerun-triggers: [mtime, params, input, software-env]
+# Nothing here bears on which jobs are out of date, or on how a job runs.
 rerun-incomplete: true
 keep-going: true
 scheduler: greedy

@@ -1,15 +1,19 @@
 """The configuration: one typed definition behind validation, defaults and the reference page."""
 
 import re
+from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from demur.catalogue import CATALOGUE
+from demur.errors import InputError, check_known
 from demur.settings.base import Section, check_distinct
 from demur.settings.certify import CertifySettings
 from demur.settings.compare import CompareSettings
+from demur.settings.downloads import Download, is_url
 from demur.settings.select import SelectSettings
 from demur.settings.service import ServiceSettings
 from demur.settings.table import Names, TableSettings
@@ -20,12 +24,13 @@ ANALYSES = ("compare", "select", "certify")
 
 
 def name_for(table: str) -> str:
-    """A file's stem, made safe as the name of a result.
+    """Give a file's stem, made safe as the name of a result.
 
     >>> name_for("exports/May {2}.csv.gz"), name_for("claims.csv.ZIP")
     ('May _2_', 'claims')
     """
-    stem = Path(re.sub(r"(?i)\.(gz|zip)$", "", Path(table).name)).stem
+    name = Download.parse(table).name if is_url(table) else Path(table).name
+    stem = Path(re.sub(r"(?i)\.(gz|zip)$", "", name)).stem
     return re.sub(r"[^\w .-]+", "_", stem)[:90].strip(" .-") or "table"
 
 
@@ -63,32 +68,39 @@ class Study(TableSettings):
 
     @property
     def scored(self) -> dict[str, str]:
-        """The tables to score, by the name of their result."""
+        """These are the tables to score, by the name of their result."""
         return {name_for(file): file for file in self.score}
 
     @property
     def title(self) -> str:
-        """The name to show in tables, figures and pages."""
+        """This is the name to show in tables, figures and pages."""
         return f"{self.name} (synthetic)" if self.synthetic else self.name
 
     @property
     def on_record(self) -> dict[str, Any]:
-        """All settings that a result can depend on, which the split into jobs is not."""
+        """These are all settings that a result can depend on, which the split into jobs is not."""
         splits: Any = {"compare": {"folds_per_job"}, "select": {"runs_per_job"}}
         off = {name: False for name in ANALYSES if getattr(self, name) is None}
         return self.model_dump(mode="json", exclude=splits) | off
 
     @field_validator(*ANALYSES, mode="before")
     @classmethod
-    def _present_means_on(cls, given: Any) -> Any:
-        if given is None or given is True:
+    def _present_means_on(cls, value: Any) -> Any:
+        if value is None or value is True:
             return {}
-        return None if given is False else given
+        return None if value is False else value
 
     @field_validator("compare")
     @classmethod
     def _given_is_a_base(cls, compare: CompareSettings | None, info: ValidationInfo) -> Any:
         return compare and compare.for_table(bool(info.data.get("given")))
+
+    @field_validator("data", "score")
+    @classmethod
+    def _urls_have_checksums(cls, sources: list[str]) -> list[str]:
+        for url in filter(is_url, sources):
+            Download.parse(url)
+        return sources
 
     @field_validator("name")
     @classmethod
@@ -136,9 +148,62 @@ class Config(Section):
     no result."""
     studies: list[Study] = Field(min_length=1)
     """A list of your own replaces the bundled studies whole."""
+    by_study: dict[str, dict[str, Any]] = {}
+    """Changes to single settings, by the study's name. It is meant for the command line:
+    `--config 'by_study={callouts: {certify: {accuracy: 0.9}}}'`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, settings: Any) -> Any:
+        return own_settings(settings) if isinstance(settings, dict) else settings
 
     @field_validator("studies")
     @classmethod
     def _names_differ(cls, studies: list[Study]) -> list[Study]:
         check_distinct((study.name for study in studies), "studies")
         return studies
+
+
+def own_settings(settings: Mapping[str, Any], is_imported: bool = False) -> dict[str, Any]:
+    """Leave out the keys of a workflow that shares the config, and apply `by_study`."""
+    for key in settings:
+        if key not in Config.model_fields:
+            _check_is_foreign(str(key), settings, is_imported)
+    own = {key: value for key, value in settings.items() if key in Config.model_fields}
+    changes = own.pop("by_study", None)
+    if changes and isinstance(own.get("studies"), list):
+        own["studies"] = _changed(own["studies"], changes)
+    return own
+
+
+def _check_is_foreign(key: str, settings: Mapping[str, Any], is_imported: bool) -> None:
+    """An importer may well have its own `data`, or `seeds` beside Demur's `seed`."""
+    alike = [name for name in Config.model_fields if abs(len(name) - len(key)) <= 2]
+    for meant in get_close_matches(key.casefold(), alike, n=1, cutoff=0.74):
+        fault = f"unknown key {key!r}. Did you mean {meant!r}?"
+        if not is_imported:
+            raise InputError(fault)
+        if meant not in settings:
+            raise InputError(f"{fault} If the key is your own, set {meant!r} as well.")
+    if not is_imported and key in Study.model_fields | CertifySettings.model_fields:
+        raise InputError(f"the key {key!r} belongs within a study. Move it, or use 'by_study'.")
+
+
+def _changed(studies: list[Any], changes: Any) -> list[Any]:
+    if not (isinstance(changes, dict) and all(isinstance(c, dict) for c in changes.values())):
+        raise InputError("'by_study' takes settings by name: {NAME: {certify: {accuracy: 0.9}}}.")
+    changes = {str(name): change for name, change in changes.items()}
+    names = [str(study.get("name")) if isinstance(study, dict) else "" for study in studies]
+    for name in changes:
+        check_known(name, names, "study")
+    return [
+        merged(study, changes[name]) if name in changes else study
+        for name, study in zip(names, studies, strict=True)
+    ]
+
+
+def merged(settings: Any, changes: Any) -> Any:
+    """Mappings merge key by key, as in Snakemake, and any other value is replaced."""
+    if not (isinstance(settings, dict) and isinstance(changes, dict)):
+        return changes
+    return settings | {key: merged(settings.get(key), value) for key, value in changes.items()}

@@ -17,7 +17,7 @@ from demur._core.threads import core_count
 from demur.runner.lock import running_in
 
 PAGES = {"study_report": 1, "index": 1}
-CERTIFY = {"certify": 1, "publish": 1}
+CERTIFY = {"plan": 1, "test": 1, "explain": 1, "publish": 1}
 SELECT_FIGURES = {"select_figures": 1, "ruta_tables_and_figures": 1}
 
 
@@ -118,29 +118,30 @@ def test_cores_and_the_split_into_jobs_change_no_byte(install, finished, tmp_pat
     folder = new_folder(tmp_path, "elsewhere")
     split = config(compare={"folds_per_job": 1}, select={"runs_per_job": 2})
     last = [f"results/flowers/{file}" for file in ("compare/summary.csv", "select/model.demur")]
-    threads = [f"{rule}=2" for rule in ("select_runs", "race_candidates", "score_transductive")]
+    threads = [f"{rule}=2" for rule in ("select_runs", "race", "score_transductive")]
     install.snakemake(folder, split, "models", *last, "--cores=8", "--set-threads", *threads)
     assert len(list(folder.glob("results/flowers/compare/folds-*"))) == 2
     assert len(list(folder.glob("results/flowers/select/parts/*"))) == 1
     assert differing(tables(finished), tables(folder)) == []
 
 
-def test_a_scattered_race_changes_no_byte_and_is_not_repeated(install, tmp_path):
-    def asked(megabytes, accuracy=0.8):
-        certify = {"accuracy": accuracy, "effort": "quick"}
-        study = {"name": "flowers", "data": "flowers.csv", "target": "species", "certify": certify}
-        return {"scatter_megabytes": megabytes, "studies": [study]}
+def test_a_scheme_is_raced_once_however_often_the_promise_asks_for_it(install, folder):
+    def asked(evidence):
+        return config(certify={"evidence": evidence})
 
-    whole, scattered = new_folder(tmp_path, "whole"), new_folder(tmp_path, "scattered")
-    jobs = install.planned(scattered, asked(0), "models")
-    assert (jobs["start_race"], jobs["race_fold"], jobs["fit_finalist"]) == (1, 6, 3)
-    install.snakemake(whole, asked(20), "models", "--cores=1")
-    install.snakemake(scattered, asked(0), "models", "--cores=2")
-    for file in ("results/flowers/certify/finalists.zip", "results/flowers/model.demur"):
-        assert (whole / file).read_bytes() == (scattered / file).read_bytes()
-    assert not list(scattered.rglob("*.pickle"))
-    assert install.planned(scattered, asked(0), "models") == {}
-    assert install.planned(scattered, asked(0, accuracy=0.9), "models") == CERTIFY | {"models": 1}
+    assert install.planned(folder, asked("holdout"), "models")["race"] == 1
+    install.snakemake(folder, asked("holdout"), "models", "--cores=1")
+    assert install.planned(folder, asked("cross"), "models") == CERTIFY | {"models": 1}
+
+
+def test_a_table_is_a_declared_input_that_may_move(install, folder):
+    plan = install.snakemake(folder, config(), "--dry-run", "--forcerun", "prepare").stdout
+    assert "input: flowers.csv, " in plan
+    (folder / "old").mkdir()
+    (folder / "flowers.csv").rename(folder / "old" / "flowers.csv")
+    moved = config()
+    moved["studies"][0]["data"] = "old/flowers.csv"
+    assert install.planned(folder, moved) == PAGES
 
 
 def test_reinstalling_moving_and_touching_rerun_nothing(install, folder):
@@ -172,20 +173,18 @@ def test_other_data_is_noticed_though_its_file_is_older(install, folder):
     table = folder / "flowers.csv"
     table.write_text(table.read_text().replace("5.1", "5.2", 1))
     os.utime(table, (0, 0))
-    assert {"prepare", "fit_base", "select_runs", "certify"} <= set(
-        install.planned(folder, config())
-    )
+    assert {"prepare", "fit_base", "select_runs", "test"} <= set(install.planned(folder, config()))
 
 
 def test_results_without_snakemakes_records_are_not_trusted(install, folder):
     shutil.rmtree(folder / ".snakemake")
-    assert {"prepare", "certify"} <= set(install.planned(folder, config()))
+    assert {"prepare", "test"} <= set(install.planned(folder, config()))
 
 
 def test_a_new_study_leaves_the_others_alone(install, folder):
     other = {"name": "other", "data": "flowers.csv", "target": "species", "certify": {}}
     jobs = install.planned(folder, config(more=[other]))
-    assert jobs == {"prepare": 1, "race_candidates": 1} | CERTIFY | PAGES
+    assert jobs == {"prepare": 1, "divide": 1} | CERTIFY | PAGES
 
 
 def test_edited_source_reruns_what_imports_it(install, folder):

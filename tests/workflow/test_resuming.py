@@ -107,7 +107,7 @@ def test_a_failed_study_keeps_its_model_and_stops_no_other(install, folder):
     config = write_config(folder, {"studies": [study("flowers", accuracy=0.85), study("other")]})
     trap = "kill:flowers/certify/candidate.demur"
     message = said(install.demur(folder, "run", config, TRAP=trap, status=1))
-    assert "a job (certify) was ended by signal 9" in message
+    assert "a job (test) was ended by signal 9" in message
     assert "other is finished all the same" in message
     assert model.read_bytes() == good
 

@@ -137,8 +137,6 @@ def test_a_run_outlives_a_node_and_gives_the_same_bytes(install, whole_run, tmp_
     jobs = submissions(folder)
     assert {job.state for job in jobs.values()} == {"COMPLETED"}
     assert (jobs[cut].restarts, {jobs[cut].node}) == (1, NODES - {lost})
-    pieces = ("rule_race_fold", "rule_fit_finalist")
-    raced_on = [job.node for job in jobs.values() if job.name.startswith(pieces)]
-    assert (len(raced_on), set(raced_on)) == (6 + 3, NODES)
+    assert {job.node for job in jobs.values()} == NODES
     assert sum(job.name.startswith("rule_base") for job in jobs.values()) == 2  # one a fold
     assert not list(folder.rglob(".partial-*"))

@@ -3,8 +3,8 @@
 
 rule gather_studies:
     input:
-        summaries=of_each_repeat("summary.csv"),
-        calibrations=of_each_repeat("calibration.csv"),
+        summaries=compare.of_each_repeat("summary.csv"),
+        calibrations=compare.of_each_repeat("calibration.csv"),
     output:
         results=report(
             "results/across-studies/results.csv",
@@ -21,10 +21,10 @@ rule gather_studies:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
-        repeats=named_repeats(),
+        repeats=compare.named_repeats(),
         code=code("gather_studies"),
     script:
         "../scripts/gather_studies.py"
@@ -38,12 +38,12 @@ rule report_across:
         ranks=rules.gather_studies.output.ranks,
     output:
         ranks=report(
-            [f"results/across-studies/ranks{suffix}" for suffix in FIGURE_FORMATS],
+            in_each_format("results/across-studies/ranks"),
             caption="../report/across_ranks.rst",
             category="Across studies",
         ),
         gain=report(
-            [f"results/across-studies/gain{suffix}" for suffix in FIGURE_FORMATS],
+            in_each_format("results/across-studies/gain"),
             caption="../report/across_gain.rst",
             category="Across studies",
         ),
@@ -56,8 +56,8 @@ rule report_across:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
         code=code("report_across"),
     script:
@@ -66,4 +66,4 @@ rule report_across:
 
 rule across_studies:
     input:
-        [rules.report_across.output.page] if len(COMPARED) >= FEWEST_TO_GATHER else [],
+        [rules.report_across.output.page] if len(compare.studies) >= FEWEST_TO_GATHER else [],

@@ -1,7 +1,10 @@
 # From the prepared cases to a published model: divide, race, plan, test, explain, publish.
 
+from demur.runner.graph.certify import RACE, STAGE, Certify, finalists_at_once, study_folder
+from demur.runner.graph.service import InForce
 
-include: "certify_functions.smk"
+certify = Certify(project, request, checkpoints)
+in_force = InForce(project)
 
 
 # The scheme depends on the table as well as the promise, so the race is chosen after this.
@@ -16,12 +19,12 @@ checkpoint divide:
         "results/{study}/logs/certify/divide.log",
     conda:
         ENVIRONMENT
-    threads: threads_for(1)
+    threads: request.threads(1)
     resources:
-        mem_mb=memory("certify"),
-        runtime=race_minutes("certify"),
+        mem_mb=request.memory(STAGE),
+        runtime=certify.minutes(STAGE),
     params:
-        **RACE_PARAMETERS,
+        **certify.race_parameters,
         code=code("divide"),
     script:
         "../scripts/divide.py"
@@ -33,6 +36,7 @@ rule race:
         cases=rules.prepare.output.cases,
         table=rules.prepare.output.table,
         survey=rules.divide.output.survey,
+        encoder=certify.encoder,
     output:
         race="results/{study}/certify/{scheme}/race.zip",
         finalists="results/{study}/certify/{scheme}/finalists.zip",
@@ -41,15 +45,15 @@ rule race:
     wildcard_constraints:
         scheme="holdout|cross|frozen",
     group:
-        "certify"
+        certify.group
     conda:
         ENVIRONMENT
-    threads: threads_for(100)
+    threads: request.threads(100)
     resources:
-        mem_mb=memory("race_candidates", times=finalists_at_once),
-        runtime=race_minutes("race_candidates"),
+        mem_mb=request.memory(RACE, times=finalists_at_once),
+        runtime=certify.minutes(RACE),
     params:
-        **RACE_PARAMETERS,
+        **certify.race_parameters,
         code=code("race"),
     script:
         "../scripts/race.py"
@@ -60,51 +64,57 @@ rule plan:
         cases=rules.prepare.output.cases,
         table=rules.prepare.output.table,
         survey=rules.divide.output.survey,
-        race=raced("race"),
+        encoder=certify.encoder,
+        race=certify.race,
     output:
         plan="results/{study}/certify/plan.zip",
     log:
         "results/{study}/logs/certify/plan.log",
     group:
-        "certify"
+        certify.group
     conda:
         ENVIRONMENT
-    threads: threads_for(1)
+    threads: request.threads(1)
     resources:
-        mem_mb=memory("certify"),
-        runtime=race_minutes("certify"),
+        mem_mb=request.memory(STAGE),
+        runtime=certify.minutes(STAGE),
     params:
-        **PROMISE_PARAMETERS,
+        **certify.promise_parameters,
         code=code("plan"),
     script:
         "../scripts/plan.py"
 
 
+# Attempts are counted in this folder, so without a shared disk this runs here.
 rule test:
     input:
         cases=rules.prepare.output.cases,
         table=rules.prepare.output.table,
         survey=rules.divide.output.survey,
-        race=raced("race"),
-        finalists=raced("finalists"),
+        encoder=certify.encoder,
+        race=certify.race,
+        finalists=certify.finalists,
         plan=rules.plan.output.plan,
+        checksums=rules.prepare.output.checksums,
     output:
         model="results/{study}/certify/candidate.demur",
         certificate="results/{study}/certify/certificate.json",
     log:
         "results/{study}/logs/certify/test.log",
     group:
-        "certify"
+        certify.group
+    localrule: IN_STORAGE
     conda:
         ENVIRONMENT
-    threads: threads_for(1)
+    threads: request.threads(1)
     resources:
-        mem_mb=memory("certify"),
-        runtime=race_minutes("certify"),
+        mem_mb=request.memory(STAGE),
+        runtime=certify.minutes(STAGE),
     params:
-        **PROMISE_PARAMETERS,
-        attempt=from_study(lambda study: attempt_of(study, CONFIG.seed)),
-        menu=from_study(lambda study: menu_of(study, CONFIG.seed)),
+        **certify.promise_parameters,
+        attempt=certify.attempt,
+        menu=certify.menu,
+        checksums=tables.checksums,
         code=code("test"),
     script:
         "../scripts/test.py"
@@ -115,7 +125,8 @@ rule explain:
         cases=rules.prepare.output.cases,
         table=rules.prepare.output.table,
         survey=rules.divide.output.survey,
-        race=raced("race"),
+        encoder=certify.encoder,
+        race=certify.race,
         plan=rules.plan.output.plan,
         model=rules.test.output.model,
     output:
@@ -124,15 +135,15 @@ rule explain:
     log:
         "results/{study}/logs/certify/explain.log",
     group:
-        "certify"
+        certify.group
     conda:
         ENVIRONMENT
-    threads: threads_for(1)
+    threads: request.threads(1)
     resources:
-        mem_mb=memory("certify"),
-        runtime=race_minutes("certify"),
+        mem_mb=request.memory(STAGE),
+        runtime=certify.minutes(STAGE),
     params:
-        **PROMISE_PARAMETERS,
+        **certify.promise_parameters,
         code=code("explain"),
     script:
         "../scripts/explain.py"
@@ -155,17 +166,41 @@ rule publish:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("certify"),
-        runtime=minutes("certify"),
+        mem_mb=request.memory(STAGE),
+        runtime=request.minutes(STAGE),
     params:
-        folder=subpath(output.publication, ancestor=2),
+        folder=study_folder,
         least_share=from_study(lambda study: study.certify.least_share),
-        restorations=from_study(lambda study: RESTORATIONS[study.name]),
+        restorations=certify.restorations,
         code=code("publish"),
     script:
         "../scripts/publish.py"
 
 
+rule copy_model:
+    input:
+        publication=rules.publish.output.publication,
+    output:
+        model=in_force.copy,
+        certificate=["results/{study}/certificate.json"] if IN_STORAGE else [],
+    log:
+        "results/{study}/logs/certify/copy_model.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
+    params:
+        folder=study_folder,
+        checksum=certify.published_checksum,
+        code=code("copy_model"),
+    script:
+        "../scripts/copy_model.py"
+
+
 rule models:
     input:
-        expand(rules.publish.output.publication, study=studies_with("certify")),
+        expand("results/{study}/certify/publication.json", study=project.studies_with("certify")),
+        expand(in_force.copy, study=project.studies_with("certify")) if IN_STORAGE else [],

@@ -1,21 +1,24 @@
 # Which method knows best when it is right? From a study's cases to its sweeps.
-#
-# A `repeat` is `compare`, or a folder within it for each further seed. A `place` is a repeat, or a
-# folder within it for each job where `folds_per_job` splits the folds.
+# demur.runner.graph.compare explains the wildcards `repeat` and `place`.
+
+from demur.runner.graph.compare import FEWEST_TO_GATHER, JOIN, Compare
+from demur.runner.graph.figures import (
+    Figures,
+    best_possible_sweep,
+    curve_files,
+    figure_files,
+    in_each_format,
+    reported,
+    smirnov_original,
+)
+
+compare = Compare(project, request)
+figures = Figures(compare.studies)
 
 
-include: "compare_functions.smk"
 include: "roadside.smk"
 include: "compare_figures.smk"
 include: "across.smk"
-
-
-wildcard_constraints:
-    repeat=r"compare(?:/seed-\d+)?",
-    place=r"compare(?:/seed-\d+)?(?:/folds-\d+-\d+)?",
-    stacked=methods_as("stacked"),
-    base=methods_as("base"),
-    machine=methods_as("machine"),
 
 
 ruleorder: join_folds > fit_base > score_transductive > score_ensembles > score_stacked
@@ -23,8 +26,8 @@ ruleorder: join_folds > fit_base > score_transductive > score_ensembles > score_
 
 rule compare_all:
     input:
-        of_each_repeat("summary.csv"),
-        [file for study in COMPARED for file in compare_figures(study)],
+        compare.of_each_repeat("summary.csv"),
+        [file for study in compare.studies for file in figures.of(study)],
         rules.across_studies.input,
 
 
@@ -36,18 +39,20 @@ rule plan_folds:
         folds="results/{study}/{repeat}/folds.parquet",
     log:
         "results/{study}/logs/{repeat}/plan_folds.log",
+    wildcard_constraints:
+        **compare.patterns,
     group:
         "prepare"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("plan_folds"),
-        runtime=minutes("plan_folds"),
+        mem_mb=request.memory(ONE_PASS),
+        runtime=request.minutes(ONE_PASS),
     params:
-        folds=compare_setting("folds"),
-        inner_folds=compare_setting("inner_folds"),
-        seed=job_seed,
+        folds=compare.setting("folds"),
+        inner_folds=compare.setting("inner_folds"),
+        seed=compare.seed,
         code=code("plan_folds"),
     script:
         "../scripts/plan_folds.py"
@@ -55,26 +60,28 @@ rule plan_folds:
 
 rule fit_base:
     input:
-        unpack(fold_inputs),
+        unpack(compare.fold_inputs),
     output:
         scores="results/{study}/{place}/scores/{base}.parquet",
         out_of_fold="results/{study}/{place}/out_of_fold/{base}.parquet",
         settings="results/{study}/{place}/settings/{base}.parquet",
     log:
         "results/{study}/logs/{place}/fit_base/{base}.log",
+    wildcard_constraints:
+        **compare.patterns,
     group:
         "base"
     conda:
         ENVIRONMENT
-    threads: plugin_threads
+    threads: compare.threads
     resources:
-        mem_mb=base_memory,
-        runtime=base_minutes,
+        mem_mb=compare.base_memory,
+        runtime=compare.base_minutes,
     params:
-        own=own_plugin,
-        folds=job_folds,
-        seed=job_seed,
-        base_code=base_code,
+        own=compare.plugin,
+        folds=compare.folds,
+        seed=compare.seed,
+        base_code=compare.base_code,
         code=code("fit_base"),
     script:
         "../scripts/fit_base.py"
@@ -88,14 +95,16 @@ rule stack_meta_data:
         meta_data="results/{study}/{place}/meta_data/{base}.parquet",
     log:
         "results/{study}/logs/{place}/stack_meta_data/{base}.log",
+    wildcard_constraints:
+        **compare.patterns,
     group:
         "base"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("stack_meta_data", times=fold_count),
-        runtime=minutes("stack_meta_data", times=fold_count),
+        mem_mb=request.memory(ONE_PASS, times=compare.fold_count),
+        runtime=request.minutes(ONE_PASS, times=compare.fold_count),
     params:
         code=code("stack_meta_data"),
     script:
@@ -104,7 +113,7 @@ rule stack_meta_data:
 
 rule score_ensembles:
     input:
-        unpack(fold_inputs),
+        unpack(compare.fold_inputs),
         meta_data=["results/{study}/{place}/meta_data/{base}.parquet"],
     output:
         mct_scores="results/{study}/{place}/scores/mct-{base}.parquet",
@@ -113,19 +122,21 @@ rule score_ensembles:
         sst_settings="results/{study}/{place}/settings/sst-{base}.parquet",
     log:
         "results/{study}/logs/{place}/score_ensembles/{base}.log",
+    wildcard_constraints:
+        **compare.patterns,
     group:
         "base"
     conda:
         ENVIRONMENT
-    threads: threads_for(1)
+    threads: request.threads(1)
     resources:
-        mem_mb=memory("score_ensembles", times=folds_at_once),
-        runtime=minutes("score_ensembles", times=folds_in_turn, power=2),
+        mem_mb=request.memory(NEIGHBOURS, times=compare.folds_at_once),
+        runtime=request.minutes(NEIGHBOURS, times=compare.folds_in_turn),
     params:
-        n_neighbors=compare_setting("n_neighbors"),
-        weight=compare_setting("weight"),
-        reliability=compare_setting("reliability"),
-        folds=job_folds,
+        n_neighbors=compare.setting("n_neighbors"),
+        weight=compare.setting("weight"),
+        reliability=compare.setting("reliability"),
+        folds=compare.folds,
         mondrian=False,
         code=code("score_ensembles"),
     script:
@@ -134,25 +145,27 @@ rule score_ensembles:
 
 rule score_stacked:
     input:
-        unpack(fold_inputs),
-        meta_data=stacked_meta_data,
+        unpack(compare.fold_inputs),
+        meta_data=compare.stacked_meta_data,
     output:
         sst_scores="results/{study}/{place}/scores/{stacked}.parquet",
         sst_settings="results/{study}/{place}/settings/{stacked}.parquet",
     log:
         "results/{study}/logs/{place}/score_stacked/{stacked}.log",
+    wildcard_constraints:
+        **compare.patterns,
     conda:
         ENVIRONMENT
-    threads: threads_for(1)
+    threads: request.threads(1)
     resources:
-        mem_mb=memory("score_ensembles", times=folds_at_once),
-        runtime=minutes("score_ensembles", times=folds_in_turn, power=2),
+        mem_mb=request.memory(NEIGHBOURS, times=compare.folds_at_once),
+        runtime=request.minutes(NEIGHBOURS, times=compare.folds_in_turn),
     params:
-        n_neighbors=compare_setting("n_neighbors"),
-        weight=compare_setting("weight"),
-        reliability=compare_setting("reliability"),
-        folds=job_folds,
-        mondrian=is_mondrian,
+        n_neighbors=compare.setting("n_neighbors"),
+        weight=compare.setting("weight"),
+        reliability=compare.setting("reliability"),
+        folds=compare.folds,
+        mondrian=compare.is_mondrian,
         code=code("score_ensembles"),
     script:
         "../scripts/score_ensembles.py"
@@ -160,25 +173,27 @@ rule score_stacked:
 
 rule score_transductive:
     input:
-        unpack(fold_inputs),
+        unpack(compare.fold_inputs),
     output:
         scores="results/{study}/{place}/scores/{machine}.parquet",
         settings="results/{study}/{place}/settings/{machine}.parquet",
     log:
         "results/{study}/logs/{place}/score_transductive/{machine}.log",
+    wildcard_constraints:
+        **compare.patterns,
     conda:
         ENVIRONMENT
-    threads: plugin_threads
+    threads: compare.threads
     resources:
-        mem_mb=memory("score_transductive", times=folds_at_once),
-        runtime=minutes("score_transductive", times=folds_in_turn, power=2),
+        mem_mb=request.memory(NEIGHBOURS, times=compare.folds_at_once),
+        runtime=request.minutes(NEIGHBOURS, times=compare.folds_in_turn),
     params:
-        own=own_plugin,
-        n_neighbors=own_neighbours,
-        reliability=compare_setting("reliability"),
-        folds=job_folds,
-        seed=job_seed,
-        mondrian=is_mondrian,
+        own=compare.plugin,
+        n_neighbors=compare.neighbours,
+        reliability=compare.setting("reliability"),
+        folds=compare.folds,
+        seed=compare.seed,
+        mondrian=compare.is_mondrian,
         code=code("score_transductive"),
     script:
         "../scripts/score_transductive.py"
@@ -186,15 +201,16 @@ rule score_transductive:
 
 rule join_folds:
     input:
-        scores=parts_to_join("scores"),
-        settings=parts_to_join("settings"),
+        scores=compare.parts_to_join("scores"),
+        settings=compare.parts_to_join("settings"),
     output:
         scores="results/{study}/{repeat}/scores/{method}.parquet",
         settings="results/{study}/{repeat}/settings/{method}.parquet",
     log:
         "results/{study}/logs/{repeat}/join_folds/{method}.log",
     wildcard_constraints:
-        study=one_of(study for study in COMPARED if len(fold_jobs(study)) > 1),
+        **compare.patterns,
+        study=compare.may_be_split(),
         method=r"[\w-]+",
     group:
         "compare_results"
@@ -202,8 +218,8 @@ rule join_folds:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("join_folds"),
-        runtime=minutes("join_folds"),
+        mem_mb=request.memory(JOIN),
+        runtime=request.minutes(JOIN),
     params:
         code=code("join_folds"),
     script:
@@ -214,8 +230,8 @@ rule sweep_thresholds:
     input:
         cases="results/{study}/prepared/cases.parquet",
         table="results/{study}/prepared/table.json",
-        scores=of_each_method("scores"),
-        settings=of_each_method("settings"),
+        scores=compare.of_each_method("scores"),
+        settings=compare.of_each_method("settings"),
     output:
         sweeps="results/{study}/{repeat}/sweeps.csv",
         summary=report(
@@ -232,16 +248,18 @@ rule sweep_thresholds:
         classes="results/{study}/{repeat}/classes.json",
     log:
         "results/{study}/logs/{repeat}/sweep_thresholds.log",
+    wildcard_constraints:
+        **compare.patterns,
     group:
         "compare_results"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("sweep_thresholds", times=method_share),
-        runtime=minutes("sweep_thresholds", times=method_share),
+        mem_mb=request.memory(ONE_PASS, times=compare.method_share),
+        runtime=request.minutes(ONE_PASS, times=compare.method_share),
     params:
-        methods=compare_setting("methods"),
+        methods=compare.setting("methods"),
         title=from_study(lambda study: study.title),
         code=code("sweep_thresholds"),
     script:

@@ -1,7 +1,7 @@
 # The figures of each study that compares, and the table and figures of Smirnov et al.
 
 # A rule's outputs are fixed, so there is one for each set of bases. One job then draws a whole study.
-for bases, names in studies_by_bases().items():
+for bases, names in figures.studies_by_bases().items():
 
     rule:
         name:
@@ -14,7 +14,7 @@ for bases, names in studies_by_bases().items():
             classes="results/{study}/compare/classes.json",
             best_possible=from_study(best_possible_sweep),
         output:
-            curves=reported(sum(curve_files("{study}", bases).values(), []), "compare_curves"),
+            curves=reported(curve_files("{study}", bases), "compare_curves"),
             validity=reported(figure_files("{study}", "validity"), "compare_validity"),
             augrc=reported(figure_files("{study}", "augrc"), "compare_augrc"),
         log:
@@ -27,11 +27,12 @@ for bases, names in studies_by_bases().items():
             ENVIRONMENT
         threads: 1
         resources:
-            mem_mb=memory(),
-            runtime=minutes(),
+            mem_mb=request.memory(),
+            runtime=request.minutes(),
         params:
             title=from_study(lambda study: study.title),
-            curves=from_study(lambda study: curve_files(study.name, study.compare.base_names)),
+            bases=compare.setting("base_names"),
+            curves=figures.curves_by_base,
             code=code("draw_comparison"),
         script:
             "../scripts/draw_comparison.py"
@@ -39,12 +40,14 @@ for bases, names in studies_by_bases().items():
 
 rule smirnov_paper:
     input:
-        smirnov_files(),
+        figures.of_smirnov(project.studies_of("smirnov")),
 
 
 rule smirnov_table:
     input:
-        summaries=[f"results/{study}/compare/summary.csv" for study in studies_of("smirnov")],
+        summaries=[
+            f"results/{study}/compare/summary.csv" for study in project.studies_of("smirnov")
+        ],
     output:
         csv=report(
             "results/papers/smirnov/table1.csv",
@@ -59,10 +62,10 @@ rule smirnov_table:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
-        titles=[STUDIES[study].title for study in studies_of("smirnov")],
+        titles=[project.studies[study].title for study in project.studies_of("smirnov")],
         code=code("smirnov_table"),
     script:
         "../scripts/smirnov_table.py"
@@ -71,7 +74,7 @@ rule smirnov_table:
 rule smirnov_diagram:
     output:
         figure=report(
-            [f"results/papers/smirnov/figure1{suffix}" for suffix in FIGURE_FORMATS],
+            in_each_format("results/papers/smirnov/figure1"),
             caption="../report/smirnov_figure1.rst",
             category="Smirnov et al.",
         ),
@@ -82,8 +85,8 @@ rule smirnov_diagram:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
         code=code("smirnov_diagram"),
     script:
@@ -95,10 +98,7 @@ rule smirnov_curves:
         figure=smirnov_original,
     output:
         figure=reported(
-            [
-                f"results/papers/smirnov/{{study}}/figure{{number}}{suffix}"
-                for suffix in FIGURE_FORMATS
-            ],
+            in_each_format("results/papers/smirnov/{study}/figure{number}"),
             "compare_curves",
             category="Smirnov et al.",
         ),
@@ -111,8 +111,8 @@ rule smirnov_curves:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
         title=from_study(lambda study: study.title),
         code=code("copy_figure"),

@@ -3,25 +3,28 @@
 
 rule menu:
     input:
-        unpack(race_for_menu),
+        unpack(certify.race_for_menu),
         cases=rules.prepare.output.cases,
         table=rules.prepare.output.table,
         survey=rules.divide.output.survey,
+        encoder=certify.encoder,
+        checksums=rules.prepare.output.checksums,
     output:
         text="results/{study}/plan.txt",
     log:
         "results/{study}/logs/certify/menu.log",
     group:
-        "certify"
+        certify.group
+    localrule: IN_STORAGE
     conda:
         ENVIRONMENT
-    threads: threads_for(1)
+    threads: request.threads(1)
     resources:
-        mem_mb=memory("plan"),
-        runtime=race_minutes("plan"),
+        mem_mb=request.memory(STAGE),
+        runtime=certify.minutes(STAGE),
     params:
-        **PROMISE_PARAMETERS,
-        menu=from_study(lambda study: menu_of(study, CONFIG.seed)),
+        **certify.promise_parameters,
+        menu=certify.menu,
         code=code("menu"),
     script:
         "../scripts/menu.py"
@@ -29,4 +32,4 @@ rule menu:
 
 rule plans:
     input:
-        expand(rules.menu.output.text, study=studies_with("certify")),
+        expand("results/{study}/plan.txt", study=project.studies_with("certify")),

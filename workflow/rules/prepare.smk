@@ -1,15 +1,42 @@
 # From a study's files to its cases.
 
+from demur.runner.graph.tables import Tables, table_settings
+from demur.runner.graph.user_files import DOWNLOADED
 
-# A user's files count by checksum, not as inputs: Snakemake takes braces in a path for wildcards,
-# and would miss a file replaced by an older one.
+tables = Tables(project)
+
+
+# Its checksum settles what the file holds, so no change of code fetches it again.
+rule download:
+    output:
+        table=DOWNLOADED,
+    log:
+        "results/.logs/download/{key}/{name}.log",
+    wildcard_constraints:
+        key="[0-9a-f]+",
+        name=r"[\w.-]+",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
+    params:
+        download=tables.download,
+        code=code(),
+    script:
+        "../scripts/download.py"
+
+
 rule prepare:
     input:
-        generated=from_study(generated_table),
+        tables=tables.inputs,
         records=RECORDS,
     output:
         cases="results/{study}/prepared/cases.parquet",
         table="results/{study}/prepared/table.json",
+        checksums="results/{study}/prepared/checksums.json",
     log:
         "results/{study}/logs/prepare.log",
     group:
@@ -18,12 +45,13 @@ rule prepare:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("prepare"),
-        runtime=minutes("prepare"),
+        mem_mb=request.memory(ONE_PASS),
+        runtime=request.minutes(ONE_PASS),
     params:
         settings=from_study(table_settings),
-        files=table_files,
-        checksums=from_study(table_checksums),
+        files=tables.paths,
+        names=tables.names,
+        checksums=tables.checksums,
         code=code("prepare"),
     script:
         "../scripts/prepare.py"

@@ -1,12 +1,13 @@
 # The pages: one for each study, and an index.
 
+from demur.runner.graph.pages import Pages
 
-include: "reports_functions.smk"
+pages = Pages(project, figures)
 
 
 rule study_report:
     input:
-        unpack(from_study(study_results)),
+        unpack(pages.study_results),
     output:
         page=report(
             "results/{study}/report.html", caption="../report/study_report.rst", category="{study}"
@@ -20,12 +21,12 @@ rule study_report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
         study=from_study(lambda study: study.on_record),
-        checksums=from_study(lambda study: {file: file_checksum(file) for file in study.data}),
-        seed=CONFIG.seed,
+        checksums=tables.checksums,
+        seed=SEED,
         code=code("study_report"),
     script:
         "../scripts/study_report.py"
@@ -33,8 +34,8 @@ rule study_report:
 
 rule index:
     input:
-        answers=expand(rules.study_report.output.answer, study=STUDIES),
-        others=other_answers(),
+        answers=expand("results/{study}/answer.json", study=project.studies),
+        others=pages.other_answers(),
         across=rules.across_studies.input,
         papers=[*rules.smirnov_paper.input, *rules.ruta_paper.input],
     output:
@@ -46,8 +47,8 @@ rule index:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
         code=code("index"),
     script:

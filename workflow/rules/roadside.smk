@@ -13,8 +13,8 @@ rule generate_roadside:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
         code=code("roadside"),
     script:
@@ -35,8 +35,8 @@ rule sweep_best_possible:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
         code=code("best_possible"),
     script:

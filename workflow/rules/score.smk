@@ -1,35 +1,33 @@
 # The tables that a study lists under `score`, decided in parts by its published model.
 
+from demur.runner.graph.service import SCORE_PATTERNS, Score, file_settings, spot_checking
 
-include: "score_functions.smk"
-
-
-wildcard_constraints:
-    table=STUDY_NAME,
-    part=r"\d+",
+score = Score(project)
 
 
 rule split_table:
     input:
-        publication=rules.publish.output.publication,
+        model=in_force.inputs,
+        table=score.inputs,
     output:
-        chunks=temp(directory("results/{study}/scored/.{table}.chunks")),
+        chunks=temp("results/{study}/scored/.{table}.chunks.zip"),
     log:
         "results/{study}/logs/score/{table}/split.log",
+    wildcard_constraints:
+        **SCORE_PATTERNS,
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes("split_table", scoring_megabytes),
+        mem_mb=request.memory(),
+        runtime=request.minutes(ONE_PASS, score.megabytes),
     params:
-        model=from_study(model_in_force),
-        file=table_to_score,
-        checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
-        parts=scoring_parts,
+        model=in_force.path,
+        file=score.path,
+        checksum=score.checksum,
         reading=from_study(file_settings),
         checks=from_study(spot_checking),
-        in_force=from_study(named_model_checksum),
+        in_force=in_force.checksums,
         code=code("split_table"),
     script:
         "../scripts/split_table.py"
@@ -37,19 +35,23 @@ rule split_table:
 
 rule score_part:
     input:
+        model=in_force.inputs,
         chunks=rules.split_table.output.chunks,
     output:
-        decided=temp(directory("results/{study}/scored/.{table}.part-{part}")),
+        decided=temp("results/{study}/scored/.{table}.part-{part}.zip"),
     log:
         "results/{study}/logs/score/{table}/part-{part}.log",
+    wildcard_constraints:
+        **SCORE_PATTERNS,
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("score_part", part_megabytes),
-        runtime=minutes("score_part", part_megabytes),
+        mem_mb=request.memory(ONE_PASS, score.part_megabytes),
+        runtime=request.minutes(ONE_PASS, score.part_megabytes),
     params:
-        model=from_study(model_in_force),
+        model=in_force.path,
+        parts=score.part_count,
         reading=from_study(file_settings),
         code=code("score_part"),
     script:
@@ -58,29 +60,31 @@ rule score_part:
 
 rule join_parts:
     input:
-        publication=rules.publish.output.publication,
-        parts=decided_parts,
+        model=in_force.inputs,
+        parts=score.parts,
     output:
         decisions="results/{study}/scored/{table}.csv",
     log:
         "results/{study}/logs/score/{table}/join.log",
+    wildcard_constraints:
+        **SCORE_PATTERNS,
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes("join_parts", scoring_megabytes),
+        mem_mb=request.memory(),
+        runtime=request.minutes(ONE_PASS, score.megabytes),
     params:
-        checksum=lambda wildcards: file_checksum(table_to_score(wildcards)),
+        checksum=score.checksum,
         reading=from_study(file_settings),
         checks=from_study(spot_checking),
-        in_force=from_study(named_model_checksum),
+        in_force=in_force.checksums,
         # The parts are deleted once joined, and with them the record of the code that made them.
-        code=[code(script) for script in ("split_table", "score_part", "join_parts")],
+        code=code("split_table", "score_part", "join_parts"),
     script:
         "../scripts/join_parts.py"
 
 
 rule scored:
     input:
-        [f"results/{s.name}/scored/{table}.csv" for s in CONFIG.studies for table in s.scored],
+        score.results(),

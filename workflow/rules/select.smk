@@ -1,13 +1,24 @@
 # Ruta's selection of features, classifiers and combiners: independent runs, then their summary.
 
+from demur.runner.graph.select import (
+    SEARCH,
+    SELECT_FIGURES,
+    Select,
+    ruta_output,
+    select_figures,
+    select_output,
+    select_results,
+    selected_model,
+)
 
-include: "select_functions.smk"
+select = Select(project, request)
 
 
 rule select_runs:
     input:
         cases=rules.prepare.output.cases,
         table=rules.prepare.output.table,
+        plugins=select.plugin_files,
     output:
         part="results/{study}/select/parts/runs-{first}-{last}.json",
     log:
@@ -17,15 +28,15 @@ rule select_runs:
         last=r"\d+",
     conda:
         ENVIRONMENT
-    threads: from_study(lambda study: usable(select_threads(study)))
+    threads: select.threads
     resources:
-        mem_mb=memory("select_runs"),
-        runtime=select_minutes,
+        mem_mb=request.memory(SEARCH),
+        runtime=select.minutes_of_runs,
     params:
-        settings=from_study(select_settings),
-        plugins=from_study(lambda study: list(map(plugin_parameter, study.select.plugins))),
-        seed=CONFIG.seed,
-        pool_code=from_study(pool_code),
+        settings=select.settings,
+        plugins=select.plugins,
+        seed=SEED,
+        pool_code=select.pool_code,
         code=code("select_runs"),
     script:
         "../scripts/select_runs.py"
@@ -33,10 +44,10 @@ rule select_runs:
 
 rule select_summary:
     input:
-        parts=from_study(select_parts),
+        parts=select.parts,
     output:
-        summary=select_output("summary.csv", "summary"),
-        differences=select_output("differences.csv", "differences"),
+        summary=select_output("results/{study}/select/summary.csv", "summary"),
+        differences=select_output("results/{study}/select/differences.csv", "differences"),
         runs="results/{study}/select/runs.csv",
         folds="results/{study}/select/folds.csv",
         history="results/{study}/select/history.csv",
@@ -51,8 +62,8 @@ rule select_summary:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
         code=code("select_summary"),
     script:
@@ -72,12 +83,12 @@ rule select_model:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("select_runs"),
-        runtime=lambda wildcards, attempt: search_minutes(wildcards.study, 1, attempt),
+        mem_mb=request.memory(SEARCH),
+        runtime=select.minutes_of_search,
     params:
-        settings=from_study(select_settings),
-        seed=CONFIG.seed,
-        pool_code=from_study(pool_code),
+        settings=select.settings,
+        seed=SEED,
+        pool_code=select.pool_code,
         code=code("select_model"),
     script:
         "../scripts/select_model.py"
@@ -87,10 +98,7 @@ rule select_figures:
     input:
         **rules.select_summary.output,
     output:
-        **{
-            name: [select_output(f"figures/{name}.{kind}", name) for kind in ("png", "pdf")]
-            for name in SELECT_FIGURES
-        },
+        **{name: select_output(select_figures("{study}", name), name) for name in SELECT_FIGURES},
     log:
         "results/{study}/logs/select/figures.log",
     group:
@@ -99,8 +107,8 @@ rule select_figures:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
         title=from_study(lambda study: study.title),
         code=code("select_figures"),
@@ -110,7 +118,7 @@ rule select_figures:
 
 rule ruta_tables_and_figures:
     input:
-        results=select_results(studies_of("ruta")),
+        results=select_results(project.studies_of("ruta")),
     output:
         **{
             name: [ruta_output(f"figure{number}.{kind}", name) for kind in ("png", "pdf")]
@@ -126,11 +134,11 @@ rule ruta_tables_and_figures:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     params:
-        studies=ruta_studies(),
-        seed=CONFIG.seed,
+        studies=select.ruta_studies,
+        seed=SEED,
         code=code("select_paper"),
     script:
         "../scripts/select_paper.py"
@@ -138,11 +146,15 @@ rule ruta_tables_and_figures:
 
 rule select_all:
     input:
-        select_results(studies_with("select")),
-        expand(rules.select_figures.output, study=studies_with("select")),
-        [model for name in studies_with("select") for model in selected_model(STUDIES[name])],
+        select_results(project.studies_with("select")),
+        [select_figures(s, name) for s in project.studies_with("select") for name in SELECT_FIGURES],
+        [
+            model
+            for name in project.studies_with("select")
+            for model in selected_model(project.studies[name])
+        ],
 
 
 rule ruta_paper:
     input:
-        rules.ruta_tables_and_figures.output if studies_of("ruta") else [],
+        rules.ruta_tables_and_figures.output if project.studies_of("ruta") else [],

@@ -1,25 +1,30 @@
 # From a study's decided files and outcomes to an audit, and a renewal.
 
+from demur.runner.graph.service import AUDIT, Service
 
-include: "service_functions.smk"
+service = Service(project)
 
 
 rule audit_service:
     input:
-        publication=rules.publish.output.publication,
+        unpack(service.inputs),
+        model=in_force.inputs,
     output:
         page="results/{study}/service/audit.html",
         audit="results/{study}/service/audit.json",
     log:
         "results/{study}/logs/service/audit.log",
+    localrule: IN_STORAGE
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory("audit_service", service_megabytes),
-        runtime=minutes("audit_service", service_megabytes),
+        mem_mb=request.memory(AUDIT, service.megabytes),
+        runtime=request.minutes(AUDIT, service.megabytes),
     params:
-        files=from_study(lambda study: SERVICE[study.name]),
+        model=in_force.path,
+        in_force=in_force.checksums,
+        files=service.files,
         code=code("audit_service"),
     script:
         "../scripts/audit_service.py"
@@ -28,21 +33,28 @@ rule audit_service:
 # A renewed model is not declared, since Snakemake would delete it before the next renewal.
 rule renew_model:
     input:
+        unpack(service.inputs),
+        model=in_force.inputs,
+        tables=tables.inputs,
         audit=rules.audit_service.output.audit,
-        generated=from_study(generated_table),
     output:
         renewal="results/{study}/service/renewal.json",
     log:
         "results/{study}/logs/service/renew.log",
+    localrule: IN_STORAGE
     conda:
         ENVIRONMENT
-    threads: threads_for(100)
+    threads: request.threads(100)
     resources:
-        mem_mb=memory("race_candidates", renewal_megabytes, finalists_at_once),
-        runtime=race_minutes("race_candidates", renewal_megabytes),
+        mem_mb=request.memory(RACE, service.renewal_megabytes, finalists_at_once),
+        runtime=certify.minutes(RACE, service.renewal_megabytes),
     params:
-        files=from_study(lambda study: SERVICE[study.name]),
-        past=table_files,
+        model=in_force.path,
+        in_force=in_force.checksums,
+        files=service.files,
+        past=tables.paths,
+        checksums=tables.checksums,
+        folder=study_folder,
         code=code("renew_model"),
     script:
         "../scripts/renew_model.py"
@@ -50,4 +62,4 @@ rule renew_model:
 
 rule service:
     input:
-        service_results(),
+        service.results(),

@@ -10,7 +10,7 @@ from demur.settings.table import FileSettings
 
 with job(snakemake):
     files = snakemake.params.files
-    model = read_model(files["model"])
+    model = read_model(snakemake.params.model)
     settings = FileSettings(**model.certificate.provenance.reading or {}).for_cells
     ledger = Ledger(model, files["decided"], files["outcomes"], files["id"], settings=settings)
     found = AuditReport.of(audit(ledger))

@@ -1,7 +1,13 @@
+from demur._core.checksums import file_checksum
+from demur._core.files import write_json
 from demur.methods.prepare import prepare
 from demur.runner.jobs import job
 from demur.settings.table import TableSettings
 
 with job(snakemake):
-    settings = TableSettings(data=snakemake.params.files, **snakemake.params.settings)
+    params = snakemake.params
+    settings = TableSettings(data=params.files, **params.settings)
     prepare(settings, snakemake.output.cases, snakemake.output.table)
+    # A generated table is no file of the user's, and has no entry among `params.checksums`.
+    pairs = zip(params.files, params.checksums, strict=False)
+    write_json(snakemake.output.checksums, [known or file_checksum(file) for file, known in pairs])

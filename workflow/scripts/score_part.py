@@ -1,10 +1,9 @@
-from pathlib import Path
-
 from demur.runner.jobs import job
 from demur.service.scoring import score_part
 from demur.settings.table import FileSettings
 
 with job(snakemake):
-    chunks = Path(snakemake.input.chunks, snakemake.wildcards.part)
-    study = FileSettings(**snakemake.params.reading)
-    score_part(snakemake.params.model, chunks, Path(snakemake.output.decided), study)
+    params = snakemake.params
+    share = slice(int(snakemake.wildcards.part), None, params.parts)
+    study = FileSettings(**params.reading)
+    score_part(params.model, snakemake.input.chunks, share, snakemake.output.decided, study)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from demur._core.files import write_frame, write_text
 from demur.methods.select.summary import Selection
 from demur.reports.ruta.cubes import cube_figure, operators_figure
@@ -10,9 +12,10 @@ from demur.runner.jobs import job
 
 with job(snakemake):
     output = snakemake.output
+    folders = dict.fromkeys(Path(file).parent for file in snakemake.input.results)
     studies = [
-        StudyResults(study["title"], Selection.read(study["folder"]), study["published_as"])
-        for study in snakemake.params.studies
+        StudyResults(study["title"], Selection.read(folder), study["published_as"])
+        for study, folder in zip(snakemake.params.studies, folders, strict=True)
     ]
     space, errors, differences = table1(studies), table2(studies), table2_differences(studies)
     for table, latex, (csv, tex) in (

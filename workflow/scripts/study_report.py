@@ -1,4 +1,4 @@
-from demur._core.files import write_json, write_text
+from demur._core.files import read_json, write_json, write_text
 from demur.config import Study
 from demur.reports.pages.study_page import study_page
 from demur.runner.fingerprint import versions
@@ -6,7 +6,8 @@ from demur.runner.jobs import job
 
 with job(snakemake):
     params, output = snakemake.params, snakemake.output
-    provenance = {name: params[name] for name in ("checksums", "seed", "study")}
+    checksums = dict(zip(params.study["data"], read_json(snakemake.input.checksums), strict=True))
+    provenance = {"checksums": checksums, "seed": params.seed, "study": params.study}
     provenance["versions"] = versions()
     page, answer = study_page(Study(**params.study), snakemake.input, provenance)
     write_json(output.provenance, provenance)

@@ -5,13 +5,13 @@ The folder has a folder for each table with a file for each attempt, and the has
 
 import hashlib
 import json
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
 from demur._core.arrays import Hashes
-from demur._core.checksums import file_checksum
 from demur._core.files import replacing, write_text
 from demur.config import Study
 from demur.settings.table import TableSettings
@@ -21,17 +21,32 @@ _LEAST_OVERLAP = 0.1  # of the smaller table
 _NO_NEW_TEST = {"least_share", "known_in_advance"}
 
 
-def attempt_of(study: Study, seed: int) -> str:
-    """The attempt's place in the folder. The same settings again are the same attempt."""
-    return _place(study, seed, _NO_NEW_TEST)
+class AttemptKey(TypedDict):
+    """All that tells one attempt from another, but for the contents of the table's files."""
+
+    generate: str | None
+    target: str
+    settings: str
 
 
-def menu_of(study: Study, seed: int) -> str:
-    """The place of a cross-fitted menu, which shows the outcome for every one accuracy."""
+def attempt_key(study: Study, seed: int) -> AttemptKey:
+    """The same settings again are the same attempt."""
+    return _key(study, seed, _NO_NEW_TEST)
+
+
+def menu_key(study: Study, seed: int) -> AttemptKey:
+    """A cross-fitted menu shows the outcome for every one accuracy."""
     assert study.certify is not None
     is_by_answer = isinstance(study.certify.accuracy, dict)
     chosen_from_it = {"evidence"} if is_by_answer else {"evidence", "accuracy"}
-    return f"{_place(study, seed, _NO_NEW_TEST | chosen_from_it)}-menu"
+    key = _key(study, seed, _NO_NEW_TEST | chosen_from_it)
+    key["settings"] += "-menu"
+    return key
+
+
+def place_of(key: AttemptKey, checksums: Iterable[str]) -> str:
+    """Name an attempt's file within the folder, given the checksums of the table's files."""
+    return f"{_digest([sorted(checksums), key['generate'], key['target']])}/{key['settings']}"
 
 
 def record(attempt: str) -> bool:
@@ -44,7 +59,7 @@ def record(attempt: str) -> bool:
 
 
 def withdraw(attempt: str) -> None:
-    """For one that showed no outcome, or a menu whose one choice has now been made."""
+    """Forget one that showed no outcome, or a menu whose one choice has now been made."""
     (FOLDER / attempt).unlink(missing_ok=True)
 
 
@@ -52,32 +67,33 @@ def history(attempt: str, rows: Hashes) -> dict[str, Any]:
     """Note the table's `rows`, and count the other attempts on it and on tables that overlap it."""
     entry = FOLDER / attempt
     table = entry.parent.name
+    if not entry.exists():
+        record(attempt)
     with replacing(FOLDER / f"{table}.npy") as scratch:
         np.save(scratch, rows)
-    known = entry.read_text().split() if entry.exists() else []
+    known = entry.read_text().split()
     tables = {table, *(other for other in known if _overlap(rows, rows_of(other)))}
     others = [each for name in tables for each in (FOLDER / name).glob("*") if each != entry]
     return {"earlier_attempts": len(others), "table": table}
 
 
 def rows_of(table: str | None) -> Hashes:
-    """No rows, for a table that the folder lacks."""
+    """A table that the folder lacks has no rows."""
     file = FOLDER / f"{Path(str(table)).name}.npy"
     return np.load(file) if file.is_file() else np.empty(0, np.uint64)
 
 
-def _place(study: Study, seed: int, without: set[str]) -> str:
+def _key(study: Study, seed: int, without: set[str]) -> AttemptKey:
     assert study.certify is not None
-    table = [
-        sorted(map(file_checksum, study.data)),
-        study.generate,
-        study.target.strip().casefold(),
-    ]
     reading = study.model_dump(
         include=set(TableSettings.model_fields) - {"data", "target"}, exclude_defaults=True
     )
     promise = study.certify.model_dump(exclude=without, exclude_defaults=True)
-    return f"{_digest(table)}/{_digest([seed, reading, promise])}"
+    return {
+        "generate": study.generate,
+        "target": study.target.strip().casefold(),
+        "settings": _digest([seed, reading, promise]),
+    }
 
 
 def _overlap(rows: Hashes, others: Hashes) -> bool:

@@ -17,7 +17,8 @@ def publish(staged: PathLike, folder: PathLike, least_share: float | None) -> di
     A model that is not certified never replaces one that is.
     """
     current = Path(folder) / "model.demur"
-    certificate, in_force = read_certificate(staged), _certificate_of(current)
+    certificate = read_certificate(staged)
+    in_force = _certificate_of(current)
     is_enough = certificate.tally.accepted_share >= (least_share or 0)
     published = is_enough and (certificate.certified or not (in_force and in_force.certified))
     if published:
@@ -37,8 +38,18 @@ def publish(staged: PathLike, folder: PathLike, least_share: float | None) -> di
     }
 
 
+def copy_published(folder: PathLike, model_to: PathLike, certificate_to: list[str]) -> None:
+    model = Path(folder) / "model.demur"
+    if not model.is_file():
+        raise InputError(f"There is no model in force, since none was published as {str(model)!r}.")
+    with replacing(model_to) as scratch:
+        shutil.copyfile(model, scratch)
+    for path in certificate_to:
+        write_json(path, read_certificate(model).as_mapping())
+
+
 def restorations(publication: Path, folder: Path) -> int:
-    """How often deleted files have had to be published again, counting now.
+    """Count how often deleted files have had to be published again, now included.
 
     The workflow does not declare those files, so this number is what tells it to publish.
     """

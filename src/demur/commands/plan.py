@@ -13,7 +13,8 @@ from demur.runner.lock import running_in
 
 
 def main(options: Namespace) -> int:
-    folder, (_, located, config) = Path(options.dir), configs_of(options)
+    folder = Path(options.dir)
+    _, located, config = configs_of(options)
     if not (studies := [study for study in config.studies if study.certify]):
         raise InputError("No study has a promise to plan. Add 'certify: {}' to one.")
     arguments = located, folder, options.cores, [*options.snakemake, "--", "plans"]

@@ -16,7 +16,8 @@ from demur.runner.lock import running_in
 
 
 def main(options: Namespace) -> int:
-    folder, (from_flags, located, config) = Path(options.dir), configs_of(options)
+    folder = Path(options.dir)
+    from_flags, located, config = configs_of(options)
     if only_asks(options.snakemake):
         with running_in(folder) if "--delete-all-output" in options.snakemake else nullcontext():
             return ask(located, folder, options.cores, options.snakemake)
@@ -34,6 +35,6 @@ def main(options: Namespace) -> int:
 
 
 def _reports(config: Config, folder: Path) -> set[tuple[Path, int]]:
-    """The studies' pages, each with the time at which it was written."""
+    """List the studies' pages, each with the time at which it was written."""
     pages = (folder / "results" / study.name / "report.html" for study in config.studies)
     return {(page, page.stat().st_mtime_ns) for page in pages if page.exists()}

@@ -10,27 +10,34 @@ import yaml
 
 from demur._core.files import write_text
 from demur.commands.options import given_for
-from demur.config import RESERVED_NAMES, Config, name_for
+from demur.config import RESERVED_NAMES, Config, merged, name_for, own_settings
 from demur.errors import InputError
 from demur.progress import log
 from demur.runner.bundle import BUNDLED_CONFIG
+from demur.runner.config_text import split_off_config
 from demur.runner.preflight import check_config, read_config, with_files_found
 from demur.settings.certify import CertifySettings
+from demur.settings.downloads import is_url
 from demur.settings.table import TableSettings
 
 
 def configs_of(options: Namespace) -> tuple[dict[str, Any] | None, dict[str, Any], Config]:
-    """The one that the flags give, if any; the one with its files found; and that one checked."""
-    folder, file = Path(options.dir), _config_file(options)
-    given = read_config(file) if file else config_for(options)
-    located = with_files_found(given, folder, [file.parent, Path()] if file else [])
+    """Give the one of the flags, if any; the one with its files found; and that one checked.
+
+    Snakemake's `--config` is applied here and taken from its options, so that it is checked too.
+    """
+    folder = Path(options.dir)
+    file = _config_file(options)
+    changes, options.snakemake = split_off_config(options.snakemake)
+    settings = merged(read_config(file) if file else config_for(options), changes)
+    located = with_files_found(settings, folder, [file.parent, Path()] if file else [])
     config = Config.parse(located)
     check_config(config, folder)
-    return None if file else given, located, config
+    return None if file else own_settings(settings), located, config
 
 
 def _config_file(options: Namespace) -> Path | None:
-    """The config that was named, the bundled one, or None where tables were given."""
+    """Give the config that was named, the bundled one, or None where tables were given."""
     sources = [Path(source) for source in options.sources] or [BUNDLED_CONFIG]
     if not any(source.suffix.lower() in (".yaml", ".yml") for source in sources):
         return None
@@ -46,7 +53,7 @@ def _config_file(options: Namespace) -> Path | None:
 
 
 def study_flags(options: Namespace) -> list[str]:
-    """The flags given that describe a study."""
+    """List the flags that describe a study."""
     own = [
         name for name in ("name", "seed", "compare", "select") if getattr(options, name) is not None
     ]
@@ -54,7 +61,7 @@ def study_flags(options: Namespace) -> list[str]:
 
 
 def config_for(options: Namespace) -> dict[str, Any]:
-    """The settings that the flags give, as they would be written by hand."""
+    """Give the settings of the flags, as they would be written by hand."""
     if options.target is None:
         raise InputError(
             f"Name the column to predict: demur {options.command} TABLE --target COLUMN"
@@ -65,7 +72,10 @@ def config_for(options: Namespace) -> dict[str, Any]:
         certify["encoder"] = str(Path(certify["encoder"]).absolute())
     study = {
         "name": options.name or _name_for(options.sources[0]),
-        "data": [file if in_place else str(Path(file).absolute()) for file in options.sources],
+        "data": [
+            source if in_place or is_url(source) else str(Path(source).absolute())
+            for source in options.sources
+        ],
         **given_for(TableSettings, options),
         "certify": certify,
         **{analysis: {} for analysis in ("compare", "select") if getattr(options, analysis)},
@@ -74,16 +84,16 @@ def config_for(options: Namespace) -> dict[str, Any]:
     return config.model_dump(mode="json", exclude_unset=True)
 
 
-def write_config(given: dict[str, Any], folder: Path) -> Path:
-    """Under the study's name, with a number where a user wrote or edited a file so named."""
-    name = given["studies"][0]["name"]
+def write_config(settings: dict[str, Any], folder: Path) -> Path:
+    """It takes the study's name, with a number where a user wrote or edited a file so named."""
+    name = settings["studies"][0]["name"]
     files = (folder / (f"{name}-{n}.yaml" if n > 1 else f"{name}.yaml") for n in count(1))
     file = next(
         file for file in files if not (file.exists() or file.is_symlink()) or _is_unedited(file)
     )
     if file.stem != name:
         log.info("%s.yaml is yours, so this run's config is %s", name, file)
-    body = yaml.safe_dump(given, allow_unicode=True, sort_keys=False)
+    body = yaml.safe_dump(settings, allow_unicode=True, sort_keys=False)
     write_text(file, _heading(body.encode()) + body)
     return file
 

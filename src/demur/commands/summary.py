@@ -12,6 +12,7 @@ from demur.model.archive import read_certificate
 from demur.reports import verdict
 from demur.reports.lead import ClaimList, lead_blocks
 from demur.reports.publication import succession
+from demur.settings.downloads import Download, is_url
 from demur.tables.parsing.columns import FEATURE_KINDS
 
 _MOST_CLAIMS = 30
@@ -19,7 +20,7 @@ _MOST_NAMES = 30
 
 
 def summarise(config: Config, folder: Path) -> bool:
-    """Print each study's answer. Tells whether every model accepts its least share."""
+    """Print each study's answer, and tell whether every model accepts its least share."""
     current = [study for study in config.studies if _is_current(study, config.seed, folder)]
     published = [_summarise(study, folder / "results" / study.name) for study in current]
     if len(current) > 1:
@@ -30,7 +31,12 @@ def summarise(config: Config, folder: Path) -> bool:
 def _is_current(study: Study, seed: int, folder: Path) -> bool:
     """Where Snakemake was asked for less than everything, an answer may be missing or old."""
     provenance = folder / "results" / study.name / "provenance.json"
-    checksums = {file: file_checksum(folder / file) for file in study.data}
+    checksums = {
+        source: Download.parse(source).checksum
+        if is_url(source)
+        else file_checksum(folder / source)
+        for source in study.data
+    }
     now = {"checksums": checksums, "seed": seed, "study": study.on_record}
     return provenance.exists() and now.items() <= read_json(provenance).items()
 
@@ -66,7 +72,7 @@ def _summarise(study: Study, results: Path) -> bool:
 
 
 def _left_out(columns: list[dict[str, str]]) -> list[str]:
-    """The columns that no model learns from, by their reason."""
+    """List the columns that no model learns from, by their reason."""
     names = defaultdict(list)
     for column in columns:
         if column["kind"] not in (*FEATURE_KINDS, "given"):

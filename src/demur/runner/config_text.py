@@ -1,17 +1,21 @@
 """A config's names as they are written, where YAML would turn 1.10 into 1.1 and yes into true."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from demur.config import Study
+from demur.config import Study, merged
+from demur.errors import InputError
 from demur.settings.certify import CertifySettings
 from demur.settings.service import ServiceSettings
 
-_TEXT, _NULL, _MERGE = (f"tag:yaml.org,2002:{name}" for name in ("str", "null", "merge"))
+_TEXT = "tag:yaml.org,2002:str"
+_NULL = "tag:yaml.org,2002:null"
+_MERGE = "tag:yaml.org,2002:merge"
 _NAMING = {
     key
     for section in (Study, CertifySettings, ServiceSettings)
@@ -36,13 +40,53 @@ def load_config(content: bytes) -> Any:
     return yaml.load(content, _Loader)
 
 
-def as_written(config: dict[str, Any], files: Iterable[str | Path]) -> dict[str, Any]:
-    """A config that Snakemake has read, with its studies read anew from the file that gave them."""
-    for content in (Path(file).read_bytes() for file in files):
+def split_off_config(options: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
+    """Part Snakemake's options into the settings of `--config KEY=VALUE…`, and all others."""
+    settings: dict[str, Any] = {}
+    others = []
+    is_setting = False
+    for option in (part for each in options for part in re.split("(?<=^--config)=", each)):
+        if option.startswith("-"):
+            is_setting = option in ("--config", "-C")
+        if not is_setting:
+            others.append(option)
+        elif not option.startswith("-"):
+            settings = merged(settings, _load_argument(option))
+    return settings, others
+
+
+def _load_argument(argument: str) -> dict[str, Any]:
+    with suppress(yaml.YAMLError):
+        if "=" in argument and isinstance(settings := load_config(_as_line(argument)), dict):
+            return settings
+    raise InputError(f"--config takes KEY=VALUE, with the value in YAML, but got {argument!r}.")
+
+
+def as_written(
+    config: dict[str, Any], files: Iterable[str | Path], arguments: Iterable[str] = ()
+) -> dict[str, Any]:
+    """Read the studies of a config that Snakemake has read anew, from the text that gave them."""
+    texts: list[tuple[bytes, Any]] = [(Path(file).read_bytes(), yaml.SafeLoader) for file in files]
+    texts += [(_as_line(argument), yaml.BaseLoader) for argument in arguments]
+    written: dict[str, Any] = {}
+    for content, loader in texts:
         with suppress(yaml.YAMLError):  # as JSON may be no YAML
-            if yaml.safe_load(content).get("studies", ()) == config.get("studies"):
-                return config | {"studies": load_config(content)["studies"]}
-    return config
+            for key, read, text in _entries(yaml.load(content, loader), load_config(content)):
+                if key in ("studies", "by_study") and key in config and read == config[key]:
+                    written.setdefault(key, text)
+    return config | written
+
+
+def _as_line(argument: str) -> bytes:
+    return argument.replace("=", ": ", 1).encode()
+
+
+def _entries(read: Any, written: Any) -> Iterator[tuple[str, Any, Any]]:
+    """Pair the values of two readings at any depth, since an importer may nest Demur's config."""
+    if isinstance(read, dict) and isinstance(written, dict):
+        for key in read.keys() & written.keys():
+            yield key, read[key], written[key]
+            yield from _entries(read[key], written[key])
 
 
 def _with_names(node: yaml.Node, setting: str = "") -> yaml.Node:

@@ -19,7 +19,7 @@ _version = cache(version)
 
 
 def versions(script: PathLike | None = None) -> dict[str, str]:
-    """Of Demur and the libraries that its results depend on, or those of one script's results."""
+    """List those of Demur and of the libraries that its results, or one script's, depend on."""
     others: Iterable[str] = _OTHERS
     if script is not None:
         files = reached([Path(script)], demur_files)
@@ -30,17 +30,19 @@ def versions(script: PathLike | None = None) -> dict[str, str]:
 
 
 def code_checksum(script: PathLike) -> str:
-    """Of a script and of all of Demur that it imports, however indirectly."""
+    """It covers a script and all of Demur that it imports, however indirectly."""
     return checksum_of(reached([Path(script)], demur_files))
 
 
 @cache
 def plugin_checksum(module: str) -> str:
-    """Of a plug-in's file or whole package, and of what it imports from beside it or from Demur."""
+    """It covers a plug-in's file or package, and what that imports from beside it or Demur."""
     if module.endswith(".py"):
-        own, folder = [Path(module)], Path(module).parent
+        own = [Path(module)]
+        folder = Path(module).parent
     else:
-        own, folder = _package_files(module, None) or _package_files(module, Path()), Path()
+        folder = Path()
+        own = _package_files(module, None) or _package_files(module, folder)
 
     def used(file: Path) -> list[Path]:
         beside = (found for name in imports_of(file) for found in _package_files(name, folder))
@@ -51,7 +53,7 @@ def plugin_checksum(module: str) -> str:
 
 
 def _package_files(module: str, folder: Path | None) -> list[Path]:
-    """The source of a module's top-level package, in `folder` or else where Python finds it."""
+    """List the source of a module's top-level package, in `folder` or where Python finds it."""
     top = module.partition(".")[0]
     spec = PathFinder.find_spec(top, [str(folder.absolute())]) if folder else top and find_spec(top)
     if not spec:

@@ -31,7 +31,7 @@ _COMMAND = sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"
 
 
 class ForkServer:
-    """Starts when it is first needed, again if it was killed, and ends with this process."""
+    """It starts when first needed, again if it was killed, and ends with this process."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
@@ -41,7 +41,8 @@ class ForkServer:
         if self.process is None or self.process.poll() is not None:
             self.requests, theirs = socket.socketpair()
             with theirs:
-                command, environment = [*_COMMAND, *modules], os.environ | ONE_THREAD
+                command = [*_COMMAND, *modules]
+                environment = os.environ | ONE_THREAD
                 self.process = subprocess.Popen(command, stdin=theirs.fileno(), env=environment)
             atexit.register(self.process.wait)  # so that the jobs' CPU time counts as the run's
             atexit.register(self.process.kill)

@@ -30,7 +30,7 @@ _QUESTION = re.compile(
 
 
 def only_asks(options: Sequence[str]) -> bool:
-    """Whether Snakemake's options ask for something other than results, such as a dry run."""
+    """Tell whether Snakemake's options ask for something other than results, as a dry run does."""
     return any(map(_QUESTION.fullmatch, options)) and "--report-after-run" not in options
 
 
@@ -42,13 +42,14 @@ def ask(config: dict[str, Any], folder: Path, cores: int | None, options: Sequen
 
 
 def launch(config: dict[str, Any], folder: Path, cores: int | None, options: Sequence[str]) -> int:
-    """Run the workflow in `folder`, on a config that is already checked. Gives the exit status."""
+    """Run the workflow in `folder`, on a config that is already checked, and give its status."""
     run_log = folder.absolute() / RUN_LOG
     options = ["--logger", "demur", f"--logger-demur-file={run_log}", *options]
     private = folder.absolute() / ".snakemake" / "demur"
     module = "demur.runner.head_start" if _is_local(options) else "snakemake"
     command = _python(module, _arguments(config, private, folder, cores, options))
-    faults, last_words = dict[str, str](), ""
+    faults: dict[str, str] = {}
+    last_words = ""
     with (
         run_log.open("a", encoding="utf-8", buffering=1) as file,
         _started(command, _environment(folder)) as process,
@@ -79,7 +80,7 @@ def _python(module: str, arguments: list[str]) -> list[str]:
 
 
 def _is_local(options: Sequence[str]) -> bool:
-    """Whether Demur chooses the cores, since no option or profile says where or how jobs run."""
+    """Tell whether Demur chooses the cores, since no option or profile says how jobs run."""
     if any(re.match(r"--(executor|jobs)\b|-[ej]", given) for given in options):
         return False
     options = _with_bundled_profiles(options)
@@ -138,7 +139,7 @@ def _environment(folder: Path) -> dict[str, str]:
 
 @contextmanager
 def _started(command: list[str], environment: dict[str, str]) -> Iterator[subprocess.Popen[str]]:
-    """Snakemake and its jobs in a process group, which is stopped and paused with this process."""
+    """Snakemake and its jobs form a process group, which stops and pauses with this process."""
     interruptions: list[int] = []
 
     def tell(number: int) -> None:

@@ -53,7 +53,7 @@ def running_in(folder: Path) -> Iterator[None]:
 
 
 def follow_run() -> bool:
-    """If a run started this process, end it as soon as that run is over. Tells whether one did."""
+    """Tell whether a run started this process, and if so end it as soon as that run is over."""
     if _RUN not in os.environ:
         return False
     run = json.loads(os.environ[_RUN])
@@ -70,6 +70,11 @@ def follow_run() -> bool:
     stop_if_over()
     threading.Thread(target=watch, daemon=True).start()
     return True
+
+
+def leave_run() -> None:
+    """Make this process and its children independent of the run that started it."""
+    os.environ.pop(_RUN, None)
 
 
 def _take(file: IO[Any], path: Path) -> None:

@@ -7,12 +7,13 @@ from typing import Any
 
 import yaml
 
-from demur.config import Config, Study
+from demur.config import Config, Study, own_settings
 from demur.errors import InputError
 from demur.methods.compare.plugins import check_plugins
 from demur.progress import log
 from demur.runner.bundle import BUNDLED_CONFIG, HOME
 from demur.runner.config_text import load_config
+from demur.settings.downloads import is_url
 from demur.settings.service import matching
 
 _OWN_PAGE = "· Demur</title>".encode()
@@ -27,27 +28,37 @@ def read_config(file: Path) -> dict[str, Any]:
     if not file.is_file():
         raise InputError(f"There is no config file {str(file)!r}.")
     try:
-        given = load_config(file.read_bytes())
+        settings = load_config(file.read_bytes())
     except yaml.YAMLError as error:
         raise InputError(
             f"{str(file)!r} is not valid YAML: {' '.join(str(error).split())}"
         ) from None
-    if not isinstance(given, dict):
+    if not isinstance(settings, dict):
         raise InputError(f"{str(file)!r} is not a config: it needs the key 'studies'.")
-    return given
+    return settings
+
+
+def with_bundled_studies(settings: dict[str, Any]) -> dict[str, Any]:
+    """Add them to a config that names no studies, unless it may hold them under another key."""
+    if "studies" in settings or settings.keys() - Config.model_fields.keys():
+        return settings
+    return read_config(BUNDLED_CONFIG) | settings
 
 
 def with_files_found(
-    given: Mapping[str, Any], folder: Path, others: Sequence[Path]
+    settings: Mapping[str, Any], folder: Path, others: Sequence[Path], is_imported: bool = False
 ) -> dict[str, Any]:
-    """The config of a run in `folder`. A file that is not there is looked for in the `others`.
+    """Give the config of a run in `folder`. A file that is not there is looked for in `others`.
 
     The bundled studies always read the bundled tables.
     """
-    is_bundled = given.get("studies") == read_config(BUNDLED_CONFIG)["studies"]
+    is_bundled = settings.get("studies") == read_config(BUNDLED_CONFIG)["studies"]
     places = [HOME] if is_bundled else [folder, *others]
+    settings = own_settings(settings, is_imported)
 
     def found(file: str) -> str:
+        if is_url(file):
+            return file
         having = (p for p in places if (p / file).exists() or matching([str(p / file)]))
         place = next(having, folder)
         return file if place.resolve() == folder.resolve() else str(place.absolute() / file)
@@ -74,17 +85,24 @@ def with_files_found(
             files["service"] = service.model_dump() | own | {"in_force": in_force}
         return files
 
-    pairs = zip(Config.parse(given).studies, given["studies"], strict=True)
-    return {**given, "studies": [located(raw) | tables(study) for study, raw in pairs]}
+    pairs = zip(Config.parse(settings).studies, settings["studies"], strict=True)
+    return {**settings, "studies": [located(raw) | tables(study) for study, raw in pairs]}
 
 
-def check_config(config: Config, folder: Path) -> None:
-    """Raise an `InputError` for a table or plug-in that its analyses could not work with."""
+def check_config(config: Config, folder: Path, tables: bool = True) -> None:
+    """Raise an `InputError` for a table or plug-in that its analyses could not work with.
+
+    A table that is not checked here, such as one from a URL, is checked by the jobs that read it.
+    """
     _check_room(config, folder / "results")
     with chdir(folder if folder.is_dir() else "."):
         for study in config.studies:
             try:
-                _check_study(study, config.seed)
+                _check_plugins(study)
+                if tables:
+                    _check_later_files(study)
+                if tables and study.data and not any(map(is_url, study.data)):
+                    _check_table(study, config.seed)
             except InputError as error:
                 raise InputError(f"Study {study.name!r}: {error}") from None
 
@@ -103,29 +121,34 @@ def _check_room(config: Config, results: Path) -> None:
         )
 
 
-def _check_study(study: Study, seed: int) -> None:
+def _check_plugins(study: Study) -> None:
+    if study.compare:
+        check_plugins(study.compare)
+    for plugin in study.select.plugins if study.select else ():
+        plugin.resolve()
+
+
+def _check_later_files(study: Study) -> None:
+    from demur.model.archive import read_certificate
+
+    for file in study.score:
+        if not (is_url(file) or Path(file).is_file()):
+            raise InputError(f"There is no file {file!r} to score.")
+    if study.service and study.service.in_force:
+        read_certificate(study.service.in_force)
+    if study.service and not matching(study.service.decided):
+        log.info("%s: no file matches 'decided' yet, so nothing is audited.", study.name)
+
+
+def _check_table(study: Study, seed: int) -> None:
     from demur.evidence.survey import Survey
     from demur.methods.prepare import checked_schema
-    from demur.model.archive import read_certificate
     from demur.race.targets import Targets
     from demur.tables.dataset import load_dataset
     from demur.tables.encoding.text.sentences import SentenceEncoder
     from demur.tables.given import Given
     from demur.tables.preprocessor import check_has_text
 
-    if study.compare:
-        check_plugins(study.compare)
-    for plugin in study.select.plugins if study.select else ():
-        plugin.resolve()
-    for file in study.score:
-        if not Path(file).is_file():
-            raise InputError(f"There is no file {file!r} to score.")
-    if study.service and study.service.in_force:
-        read_certificate(study.service.in_force)
-    if study.service and not matching(study.service.decided):
-        log.info("%s: no file matches 'decided' yet, so nothing is audited.", study.name)
-    if study.synthetic:
-        return
     cases = load_dataset(study)
     schema = checked_schema(cases, study)
     if not schema.features and (study.compare or study.select):

@@ -23,7 +23,8 @@ class Failures:
         self.ends: dict[int, str] = {}  # a thread logs how its job ended, and then which job it was
 
     def explain(self, record: dict[str, Any]) -> list[str]:
-        event, message = record.get("event"), str(record["msg"])
+        event = record.get("event")
+        message = str(record["msg"])
         if event == "error" and _END.search(message) and record["exception"] == "RuleException":
             self.ends[record["thread"]] = message
         elif event == "error":
@@ -36,13 +37,14 @@ class Failures:
 
 
 def _job_failure(record: dict[str, Any], end: str) -> list[str]:
-    name, verdict = record.get("rule_name") or record["groupid"], record.get("rule_msg") or ""
+    name = record.get("rule_name") or record["groupid"]
+    verdict = record.get("rule_msg") or ""
     logs = [Path(file) for file in record.get("aux_logs") or record.get("log", ())]
     # The scheduler's log comes last. A refused submission has none.
     log = logs[-1] if logs and logs[-1].is_file() else None
     text = log.read_text("utf-8", "replace") if log else ""
-    if said := [fault[0] for fault in FAULT.finditer(text)]:
-        return said
+    if faults := [fault[0] for fault in FAULT.finditer(text)]:
+        return faults
     if not verdict and re.search(r"(?m)^(error|failed): ", text):
         return []  # a local job has told the user itself
     ended = _END.search(end or text)

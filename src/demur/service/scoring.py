@@ -1,15 +1,18 @@
 """Deciding a table in parts, so that a cluster can share the work.
 
 Chunks are those of `demur predict`, dealt to the parts in turn. They pass between the jobs of one
-run as pickles, the one format that keeps every cell as it was read.
+run as pickles, the one format that keeps every cell as it was read. Each job writes them into one
+zip file, since object storage has no folders.
 """
 
-from collections.abc import Sequence
-from pathlib import Path
+import json
+import pickle
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from zipfile import ZipFile
 
-import pandas as pd
-
-from demur._core.files import PathLike, read_json, write_json
+from demur._core.files import PathLike, replacing
 from demur.model.archive import read_model
 from demur.progress import Progress
 from demur.service.recording import AskedRate, Recorder, automatic_rate
@@ -23,35 +26,54 @@ _RATE = "rate.json"
 def split_table(
     model_path: PathLike,
     table: PathLike,
-    parts: int,
-    folder: Path,
+    chunks_to: PathLike,
     study: FileSettings,
     rate: AskedRate = None,
     volume: int | None = None,
 ) -> None:
-    model, rows = read_model(model_path), 0
-    for part in range(parts):
-        (folder / str(part)).mkdir(parents=True, exist_ok=True)
+    model = read_model(model_path)
+    rows = 0
     settings = settings_for(table, study, model.columns)
-    for number, chunk in enumerate(model.preprocessor.chunks(table, settings)):
-        pd.to_pickle(chunk, folder / str(number % parts) / f"{number:09}")
-        rows += len(chunk)
-    rate = automatic_rate(model.certificate, volume or rows) if rate == "auto" else rate
-    write_json(folder / _RATE, rate)
+    with _new_archive(chunks_to) as chunks:
+        for number, chunk in enumerate(model.preprocessor.chunks(table, settings)):
+            _add(chunks, f"{number:09}", chunk)
+            rows += len(chunk)
+        rate = automatic_rate(model.certificate, volume or rows) if rate == "auto" else rate
+        chunks.writestr(_RATE, json.dumps(rate))
 
 
-def score_part(model: PathLike, chunks: Path, folder: Path, study: FileSettings) -> None:
-    rate = read_json(chunks.parent / _RATE)
-    recorder = Recorder(read_model(model), rate, settings=study.for_cells)
+def score_part(
+    model: PathLike, chunks_path: PathLike, share: slice, decided_to: PathLike, study: FileSettings
+) -> None:
+    """The `share` picks this part's chunks."""
     progress = Progress("rows decided")
-    folder.mkdir(parents=True, exist_ok=True)
-    for chunk in sorted(chunks.glob("[0-9]*")):
-        table = pd.read_pickle(chunk)
-        decisions = recorder.decide(table.cells, conventions=table.conventions)
-        pd.to_pickle((table, decisions), folder / chunk.name)
-        progress.advance(len(table))
+    with ZipFile(chunks_path) as chunks, _new_archive(decided_to) as decided:
+        rate = json.loads(chunks.read(_RATE))
+        recorder = Recorder(read_model(model), rate, settings=study.for_cells)
+        for name in [name for name in chunks.namelist() if name != _RATE][share]:
+            table = _read(chunks, name)
+            decisions = recorder.decide(table.cells, conventions=table.conventions)
+            _add(decided, name, (table, decisions))
+            progress.advance(len(table))
 
 
-def join_parts(folders: Sequence[PathLike], output: PathLike) -> None:
-    chunks = (chunk for folder in folders for chunk in Path(folder).glob("[0-9]*"))
-    write_decisions(map(pd.read_pickle, sorted(chunks, key=lambda chunk: chunk.name)), output)
+def join_parts(paths: Sequence[PathLike], output: PathLike) -> None:
+    with ExitStack() as opened:
+        parts = [opened.enter_context(ZipFile(path)) for path in paths]
+        holders = {name: part for part in parts for name in part.namelist()}
+        write_decisions((_read(holders[name], name) for name in sorted(holders)), output)
+
+
+@contextmanager
+def _new_archive(path: PathLike) -> Iterator[ZipFile]:
+    with replacing(path) as scratch, ZipFile(scratch, "w") as archive:
+        yield archive
+
+
+def _add(archive: ZipFile, name: str, chunk: Any) -> None:
+    with archive.open(name, "w", force_zip64=True) as file:
+        file.write(pickle.dumps(chunk))
+
+
+def _read(archive: ZipFile, name: str) -> Any:
+    return pickle.loads(archive.read(name))

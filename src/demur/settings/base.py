@@ -9,8 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 from demur.errors import InputError, check_known
 
 
-def as_list(given: Any) -> Any:
-    return given if isinstance(given, list | tuple) else [given]
+def as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
 
 
 OneOrMore = BeforeValidator(as_list)
@@ -31,27 +31,29 @@ class Section(BaseModel):
     )
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        """The validated settings, or an `InputError` that names the first fault."""
+    def parse(cls, settings: Mapping[str, Any]) -> Self:
+        """Give the validated settings, or raise an `InputError` that names the first fault."""
         try:
-            return cls.model_validate(dict(given))
+            return cls.model_validate(dict(settings))
         except ValidationError as error:
-            raise InputError(_describe(error.errors()[0], given)) from None
+            raise InputError(_describe(error.errors()[0], settings)) from None
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
+    def _refuse_unknown_keys(cls, settings: Any) -> Any:
+        for key in settings if isinstance(settings, dict) else ():
             check_known(key, cls.model_fields, "key")
-        return given
+        return settings
 
 
-def _describe(fault: Mapping[str, Any], given: Mapping[str, Any]) -> str:
-    places, keys = [], [key for key in fault["loc"] if key not in ("overall", "by answer")]
+def _describe(fault: Mapping[str, Any], settings: Mapping[str, Any]) -> str:
+    places = []
+    keys = [key for key in fault["loc"] if key not in ("overall", "by answer")]
     if len(keys) > 1 and keys[0] == "studies":
-        study = given["studies"][keys[1]]
+        study = settings["studies"][keys[1]]
         name = study.get("name") if isinstance(study, dict) else None
-        places, keys = [f"Study {name!r}" if name else f"Study number {keys[1] + 1}"], keys[2:]
+        places.append(f"Study {name!r}" if name else f"Study number {keys[1] + 1}")
+        keys = keys[2:]
     if keys:
         places.append(f"{'key' if places else 'Key'} {'.'.join(map(str, keys))!r}")
     place = ", ".join(places) or "The config"

@@ -1,0 +1,44 @@
+"""What the rules that fetch and prepare a study's table know of it."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from demur.config import Study
+from demur.runner.graph.project import Project, Wildcards
+from demur.runner.graph.user_files import path_of, paths_in_job
+from demur.settings.downloads import Download, is_url
+from demur.settings.table import TableSettings
+
+
+def table_settings(study: Study) -> dict[str, Any]:
+    return study.model_dump(include=set(TableSettings.model_fields) - {"data"})
+
+
+@dataclass(frozen=True)
+class Tables:
+    project: Project
+
+    def inputs(self, wildcards: Wildcards) -> list[str]:
+        study = self.project.study(wildcards)
+        if study.synthetic:
+            return [f"results/{study.name}/synthetic/table.csv"]
+        return self.project.files.inputs(study.data)
+
+    def paths(self, wildcards: Wildcards, input: Any) -> list[str]:
+        """Snakemake does not track a parameter made from `input`, so a table is free to move."""
+        study = self.project.study(wildcards)
+        return list(input.tables) if study.synthetic else paths_in_job(study.data, input.tables)
+
+    def checksums(self, wildcards: Wildcards) -> list[str | None]:
+        return list(map(self.project.files.checksum, self.project.study(wildcards).data))
+
+    def names(self, wildcards: Wildcards) -> list[str]:
+        return [Path(path_of(source)).name for source in self.project.study(wildcards).data]
+
+    def download(self, wildcards: Wildcards, output: Any) -> dict[str, str]:
+        """Being made from `output`, it is not tracked: any URL with this checksum will do."""
+        studies = self.project.config.studies
+        sources = (source for study in studies for source in (*study.data, *study.score))
+        downloads = map(Download.parse, filter(is_url, sources))
+        return next(asdict(each) for each in downloads if each.key == wildcards.key)
