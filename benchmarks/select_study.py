@@ -59,8 +59,8 @@ def study(checkout, table, folder):
     """The seconds of a run with outer folds, those of the study, and that run's held-out errors."""
     table.to_csv(folder / "t.csv", index=False)
     files = {"cases": "cases.parquet", "table": "table.json"}
-    params = {"files": ["t.csv"], "settings": {"target": "y"}}
-    job(checkout, folder, "prepare.py", output=files, params=params)
+    params = {"files": ["t.csv"], "settings": {"target": "y"}, "checksums": [None]}
+    job(checkout, folder, "prepare.py", output=files | {"checksums": "sums.json"}, params=params)
 
     def runs(first, last, **settings):
         given = {"input": files, "output": {"part": "part.json"}}

@@ -20,8 +20,10 @@ analyses to run on it: [`certify`](certify.md), [`compare`](compare.md) or [`sel
 Those pages explain the terms that are used below.
 
 Run a config with `demur run CONFIG.yaml`, or `snakemake --cores 8 --configfile CONFIG.yaml`. An
-unknown key is an error that suggests the nearest one. A relative path starts at the working
-directory; a file that is not there is looked for beside the config.
+unknown key is an error that suggests the nearest one, unless it is
+[your own, at the top level](importing.md#your-own-keys-in-the-config). A relative path starts at
+the working directory; a file that is not there is looked for beside the config. A table may also be
+[a URL with its checksum](importing.md#a-table-at-a-url).
 
 ```yaml
 seed: 0
