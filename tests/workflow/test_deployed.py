@@ -75,11 +75,13 @@ def is_result(name):
 
 def test_jobs_without_a_shared_disk_write_the_bytes_of_a_local_run(bucket, tmp_path):
     study = small_study(select={"runs_per_job": 2}) | {"score": "flowers.csv"}
+    near = {"name": "near", "data": "near.csv", "target": "species"}  # not in the bucket
     here, cloud, jobs = (tmp_path / name for name in ("here", "cloud", "jobs"))
     jobs.mkdir()
     for folder in (here, cloud):
         folder.mkdir()
-        write_config(folder, {"studies": [study]})
+        write_config(folder, {"studies": [study, near]})
+        shutil.copy(IRIS, folder / "near.csv")
         (folder / "Snakefile").write_text(
             'configfile: "studies.yaml"\n'
             f"module demur:\n    snakefile: {str(ROOT / 'Snakefile')!r}\n    config: config\n"

@@ -45,7 +45,7 @@ rule race:
     wildcard_constraints:
         scheme="holdout|cross|frozen",
     group:
-        certify.group
+        project.group("certify")
     conda:
         ENVIRONMENT
     threads: request.threads(100)
@@ -71,7 +71,7 @@ rule plan:
     log:
         "results/{study}/logs/certify/plan.log",
     group:
-        certify.group
+        project.group("certify")
     conda:
         ENVIRONMENT
     threads: request.threads(1)
@@ -102,7 +102,7 @@ rule test:
     log:
         "results/{study}/logs/certify/test.log",
     group:
-        certify.group
+        project.group("certify")
     localrule: IN_STORAGE
     conda:
         ENVIRONMENT
@@ -135,7 +135,7 @@ rule explain:
     log:
         "results/{study}/logs/certify/explain.log",
     group:
-        certify.group
+        project.group("certify")
     conda:
         ENVIRONMENT
     threads: request.threads(1)

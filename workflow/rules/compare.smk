@@ -42,7 +42,7 @@ rule plan_folds:
     wildcard_constraints:
         **compare.patterns,
     group:
-        "prepare"
+        project.group("prepare")
     conda:
         ENVIRONMENT
     threads: 1
@@ -70,7 +70,7 @@ rule fit_base:
     wildcard_constraints:
         **compare.patterns,
     group:
-        "base"
+        project.group("base")
     conda:
         ENVIRONMENT
     threads: compare.threads
@@ -98,7 +98,7 @@ rule stack_meta_data:
     wildcard_constraints:
         **compare.patterns,
     group:
-        "base"
+        project.group("base")
     conda:
         ENVIRONMENT
     threads: 1
@@ -125,7 +125,7 @@ rule score_ensembles:
     wildcard_constraints:
         **compare.patterns,
     group:
-        "base"
+        project.group("base")
     conda:
         ENVIRONMENT
     threads: request.threads(1)

@@ -14,7 +14,7 @@ rule menu:
     log:
         "results/{study}/logs/certify/menu.log",
     group:
-        certify.group
+        project.group("certify")
     localrule: IN_STORAGE
     conda:
         ENVIRONMENT

@@ -40,7 +40,7 @@ rule prepare:
     log:
         "results/{study}/logs/prepare.log",
     group:
-        "prepare"
+        project.group("prepare")
     conda:
         ENVIRONMENT
     threads: 1

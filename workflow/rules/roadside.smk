@@ -8,7 +8,7 @@ rule generate_roadside:
     log:
         "results/{study}/logs/generate_roadside.log",
     group:
-        "prepare"
+        project.group("prepare")
     conda:
         ENVIRONMENT
     threads: 1

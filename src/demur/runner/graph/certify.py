@@ -57,11 +57,6 @@ class Certify:
         }
 
     @property
-    def group(self) -> str | None:
-        """Under object storage the jobs that count attempts run here, and so leave the group."""
-        return None if self.project.files.in_storage else "certify"
-
-    @property
     def race_parameters(self) -> dict[str, Any]:
         return {
             "settings": lambda wildcards: self._settings(wildcards).for_race,

@@ -66,6 +66,10 @@ class Project:
     def studies_of(self, paper: str) -> list[str]:
         return [name for name, study in self.studies.items() if study.paper == paper]
 
+    def group(self, name: str) -> str | None:
+        """Under object storage a job that needs this disk runs here, which a group cannot do."""
+        return None if self.files.in_storage else name
+
     def from_study(self, read: Callable[[Study], Value]) -> Callable[[Wildcards], Value]:
         """Make a function of a job's study. As a parameter, it must give plain dicts and lists."""
         return lambda wildcards: read(self.study(wildcards))
