@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from demur._core.arrays import Bools, Floats, Ints
+from demur._core.arrays import Bools, Floats, Ints, shares_of
 from demur._core.serialization import stored
 from demur.catalogue import CALIBRATED, Output
 from demur.classifiers.fitted.base import ProbabilityModel
