@@ -1,8 +1,8 @@
 """How often a certificate is false, on synthetic tables whose true probabilities are known.
 
-`make test-validity` runs a few draws of each case, and pools their counts. For the full count:
+`make test-validity` runs a few draws of each case, and pools their counts. For the count in the docs:
 
-    python tests/battery.py --draws 1000 --first-seed 100000
+    python tests/battery.py --draws 200
 """
 
 import argparse

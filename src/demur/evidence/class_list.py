@@ -35,7 +35,7 @@ def with_answers_as_classes(cases: Dataset, given: Given) -> Dataset:
     new = _recurring(answers, cases.classes)[: max(MOST_CLASSES - len(cases.classes), 0)]
     classes = sorted([*cases.classes, *new])
     codes = Answers(list(map(str, classes))).codes(answers)
-    is_named = np.bincount(codes[codes >= 0], minlength=len(classes)) >= FEWEST_ROWS
+    is_named = np.bincount(codes[codes >= 0], minlength=len(classes)) > FEWEST_ROWS
     labels = cases.labels
     y = np.where(labels.y < 0, labels.y, pd.Index(classes).get_indexer(cases.classes)[labels.y])
     names = None if labels.names is None else np.array(classes)
@@ -44,21 +44,20 @@ def with_answers_as_classes(cases: Dataset, given: Given) -> Dataset:
 
 
 def self_made_answers(cases: Dataset, given: Given, sampling: Sampling) -> Bools:
-    """The rows whose answer is a known class only by their own outcome, or their group's."""
+    """Find the rows whose answer would be no known class without them, or their group."""
     units: np.ndarray = sampling.units
     if not sampling.has_groups and sampling.repeats != NATURAL:
         units = sampling.records
     y = cases.labels.y
     outcomes = pd.DataFrame({"class": y, "unit": units})[y >= 0].drop_duplicates()
-    lone = outcomes.drop_duplicates("class", keep=False)
+    witnesses = np.bincount(outcomes["class"], minlength=len(cases.classes))
     if cases.named_by_answers is not None:
-        lone = lone[~cases.named_by_answers[lone["class"]]]
-    is_self_made = np.isin(units, lone["unit"])
-    if is_self_made.any():
-        answers = given.read(cases.cells[is_self_made]).argmax(axis=1)
-        pairs = pd.MultiIndex.from_arrays([answers, units[is_self_made]])
-        is_self_made[is_self_made] = pairs.isin(pd.MultiIndex.from_frame(lone))
-    return is_self_made
+        witnesses[cases.named_by_answers] += 2
+    if (witnesses > 1).all():
+        return np.zeros(len(cases), bool)
+    answers = given.read(cases.cells).argmax(axis=1)
+    is_own = pd.MultiIndex.from_arrays([answers, units]).isin(pd.MultiIndex.from_frame(outcomes))
+    return witnesses[answers] == is_own
 
 
 def _recurring(answers: pd.Series, classes: tuple[Any, ...]) -> list[Any]:

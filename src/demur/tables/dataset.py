@@ -47,8 +47,8 @@ class Dataset:
     roles: dict[str, str] = field(default_factory=dict)
     """Every column of the table has one: feature, target, ignored, group, time, id or output."""
     named_by_answers: Bools | None = None
-    """Where a source's answers add to the classes, this marks those that it names, whatever the
-    outcomes.
+    """Where a source's answers add to the classes, this marks those that would stay known
+    without any one row, whatever the outcomes.
     """
     conventions: Conventions | None = None
     """These are the conventions of the whole table, if it did not come through an estimator."""
