@@ -1,6 +1,6 @@
 """How often a certificate is false, on synthetic tables whose true probabilities are known.
 
-`make test-validity` runs a few draws of each case, and pools their counts. For the count in the docs:
+`make test-validity` runs a few draws of each case, and pools their counts. The docs show:
 
     python tests/battery.py --draws 200
 """
