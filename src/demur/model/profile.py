@@ -105,7 +105,7 @@ class Profile:
             if np.isnan(value):
                 return "empty"
             if data.source[column] == len(preprocessor.schema.features):
-                return f"a confidence of at most {value:.3g}"
+                return f"at most {value:.0%} sure"
             part = preprocessor.encoder.parts[data.source[column]]
             if not isinstance(part, Categories):
                 return "worded in one way" if data.prescaled[column] else f"at most {value:.6g}"
