@@ -139,7 +139,7 @@ def test_a_lucky_test_of_the_model_in_force_does_not_keep_it_there(tmp_path):
     service = Service(tmp_path, cases(600, 0), accuracy=0.9, evidence="holdout")
     service.month(*cases(3000, 1))
     model = read_model(service.model)
-    advice = replace(model.certificate.advice, expected_share=0.2)
+    advice = replace(model.certificate.advice, expected_share=0.1, chance=0.5)
     service.put_in_force(replace(model, certificate=replace(model.certificate, advice=advice)))
     renewal = service.renewal()
     assert renewal.forecast.share_to_beat == 0.2 < renewal.forecast.share_now

@@ -145,9 +145,7 @@ class Renewal:
         if (own["accepted"] & ~own["spot_check"]).sum() >= _FEWEST_FOR_A_SHARE:
             now = float(own["accepted"].mean())  # which a review sheet alone would not show
         counts = len(division.rest), len(division.tested), int(is_open.sum()), self.history.waiting
-        to_beat = min(self.model.certificate.advice.expected_share, now + _FAR_WORSE)
-        if self.is_broken or not self.model.certificate.certified:
-            to_beat = 0.0
+        to_beat = self._share_to_beat(now)
         forecast = Forecast(*counts, now, to_beat, self.history.outdated_rows, obstacle=obstacle)
         if obstacle:
             return forecast
@@ -197,6 +195,14 @@ class Renewal:
         works = self.work, _on_fair_rows(self.work, self.history.is_fresh)
         with threadpool_limits(1, "blas"):
             return max(map(_plan, works), key=lambda planned: planned.plan.gain)
+
+    def _share_to_beat(self, share_now: float) -> float:
+        certificate = self.model.certificate
+        if self.is_broken or not certificate.certified:
+            return 0.0
+        advice = certificate.advice
+        if_certified = advice.expected_share / advice.chance if advice.chance else share_now
+        return min(if_certified, share_now + _FAR_WORSE)
 
     def _obstacle(self) -> str | None:
         division = self.work.division
