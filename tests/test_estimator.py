@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import CertifiedClassifier, InputError
-from demur.methods import building
+from demur.catalogue import Method
 from demur.model.reasons import PROSE
 from demur.reports import verdict
 
@@ -98,11 +98,11 @@ def test_a_named_method(callouts, method, p_values, holds_rows):
 
 
 def test_a_candidate_that_fails_is_skipped_and_named(callouts, monkeypatch):
-    def untuned(method, original=building.untuned):
+    def untuned(method, original=Method.untuned, **settings):
         works = method.name in ("logistic", "nb", "tcmnn")
-        return original(method) if works else KNeighborsClassifier(-1)
+        return original(method, **settings) if works else KNeighborsClassifier(-1)
 
-    monkeypatch.setattr(building, "untuned", untuned)
+    monkeypatch.setattr(Method, "untuned", untuned)
     certificate = CertifiedClassifier(None, 0.7, holdout=0.3).fit(*callouts(300, 0)).certificate_
     assert {row["method"] for row in certificate.ranking} == {
         "logistic",
