@@ -20,6 +20,8 @@ NATURAL = "natural"
 COPIES = "copies"
 EITHER = "auto"
 
+_FEWEST_OF_A_CLASS = 10  # so that one copy does not swell a class of two rows
+_SWOLLEN = 1.5  # times the growth of another class
 _TOO_MANY_FOR_COPIES = 15  # rows for each record
 
 
@@ -70,6 +72,9 @@ class Sampling:
     """Twins were drawn together, as spot checks are where cases have no name."""
     cases: Ints | None = None
     """Where there are ids, this is a number that the rows of one id share."""
+    is_in_proportion: Bools | None = None
+    """Where near copies have swollen some class, these rows are drawn so that their originals
+    have the table's shares of the classes."""
 
     @classmethod
     def of(cls, records: Records, traits: pd.DataFrame, repeats: str, seed: int) -> "Sampling":
@@ -133,6 +138,22 @@ class Sampling:
         # Cases that only look alike are natural, but the rows of one id may still be copies.
         return replace(self, records=self.cases, is_original=_are_first(self.cases)).judged_by(y)
 
+    def in_proportion(self, contents: Hashes, y: Ints) -> "Sampling":
+        """A table may have been balanced by near copies because new cases are as balanced.
+
+        Those would be new records, which neither all rows nor the distinct ones stand for.
+        """
+        is_near_copy = ~self.is_original & _are_first(contents)
+        if self.has_groups or not is_near_copy.any():
+            return self
+        originals = np.bincount(y[self.is_original & (y >= 0)], minlength=y.max() + 1)
+        copies = np.bincount(y[is_near_copy & (y >= 0)], minlength=len(originals))
+        growth = 1 + copies / originals.clip(_FEWEST_OF_A_CLASS)
+        if growth.max() < _SWOLLEN * growth[originals > 0].min():
+            return self
+        is_drawn = draws(self.keys, self.seed, "proportion") < growth[y] / growth.max()
+        return replace(self, is_in_proportion=is_drawn)
+
     def may_train(self, rows: Ints, tested: Ints) -> Ints:
         """Give those of `rows` that are no copy of an original among `tested`."""
         if self.repeats == NATURAL:
@@ -149,16 +170,19 @@ class Sampling:
         readings = [] if self.repeats == COPIES else [Reading("all rows", self.is_fair, tied)]
         if self.repeats == COPIES or (self.repeats == EITHER and (originals != self.is_fair).any()):
             readings.append(Reading("distinct records", originals, groups))
+        if self.repeats == EITHER and self.is_in_proportion is not None:
+            rows = originals & self.is_in_proportion
+            readings.append(Reading("records in the classes' shares", rows, is_by_case=False))
         if groups is not None:
-            rows = np.flatnonzero(readings[-1].rows)
-            rows = rows[np.argsort(draws(self.keys[rows], self.seed, "one of each"))]
+            order = np.flatnonzero(readings[-1].rows)
+            order = order[np.argsort(draws(self.keys[order], self.seed, "one of each"))]
             one = np.zeros(len(self), bool)
-            one[rows[~pd.Index(groups[rows]).duplicated()]] = True
+            one[order[_are_first(groups[order])]] = True
             readings.append(Reading("one row of each group", one, is_by_case=False))
         return tuple(readings)
 
 
-def _are_first(records: Ints) -> Bools:
+def _are_first(records: Ints | Hashes) -> Bools:
     return ~pd.Index(records).duplicated()
 
 

@@ -51,6 +51,7 @@ class Survey:
         """The `schema` is that of all cases, and serves only to tell rows apart."""
         records = _records(cases, schema, table, given, settings.repeats)
         sampling = Sampling.of(records, cases.traits, settings.repeats, seed)
+        sampling = sampling.in_proportion(records.contents, cases.labels.y)
         counted = sampling.is_fair & (sampling.is_original | (settings.repeats != COPIES))
         situation = Situation(
             rows=len(cases),
