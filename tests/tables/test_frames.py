@@ -75,7 +75,8 @@ def test_string_views_and_gaps_read_as_in_pandas(make, form):
     X["word"] = pd.Series(np.where(y, "up", "down")).mask(X.index % 7 == 0)
     X["count"] = (3 * X["b"]).round().astype("Int64").mask(X.index % 5 == 0)
     columns = {name: pa.array(X[name]) for name in X.columns[::-1]}
-    table = pa.table(columns | {"word": columns["word"].cast(pa.string_view())})
+    # Not by a cast, whose views older PyArrow crashes on when it hands them to any library.
+    table = pa.table(columns | {"word": pa.array(columns["word"].to_pylist(), pa.string_view())})
     expected = make().fit(X, y).predict_proba(X)
     assert make().fit(X, y).predict_proba(form(table)) == pytest.approx(expected)
     assert make().fit(form(table), y).predict_proba(X) == pytest.approx(expected)
