@@ -215,7 +215,6 @@ class Improper(LogisticRegression):
     [
         (lambda p: np.full_like(p, 11.6), "values outside 0 to 1"),
         (lambda p: p * 0 + [-0.5, 1.5], "values outside 0 to 1"),
-        (lambda p: p * np.nan, "NaN"),
         (lambda p: p / 2, "rows that do not sum"),
         (lambda p: p[:, 1], "an array of the wrong shape"),
     ],
@@ -223,6 +222,11 @@ class Improper(LogisticRegression):
 def test_what_are_no_probabilities_is_refused(wrap, spoil, message):
     with pytest.raises(InputError, match=f"Improper gives {message}"):
         wrap(Improper(spoil)).fit(*gauges())
+
+
+def test_nan_is_refused_outside_a_selection():
+    with pytest.raises(InputError, match="Improper gives NaN"):
+        CertifiedClassifier(Improper(lambda p: p * np.nan)).fit(*gauges())
 
 
 def test_rounded_probabilities_are_taken():

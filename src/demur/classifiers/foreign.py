@@ -86,6 +86,8 @@ class ForeignModel:
     """The estimator calls the classes by these names."""
     present: Ints
     """These are the classes that had training rows."""
+    may_be_undefined: bool = False
+    """A row of NaN then speaks for no class, and is not refused."""
 
     def input(self, data: Encoded) -> Any:
         return data.origin.own() if self.reads_own and data.origin else self.dense.transform(data)
@@ -128,6 +130,10 @@ class ForeignModel:
             probabilities[np.arange(len(answers)), answers] = 1
         else:
             known = self._known
+            if self.may_be_undefined and stated.ndim == 2:
+                stated = np.where(
+                    np.isnan(stated).any(axis=1, keepdims=True), 1 / len(known), stated
+                )
             _check_probabilities(self.estimator, stated, (len(answers), len(known)))
             probabilities[:, known] = stated.clip(0, 1)
         return probabilities, answers

@@ -1,6 +1,7 @@
 """The pool of classifiers, and the training of its members."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -11,7 +12,7 @@ from demur._core.seeds import child_seed
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.fitted.base import ProbabilityModel
 from demur.classifiers.fitted.discriminants import Priors, numbers
-from demur.classifiers.foreign import learn_probabilities, seeded
+from demur.classifiers.foreign import ForeignModel, learn_probabilities, seeded
 from demur.classifiers.prtools.numeric import MOST_LEVELS, NumericClassifier, NumericRows, Trainer
 from demur.errors import InputError
 from demur.progress import log
@@ -66,6 +67,8 @@ class Pool:
                 raise InputError(f"Classifier {self.names[place]!r}: {error}") from error
             self._note_failure(self.names[place], error)
             model = Priors(labels.counts / len(labels))
+        if isinstance(model, ForeignModel):  # a search tries features on which it is singular
+            model = replace(model, may_be_undefined=True)
         return MemberModel(columns, model)
 
     def _note_failure(self, name: str, error: Exception) -> None:

@@ -40,7 +40,7 @@ class MemberModel:
     def probabilities(self, data: Encoded) -> Floats:
         own = narrowed(data, self.columns, foreign=hasattr(self.model, "estimator"))
         probabilities = self.model.probabilities(own)
-        # As scikit-learn's GaussianNB gives on a constant column.
+        # A member may be undefined on the features that the search gave it.
         undefined = np.isnan(probabilities).any(axis=1, keepdims=True)
         return np.where(undefined, 1 / probabilities.shape[1], probabilities)
 
