@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -13,6 +14,7 @@ from stored_models import audited
 
 import demur
 from demur.cli import main
+from demur.model.archive import read_certificate
 from demur.reports import verdict
 
 FORMAT_1 = Path(__file__).parent / "format_1"
@@ -48,6 +50,63 @@ def test_a_stored_model_decides_as_it_did(file):
 def test_a_stored_model_is_audited_as_it_was(file):
     expected = json.loads(file.with_suffix(".json").read_text(encoding="utf-8"))
     assert audited(demur.load(file), pd.read_csv(FORMAT_2 / "service.csv")) == expected
+
+
+def untagged(stored):
+    """The plain JSON of a stored value, whatever its kinds."""
+    if isinstance(stored, list):
+        return list(map(untagged, stored))
+    if not isinstance(stored, dict):
+        return stored
+    return {key: untagged(item) for key, item in stored.get("fields", stored.get("dict")).items()}
+
+
+def document_of(file):
+    with zipfile.ZipFile(file) as archive:
+        return json.loads(archive.read("demur.json"))
+
+
+def assert_holds(now, before):
+    """A later release may add keys at any depth."""
+    if isinstance(before, dict):
+        for key, item in before.items():
+            assert_holds(now[key], item)
+    elif isinstance(before, list):
+        for pair in zip(now, before, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == before
+
+
+@each_model(FORMAT_1, FORMAT_2)
+def test_a_stored_certificate_keeps_every_key_and_value(file):
+    before = untagged(document_of(file)["content"]["fields"]["certificate"])
+    if "tally" in before:
+        parts = before["tally"] | before["advice"] | before["provenance"]
+        before = parts | {"settings": before["settings"]}
+        del before["curve"]
+    assert_holds(read_certificate(file).as_mapping(), before)
+
+
+def test_the_rarer_parts_of_a_certificate_of_format_2_open_and_are_saved_again(tmp_path):
+    counts = {"past_rows": 400, "service_rows": 9, "tested_rows": 8, "without_outcome": 1}
+    parts = {
+        "unlabelled": {"rows": 12, "columns": ["fault"]},
+        "encoder": {"source": "some/encoder", "revision": "abc", "checksum": "def"},
+        "reading": {"sheet": "2", "decimal": ","},
+        "lineage": {"ancestors": ["m0123456789ab"], **counts, "sample": "0f"},
+    }
+    giveaway = {"columns": ["fault"], "accuracy": 0.99, "removed": 0.97}
+    document = document_of(old := shutil.copy(FORMAT_2 / "costs.demur", tmp_path))
+    provenance = document["content"]["fields"]["certificate"]["fields"]["provenance"]["fields"]
+    provenance |= {name: {"dict": part} for name, part in parts.items()}
+    provenance["giveaways"] = [{"dict": giveaway}]
+    with zipfile.ZipFile(FORMAT_2 / "costs.demur") as source, zipfile.ZipFile(old, "w") as edited:
+        edited.writestr("demur.json", json.dumps(document))
+        for name in set(source.namelist()) - {"demur.json"}:
+            edited.writestr(name, source.read(name))
+    demur.load(old).save(tmp_path / "new.demur")
+    assert_holds(demur.load(tmp_path / "new.demur").certificate_, parts | {"giveaways": [giveaway]})
 
 
 @EACH_FORMAT

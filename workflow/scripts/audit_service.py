@@ -6,12 +6,11 @@ from demur.reports.pages.audit_page import AuditReport
 from demur.runner.jobs import job
 from demur.service.audit.audit import audit
 from demur.service.ledger import Ledger
-from demur.settings.table import FileSettings
 
 with job(snakemake):
     files = snakemake.params.files
     model = read_model(snakemake.params.model)
-    settings = FileSettings(**model.certificate.provenance.reading or {}).for_cells
+    settings = model.certificate.provenance.reading.for_cells
     ledger = Ledger(model, files["decided"], files["outcomes"], files["id"], settings=settings)
     found = AuditReport.of(audit(ledger))
     write_text(snakemake.output.page, found.page())

@@ -32,7 +32,7 @@ class UnknownPartError(LookupError):
 
 
 def stored(name: str, /, **axes: str) -> Callable[[Class], Class]:
-    """Let a dataclass into model files under `name`.
+    """Let a dataclass, or a section of the settings, into model files under `name`.
 
     Its fields may hold None, numbers, text, numeric arrays, other stored classes, and tuples and
     text-keyed dicts of these. Whatever can be derived from them belongs in a `cached_property`.
@@ -57,9 +57,7 @@ def serialize(value: Any, number_of: Callable[[np.ndarray], int]) -> Any:
     Each array is handed to `number_of`, and named by the answer.
     """
     if type(value) in _NAMES:
-        state = {
-            f.name: serialize(getattr(value, f.name), number_of) for f in fields(value) if f.init
-        }
+        state = {name: serialize(getattr(value, name), number_of) for name in _types(type(value))}
         return {"kind": _NAMES[type(value)], "fields": state}
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
         return {"array": number_of(value)}
@@ -89,7 +87,7 @@ def parts_of(value: Any) -> Iterator[Any]:
     """Yield `value`, and all that it holds however deeply."""
     yield value
     if type(value) in _NAMES:
-        value = [getattr(value, f.name) for f in fields(value)]
+        value = [getattr(value, name) for name in _types(type(value))]
     for item in value if isinstance(value, tuple | list) else ():
         yield from parts_of(item)
 
@@ -110,12 +108,19 @@ def deserialize(
     if not any(document["kind"] in _CLASSES for _ in chain([None], imports)):
         raise UnknownPartError(document["kind"])
     cls = _CLASSES[document["kind"]]
-    types = {field.name: field.type for field in fields(cls)}
+    types = _types(cls)
     if unknown := document["fields"].keys() - types.keys():
         raise UnknownPartError(f"{document['kind']}.{min(unknown)}")
     state = {name: inner(item) for name, item in document["fields"].items()}
     _check_arrays(state, types, _AXES[cls])
     return cls(**state)
+
+
+def _types(cls: Any) -> dict[str, Any]:
+    """Give the type of each field that the class is built from."""
+    if hasattr(cls, "model_fields"):
+        return {name: field.annotation for name, field in cls.model_fields.items()}
+    return {field.name: field.type for field in fields(cls) if field.init}
 
 
 def _check_arrays(state: dict[str, Any], types: dict[str, Any], axes: dict[str, str]) -> None:

@@ -49,6 +49,10 @@ def place_of(key: AttemptKey, checksums: Iterable[str]) -> str:
     return f"{_digest([sorted(checksums), key['generate'], key['target']])}/{key['settings']}"
 
 
+def table_of(attempt: str) -> str:
+    return Path(attempt).parent.name
+
+
 def record(attempt: str) -> bool:
     """Note it with the tables that are known by now, so that no count depends on the order of
     jobs. Tell whether it is new.
@@ -63,10 +67,10 @@ def withdraw(attempt: str) -> None:
     (FOLDER / attempt).unlink(missing_ok=True)
 
 
-def history(attempt: str, rows: Hashes) -> dict[str, Any]:
+def count_others(attempt: str, rows: Hashes) -> int:
     """Note the table's `rows`, and count the other attempts on it and on tables that overlap it."""
     entry = FOLDER / attempt
-    table = entry.parent.name
+    table = table_of(attempt)
     if not entry.exists():
         record(attempt)
     with replacing(FOLDER / f"{table}.npy") as scratch:
@@ -74,7 +78,7 @@ def history(attempt: str, rows: Hashes) -> dict[str, Any]:
     known = entry.read_text().split()
     tables = {table, *(other for other in known if _overlap(rows, rows_of(other)))}
     others = [each for name in tables for each in (FOLDER / name).glob("*") if each != entry]
-    return {"earlier_attempts": len(others), "table": table}
+    return len(others)
 
 
 def rows_of(table: str | None) -> Hashes:

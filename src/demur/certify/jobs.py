@@ -9,11 +9,12 @@ from typing import Any
 
 from demur._core.files import PathLike, read_json, write_frame, write_json
 from demur._core.serialization import parts_of
-from demur.certify.attempts import history, record, withdraw
+from demur.certify.attempts import count_others, record, table_of, withdraw
 from demur.certify.certification import Certification, Request
 from demur.certify.divide import divide, resume
 from demur.certify.explain import explanation
 from demur.certify.plan import planner_of
+from demur.certify.provenance import Origin
 from demur.certify.race import Learnt, fit, giveaways_of, leak_in, race
 from demur.certify.test import certified_model
 from demur.errors import InputError
@@ -116,5 +117,6 @@ def _raced(request: Request, files: Files) -> tuple[Certification, Learnt]:
     return replace(work, recalled=sentences), learnt
 
 
-def _history(work: Certification, attempt: str) -> dict[str, Any]:
-    return history(attempt, keys_of(work.survey.contents, str(work.cases.column("target"))))
+def _history(work: Certification, attempt: str) -> Origin:
+    rows = keys_of(work.survey.contents, str(work.cases.column("target")))
+    return Origin(earlier_attempts=count_others(attempt, rows), table=table_of(attempt))

@@ -1,7 +1,7 @@
 """What a certificate records of how its model was made."""
 
-from dataclasses import asdict
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypedDict
 
 from demur import __version__
 from demur._core.serialization import parts_of
@@ -9,21 +9,30 @@ from demur.certify.certification import Certification
 from demur.certify.race import Learnt
 from demur.classifiers.fitted.pseudo_fisher import PseudoFisher
 from demur.classifiers.neighbours.search import Reference
-from demur.model.certificate import Provenance, Row
 from demur.model.costs import CostMatrix
 from demur.model.predictor import CertifiedModel, Predictor
+from demur.model.provenance import ColumnKind, Lineage, Provenance
 from demur.race.plan import Plan
 from demur.settings.table import FileSettings
 
 
+class Origin(TypedDict, total=False):
+    """The fields of a provenance that only the caller can know."""
+
+    earlier_attempts: int
+    table: str
+    lineage: Lineage
+    reading: FileSettings
+
+
 def provenance_of(
-    work: Certification, learnt: Learnt, predictor: Predictor, plan: Plan, history: Row
+    work: Certification, learnt: Learnt, predictor: Predictor, plan: Plan, origin: Origin
 ) -> Provenance:
     cases = work.cases
     division = work.division
     preprocessor = learnt.preprocessor
-    file_settings = work.table.model_dump(include=set(FileSettings.model_fields), exclude_none=True)
-    origin: Row = {"reading": file_settings or None} | history
+    file_settings = work.table.model_dump(include=set(FileSettings.model_fields))
+    origin = Origin(reading=FileSettings(**file_settings)) | origin
     return Provenance(
         method=plan.method,
         score=plan.ranker.score,
@@ -34,7 +43,7 @@ def provenance_of(
         is_time_found=work.survey.time is not None,
         given=preprocessor.given.schema.features if preprocessor.given else (),
         columns=tuple(
-            {"name": column.name, "kind": column.kind, "reason": column.reason}
+            ColumnKind(column.name, column.kind, column.reason)
             for column in preprocessor.schema.columns
         ),
         giveaways=learnt.giveaways,
@@ -42,7 +51,7 @@ def provenance_of(
         holdout=division.share,
         segments=predictor.segments.names if predictor.segments else (),
         telling_texts=preprocessor.telling_texts,
-        encoder=asdict(work.sentences) if work.sentences else None,
+        encoder=replace(work.sentences) if work.sentences else None,  # without its texts
         unit=division.unit,
         training_rows=len(division.rest) if work.scheme.learns else 0,
         repeated_records=int((~division.sampling.is_original).sum()),
@@ -60,10 +69,11 @@ def provenance_of(
 
 def settings_of(model: CertifiedModel) -> dict[str, Any]:
     """Give the settings of `certify` that the model was asked for."""
-    asked = model.certificate.as_mapping()["settings"]
+    asked = model.certificate.settings.for_certificate
     settings = {name: value for name, value in asked.items() if value not in ([], {})}
-    if not settings.get("costs") and model.ranker.costs is not None:  # format 1 kept the matrix
+    matrix = model.ranker.costs
+    cost = model.certificate.tally.cost_per_case
+    if cost and matrix is not None and not settings["costs"]:  # format 1 kept only the matrix
         trained = [model.classes[code] for code in model.trained]
-        deferring = (model.certificate.tally.cost_per_case or {})["deferring_all"]
-        settings["costs"] = CostMatrix(model.ranker.costs, deferring).as_setting(trained)
+        settings["costs"] = CostMatrix(matrix, cost.deferring_all).as_setting(trained)
     return settings

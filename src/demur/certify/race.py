@@ -12,10 +12,10 @@ from demur._core.serialization import stored
 from demur.certify.certification import Certification
 from demur.classifiers.fitted.given import with_score
 from demur.evidence.class_list import self_made_answers
-from demur.model.certificate import Row
 from demur.model.familiarity import Familiarity
 from demur.model.profile import Profile
 from demur.model.propensity import Propensity, alike_categories
+from demur.model.provenance import Giveaway, Unlabelled
 from demur.progress import log
 from demur.race.candidates import Candidates
 from demur.race.giveaways import find_giveaways, leak_notice
@@ -45,12 +45,11 @@ class Learnt:
     """An audit will ask these. No row is counted yet."""
     folded: Encoded | None
     """These are the cross-validated rows, where those are the evidence."""
-    giveaways: tuple[Row, ...]
-    unlabelled: Row | None
-    """Where rows without a class differ from the others, this has their `rows` and `columns`."""
+    giveaways: tuple[Giveaway, ...]
+    unlabelled: Unlabelled | None
 
 
-def giveaways_of(work: Certification) -> tuple[Row, ...]:
+def giveaways_of(work: Certification) -> tuple[Giveaway, ...]:
     named = pd.DataFrame(columns=[*work.cases.cells, *filter(None, [work.cases.column("time")])])
     known = [
         find_column(name, named, "known_in_advance") for name in work.settings.known_in_advance
@@ -60,12 +59,12 @@ def giveaways_of(work: Certification) -> tuple[Row, ...]:
     return tuple(find_giveaways(work.training, known))
 
 
-def leak_in(work: Certification, giveaways: Iterable[Row]) -> str | None:
+def leak_in(work: Certification, giveaways: Iterable[Giveaway]) -> str | None:
     """Say why the commands must stop, if a column gives the target away."""
     return leak_notice(giveaways, [*work.training.schema.features, *work.table.given])
 
 
-def race(work: Certification, giveaways: tuple[Row, ...] = ()) -> Learnt:
+def race(work: Certification, giveaways: tuple[Giveaway, ...] = ()) -> Learnt:
     candidates = candidates_of(work)
     for reason in dict.fromkeys(candidates.left_out.values()):
         names = [name for name, own in candidates.left_out.items() if own == reason]
@@ -74,7 +73,9 @@ def race(work: Certification, giveaways: tuple[Row, ...] = ()) -> Learnt:
     return learnt_beside(work, result, giveaways)
 
 
-def learnt_beside(work: Certification, result: Race, giveaways: tuple[Row, ...] = ()) -> Learnt:
+def learnt_beside(
+    work: Certification, result: Race, giveaways: tuple[Giveaway, ...] = ()
+) -> Learnt:
     """Fit the parts of a model that are the same whichever method wins."""
     cases = work.cases
     preprocessor, encoded = work.preprocessed
@@ -106,7 +107,7 @@ def learnt_beside(work: Certification, result: Race, giveaways: tuple[Row, ...] 
     differences = None
     if propensity:
         columns = [schema.features[n] for n in np.unique(scored.source[propensity.columns])]
-        differences = {"rows": cases.unlabelled_rows, "columns": columns}
+        differences = Unlabelled(cases.unlabelled_rows, tuple(columns))
     return Learnt(
         race=result,
         preprocessor=preprocessor,

@@ -12,7 +12,7 @@ from demur.certify.race import giveaways_of, learnt_beside
 from demur.certify.test import certified_model
 from demur.evidence.schemes import Untested
 from demur.methods.prepare import Prepared
-from demur.model.certificate import Advice
+from demur.model.advice import Advice
 from demur.model.predictor import CertifiedModel
 from demur.model.scores import Ranker, assess
 from demur.race.designs import PlannedTest

@@ -7,8 +7,8 @@ import pandas as pd
 
 from demur._core.arrays import Bools, Floats
 from demur.evidence.evidence import Evidence
-from demur.model.certificate import ClassName, Row, Tally
 from demur.model.costs import CostMatrix
+from demur.model.tally import ClassCounts, ClassName, Counts, ReadingCounts, Tally
 from demur.rejection.certificate import interval
 
 
@@ -23,7 +23,7 @@ def tally_of(
 ) -> Tally:
     accepted = evidence.accepted(thresholds)
     readings = tuple(
-        {"reading": each.name, **_counts(each.rows, accepted, evidence.correct)}
+        ReadingCounts(*_counts(each.rows, accepted, evidence.correct), each.name)
         for each in evidence.readings
     )
     reading = evidence.by_case(accepted)
@@ -36,12 +36,12 @@ def tally_of(
     correct = evidence.correct
     least = thresholds.min(axis=0)
     by_class = (
-        {
-            "class": name,
-            **_counts(truth == code, accepted, correct),
-            "answered": int((accepted & (prediction == code)).sum()),
-            "threshold": float(least[code]) if np.isfinite(least[code]) else None,
-        }
+        ClassCounts(
+            *_counts(truth == code, accepted, correct),
+            name=name,
+            answered=int((accepted & (prediction == code)).sum()),
+            threshold=float(least[code]) if np.isfinite(least[code]) else None,
+        )
         for code, name in enumerate(classes)
     )
     return Tally(
@@ -56,8 +56,8 @@ def tally_of(
         majority_accuracy=_share(truth == majority),
         unfamiliar=int(np.isneginf(evidence.reliability).sum()),
         classes=tuple(by_class),
-        with_twin=_counts(has_twin, accepted, correct),
-        without_twin=_counts(~has_twin, accepted, correct),
+        with_twin=Counts(*_counts(has_twin, accepted, correct)),
+        without_twin=Counts(*_counts(~has_twin, accepted, correct)),
         cost_per_case=costs.per_case(truth, prediction, accepted) if costs else None,
         readings=readings,
     )
@@ -85,9 +85,9 @@ def share_interval(evidence: Evidence, accepted: Bools, level: float) -> tuple[f
     return min(low, float(ends[0])), max(high, float(ends[1]))
 
 
-def _counts(rows: Bools, accepted: Bools, correct: Bools) -> Row:
-    counted = {"rows": rows, "accepted": rows & accepted, "right": rows & accepted & correct}
-    return {name: int(which.sum()) for name, which in counted.items()}
+def _counts(rows: Bools, accepted: Bools, correct: Bools) -> tuple[int, int, int]:
+    """Give the fields of `Counts` for these rows."""
+    return int(rows.sum()), int((rows & accepted).sum()), int((rows & accepted & correct).sum())
 
 
 def _share(flags: Bools) -> float | None:

@@ -1,7 +1,7 @@
 """The stage `test`: the plan's claims meet the evidence, once."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,14 @@ from demur.catalogue import CALIBRATED, Output
 from demur.certify.certification import Certification
 from demur.certify.findings import findings_of
 from demur.certify.plan import planner_of
-from demur.certify.provenance import provenance_of
+from demur.certify.provenance import Origin, provenance_of
 from demur.certify.race import Learnt
 from demur.certify.tally import tally_of
 from demur.certify.usual import OwnRows, allowing_for_refit
 from demur.classifiers.fitted.given import with_score
 from demur.evidence.evidence import Evidence
-from demur.model.certificate import Advice, Certificate, thresholds_of
+from demur.model.advice import Advice
+from demur.model.certificate import Certificate, thresholds_of
 from demur.model.predictor import CertifiedModel, Predictor
 from demur.model.profile import Profile
 from demur.model.scores import Calibration
@@ -34,9 +35,14 @@ class JudgedRows:
 
 
 def certified_model(
-    work: Certification, learnt: Learnt, classifier: Any, plan: Plan, advice: Advice, **history: Any
+    work: Certification,
+    learnt: Learnt,
+    classifier: Any,
+    plan: Plan,
+    advice: Advice,
+    **origin: Unpack[Origin],
 ) -> CertifiedModel:
-    """Test the plan's claims. `history` is what the provenance says of earlier attempts."""
+    """Test the plan's claims. `origin` goes into the provenance."""
     cases = work.cases
     predictor = Predictor(
         learnt.preprocessor,
@@ -61,12 +67,12 @@ def certified_model(
         has_twin=_have_twins(work, learnt),
     )
     certificate = Certificate(
-        work.settings.for_certificate,
+        work.settings.model_copy(update={"least_share": None}),  # which only publishing reads
         findings,
         work.scheme.assumptions(work.division),
         tally,
         advice,
-        provenance_of(work, learnt, predictor, plan, history),
+        provenance_of(work, learnt, predictor, plan, origin),
     )
     return CertifiedModel(
         **vars(predictor),

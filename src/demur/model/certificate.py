@@ -1,7 +1,7 @@
 """The claims made, the evidence for each, and the assumptions."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +10,17 @@ import numpy as np
 from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur.evidence.claims import Claim
+from demur.model.advice import Advice
+from demur.model.provenance import Provenance
+from demur.model.tally import ClassCounts, ClassName, ReadingCounts, Tally
+from demur.settings.certify import CertifySettings, Costs
+from demur.settings.table import FileSettings
 
-ClassName = str | int | float | bool
 Row = dict[str, Any]
+"""This is an object of a JSON document."""
+
+stored("certify-settings")(CertifySettings)
+stored("costs")(Costs)
 
 
 @stored("finding")
@@ -31,92 +39,10 @@ class Finding:
     would."""
 
 
-@stored("tally")
-@dataclass(frozen=True)
-class Tally:
-    """What the model did with the rows of the evidence."""
-
-    holdout_rows: int
-    accepted: int
-    errors: int
-    accepted_share: float
-    accepted_accuracy: float | None
-    overall_accuracy: float | None
-    majority_class: ClassName
-    majority_accuracy: float | None
-    unfamiliar: int
-    classes: tuple[Row, ...]
-    with_twin: Row
-    without_twin: Row
-    cost_per_case: Row | None
-    accepted_share_interval: tuple[float, float] | None = None
-    readings: tuple[Row, ...] = ()
-
-
-@stored("advice")
-@dataclass(frozen=True)
-class Advice:
-    """What cross-validation expected."""
-
-    expected_share: float
-    chance: float
-    attainable_accuracy: float | None
-    holdout_rows_needed: int | None
-    menu: tuple[Row, ...]
-    ranking: tuple[Row, ...]
-    left_behind: dict[str, str]
-    curve: tuple[tuple[float, float], ...] = ()
-    """The share deferred, rising, and the accuracy of the rest."""
-
-
-@stored("provenance")
-@dataclass(frozen=True)
-class Provenance:
-    """The table behind a model, and how the model was made from it."""
-
-    method: str
-    score: str
-    target: str
-    group: str | None
-    given: tuple[str, ...]
-    columns: tuple[Row, ...]
-    giveaways: tuple[Row, ...]
-    unit: str
-    training_rows: int
-    repeated_records: int
-    holds_training_rows: bool
-    shortfall: str | None
-    seed: int
-    demur_version: str
-    earlier_attempts: int = 0
-    evidence: str = "holdout"
-    holdout: float = 0.3
-    """The share of the rows that the model did not learn from."""
-    segments: tuple[str, ...] = ()
-    id: str | None = None
-    time: str | None = None
-    is_time_found: bool = False
-    """The date was not named as `time`, but its later rows are harder."""
-    repeats: str = "auto"
-    """`natural` or `copies`, as set or as the table showed; `auto` where both were tested."""
-    unlabelled: Row | None = None
-    """Where rows without a class differ from the others, this has their `rows` and `columns`."""
-    table: str | None = None
-    """This is the table's place in the folder of attempts."""
-    telling_texts: tuple[str, ...] = ()
-    """The columns of free text that tell much about the classes."""
-    encoder: Row | None = None
-    """The sentence encoder's `source`, `revision`, `checksum` and `usage`."""
-    reading: Row | None = None
-    """The settings for the table's file, such as its `sheet`, where any were given."""
-    lineage: Row | None = None
-    """A renewed model has its `ancestors`, counts of its rows, and its `sample`'s record."""
-
-
 @stored("certificate")
 @dataclass(frozen=True)
 class Certificate:
-    settings: Row
+    settings: CertifySettings
     """These are the settings of `certify`, as they were asked."""
     findings: tuple[Finding, ...]
     assumes: tuple[str, ...]
@@ -130,12 +56,12 @@ class Certificate:
 
     @property
     def accuracy(self) -> float:
-        """The lowest that is claimed."""
+        """Give the lowest accuracy that is claimed."""
         return min(f.claim.accuracy for f in self.findings if f.claim.missed is None)
 
     @cached_property
     def classes(self) -> list[ClassName]:
-        return [row["class"] for row in self.tally.classes]
+        return [counts.name for counts in self.tally.classes]
 
     @cached_property
     def thresholds(self) -> Floats:
@@ -145,8 +71,8 @@ class Certificate:
     def never_found(self) -> list[ClassName]:
         if not self.certified:
             return []
-        missed = (row for row in self.tally.classes if row["rows"] and not row["right"])
-        return [row["class"] for row in missed if row["class"] in self.answers]
+        missed = (each for each in self.tally.classes if each.rows and not each.right)
+        return [each.name for each in missed if each.name in self.answers]
 
     @cached_property
     def answers(self) -> list[ClassName]:
@@ -159,18 +85,20 @@ class Certificate:
         """Give what `certificate.json` and `CertifiedClassifier.certificate_` hold."""
         settings = self.settings
         first, *others = self.findings
-        terms = ("confidence_level", "per_class", "mondrian")
-        parts = asdict(self.tally) | asdict(self.advice) | asdict(self.provenance)
-        return _with_lists(
+        parts = _plain(self.tally) | _plain(self.advice) | _plain(self.provenance)
+        del parts["curve"]
+        return _plain(
             {
                 "certified": self.certified,
                 "target_accuracy": self.accuracy,
-                **{key: settings[key] for key in terms},
+                "confidence_level": settings.confidence_level,
+                "per_class": settings.per_class,
+                "mondrian": settings.mondrian,
                 "threshold": first.threshold if not others else None,
                 "claims": [self._described(finding) for finding in self.findings],
                 "never_found": self.never_found,
                 "assumes": self.assumes,
-                **{key: value for key, value in parts.items() if key != "curve"},
+                **parts,
                 "settings": settings,
             }
         )
@@ -192,7 +120,7 @@ class Certificate:
 
 
 def thresholds_of(findings: Sequence[Finding], n_classes: int) -> Floats:
-    """Segments × answers: what reliability must exceed. Infinite where nothing is certified."""
+    """Give what reliability must exceed, by segment and answer. It is infinite if uncertified."""
     answers = np.arange(n_classes)
     thresholds = np.full((1 + max(f.claim.segment for f in findings), n_classes), np.inf)
     for finding in findings:  # those of accuracy come first
@@ -208,8 +136,21 @@ def short_id(checksum: str) -> str:
     return f"m{checksum[:12]}"
 
 
-def _with_lists(value: Any) -> Any:
-    """Give the value as JSON would give it back."""
+def _plain(value: Any) -> Any:
+    """Give the value as JSON would give it back, under the keys that the docs list."""
+    if isinstance(value, CertifySettings):
+        return value.for_certificate
+    if isinstance(value, FileSettings):
+        return value.model_dump(exclude_none=True) or None
+    if isinstance(value, tuple | list):
+        return list(map(_plain, value))
     if isinstance(value, dict):
-        return {key: _with_lists(item) for key, item in value.items()}
-    return list(map(_with_lists, value)) if isinstance(value, tuple | list) else value
+        return {key: _plain(item) for key, item in value.items()}
+    if not is_dataclass(value):
+        return value
+    plain = {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, ClassCounts):
+        return {"class": plain.pop("name"), **plain}
+    if isinstance(value, ReadingCounts):
+        return {"reading": plain.pop("reading"), **plain}
+    return plain

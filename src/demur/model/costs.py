@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
+from demur.model.tally import CostPerCase
 from demur.settings.certify import Costs
 from demur.tables.parsing.classes import class_code
 
@@ -45,10 +46,10 @@ class CostMatrix:
         """For each row, tell what accepting it saves against deferring it."""
         return self.defer - self.answers[truth, prediction]
 
-    def per_case(self, truth: Ints, prediction: Ints, accepted: Bools) -> dict[str, float]:
+    def per_case(self, truth: Ints, prediction: Ints, accepted: Bools) -> CostPerCase:
         savings = self.savings(truth, prediction) / max(len(truth), 1)
-        return {
-            "model": float(self.defer - savings[accepted].sum()),
-            "deferring_all": self.defer,
-            "accepting_all": float(self.defer - savings.sum()),
-        }
+        return CostPerCase(
+            model=float(self.defer - savings[accepted].sum()),
+            deferring_all=self.defer,
+            accepting_all=float(self.defer - savings.sum()),
+        )

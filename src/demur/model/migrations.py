@@ -7,6 +7,8 @@ needs a step here.
 from copy import deepcopy
 from typing import Any
 
+from demur.catalogue import names_for
+
 FORMAT_VERSION = 3
 
 Document = dict[str, Any]
@@ -16,6 +18,24 @@ _SCALES_OF_FORMAT_2: dict[str, Document] = {
     "share": {"unit": 100, "shares_below": 1.0001},
     "percent": {"unit": 100, "shares_below": 1},
     "log": {"highest": 0, "is_log": True},
+}
+_KINDS_OF_FORMAT_3 = {
+    "tally": {
+        "classes": "class-counts",
+        "with_twin": "counts",
+        "without_twin": "counts",
+        "cost_per_case": "cost-per-case",
+        "readings": "reading-counts",
+    },
+    "advice": {"menu": "menu-entry", "ranking": "finalist"},
+    "provenance": {
+        "columns": "column-kind",
+        "giveaways": "giveaway",
+        "unlabelled": "unlabelled",
+        "encoder": "sentence-encoder",
+        "reading": "file-settings",
+        "lineage": "lineage",
+    },
 }
 
 
@@ -55,8 +75,9 @@ def _certificate_from_format_1(old: Document) -> Document:
         for code, row in enumerate(row["dict"] for row in old["classes"])
     ]
     overall = finding(None, old["threshold"], old["accepted"], old["errors"])
-    kept = ("confidence_level", "per_class", "holdout", "mondrian", "method")
-    settings = {"accuracy": old["target_accuracy"]}
+    kept = ("confidence_level", "per_class", "holdout", "mondrian")
+    method = old["method"] if old["method"] in names_for("certify") else "auto"  # or a class's name
+    settings = {"accuracy": old["target_accuracy"], "method": method}
     parts = {
         "settings": {"dict": settings | {name: old[name] for name in kept}},
         "findings": by_class if old["per_class"] else [overall],
@@ -92,7 +113,28 @@ def _from_format_2(content: Any) -> Any:
         if fields.get("scale") or fields["about"]:
             scale = _SCALES_OF_FORMAT_2.get(fields.get("scale"), {})
             fields["scale"] = _of_kind("scale", scale | {"tail": None})
+    _name_the_certificates_parts(content["fields"]["certificate"]["fields"])
     return content
+
+
+def _name_the_certificates_parts(certificate: Document) -> None:
+    """Give a kind to each part that format 2 kept as a plain dictionary."""
+    for counts in certificate["tally"]["fields"]["classes"]:
+        counts["dict"]["name"] = counts["dict"].pop("class")
+    for owner, kinds in _KINDS_OF_FORMAT_3.items():
+        fields = certificate[owner]["fields"]
+        fields |= {name: _named(kinds[name], fields[name]) for name in kinds.keys() & fields}
+    provenance = certificate["provenance"]["fields"]
+    provenance["reading"] = provenance.get("reading") or _of_kind("file-settings", {})
+    settings = certificate["settings"]["dict"]
+    settings["costs"] = _named("costs", settings.get("costs"))
+    certificate["settings"] = _of_kind("certify-settings", settings)
+
+
+def _named(kind: str, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_named(kind, item) for item in value]
+    return value and _of_kind(kind, value["dict"])
 
 
 def _of_kind(kind: str, fields: Document) -> Document:

@@ -13,12 +13,13 @@ from demur.catalogue import Output
 from demur.classifiers.fitted.given import with_score
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Sampling
-from demur.model.certificate import Certificate, ClassName, short_id
+from demur.model.certificate import Certificate, short_id
 from demur.model.familiarity import Familiarity
 from demur.model.profile import Profile
 from demur.model.reasons import Reasons
 from demur.model.scores import Calibration, Ranker, assess
 from demur.model.segments import OTHER, Segments
+from demur.model.tally import ClassName
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
 from demur.tables.encoding.encoded import Encoded

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from demur._core.seeds import stream
 from demur.classifiers.c45.classifier import C45Classifier
 from demur.errors import listed
+from demur.model.provenance import Giveaway
 from demur.race.training import Training
 from demur.tables.encoding.encoded import Encoded
 
@@ -26,12 +26,8 @@ _MOST_PAIRED = 12
 _LEFT_BY_A_LEAK = 0.01
 
 
-def find_giveaways(training: Training, known: Collection[str] = ()) -> list[dict[str, Any]]:
-    """Find each such column, or else pair, apart from those that are `known` in advance.
-
-    With it come the cross-validated `accuracy` of a tree on it alone, and the share of the
-    majority's errors that this tree has `removed`.
-    """
+def find_giveaways(training: Training, known: Collection[str] = ()) -> list[Giveaway]:
+    """Find each such column, or else pair, apart from those that are `known` in advance."""
     minority = max(len(training) - training.labels.counts.max(), 1) / len(training)
     size = int(np.clip(_ENOUGH_ERRORS / minority, _USUAL_ROWS, _MOST_ROWS))
     rows = stream(training.seed, "giveaways").permutation(len(training))[:size]
@@ -56,14 +52,14 @@ def find_giveaways(training: Training, known: Collection[str] = ()) -> list[dict
                 break
         return count
 
-    def among(candidates: Iterable[Features], left: float) -> list[dict[str, Any]]:
+    def among(candidates: Iterable[Features], left: float) -> list[Giveaway]:
         counts = {features: errors(features, left * majority_errors) for features in candidates}
         return [
-            {
-                "columns": [names[n] for n in features],
-                "accuracy": float(1 - count / len(truth)),
-                "removed": float(1 - count / majority_errors),
-            }
+            Giveaway(
+                columns=tuple(names[n] for n in features),
+                accuracy=float(1 - count / len(truth)),
+                removed=float(1 - count / majority_errors),
+            )
             for features, count in sorted(counts.items(), key=lambda item: item[1])
             if count <= left * majority_errors
         ]
@@ -76,13 +72,13 @@ def find_giveaways(training: Training, known: Collection[str] = ()) -> list[dict
     return among(combinations(sorted(telling), 2), _LEFT_BY_TWO)[:3]
 
 
-def leak_notice(giveaways: Iterable[dict[str, Any]], features: Collection[str]) -> str | None:
+def leak_notice(giveaways: Iterable[Giveaway], features: Collection[str]) -> str | None:
     """Tell what to say of the columns that alone leave next to no error.
 
     The only feature is what the user means to decide by, and a pair may well be honest.
     """
-    clear = (each for each in giveaways if each["removed"] >= 1 - _LEFT_BY_A_LEAK)
-    names = [each["columns"][0] for each in clear if len(each["columns"]) == 1]
+    clear = (each for each in giveaways if each.removed >= 1 - _LEFT_BY_A_LEAK)
+    names = [each.columns[0] for each in clear if len(each.columns) == 1]
     if not names or len(features) == 1:
         return None
     which = f"The column {names[0]!r}" if len(names) == 1 else f"Each of {listed(names)}"

@@ -7,7 +7,8 @@ import numpy as np
 
 from demur._core.threads import thread_map
 from demur.evidence.claims import Claim
-from demur.model.certificate import Advice, Row
+from demur.model.advice import Advice
+from demur.model.provenance import Giveaway
 from demur.race.designs import PlannedTest
 from demur.race.plan import Plan, Planner
 from demur.race.targets import Targets
@@ -29,17 +30,17 @@ class Menu:
     needs: dict[float, str | None]
     """For each accuracy, this holds the `evidence` to ask for where `auto` would take the other
     kind."""
-    giveaways: tuple[Row, ...]
+    giveaways: tuple[Giveaway, ...]
 
     @classmethod
-    def of(cls, planner: Planner, giveaways: tuple[Row, ...] = ()) -> "Menu":
+    def of(cls, planner: Planner, giveaways: tuple[Giveaway, ...] = ()) -> "Menu":
         plan, advice = planner.plan()
         targets = planner.targets
 
         def growing(plan: Plan, targets: Targets) -> list[Plan]:
             return [plan, *(planner.grown(plan, targets, growth) for growth in GROWTHS)]
 
-        listed = [row["accuracy"] for row in advice.menu]
+        listed = [entry.accuracy for entry in advice.menu]
         levels = [level for level in planner.menu if level >= listed[0]]
         grown = thread_map(lambda a: _prospects(growing(planner.menu[a], targets.at(a))), levels)
         menu = {

@@ -17,7 +17,7 @@ from demur.evidence.claims import Claim
 from demur.evidence.evidence import Evidence
 from demur.evidence.schemes import Division, Scheme
 from demur.evidence.situation import Situation
-from demur.model.certificate import Advice
+from demur.model.advice import Advice, Finalist, MenuEntry
 from demur.model.scores import BY_COST, SCORES, Ranker
 from demur.race.curves import accuracy_curve
 from demur.race.designs import ForHoldout, ForTheseRows, PlannedTest, WalkDesign
@@ -222,7 +222,7 @@ class Planner:
             return None
         return _GROWTH[bisect_left(_GROWTH, True, hi=len(_GROWTH) - 1, key=suffices)]
 
-    def _menu(self, best: dict[float, Plan], asked: Any) -> tuple[dict[str, Any], ...]:
+    def _menu(self, best: dict[float, Plan], asked: Any) -> tuple[MenuEntry, ...]:
         """List from the highest accuracy at which most is accepted to the first that is out of
         reach.
         """
@@ -231,8 +231,7 @@ class Planner:
         out_of_reach = (a for a in best if best[a].share < 0.01 and best[a].chance < _LIKELY)
         highest = min((a for a in out_of_reach if a > lowest or not most), default=max(best))
         return tuple(
-            {"accuracy": level, "expected_share": p.share, "chance": p.chance, "method": p.method}
-            | {"needs_evidence": self.evidence_to_ask_for(level)}
+            MenuEntry(level, p.share, p.chance, p.method, self.evidence_to_ask_for(level))
             for level, p in best.items()
             if lowest <= level <= highest or level == asked
         )
@@ -256,12 +255,18 @@ def _clear_winner(contenders: list[_Contender]) -> _Contender:
     return min(clearly_better, key=lambda rival: rival.augrc, default=usual)
 
 
-def _ranking(ranked: list[tuple[_Contender, Plan]]) -> tuple[dict[str, Any], ...]:
+def _ranking(ranked: list[tuple[_Contender, Plan]]) -> tuple[Finalist, ...]:
     """List each method with its best score."""
-    rows: dict[str, dict[str, Any]] = {}
+    best: dict[str, Finalist] = {}
     for contender, plan in ranked:
-        figures = {name: getattr(plan, name) for name in ("share", "gain", "chance")}
-        accuracy = float(contender.design.evidence.correct.mean())
-        row = {"method": plan.method, "score": plan.ranker.score, **figures}
-        rows.setdefault(plan.method, row | {"accuracy": accuracy, "augrc": contender.augrc})
-    return tuple(rows.values())
+        finalist = Finalist(
+            method=plan.method,
+            score=plan.ranker.score,
+            share=plan.share,
+            gain=plan.gain,
+            chance=plan.chance,
+            accuracy=float(contender.design.evidence.correct.mean()),
+            augrc=contender.augrc,
+        )
+        best.setdefault(plan.method, finalist)
+    return tuple(best.values())

@@ -26,7 +26,7 @@ def slice_warnings(certificate: Certificate, explanation: Row) -> list[str]:
 def _remedy(certificate: Certificate, row: Row) -> str:
     column = f"a column that holds bands of {row['column']!r}" if row["is_range"] else None
     column = column or repr(row["column"])
-    if segment := certificate.settings.get("segment"):
+    if segment := certificate.settings.segment:
         column = f"a column that combines {segment!r} with {column}"
     return f"To make the promise hold there too, set segment (--segment) to {column}."
 

@@ -1,13 +1,16 @@
 """A certificate in plain words, for the terminal and the report alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
 from demur.catalogue import CATALOGUE, Output
 from demur.errors import listed
 from demur.evidence.claims import Claim
-from demur.model.certificate import Advice, Certificate, Finding
+from demur.model.advice import Advice
+from demur.model.certificate import Certificate, Finding
+from demur.model.provenance import Giveaway
+from demur.model.tally import Counts
 
 _FEWEST_TELLING_ROWS = 5  # a smaller lead passes no sign test
 UNTESTED = "It answers every case, but is not certified and accepts none: the search saw every row."
@@ -104,8 +107,8 @@ def cost(certificate: Certificate) -> list[str]:
     if not (costs := certificate.tally.cost_per_case):
         return []
     return [
-        f"Cost per tested case: {costs['model']:.3g}, against {costs['deferring_all']:.3g} for "
-        f"deferring all and {costs['accepting_all']:.3g} for accepting all."
+        f"Cost per tested case: {costs.model:.3g}, against {costs.deferring_all:.3g} for "
+        f"deferring all and {costs.accepting_all:.3g} for accepting all."
     ]
 
 
@@ -116,7 +119,7 @@ def chance(share: float) -> str:
 
 def promise(certificate: Certificate) -> str:
     tally = certificate.tally
-    level = percent(certificate.settings["confidence_level"], 3)
+    level = percent(certificate.settings.confidence_level, 3)
     claim = f"At least {percent(certificate.accuracy, 3)} of accepted cases are right"
     if len(certificate.findings) > 1:
         claim = "The certified claims below all hold together"
@@ -142,7 +145,7 @@ def claim_sentences(certificate: Certificate) -> list[str]:
 
 def claim_words(certificate: Certificate, claim: Claim) -> str:
     """A clause that states the claim."""
-    column = certificate.settings.get("segment")
+    column = certificate.settings.segment
     segments = certificate.provenance.segments
     return claim_clause(claim, certificate.classes, column, segments)
 
@@ -200,7 +203,7 @@ def advice(certificate: Certificate) -> list[str]:
         return lines if shortfall else [*lines, hopeless]
     tally = certificate.tally
     provenance = certificate.provenance
-    rows = tally.readings[-1]["rows"] if tally.readings else tally.holdout_rows
+    rows = tally.readings[-1].rows if tally.readings else tally.holdout_rows
     more = int(float(f"{ceil((needed - rows) / (provenance.holdout or 1)):.2g}"))
     return [*lines, f"This target would likely take about {more:,} more {provenance.unit}."]
 
@@ -208,10 +211,10 @@ def advice(certificate: Certificate) -> list[str]:
 def attainable(advice: Advice) -> str | None:
     if advice.attainable_accuracy is None:
         return None
-    (row,) = (row for row in advice.menu if row["accuracy"] == advice.attainable_accuracy)
-    words = f"{percent(row['accuracy'])} accuracy looks attainable"
-    flag = evidence_flag(row.get("needs_evidence"))
-    return f"{words}{flag and f' with {flag}'}, for {percent(row['expected_share'], 0)} of cases."
+    (row,) = (row for row in advice.menu if row.accuracy == advice.attainable_accuracy)
+    words = f"{percent(row.accuracy)} accuracy looks attainable"
+    flag = evidence_flag(row.needs_evidence)
+    return f"{words}{flag and f' with {flag}'}, for {percent(row.expected_share, 0)} of cases."
 
 
 def warnings(certificate: Certificate) -> list[str]:
@@ -220,8 +223,8 @@ def warnings(certificate: Certificate) -> list[str]:
         lines.append(found_time(certificate.provenance.time))
     if unlabelled := certificate.provenance.unlabelled:
         lines.append(
-            f"The {unlabelled['rows']:,} rows without a class differ from the others, in "
-            f"{listed(unlabelled['columns'], 5)}. Nothing is promised for cases like them, and "
+            f"The {unlabelled.rows:,} rows without a class differ from the others, in "
+            f"{listed(unlabelled.columns, 5)}. Nothing is promised for cases like them, and "
             "the model defers those that it recognises. To cover them, fill in a random sample."
         )
     if certificate.provenance.repeats == "auto" and (twins := _many_twins(certificate)):
@@ -252,9 +255,8 @@ def found_time(column: str | None) -> str:
     )
 
 
-def giveaway(found: Mapping[str, Any]) -> str:
-    columns = found["columns"]
-    accuracy = found["accuracy"]
+def giveaway(found: Giveaway) -> str:
+    columns = found.columns
     named = " and ".join(map(repr, columns))
     finding = (
         f"The column {named} gives the target away: alone it is"
@@ -262,8 +264,8 @@ def giveaway(found: Mapping[str, Any]) -> str:
         else f"The columns {named} give the target away: together they are"
     )
     return (
-        f"{finding} right on {percent(accuracy)} of rows. Ignore any column that is not known when "
-        "a case is decided, and train again."
+        f"{finding} right on {percent(found.accuracy)} of rows. Ignore any column that is not "
+        "known when a case is decided, and train again."
     )
 
 
@@ -280,10 +282,10 @@ def baseline(certificate: Certificate) -> str:
 
 
 def twin_accuracy(certificate: Certificate) -> str:
-    def part(tally: Mapping[str, int]) -> str:
-        if not tally["accepted"]:
+    def part(tally: Counts) -> str:
+        if not tally.accepted:
             return "none accepted"
-        return f"{percent(tally['right'] / tally['accepted'])} of {tally['accepted']:,} right"
+        return f"{percent(tally.right / tally.accepted)} of {tally.accepted:,} right"
 
     return (
         f"Accepted rows with an identical training row: {part(certificate.tally.with_twin)}; "
@@ -296,15 +298,13 @@ def menu_rows(certificate: Certificate) -> list[list[str]]:
     is_forecast = tested(certificate) == "hold-out"
     rows = [["accuracy", "expected share automated", "chance of certifying"]] + [
         [
-            percent(row["accuracy"], 3),
-            percent(row["expected_share"], 0),
-            chance(row["chance"]) if is_forecast else ("none", "certain")[int(row["chance"])],
+            percent(row.accuracy, 3),
+            percent(row.expected_share, 0),
+            chance(row.chance) if is_forecast else ("none", "certain")[int(row.chance)],
         ]
         for row in certificate.advice.menu
     ]
-    return with_flags(
-        rows, [evidence_flag(r.get("needs_evidence")) for r in certificate.advice.menu]
-    )
+    return with_flags(rows, [evidence_flag(r.needs_evidence) for r in certificate.advice.menu])
 
 
 def evidence_flag(evidence: str | None) -> str:
@@ -330,9 +330,9 @@ def class_rows(certificate: Certificate) -> list[list[str]]:
     ]
     return [header] + [
         [
-            str(row["class"]),
-            *(f"{row[count]:,}" for count in ("rows", "accepted", "right", "answered")),
-            percent(row["right"] / row["answered"] if row["answered"] else None),
+            str(row.name),
+            *(f"{count:,}" for count in (row.rows, row.accepted, row.right, row.answered)),
+            percent(row.right / row.answered if row.answered else None),
         ]
         for row in certificate.tally.classes
     ]

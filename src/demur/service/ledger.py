@@ -103,7 +103,7 @@ class Ledger:
         """Make one pass over the files."""
         provenance = self.model.certificate.provenance
         schema = self.model.preprocessor.schema
-        study = FileSettings(**provenance.reading or {})
+        study = provenance.reading
         later = Outcomes.read(self.outcomes, self.id or "", provenance.target, self._reader, study)
         self.counts = Counter(repeated=later.repeated, corrected=later.corrected)
         seen: dict[bool, Seen] = defaultdict(Seen)  # in review sheets, and in other files

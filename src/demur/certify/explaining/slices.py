@@ -10,7 +10,8 @@ import numpy as np
 from demur._core.arrays import Bools, Floats, Ints
 from demur.evidence.claims import Claim
 from demur.evidence.evidence import Evidence
-from demur.model.certificate import ClassName, Row
+from demur.model.certificate import Row
+from demur.model.tally import ClassName
 from demur.rejection.certificate import p_value, passes
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.encoder import Categories

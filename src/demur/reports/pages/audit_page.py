@@ -45,7 +45,7 @@ class AuditReport(Audit):
             words=words,
             claim_charts=[self._claim_chart(claim) for claim in self.claims],
             share_chart=self._chart("decided automatically", shares, [], expected),
-            level=percent(self.certificate.settings["confidence_level"], 3),
+            level=percent(self.certificate.settings.confidence_level, 3),
             false_alarms=percent(FALSE_ALARM_RATE),
         )
 

@@ -31,7 +31,7 @@ def certify_section(
         "is_certified": certificate.certified,
         "is_frozen": not provenance.training_rows,
         "has_own_thresholds": bool(others or first.claim.answers),
-        "segment": provenance.segments and repr(certificate.settings["segment"]),
+        "segment": provenance.segments and repr(certificate.settings.segment),
         "has_holdout": verdict.tested(certificate) == "hold-out",
         "method": provenance.method,
         "lead": lead_blocks(certificate),
@@ -81,12 +81,12 @@ def _ranking(certificate: Certificate) -> list[list[str]]:
     header = ["method", "score", "expected share", "chance", "accuracy on all", "AUGRC"]
     return [header] + [
         [
-            row["method"],
-            row["score"],
-            percent(row["share"]),
-            verdict.chance(row["chance"]),
-            percent(row["accuracy"]),
-            f"{row['augrc']:.4f}",
+            row.method,
+            row.score,
+            percent(row.share),
+            verdict.chance(row.chance),
+            percent(row.accuracy),
+            f"{row.augrc:.4f}",
         ]
         for row in certificate.advice.ranking
     ]

@@ -52,7 +52,9 @@ def study_page(
         ]
         certify = certify_section(certificate, read_frame(files["validity"]), explanation)
         certify["lead"] += succession(certificate, publication)
-        as_the_model_reads = {column["name"]: column for column in certificate.provenance.columns}
+        as_the_model_reads = {
+            column.name: vars(column) for column in certificate.provenance.columns
+        }
         columns = [as_the_model_reads.get(column["name"], column) for column in columns]
     card["answers"] = card["answers"] or [
         "No analysis is on: add compare, select or certify to the study."

@@ -119,7 +119,7 @@ class Checks:
 
     @property
     def _to_keep(self) -> float:
-        return -log(1 - self.certificate.settings["confidence_level"])
+        return -log(1 - self.certificate.settings.confidence_level)
 
     def _fall(self, claim: Claim, at_best: bool) -> Floats:
         """The least evidence under the readings that count cases."""
@@ -187,7 +187,7 @@ class Checks:
 
     def _by_period(self, claim: Claim) -> list[Row]:
         """The band runs from the worst that the open checks allow to the best."""
-        level = self.certificate.settings["confidence_level"]
+        level = self.certificate.settings.confidence_level
         found = []
         flags = self._flags(claim)
         worst, best = (self.evidence.bounded(claim, self.accepted, end) for end in (False, True))

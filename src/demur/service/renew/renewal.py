@@ -18,9 +18,10 @@ from demur.certify.provenance import settings_of
 from demur.certify.race import Learnt, fit, giveaways_of, race
 from demur.certify.test import certified_model
 from demur.evidence.schemes import Service
+from demur.model.advice import Advice
 from demur.model.archive import read_model
-from demur.model.certificate import Advice, Row
 from demur.model.predictor import CertifiedModel
+from demur.model.provenance import Lineage
 from demur.race.plan import Plan, Planner
 from demur.rejection.certificate import least_rows
 from demur.service.audit.audit import audit
@@ -115,7 +116,7 @@ class Renewal:
         model = read_model(model_path)
         provenance = model.certificate.provenance
         overruling = settings.model_dump(exclude_none=True) if settings else {}
-        file_settings = FileSettings(**(provenance.reading or {}) | overruling)
+        file_settings = provenance.reading.model_copy(update=overruling)
         ledger = Ledger(model, decided, outcomes, id, time, file_settings.for_cells)
         table = read_cells(past, file_settings, [provenance.target, *model.columns])
         used_rows = UsedRows.beside([model_path, *decided], provenance)
@@ -166,19 +167,18 @@ class Renewal:
         is_past = work.cases.rows[work.division.rest] < self.history.past_rows
         with threadpool_limits(1, "blas"):
             classifier = fit(work, learnt.race, [plan.method])[plan.method]
-            lineage = {
-                "ancestors": (
-                    *(provenance.lineage or {}).get("ancestors", ()),
-                    self.model.model_id,
-                ),
-                "past_rows": int(is_past.sum()),
-                "service_rows": int((~is_past).sum()),
-                "tested_rows": len(tested),
-                "without_outcome": self.forecast.open_rows,
-                "sample": self.used_rows.add(self.history.entries),
-            }
-            origin: Row = {"lineage": lineage, "reading": provenance.reading}
-            new = certified_model(work, learnt, classifier, plan, advice, **origin)
+            ancestors = provenance.lineage.ancestors if provenance.lineage else ()
+            lineage = Lineage(
+                ancestors=(*ancestors, self.model.model_id),
+                past_rows=int(is_past.sum()),
+                service_rows=int((~is_past).sum()),
+                tested_rows=len(tested),
+                without_outcome=self.forecast.open_rows,
+                sample=self.used_rows.add(self.history.entries),
+            )
+            new = certified_model(
+                work, learnt, classifier, plan, advice, lineage=lineage, reading=provenance.reading
+            )
         cells = work.cases.cells.iloc[tested]
         conventions = work.cases.conventions
         shares = (

@@ -15,7 +15,7 @@ import pandas as pd
 from demur._core.arrays import Bools, Hashes
 from demur._core.files import PathLike, replacing
 from demur.errors import InputError
-from demur.model.certificate import Provenance
+from demur.model.provenance import Provenance
 from demur.service.outcomes import find_sorted
 from demur.tables.parsing.spelling import fold
 from demur.tables.records import numbered, salted
@@ -48,7 +48,7 @@ class UsedRows:
             alone = self._are_known(entries.iloc[rows], known)
             is_used[rows] |= alone & (alone.mean() > _MOST_BY_CHANCE)
         if self.provenance.lineage and not (
-            self.provenance.lineage["sample"] in files and is_used.any()
+            self.provenance.lineage.sample in files and is_used.any()
         ):
             # Without the record, only what this model decided is surely newer than itself.
             is_used |= ~entries["is_own"].to_numpy()
