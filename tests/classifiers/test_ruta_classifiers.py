@@ -139,6 +139,17 @@ def test_qdc_takes_columns_of_very_unequal_scale():
     assert QDCClassifier().fit(X, y).predict_proba(X) == pytest.approx(expected, abs=1e-7)
 
 
+def test_qdc_shrinks_only_a_class_that_lacks_a_direction():
+    X, y = overlapping(2)
+    X[y == 1, 0] = 10
+    covariances = [np.cov(X[y == k].T) for k in (0, 1)]
+    free = np.sum(y == 1) - 1
+    covariances[1] = (free * covariances[1] + 5 * pooled(X, y)) / (free + 5)
+    densities = [multivariate_normal(X[y == k].mean(0), covariances[k]).logpdf(X) for k in (0, 1)]
+    expected = softmax(np.transpose(densities) + np.log(np.bincount(y)), axis=1)
+    assert QDCClassifier().fit(X, y).predict_proba(X) == pytest.approx(expected, abs=1e-9)
+
+
 def pseudo_fisher_scores(X, targets, new):
     distances = cdist(X, X)
     centre = distances.mean(axis=0)
@@ -214,6 +225,12 @@ def test_lmnc_takes_levenberg_marquardt_steps_and_keeps_the_best(classes):
     expected = levenberg_marquardt((X - X.min(axis=0)) / np.ptp(X, axis=0), y, 10)
     found = LMNCClassifier(max_epochs=10, random_state=0).fit(X, y).predict_proba(X)
     assert found == pytest.approx(expected, abs=1e-5)
+
+
+def test_lmnc_learns_iris_from_every_start():
+    X, y = load_iris(return_X_y=True)
+    scores = [LMNCClassifier(random_state=seed).fit(X, y).score(X, y) for seed in range(100)]
+    assert min(scores) > 0.95
 
 
 def test_lmnc_learns_a_ring_that_no_line_can():

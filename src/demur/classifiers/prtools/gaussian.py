@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.linalg import cholesky
-from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.linalg.lapack import dpotrf, dpstrf, dtrtri
 
 from demur._core.arrays import Floats, Ints
 from demur.classifiers.fitted.discriminants import Linear
@@ -43,6 +43,13 @@ def _cholesky_factor(covariance: Floats) -> Floats:
         return factor
     ridge = np.maximum(LEAST_VARIANCE, 1e-13 * covariance.diagonal())  # to outweigh rounding
     return cholesky(covariance + np.diag(ridge))
+
+
+def rank_of(covariance: Floats, columns: Ints) -> int:
+    """Count the directions in which these columns vary."""
+    part = covariance.take(columns, axis=0).take(columns, axis=1)
+    has_spread = part.diagonal().max() > LEAST_VARIANCE  # LAPACK takes any first pivot above 0
+    return int(dpstrf(part, tol=LEAST_VARIANCE)[2]) if has_spread else 0
 
 
 def class_covariances(sample: Sample) -> Iterator[Floats]:

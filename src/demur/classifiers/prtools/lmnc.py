@@ -85,8 +85,10 @@ class LMNCClassifier(CappedClassifier):
 
 
 def first_weights(width: int, units: int, outputs: int, seed: int) -> Floats:
+    """The outputs start small. One that starts saturated has no slope, and may never recover."""
     random = stream(seed, "weights")
-    return np.append(_nguyen_widrow(width, units, random), _nguyen_widrow(units, outputs, random))
+    hidden = _nguyen_widrow(width, units, random)
+    return np.append(hidden, random.uniform(-1, 1, outputs * (units + 1)) / np.sqrt(units))
 
 
 def _nguyen_widrow(inputs: int, units: int, random: np.random.Generator) -> Floats:
