@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -29,6 +29,12 @@ def kernel_checksum(module_file: PathLike) -> str:
         return demur_files(file) if is_compiled else []
 
     return checksum_of(reached([Path(module_file)], used))
+
+
+@cache
+def sources_of(*files: Path) -> frozenset[Path]:
+    """Give these files, and all of Demur that they import, however indirectly."""
+    return frozenset(reached(files, demur_files))
 
 
 def checksum_of(files: Iterable[Path]) -> str:
@@ -66,15 +72,15 @@ def imports_of(file: Path) -> list[str]:
 @cache
 def demur_files(file: Path) -> list[Path]:
     own = (module for module in imports_of(file) if module.partition(".")[0] == "demur")
-    return [found for module in own for found in _files_of(module)]
+    return list(dict.fromkeys(found for module in own for found in _files_of(module)))
 
 
-def _files_of(module: str) -> Iterator[Path]:
-    """Yield a module's file, or for a package its `__init__.py` and data files, such as
-    templates."""
+@cache
+def _files_of(module: str) -> list[Path]:
+    """Give a module's file, or a package's `__init__.py` and data files, such as templates."""
     path = _PACKAGE_PARENT.joinpath(*module.split("."))
     if path.with_suffix(".py").is_file():
-        yield path.with_suffix(".py")
-    elif (path / "__init__.py").is_file():
-        yield path / "__init__.py"
-        yield from (file for file in path.glob("[!.]*[!~]") if file.suffix != ".py")
+        return [path.with_suffix(".py")]
+    if not (path / "__init__.py").is_file():
+        return []
+    return [path / "__init__.py", *(f for f in path.glob("[!.]*[!~]") if f.suffix != ".py")]

@@ -9,7 +9,7 @@ from pathlib import Path
 from platform import python_version
 
 from demur import __version__
-from demur._core.checksums import checksum_of, demur_files, imports_of, reached
+from demur._core.checksums import checksum_of, demur_files, imports_of, reached, sources_of
 from demur._core.files import PathLike
 
 _NUMERIC = ("numpy", "scipy", "pandas", "pyarrow", "scikit-learn", "numba")
@@ -22,7 +22,7 @@ def versions(script: PathLike | None = None) -> dict[str, str]:
     """List those of Demur and of the libraries that its results, or one script's, depend on."""
     others: Iterable[str] = _OTHERS
     if script is not None:
-        files = reached([Path(script)], demur_files)
+        files = sources_of(Path(script))
         imported = {module.partition(".")[0] for file in files for module in imports_of(file)}
         others = filter(imported.__contains__, _OTHERS)
     libraries = {name: _version(name) for name in (*_NUMERIC, *others)}
@@ -31,7 +31,7 @@ def versions(script: PathLike | None = None) -> dict[str, str]:
 
 def code_checksum(script: PathLike) -> str:
     """It covers a script and all of Demur that it imports, however indirectly."""
-    return checksum_of(reached([Path(script)], demur_files))
+    return checksum_of(sources_of(Path(script)))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -127,8 +128,13 @@ class Certify:
         checksums = sorted(filter(None, map(self.project.files.checksum, study.data)))
         table = [checksums, study.generate, table_settings(study)]
         methods = [settings.for_race, folder_checksum(settings.encoder), self.project.config.seed]
-        source = [code("prepare", "divide", "race"), method_checksum(CATALOGUE.values())]
-        return digest([table, methods, source])[:16]
+        return digest([table, methods, _race_code()])[:16]
+
+
+@cache
+def _race_code() -> tuple[dict[str, str], str]:
+    """Snakemake asks for a job's parameters many times, and this follows hundreds of imports."""
+    return code("prepare", "divide", "race"), method_checksum(CATALOGUE.values())
 
 
 def _searches_neighbours(settings: CertifySettings) -> bool:
