@@ -1,1 +1,1 @@
-"""Plumbing that every layer uses: arrays, files, seeds, threads and the kernel cache."""
+"""Every layer uses this plumbing: arrays, files, seeds, threads and the kernel cache."""

@@ -1,4 +1,4 @@
-"""Names for the arrays that the package passes around, and the arithmetic that all share."""
+"""This module names the package's kinds of array, and holds the arithmetic that all share."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""Checksums of files, and of code with all that it imports."""
+"""These functions give checksums of files, and of code with all that it imports."""
 
 import hashlib
 import re

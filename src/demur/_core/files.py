@@ -1,4 +1,4 @@
-"""Writing results whole or not at all."""
+"""Results are written whole or not at all."""
 
 import json
 import os

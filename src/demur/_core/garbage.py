@@ -1,4 +1,4 @@
-"""Python's search for garbage, in a process that is Demur's own."""
+"""Python searches for garbage less often in a process that is Demur's own."""
 
 import atexit
 import gc

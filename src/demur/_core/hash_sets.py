@@ -1,4 +1,4 @@
-"""Looking up many hashes at once, in little memory."""
+"""Many hashes are looked up at once, in little memory."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from demur._core.arrays import Bools, Hashes, Ints
 
 
 class Seen:
-    """A set of hashes, in eight bytes each."""
+    """This is a set of hashes, in eight bytes each."""
 
     def __init__(self) -> None:
         self._runs: list[Hashes] = []

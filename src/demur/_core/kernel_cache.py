@@ -1,4 +1,4 @@
-"""Numba's disk cache, made safe for kernels that span files and for jobs that start together.
+"""This makes Numba's disk cache safe for kernels that span files and jobs that start together.
 
 Numba's own cache looks at a kernel's file alone, and numbers its entries in an index that two
 processes can overwrite. Here each entry is one file, named for everything that it was made from.

@@ -1,4 +1,4 @@
-"""Compiled functions."""
+"""A kernel is a function that Numba compiles."""
 
 from collections.abc import Callable
 from typing import Any

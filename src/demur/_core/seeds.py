@@ -1,4 +1,4 @@
-"""Independent random streams that depend on a seed and a purpose alone."""
+"""Each random stream is independent, and depends on a seed and a purpose alone."""
 
 import zlib
 

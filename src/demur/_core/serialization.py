@@ -1,4 +1,4 @@
-"""Fitted models as JSON and numeric arrays, with no code and no import paths.
+"""Fitted models are stored as JSON and numeric arrays, with no code and no import paths.
 
 The name and fields of each `@stored` class are part of the model file's format.
 """
@@ -28,7 +28,7 @@ class NotStorableError(TypeError):
 
 
 class UnknownPartError(LookupError):
-    """A stored kind, or a field of one, that this release does not have."""
+    """This release does not have a stored kind, or a field of one."""
 
 
 def stored(name: str, /, **axes: str) -> Callable[[Class], Class]:

@@ -1,4 +1,4 @@
-"""Vectors of single- or double-precision numbers that Numba keeps in SIMD registers.
+"""Numba keeps these vectors of single- or double-precision numbers in SIMD registers.
 
 Numba vectorises loops over memory, but cannot hold a block of running sums in registers, which is
 what makes distances fast. LLVM lowers them to whatever the processor has.

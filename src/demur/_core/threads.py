@@ -1,4 +1,4 @@
-"""The threads that share a process's work."""
+"""A process shares its work among these threads."""
 
 import os
 from collections.abc import Callable, Iterable

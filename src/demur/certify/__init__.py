@@ -1,1 +1,1 @@
-"""From past cases to a published model, stage by stage."""
+"""This package leads from past cases to a published model, stage by stage."""

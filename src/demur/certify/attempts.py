@@ -1,4 +1,4 @@
-"""Counting the attempts made on the same rows, since trying again weakens a certificate.
+"""Attempts on the same rows are counted, since trying again weakens a certificate.
 
 The folder has a folder for each table with a file for each attempt, and the hashes of its rows.
 """
@@ -22,7 +22,7 @@ _NO_NEW_TEST = {"least_share", "known_in_advance"}
 
 
 class AttemptKey(TypedDict):
-    """All that tells one attempt from another, but for the contents of the table's files."""
+    """The key tells one attempt from another, but for the contents of the table's files."""
 
     generate: str | None
     target: str

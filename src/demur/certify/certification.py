@@ -1,4 +1,4 @@
-"""What is to be certified, and on which rows. Every stage starts from this."""
+"""Every stage starts from what is to be certified, and on which rows."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +19,7 @@ from demur.tables.preprocessor import Preprocessor
 
 @dataclass(frozen=True)
 class Request:
-    """Past cases and a promise, as the user gave them."""
+    """A request holds past cases and a promise, as the user gave them."""
 
     cases: Dataset
     table: TableSettings
@@ -33,7 +33,7 @@ class Request:
 
 @dataclass(frozen=True, kw_only=True)
 class Certification(Request):
-    """A request whose cases have been surveyed. Only `test` reads a hold-out's classes."""
+    """This is a request whose cases have been surveyed. Only `test` reads a hold-out's classes."""
 
     survey: Survey
     imposed: Scheme | None = None

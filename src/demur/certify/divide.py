@@ -1,4 +1,4 @@
-"""The stage `divide`: all that decides which rows train and which are tested."""
+"""The stage `divide` finds all that decides which rows train and which are tested."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The stage `explain`: all that only the report shows. `CertifiedClassifier.fit` skips it."""
+"""The stage `explain` finds all that only the report shows. `CertifiedClassifier` skips it."""
 
 from demur.catalogue import CATALOGUE
 from demur.certify.certification import Certification

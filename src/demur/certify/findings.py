@@ -1,4 +1,4 @@
-"""Testing a plan's claims on the evidence, once."""
+"""A plan's claims are tested on the evidence once, and each gives a finding."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The stages as jobs of the workflow: the files that each reads and writes.
+"""Each stage is a job of the workflow. This module says which files it reads and writes.
 
 Jobs hand on archives of plain data, as a model file is. `files` are a job's named inputs.
 """

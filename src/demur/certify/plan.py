@@ -1,4 +1,4 @@
-"""The stage `plan`: the method and the thresholds to try, for this promise."""
+"""The stage `plan` chooses the method and the thresholds to try for this promise."""
 
 import numpy as np
 

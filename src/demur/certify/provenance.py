@@ -1,4 +1,4 @@
-"""What a certificate records of how its model was made."""
+"""This module gathers what a certificate records of how its model was made."""
 
 from dataclasses import replace
 from typing import Any, TypedDict
@@ -17,7 +17,7 @@ from demur.settings.table import FileSettings
 
 
 class Origin(TypedDict, total=False):
-    """The fields of a provenance that only the caller can know."""
+    """Only the caller can know these fields of a provenance."""
 
     earlier_attempts: int
     table: str

@@ -1,4 +1,4 @@
-"""Putting a new model in its place, without ever losing the one that was there."""
+"""Publishing puts a new model in its place, and never loses the one that was there."""
 
 import filecmp
 import shutil

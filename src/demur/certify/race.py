@@ -1,4 +1,4 @@
-"""The stage `race`: all that is learnt from the training rows, whatever is promised."""
+"""The stage `race` learns all that the training rows can teach, whatever is promised."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

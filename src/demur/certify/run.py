@@ -1,4 +1,4 @@
-"""All stages in one process, as `CertifiedClassifier.fit` runs them."""
+"""`CertifiedClassifier.fit` runs all stages in one process."""
 
 from demur.certify.certification import Certification
 from demur.certify.plan import planner_of

@@ -1,4 +1,4 @@
-"""The best system of `select` as a model. The search saw every row, so no row can test it."""
+"""The best system of `select` becomes a model. The search saw every row, so none can test it."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a model did with the rows of the evidence, and what its one figure hides."""
+"""This module counts what a model did with the evidence, and what its one figure hides."""
 
 from collections.abc import Sequence
 

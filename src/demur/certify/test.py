@@ -1,4 +1,4 @@
-"""The stage `test`: the plan's claims meet the evidence, once."""
+"""In the stage `test`, the plan's claims meet the evidence, once."""
 
 from dataclasses import dataclass
 from typing import Any, Unpack

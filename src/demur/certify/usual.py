@@ -1,4 +1,4 @@
-"""Shares that differ from the evidence's, and yet are no sign that the data has moved."""
+"""Some shares differ from the evidence's, and yet are no sign that the data has moved."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ _REFIT_LEEWAY = 0.1
 
 @dataclass(frozen=True)
 class OwnRows:
-    """A sample of the model's own table, as the saved model judges it."""
+    """This is a sample of the model's own table, as the saved model judges it."""
 
     data: Encoded
     accepted: Bools

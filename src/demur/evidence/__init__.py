@@ -1,1 +1,1 @@
-"""Claims, the schemes that give evidence for them, and the tests."""
+"""This package holds claims, the schemes that give evidence for them, and their tests."""

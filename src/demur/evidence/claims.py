@@ -1,4 +1,4 @@
-"""What a certificate can claim."""
+"""A claim is one statement that a certificate can make."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from demur._core.serialization import stored
 @stored("claim")
 @dataclass(frozen=True)
 class Claim:
-    """Some rows, what counts as an error among them, and the least share that is no error."""
+    """A claim names some rows, what is an error among them, and the least share without one."""
 
     accuracy: float
     answers: tuple[int, ...] | None = None

@@ -1,4 +1,4 @@
-"""The classes of a source that was checked on few rows for its number of classes.
+"""A source's answers complete the list of classes where too few rows were checked to show all.
 
 An answer that names no known class is deferred. So a right answer that only its own outcome makes
 known would count as evidence, while a wrong one like it would not.

@@ -1,4 +1,4 @@
-"""Rows judged by a model that never saw them. Claims are tested on these, and on nothing else."""
+"""Evidence is rows judged by a model that never saw them. Claims are tested on nothing else."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""How rows came to be in a table: which hang together, and which are a fair sample of all cases.
+"""The sampling tells which rows hang together, and which are a fair sample of all cases.
 
 Where that can be read in several ways, a claim must pass under each. That is an intersection-union
 test, and costs no error budget.
@@ -27,7 +27,7 @@ _TOO_MANY_FOR_COPIES = 15  # rows for each record
 
 @dataclass(frozen=True)
 class Reading:
-    """One way to count rows."""
+    """A reading is one way to count rows."""
 
     name: str
     rows: Bools

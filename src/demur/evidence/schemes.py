@@ -1,4 +1,4 @@
-"""The ways to get evidence: which rows train, which test, and what is assumed.
+"""A scheme gets evidence. It says which rows train, which test, and what is assumed.
 
 A scheme goes by the rows, groups and times alone, and never by a tested row's class.
 """
@@ -33,7 +33,7 @@ _UNFAIR = (
 
 @dataclass(frozen=True)
 class Division:
-    """The rows of one table, as a scheme divides them."""
+    """A division holds the rows of one table as a scheme divides them."""
 
     rest: Ints
     """The rows that choose and fit the model."""

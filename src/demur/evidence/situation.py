@@ -1,4 +1,4 @@
-"""What a table and a method allow, and so which scheme a promise is tested by."""
+"""What a table and a method allow decides which scheme a promise is tested by."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What a table shows before anything is fitted, whatever is promised of it."""
+"""The survey holds what a table shows before anything is fitted, whatever is promised of it."""
 
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,1 +1,1 @@
-"""A certified model: how it decides, its certificate, and its file."""
+"""This package holds a certified model: how it decides, its certificate, and its file."""

@@ -1,4 +1,4 @@
-"""What cross-validation expected before the test, as a certificate records it."""
+"""A certificate's advice records what cross-validation expected before the test."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from demur._core.serialization import stored
 @stored("menu-entry")
 @dataclass(frozen=True)
 class MenuEntry:
-    """What one accuracy can expect, and from which method."""
+    """An entry tells what one accuracy can expect, and from which method."""
 
     accuracy: float
     expected_share: float
@@ -21,7 +21,7 @@ class MenuEntry:
 @stored("finalist")
 @dataclass(frozen=True)
 class Finalist:
-    """A method that ran all folds, with its best score and what the promise can expect of it."""
+    """A finalist ran all folds. This has its best score, and what the promise can expect of it."""
 
     method: str
     score: str
@@ -35,7 +35,7 @@ class Finalist:
 @stored("advice")
 @dataclass(frozen=True)
 class Advice:
-    """What cross-validation expected."""
+    """The advice tells what cross-validation expected of this promise and of others."""
 
     expected_share: float
     chance: float

@@ -1,4 +1,4 @@
-"""Whether the parts of a model fit one another. Each has checked itself as it was built."""
+"""The parts of a model must fit one another. Each has checked itself as it was built."""
 
 import numpy as np
 import pandas as pd

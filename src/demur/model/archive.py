@@ -1,4 +1,4 @@
-"""The model file: a zip of one JSON document and numeric arrays. Opening it runs no code."""
+"""A model file is a zip of one JSON document and numeric arrays. Opening it runs no code."""
 
 import json
 import zipfile

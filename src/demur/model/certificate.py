@@ -1,4 +1,4 @@
-"""The claims made, the evidence for each, and the assumptions."""
+"""A certificate holds the claims made, the evidence for each, and the assumptions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass
@@ -26,7 +26,7 @@ stored("costs")(Costs)
 @stored("finding")
 @dataclass(frozen=True)
 class Finding:
-    """A claim, and how it fared on the evidence."""
+    """A finding holds a claim, and how it fared on the evidence."""
 
     claim: Claim
     threshold: float | None

@@ -1,4 +1,4 @@
-"""What errors and deferrals cost, by class code."""
+"""A cost matrix tells what errors and deferrals cost, by class code."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Rows unlike anything in training, which go to a person however sure the model is."""
+"""Rows unlike anything in training go to a person, however sure the model is."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _YEARS = (1900, 2100)
 @stored("familiarity", lowest="c", highest="c", may_be_empty="c", often_new="c")
 @dataclass(frozen=True)
 class Familiarity:
-    """What the training rows lead one to expect of each encoded column."""
+    """This holds what the training rows lead one to expect of each encoded column."""
 
     lowest: Floats
     highest: Floats

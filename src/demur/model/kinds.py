@@ -1,4 +1,4 @@
-"""Where the classes that a model file may hold are defined. None needs scikit-learn."""
+"""These modules define the classes that a model file may hold. None needs scikit-learn."""
 
 from collections.abc import Iterator
 from importlib import import_module

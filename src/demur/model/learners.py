@@ -1,4 +1,4 @@
-"""One of Demur's estimators as plain data: its public name and its settings, and no import path."""
+"""One of Demur's estimators is stored as its public name and settings, with no import path."""
 
 from collections.abc import Iterable
 from typing import Any

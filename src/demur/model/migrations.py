@@ -1,4 +1,4 @@
-"""Bringing the JSON of a model that an earlier release stored up to today's format.
+"""Migrations bring the JSON of a model that an earlier release stored up to today's format.
 
 A stored class may gain a field whose default decides as before. Any other change of its fields
 needs a step here.

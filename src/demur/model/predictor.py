@@ -1,4 +1,4 @@
-"""A model together with its accept rule: the one path from cells to decisions."""
+"""A model and its accept rule form the one path from cells to decisions."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -37,7 +37,7 @@ _TEXT = pd.StringDtype(na_value=np.nan)
 
 @dataclass(frozen=True)
 class Judgement:
-    """All that is known of rows before a threshold is applied."""
+    """A judgement holds all that is known of rows before a threshold is applied."""
 
     data: Encoded
     objections: Reasons
@@ -54,7 +54,7 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Predictor:
-    """All of a model that is fixed before it is tested."""
+    """A predictor is all of a model that is fixed before it is tested."""
 
     preprocessor: Preprocessor
     familiarity: Familiarity

@@ -1,4 +1,4 @@
-"""How a model was made, as its certificate records it."""
+"""A certificate's provenance records how its model was made."""
 
 from dataclasses import dataclass, field
 
@@ -14,7 +14,7 @@ stored("file-settings")(FileSettings)
 @stored("column-kind")
 @dataclass(frozen=True)
 class ColumnKind:
-    """How the model reads a column, and why."""
+    """This tells how the model reads a column, and why."""
 
     name: str
     kind: Kind
@@ -24,7 +24,7 @@ class ColumnKind:
 @stored("giveaway")
 @dataclass(frozen=True)
 class Giveaway:
-    """A column, or a pair, that alone all but settles the target."""
+    """A giveaway is a column, or a pair, that alone all but settles the target."""
 
     columns: tuple[str, ...]
     accuracy: float
@@ -36,7 +36,7 @@ class Giveaway:
 @stored("unlabelled")
 @dataclass(frozen=True)
 class Unlabelled:
-    """The number of rows without a class, and the columns in which they differ from the others."""
+    """This counts the rows without a class, and names the columns in which they differ."""
 
     rows: int
     columns: tuple[str, ...]
@@ -45,7 +45,7 @@ class Unlabelled:
 @stored("lineage")
 @dataclass(frozen=True)
 class Lineage:
-    """Where a renewed model comes from. It holds nothing of single cases."""
+    """The lineage tells where a renewed model comes from. It holds nothing of single cases."""
 
     ancestors: tuple[str, ...]
     """These are the ids of the models that it follows, the oldest first."""
@@ -60,7 +60,7 @@ class Lineage:
 @stored("provenance")
 @dataclass(frozen=True)
 class Provenance:
-    """The table behind a model, and how the model was made from it."""
+    """The provenance describes the table behind a model, and how the model was made from it."""
 
     method: str
     score: str

@@ -1,4 +1,4 @@
-"""Why a row is deferred: a stable code, and its prose."""
+"""The reason why a row is deferred has a stable code, and prose for people."""
 
 from dataclasses import dataclass
 from typing import Any

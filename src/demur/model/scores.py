@@ -1,4 +1,4 @@
-"""From a model's assessment to its answer, and the one number that is held against a threshold."""
+"""An assessment gives an answer, and the one number that is held against a threshold."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -96,7 +96,7 @@ class Ranker:
 @stored("calibration")
 @dataclass(frozen=True)
 class Calibration:
-    """Split-conformal p-values, with strangeness 1 - probability."""
+    """A calibration gives split-conformal p-values, with strangeness 1 - probability."""
 
     peers: tuple[Floats, ...]
     """For each trial class, this holds in order the probability that other rows got for their

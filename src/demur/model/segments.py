@@ -1,4 +1,4 @@
-"""The column within each of whose values a promise holds."""
+"""Segments are the values of a column, within each of which a promise holds."""
 
 from dataclasses import dataclass
 from functools import cached_property

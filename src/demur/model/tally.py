@@ -1,4 +1,4 @@
-"""What a model did with the rows of the evidence, as its certificate records it."""
+"""A certificate's tally records what its model did with the rows of the evidence."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ ClassName = str | int | float | bool
 @stored("counts")
 @dataclass(frozen=True)
 class Counts:
-    """Some tested rows, those of them that were accepted, and those of these that were right."""
+    """These count some tested rows, the accepted ones among them, and the right ones of those."""
 
     rows: int
     accepted: int
@@ -20,7 +20,7 @@ class Counts:
 @stored("reading-counts")
 @dataclass(frozen=True)
 class ReadingCounts(Counts):
-    """The counts of the rows that one reading takes."""
+    """These count the rows that one reading takes."""
 
     reading: str
 
@@ -28,7 +28,7 @@ class ReadingCounts(Counts):
 @stored("class-counts")
 @dataclass(frozen=True)
 class ClassCounts(Counts):
-    """The counts of the rows of one true class, and its use as an answer."""
+    """These count the rows of one true class, and its use as an answer."""
 
     name: ClassName
     answered: int
@@ -40,7 +40,7 @@ class ClassCounts(Counts):
 @stored("cost-per-case")
 @dataclass(frozen=True)
 class CostPerCase:
-    """The mean cost of a tested row under the model, and under the two plain rules."""
+    """This is the mean cost of a tested row under the model, and under the two plain rules."""
 
     model: float
     deferring_all: float
@@ -50,7 +50,7 @@ class CostPerCase:
 @stored("tally")
 @dataclass(frozen=True)
 class Tally:
-    """What the model did with the rows of the evidence."""
+    """The tally tells what the model did with the rows of the evidence."""
 
     holdout_rows: int
     accepted: int

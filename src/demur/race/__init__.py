@@ -1,1 +1,1 @@
-"""Choosing a method and the thresholds to try, by cross-validation."""
+"""This package chooses a method and the thresholds to try, by cross-validation."""

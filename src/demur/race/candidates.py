@@ -1,4 +1,4 @@
-"""The methods that `certify` can choose from, fitted so that each base is fitted once."""
+"""The candidates are the methods that `certify` chooses from. Each base is fitted only once."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace

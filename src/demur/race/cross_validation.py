@@ -1,4 +1,4 @@
-"""Fitting candidates fold by fold."""
+"""Cross-validation fits the candidates fold by fold, and repeats no fit."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace

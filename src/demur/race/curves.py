@@ -1,4 +1,4 @@
-"""The chosen method's cross-validated curves."""
+"""These functions give the chosen method's cross-validated curves."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Dates that were not named as `time`, although the later rows are harder.
+"""A date that was not named as `time` is taken as such if the later rows are harder.
 
 Rows drawn at random would then test the past, and say little of the cases to come.
 """

@@ -1,4 +1,4 @@
-"""How each claim is to be tested, as one method's cross-validated answers suggest."""
+"""A design says how each claim is to be tested, from one method's cross-validated answers."""
 
 from dataclasses import dataclass, field
 
@@ -26,7 +26,7 @@ _CHANCE_AT_A_FLOOR = 0.85
 @stored("planned-test")
 @dataclass(frozen=True)
 class PlannedTest:
-    """A claim of accuracy, the caps that share its threshold, and the thresholds to try."""
+    """This holds a claim of accuracy, the caps that share its threshold, and the walk to try."""
 
     claim: Claim
     caps: tuple[Claim, ...] = ()

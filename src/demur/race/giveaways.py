@@ -1,4 +1,4 @@
-"""Columns that alone all but settle the target, as those filled in after the decision do."""
+"""A giveaway all but settles the target, as a column filled in after the decision does."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a promise can expect, now and with more rows, from cross-validation alone."""
+"""The menu tells what a promise can expect, now and with more rows, from cross-validation."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Fixing the whole accept rule but its thresholds, and the advice, from cross-validation alone."""
+"""The plan fixes the whole accept rule but its thresholds, from cross-validation alone."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -34,7 +34,7 @@ _GROWTH = (1.25, 1.5, 2, 3, 5, 8, 12, 20, 35, 60, 100)
 @stored("plan")
 @dataclass(frozen=True)
 class Plan:
-    """A method, a score and the thresholds to try, with what they can be expected to certify."""
+    """A plan holds a method, a score and the thresholds to try, with what they can expect."""
 
     method: str
     ranker: Ranker

@@ -1,4 +1,4 @@
-"""A screening round on a sample, one fold for those that pass, and the others for the finalists.
+"""The race screens on a sample, runs one fold for those that pass, and the rest for finalists.
 
 Nothing here depends on the promise, so a new target accuracy refits nothing.
 """
@@ -37,7 +37,7 @@ _NEAR = 1.03
 @stored("race")
 @dataclass(frozen=True)
 class Race:
-    """The cross-validated rows, and what each finalist said of them."""
+    """A race holds the cross-validated rows, and what each finalist said of them."""
 
     truth: Ints
     n_classes: int

@@ -1,4 +1,4 @@
-"""From the promise as it was asked to claims, in sets that share a threshold."""
+"""Targets turn the promise as it was asked into claims, in sets that share a threshold."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -14,7 +14,7 @@ from demur.tables.parsing.classes import class_code
 
 @dataclass(frozen=True)
 class Targets:
-    """The promise in the codes of a table's classes. Making it finds all that is wrong with it."""
+    """This is the promise in the codes of a table's classes. Making it finds all its faults."""
 
     accuracies: dict[int, float]
     """Only the answers that may be accepted have one."""

@@ -1,4 +1,4 @@
-"""The rows outside the hold-out: all that choosing and fitting may see."""
+"""The training rows lie outside the hold-out, and are all that choosing and fitting may see."""
 
 from dataclasses import dataclass, replace
 from typing import Any

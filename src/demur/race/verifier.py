@@ -1,4 +1,4 @@
-"""Keeping a given answer, and judging it by a model that learns from features and answers."""
+"""A verifier keeps a given answer, and judges it by a model of the features and answers."""
 
 from typing import Any
 

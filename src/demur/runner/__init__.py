@@ -1,1 +1,1 @@
-"""Running the workflow: launching Snakemake, locks, fingerprints and jobs."""
+"""This package runs the workflow: it launches Snakemake, and holds locks and fingerprints."""

@@ -1,4 +1,4 @@
-"""Where the workflow, its profiles and the bundled studies are."""
+"""These paths lead to the workflow, its profiles and the bundled studies."""
 
 from pathlib import Path
 

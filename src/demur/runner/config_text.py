@@ -1,4 +1,4 @@
-"""A config's names as they are written, where YAML would turn 1.10 into 1.1 and yes into true."""
+"""A config's names stay as written, where YAML would turn 1.10 into 1.1 and yes into true."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

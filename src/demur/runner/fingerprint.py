@@ -1,4 +1,4 @@
-"""The versions and code behind a result, by which the workflow knows what is out of date."""
+"""The versions and code behind a result tell the workflow what is out of date."""
 
 from collections.abc import Iterable
 from functools import cache

@@ -1,4 +1,4 @@
-"""Starting a job's script as a fork of a process that has already imported its libraries.
+"""A job's script starts as a fork of a process that has already imported its libraries.
 
 Importing them takes longer than most jobs on a small table. Each job is still a process of its
 own, and the server runs no job's code, so no job sees anything of another.
@@ -31,7 +31,7 @@ _COMMAND = sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"
 
 
 class ForkServer:
-    """It starts when first needed, again if it was killed, and ends with this process."""
+    """The server starts when first needed, again if it was killed, and ends with this process."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()

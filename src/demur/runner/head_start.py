@@ -1,4 +1,4 @@
-"""`python -m snakemake` for a run on this machine, while the jobs' libraries load beside it."""
+"""This runs `python -m snakemake` on this machine, while the jobs' libraries load beside it."""
 
 import runpy
 

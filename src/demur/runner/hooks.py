@@ -1,4 +1,4 @@
-"""What the Snakefile calls to read its config, and what surrounds the jobs of a run."""
+"""The Snakefile calls this module to read its config, and to surround the jobs of a run."""
 
 import json
 import os

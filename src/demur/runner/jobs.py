@@ -1,4 +1,4 @@
-"""The frame around every script of the workflow."""
+"""Every script of the workflow runs within this frame."""
 
 import gc
 import logging

@@ -1,4 +1,4 @@
-"""Running Snakemake with its chatter in a log, and only Demur's own lines on the terminal."""
+"""Snakemake runs with its chatter in a log, and only Demur's own lines on the terminal."""
 
 import io
 import os

@@ -1,4 +1,4 @@
-"""One run at a time in a folder, and no job that outlives its run.
+"""A folder has one run at a time, and no job outlives its run.
 
 A run holds a lock that the operating system drops however the run ends. It writes its name into
 the locked file, and hands the name down to its jobs, which stop once that run is over.

@@ -1,4 +1,4 @@
-"""Every change that Demur makes to Snakemake's internals, for want of a setting.
+"""This module holds every change that Demur makes to Snakemake, for want of a setting.
 
 They are written for the one minor version that pyproject.toml allows, and
 tests/workflow/test_patches.py tells when one no longer applies. A rule that is not Demur's runs

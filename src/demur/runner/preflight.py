@@ -1,4 +1,4 @@
-"""Everything that can be found wrong before the first job starts."""
+"""These checks find all that can be found wrong before the first job starts."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import chdir

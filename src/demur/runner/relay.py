@@ -1,4 +1,4 @@
-"""From the events of Snakemake's logger interface to the lines that tell a failure's cause."""
+"""The events of Snakemake's logger interface become lines that tell a failure's cause."""
 
 import re
 import signal

@@ -1,4 +1,4 @@
-"""Prints the config's JSON schema, for editors and importers: `make reference`."""
+"""This prints the config's JSON schema for editors and importers, as `make reference` asks."""
 
 import json
 from typing import Any
@@ -9,7 +9,7 @@ from demur.config import ANALYSES, Config
 
 
 class _AsTyped(GenerateJsonSchema):
-    """It admits the short forms that the settings' validators expand."""
+    """This schema admits the short forms that the settings' validators expand."""
 
     def function_before_schema(self, schema: Any) -> JsonSchemaValue:
         full = super().function_before_schema(schema)

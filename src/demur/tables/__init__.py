@@ -1,1 +1,1 @@
-"""Files to typed columns to arrays; folds and splits."""
+"""This package turns files into typed columns and arrays, and splits their rows into folds."""

@@ -1,4 +1,4 @@
-"""A table of past cases: its features, its classes, and what ties its rows together."""
+"""A dataset holds past cases: their features, their classes, and what ties them together."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Which rows train and which are tested."""
+"""A split says which rows train and which are tested."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""A caller's frame, array, texts or sparse matrix as cells, and the way back."""
+"""A caller's frame, array, texts or sparse matrix is turned into cells, and back."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Answers or probabilities that came with the rows: an expert's, a vendor's, a language model's."""
+"""Given answers or probabilities came with the rows, from an expert, a vendor or a model."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""How large a table may be. Past these, it is refused before it can fill the memory."""
+"""A table past these sizes is refused before it can fill the memory."""
 
 from demur.errors import InputError
 

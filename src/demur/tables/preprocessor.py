@@ -1,4 +1,4 @@
-"""The one fitted way from cells to numbers."""
+"""The preprocessor is the one fitted way from cells to numbers."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""What too few rows had for a model to store it, since it may name a person."""
+"""A model stores no value that too few rows had, since it may name a person."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Which rows are identical, by hashes that depend on their values alone.
+"""Identical rows are found by hashes that depend on their values alone.
 
 A row keeps its hash in any order of rows or columns, in any spelling, and as the table grows.
 """

@@ -1,1 +1,1 @@
-"""Why cases are deferred, for the report and for `demur explain`."""
+"""This package tells why cases are deferred, for the report and for `demur explain`."""

@@ -1,4 +1,4 @@
-"""Which of a row's cells most hold it back."""
+"""This module finds which of a row's cells most hold it back."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Permutation importance, on training rows alone.
+"""Permutation importance is measured on training rows alone.
 
 The saved model has seen all of those, so on them a column that it memorised would look useful. A
 stand-in of the same method therefore learns from some, and is scored on others.

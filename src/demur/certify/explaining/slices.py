@@ -1,4 +1,4 @@
-"""Slices of the evidence: where accepted rows fall short, and where rows are deferred most."""
+"""Slices of the evidence show where accepted rows fall short, and where most are deferred."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ _MOST_TRAITS = 6
 
 @dataclass(frozen=True)
 class Slicing:
-    """One column's slices, each a run of neighbouring bins. They never depend on outcomes."""
+    """This holds one column's slices, each a run of neighbouring bins. None depends on outcomes."""
 
     column: str | None
     """This is None for the model's answer."""

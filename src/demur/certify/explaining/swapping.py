@@ -1,4 +1,4 @@
-"""Replacing some features' values, and finding the features for which that matters most."""
+"""Swapping replaces some features' values, to find those for which that matters most."""
 
 from collections.abc import Callable
 from dataclasses import replace

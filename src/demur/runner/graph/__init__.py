@@ -1,1 +1,1 @@
-"""What the rules of the workflow know of a config: its jobs, their files and their sizes."""
+"""This package tells the workflow's rules of a config's jobs, their files and their sizes."""

@@ -1,4 +1,4 @@
-"""What the rules of `certify` know of a study."""
+"""This module tells the rules of `certify` what they need to know of a study."""
 
 import json
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""A checked config within the workflow that runs it, and the parameters that all rules share."""
+"""A project is a checked config within its workflow, and gives the parameters of all rules."""
 
 import re
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""The threads, memory and time that a job asks for, from the size of its table."""
+"""A job asks for threads, memory and time by the size of its table."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from demur.runner.graph.user_files import megabytes_of
 
 @dataclass(frozen=True)
 class Cost:
-    """What one megabyte of table costs a job on one thread, as benchmarks/resources.py shows."""
+    """One megabyte of table costs a job this on one thread, as benchmarks/resources.py shows."""
 
     megabytes: float = 0
     seconds: float = 0

@@ -1,4 +1,4 @@
-"""What the rules that fetch and prepare a study's table know of it."""
+"""This module tells the rules that fetch and prepare a table what they need to know of it."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The files that a config names, as inputs of jobs.
+"""The files that a config names become inputs of jobs.
 
 A file that simply lies on this disk counts by its checksum, so that it may be touched, moved, or
 replaced by an older one. A file that a rule makes, or that lies in object storage, is left to
@@ -46,7 +46,7 @@ def _can_be_declared(source: str) -> bool:
 
 @dataclass(frozen=True)
 class UserFiles:
-    """Ask it only while the graph is built, since an importer's rules may be read after ours."""
+    """These are asked for only as the graph is built, since an importer's rules may follow ours."""
 
     workflow: Any
 

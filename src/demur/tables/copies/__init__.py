@@ -1,1 +1,1 @@
-"""Rows that were made from other rows of their table, and so are no independent evidence."""
+"""Rows that were made from other rows of their table are no independent evidence."""

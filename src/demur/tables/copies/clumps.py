@@ -1,4 +1,4 @@
-"""A class whose rows lie in small clumps among the evenly spread rows of another.
+"""This search finds a class that lies in small clumps among the evenly spread rows of another.
 
 Oversampling leaves that even where coarse rounding hides its lines, or much noise its copies.
 Such clumps run into each other, so they cannot be told apart as records.

@@ -1,4 +1,4 @@
-"""Whether rows that look alike differ in class too often to be copies."""
+"""Rows that look alike are no copies if they differ in class too often."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""Copies whose text was lightly edited, found by MinHash signatures of its runs of four bytes."""
+"""Copies with lightly edited text are found by MinHash signatures of runs of four bytes."""
 
 from collections.abc import Sequence
 

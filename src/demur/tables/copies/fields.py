@@ -1,4 +1,4 @@
-"""A table's distinct rows as arrays, and what the searches among them share."""
+"""The searches share a table's distinct rows, as arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Whether rows are far nearer to a few others than chance allows.
+"""This test tells whether rows are far nearer to a few others than chance allows.
 
 A row's *ratios* are those of the distance of each of its neighbours to that of the next. Among
 independent rows a ratio under r is no more frequent than one between r and 2r, in any number of

@@ -1,4 +1,4 @@
-"""Rows that lie on the straight line between two others of their class, as SMOTE makes them.
+"""SMOTE's rows are found on the straight line between two others of their class.
 
 A sample of rows is probed. Each probe has a *decoy*, a point a few rounding steps beside it, and by
 chance a line passes through the probe about as often as through the decoy.

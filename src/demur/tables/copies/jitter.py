@@ -1,4 +1,4 @@
-"""Copies with a little noise or other rounding."""
+"""This search finds copies with a little noise or other rounding."""
 
 from collections.abc import Sequence
 

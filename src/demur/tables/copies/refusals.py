@@ -1,4 +1,4 @@
-"""Why an oversampled table is refused. `rows` are the positions among its data rows."""
+"""These messages refuse an oversampled table. `rows` are positions among its data rows."""
 
 from demur._core.arrays import Ints
 from demur.errors import InputError

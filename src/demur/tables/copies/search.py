@@ -1,4 +1,4 @@
-"""The searches together, on a table's distinct rows in an order that depends on their values.
+"""All searches run on a table's distinct rows, in an order that depends on their values.
 
 The classes only decide whether a finding stands. They put no row on either side of a hold-out.
 """

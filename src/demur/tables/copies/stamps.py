@@ -1,4 +1,4 @@
-"""Copies that differ in one column alone, such as a fresh timestamp or counter."""
+"""This search finds copies that differ in one column alone, such as a timestamp or counter."""
 
 from collections.abc import Sequence
 

@@ -1,1 +1,1 @@
-"""From typed columns to the arrays that learners take."""
+"""This package turns typed columns into the arrays that learners take."""

@@ -1,4 +1,4 @@
-"""Dates as numbers."""
+"""Dates are encoded as numbers."""
 
 from dataclasses import dataclass
 

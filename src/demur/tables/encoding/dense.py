@@ -1,4 +1,4 @@
-"""Numbers alone, for learners that know neither categories nor missing values."""
+"""Learners that know neither categories nor missing values get numbers alone."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The arrays that every learner takes."""
+"""Every learner takes its rows as these arrays."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any

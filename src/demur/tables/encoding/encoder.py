@@ -1,4 +1,4 @@
-"""Typed columns to arrays, by what was seen in training."""
+"""The encoder turns typed columns into arrays, by what was seen in training."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Numbers for tree ensembles, few enough where a column has thousands of categories."""
+"""Tree ensembles get numbers, which stay few where a column has thousands of categories."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

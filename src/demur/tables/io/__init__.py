@@ -1,1 +1,1 @@
-"""From files to cells, and back."""
+"""This package reads files as cells, and writes them back."""

@@ -1,4 +1,4 @@
-"""CSV and its kin: from lines to cells."""
+"""The lines of CSV and its kin are split into cells."""
 
 import csv
 import re

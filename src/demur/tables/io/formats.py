@@ -1,4 +1,4 @@
-"""ARFF files and workbooks as numbered rows of cells; JSON Lines and Stata files as frames."""
+"""ARFF files and workbooks are read as numbered rows, and JSON Lines and Stata as frames."""
 
 import json
 import re

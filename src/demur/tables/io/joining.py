@@ -1,4 +1,4 @@
-"""Several files as one table."""
+"""Several files are joined into one table."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Which of a study's settings hold for a file that comes after its table."""
+"""Only some of a study's settings hold for a file that comes after its table."""
 
 from collections.abc import Sequence
 from contextlib import suppress

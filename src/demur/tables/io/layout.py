@@ -1,4 +1,4 @@
-"""Where the table is among a file's rows: its header and its columns."""
+"""The layout tells where the table is among a file's rows: its header and its columns."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""What stands around a table and would mislead learning: totals, remarks and notes.
+"""Totals, remarks and notes stand around a table, and would mislead learning.
 
 Only a whole table can show them. `demur predict` writes them back like any other cell.
 """

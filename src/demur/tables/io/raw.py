@@ -1,4 +1,4 @@
-"""Cells as they were read, with what else their file showed."""
+"""A raw table holds cells as they were read, with what else their file showed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The one reader behind the workflow, every command and `read_table`."""
+"""One reader serves the workflow, every command and `read_table`."""
 
 import io
 import os

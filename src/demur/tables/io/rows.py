@@ -1,4 +1,4 @@
-"""Which of a file's lines are rows of its table, and how one of another length is read."""
+"""This module tells which lines are rows of the table, and how one of another length is read."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""From a file, packed or not, to its bytes and lines."""
+"""A file, packed or not, is opened as bytes and lines."""
 
 import codecs
 import gzip

@@ -1,1 +1,1 @@
-"""From cells to typed columns."""
+"""This package turns cells into typed columns."""

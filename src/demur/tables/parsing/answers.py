@@ -1,4 +1,4 @@
-"""Answers and confidences, as language models write them."""
+"""Answers and confidences are read as language models write them."""
 
 import re
 from collections import Counter

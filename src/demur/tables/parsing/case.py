@@ -1,4 +1,4 @@
-"""One case without a data frame, which would take longer to make than the decision."""
+"""One case is read without a data frame, which would take longer to make than the decision."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Which class a column of probabilities is about."""
+"""This module tells which class a column of probabilities is about."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The classes that a target column holds."""
+"""This module reads the classes that a target column holds."""
 
 from collections import Counter
 from collections.abc import Sequence

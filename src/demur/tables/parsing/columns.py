@@ -1,4 +1,4 @@
-"""One column of a schema: what was learnt of it, and how its cells become typed values."""
+"""A column of a schema holds what was learnt of it, and turns its cells into typed values."""
 
 import re
 from dataclasses import dataclass

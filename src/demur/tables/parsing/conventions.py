@@ -1,4 +1,4 @@
-"""How a table as a whole writes its numbers and dates."""
+"""Conventions tell how a table as a whole writes its numbers and dates."""
 
 from collections import UserDict
 from collections.abc import Callable, Mapping

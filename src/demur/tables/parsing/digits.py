@@ -1,4 +1,4 @@
-"""Numbers of any script in ASCII digits, by the values that Unicode gives its characters."""
+"""Numbers of any script become ASCII digits, by the values that Unicode gives them."""
 
 import re
 import unicodedata

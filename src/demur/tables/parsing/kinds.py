@@ -1,4 +1,4 @@
-"""Which kind of column some cells are."""
+"""This module infers which kind of column some cells are."""
 
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Which spellings are one label, and which known label a cell is."""
+"""This module tells which spellings are one label, and which known label a cell is."""
 
 import re
 from collections import Counter
@@ -38,7 +38,7 @@ Uses = dict[str, dict[str, int]]
 
 @dataclass(frozen=True)
 class Spelling:
-    """This tells what tells one label from another, beside its letters and its value."""
+    """This holds what sets one label apart from another, beside its letters and its value."""
 
     case_matters: bool = False
     zeros_matter: bool = False

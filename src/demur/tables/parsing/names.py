@@ -1,4 +1,4 @@
-"""What a column's name says of its kind."""
+"""A column's name can hint at its kind."""
 
 import re
 

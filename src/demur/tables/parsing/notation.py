@@ -1,4 +1,4 @@
-"""Numbers and dates as people write them, read under both of their rival conventions."""
+"""Numbers and dates are read as people write them, under both of their rival conventions."""
 
 import unicodedata
 from dataclasses import dataclass

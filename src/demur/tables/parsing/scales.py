@@ -1,4 +1,4 @@
-"""The scale of a source's scores. Training fixes it, so that each later number is read alone."""
+"""Training fixes the scale of a source's scores, so that each later number is read alone."""
 
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context

@@ -1,4 +1,4 @@
-"""What a model remembers of its table, so that prediction reads as training did."""
+"""A model remembers its table's schema, so that prediction reads as training did."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""When two cells, or two names, say the same thing."""
+"""This module tells when two cells, or two names, say the same thing."""
 
 import datetime
 import re

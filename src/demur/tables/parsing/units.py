@@ -1,4 +1,4 @@
-"""What stands beside a column's numbers: a unit, a currency, or a magnitude as in 29.4k."""
+"""A unit, a currency, or a magnitude as in 29.4k may stand beside a column's numbers."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""A column's numbers or dates.
+"""These functions read a column's numbers or dates.
 
 A value that reads two ways is settled by a setting, else by the rest of its column, else by the
 rest of its file, else by the training table. Strays tell nothing, and only plain proof overturns

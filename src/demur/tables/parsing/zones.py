@@ -1,4 +1,4 @@
-"""Time zones: the same instant is the same value, on whichever clock it is written."""
+"""The same instant is the same value, in whichever time zone it is written."""
 
 import re
 

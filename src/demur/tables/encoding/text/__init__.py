@@ -1,1 +1,1 @@
-"""Free text, which a linear model turns into class probabilities for the other learners."""
+"""A linear model turns free text into class probabilities for the other learners."""

@@ -1,4 +1,4 @@
-"""Finding a sentence encoder's files, which are laid out as Sentence Transformers does."""
+"""This module finds a sentence encoder's files, laid out as Sentence Transformers does."""
 
 import glob
 import hashlib
@@ -35,7 +35,7 @@ _LOCATION = re.compile(rb"\x0a\x08location\x12([\x80-\xff]?[\x00-\x7f])")
 
 
 class EncoderNotFoundError(InputError):
-    """Neither a folder nor the Hub has it."""
+    """Neither a folder nor the Hub has the encoder."""
 
 
 def locate(

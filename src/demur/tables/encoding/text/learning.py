@@ -1,4 +1,4 @@
-"""Fitting a text's linear model, and answering its training rows out of fold."""
+"""A text's linear model is fitted here, and answers its training rows out of fold."""
 
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,4 +1,4 @@
-"""A text column as the answers of a linear model."""
+"""A text column is encoded as the answers of a linear model."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Running a sentence encoder with ONNX Runtime."""
+"""ONNX Runtime runs a sentence encoder."""
 
 import json
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""A pretrained sentence encoder, as a model file names it."""
+"""A model file names its pretrained sentence encoder, and does not hold it."""
 
 import os
 from dataclasses import dataclass, fields

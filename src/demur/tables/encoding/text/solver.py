@@ -1,4 +1,4 @@
-"""Multinomial logistic regression on a wide sparse matrix, by stochastic dual coordinate ascent.
+"""Stochastic dual coordinate ascent fits a logistic regression on a wide sparse matrix.
 
 Each training row takes many fits, so that it is answered out of fold. A few passes over the rows
 predict as well as scikit-learn's solvers do at convergence, in a small part of their time.

@@ -1,4 +1,4 @@
-"""The terms of a text: its words, their fragments, and its pairs of neighbouring words."""
+"""The terms of a text are its words, their fragments, and its pairs of neighbouring words."""
 
 from dataclasses import dataclass
 from itertools import chain

@@ -1,4 +1,4 @@
-"""Free text as model files of format 1 hold it: a few dozen latent topics. None is fitted now."""
+"""Model files of format 1 hold free text as a few dozen latent topics. None is fitted now."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""How an encoder's authors mean it to be used, from its settings and its model card."""
+"""An encoder's settings and model card tell how its authors mean it to be used."""
 
 import re
 from dataclasses import dataclass, replace
