@@ -87,7 +87,7 @@ class ForeignModel:
     present: Ints
     """These are the classes that had training rows."""
     may_be_undefined: bool = False
-    """A row of NaN then speaks for no class, and is not refused."""
+    """A row with NaN is then passed on to the caller, and is not refused."""
 
     def input(self, data: Encoded) -> Any:
         return data.origin.own() if self.reads_own and data.origin else self.dense.transform(data)
@@ -130,11 +130,8 @@ class ForeignModel:
             probabilities[np.arange(len(answers)), answers] = 1
         else:
             known = self._known
-            if self.may_be_undefined and stated.ndim == 2:
-                stated = np.where(
-                    np.isnan(stated).any(axis=1, keepdims=True), 1 / len(known), stated
-                )
-            _check_probabilities(self.estimator, stated, (len(answers), len(known)))
+            shape = len(answers), len(known)
+            _check_probabilities(self.estimator, stated, shape, self.may_be_undefined)
             probabilities[:, known] = stated.clip(0, 1)
         return probabilities, answers
 
@@ -160,15 +157,17 @@ class ForeignModel:
         return np.array([known[name] for name in distinct.tolist()])[position]
 
 
-def _check_probabilities(estimator: Any, stated: Floats, shape: tuple[int, int]) -> None:
+def _check_probabilities(
+    estimator: Any, stated: Floats, shape: tuple[int, int], allows_nan: bool
+) -> None:
     """The message names no value, so that all jobs of a run give the same, which is shown once."""
     if stated.shape != shape:
         found = "an array of the wrong shape"
-    elif np.isnan(stated).any():
+    elif np.isnan(stated).any() and not allows_nan:
         found = "NaN"
-    elif stated.min() < -_ROUNDING or stated.max() > 1 + _ROUNDING:
+    elif ((stated < -_ROUNDING) | (stated > 1 + _ROUNDING)).any():
         found = "values outside 0 to 1"
-    elif np.abs(stated.sum(axis=1) - 1).max() > _SUM_ROUNDING:
+    elif (np.abs(stated.sum(axis=1) - 1) > _SUM_ROUNDING).any():
         found = "rows that do not sum to 1"
     else:
         return
