@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.classifiers.fitted.tree_sum import LEAF, GrownTree, TreeSum
+from demur.classifiers.fitted.tree_sum import LEAF, TreeSum
 
 
 def stump(threshold):
@@ -13,7 +13,7 @@ def stump(threshold):
     column = np.array([1, LEAF, LEAF])
     children = np.array([[1, 2], [0, 0], [0, 0]])
     outputs = np.array([0, 1, 1]), np.array([0, 1]), np.ones(2, np.float32)
-    return GrownTree(column, np.array([threshold, 0, 0]), children, *outputs)
+    return column, np.array([threshold, 0, 0]), children, *outputs
 
 
 @given(st.lists(st.floats(-1e30, 1e30), min_size=1, max_size=7))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,16 +16,8 @@ _ROWS_PER_TASK = 4096
 _LANES = 8
 _NODE = np.dtype([("next", "u4", 2), ("column", "u4"), ("threshold", "f4")], align=True)
 
-
-class GrownTree(NamedTuple):
-    """The fields of a `TreeSum`, for one tree. A row goes left up to the threshold."""
-
-    column: np.ndarray
-    threshold: Floats
-    children: np.ndarray
-    output_counts: np.ndarray
-    output_classes: np.ndarray
-    output_values: np.ndarray
+GrownTree = tuple[np.ndarray, ...]
+"""This holds one tree as the fields of a `TreeSum`, from `column` on."""
 
 
 @stored(
@@ -41,12 +32,13 @@ class GrownTree(NamedTuple):
 )
 @dataclass(frozen=True)
 class TreeSum:
-    """The nodes of many trees end to end, and their leaves' outputs as a sparse matrix."""
+    """This holds many trees' nodes end to end, and their leaves' outputs as a sparse matrix."""
 
     n_classes: int
     roots: np.ndarray
     column: np.ndarray
     threshold: Floats
+    """A row goes left up to this value."""
     children: np.ndarray
     """These are nodes × 2, counted from the node itself, which compresses well."""
     output_counts: np.ndarray
@@ -78,13 +70,12 @@ class TreeSum:
 
     @classmethod
     def of(cls, trees: Sequence[GrownTree], n_classes: int) -> "TreeSum":
-        """Join trees in the smallest types that decide alike, so that a model's file is quick to
-        open."""
-        roots = np.cumsum([0, *(len(tree.column) for tree in trees[:-1])], dtype=np.int32)
-        all_trees = GrownTree(*map(np.concatenate, zip(*trees, strict=True)))
-        whole = {k: _narrow(v) for k, v in all_trees._asdict().items() if v.dtype.kind == "i"}
+        """Join trees in the smallest types that decide alike, so that a file is quick to open."""
+        roots = np.cumsum([0, *(len(column) for column, *_ in trees[:-1])], dtype=np.int32)
+        column, threshold, *whole, values = map(np.concatenate, zip(*trees, strict=True))
+        children, counts, classes = map(_narrow, whole)
         return cls(
-            n_classes, roots, *all_trees._replace(threshold=_single(all_trees.threshold), **whole)
+            n_classes, roots, _narrow(column), _single(threshold), children, counts, classes, values
         )
 
     def total(self, numbers: Floats) -> Floats:

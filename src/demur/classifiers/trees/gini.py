@@ -102,7 +102,7 @@ def grow_tree(
         middle = start + partition(here, codes[column[node]], last_bin, spare)
         waiting.append((middle, end, node, constant))
         waiting.append((start, middle, _NONE, constant))  # next, so that it follows its parent
-    return GrownTree(
+    return (
         column[:nodes].copy(),
         threshold[:nodes].copy(),
         children[:nodes].copy(),

@@ -158,7 +158,7 @@ def _grow_tree(
                 scores[row] += values[node]
     _move(others, table.codes, column, cuts, children, values, scores)
     labels = np.full(leaves, label, np.int32)
-    return GrownTree(column[:nodes], threshold[:nodes], children[:nodes], counts, labels, outputs)
+    return column[:nodes], threshold[:nodes], children[:nodes], counts, labels, outputs
 
 
 @kernel
