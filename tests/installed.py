@@ -116,10 +116,10 @@ def small_study(compare=None, select=None, certify=None):
 
 
 def tables(folder):
-    """The bytes of every result that is not a figure, a page or one job's share."""
+    """The bytes of every result that is not a figure, a page, a time or one job's share."""
     study = folder / "results" / "flowers"
     patterns = ["prepared/*", "compare/*.*", "compare/scores/*", "select/*.*", "certify/**/*.*"]
-    files = [file for pattern in patterns for file in study.glob(pattern)]
+    files = [file for pattern in patterns for file in study.glob(pattern) if file.stem != "cpu"]
     files += [study / "model.demur", study / "certificate.json"]
     return {file.relative_to(study).as_posix(): file.read_bytes() for file in files}
 

@@ -5,7 +5,7 @@ validation load no estimator, and editing one puts only its own results out of d
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from math import inf
 from pkgutil import resolve_name
@@ -25,6 +25,10 @@ class Kind(Enum):
     SST = auto()
     VERIFIER = auto()
     """Its member judges the given answer."""
+    SCORE = auto()
+    """It is a confidence score for its member's answers."""
+    IMPORTED = auto()
+    """Its answers were computed elsewhere."""
 
 
 class Output(StrEnum):
@@ -70,6 +74,8 @@ class Method:
     settings: Mapping[str, Any] = field(default_factory=dict)
     grid: Sequence[Mapping[str, Sequence[Any]]] = ()
     """It chooses among these settings by cross-validation, as for `GridSearchCV`."""
+    further: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """These values lie beyond the grid's ends, as for `TunedClassifier`."""
     in_pool: Mapping[str, Any] = field(default_factory=dict)
     """These replace its `settings` in the pool of a search, where nothing is tuned."""
     notation: str = ""
@@ -150,6 +156,18 @@ def ensemble(kind: Kind, base: Method) -> Method:
     )
 
 
+def scored(score: str, base: Method) -> Method:
+    """Put a confidence score, built in or a plug-in, on a base.
+
+    >>> method = scored("margin", CATALOGUE["c45"])
+    >>> method.name, method.label
+    ('margin-c45', 'Margin(C4.5)')
+    """
+    entry = SCORES.get(score) or Method(score, kind=Kind.SCORE)
+    notation = f"{entry.label}({base.label})"
+    return replace(entry, name=f"{score}-{base.name}", notation=notation, members=(base,))
+
+
 def names_for(analysis: Analysis) -> list[str]:
     return [name for name, method in CATALOGUE.items() if analysis in method.analyses]
 
@@ -184,7 +202,7 @@ def _of_prtools(name: str) -> Method:
 PAPER_CLASSIFIERS = ("klclc", "loglc", "ldc", "qdc", "pfsvc", "lmnc")
 """These make up the pool in Ruta's paper."""
 _PAPER_POOL = tuple(map(_of_prtools, PAPER_CLASSIFIERS))
-_NEIGHBOURS = {"n_neighbors": (1, 3, 5, 10, 20, 30, 50)}
+_NEIGHBOURS = {"n_neighbors": "auto"}
 _BOOSTING = Method(
     "boosting",
     "demur.classifiers.trees.boosting.BoostingClassifier",
@@ -219,6 +237,7 @@ _ENTRIES = (
         "nb",
         "demur.classifiers.naive_bayes.NaiveBayesClassifier",
         grid=[{"alpha": [1.0, 0.1, 10.0]}],
+        further={"alpha": [0.0001, 0.001, 0.01, 100.0, 1000.0, 10_000.0]},
         notation="NB",
         analyses=_EVERYWHERE,
         wrapped_in_auto=ENSEMBLES,
@@ -241,6 +260,7 @@ _ENTRIES = (
             {"confidence_factor": [0.25], "min_samples_leaf": [2], "laplace": [False]},
             {"confidence_factor": [0.25, 0.5], "min_samples_leaf": [2, 10], "laplace": [True]},
         ],
+        further={"min_samples_leaf": [50, 250, 1250, 6250]},
         notation="C4.5",
         analyses=_EVERYWHERE,
         wrapped_in_auto=ENSEMBLES,
@@ -277,3 +297,21 @@ _ENTRIES = (
     *_PAPER_POOL,
 )
 CATALOGUE = dict(with_ensembles(*_ENTRIES))
+
+
+def _score(name: str, module: str, notation: str) -> Method:
+    function = f"demur.confidence.{module}.{name}"
+    return Method(name, function, notation=notation, kind=Kind.SCORE, analyses=("compare",))
+
+
+_SCORES = (
+    _score("margin", "probabilities", "Margin"),
+    _score("entropy", "probabilities", "Entropy"),
+    _score("temperature", "temperature", "Temperature"),
+    _score("trust", "trust", "Trust"),
+    _score("variance", "probabilities", "Variance"),
+    _score("lac", "conformal", "LAC"),
+    _score("aps", "conformal", "APS"),
+)
+SCORES = {score.name: score for score in _SCORES}
+"""These are the confidence scores. The `estimator` of each is its function."""

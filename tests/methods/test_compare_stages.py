@@ -1,13 +1,15 @@
 import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
 import pytest
 from compared import INNER_FOLDS, SEED, compare, prepared_of
 
-from demur.catalogue import CATALOGUE
+from demur.catalogue import CATALOGUE, SCORES
 from demur.classifiers.c45.classifier import C45Classifier
 from demur.classifiers.foreign import seeded
 from demur.classifiers.naive_bayes import NaiveBayesClassifier
@@ -15,13 +17,14 @@ from demur.classifiers.neighbours.classifier import NeighboursClassifier
 from demur.errors import InputError
 from demur.methods.building import build
 from demur.methods.compare.artefacts import p_columns
+from demur.methods.compare.confidence import score_confidence
 from demur.methods.compare.evaluation import PooledAnswers, evaluate
 from demur.methods.compare.fitting import fit_base
 from demur.methods.compare.meta_data import stack
 from demur.settings.lineup import methods_named
 from demur.typicalness.mct import MCTClassifier
 from demur.typicalness.sst import SSTClassifier
-from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
+from demur.typicalness.tcmnn import TCMNNClassifier
 
 DATA = Path(__file__).parents[2] / "data"
 BASES = {"nb": NaiveBayesClassifier, "nn": NeighboursClassifier, "c45": C45Classifier}
@@ -55,7 +58,7 @@ def test_a_folds_scores_equal_the_estimators(real):
     fold = folds[1]
     X = prepared.features
     y = np.array(prepared.classes)[prepared.labels.y]
-    estimators = {"tcmnn": TCMNNClassifier(NEIGHBOUR_GRID)}
+    estimators = {"tcmnn": TCMNNClassifier("auto")}
     for name, base in BASES.items():
         chosen = settings[name].query("fold == 1")
         base = base(**dict(zip(chosen["setting"], map(json.loads, chosen["value"]), strict=True)))
@@ -107,6 +110,13 @@ def test_a_test_rows_class_changes_nothing_that_is_said_of_its_fold():
         )
         assert before["scores"].drop(columns="truth").equals(after["scores"].drop(columns="truth"))
         assert before["out_of_fold"].equals(after["out_of_fold"])
+    for name, score in SCORES.items():
+        stage = partial(score_confidence, name, resolve_name(score.estimator))
+        found = [
+            stage(stack(fit["out_of_fold"], fit["scores"]), fit["inner_scores"], SEED, cases, fold)
+            for fit, cases in ((before, prepared), (after, changed))
+        ]
+        pd.testing.assert_frame_equal(*(each["scores"].drop(columns="truth") for each in found))
 
 
 def separable(rows):
@@ -117,7 +127,7 @@ def separable(rows):
 def test_mct_works_over_a_base_that_is_never_wrong():
     prepared = prepared_of(*separable(40))
     summary = tables_of(prepared, compare(prepared, ["nb"])[1])["summary"]
-    assert summary.loc["mct-nb", :"R_b"].to_dict() == {
+    assert summary.loc["mct-nb", ["accuracy", "augrc", "R", "R_a", "R_b"]].to_dict() == {
         "accuracy": 1,
         "augrc": 0,
         "R": 0,
@@ -131,7 +141,7 @@ def test_a_class_or_a_table_may_have_fewer_rows_than_folds(rows):
     features, truth = separable(rows)
     truth[0] = "c"
     prepared = prepared_of(features, truth)
-    scores = compare(prepared, n_folds=5)[1]
+    scores = compare(prepared, n_folds=5, with_scores=SCORES)[1]
     for method in scores.values():
         assert sorted(method["row"]) == list(prepared.rows)
         assert method.notna().all(axis=None)
@@ -145,12 +155,12 @@ def test_two_rows_are_too_few():
 
 def test_under_time_a_fold_is_tested_once_its_past_can_be_split():
     times = np.arange(40) // 10
-    folds, scores, _ = compare(prepared_of(*separable(40), times=times), ["nb"])
+    folds, scores, _ = compare(prepared_of(*separable(40), times=times), ["nb"], with_scores=SCORES)
     assert [(set(times[f.train]), set(times[f.test])) for f in folds] == [
         ({0, 1}, {2}),
         ({0, 1, 2}, {3}),
     ]
-    assert scores["sst-nb"].notna().all(axis=None)
+    assert all(method.notna().all(axis=None) for method in scores.values())
 
 
 def test_no_group_straddles_an_outer_or_inner_split():

@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from demur import InputError, MCTClassifier, NeighboursClassifier, SSTClassifier, TCMNNClassifier
 from demur._core.serialization import deserialize, serialize
-from demur.classifiers.tuning import out_of_fold
+from demur.classifiers.tuning import tune_base
 from demur.rejection.metrics import augrc
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, make_splits
@@ -92,7 +92,9 @@ def test_tuning_leaves_the_given_meta_classifier_alone():
 def test_the_earliest_rows_stay_out_of_the_meta_data(learn_meta):
     data, labels, _ = synthetic("mixed", 60, 0)
     labels = replace(labels, times=np.arange(60))
-    output = out_of_fold(NeighboursClassifier().learn, data, labels, make_splits(labels, 5, 0))
+    output = tune_base(
+        NeighboursClassifier(), data, labels, make_splits(labels, 5, 0), 0
+    ).distributions
     assert np.isnan(output).all(axis=1).tolist() == [True] * 10 + [False] * 50
     assert learn_meta(data, output, labels).model.reference.counts.sum() == 50
 

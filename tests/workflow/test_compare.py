@@ -117,7 +117,7 @@ def test_a_further_seeds_mondrian_sst_over_all_bases_and_given_equals_the_estima
 def test_adding_a_seed_runs_that_seed_alone(snakemake, folder):
     more = CONFIG | {"studies": [*CONFIG["studies"][:2], with_options(seeds=[9, 4, 5])]}
     jobs = planned(snakemake, folder, more, STACKED, "results/options/compare/seed-5/summary.csv")
-    per_base = ["fit_base", "score_ensembles", "stack_meta_data"]
+    per_base = ["fit_base", "score_ensembles", "score_ensembles", "stack_meta_data"]
     once = ["plan_folds", "sweep_thresholds", *["score_transductive"] * 2, *["score_stacked"] * 4]
     assert jobs == sorted(2 * per_base + once)
 
@@ -156,6 +156,21 @@ def test_editing_a_plugin_reruns_just_its_method(snakemake, folder):
     ]
 
 
+@pytest.mark.parametrize(
+    ("more", "jobs"),
+    [
+        ({"scores": ["trust"]}, ["score_confidence"]),
+        ({"bases": [TREE, "nb"], "ensembles": ["mct-own", "sst-own"]}, ["fit_base"]),
+        ({"pairs": [["own", "tcmnn"]]}, []),
+    ],
+)
+def test_adding_a_method_runs_its_jobs_alone(snakemake, folder, more, jobs):
+    (folder / "mine.py").write_text(FROM_MEAN)
+    config = CONFIG | {"studies": [study("whole", "smirnov", strangeness=[CENTROID], **more)]}
+    found = planned(snakemake, folder, config, "results/whole/compare/summary.csv")
+    assert found == sorted([*jobs, "sweep_thresholds"])
+
+
 def test_one_studys_base_may_be_named_as_anothers_strangeness(snakemake, tmp_path):
     (tmp_path / "mine.py").write_text(FROM_MEAN)
     other = study("b", bases=["nb"], strangeness=[CENTROID | {"name": "own"}])
@@ -175,3 +190,16 @@ def test_light_stages_load_neither_scikit_learn_nor_numba():
     )
     check = f"import sys, {stages}; assert not {{'sklearn', 'numba'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_imported_scores_are_taken_whole_where_the_folds_are_split(snakemake, folder):
+    compare = folder / "results/split up/compare"
+    own = read_frame(compare / "scores/own.parquet")
+    own[::-1].to_csv(folder / "theirs.csv", index=False)
+    split = study("split up", folds_per_job=2, scores=[{"name": "theirs", "file": "theirs.csv"}])
+    target = "results/split up/compare/scores/theirs.parquet"
+    snakemake(folder, CONFIG | {"studies": [split]}, target)
+    imported = read_frame(folder / target)
+    pd.testing.assert_frame_equal(imported, own[list(imported)])
+    own.assign(reliability=0).to_csv(folder / "theirs.csv", index=False)
+    assert planned(snakemake, folder, CONFIG | {"studies": [split]}, target) == ["import_scores"]

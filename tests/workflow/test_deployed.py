@@ -70,7 +70,7 @@ def bucket(monkeypatch):
 
 
 def is_result(name):
-    return "/logs/" not in name and "/." not in name
+    return not any(part in name for part in ("/logs/", "/.", "/cpu"))
 
 
 def test_jobs_without_a_shared_disk_write_the_bytes_of_a_local_run(bucket, tmp_path):

@@ -17,11 +17,13 @@ figures = Figures(compare.studies)
 
 
 include: "roadside.smk"
+include: "compare_scores.smk"
 include: "compare_figures.smk"
 include: "across.smk"
 
 
-ruleorder: join_folds > fit_base > score_transductive > score_ensembles > score_stacked
+ruleorder: import_scores > join_folds > fit_base > score_transductive
+ruleorder: join_folds > score_ensembles > score_stacked > score_confidence
 
 
 rule compare_all:
@@ -37,6 +39,7 @@ rule plan_folds:
         table="results/{study}/prepared/table.json",
     output:
         folds="results/{study}/{repeat}/folds.parquet",
+        exported="results/{study}/{repeat}/folds.csv",
     log:
         "results/{study}/logs/{repeat}/plan_folds.log",
     wildcard_constraints:
@@ -64,7 +67,9 @@ rule fit_base:
     output:
         scores="results/{study}/{place}/scores/{base}.parquet",
         out_of_fold="results/{study}/{place}/out_of_fold/{base}.parquet",
+        inner_scores="results/{study}/{place}/inner_scores/{base}.parquet",
         settings="results/{study}/{place}/settings/{base}.parquet",
+        cpu="results/{study}/{place}/cpu/{base}.parquet",
     log:
         "results/{study}/logs/{place}/fit_base/{base}.log",
     wildcard_constraints:
@@ -81,7 +86,7 @@ rule fit_base:
         own=compare.plugin,
         folds=compare.folds,
         seed=compare.seed,
-        base_code=compare.base_code,
+        base_code=compare.method_code,
         code=code("fit_base"),
     script:
         "../scripts/fit_base.py"
@@ -114,14 +119,13 @@ rule stack_meta_data:
 rule score_ensembles:
     input:
         unpack(compare.fold_inputs),
-        meta_data=["results/{study}/{place}/meta_data/{base}.parquet"],
+        meta_data=compare.of_its_bases("meta_data"),
     output:
-        mct_scores="results/{study}/{place}/scores/mct-{base}.parquet",
-        mct_settings="results/{study}/{place}/settings/mct-{base}.parquet",
-        sst_scores="results/{study}/{place}/scores/sst-{base}.parquet",
-        sst_settings="results/{study}/{place}/settings/sst-{base}.parquet",
+        scores="results/{study}/{place}/scores/{ensemble}.parquet",
+        settings="results/{study}/{place}/settings/{ensemble}.parquet",
+        cpu="results/{study}/{place}/cpu/{ensemble}.parquet",
     log:
-        "results/{study}/logs/{place}/score_ensembles/{base}.log",
+        "results/{study}/logs/{place}/score_ensembles/{ensemble}.log",
     wildcard_constraints:
         **compare.patterns,
     group:
@@ -134,7 +138,7 @@ rule score_ensembles:
         runtime=request.minutes(NEIGHBOURS, times=compare.folds_in_turn),
     params:
         n_neighbors=compare.setting("n_neighbors"),
-        weight=compare.setting("weight"),
+        weight=compare.weights,
         reliability=compare.setting("reliability"),
         folds=compare.folds,
         mondrian=False,
@@ -146,10 +150,11 @@ rule score_ensembles:
 rule score_stacked:
     input:
         unpack(compare.fold_inputs),
-        meta_data=compare.stacked_meta_data,
+        meta_data=compare.of_its_bases("meta_data"),
     output:
-        sst_scores="results/{study}/{place}/scores/{stacked}.parquet",
-        sst_settings="results/{study}/{place}/settings/{stacked}.parquet",
+        scores="results/{study}/{place}/scores/{stacked}.parquet",
+        settings="results/{study}/{place}/settings/{stacked}.parquet",
+        cpu="results/{study}/{place}/cpu/{stacked}.parquet",
     log:
         "results/{study}/logs/{place}/score_stacked/{stacked}.log",
     wildcard_constraints:
@@ -162,7 +167,7 @@ rule score_stacked:
         runtime=request.minutes(NEIGHBOURS, times=compare.folds_in_turn),
     params:
         n_neighbors=compare.setting("n_neighbors"),
-        weight=compare.setting("weight"),
+        weight=compare.weights,
         reliability=compare.setting("reliability"),
         folds=compare.folds,
         mondrian=compare.is_mondrian,
@@ -177,6 +182,7 @@ rule score_transductive:
     output:
         scores="results/{study}/{place}/scores/{machine}.parquet",
         settings="results/{study}/{place}/settings/{machine}.parquet",
+        cpu="results/{study}/{place}/cpu/{machine}.parquet",
     log:
         "results/{study}/logs/{place}/score_transductive/{machine}.log",
     wildcard_constraints:
@@ -203,9 +209,11 @@ rule join_folds:
     input:
         scores=compare.parts_to_join("scores"),
         settings=compare.parts_to_join("settings"),
+        cpu=compare.parts_to_join("cpu"),
     output:
         scores="results/{study}/{repeat}/scores/{method}.parquet",
         settings="results/{study}/{repeat}/settings/{method}.parquet",
+        cpu="results/{study}/{repeat}/cpu/{method}.parquet",
     log:
         "results/{study}/logs/{repeat}/join_folds/{method}.log",
     wildcard_constraints:
@@ -232,6 +240,7 @@ rule sweep_thresholds:
         table="results/{study}/prepared/table.json",
         scores=compare.of_each_method("scores"),
         settings=compare.of_each_method("settings"),
+        cpu=compare.of_each_method("cpu"),
     output:
         sweeps="results/{study}/{repeat}/sweeps.csv",
         summary=report(
@@ -242,6 +251,8 @@ rule sweep_thresholds:
             labels={"table": "{repeat}/summary.csv"},
         ),
         augrc="results/{study}/{repeat}/augrc.csv",
+        pairs="results/{study}/{repeat}/pairs.csv",
+        cpu="results/{study}/{repeat}/cpu.csv",
         validity="results/{study}/{repeat}/validity.csv",
         settings="results/{study}/{repeat}/settings.csv",
         calibration="results/{study}/{repeat}/calibration.csv",
@@ -260,6 +271,8 @@ rule sweep_thresholds:
         runtime=request.minutes(ONE_PASS, times=compare.method_share),
     params:
         methods=compare.setting("methods"),
+        bases=compare.setting("base_names"),
+        pairs=compare.setting("pairs"),
         title=from_study(lambda study: study.title),
         code=code("sweep_thresholds"),
     script:

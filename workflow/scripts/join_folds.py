@@ -3,5 +3,5 @@ from demur.methods.compare.artefacts import joined
 from demur.runner.jobs import job
 
 with job(snakemake):
-    write_frame(snakemake.output.scores, joined(map(read_frame, snakemake.input.scores)))
-    write_frame(snakemake.output.settings, joined(map(read_frame, snakemake.input.settings)))
+    for table, path in snakemake.output.items():
+        write_frame(path, joined(map(read_frame, snakemake.input[table])))

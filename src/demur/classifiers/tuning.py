@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
@@ -14,18 +14,23 @@ from demur._core.seeds import seed_from
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.fitted.base import ProbabilityModel
 from demur.classifiers.foreign import learn_probabilities
+from demur.classifiers.grids import Grids, climbed
 from demur.errors import InputError
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, Split, make_splits
 
+Settings = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class TunedBase:
-    settings: dict[str, Any]
+    settings: Settings
     model: ProbabilityModel
     """This is fitted on all training rows."""
     distributions: Floats
     """These are out of fold, with the same settings. A row that no inner fold tests has NaN."""
+    inner_models: list[ProbabilityModel]
+    """These gave the distributions, one for each inner fold."""
 
 
 class TunedClassifier(ProbabilityClassifier):
@@ -40,6 +45,10 @@ class TunedClassifier(ProbabilityClassifier):
         The number of folds.
     random_state : int, optional
         Draws the folds, and seeds an estimator that has no seed.
+    further : dict of lists, optional
+        Values beyond a setting's ends in the grid, for settings that count rows. Where an end
+        wins, those beyond it are tried in turn for as long as each is better. On n rows, only
+        those from 10 / n to n / 10 are.
 
     Examples
     --------
@@ -50,12 +59,18 @@ class TunedClassifier(ProbabilityClassifier):
     """
 
     def __init__(
-        self, estimator: Any, grid: Any, cv: int = 5, random_state: int | None = None
+        self,
+        estimator: Any,
+        grid: Any,
+        cv: int = 5,
+        random_state: int | None = None,
+        further: Grids | None = None,
     ) -> None:
         self.estimator = estimator
         self.grid = grid
         self.cv = cv
         self.random_state = random_state
+        self.further = further
 
     def learn(self, data: Encoded, labels: Labels) -> ProbabilityModel:
         seed = seed_from(self.random_state)
@@ -65,45 +80,74 @@ class TunedClassifier(ProbabilityClassifier):
             splits = []
         return tune_base(self, data, labels, splits, seed).model
 
+    def grids(self, class_counts: Ints) -> Grids:
+        rows = int(class_counts.sum())
+        grids = self._usual()
+        for name, values in (self.further or {}).items():
+            grids[name] += [value for value in values if 10 / rows <= value <= rows / 10]
+        return grids
+
+    def choose(self, try_out: Callable[[Settings], "_Trial"], class_counts: Ints) -> "_Trial":
+        best = min(map(try_out, ParameterGrid(self.grid)), key=lambda trial: trial.error)
+        for name in self.further or ():
+            usual = self._usual()[name]
+            values = sorted(self.grids(class_counts)[name])
+            if best.settings[name] == max(usual):
+                best = _climb(best, name, [v for v in values if v > max(usual)], try_out)
+            elif best.settings[name] == min(usual):
+                best = _climb(best, name, [v for v in values[::-1] if v < min(usual)], try_out)
+        return best
+
+    def _usual(self) -> dict[str, list[Any]]:
+        values: dict[str, list[Any]] = {}
+        for settings in ParameterGrid(self.grid):
+            for name, value in settings.items():
+                values.setdefault(name, []).append(value)
+        return values
+
+
+class _Trial(NamedTuple):
+    settings: Settings
+    models: list[ProbabilityModel]
+    distributions: Floats
+    error: float
+
 
 def tune_base(
     estimator: Any, data: Encoded, labels: Labels, splits: Sequence[Split], seed: int
 ) -> TunedBase:
     """Fit any base. The out-of-fold outputs that choose its settings are also its meta data."""
 
-    def learner(unfitted: Any, settings: dict[str, Any]) -> Any:
+    def learner(unfitted: Any, settings: Settings) -> Any:
         tuned = clone(unfitted).set_params(**settings) if settings else unfitted  # it may be frozen
         return partial(learn_probabilities, tuned, seed=seed)
 
+    def try_out(unfitted: Any, settings: Settings) -> _Trial:
+        learn = learner(unfitted, settings)
+        models = [learn(data.take(train), labels.take(train)) for train, _ in splits]
+        distributions = np.full((len(data), labels.n_classes), np.nan)
+        for model, (_, test) in zip(models, splits, strict=True):
+            distributions[test] = model.probabilities(data.take(test))
+        return _Trial(settings, models, distributions, _squared_error(distributions, labels.y))
+
     if isinstance(estimator, TunedClassifier):
-        unfitted = estimator.estimator
-        trials = (
-            (settings, out_of_fold(learner(unfitted, settings), data, labels, splits))
-            for settings in ParameterGrid(estimator.grid)
-        )
-        settings, distributions = min(trials, key=lambda trial: _squared_error(trial[1], labels.y))
-        return TunedBase(settings, learner(unfitted, settings)(data, labels), distributions)
-
-    # Some learners choose for themselves, as nearest neighbours does by leave-one-out.
-    model = learn_probabilities(estimator, data, labels, seed)
-    settings = getattr(model, "settings", {})
-    return TunedBase(
-        settings, model, out_of_fold(learner(estimator, settings), data, labels, splits)
-    )
+        trial = estimator.choose(partial(try_out, estimator.estimator), labels.counts)
+        model = learner(estimator.estimator, trial.settings)(data, labels)
+    else:
+        # Some learners choose for themselves, as nearest neighbours does by leave-one-out.
+        model = learn_probabilities(estimator, data, labels, seed)
+        trial = try_out(estimator, getattr(model, "settings", {}))
+    return TunedBase(trial.settings, model, trial.distributions, trial.models)
 
 
-def out_of_fold(
-    learn: Callable[[Encoded, Labels], ProbabilityModel],
-    data: Encoded,
-    labels: Labels,
-    splits: Sequence[Split],
-) -> Floats:
-    """Give rows × classes, from the model that left each row out, or NaN where none did."""
-    distributions = np.full((len(data), labels.n_classes), np.nan)
-    for train, test in splits:
-        model = learn(data.take(train), labels.take(train))
-        distributions[test] = model.probabilities(data.take(test))
-    return distributions
+def _climb(
+    start: _Trial, name: str, further: list[float], try_out: Callable[[Settings], _Trial]
+) -> _Trial:
+    @cache
+    def trial(value: float) -> _Trial:
+        return start if value == start.settings[name] else try_out(start.settings | {name: value})
+
+    return trial(climbed(start.settings[name], further, lambda value: trial(value).error))
 
 
 def _squared_error(distributions: Floats, y: Ints) -> float:

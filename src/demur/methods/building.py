@@ -27,7 +27,9 @@ def build(method: Method, mondrian: bool = False) -> Any:
     estimator = method.untuned()
     if method.kind == Kind.TRANSDUCTIVE:
         estimator.set_params(mondrian=mondrian)
-    return TunedClassifier(estimator, method.grid) if method.grid else estimator
+    if not method.grid:
+        return estimator
+    return TunedClassifier(estimator, method.grid, further=method.further)
 
 
 def plugin_base(plugin: BasePlugin) -> Any:

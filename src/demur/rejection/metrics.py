@@ -32,15 +32,19 @@ def augrc_influence(reliability: Floats, correct: Bools) -> Floats:
     return pairs - pairs.mean()
 
 
-def margin_of_error(influence: Floats, groups: Ints | None = None, level: float = 0.95) -> float:
-    """Give half the width of a normal interval. Rows of one group count as one draw."""
+def standard_error(influence: Floats, groups: Ints | None = None) -> float:
+    """Give it from each row's influence on an estimate. Rows of one group count as one draw."""
     units: np.ndarray = influence
     if groups is not None:
         units = np.bincount(np.unique(groups, return_inverse=True)[1], influence)
     if len(units) < 2:
         return np.nan
-    standard_error = np.sqrt(len(units) * units.var(ddof=1)) / len(influence)
-    return float(NormalDist().inv_cdf((1 + level) / 2) * standard_error)
+    return float(np.sqrt(len(units) * units.var(ddof=1)) / len(influence))
+
+
+def margin_of_error(influence: Floats, groups: Ints | None = None, level: float = 0.95) -> float:
+    """Give half the width of a normal interval."""
+    return NormalDist().inv_cdf((1 + level) / 2) * standard_error(influence, groups)
 
 
 def level_among(methods: int) -> float:

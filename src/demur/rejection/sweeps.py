@@ -24,7 +24,8 @@ def all_thresholds(reliability: Floats) -> Floats:
     [0.0, 0.4, 0.6]
     """
     values = np.unique(reliability)
-    return np.append(0.0 if values[0] > 0 else values[0] - 1, values[:-1])
+    below = min(values[0] - 1, np.nextafter(values[0], -np.inf))
+    return np.append(0.0 if values[0] > 0 else below, values[:-1])
 
 
 def spaced_thresholds(reliability: Floats, steps: int) -> Floats:

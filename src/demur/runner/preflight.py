@@ -71,6 +71,8 @@ def with_files_found(
         if "name" in part and ".py:" in str(part.get("path")):
             file, _, attribute = part["path"].rpartition(":")
             return part | {"path": f"{found(file)}:{attribute}"}
+        if part.keys() == {"name", "file"}:
+            return part | {"file": found(str(part["file"]))}
         if isinstance(part.get("encoder"), str) and "name" not in part:
             return part | {"encoder": found(part["encoder"])}
         return {key: located(value) for key, value in part.items()}
@@ -134,6 +136,12 @@ def _check_later_files(study: Study) -> None:
     for file in study.score:
         if not (is_url(file) or Path(file).is_file()):
             raise InputError(f"There is no file {file!r} to score.")
+    for scores in study.compare.imports if study.compare else ():
+        if not Path(scores.file).is_file():
+            raise InputError(
+                f"There is no file {scores.file!r} to import. To get the folds for it, first run "
+                "the study without that entry."
+            )
     if study.service and study.service.in_force:
         read_certificate(study.service.in_force)
     if study.service and not matching(study.service.decided):

@@ -3,6 +3,8 @@
 import importlib
 import importlib.util
 import sys
+from functools import partial
+from inspect import isclass, signature
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,21 @@ class Plugin(Section):
             return getattr(_import(module), attribute)
         except Exception as error:
             raise InputError(f"Cannot load plug-in {self.name!r} ({self.path}): {error}") from error
+
+    def as_function(self, what: str, *arguments: str) -> Any:
+        """A function takes its settings at each call, and a class when it is made."""
+        found = self.resolve()
+        try:
+            function: Any = (
+                found(**self.settings) if isclass(found) else partial(found, **self.settings)
+            )
+            signature(function).bind(*arguments)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"Plug-in {self.name!r} ({self.path}) cannot be called as "
+                f"{what}({', '.join(arguments)}) with the settings {self.settings}: {error}"
+            ) from error
+        return function
 
 
 def _import(module: str) -> Any:

@@ -1,13 +1,17 @@
 """Single-stacking typicalness (SST): p-values from the features and a base's distribution."""
 
 from collections.abc import Sequence
+from functools import cache, partial
+from math import sqrt
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from sklearn.base import clone
 
 from demur._core.arrays import Floats
+from demur.classifiers.grids import climbed, is_auto
+from demur.classifiers.neighbours.grid import Losses
 from demur.classifiers.neighbours.leave_one_out import as_candidates
 from demur.classifiers.tuning import TunedBase
 from demur.errors import InputError
@@ -16,9 +20,12 @@ from demur.tables.folds import Labels
 from demur.typicalness.base import TypicalnessClassifier
 from demur.typicalness.fitted import SSTMeta, SSTModel
 from demur.typicalness.stacking import StackingClassifier, meta_or_default, tested_rows
-from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
+from demur.typicalness.tcmnn import TCMNNClassifier
 
-WEIGHTS = (1.0, 3.0, 10.0, 30.0)
+Weight = float | Sequence[float] | Literal["auto"]
+
+_USUAL = (1.0, 3.0, 10.0, 30.0)
+_FURTHER = (100.0, 300.0, 1000.0, 3000.0)
 
 
 def learn_sst_meta(
@@ -26,7 +33,7 @@ def learn_sst_meta(
     distributions: Floats,
     labels: Labels,
     meta: Any = None,
-    weight: float | Sequence[float] = WEIGHTS,
+    weight: Weight = "auto",
     mondrian: bool = False,
 ) -> SSTMeta:
     """Learn the classes from the features joined with out-of-fold `distributions`."""
@@ -34,20 +41,24 @@ def learn_sst_meta(
     meta = clone(meta_or_default(meta))
     if mondrian:
         meta.set_params(mondrian=True)
-    weights = _weights(weight)
-    best = weights[0]
-    if len(weights) > 1:
-        # Only TCMNN has leave-one-out scores for the price of a search, so it judges for any meta.
-        judge = meta if isinstance(meta, TCMNNClassifier) else TCMNNClassifier(NEIGHBOUR_GRID)
-        _, best, k = min(
-            (loss, candidate, k)
-            for candidate in weights
-            for k, loss in judge.leave_one_out(
-                data.joined(candidate * distributions), labels
-            ).items()
-        )
-        judge.set_params(n_neighbors=k)
-    return SSTMeta(meta.learn(data.joined(best * distributions), labels), best)
+    usual, further = weight_grid(weight, data.values.shape[1])
+    if len(usual) == 1:
+        return SSTMeta(meta.learn(data.joined(usual[0] * distributions), labels), usual[0])
+    # Only TCMNN has leave-one-out scores for the price of a search, so it judges for any meta.
+    judge = meta if isinstance(meta, TCMNNClassifier) else TCMNNClassifier("auto")
+
+    @cache
+    def losses(candidate: float) -> Losses:
+        return judge.leave_one_out(data.joined(candidate * distributions), labels)
+
+    def least_loss(candidate: float) -> float:
+        return min(losses(candidate).values())
+
+    best = min(usual, key=least_loss)
+    if best == usual[-1]:
+        best = climbed(best, further, least_loss)
+    learn = partial(judge.learn, known=losses(best)) if judge is meta else meta.learn
+    return SSTMeta(learn(data.joined(best * distributions), labels), best)
 
 
 class SSTClassifier(StackingClassifier, TypicalnessClassifier):
@@ -61,9 +72,10 @@ class SSTClassifier(StackingClassifier, TypicalnessClassifier):
         By default TCMNN, with k tuned.
     cv : int
         The number of inner folds.
-    weight : float or sequence of float
+    weight : float, sequence of float, or "auto"
         What the distribution is multiplied by, beside the scaled features. Of several, the one
-        with the least leave-one-out AUGRC is taken, together with k.
+        with the least leave-one-out AUGRC is taken, together with k. The candidates of "auto"
+        grow with the table.
     mondrian : bool
         Whether to make the meta classifier's p-values conditional on the class.
     random_state : int, optional
@@ -84,7 +96,7 @@ class SSTClassifier(StackingClassifier, TypicalnessClassifier):
         estimator: Any,
         meta: Any = None,
         cv: int = 5,
-        weight: float | Sequence[float] = WEIGHTS,
+        weight: Weight = "auto",
         mondrian: bool = False,
         random_state: int | None = None,
     ) -> None:
@@ -101,8 +113,19 @@ class SSTClassifier(StackingClassifier, TypicalnessClassifier):
         return SSTModel(tuple(base.model for base in bases), meta)
 
 
-def _weights(weight: Any) -> list[float]:
+def weight_grid(weight: Any, columns: int) -> tuple[list[float], list[float]]:
+    """Give the usual weights, and those that are tried in turn for as long as the largest wins.
+
+    Rows lie about √columns apart, so under `auto` the weights go on up to 30 times that.
+
+    >>> weight_grid("auto", columns=60)
+    ([1.0, 3.0, 10.0, 30.0], [100.0])
+    """
+    if is_auto(weight):
+        return list(_USUAL), [w for w in _FURTHER if w <= _USUAL[-1] * sqrt(columns)]
     weights = as_candidates(weight)
     if not weights or not all(isinstance(w, Real) and 0 <= float(w) < np.inf for w in weights):
-        raise InputError(f"weight is {weight!r}, but must be a number from 0, or a list of them.")
-    return [float(w) for w in weights]
+        raise InputError(
+            f"weight is {weight!r}, but must be a number from 0, a list of them, or 'auto'."
+        )
+    return sorted({float(w) for w in weights}), []

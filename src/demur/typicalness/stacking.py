@@ -14,7 +14,7 @@ from demur.errors import InputError
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels, make_splits
 from demur.typicalness.base import AssessingClassifier, TypicalnessClassifier
-from demur.typicalness.tcmnn import NEIGHBOUR_GRID, TCMNNClassifier
+from demur.typicalness.tcmnn import TCMNNClassifier
 
 
 class StackingClassifier(AssessingClassifier):
@@ -60,7 +60,7 @@ def tested_rows(
 
 def meta_or_default(meta: Any) -> TypicalnessClassifier:
     if meta is None:
-        return TCMNNClassifier(NEIGHBOUR_GRID)
+        return TCMNNClassifier("auto")
     if not isinstance(meta, TypicalnessClassifier):
         raise InputError(
             f"meta is {meta!r}, but must give p-values: a TCMNNClassifier or a ConformalClassifier."

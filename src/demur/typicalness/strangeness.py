@@ -38,11 +38,11 @@ class ConformalModel:
     def assess(self, data: Encoded) -> Assessment:
         queries, place = np.unique(self.metric.points(data), axis=0, return_inverse=True)
         p_values, strangeness = np.empty((2, len(queries), self.labels.n_classes))
-        levels = [np.unique(codes) for codes in self.points.T[self.metric.n_numbers :]]
-        known = self._euclidean(self.points, levels)
+        levels = self.metric.levels(self.points)
+        known = self.metric.euclidean(self.points, levels)
         progress = Progress("rows tried in every class", len(queries))
         for row in range(len(queries)):
-            new = self._euclidean(queries[row : row + 1], levels)
+            new = self.metric.euclidean(queries[row : row + 1], levels)
             for trial in range(self.labels.n_classes):
                 p_values[row, trial], strangeness[row, trial] = self._try(known, new, trial)
             progress.advance()
@@ -60,16 +60,6 @@ class ConformalModel:
                 f"rows, but gave shape {alphas.shape} with {np.isnan(alphas).sum()} NaN."
             )
         return float(np.mean(alphas[peers] >= as_strange_as(alphas[-1]))), alphas[-1]
-
-    def _euclidean(self, points: Floats, levels: list[Floats]) -> Floats:
-        """Give the numbers, then for each category a column per level and one for any other
-        level."""
-        parts = [points[:, : self.metric.n_numbers]]
-        for codes, known in zip(points.T[self.metric.n_numbers :], levels, strict=True):
-            is_level = codes[:, None] == known
-            # Two rows of different levels differ in two columns, which must add up to 1.
-            parts.append(np.column_stack([is_level, ~is_level.any(axis=1)]) * np.sqrt(0.5))
-        return np.hstack(parts)
 
 
 class ConformalClassifier(TypicalnessClassifier):

@@ -1,15 +1,17 @@
 """The transductive confidence machine for nearest neighbours (TCMNN)."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from demur._core.arrays import Floats, Ints
+from demur.classifiers.grids import Grids
+from demur.classifiers.neighbours.grid import Losses, NeighbourGrid
 from demur.classifiers.neighbours.leave_one_out import (
     LeftOut,
     left_out_by_fold,
-    neighbour_counts,
     untuned,
 )
 from demur.classifiers.neighbours.search import Index, Neighbourhoods, Reference
@@ -27,8 +29,6 @@ from demur.typicalness.ratio import (
 
 Loss = Callable[[Assessment, Ints], float]
 
-NEIGHBOUR_GRID = (1, 3, 5, 10, 20, 30, 50)
-
 
 def credibility_augrc(assessment: Assessment, y: Ints) -> float:
     return augrc(assessment.credibility, assessment.prediction == y)
@@ -39,9 +39,10 @@ class TCMNNClassifier(TypicalnessClassifier):
 
     Parameters
     ----------
-    n_neighbors : int or sequence of int
+    n_neighbors : int, sequence of int, or "auto"
         k. Of several, the one with the least leave-one-out AUGRC is taken. With `groups` or
-        `time`, whole groups or later periods are left out.
+        `time`, whole groups or later periods are left out. The candidates of "auto" grow with
+        the table.
     scale : bool
         Whether to standardise numbers, so that each weighs about as much as a category.
     mondrian : bool
@@ -57,36 +58,51 @@ class TCMNNClassifier(TypicalnessClassifier):
     """
 
     def __init__(
-        self, n_neighbors: int | Sequence[int] = 5, scale: bool = True, mondrian: bool = False
+        self,
+        n_neighbors: int | Sequence[int] | Literal["auto"] = 5,
+        scale: bool = True,
+        mondrian: bool = False,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.scale = scale
         self.mondrian = mondrian
 
-    def learn(self, data: Encoded, labels: Labels, loss: Loss = credibility_augrc) -> TCMNNModel:
-        """`loss` judges the rows that are left out, where k is tuned."""
-        candidates = neighbour_counts(self.n_neighbors)
-        index = self._index(data, labels)
-        if len(candidates) > 1:
-            losses = self._losses(index, data, labels, loss)
-            candidates = sorted(losses, key=losses.__getitem__)
-        return _model(index, candidates[0], bool(self.mondrian))
+    def learn(
+        self,
+        data: Encoded,
+        labels: Labels,
+        loss: Loss = credibility_augrc,
+        known: Losses | None = None,
+    ) -> TCMNNModel:
+        """`loss` judges the rows that are left out, where k is tuned.
 
-    def leave_one_out(self, data: Encoded, labels: Labels) -> dict[int, float]:
-        """Give the AUGRC of each candidate for k."""
-        return self._losses(self._index(data, labels), data, labels, credibility_augrc)
+        `known` is what `leave_one_out` gave for these rows, if it has run.
+        """
+        grid = NeighbourGrid.of(self.n_neighbors, labels.counts)
+        index = self._index(data, labels)
+        k = grid.best(partial(self._losses, index, data, labels, loss), known)
+        return _model(index, k, bool(self.mondrian))
+
+    def leave_one_out(self, data: Encoded, labels: Labels) -> Losses:
+        """Give the AUGRC of each usual candidate for k."""
+        usual = NeighbourGrid.of(self.n_neighbors, labels.counts).usual
+        return self._losses(self._index(data, labels), data, labels, credibility_augrc, usual)
+
+    def grids(self, class_counts: Ints) -> Grids:
+        return {"n_neighbors": NeighbourGrid.of(self.n_neighbors, class_counts).candidates}
 
     def _index(self, data: Encoded, labels: Labels) -> Index:
         return Reference.of(data, labels, self.scale, by_class=True).index()
 
-    def _losses(self, index: Index, data: Encoded, labels: Labels, loss: Loss) -> dict[int, float]:
+    def _losses(
+        self, index: Index, data: Encoded, labels: Labels, loss: Loss, candidates: list[int]
+    ) -> Losses:
         """One search serves every k. A row that is left out is ranked among the other rows'
         strangeness as it stands: tuning needs the order of the p-values, not their last digit.
 
         Those others keep their own groups as neighbours, as they do in the model. So a k at which
         near copies make every new group the strangest of all is seen to rank nothing.
         """
-        candidates = neighbour_counts(self.n_neighbors)
         counts = np.minimum(candidates, len(data))
         alone = _tried(LeftOut.one_by_one(data, labels, index), counts)
         parts = [alone]

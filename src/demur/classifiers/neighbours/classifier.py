@@ -1,16 +1,18 @@
 """k nearest neighbours, for numbers, categories and missing values."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from demur._core.arrays import Floats, Ints, shares_of
 from demur.classifiers.base import ProbabilityClassifier
+from demur.classifiers.grids import Grids
 from demur.classifiers.neighbours.fitted import NeighboursModel
+from demur.classifiers.neighbours.grid import Losses, NeighbourGrid
 from demur.classifiers.neighbours.leave_one_out import (
     LeftOut,
     left_out_by_fold,
-    neighbour_counts,
     untuned,
 )
 from demur.classifiers.neighbours.search import Neighbourhoods, Reference
@@ -23,9 +25,10 @@ class NeighboursClassifier(ProbabilityClassifier):
 
     Parameters
     ----------
-    n_neighbors : int or sequence of int
+    n_neighbors : int, sequence of int, or "auto"
         k. Of several, the one with the least leave-one-out Brier score is taken. With
-        `groups` or `time`, whole groups or later periods are left out.
+        `groups` or `time`, whole groups or later periods are left out. The candidates of "auto"
+        grow with the table.
     scale : bool
         Whether to standardise numbers, so that each weighs about as much as a category.
 
@@ -36,24 +39,33 @@ class NeighboursClassifier(ProbabilityClassifier):
     [[0.5, 0.5], [0.0, 1.0]]
     """
 
-    def __init__(self, n_neighbors: int | Sequence[int] = 5, scale: bool = True) -> None:
+    def __init__(
+        self, n_neighbors: int | Sequence[int] | Literal["auto"] = 5, scale: bool = True
+    ) -> None:
         self.n_neighbors = n_neighbors
         self.scale = scale
 
     def learn(self, data: Encoded, labels: Labels) -> NeighboursModel:
-        candidates = neighbour_counts(self.n_neighbors)
+        grid = NeighbourGrid.of(self.n_neighbors, labels.counts)
         reference = Reference.of(data, labels, self.scale, by_class=False)
-        if len(candidates) == 1 or len(data) == 1:
-            return NeighboursModel(reference, candidates[0])
+        if len(grid.usual) == 1 or len(data) == 1:
+            return NeighboursModel(reference, grid.usual[0])
         parts = (
-            left_out_by_fold(data, labels, self.scale, by_class=False)
+            list(left_out_by_fold(data, labels, self.scale, by_class=False))
             if labels.are_tied
             else [LeftOut.one_by_one(data, labels, reference.index())]
         )
-        if not (errors := [_squared_errors(part, candidates) for part in parts]):
-            return NeighboursModel(reference, untuned(candidates))
-        brier_scores = np.hstack(errors).mean(axis=1)
-        return NeighboursModel(reference, candidates[brier_scores.round(12).argmin()])
+        if not parts:
+            return NeighboursModel(reference, untuned(grid.usual))
+
+        def brier_scores(candidates: list[int]) -> Losses:
+            errors = np.hstack([_squared_errors(part, candidates) for part in parts])
+            return dict(zip(candidates, errors.mean(axis=1).round(12), strict=True))
+
+        return NeighboursModel(reference, grid.best(brier_scores))
+
+    def grids(self, class_counts: Ints) -> Grids:
+        return {"n_neighbors": NeighbourGrid.of(self.n_neighbors, class_counts).candidates}
 
 
 def nearest_rows(reference: Encoded, queries: Encoded, k: int) -> tuple[Ints, Floats]:

@@ -71,6 +71,18 @@ class Metric:
         numbers.clip(-LARGEST, LARGEST, out=numbers)
         return np.ascontiguousarray(np.hstack([numbers, flags, new_flags[:, None], codes]))
 
+    def levels(self, points: Floats) -> list[Floats]:
+        return [np.unique(codes) for codes in points.T[self.n_numbers :]]
+
+    def euclidean(self, points: Floats, levels: list[Floats]) -> Floats:
+        """Give the numbers, then for each category a column per level and one for any other."""
+        parts = [points[:, : self.n_numbers]]
+        for codes, known in zip(points.T[self.n_numbers :], levels, strict=True):
+            is_level = codes[:, None] == known
+            # Two rows of different levels differ in two columns, which must add up to 1.
+            parts.append(np.column_stack([is_level, ~is_level.any(axis=1)]) * np.sqrt(0.5))
+        return np.hstack(parts)
+
 
 @kernel(fastmath={"reassoc"})
 def distance(these: Floats, this: int, those: Floats, that: int, n_numbers: int) -> float:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from demur._core.arrays import Ints
 from demur._core.seeds import stream
 from demur.classifiers.neighbours.search import Arrays, Index, Neighbourhoods, Reference
 from demur.classifiers.validation import validation_splits
-from demur.errors import InputError
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
 
@@ -70,13 +68,3 @@ def rows_to_leave_out(n_rows: int) -> Ints:
 def as_candidates(setting: Any) -> list[Any]:
     """Give a setting that is one value, or several to choose from, as a list."""
     return list(setting) if isinstance(setting, Sequence | np.ndarray) else [setting]
-
-
-def neighbour_counts(n_neighbors: Any) -> list[int]:
-    """Give the candidates for k, in rising order."""
-    counts = as_candidates(n_neighbors)
-    if not counts or not all(isinstance(k, Integral) and int(k) >= 1 for k in counts):
-        raise InputError(
-            f"n_neighbors is {n_neighbors!r}, but must be a whole number from 1, or a list of them."
-        )
-    return sorted({int(k) for k in counts})

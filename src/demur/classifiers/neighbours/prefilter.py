@@ -37,6 +37,8 @@ from demur.classifiers.neighbours.kdtree import Nodes, boxes
 
 DEEPEST = 64
 BLOCK = 4
+LONGEST_LIST = 64  # for a larger k, bisection finds the k-th distance sooner than a sorted list
+BISECTIONS = 10
 
 
 class KDTrees(NamedTuple):
@@ -139,6 +141,7 @@ def _walk_trees(
     points, counts, n_numbers, n_trees, nodes, low, high, radii, node_radii = trees
     starts, stops, children = nodes
     n_near = n_within = 0
+    is_listed = len(best) <= LONGEST_LIST
     for walk in range(len(packets) * n_trees):
         number, root = divmod(walk, n_trees)
         packet = packets[number]
@@ -149,7 +152,8 @@ def _walk_trees(
         pending[0] = root
         to_pending[0] = 0
         depth = 1
-        n_kept = 0
+        n_kept = kept_rows = 0
+        due = 2 * len(best)
         while depth:
             depth -= 1
             node = np.uint64(pending[depth])
@@ -170,8 +174,10 @@ def _walk_trees(
                         kept[n_kept] = point
                         store(to_kept, n_kept, square)
                         n_kept += 1
-                        kth = _insert(best, square, counts[point])
-                        bound = kth * spread(stretch) + load(slack, number)
+                        kept_rows += counts[point]
+                        if is_listed:
+                            kth = _insert(best, square, counts[point])
+                            bound = kth * spread(stretch) + load(slack, number)
                     one = at_most(square, spread(radii[point, 0])) & in_use
                     two = at_most(square, spread(radii[point, 1])) & in_use
                     # Written always and kept rarely, as a branch here would often be mispredicted.
@@ -180,6 +186,13 @@ def _walk_trees(
                     within[n_within, 2] = one
                     within[n_within, 3] = two
                     n_within += (one | two) != 0
+            if not is_listed and kept_rows >= due:
+                kth = _bisect(best, to_kept, kept, n_kept, counts)
+                bound = kth * spread(stretch) + load(slack, number)
+                due = 2 * kept_rows
+        if not is_listed:
+            kth = _bisect(best, to_kept, kept, n_kept, counts)
+            bound = kth * spread(stretch) + load(slack, number)
         for at in range(n_kept):
             mask = at_most(load(to_kept, at), bound) & in_use
             near[n_near, 0] = first
@@ -255,6 +268,38 @@ def _insert(best: Singles, square: Any, times: int) -> Any:
             store(best, rank, lesser(greater(square, previous), held))
             previous = held
     return load(best, len(best) - 1)
+
+
+@kernel(forceinline=True)
+def _bisect(best: Singles, to_kept: Singles, kept: Ints, n_kept: int, counts: Ints) -> Any:
+    """Lower the last row of `best` towards each query's k-th distance, and return it.
+
+    It only takes a value within which k rows were counted. The first rows are working space.
+    """
+    k = len(best)
+    low = 0
+    high = 1
+    middle = 2
+    inside = 3
+    farthest = spread(0)
+    for at in range(n_kept):
+        farthest = greater(farthest, load(to_kept, at))
+    store(best, low, spread(0))
+    store(best, high, lesser(farthest, load(best, k - 1)))
+    for _ in range(BISECTIONS):
+        limit = (load(best, low) + load(best, high)) * spread(0.5)
+        rows = spread(0)
+        for at in range(n_kept):
+            is_inside = spread(1) - differs(greater(load(to_kept, at), limit), limit)
+            rows = rows + is_inside * spread(counts[kept[at]])
+        store(best, middle, limit)
+        store(best, inside, rows)
+        for query in range(WIDTH):
+            if best[inside, query] >= k:
+                best[high, query] = best[k - 1, query] = best[middle, query]
+            else:
+                best[low, query] = best[middle, query]
+    return load(best, k - 1)
 
 
 @kernel(forceinline=True)

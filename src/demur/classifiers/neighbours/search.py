@@ -19,7 +19,12 @@ from demur._core.simd import WIDTH, Words, lowest_bit
 from demur._core.threads import thread_count, thread_map
 from demur.classifiers.neighbours.distance import TOLERANCE, Metric, distance
 from demur.classifiers.neighbours.kdtree import Nodes, nodes_over, tree_order
-from demur.classifiers.neighbours.prefilter import KDTrees, build_trees, candidate_pairs
+from demur.classifiers.neighbours.prefilter import (
+    LONGEST_LIST,
+    KDTrees,
+    build_trees,
+    candidate_pairs,
+)
 from demur.progress import Progress
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.folds import Labels
@@ -155,7 +160,7 @@ class Index:
         distances = np.empty(n_pairs)
         nearest = np.full((len(queries), trees.n_trees, k), np.inf)
         _measure(near, queries, reference.points, trees.n_numbers, pairs, distances)
-        _rank(pairs, distances, reference.classes, reference.counts, nearest)
+        _keep_least(pairs, distances, reference, nearest)
         return Neighbourhoods(reference, rows, queries, nearest, pairs, distances, within)
 
 
@@ -195,15 +200,53 @@ def _measure(
             pair += 1
 
 
+def _keep_least(pairs: Words, distances: Floats, reference: Reference, nearest: Floats) -> None:
+    """A long list is first filled and sorted whole, which leaves few rows to be sorted in."""
+    classes = reference.classes
+    left = reference.counts.take(pairs[:, 1])
+    if nearest.shape[2] > LONGEST_LIST:
+        farthest = np.zeros(nearest.shape[:2])
+        filled = np.zeros(nearest.shape[:2], np.int64)
+        _fill(pairs, distances, classes, left, farthest, filled, nearest)
+        nearest.sort()
+    _sort_in(pairs, distances, classes, left, nearest)
+
+
 @kernel
-def _rank(pairs: Words, distances: Floats, classes: Ints, counts: Ints, nearest: Floats) -> None:
+def _fill(
+    pairs: Words,
+    distances: Floats,
+    classes: Ints,
+    left: Ints,
+    farthest: Floats,
+    filled: Ints,
+    nearest: Floats,
+) -> None:
+    """The farthest rows go in last, since a table of categories has many of them."""
     _, n_trees, k = nearest.shape
     for pair in range(len(pairs)):
         query = pairs[pair, 0]
-        point = pairs[pair, 1]
+        tree = classes[pairs[pair, 1]] if n_trees > 1 else 0
+        farthest[query, tree] = max(farthest[query, tree], distances[pair])
+    for is_last in (False, True):
+        for pair in range(len(pairs)):
+            query = pairs[pair, 0]
+            tree = classes[pairs[pair, 1]] if n_trees > 1 else 0
+            if is_last or distances[pair] < farthest[query, tree]:
+                while left[pair] and filled[query, tree] < k:
+                    nearest[query, tree, filled[query, tree]] = distances[pair]
+                    filled[query, tree] += 1
+                    left[pair] -= 1
+
+
+@kernel
+def _sort_in(pairs: Words, distances: Floats, classes: Ints, left: Ints, nearest: Floats) -> None:
+    _, n_trees, k = nearest.shape
+    for pair in range(len(pairs)):
+        query = pairs[pair, 0]
         new = distances[pair]
-        tree = classes[point] if n_trees > 1 else 0
-        for _ in range(counts[point]):
+        tree = classes[pairs[pair, 1]] if n_trees > 1 else 0
+        for _ in range(left[pair]):
             if new >= nearest[query, tree, k - 1]:
                 break
             previous = 0.0

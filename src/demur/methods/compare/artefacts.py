@@ -1,6 +1,7 @@
 """The tables that the stages of `compare` hand to one another."""
 
 import json
+import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from demur._core.arrays import Floats, Ints
 from demur._core.files import PathLike, read_frame, write_frame
 from demur._core.threads import thread_map
+from demur.classifiers.grids import Grids, edge_of
 from demur.methods.compare.folds import Fold, folds_of
 from demur.methods.prepare import Prepared, load_prepared
 from demur.progress import Progress
@@ -18,7 +20,7 @@ from demur.rejection.assessment import Assessment
 Artefacts = dict[str, pd.DataFrame]
 """These are tables by the names of a rule's outputs."""
 
-SETTINGS_COLUMNS = ["fold", "setting", "value"]
+SETTINGS_COLUMNS = ["fold", "setting", "value", "edge"]
 
 
 def rows_frame(prepared: Prepared, fold: Fold, rows: Ints) -> pd.DataFrame:
@@ -34,6 +36,14 @@ def p_columns(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.loc[:, frame.columns.str.startswith("p_")]
 
 
+def answers_frame(
+    prepared: Prepared, fold: Fold, prediction: Ints, reliability: Floats
+) -> pd.DataFrame:
+    return rows_frame(prepared, fold, fold.test).assign(
+        prediction=_class_names(prepared, prediction), reliability=reliability
+    )
+
+
 def scores_frame(
     prepared: Prepared,
     fold: Fold,
@@ -45,19 +55,22 @@ def scores_frame(
 
     Its `hypotheses` are the classes by default.
     """
-    scores = rows_frame(prepared, fold, fold.test).assign(
-        prediction=_class_names(prepared, assessment.prediction),
-        reliability=getattr(assessment, reliability),
-        credibility=assessment.credibility,
-        confidence=assessment.confidence,
-    )
+    answers = answers_frame(prepared, fold, assessment.prediction, getattr(assessment, reliability))
+    scores = answers.assign(credibility=assessment.credibility, confidence=assessment.confidence)
     return scores.join(p_frame(assessment.p_values, hypotheses or prepared.classes))
 
 
-def settings_frame(fold: Fold, settings: Mapping[str, Any]) -> pd.DataFrame:
-    """Tabulate what was chosen in a fold, each value as JSON."""
-    chosen = [(fold.number, name, json.dumps(settings[name])) for name in sorted(settings)]
+def settings_frame(fold: Fold, settings: Mapping[str, Any], grids: Grids) -> pd.DataFrame:
+    """Tabulate what was chosen in a fold, each value as JSON, and at which end of its grid."""
+    chosen = [
+        (fold.number, name, json.dumps(value), edge_of(value, grids.get(name, ())) or "")
+        for name, value in sorted(settings.items())
+    ]
     return pd.DataFrame(chosen, columns=SETTINGS_COLUMNS)
+
+
+def cpu_frame(seconds: float) -> pd.DataFrame:
+    return pd.DataFrame({"seconds": [seconds]})
 
 
 def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
@@ -76,7 +89,7 @@ def run_stage(
     inputs: Mapping[str, PathLike],
     outputs: Mapping[str, PathLike],
 ) -> None:
-    """Run a stage on the folds with these numbers, and write each of its tables, joined."""
+    """Run a stage on the folds with these numbers, and write its tables and its `cpu` time."""
     prepared = load_prepared(inputs["cases"], inputs["table"])
     folds = folds_of(read_frame(inputs["folds"]), prepared.labels, numbers)
     progress = Progress(f"folds of {name}", len(folds))
@@ -86,9 +99,12 @@ def run_stage(
         progress.advance()
         return artefacts
 
+    start = time.process_time()
     by_fold = thread_map(counted, folds)
+    write_frame(outputs["cpu"], cpu_frame(time.process_time() - start))
     for table, path in outputs.items():
-        write_frame(path, joined(artefacts[table] for artefacts in by_fold))
+        if table != "cpu":
+            write_frame(path, joined(artefacts[table] for artefacts in by_fold))
 
 
 def _class_names(prepared: Prepared, codes: Ints) -> np.ndarray:

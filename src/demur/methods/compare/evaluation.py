@@ -1,6 +1,6 @@
 """The stage that turns the scores of all folds, pooled, into the tables behind every figure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,9 @@ import pandas as pd
 from demur._core.arrays import Bools, Floats, Ints
 from demur.catalogue import Kind, Method
 from demur.methods.compare.artefacts import SETTINGS_COLUMNS, Artefacts, joined, p_columns
+from demur.methods.compare.pairs import pairs_table
 from demur.rejection.metrics import augrc, augrc_influence, level_among, margin_of_error
+from demur.rejection.risk_coverage import aurc, excess_aurc, failure_auroc, risk_at
 from demur.rejection.sweeps import (
     all_thresholds,
     faultless_rejection,
@@ -22,6 +24,8 @@ from demur.rejection.validity import SIGNIFICANCES, observed_error, p_of_truth
 from demur.settings.lineup import baseline_of, methods_named
 from demur.tables.dataset import Dataset
 
+COVERAGES = (50, 80, 90, 95)
+"""These are the percentages of accepted rows at which the summary gives the risk."""
 _BINS = 10
 _MOST_CELLS_OF_A_FULL_SWEEP = 100_000
 _STEPS_OF_A_THINNED_SWEEP = 1000
@@ -36,7 +40,8 @@ class PooledAnswers:
     correct: Bools
     reliability: Floats
     p_values: Floats
-    """These are of the classes, or for MCT of the base's being correct and incorrect."""
+    """These are of the classes, or for MCT of the base's being correct and incorrect. A
+    method without p-values has no column here."""
     true_hypothesis: Ints
 
     @classmethod
@@ -62,21 +67,30 @@ class PooledAnswers:
         return {name: (self.reliability[rows[name]], self.correct[rows[name]]) for name in rows}
 
 
-def evaluate(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> Artefacts:
+def evaluate(
+    answers: Mapping[str, PooledAnswers],
+    groups: Ints | None,
+    bases: Collection[str] = (),
+    pairs: Iterable[Sequence[str]] = (),
+) -> Artefacts:
     """Give the result tables of methods that answered the same rows.
 
     A Mondrian method is there for its validity, and is not ranked.
     """
-    methods = methods_named(answers)
+    methods = methods_named(answers, bases)
     bases = [method for method in answers if methods[method].kind == Kind.BASE]
-    with_p_values = [method for method in answers if method not in bases]
+    with_p_values = [m for m in answers if m not in bases and answers[m].p_values.size]
     ranked = {method: answers[method] for method in answers if not methods[method].mondrian_of}
     errors = [calibration_error(answers[base].reliability, answers[base].correct) for base in bases]
+    intervals = _augrc_intervals(ranked, methods, groups)
+    with_baselines = intervals[["method", "baseline"]].dropna().to_numpy().tolist()
+    rows = {method: (each.reliability, each.correct) for method, each in answers.items()}
     return {
         "sweeps": _by_method({method: sweep_table(ranked[method]) for method in ranked}),
         "summary": _by_method({m: _summary(ranked[m]) for m in ranked}).join(_ties(ranked, groups)),
         "validity": _by_method({method: _validity(answers[method]) for method in with_p_values}),
-        "augrc": _augrc_intervals(ranked, groups),
+        "augrc": intervals,
+        "pairs": pairs_table([*with_baselines, *pairs], rows, groups),
         "calibration": pd.DataFrame({"method": bases, "calibration_error": errors}),
     }
 
@@ -88,6 +102,16 @@ def groups_of(scores: pd.DataFrame, cases: Dataset) -> Ints | None:
 
 def settings_table(settings: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return _by_method(settings).reindex(columns=["method", *SETTINGS_COLUMNS])
+
+
+def cpu_table(methods: Mapping[str, Method], jobs: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Give the CPU seconds of each method's own jobs, and their total with those of its bases."""
+    own = {name: jobs[name]["seconds"].sum(skipna=False) for name in methods}
+    rows = [
+        (name, own[name], own[name] + sum(own[base.name] for base in method.members))
+        for name, method in methods.items()
+    ]
+    return pd.DataFrame(rows, columns=["method", "seconds", "total_seconds"]).round(3)
 
 
 def best_possible(truth: pd.Series, probabilities: pd.DataFrame) -> pd.DataFrame:
@@ -133,10 +157,16 @@ def _thresholds(answers: PooledAnswers) -> Floats:
 
 
 def _summary(answers: PooledAnswers) -> pd.DataFrame:
+    ranked = answers.reliability, answers.correct
+    risks = risk_at(*ranked, np.array(COVERAGES) / 100)
     overall = {
         "accuracy": answers.correct.mean(),
-        "augrc": augrc(answers.reliability, answers.correct),
-        "R": faultless_rejection(answers.reliability, answers.correct),
+        "augrc": augrc(*ranked),
+        "aurc": aurc(*ranked),
+        "excess_aurc": excess_aurc(*ranked),
+        "auroc": failure_auroc(*ranked),
+        **{f"risk_at_{coverage}": risk for coverage, risk in zip(COVERAGES, risks, strict=True)},
+        "R": faultless_rejection(*ranked),
     }
     by_class = {f"R_{name}": faultless_rejection(*rows) for name, rows in answers.by_class.items()}
     return pd.DataFrame([overall | by_class])
@@ -175,8 +205,9 @@ def _validity(answers: PooledAnswers) -> pd.DataFrame:
     )
 
 
-def _augrc_intervals(answers: Mapping[str, PooledAnswers], groups: Ints | None) -> pd.DataFrame:
-    methods = methods_named(answers)
+def _augrc_intervals(
+    answers: Mapping[str, PooledAnswers], methods: Mapping[str, Method], groups: Ints | None
+) -> pd.DataFrame:
     value = {method: augrc(a.reliability, a.correct) for method, a in answers.items()}
     influence = {method: augrc_influence(a.reliability, a.correct) for method, a in answers.items()}
 

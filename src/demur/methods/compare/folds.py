@@ -1,8 +1,9 @@
 """The stage that fixes the outer and inner folds, which all methods of a study share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Ints
@@ -54,6 +55,18 @@ def folds_of(plan: pd.DataFrame, labels: Labels, numbers: Collection[int]) -> li
             inner = splits_of(plan[f"inner_{number}"].to_numpy()[train], labels.take(train))
             folds.append(Fold(number, train, test, inner))
     return folds
+
+
+def exported_folds(prepared: Prepared, folds: Sequence[Fold]) -> pd.DataFrame:
+    """Give each case's `row` and `truth`, the `fold` that tests it or -1, and `train_<fold>`, which
+    is 1 where that fold may learn from it."""
+    cases = np.arange(len(prepared.rows))
+    tested_in = np.full(len(cases), NEVER_TESTED)
+    for fold in folds:
+        tested_in[fold.test] = fold.number
+    truth = np.array(prepared.classes, dtype=object)[prepared.labels.y]
+    trains = {f"train_{fold.number}": np.isin(cases, fold.train).astype(np.int8) for fold in folds}
+    return pd.DataFrame({"row": prepared.rows, "truth": truth, "fold": tested_in, **trains})
 
 
 def _can_split(folds: Ints, labels: Labels) -> bool:

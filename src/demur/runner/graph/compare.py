@@ -14,12 +14,13 @@ from demur.catalogue import Kind, Method
 from demur.methods.fingerprint import method_checksum
 from demur.runner.graph.project import Project, Wildcards, one_of, plugin_files, plugin_parameter
 from demur.runner.graph.resources import NEIGHBOURS, Cost, Requests, speed_up
-from demur.runner.graph.user_files import megabytes_of
-from demur.settings.compare import CompareSettings
+from demur.runner.graph.user_files import megabytes_of, paths_in_job
+from demur.settings.compare import CompareSettings, ScorePlugin
 from demur.settings.lineup import base_of
 from demur.settings.plugin import Plugin
 
 FEWEST_TO_GATHER = 3
+_METHOD_WILDCARDS = ("base", "machine", "ensemble", "stacked", "scored", "imported")
 JOIN = Cost(megabytes=9, seconds=0.1)
 # These are for one fold with five inner folds.
 _TREES = Cost(megabytes=58, seconds=5)
@@ -46,7 +47,7 @@ class Compare:
             "place": r"compare(?:/seed-\d+)?(?:/folds-\d+-\d+)?",
         } | {
             wildcard: one_of(method.name for method in methods if _wildcard_of(method) == wildcard)
-            for wildcard in ("base", "machine", "stacked")
+            for wildcard in _METHOD_WILDCARDS
         }
 
     def setting(self, name: str) -> Callable[[Wildcards], Any]:
@@ -75,9 +76,24 @@ class Compare:
             "plugin": self.project.files.inputs(plugin_files(self._plugins(wildcards))),
         }
 
-    def stacked_meta_data(self, wildcards: Wildcards) -> list[str]:
-        folder = f"results/{wildcards.study}/{wildcards.place}/meta_data"
-        return [f"{folder}/{base.name}.parquet" for base in self._method(wildcards).members]
+    def of_its_bases(self, folder: str) -> Callable[[Wildcards], list[str]]:
+        return lambda wildcards: [
+            f"results/{wildcards.study}/{wildcards.place}/{folder}/{base.name}.parquet"
+            for base in self._method(wildcards).members
+        ]
+
+    def imported_file(self, wildcards: Wildcards) -> list[str]:
+        return self.project.files.inputs([self._imported(wildcards)])
+
+    def imported_path(self, wildcards: Wildcards, input: Any) -> str:
+        return paths_in_job([self._imported(wildcards)], input.scores)[0]
+
+    def imported_checksum(self, wildcards: Wildcards) -> str | None:
+        return self.project.files.checksum(self._imported(wildcards))
+
+    def weights(self, wildcards: Wildcards) -> list[float] | None:
+        is_sst = self._method(wildcards).kind == Kind.SST
+        return self.studies[wildcards.study].weight if is_sst else None
 
     def is_mondrian(self, wildcards: Wildcards) -> bool:
         return bool(self._method(wildcards).mondrian_of)
@@ -85,7 +101,7 @@ class Compare:
     def plugin(self, wildcards: Wildcards) -> dict[str, Any] | None:
         return next(map(plugin_parameter, self._plugins(wildcards)), None)
 
-    def base_code(self, wildcards: Wildcards) -> str:
+    def method_code(self, wildcards: Wildcards) -> str:
         return method_checksum([self._method(wildcards)])
 
     def neighbours(self, wildcards: Wildcards) -> list[int] | None:
@@ -174,7 +190,7 @@ class Compare:
 
         The error then tells Snakemake to use the other rule.
         """
-        (wildcard,) = {"base", "machine", "stacked"} & set(wildcards.keys())
+        (wildcard,) = set(_METHOD_WILDCARDS) & set(wildcards.keys())
         name = wildcards[wildcard]
         method = self._lineups[wildcards.study].get(name)
         if method is None or _wildcard_of(method) != wildcard:
@@ -183,8 +199,22 @@ class Compare:
 
     def _plugins(self, wildcards: Wildcards) -> list[Plugin]:
         """List the plug-in that a job runs, or none for a built-in method."""
+        method = self._method(wildcards)
+        is_score = method.kind == Kind.SCORE
+        return [
+            # A score's job must not run again when the score is put on a further base.
+            plugin.model_copy(update={"bases": []}) if is_score else plugin
+            for plugin in self.studies[wildcards.study].plugins
+            if plugin.name == method.name.partition("-")[0]
+            and isinstance(plugin, ScorePlugin) == is_score
+            and not (method.is_ensemble or method.mondrian_of)
+        ]
+
+    def _imported(self, wildcards: Wildcards) -> str:
         name = self._method(wildcards).name
-        return [plugin for plugin in self.studies[wildcards.study].plugins if plugin.name == name]
+        return next(
+            each.file for each in self.studies[wildcards.study].imports if each.name == name
+        )
 
     def _base_cost(self, wildcards: Wildcards) -> Cost:
         return _PLUGIN if self._plugins(wildcards) else _BASE_COSTS.get(wildcards.base, _TREES)
@@ -194,8 +224,9 @@ def _repeat(wildcards: Wildcards) -> str:
     return wildcards.get("repeat") or re.sub(r"\Wfolds-.*", "", wildcards.place)
 
 
-def _wildcard_of(method: Method) -> str | None:
-    """A base's own MCT and SST share a job, and so no wildcard names them."""
+def _wildcard_of(method: Method) -> str:
+    """An `ensemble` is submitted together with its one base, and a `stacked` one by itself."""
     if method.is_ensemble:
-        return "stacked" if method.mondrian_of or not base_of(method) else None
-    return "base" if method.kind == Kind.BASE else "machine"
+        return "stacked" if method.mondrian_of or not base_of(method) else "ensemble"
+    wildcards = {Kind.BASE: "base", Kind.SCORE: "scored", Kind.IMPORTED: "imported"}
+    return wildcards.get(method.kind, "machine")

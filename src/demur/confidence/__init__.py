@@ -1,0 +1,1 @@
+"""Confidence scores: ways to rank a base's answers, apart from the base itself."""
