@@ -5,12 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
+from typesetting import typeset
 
-from demur.catalogue import CATALOGUE
+from demur.catalogue import CATALOGUE, SCORES
 from demur.methods.compare.evaluation import PooledAnswers, best_possible, evaluate, sweep_table
-from demur.reports.latex import Block, escape, latex_table
 from demur.reports.smirnov.augrc_figure import augrc_figure
-from demur.reports.smirnov.rejection_curves import rejection_curves
+from demur.reports.smirnov.measures import edge_notice
+from demur.reports.smirnov.rejection_curves import Curve, rejection_curves
 from demur.reports.smirnov.table import PUBLISHED_TITLE, table1_frame, table1_latex
 from demur.reports.smirnov.validity_figure import validity_figure
 
@@ -141,15 +143,14 @@ def test_table_1_has_a_block_per_study_and_one_for_the_published_values(tables):
     assert list(frame.index.unique("study")) == ["odd", "wide", PUBLISHED_TITLE]
     assert frame.loc[(PUBLISHED_TITLE, "sst-c45"), "R_Required tow"] == 0.84
     latex = table1_latex(summaries)
-    assert r"R(\$5 \& 10\%\_)" in latex
+    assert r"10\%\_" in latex
     assert r"C4.5 & 0.98 & 0.95 & --- & 0.78 \\" in latex
-    assert all(f"R({name})" in latex for name in "abcdefghijklmnop")
-    assert max(map(len, re.findall(r"tabular\}\{(\w+)", latex))) <= 12
+    assert all(f"R, {name}" in latex for name in "abcdefghijklmnop")
 
 
 def test_table_1_prints_no_flag_as_a_rejection_rate(tables):
     latex = table1_latex({"odd": tables["summary"]})
-    assert latex.partition(PUBLISHED_TITLE)[0].count("R(") == len(ODD_CLASSES)
+    assert latex.partition(PUBLISHED_TITLE)[0].count("R,") == len(ODD_CLASSES)
 
 
 def test_a_method_that_answers_the_largest_class_is_marked_in_table_and_figures():
@@ -166,7 +167,7 @@ def test_a_method_that_answers_the_largest_class_is_marked_in_table_and_figures(
     )
     assert legend_of(marked) == ["NN †", "SST(NN:TCMNN)"]
     assert "largest class (75.0% right)" in marked.legends[0].get_title().get_text()
-    assert not plain.legends[0].get_title().get_text()
+    assert "†" not in plain.legends[0].get_title().get_text()
     intervals = augrc_figure("made up", found["augrc"], found["summary"])
     assert [x.get_text() for x in intervals.axes[0].get_yticklabels()[:2]] == ["NN †", "NB"]
     assert "75.0%" in intervals.get_supxlabel()
@@ -174,17 +175,56 @@ def test_a_method_that_answers_the_largest_class_is_marked_in_table_and_figures(
     assert re.findall(r"(?m)^(\S+) \$\\dagger\$ &", latex) == ["NN"]
 
 
-@pytest.mark.parametrize(
-    ("text", "latex"),
-    [
-        ("Größe é ł", "Größe é ł"),
-        ("a---b — c", "a-{}-{}-b --- c"),
-        ("bell\a", "bell "),
-        ('"', r"\UseTextSymbol{T1}{\textquotedbl}"),
-        ("ą故", r"\unusual{ą}{0105}\unusual{故}{6545}"),
-    ],
-)
-def test_latex_gets_no_character_that_would_stop_it_or_join_another(text, latex):
-    assert escape(text) == latex
-    table = latex_table([Block("title", ["name"], [[text]])], "caption")
-    assert (r"\providecommand{\unusual}" in table) == (r"\unusual" in latex)
+@pytest.mark.tex
+def test_table_1_fits_an_article_with_odd_names_and_many_classes(tables, tmp_path):
+    wide = tables_of([f"class {name}" for name in "abcdefghijklmnop"], 80)["summary"]
+    typeset(table1_latex({"odd": tables["summary"], "wide": wide}), tmp_path)
+
+
+def test_a_band_is_wilsons_interval_and_a_curve_stops_at_50_rows():
+    curve = Curve.of(sweep_table(made_up(["a"], 300))[["rejection", "accuracy"]], 300)
+    assert curve.rejection[-1] == pytest.approx(250 / 300)
+    for rejection, rate, *band in np.transpose(curve)[::50]:
+        accepted = round(300 * (1 - rejection))
+        expected = binomtest(round(rate * accepted), accepted).proportion_ci(method="wilson")
+        assert band == pytest.approx(list(expected), abs=1e-4)
+
+
+def test_the_last_rows_set_no_axis_and_the_best_possible_bounds_no_class():
+    reliability = np.arange(1000.0)
+    truth = np.arange(1000) % 2
+    correct = reliability < 998  # the most reliable row of each class is wrong
+    answers = PooledAnswers(["a", "b"], truth, correct, reliability, np.ones((1000, 2)), truth)
+    found = evaluate({"nb": answers}, None)
+    sweeps = found["sweeps"]
+    figure = rejection_curves("", sweeps, found["summary"], "nb", {"a": 500, "b": 500}, sweeps)
+    assert sweeps["accuracy"].min() == 0
+    assert all(panel.get_ylim()[0] > 0.95 for panel in figure.axes)
+    assert [len(panel.lines) for panel in figure.axes] == [2, 1, 1]
+    assert [len(panel.collections) for panel in figure.axes] == [1, 1, 1]
+
+
+def test_scores_have_a_figure_of_their_own_and_meet_their_base():
+    names = ["nb", "lone", "tcmnn", *(f"{score}-nb" for score in [*SCORES, "gap"])]
+    answers = {name: made_up(["a", "b"], 300, seed) for seed, name in enumerate(names)}
+    found = evaluate(answers, None, ["nb", "lone"], [["gap-nb", "lone"]])
+    drawn = ("", found["sweeps"], found["summary"], "nb", {"a": 150, "b": 150})
+    assert legend_of(rejection_curves(*drawn, bases=["nb", "lone"])) == ["NB", "TCMNN"]
+    assert legend_of(rejection_curves(*drawn, of_scores=True))[::4] == [
+        "NB",
+        "Trust(NB)",
+        "gap(NB)",
+    ]
+    pairs = found["pairs"].query("measure == 'aurc'").set_index(["method", "rival"])
+    assert list(pairs.index) == [*((name, "nb") for name in names[3:]), ("gap-nb", "lone")]
+    aurc = found["summary"].set_index("method")["aurc"]
+    assert pairs["difference"].iloc[-1] == pytest.approx(aurc["gap-nb"] - aurc["lone"])
+
+
+def test_the_page_names_a_setting_that_most_folds_took_from_an_edge():
+    edges = ["highest", "highest", None, "lowest", None, None]
+    settings = pd.DataFrame(
+        {"method": np.repeat(["tcmnn", "nb"], 3), "setting": "k", "edge": edges}
+    )
+    assert edge_notice(settings).endswith(": the highest k for tcmnn (2 of 3 folds).")
+    assert not edge_notice(settings[3:])

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from demur.methods.compare.evaluation import PooledAnswers, evaluate
+from demur.methods.compare.evaluation import PooledAnswers, evaluate, settings_table
 from demur.methods.select.paired import with_ties
 from demur.reports.pages.analysis_sections import compare_section
 
@@ -16,7 +16,8 @@ def compared(seed, majority=0.5, **accuracies):
         chances = random.uniform(accuracy - 0.1, accuracy + 0.1, ROWS)
         correct, p_values = random.random(ROWS) < chances, random.random((ROWS, 2))
         answers[name] = PooledAnswers(["a", "b"], truth, correct, chances, p_values, truth)
-    return compare_section(evaluate(answers, None)["summary"], [])
+    tables = evaluate(answers, None)
+    return compare_section(tables["summary"], tables["pairs"], settings_table({}), [])
 
 
 def test_equal_methods_are_seldom_given_a_winner():

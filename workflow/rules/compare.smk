@@ -6,6 +6,7 @@ from demur.runner.graph.figures import (
     Figures,
     best_possible_sweep,
     curve_files,
+    drawing_rule,
     figure_files,
     in_each_format,
     reported,

@@ -1,11 +1,11 @@
 # The figures of each study that compares, and the table and figures of Smirnov et al.
 
-# A rule's outputs are fixed, so there is one for each set of bases. One job then draws a whole study.
-for bases, names in figures.studies_by_bases().items():
+# A rule's outputs are fixed, so there is one for each set of curves. One job draws a whole study.
+for curves, names in figures.studies_by_curves().items():
 
     rule:
         name:
-            f"draw_comparison_{'__'.join(bases)}"
+            drawing_rule(curves)
         input:
             sweeps="results/{study}/compare/sweeps.csv",
             summary="results/{study}/compare/summary.csv",
@@ -14,7 +14,7 @@ for bases, names in figures.studies_by_bases().items():
             classes="results/{study}/compare/classes.json",
             best_possible=from_study(best_possible_sweep),
         output:
-            curves=reported(curve_files("{study}", bases), "compare_curves"),
+            curves=reported(curve_files("{study}", curves), "compare_curves"),
             validity=reported(figure_files("{study}", "validity"), "compare_validity"),
             augrc=reported(figure_files("{study}", "augrc"), "compare_augrc"),
         log:
@@ -32,7 +32,7 @@ for bases, names in figures.studies_by_bases().items():
         params:
             title=from_study(lambda study: study.title),
             bases=compare.setting("base_names"),
-            curves=figures.curves_by_base,
+            curves=figures.curves_by_name,
             code=code("draw_comparison"),
         script:
             "../scripts/draw_comparison.py"

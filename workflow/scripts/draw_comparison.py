@@ -10,8 +10,14 @@ with job(snakemake):
     classes, sweeps = read_json(given.classes), read_frame(given.sweeps)
     summary = read_frame(given.summary)
     best = read_frame(given.best_possible[0]) if given.best_possible else None
-    for base, paths in snakemake.params.curves.items():
-        save_figure(rejection_curves(title, sweeps, summary, base, classes, best), paths)
-    validity = validity_figure(title, read_frame(given.validity), classes, snakemake.params.curves)
+    bases = snakemake.params.bases
+    for name, paths in snakemake.params.curves.items():
+        kind, _, base = name.partition("-")
+        curves = rejection_curves(
+            title, sweeps, summary, base, classes, best, bases=bases, of_scores=kind == "scores"
+        )
+        save_figure(curves, paths)
+    validity = validity_figure(title, read_frame(given.validity), classes, bases)
     save_figure(validity, snakemake.output.validity)
-    save_figure(augrc_figure(title, read_frame(given.augrc), summary), snakemake.output.augrc)
+    intervals = augrc_figure(title, read_frame(given.augrc), summary, bases)
+    save_figure(intervals, snakemake.output.augrc)

@@ -1,49 +1,29 @@
-"""Tables as LaTeX, in the style of the `booktabs` package."""
+"""Tables as LaTeX, in the style of the `booktabs` package, cut to fit a plain `article`.
 
-import re
+All lengths are in TeX's points.
+"""
+
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from unicodedata import normalize
 
-_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        '"': r"\UseTextSymbol{T1}{\textquotedbl}",
-        "`": r"\textasciigrave{}",
-        "[": "{[}",
-        "*": "{*}",
-        "±": r"$\pm$",
-        "×": r"$\times$",
-        "†": r"$\dagger$",
-        "−": "$-$",
-        "—": "---",
-    }
-)
-_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)")
-# What pdfLaTeX's default fonts have: ASCII, these, and any Latin letter with one of these accents.
-_USUAL = re.compile(
-    r"[ -~ßæÆœŒøØłŁ…\u2013\u2018\u2019“”€£°]"
-    r"|[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]"
-)
-# pdfLaTeX stops at a character that it lacks, so there its code point stands in for it.
-_UNUSUAL = (
-    r"\providecommand{\unusual}[2]{\ifdefined\Umathcode#1\else\ifcsname u8:\detokenize{#1}"
-    r"\endcsname{\fontencoding{T1}\selectfont#1}\else[U+#2]\fi\fi}"
-)
+from demur.reports.latex_text import UNUSUAL, Bold, escape, width_of, wrapped
 
-_CHARACTERS_ACROSS = 92
-_LINES_ON_A_PAGE = 44
-_LINES_AROUND_A_BLOCK = 4
+__all__ = ["Block", "Bold", "latex_pages"]
 
+_PAGE_WIDTH = 345
+_PAGE_HEIGHT = 550
+_GAP = 6  # between columns
+_LINE = 9.5
+_AROUND_A_BLOCK = 30
+_CAPTION_LINE = 12
+_CAPTION_SCALE = 1.25  # its type is larger than the table's
+_AROUND_A_CAPTION = 30
+_WIDEST_FIRST_CELL = 130
+_WIDEST_CELL = _PAGE_WIDTH - _WIDEST_FIRST_CELL - _GAP
+_NARROWEST_HEADING = 25
 
-class Bold(str):
-    """A cell that stands out."""
+Lines = list[str]
+"""This is a text in the lines that it is printed in."""
 
 
 @dataclass(frozen=True)
@@ -55,81 +35,109 @@ class Block:
     rows: Sequence[Sequence[str]]
 
 
-def escape(text: str) -> str:
-    r"""Text that LaTeX prints as it stands.
+@dataclass(frozen=True)
+class _Tabular:
+    title: Lines
+    header: list[Lines]
+    rows: list[list[Lines]]
+    alignment: str
 
-    >>> print(escape("50% of $x_1"))
-    50\% of \$x\_1
-    """
-    return "{}".join(
-        "".join(map(_escaped, part)) for part in _LIGATURE.split(normalize("NFC", text))
-    )
+    @property
+    def height(self) -> float:
+        lines = len(self.title) + sum(max(map(len, row)) for row in [self.header, *self.rows])
+        return _AROUND_A_BLOCK + _LINE * lines
 
-
-def _escaped(character: str) -> str:
-    if not character.isprintable():
-        return " "
-    if ord(character) in _ESCAPES or _USUAL.fullmatch(normalize("NFD", character)):
-        return character.translate(_ESCAPES)
-    return rf"\unusual{{{character}}}{{{ord(character):04X}}}"
-
-
-def latex_table(blocks: Sequence[Block], caption: str, text_columns: int = 1) -> str:
-    """A float with one tabular for each block. Columns after the text ones align right."""
-    lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{escape(caption)}}}\smallskip"]
-    for block in blocks:
-        width = len(block.header)
-        alignment = ("l" * text_columns).ljust(width, "r")[:width]
-        lines += [
-            rf"\begin{{tabular}}{{{alignment}}}",
+    def source(self) -> list[str]:
+        return [
+            *(_text(line) + r"\par" for line in self.title),
+            rf"\smallskip\begin{{tabular}}{{@{{}}{self.alignment}@{{}}}}",
             r"\toprule",
-            rf"\multicolumn{{{width}}}{{l}}{{\textbf{{{escape(block.title)}}}}} \\",
-            _row(block.header),
+            self._row(self.header, anchor="b"),
             r"\midrule",
-            *map(_row, block.rows),
+            *(self._row(row, anchor="t") for row in self.rows),
             r"\bottomrule",
-            r"\end{tabular}\par\medskip",
+            r"\end{tabular}\par\bigskip",
         ]
-    if any(r"\unusual" in line for line in lines):
-        lines.insert(1, _UNUSUAL)
-    return "\n".join([*lines, r"\end{table}", ""])
+
+    def _row(self, row: list[Lines], anchor: str) -> str:
+        cells = []
+        for lines, side in zip(row, self.alignment, strict=True):
+            cell = r"\\".join(map(_text, lines))
+            if len(lines) > 1:
+                cell = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{cell}\end{{tabular}}"
+            cells.append(cell)
+        return " & ".join(cells) + r" \\"
 
 
-def latex_pages(blocks: Iterable[Block], caption: str, further_caption: str) -> str:
-    """Give as many floats as it takes for each to fit a page."""
-    pages: list[list[Block]] = [[]]
-    for part in (part for block in blocks for part in _fitting(block)):
-        lines = sum(len(each.rows) + _LINES_AROUND_A_BLOCK for each in [*pages[-1], part])
-        if pages[-1] and lines > _LINES_ON_A_PAGE:
-            pages.append([])
-        pages[-1].append(part)
-    captions = [caption, *[further_caption] * (len(pages) - 1)]
-    return "\n".join(map(latex_table, pages, captions))
+def latex_pages(blocks: Iterable[Block], caption: str, label: str, text_columns: int = 1) -> str:
+    """Give as many floats as the blocks take. Columns after the text ones align right.
+
+    The first float has the label `tab:<label>`, and further ones `tab:<label>-2` and so on.
+    """
+    caption_lines = len(wrapped(caption, _PAGE_WIDTH / _CAPTION_SCALE))
+    room = _PAGE_HEIGHT - _AROUND_A_CAPTION - _CAPTION_LINE * caption_lines
+    pages: list[list[_Tabular]] = [[]]
+    for block in blocks:
+        for part in _fitting(block, text_columns, room):
+            if pages[-1] and sum(each.height for each in [*pages[-1], part]) > room:
+                pages.append([])
+            pages[-1].append(part)
+    floats = [_float(pages[0], escape(caption), label)]
+    for number, page in enumerate(pages[1:], start=2):
+        floats.append(_float(page, rf"Table~\ref{{tab:{label}}}, continued.", f"{label}-{number}"))
+    return "\n".join(floats)
 
 
-def _fitting(block: Block) -> Iterator[Block]:
-    """The block in parts that fit a page, each with the first column."""
-    widths = [
-        max(map(_width, column)) + 2 for column in zip(block.header, *block.rows, strict=True)
+def _float(parts: list[_Tabular], caption: str, label: str) -> str:
+    lines = [
+        rf"\caption{{{caption}}}\label{{tab:{label}}}",
+        rf"\medskip\centering\footnotesize\setlength{{\tabcolsep}}{{{_GAP / 2:g}pt}}",
+        *(line for part in parts for line in part.source()),
     ]
+    if any(r"\unusual" in line for line in lines):
+        lines.insert(0, UNUSUAL)
+    return "\n".join([r"\begin{table}", *lines, r"\end{table}", ""])
+
+
+def _fitting(block: Block, text_columns: int, room: float) -> Iterator[_Tabular]:
+    """Cut the block into parts that fit a page, each with the first column."""
+    columns = [
+        _wrapped_column(cells, _WIDEST_CELL if place else _WIDEST_FIRST_CELL)
+        for place, cells in enumerate(zip(block.header, *block.rows, strict=True))
+    ]
+    widths = [max(width_of(line) for cell in column for line in cell) for column in columns]
+    title = wrapped(Bold(block.title), _PAGE_WIDTH)
+    continued = wrapped(Bold(f"{block.title}, continued"), _PAGE_WIDTH)
+    for places in _side_by_side(widths):
+        header, *rows = map(list, zip(*(columns[place] for place in places), strict=True))
+        alignment = "".join("l" if place < text_columns else "r" for place in places)
+        taken: list[list[Lines]] = []
+        for row in rows:
+            if taken and _Tabular(title, header, [*taken, row], alignment).height > room:
+                yield _Tabular(title, header, taken, alignment)
+                title = continued
+                taken = []
+            taken.append(row)
+        yield _Tabular(title, header, taken, alignment)
+        title = continued
+
+
+def _wrapped_column(cells: Sequence[str], most: float) -> list[Lines]:
+    """A heading takes several lines before it widens its column."""
+    heading, *body = cells
+    needed = max([_NARROWEST_HEADING, *map(width_of, [*body, *heading.split()])])
+    return [wrapped(cell, min(needed, most)) for cell in cells]
+
+
+def _side_by_side(widths: Sequence[float]) -> list[list[int]]:
     parts = [[0]]
-    for column in range(1, len(widths)):
-        if parts[-1][1:] and sum(widths[c] for c in [*parts[-1], column]) > _CHARACTERS_ACROSS:
+    for place in range(1, len(widths)):
+        width = sum(widths[each] + _GAP for each in parts[-1]) + widths[place]
+        if parts[-1][1:] and width > _PAGE_WIDTH:
             parts.append([0])
-        parts[-1].append(column)
-    title = block.title
-    most_rows = _LINES_ON_A_PAGE - _LINES_AROUND_A_BLOCK
-    for columns in parts:
-        header, *rows = ([row[c] for c in columns] for row in [block.header, *block.rows])
-        for start in range(0, len(rows), most_rows):
-            yield Block(title, header, rows[start : start + most_rows])
-            title = f"{block.title}, continued"
+        parts[-1].append(place)
+    return parts
 
 
-def _width(text: str) -> float:
-    return sum(1.5 if character.isupper() else 1 for character in text)
-
-
-def _row(cells: Sequence[str]) -> str:
-    texts = (rf"\textbf{{{escape(c)}}}" if isinstance(c, Bold) else escape(c) for c in cells)
-    return " & ".join(texts) + r" \\"
+def _text(line: str) -> str:
+    return rf"\textbf{{{escape(line)}}}" if isinstance(line, Bold) else escape(line)

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from demur.methods.compare.ranking import RankTest
 from demur.reports.labels import legend_label, shortened
 from demur.reports.smirnov.class_panels import set_title
-from demur.reports.smirnov.rejection_curves import looks_of
+from demur.reports.smirnov.looks import looks_of
 from demur.reports.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, new_figure
 from demur.settings.lineup import methods_named
 

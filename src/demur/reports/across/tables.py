@@ -37,7 +37,7 @@ def across_blocks(results: pd.DataFrame) -> Iterator[Block]:
 
 
 def across_latex(results: pd.DataFrame) -> str:
-    return latex_pages(across_blocks(results), _CAPTION, "Each method on each table, continued.")
+    return latex_pages(across_blocks(results), _CAPTION, "across-studies")
 
 
 def _cell(mean: float, spread: float, is_marked: bool, best: float) -> str:

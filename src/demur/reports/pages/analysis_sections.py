@@ -8,6 +8,13 @@ from pathlib import Path
 import pandas as pd
 
 from demur.reports.ruta.differences import LEGEND, difference_rows
+from demur.reports.smirnov.measures import (
+    MEASURES_LEGEND,
+    PAIRS_LEGEND,
+    edge_notice,
+    measure_rows,
+    pair_rows,
+)
 from demur.reports.verdict import UNTESTED, percent
 
 _MOST_CLASS_COLUMNS = 8
@@ -16,7 +23,9 @@ _STANDING = (
     'Those that a paired test cannot tell from the best are tied. One marked "as majority rule" is '
     "not clearly more accurate than always answering the largest class."
 )
+_STRICTER = "The standing is stricter, as it allows for comparing several designs at once."
 _CAPTIONS = {
+    "scores": "The same for the base's confidence scores.",
     "curves": "Accuracy, and each class's true positive rate, among the rows not rejected.",
     "validity": "How often the truth has p ≤ ε. Valid p-values stay on or below the diagonal.",
     "augrc": "Each AUGRC less that of its baseline, with a paired interval. Below 0 is better.",
@@ -36,11 +45,14 @@ class Findings:
     best: str
     legend: str
     pictures: list[dict[str, str]]
-    differences: Sequence[list[str]] = ()
-    differences_legend: str = ""
+    further: Sequence[tuple[list[list[str]], str]] = ()
+    """These are more tables, each with its legend."""
+    notice: str = ""
 
 
-def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Findings:
+def compare_section(
+    summary: pd.DataFrame, pairs: pd.DataFrame, settings: pd.DataFrame, figures: Sequence[str]
+) -> Findings:
     ranked = summary.sort_values("augrc", kind="stable")
     best = ranked.iloc[0]
     rates = ["R", *(name for name in summary if name.startswith("R_"))][: 1 + _MOST_CLASS_COLUMNS]
@@ -58,6 +70,9 @@ def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Findings:
     finding = f"{best['method']} knows best when it is right ("
     if len(tied) > 1:
         finding = f"{_together(tied)} tie in knowing when they are right ({best['method']}: "
+    further = [(measure_rows(ranked), MEASURES_LEGEND)]
+    if len(pairs):
+        further.append((pair_rows(pairs), PAIRS_LEGEND))
     return Findings(
         "Which method knows best when it is right?",
         f"Of {len(summary)} methods compared on {best['tested_rows']:,} tested rows, {finding}"
@@ -72,6 +87,8 @@ def compare_section(summary: pd.DataFrame, figures: Sequence[str]) -> Findings:
         "better. R is the least rejection at which no error is left, overall and in a class. It "
         "describes these rows, and promises nothing about new ones. " + _STANDING,
         pictures(figures),
+        further,
+        edge_notice(settings),
     )
 
 
@@ -116,8 +133,7 @@ def select_section(
         f"{best['outer_runs']} had rows held out. The search error comes from the folds that chose "
         f"the system. Judge a design by its held-out error. {_STANDING} {model}",
         pictures(figures),
-        difference_rows(differences),
-        LEGEND + " The standing is stricter, as it allows for comparing several designs at once.",
+        [(difference_rows(differences), f"{LEGEND} {_STRICTER}")],
     )
 
 

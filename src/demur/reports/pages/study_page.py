@@ -27,7 +27,10 @@ def study_page(
     table = read_json(files["table"])
     sections = []
     if study.compare:
-        sections.append(compare_section(read_frame(files["compare"]), files["compare_figures"]))
+        summary, pairs, settings = (
+            read_frame(files[name]) for name in ("compare", "compare_pairs", "compare_settings")
+        )
+        sections.append(compare_section(summary, pairs, settings, files["compare_figures"]))
     if study.select:
         frames = read_frame(files["select"]), read_frame(files["select_differences"])
         sections.append(select_section(*frames, files["select_figures"], not study.select.plugins))

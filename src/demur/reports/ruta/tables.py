@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from demur.catalogue import CATALOGUE, names_for
-from demur.reports.latex import Block, latex_pages, latex_table
+from demur.reports.latex import Block, latex_pages
 from demur.reports.ruta.differences import LEGEND, difference_rows
 from demur.reports.ruta.study import StudyResults
 
@@ -68,7 +68,9 @@ def table1_latex(table: pd.DataFrame) -> str:
             header = ["Name", "Classes, rows × features"]
             cells = [f"{k}, {rows:,} × {width}" for k, rows, width in part[SIZES].to_numpy()]
         blocks.append(Block(titles[str(block)], header, list(zip(part.name, cells, strict=True))))
-    return latex_table(blocks, "The classifiers, combiners and tables.", text_columns=2)
+    return latex_pages(
+        blocks, "The classifiers, combiners and tables.", "ruta-table1", text_columns=2
+    )
 
 
 def table2(studies: Sequence[StudyResults]) -> pd.DataFrame:
@@ -95,7 +97,7 @@ def table2_latex(table: pd.DataFrame, differences: pd.DataFrame) -> str:
     for study, part in differences.groupby("study", sort=False):
         header, *rows = difference_rows(part)
         blocks.append(Block(str(study), [name.capitalize() for name in header], rows))
-    return _errors_latex(table) + "\n" + latex_pages(blocks, LEGEND, "Differences, continued.")
+    return _errors_latex(table) + "\n" + latex_pages(blocks, LEGEND, "ruta-differences")
 
 
 def _errors_latex(table: pd.DataFrame) -> str:
@@ -122,7 +124,7 @@ def _errors_latex(table: pd.DataFrame) -> str:
         "the folds that chose the system, and is optimistic. The held-out error comes from outer "
         "folds that the search never saw, as does the AUGRC. The paper has the first three designs."
     )
-    return latex_table(blocks, caption)
+    return latex_pages(blocks, caption, "ruta-table2")
 
 
 def _description(name: str) -> str:

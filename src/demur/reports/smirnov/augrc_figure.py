@@ -1,24 +1,29 @@
 """Each method's AUGRC, and its paired difference from the method that it builds on."""
 
+from collections.abc import Collection, Mapping
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from demur.reports.labels import legend_label, shortened
 from demur.reports.smirnov.class_panels import set_title
+from demur.reports.smirnov.looks import Look, looks_of
 from demur.reports.smirnov.majority import footnote, marked_label
-from demur.reports.smirnov.rejection_curves import looks_of
 from demur.reports.style import GREY, new_figure
 from demur.settings.lineup import methods_named
 
 
-def augrc_figure(title: str, intervals: pd.DataFrame, summary: pd.DataFrame) -> Figure:
+def augrc_figure(
+    title: str, intervals: pd.DataFrame, summary: pd.DataFrame, bases: Collection[str] = ()
+) -> Figure:
     figure = new_figure(height=1.3 + 0.24 * len(intervals))
     set_title(figure, f"{title}: AUGRC, with 95% intervals")
-    methods = methods_named(intervals["method"])
+    methods = methods_named(intervals["method"], bases)
+    looks = looks_of(methods)
     own, paired = figure.subplots(1, 2, sharey=True)
-    _draw(own, intervals, "augrc", "AUGRC (lower is better)")
-    _draw(paired, intervals, "difference", "Paired difference")
+    _draw(own, intervals, looks, "augrc", "AUGRC (lower is better)")
+    _draw(paired, intervals, looks, "difference", "Paired difference")
     own.set_yticks(
         range(len(intervals)), [marked_label(each, summary) for each in methods.values()]
     )
@@ -40,8 +45,9 @@ def augrc_figure(title: str, intervals: pd.DataFrame, summary: pd.DataFrame) -> 
     return figure
 
 
-def _draw(panel: Axes, intervals: pd.DataFrame, column: str, label: str) -> None:
-    looks = looks_of(methods_named(intervals["method"]))
+def _draw(
+    panel: Axes, intervals: pd.DataFrame, looks: Mapping[str, Look], column: str, label: str
+) -> None:
     for place, row in intervals.dropna(subset=column).iterrows():
         colour = looks[row["method"]]["color"]
         marker = looks[row["method"]]["marker"]

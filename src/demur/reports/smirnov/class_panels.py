@@ -56,7 +56,9 @@ class ClassPanels:
         handles, labels = self.overall.get_legend_handles_labels()
         fitting = max(1, _LEGEND_CHARACTERS_ACROSS // (max(map(len, labels)) + 9))
         rows = ceil(len(labels) / fitting)
-        self.figure.set_figheight(self.figure.get_figheight() + 0.18 * (rows + bool(note)))
+        self.figure.set_figheight(
+            self.figure.get_figheight() + 0.18 * (rows + len(note.splitlines()))
+        )
         self.figure.legend(
             handles,
             labels,

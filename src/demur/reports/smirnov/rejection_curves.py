@@ -1,42 +1,53 @@
 """Accuracy/rejection and TPr/rejection graphs: Figures 2 to 4 of Smirnov et al."""
 
-from collections.abc import Mapping
-from itertools import cycle
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from demur._core.arrays import Floats
 from demur.catalogue import Kind, Method
 from demur.reports.smirnov.class_panels import ClassPanels
+from demur.reports.smirnov.looks import Look, looks_of
 from demur.reports.smirnov.majority import footnote, marked_label
-from demur.reports.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
-from demur.settings.lineup import SST_ALL, TCMNN, base_of, methods_named
+from demur.settings.lineup import base_of, methods_named
 
-Look = dict[str, Any]
-
-_LOOKS: dict[str | Kind, Look] = {
-    Kind.BASE: {"color": BLACK, "linestyle": (0, (1, 1)), "marker": "o"},
-    Kind.MCT: {"color": ORANGE, "linestyle": (0, (4, 1.5)), "marker": "^"},
-    Kind.SST: {"color": BLUE, "linestyle": "-", "marker": "s"},
-    TCMNN: {"color": GREEN, "linestyle": (0, (5, 1.2, 1, 1.2)), "marker": "D"},
-    SST_ALL: {"color": VERMILION, "linestyle": (0, (8, 1.5)), "marker": "h"},
-}
 _LINE: Look = {"linewidth": 1.2, "markersize": 3.6, "markeredgewidth": 0, "clip_on": False}
-_BEST_LOOK: Look = {"color": "#C8C8C8", "linewidth": 3.2, "zorder": 1}
+_BEST = "Best possible"
+_BEST_LOOK: Look = {"color": "#B4B4B4", "linewidth": 2.6, "zorder": 1, "label": _BEST}
+_MOST_BANDS = 6  # more would hide one another, so then only the base has one
+_Z = 1.96
 
 
-def looks_of(methods: Mapping[str, Method]) -> dict[str, Look]:
-    """A colour, dash and marker for each kind of method, the same in every figure."""
-    colours = cycle([PURPLE, SKY, GREY])
-    markers = cycle("vPX*")
-    return {
-        name: _LOOKS.get(name)
-        or _LOOKS.get(method.kind)
-        or {"color": next(colours), "linestyle": (0, (2, 1)), "marker": next(markers)}
-        for name, method in methods.items()
-    }
+class Curve(NamedTuple):
+    rejection: Floats
+    rate: Floats
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def of(cls, points: pd.DataFrame, rows: int) -> "Curve":
+        """Give a sweep's rejection and rate as far as enough of its rows are accepted, with
+        Wilson's 95% interval at each point."""
+        rejection, rate = points.dropna().drop_duplicates().to_numpy().T
+        accepted = np.rint(rows * (1 - rejection))
+        spread = _Z * np.sqrt(accepted * rate * (1 - rate) + _Z**2 / 4)
+        centre = accepted * rate + _Z**2 / 2
+        low, high = ((centre + sign * spread) / (accepted + _Z**2) for sign in (-1, 1))
+        is_kept = accepted >= fewest_accepted(rows)
+        return cls(rejection[is_kept], rate[is_kept], low[is_kept], high[is_kept])
+
+
+def fewest_accepted(rows: int) -> float:
+    """Tell where a curve stops, since a rate among fewer rows is mostly noise.
+
+    >>> [fewest_accepted(rows) for rows in (40, 500, 6000)]
+    [20.0, 50, 300.0]
+    """
+    return max(min(50, rows / 2), rows / 20)
 
 
 def rejection_curves(
@@ -46,36 +57,62 @@ def rejection_curves(
     base: str,
     classes: Mapping[str, int],
     best_possible: pd.DataFrame | None = None,
+    *,
+    bases: Collection[str] = (),
+    of_scores: bool = False,
 ) -> Figure:
-    """A base, its MCT and SST, `sst-all`, and the methods that need no base."""
-    methods = methods_named(sweeps["method"].unique())
+    """Draw a base with its MCT, its SST and the methods without one base, or with its scores."""
+    methods = methods_named(summary["method"], bases)
     looks = looks_of(methods)
-    shown = {name: each for name, each in methods.items() if base_of(each) in (base, None)}
-    curves = [
-        (sweeps[sweeps["method"] == name], looks[name] | {"label": marked_label(each, summary)})
-        for name, each in shown.items()
-    ]
-    if best_possible is not None:
-        curves.append((best_possible, _BEST_LOOK | {"label": "Best possible"}))
+    shown = [name for name in methods if _is_shown(methods[name], base, of_scores)]
+    banded = shown if len(shown) <= _MOST_BANDS else [base]
+    by_method = {name: sweeps[sweeps["method"] == name] for name in shown}
+    for name in shown:
+        looks[name] = looks[name] | {"label": marked_label(methods[name], summary)}
+    looks[base]["zorder"] = 3  # many scores rank almost as it does
 
-    panels = ClassPanels.of(
-        f"{title}: {methods[base].label} as the base", classes, "Rejection rate"
-    )
-    _draw(panels.overall, curves, "rejection", "accuracy", "Accuracy")
+    subject = "scores on {}" if of_scores else "{} as the base"
+    heading = f"{title}: {subject.format(methods[base].label)}"
+    panels = ClassPanels.of(heading, classes, "Rejection rate")
+
+    def curves(columns: list[str], rows: int) -> dict[str, Curve]:
+        return {name: Curve.of(sweep[columns], rows) for name, sweep in by_method.items()}
+
     for name, panel in panels.by_class.items():
-        _draw(panel, curves, f"rejection_{name}", f"tpr_{name}", "TPr")
-    panels.add_legend(footnote(shown, summary))
+        _draw(panel, curves([f"rejection_{name}", f"tpr_{name}"], classes[name]), looks, banded)
+        panel.set_ylabel("TPr")
+    if best_possible is not None:
+        # It bounds no single class, which a method may favour at the others' cost.
+        by_method[_BEST] = best_possible
+        looks[_BEST] = _BEST_LOOK
+    _draw(panels.overall, curves(["rejection", "accuracy"], sum(classes.values())), looks, banded)
+    panels.overall.set_ylabel("Accuracy")
+    bands = "Bands are" if banded == shown else f"The band of {methods[base].label} is"
+    note = f"{bands} 95% at each point. A curve stops where few rows are left."
+    panels.add_legend("\n".join(filter(None, [note, footnote(shown, summary)])))
     return panels.figure
 
 
-def _draw(panel: Axes, curves: list[tuple[pd.DataFrame, Look]], x: str, y: str, label: str) -> None:
-    for place, (sweep, look) in enumerate(curves):
-        points = sweep[[x, y]].dropna().drop_duplicates().to_numpy()
+def _is_shown(method: Method, base: str, of_scores: bool) -> bool:
+    if method.kind == Kind.SCORE:
+        return of_scores and base_of(method) == base
+    return method.name == base or (not of_scores and base_of(method) in (base, None))
+
+
+def _draw(
+    panel: Axes, curves: Mapping[str, Curve], looks: Mapping[str, Look], banded: Collection[str]
+) -> None:
+    for place, (name, curve) in enumerate(curves.items()):
         # A marker is always on a threshold, so a curve of a single point shows too.
         spots = [(step + place / len(curves)) / 5 for step in range(5)]
-        marked = sorted({int(abs(points[:, 0] - spot).argmin()) for spot in spots})
-        panel.plot(*points.T, markevery=marked, **(_LINE | look))
-    lowest = min(0.95, *(sweep[y].min() for sweep, _ in curves))
-    margin = 0.03 * (1 - lowest)
-    panel.set(ylabel=label, ylim=(lowest - margin, 1 + margin))
+        marked = sorted({int(abs(curve.rejection - spot).argmin()) for spot in spots})
+        panel.plot(curve.rejection, curve.rate, markevery=marked, **(_LINE | looks[name]))
+        if name in banded:
+            shade: Look = {"color": looks[name]["color"], "alpha": 0.12, "linewidth": 0}
+            panel.fill_between(curve.rejection, curve.low, curve.high, **shade)
+    # A band widens towards its end, where it may leave the panel.
+    lowest = min(min(curve.rate.min(), curve.low[0]) for curve in curves.values())
+    highest = max(max(curve.rate.max(), curve.high[0]) for curve in curves.values())
+    margin = 0.04 * (highest - lowest)
+    panel.set_ylim(lowest - margin, highest + margin)
     panel.grid(color="#EEEEEE", linewidth=0.6)

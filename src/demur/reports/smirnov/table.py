@@ -29,10 +29,11 @@ PUBLISHED = pd.DataFrame(
 _CAPTION = (
     "The least rejection rate with an accuracy of 1 (R), and the least share of a class's rows "
     "rejected with its true positive rate at 1. A dash means that only rejecting all would do. "
-    "Accuracy is that without rejection, and a lower AUGRC is better. The published values are "
+    "Accuracy is that without rejection, and a lower AUGRC or AURC is better. All are shares from "
+    "0 to 1. The published values are "
     f"those of Smirnov et al. (2007). {MEANING}."
 )
-_HEADINGS = {"accuracy": "Accuracy", "augrc": "AUGRC", "R": "R"}
+_HEADINGS = {"accuracy": "Accuracy", "augrc": "AUGRC", "aurc": "AURC", "R": "R"}
 
 
 def table1_frame(summaries: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -44,13 +45,13 @@ def table1_frame(summaries: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 def table1_latex(summaries: Mapping[str, pd.DataFrame]) -> str:
     blocks = [_block(title, summaries[title], digits=3) for title in summaries]
     published = _block(PUBLISHED_TITLE, PUBLISHED.assign(beats_majority=True), digits=2)
-    return latex_pages([*blocks, published], _CAPTION, "Rejection rates, continued.")
+    return latex_pages([*blocks, published], _CAPTION, "smirnov-table1")
 
 
 def _block(title: str, summary: pd.DataFrame, digits: int) -> Block:
     columns = [name for name in summary.columns if name in _HEADINGS or name.startswith("R_")]
     cells = [
-        [_cell(value, digits + (column == "augrc")) for value in summary[column]]
+        [_cell(value, digits + (column in ("augrc", "aurc"))) for value in summary[column]]
         for column in columns
     ]
     labels = (marked_label(each, summary) for each in methods_named(summary["method"]).values())
@@ -59,7 +60,7 @@ def _block(title: str, summary: pd.DataFrame, digits: int) -> Block:
 
 
 def _heading(column: str) -> str:
-    return _HEADINGS.get(column) or f"R({shortened(column.removeprefix('R_'), 40)})"
+    return _HEADINGS.get(column) or f"R, {shortened(column.removeprefix('R_'), 40)}"
 
 
 def _cell(value: float, digits: int) -> str:

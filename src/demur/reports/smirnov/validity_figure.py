@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from demur.catalogue import Method
 from demur.reports.labels import legend_label
 from demur.reports.smirnov.class_panels import ClassPanels
-from demur.reports.smirnov.rejection_curves import Look, looks_of
+from demur.reports.smirnov.looks import Look, looks_of
 from demur.reports.style import BLACK
 from demur.settings.lineup import base_of, methods_named
 
@@ -34,7 +34,7 @@ def validity_figure(
 def _looks(methods: Mapping[str, Method]) -> dict[str, Look]:
     """The colours are those of the other figures, with a dash for each base."""
     plain = {name: method for name, method in methods.items() if not method.mondrian_of}
-    stacked = {name: base_of(method) for name, method in plain.items() if method.is_ensemble}
+    stacked = {name: base_of(method) for name, method in plain.items() if method.members}
     dashes = dict(zip(dict.fromkeys(stacked.values()), cycle(_DASHES)))
     looks = looks_of(plain)
     for name, base in stacked.items():

@@ -6,6 +6,7 @@ from typing import Any
 
 from snakemake.io import report
 
+from demur.catalogue import Kind
 from demur.config import Study
 from demur.runner.graph.project import Wildcards
 from demur.settings.compare import PAPER_BASES, CompareSettings
@@ -22,8 +23,18 @@ def figure_files(study: str, figure: str) -> list[str]:
     return in_each_format(f"results/{study}/compare/figures/{figure}")
 
 
-def curve_files(study: str, bases: Iterable[str]) -> list[str]:
-    return [file for base in bases for file in figure_files(study, f"curves-{base}")]
+def curve_files(study: str, curves: Iterable[str]) -> list[str]:
+    return [file for figure in curves for file in figure_files(study, figure)]
+
+
+def drawing_rule(curves: Iterable[str]) -> str:
+    """Name the rule that draws these curves.
+
+    >>> drawing_rule(["curves-c45", "curves-nb", "scores-nb"])
+    'draw_comparison_c45__nb__scores_nb'
+    """
+    parts = (name.removeprefix("curves-").replace("-", "_") for name in curves)
+    return f"draw_comparison_{'__'.join(parts)}"
 
 
 def reported(files: list[str], caption: str, category: str = "Compare") -> Any:
@@ -38,7 +49,7 @@ def best_possible_sweep(study: Study) -> list[str]:
 def smirnov_original(wildcards: Wildcards) -> list[str]:
     """Name the study's own curves that are `figure2` to `figure4`, or a further `figure-<base>`."""
     base = _SMIRNOV_FIGURES.get(wildcards.number, wildcards.number.removeprefix("-"))
-    return curve_files(wildcards.study, [base])
+    return figure_files(wildcards.study, f"curves-{base}")
 
 
 @dataclass(frozen=True)
@@ -47,19 +58,19 @@ class Figures:
 
     def of(self, study: str) -> list[str]:
         """List a study's figures in every format, in the order in which to show them."""
-        curves = curve_files(study, self.studies[study].base_names)
+        curves = curve_files(study, self._curves(study))
         return [*curves, *figure_files(study, "augrc"), *figure_files(study, "validity")]
 
-    def curves_by_base(self, wildcards: Wildcards, output: Any) -> dict[str, list[str]]:
+    def curves_by_name(self, wildcards: Wildcards, output: Any) -> dict[str, list[str]]:
         return {
-            base: [file for file in output.curves if f"/curves-{base}." in file]
-            for base in self.studies[wildcards.study].base_names
+            name: [file for file in output.curves if f"/{name}." in file]
+            for name in self._curves(wildcards.study)
         }
 
-    def studies_by_bases(self) -> dict[tuple[str, ...], list[str]]:
+    def studies_by_curves(self) -> dict[tuple[str, ...], list[str]]:
         studies: dict[tuple[str, ...], list[str]] = {}
-        for name, settings in self.studies.items():
-            studies.setdefault(tuple(sorted(settings.base_names)), []).append(name)
+        for name in self.studies:
+            studies.setdefault(tuple(sorted(self._curves(name))), []).append(name)
         return studies
 
     def of_smirnov(self, studies: list[str]) -> list[str]:
@@ -69,3 +80,10 @@ class Figures:
             for base in self.studies[study].base_names:
                 files += in_each_format(f"{study}/figure{numbers.get(base, f'-{base}')}")
         return [f"results/papers/smirnov/{file}" for file in files] if studies else []
+
+    def _curves(self, study: str) -> list[str]:
+        """Name a figure for each base, and one more for each base that has scores."""
+        settings = self.studies[study]
+        scored = (m.members[0].name for m in settings.lineup if m.kind == Kind.SCORE)
+        curves = [f"curves-{base}" for base in settings.base_names]
+        return [*curves, *(f"scores-{base}" for base in dict.fromkeys(scored))]

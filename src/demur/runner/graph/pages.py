@@ -25,6 +25,8 @@ class Pages:
         }
         if study.compare:
             files["compare"] = f"{folder}/compare/summary.csv"
+            files["compare_pairs"] = f"{folder}/compare/pairs.csv"
+            files["compare_settings"] = f"{folder}/compare/settings.csv"
             files["compare_figures"] = self.figures.of(study.name)
         if study.select:
             files["select"] = f"{folder}/select/summary.csv"
