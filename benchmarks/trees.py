@@ -17,8 +17,9 @@ from harness import print_table, timed
 from outside_tables import TABLES, load_table
 from threadpoolctl import threadpool_limits
 
-from demur.classifiers.trees.boosting import BoostingClassifier, Sizes
+from demur.classifiers.trees.boosting import FURTHER, BoostingClassifier, Sizes
 from demur.classifiers.trees.forest import ForestClassifier
+from demur.classifiers.trees.newton import LARGEST_STEP, PENALTY
 from demur.classifiers.validation import validation_splits
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 from demur.tables.encoding.encoder import Encoder
@@ -51,7 +52,7 @@ def own_forest(data, labels, seed):
 
 
 def peer_boosting(data, labels, seed):
-    """Stop on the same validation part, and refit where Demur does."""
+    """Stop on the same validation part, and then refit or go on with all rows, as Demur does."""
     inputs, numbers = TreeInputs.fit(data, labels, seed)
     sizes = Sizes.of(labels)
     settings = common_settings(labels) | {
@@ -59,7 +60,8 @@ def peer_boosting(data, labels, seed):
         "max_bin": sizes.bins,
         "num_leaves": sizes.leaves,
         "min_data_in_leaf": sizes.least_rows,
-        "lambda_l2": 1,
+        "lambda_l2": PENALTY,
+        "max_delta_step": LARGEST_STEP / sizes.rate,
         "feature_fraction_bynode": 0.5,
         "seed": seed,
     }
@@ -72,9 +74,12 @@ def peer_boosting(data, labels, seed):
         valid_sets=[rows.create_valid(numbers[test], labels.y[test])],
         callbacks=[lightgbm.early_stopping(10, verbose=False, min_delta=1e-4)],
     )
+    rows = lightgbm.Dataset(numbers, labels.y)
+    best = booster.best_iteration
     if sizes.refits:
-        rows = lightgbm.Dataset(numbers, labels.y)
-        booster = lightgbm.train(settings, rows, booster.best_iteration)
+        booster = lightgbm.train(settings, rows, round((1 + FURTHER) * best))
+    elif further := round(FURTHER * best):
+        booster = lightgbm.train(settings, rows, further, init_model=booster)
     return lambda new: probabilities(booster, inputs.transform(new))
 
 

@@ -21,7 +21,7 @@ from demur.classifiers.trees.bins import Bins
 from demur.classifiers.trees.boosting import Booster, BoostingClassifier
 from demur.classifiers.trees.forest import ForestClassifier
 from demur.classifiers.trees.gini import grow_tree
-from demur.classifiers.trees.newton import Table
+from demur.classifiers.trees.newton import PENALTY, Table
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.tree_inputs import TreeInputs
 from demur.tables.folds import Labels
@@ -44,7 +44,7 @@ def test_estimator_checks(estimator, check):
 @pytest.mark.parametrize("classes", [2, 4])
 def test_boosting_equals_scikit_learns_where_nothing_is_random(classes):
     X, y = (part[:250] for part in numeric(classes))
-    settings = {"max_leaf_nodes": 6, "min_samples_leaf": 15, "l2_regularization": 1}
+    settings = {"max_leaf_nodes": 6, "min_samples_leaf": 15, "l2_regularization": PENALTY}
     peer = HistGradientBoostingClassifier(max_iter=8, **settings).fit(X, y)
     booster = Booster(Table.of(Bins.of(X)), Labels(y, classes + 1), 0.1, 6, 15, tried=6, seed=0)
     start, rounds, _ = booster.run(np.arange(250), np.arange(0), 8)
@@ -65,6 +65,40 @@ def test_where_rows_take_turns_each_tree_still_moves_all_of_them(monkeypatch):
     trees = TreeSum.of([tree for trees in rounds for tree in trees], 2)
     output = softmax(start + trees.total(np.array([[0.0], [1.0]])), axis=1)[:, 1]
     assert output == pytest.approx([y[X[:, 0] == side].mean() for side in (0, 1)], abs=0.005)
+
+
+def test_the_first_step_for_a_rare_class_is_bounded():
+    """Newton's own would be 0.2 × 19.8 / (0.198 + the penalty), which is over 7."""
+    y = (np.arange(2000) < 20).astype(np.int64)
+    X = y[:, None].astype(float)
+    booster = Booster(Table.of(Bins.of(X)), Labels(y, 2), 0.2, 2, 1, tried=1, seed=0)
+    _, (trees,), _ = booster.run(np.arange(2000), np.arange(0), 1)
+    assert TreeSum.of(trees, 2).total(X[:1])[0, 1] == 1
+
+
+def test_a_class_of_one_in_two_thousand_keeps_its_counterexamples():
+    """All other rows start with a gradient so small that a fixed bound would trim them."""
+    y = np.arange(40_000) < 20
+    X = (np.arange(40_000) < 2000)[:, None].astype(float)
+    booster = Booster(Table.of(Bins.of(X)), Labels(y.astype(int), 2), 0.1, 2, 1, tried=1, seed=0)
+    start, rounds, _ = booster.run(np.arange(len(y)), np.arange(0), 60)
+    trees = TreeSum.of([tree for trees in rounds for tree in trees], 2)
+    chances = softmax(start + trees.total(np.array([[0.0], [1]])), axis=1)[:, 1]
+    assert chances[0] < y.mean() / 5
+    assert chances[1] == pytest.approx(20 / 2000, rel=0.05)
+
+
+def test_the_further_rounds_learn_from_the_validation_rows_too():
+    X = np.repeat([[0.0], [1], [2]], 100, axis=0)
+    y = (X[:, 0] == 1).astype(np.int64)
+    booster = Booster(Table.of(Bins.of(X)), Labels(y, 2), 0.1, 4, 1, tried=1, seed=0)
+    is_tested = (X[:, 0] == 2) | (np.arange(300) % 2 == 0)  # training sees no row at 2
+    answers = []
+    for further in (0, 20):
+        start, rounds, _ = booster.run(*map(np.flatnonzero, (~is_tested, is_tested)), 5, further)
+        trees = TreeSum.of([tree for trees in rounds for tree in trees], 2)
+        answers.append((start + trees.total(X[-1:])).argmax())
+    assert answers == [1, 0]
 
 
 def test_boosting_finds_one_column_among_more_columns_than_rows():

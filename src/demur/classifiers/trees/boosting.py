@@ -21,6 +21,9 @@ _MOST_ROUNDS = 400
 _MOST_ROWS_PER_ROUND = 120_000
 _PATIENCE = 10  # rounds in which the loss falls by less than the tolerance
 _TOLERANCE = 1e-4
+FURTHER = 0.25
+"""So large a share of the best rounds is added on all rows. The order of the answers goes on
+improving after the log loss has turned, which a few confident errors make it do early."""
 _FEWEST_BINS = 64
 _ROWS_PER_BIN = 100  # with few rows, a split's time goes to its bins
 _SMALL_TABLE = 3_000
@@ -30,7 +33,7 @@ _BY_CHANCE = 0.02
 
 
 class BoostingClassifier(ProbabilityClassifier):
-    """Histogram gradient boosting that stops where its loss on a validation part does.
+    """Histogram gradient boosting whose rounds follow from its loss on a validation part.
 
     Parameters
     ----------
@@ -69,11 +72,13 @@ class BoostingClassifier(ProbabilityClassifier):
             tried=-(-len(kept) // 2),
             seed=seed,
         )
-        best = self.rounds
-        if best is None:
-            start, grown, best = booster.run(train, test, sizes.most_rounds)
-        if self.rounds or sizes.refits:
-            start, grown, _ = booster.run(np.arange(len(data)), test[:0], best)
+        rounds = self.rounds
+        if rounds is None and sizes.refits:
+            rounds = round((1 + FURTHER) * booster.run(train, test, sizes.most_rounds)[2])
+        if rounds is None:
+            start, grown, _ = booster.run(train, test, sizes.most_rounds, FURTHER)
+        else:
+            start, grown, _ = booster.run(np.arange(len(data)), test[:0], rounds)
         trees = TreeSum.of([tree for one_round in grown for tree in one_round], labels.n_classes)
         columns = np.append(kept, LEAF).astype(np.int32)
         return Boosting(inputs, start, replace(trees, column=columns[trees.column]), len(grown))
@@ -119,10 +124,12 @@ class Booster:
     seed: int
 
     def run(
-        self, train: Ints, test: Ints, rounds: int
+        self, train: Ints, test: Ints, rounds: int, further: float = 0.0
     ) -> tuple[Floats, list[list[GrownTree]], int]:
-        """Give the first scores, each round's trees, and the rounds with the least loss on
-        `test`."""
+        """Give the first scores, each round's trees, and the rounds with least loss on `test`.
+
+        A `further` share of those rounds is then grown on the rows of both parts.
+        """
         y = self.labels.y
         counts = self.labels.take(train).counts
         present = np.flatnonzero(counts)
@@ -132,21 +139,27 @@ class Booster:
         y = np.searchsorted(present, y)
         turn = self._turns(train)
         truth = (y[test], np.arange(len(test)))
-        turns = turn.max() + 1
         shape = self.rate, self.least_rows, self.tried
         room = np.empty((self.leaves, self.table.firsts[-1], 3)), stream(self.seed, "columns")
         grown: list[list[GrownTree]] = []
+
+        def grow(turn: Ints) -> None:
+            is_due = turn == len(grown) % (turn.max() + 1)
+            rows = (np.flatnonzero(side).astype(np.uint32) for side in (is_due, ~is_due))
+            grown.append(grow_round(self.table, *rows, y, scores, present, *shape, *room))
+
         least = np.inf
         best = 0
         while len(grown) < min(rounds, best + _PATIENCE):
-            is_due = turn == len(grown) % turns
-            rows = (np.flatnonzero(side).astype(np.uint32) for side in (is_due, ~is_due))
-            grown.append(grow_round(self.table, *rows, y, scores, present, *shape, *room))
+            grow(turn)
             of_truth = softmax(scores.take(test, axis=1), axis=0)[truth]
             loss = -np.log(of_truth + 1e-15).mean() if len(test) else -len(grown)
             if loss < least - _TOLERANCE:
                 least = loss
                 best = len(grown)
+        turn = self._turns(np.append(train, test))
+        for _ in range(round(further * best)):
+            grow(turn)
         return start, grown, best
 
     def _turns(self, train: Ints) -> Ints:

@@ -10,7 +10,13 @@ from demur.classifiers.fitted.tree_sum import LEAF, GrownTree
 from demur.classifiers.trees.bins import Bins, partition
 
 _GRADIENT, _HESSIAN, _ROWS = range(3)
-_PENALTY = 1.0  # on a leaf's squared value
+PENALTY = 0.3  # on a leaf's squared value
+LARGEST_STEP = 1.0
+"""No leaf moves a score by more. Newton's step for a class of share p starts at about 1 / p, and
+with many classes or a rare one it would overshoot by more than later trees can mend."""
+# A row is settled while its gradient is under both of these.
+_SETTLED = 1e-3
+_SETTLED_SHARE = 0.05  # of the mean, so that all settled rows together hold no more of the gradient
 _LEAST_HESSIAN = 1e-3
 _BLOCK = 8_192  # rows whose cells stay in the cache
 
@@ -89,7 +95,7 @@ def _grow_tree(
     Each node tries `tried` random columns. It may have as many leaves as there are `histograms`.
     """
     most = 2 * len(histograms) - 1
-    rows = train.copy()
+    rows, settled = _unsettled_and_settled(train, chances, y, k)
     column = np.full(most, LEAF, np.int32)
     threshold = np.zeros(most)
     children = np.zeros((most, 2), np.int32)
@@ -150,15 +156,35 @@ def _grow_tree(
     outputs = np.empty(nodes // 2 + 1, np.float32)
     for node in range(nodes):
         if column[node] == LEAF:
-            values[node] = -rate * sums[node, _GRADIENT] / (sums[node, _HESSIAN] + _PENALTY)
+            step = -rate * sums[node, _GRADIENT] / (sums[node, _HESSIAN] + PENALTY)
+            values[node] = min(max(step, -LARGEST_STEP), LARGEST_STEP)
             counts[node] = 1
             outputs[leaves] = values[node]
             leaves = leaves + 1
             for row in rows[spans[node, 0] : spans[node, 1]]:
                 scores[row] += values[node]
-    _move(others, table.codes, column, cuts, children, values, scores)
+    _move(np.append(others, settled), table.codes, column, cuts, children, values, scores)
     labels = np.full(leaves, label, np.int32)
     return column[:nodes], threshold[:nodes], children[:nodes], counts, labels, outputs
+
+
+@kernel
+def _unsettled_and_settled(train: np.ndarray, chances: Floats, y: Ints, k: int) -> tuple:
+    """Set apart the rows that have next to nothing left to teach about class `k`.
+
+    This is weight trimming (Friedman, Hastie and Tibshirani, 2000). Among many classes it spares
+    most rows of each tree. A row that a tree unsettles is back for the next.
+    """
+    total = 0.0
+    for row in train:
+        total += abs(chances[row] - int(y[row] == k))
+    least = min(_SETTLED, _SETTLED_SHARE * total / len(train))
+    is_settled = np.empty(len(y), np.uint8)
+    for row in train:
+        is_settled[row] = abs(chances[row] - int(y[row] == k)) < least
+    rows = train.copy()
+    count = partition(rows, is_settled, 0, np.empty_like(rows))
+    return rows[:count], rows[count:]
 
 
 @kernel
@@ -245,7 +271,7 @@ def _subtract(values: Floats, others: Floats) -> None:
 def _best_cut(histogram: Floats, first: int, end: int, total: Floats, least_rows: int) -> tuple:
     """Give the largest fall in the loss's second-order estimate, and the last bin on the left."""
     gradient = hessian = rows = 0.0
-    whole = total[_GRADIENT] ** 2 / (total[_HESSIAN] + _PENALTY)
+    whole = total[_GRADIENT] ** 2 / (total[_HESSIAN] + PENALTY)
     best = whole
     cut = 0
     before = 0
@@ -257,8 +283,8 @@ def _best_cut(histogram: Floats, first: int, end: int, total: Floats, least_rows
         if total[_ROWS] - rows < least_rows:
             break
         if rows >= least_rows and min(hessian, rest) >= _LEAST_HESSIAN:
-            score = gradient**2 / (hessian + _PENALTY)
-            score += (total[_GRADIENT] - gradient) ** 2 / (rest + _PENALTY)
+            score = gradient**2 / (hessian + PENALTY)
+            score += (total[_GRADIENT] - gradient) ** 2 / (rest + PENALTY)
             if score > best:
                 best = score
                 cut = (before + code - 1) // 2
