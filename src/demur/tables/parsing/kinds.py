@@ -32,6 +32,7 @@ MOST_STRAYS = 0.1  # the share of cells that a column of numbers or dates may le
 _FAILED_NUMBER = r"^(#.*[!?]|#+|[-+]?inf(inity)?)$"
 # Scripts without spaces have no capitals either, and about four characters to a word.
 _WORDS = (r"\s\pL|[\p{Han}\p{Hiragana}\p{Katakana}]", r"\p{Lo}[\p{Lo}\pM\p{Po}\p{Cf}]{3}")
+_ASCII_WORDS = (r"\s[A-Za-z]",)  # which count the same there, and take no time to compile
 
 
 def later_repeats(cells: pd.DataFrame) -> Bools:
@@ -258,7 +259,9 @@ class Inference:
         different = (~distinct.gaps).sum()
         records = (filled & ~self._uncounted).sum()
         if different >= 20:
-            counts = (pc.count_substring_regex(self._probe.texts, word) for word in _WORDS)
+            texts = self._probe.texts
+            words = _WORDS if pc.string_is_ascii(texts).false_count else _ASCII_WORDS
+            counts = (pc.count_substring_regex(texts, word) for word in words)
             length = 1 + max(pc.mean(count).as_py() for count in counts)
             is_varied = different >= 0.25 * filled.sum() or (length >= 5 and different >= 100)
             if length >= 2.5 and is_varied:
