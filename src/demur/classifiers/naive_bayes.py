@@ -1,4 +1,11 @@
-"""Naive Bayes for categories, numbers and missing values."""
+"""Naive Bayes for categories, numbers and missing values.
+
+A category's likelihood is (count in the class + alpha) / (known rows of the class + alpha ×
+categories seen). A number's is normal, with the class's mean and variance (divisor n). A class with
+under two known numbers takes the whole column's variance, and with none also its mean. A variance
+is at least s² / 12, which is what rounding to the column's median step s hides. Apart from those
+two rules, it equals scikit-learn's `CategoricalNB` and `GaussianNB(var_smoothing=0)`.
+"""
 
 from numbers import Real
 

@@ -1,4 +1,16 @@
-"""The transductive confidence machine for nearest neighbours (TCMNN)."""
+"""The transductive confidence machine for nearest neighbours (TCMNN).
+
+To test a class, the new row joins the n training rows under it, where it may displace their
+neighbours. Its p-value is the share of the n + 1 rows that are at least as strange. The paper
+leaves these cases open, which are the common ones on a table of categories:
+
+- With fewer than k rows on a side, the mean is of those there are.
+- A row's duplicates are its neighbours. Only the row itself is left out.
+- 0/0 is 1 and x/0 is infinite. So is a row alone in its class; otherwise one without a row of
+  another class has 0.
+- Of tied p-values the smaller strangeness wins, then the class with most rows at the nearest
+  distance, then the more frequent class. A class without training rows is never predicted.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -20,6 +20,9 @@ from demur.tables.folds import Labels
 class C45Classifier(ProbabilityClassifier):
     """A C4.5 tree: gain ratio, a branch per category, fractional rows and pessimistic pruning.
 
+    As in Weka's J48, no cut passes between values that are 0.00001 or less apart. Rescale a column
+    whose differences are that small, or the tree will not use it.
+
     Parameters
     ----------
     confidence_factor : float, default=0.25

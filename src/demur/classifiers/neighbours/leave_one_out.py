@@ -1,4 +1,10 @@
-"""What tuning by leave-one-out needs, whichever method is tuned."""
+"""What tuning by leave-one-out needs, whichever method is tuned.
+
+A row's near copies would predict it best, and so choose k = 1. With groups or times, ten whole
+folds are therefore left out in turn. A row is then predicted from other groups and earlier periods,
+and is not scored if its group is in those periods. Times that allow no such fold are left aside.
+Where the groups allow none, tuning takes the middle k and the least weight.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
