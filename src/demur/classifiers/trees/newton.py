@@ -177,7 +177,7 @@ def _unsettled_and_settled(train: np.ndarray, chances: Floats, y: Ints, k: int) 
     """
     total = 0.0
     for row in train:
-        total += abs(chances[row] - int(y[row] == k))
+        total += abs(float(chances[row]) - int(y[row] == k))
     least = min(_SETTLED, _SETTLED_SHARE * total / len(train))
     is_settled = np.empty(len(y), np.uint8)
     for row in train:
