@@ -9,6 +9,7 @@ to compile its kernels.
 
 import argparse
 import compileall
+import resource
 import sys
 import tempfile
 import time
@@ -25,9 +26,16 @@ DEMUR = [sys.executable, "-m", "demur"]
 WARMING_ROWS = 7_000  # enough for a hold-out
 
 
+def cpu_seconds():
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
 def measured(command, folder):
-    """Seconds, and MiB."""
-    start, peak = time.perf_counter(), 0
+    """Give the seconds by the clock, the CPU seconds, and the MiB."""
+    start = time.perf_counter()
+    spent = cpu_seconds()
+    peak = 0
     with tempfile.TemporaryFile("w+") as output:
         process = psutil.Popen(command, cwd=folder, stdout=output, stderr=output)
         while process.poll() is None:
@@ -39,11 +47,11 @@ def measured(command, folder):
         if process.returncode not in (0, 3):
             output.seek(0)
             sys.exit(output.read())
-    return time.perf_counter() - start, peak / 2**20
+    return time.perf_counter() - start, cpu_seconds() - spent, peak / 2**20
 
 
 def shown(figures):
-    return "{:,.1f} s, {:,.0f} MiB".format(*figures)
+    return "{:,.1f} s, {:,.1f} CPU s, {:,.0f} MiB".format(*figures)
 
 
 def runs(rows, folder, pythons):
@@ -55,7 +63,7 @@ def runs(rows, folder, pythons):
 def by_size(sizes, folder, pythons):
     for rows in sizes:
         ours, *theirs = runs(rows, folder, pythons)
-        against = [shown(theirs[0]), f"{ours[0] / theirs[0][0]:.2f}"] if theirs else ["", ""]
+        against = [shown(theirs[0]), f"{ours[1] / theirs[0][1]:.2f}"] if theirs else ["", ""]
         # One model throughout, so that the rows alone differ.
         model, table = f"this/results/{sizes[0]}/model.demur", f"{rows}.csv"
         explain = measured([*DEMUR, "explain", model, table, "--row=0", "--cases", table], folder)
@@ -73,7 +81,7 @@ def main():
     compileall.compile_dir(HOME / "src", quiet=1)  # as pip does when it installs
     with tempfile.TemporaryDirectory() as scratch:
         runs(WARMING_ROWS, Path(scratch), pythons)
-        header = ["Rows", "run", "The other's", "Ratio", "explain", "Model, MB", "Report, MB"]
+        header = ["Rows", "run", "The other's", "CPU ratio", "explain", "Model, MB", "Report, MB"]
         rows = by_size(options.rows, Path(scratch), pythons)
         print_table("The commands by table size (synthetic)", header, rows)
 
