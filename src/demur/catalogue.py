@@ -1,4 +1,4 @@
-"""Every built-in method. To add one, add its entry to `CATALOGUE`.
+"""The catalogue lists every built-in method. To add one, add its entry to `CATALOGUE`.
 
 Entries are plain data, and name their estimators by path: the command line and the config's
 validation load no estimator, and editing one puts only its own results out of date.
@@ -32,7 +32,7 @@ class Kind(Enum):
 
 
 class Output(StrEnum):
-    """What the numbers beside a method's answer are."""
+    """This tells what the numbers beside a method's answer are."""
 
     PROBABILITIES = "probabilities"
     VERIFIER = "verifier"
@@ -48,7 +48,7 @@ CALIBRATED = (Output.PROBABILITIES, Output.VERIFIER)
 
 @dataclass(frozen=True)
 class Limit:
-    """The largest training table on which `auto` tries a method."""
+    """A limit is the largest training table on which `auto` tries a method."""
 
     reason: str
     rows: float = inf

@@ -1,11 +1,11 @@
-"""The one error that users are meant to see."""
+"""Users are meant to see only this one error."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """A fault in a user's file, setting or command. Its message is shown without a traceback.
+    """A user's file, setting or command is at fault. Its message is shown without a traceback.
 
     >>> import demur
     >>> try:

@@ -19,7 +19,7 @@ def show_progress(about: str = "") -> None:
 
 
 class Progress:
-    """Counts steps, and reports them only where the work turns out to be long."""
+    """This counts steps, and reports them only where the work turns out to be long."""
 
     def __init__(self, work: str, total: int | None = None, every_seconds: float = 10) -> None:
         self.work, self.total, self.every_seconds = work, total, every_seconds

@@ -1,1 +1,1 @@
-"""Classifiers that give class probabilities, and the neighbour search."""
+"""This package holds the classifiers that give class probabilities, and the neighbour search."""

@@ -1,4 +1,4 @@
-"""Small compiled pieces that Ruta's classifiers share."""
+"""Ruta's classifiers share these small compiled pieces."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What all of Demur's estimators share: scikit-learn's interface around a pure `learn`."""
+"""Demur's estimators share scikit-learn's interface around a pure `learn`."""
 
 from collections.abc import Iterator
 from typing import Any, ClassVar, Self

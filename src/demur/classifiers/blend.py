@@ -1,4 +1,4 @@
-"""The mean of several classifiers' probabilities."""
+"""A blend takes the mean of several classifiers' probabilities."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -76,7 +76,7 @@ def seeded(estimator: Any, seed: int) -> Any:
 
 @dataclass(frozen=True)
 class ForeignModel:
-    """A fitted estimator from another library. It lives in memory only."""
+    """This wraps a fitted estimator from another library. It lives in memory only."""
 
     estimator: Any
     """This is None where training had one class."""

@@ -1,4 +1,4 @@
-"""A base that is only a column: its answers come with the rows."""
+"""This base is only a column, since its answers come with the rows."""
 
 from demur.classifiers.base import ProbabilityClassifier
 from demur.classifiers.fitted.given import GivenModel
@@ -8,7 +8,7 @@ from demur.tables.folds import Labels
 
 
 class GivenClassifier(ProbabilityClassifier):
-    """The base `given` of a study that names such columns."""
+    """This is the base `given` of a study that names such columns."""
 
     def learn(self, data: Encoded, labels: Labels) -> GivenModel:
         if data.given is None:

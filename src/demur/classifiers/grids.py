@@ -1,4 +1,4 @@
-"""Grids that go on beyond their usual candidates, as far as a table's size allows."""
+"""These grids go on beyond their usual candidates, as far as a table's size allows."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar

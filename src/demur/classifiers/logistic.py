@@ -1,4 +1,4 @@
-"""Regularised logistic regression, which builds on what a free text's own model answers."""
+"""Regularised logistic regression builds on what a free text's own model answers."""
 
 from typing import Any
 

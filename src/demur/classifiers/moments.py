@@ -1,4 +1,4 @@
-"""A preconditioner for the logistic regression, from its inputs' second moments."""
+"""The second moments of its inputs precondition the logistic regression."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +17,7 @@ _MOST_ROWS = 5_000
 
 @dataclass(frozen=True)
 class Moments:
-    """The mean products of the inputs, of which the first is the intercept's 1."""
+    """These are the mean products of the inputs, of which the first is the intercept's 1."""
 
     squares: Floats
     common: Ints

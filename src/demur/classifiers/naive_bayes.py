@@ -1,4 +1,4 @@
-"""Naive Bayes for categories, numbers and missing values.
+"""Naive Bayes learns from categories, numbers and missing values.
 
 A category's likelihood is (count in the class + alpha) / (known rows of the class + alpha ×
 categories seen). A number's is normal, with the class's mean and variance (divisor n). A class with

@@ -1,4 +1,4 @@
-"""Choosing a classifier's settings from its training rows alone."""
+"""Tuning chooses a classifier's settings from its training rows alone."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

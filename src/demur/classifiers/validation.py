@@ -1,4 +1,4 @@
-"""A part of the training rows on which a learner judges its own settings."""
+"""A learner judges its own settings on a part of the training rows."""
 
 from dataclasses import replace
 

@@ -1,1 +1,1 @@
-"""Confidence scores: ways to rank a base's answers, apart from the base itself."""
+"""Confidence scores rank a base's answers, apart from the base itself."""

@@ -1,4 +1,4 @@
-"""Split conformal prediction: the last inner model, calibrated on the rows that it left out."""
+"""Split conformal prediction calibrates the last inner model on the rows that it left out."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Scores that read the probabilities as they are."""
+"""These scores read the probabilities as they are."""
 
 import numpy as np
 from scipy.special import entr

@@ -1,4 +1,4 @@
-"""What a confidence score is given in each fold.
+"""A confidence score gets these rows in each fold.
 
 A score is a function `score(train, test)`. It gives a number for each test row, which is larger
 where the base's answer is more reliable.
@@ -42,7 +42,7 @@ class TrainingRows:
 
 @dataclass(frozen=True)
 class NewRows:
-    """The test rows, without their classes."""
+    """The test rows come without their classes."""
 
     probabilities: Floats
     """These are rows × classes, from the base that learnt from all training rows."""

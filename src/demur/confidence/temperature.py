@@ -1,4 +1,4 @@
-"""Temperature scaling (Guo et al., 2017)."""
+"""This score uses temperature scaling (Guo et al., 2017)."""
 
 import numpy as np
 from scipy.optimize import minimize_scalar

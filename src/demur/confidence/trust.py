@@ -1,4 +1,4 @@
-"""The trust score (Jiang et al., 2018), without its optional filter of sparse regions."""
+"""This is the trust score (Jiang et al., 2018), without its optional filter of sparse regions."""
 
 import numpy as np
 

@@ -1,1 +1,1 @@
-"""Tables that Demur generates."""
+"""Demur generates these tables."""

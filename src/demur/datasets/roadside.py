@@ -1,4 +1,4 @@
-"""A synthetic table in the shape of the private RAC table of Smirnov et al.
+"""This synthetic table has the shape of the private RAC table of Smirnov et al.
 
 Only its sizes come from the paper. The rest is a guess at what is plausible: the primary fault says
 most about the outcome, the secondary fault less, the car little, and some models have a weak spot.

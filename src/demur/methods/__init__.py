@@ -1,1 +1,1 @@
-"""Method names, tuning, and one function per stage of the workflow."""
+"""This package builds methods by name, and has a function for each stage of the workflow."""

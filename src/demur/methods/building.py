@@ -1,4 +1,4 @@
-"""The unfitted estimator that an entry of the catalogue, or a plug-in, stands for."""
+"""An entry of the catalogue, or a plug-in, becomes an unfitted estimator here."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The code behind entries of the catalogue, to which no import leads."""
+"""This finds the code behind entries of the catalogue, to which no import leads."""
 
 from collections.abc import Iterable
 from pathlib import Path

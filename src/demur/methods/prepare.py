@@ -1,4 +1,4 @@
-"""The first stage: a study's files become cases that every analysis reads.
+"""In the first stage, a study's files become cases that every analysis reads.
 
 `table.json` holds:
 
@@ -46,7 +46,7 @@ _ROLE_REASONS = {
 
 @dataclass(frozen=True)
 class Prepared:
-    """A study's typed features, for the analyses that see every row."""
+    """This holds a study's typed features, for the analyses that see every row."""
 
     table: Features
     rows: Ints

@@ -1,4 +1,4 @@
-"""What a model remembers of its evidence, column by column, to tell when new rows differ."""
+"""A model remembers its evidence column by column, to tell when new rows differ."""
 
 from dataclasses import dataclass, replace
 

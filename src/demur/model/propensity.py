@@ -1,4 +1,7 @@
-"""Rows like the past cases that had no class. Nothing is known of those, so they go to a person."""
+"""Some new rows are like the past cases that had no class.
+
+Nothing is known of those, so they go to a person.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -27,7 +30,7 @@ _LEAST_EXPECTED = 1  # rows of a category, on the smaller side
 @stored("propensity")
 @dataclass(frozen=True)
 class Propensity:
-    """The chance that a row had a class, by the columns in which those without one differ."""
+    """This is the chance that a row had a class, by the columns in which the others differ."""
 
     columns: Ints
     model: Logistic

@@ -1,1 +1,1 @@
-"""What deferring the least reliable cases buys: sweeps, metrics and the certificate."""
+"""Sweeps, metrics and the certificate tell what deferring the least reliable cases buys."""

@@ -1,4 +1,4 @@
-"""What a method says about rows: its answer, and how far to trust it."""
+"""An assessment holds a method's answers for some rows, and how far to trust them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields

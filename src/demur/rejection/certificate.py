@@ -1,4 +1,4 @@
-"""The exact test behind a certificate."""
+"""A certificate rests on this exact test."""
 
 from functools import lru_cache
 from math import ceil, log

@@ -1,4 +1,4 @@
-"""Tests of a rate that hold however often one looks.
+"""These tests of a rate hold however often one looks.
 
 Where events come at no more than the stated rate, the likelihood ratio of a higher rate is a test
 supermartingale, and so is any mixture of such ratios. It ever reaches 1 / level with a chance of at

@@ -1,4 +1,4 @@
-"""Plans a walk from cross-validation alone, by its power on simulated hold-outs."""
+"""A walk is planned from cross-validation alone, by its power on simulated hold-outs."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,10 @@ _NEGLIGIBLE_GAIN = 0.005
 
 @dataclass(frozen=True)
 class Curve:
-    """Cross-validated rows in bands of falling reliability. Tied rows share a band."""
+    """A curve holds cross-validated rows in bands of falling reliability.
+
+    Tied rows share a band.
+    """
 
     thresholds: Floats
     """For each band, this holds a value between its rows' reliabilities and those of the next

@@ -1,4 +1,4 @@
-"""The risk, or share wrong among the accepted rows, as ever more rows are accepted.
+"""The risk is the share wrong among the accepted rows, as ever more rows are accepted.
 
 Tied rows could be accepted in any order. Every measure here is the exact mean over those orders.
 """

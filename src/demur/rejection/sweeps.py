@@ -1,4 +1,4 @@
-"""Accuracy against rejection, as the threshold on reliability rises.
+"""A sweep sets accuracy against rejection, as the threshold on reliability rises.
 
 A row is accepted where its reliability is above the threshold, so tied rows move together. Given
 one class's rows alone, the same functions give that class's rejection rate and true positive rate.

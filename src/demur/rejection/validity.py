@@ -1,4 +1,4 @@
-"""Whether p-values keep their promise: the truth has p ≤ ε in at most a share ε of the rows."""
+"""P-values are valid if the truth has p ≤ ε in at most a share ε of the rows."""
 
 import numpy as np
 

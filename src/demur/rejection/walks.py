@@ -1,4 +1,4 @@
-"""Thresholds from strict to lax, each with the level at which it is tested."""
+"""A walk lists thresholds from strict to lax, each with the level at which it is tested."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""Genetic selection of features, classifiers and combiners (Ruta)."""
+"""This is Ruta's genetic selection of features, classifiers and combiners."""

@@ -1,4 +1,4 @@
-"""The five combiners. Posteriors and supports are classes × rows."""
+"""Five combiners fuse the members' outputs. Posteriors and supports are classes × rows."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""Ways to choose a system. A design is a function from a `Problem` to what it `Found`."""
+"""A design is a way to choose a system.
+
+A design is a function from a `Problem` to what it `Found`.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -25,7 +28,10 @@ from demur.tables.folds import Labels, make_splits
 
 
 class Problem:
-    """Training rows and a pool. All designs of one problem share its folds and its caches."""
+    """A problem consists of training rows and a pool.
+
+    All designs of one problem share its folds and its caches.
+    """
 
     def __init__(
         self,
@@ -68,7 +74,7 @@ class Problem:
 
 
 class Generation(NamedTuple):
-    """The losses of a population: its errors, unless the fitness is another."""
+    """A population's losses are its errors, unless the fitness is another."""
 
     mean: float
     best_cube: float

@@ -1,4 +1,4 @@
-"""How good a system is: the loss of its out-of-fold supports. Less is better."""
+"""A system is judged by the loss of its out-of-fold supports. Less is better."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ SUPPORT_BYTES = 2**21
 
 
 class Fitness:
-    """The losses of systems, each worked out once."""
+    """Each system's loss is worked out once."""
 
     def __init__(self, outputs: OutOfFold, loss: Loss = error_rate) -> None:
         self.outputs = outputs

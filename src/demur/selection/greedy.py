@@ -1,4 +1,4 @@
-"""Ensemble selection, after Caruana et al. (2004): a mean of members picked from a library."""
+"""Ensemble selection (Caruana et al., 2004) takes the mean of members picked from a library."""
 
 from dataclasses import dataclass
 

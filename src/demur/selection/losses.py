@@ -1,4 +1,4 @@
-"""What a search can minimise."""
+"""A search can minimise any of these losses."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

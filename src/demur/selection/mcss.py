@@ -1,4 +1,4 @@
-"""Ruta's multidimensional selection, as an estimator."""
+"""This estimator runs Ruta's multidimensional selection."""
 
 from collections import Counter
 from dataclasses import KW_ONLY, dataclass

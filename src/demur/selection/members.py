@@ -1,4 +1,4 @@
-"""The pool of classifiers, and the training of its members."""
+"""The pool of classifiers trains the members."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ MOST_CACHED = 128
 
 
 class Pool:
-    """Named classifiers, seeded, and the meaning of their genes."""
+    """The pool holds named and seeded classifiers, and the meaning of their genes."""
 
     def __init__(self, classifiers: Sequence[tuple[str, Any]], genome: Genome, seed: int) -> None:
         self.names = [name for name, _ in classifiers]
@@ -100,7 +100,10 @@ class FoldPredictor:
 
 
 class _SharedTraining:
-    """A training set and its test. Ruta's six skip the work that all subsets of features share."""
+    """Members share a training set and its test.
+
+    Ruta's six skip the work that all subsets of features share.
+    """
 
     def __init__(self, pool: Pool, training_set: TrainingSet, test: Encoded) -> None:
         self.pool = pool

@@ -1,4 +1,4 @@
-"""Members' out-of-fold posteriors, cached by classifier and genes."""
+"""Members' out-of-fold posteriors are cached by classifier and genes."""
 
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence

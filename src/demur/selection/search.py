@@ -1,4 +1,7 @@
-"""The paper's genetic algorithm. It knows cubes and their layers' losses, and nothing of rows."""
+"""This is the paper's genetic algorithm.
+
+It knows cubes and their layers' losses, and nothing of rows.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -11,7 +14,7 @@ from demur.settings.select import SearchSettings
 
 
 class Population(NamedTuple):
-    """Cubes, the fittest first, and the loss of each of their layers."""
+    """The cubes come fittest first, with the loss of each of their layers."""
 
     cubes: Bools
     losses: Floats

@@ -1,4 +1,4 @@
-"""A trained system: its members and its combiner."""
+"""A trained system consists of its members and its combiner."""
 
 from dataclasses import dataclass, replace
 

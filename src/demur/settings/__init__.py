@@ -1,1 +1,1 @@
-"""The sections of a study's configuration, which `demur.config` puts together."""
+"""`demur.config` puts these sections together into a study's configuration."""

@@ -1,4 +1,4 @@
-"""What every section of the configuration shares."""
+"""Every section of the configuration shares this base."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -24,7 +24,7 @@ def check_distinct(names: Iterable[str], what: str) -> None:
 
 
 class Section(BaseModel):
-    """Settings whose docstrings make the reference page, and that refuse unknown keys."""
+    """A section refuses unknown keys, and its docstrings make the reference page."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True

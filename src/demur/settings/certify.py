@@ -1,4 +1,4 @@
-"""Settings of the `certify` analysis."""
+"""These are the settings of the `certify` analysis."""
 
 import re
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ Cost = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Costs(Section):
-    """What a case costs, in any one unit. A right answer costs nothing."""
+    """These keys say what a case costs, in any one unit. A right answer costs nothing."""
 
     defer: Cost = Field(gt=0)
     """Handing it to a person."""
@@ -65,7 +65,7 @@ Names = Annotated[list[str], BeforeValidator(lambda given: list(map(str, as_list
 
 
 class Promise(Section):
-    """What is to be certified."""
+    """The promise says what is to be certified."""
 
     accuracy: OneOrByClass = 0.95
     """The least share of accepted cases that must be right. Or one for each answer, as in
@@ -120,7 +120,7 @@ class Promise(Section):
 
 
 class CertifySettings(Promise):
-    """The promise, and the method that is to keep it."""
+    """These keys give the promise, and the method that is to keep it."""
 
     method: str = Field(
         "auto",

@@ -1,4 +1,4 @@
-"""Settings of the `compare` analysis."""
+"""These are the settings of the `compare` analysis."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -32,7 +32,7 @@ class BasePlugin(Plugin):
 
 
 class StrangenessPlugin(Plugin):
-    """A function `strangeness(X, y)` of your own, with one value per row of a bag."""
+    """Your own function `strangeness(X, y)` gives one value per row of a bag."""
 
     max_rows: int | None = Field(None, ge=1)
     """Keep only a random sample of this many training rows in the bag, to make each call cheap."""
@@ -42,7 +42,7 @@ class StrangenessPlugin(Plugin):
 
 
 class ScorePlugin(Plugin):
-    """A function `score(train, test)` of your own, with one value per test row."""
+    """Your own function `score(train, test)` gives one value per test row."""
 
     bases: Annotated[list[str], OneOrMore] = []
     """The bases whose answers it ranks. By default all."""
@@ -52,7 +52,7 @@ class ScorePlugin(Plugin):
 
 
 class ImportedScores(Section):
-    """A method's answers that were computed elsewhere, on the folds of `folds.csv`."""
+    """These answers of a method were computed elsewhere, on the folds of `folds.csv`."""
 
     name: str = Field(pattern=NAME_PATTERN)
     """Its name in files, tables and figures: letters, digits and `_`."""

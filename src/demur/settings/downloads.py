@@ -1,4 +1,4 @@
-"""Tables that a config names by a URL, which ends in the checksum of what it must give."""
+"""A config may name a table by a URL, which ends in the checksum of what it must give."""
 
 import hashlib
 import re

@@ -1,4 +1,7 @@
-"""How much the race tries. All of it counts rows and fits, so no result depends on the clock."""
+"""The effort says how much the race tries.
+
+All of it counts rows and fits, so no result depends on the clock.
+"""
 
 from dataclasses import dataclass
 

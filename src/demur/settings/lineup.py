@@ -1,4 +1,4 @@
-"""The methods of one comparison, and how they belong together."""
+"""A lineup lists the methods of one comparison, and how they belong together."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A researcher's own classifier or function, named in the configuration."""
+"""A plug-in is a researcher's own classifier or function, named in the configuration."""
 
 import importlib
 import importlib.util
@@ -17,7 +17,7 @@ NAME_PATTERN = r"^[A-Za-z][A-Za-z0-9_]*$"
 
 
 class Plugin(Section):
-    """A named import."""
+    """A plug-in is an import with a name."""
 
     name: str = Field(pattern=NAME_PATTERN)
     """Its name in files, tables and figures: letters, digits and `_`."""

@@ -1,4 +1,4 @@
-"""Settings of the `select` analysis."""
+"""These are the settings of the `select` analysis."""
 
 from typing import Annotated, Any, Literal
 
@@ -33,7 +33,7 @@ MaxClasses = Annotated[
 
 
 class LoglcCaps(Section):
-    """What `loglc` learns from, at most. Null lifts a cap."""
+    """These caps limit what `loglc` learns from. Null lifts a cap."""
 
     max_rows: MaxRows = 3000
     max_columns: MaxColumns = 30
@@ -41,7 +41,7 @@ class LoglcCaps(Section):
 
 
 class PfsvcCaps(Section):
-    """What `pfsvc` learns from, at most. Null lifts a cap."""
+    """These caps limit what `pfsvc` learns from. Null lifts a cap."""
 
     max_rows: MaxRows = 400
     max_columns: MaxColumns = 30
@@ -49,7 +49,7 @@ class PfsvcCaps(Section):
 
 
 class LmncCaps(Section):
-    """What `lmnc` learns from, at most. Null lifts a cap."""
+    """These caps limit what `lmnc` learns from. Null lifts a cap."""
 
     max_rows: MaxRows = 400
     max_columns: MaxColumns = 12
@@ -59,7 +59,7 @@ class LmncCaps(Section):
 
 
 class SearchSettings(Section):
-    """One search. The defaults are the paper's, where it gives a number."""
+    """These keys describe one search. The defaults are the paper's, where it gives a number."""
 
     combiners: list[str] = Field(list(COMBINERS), min_length=1)
     """The layers of the cube: any of `mean`, `min`, `max`, `product` and `majority`."""

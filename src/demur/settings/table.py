@@ -14,7 +14,7 @@ Names = Annotated[list[str], OneOrMore]
 
 
 class FileSettings(Section):
-    """How a file is laid out. Each is detected unless it is given."""
+    """These keys say how a file is laid out. Each is detected unless it is given."""
 
     sheet: str | None = None
     """The sheet of a workbook, by name or by number from 1."""
@@ -53,7 +53,7 @@ class FileSettings(Section):
 
 
 class TableSettings(FileSettings):
-    """A table of past cases."""
+    """These keys describe a table of past cases."""
 
     data: Names = []
     """The table's file, or a list of files that are joined by column name."""

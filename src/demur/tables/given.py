@@ -218,13 +218,12 @@ def _answers_and_scores(
         scores = scores or _scores_by_name(names)
     answers = [name for name in names if name not in scores]
     for name in answers:
-        if (
-            len(answers) * (codes[name] >= 0).sum() <= (codes[name] == UNKNOWN).sum()
-        ):  # samples stray
+        # Sampled answers stray, so several columns may each hold more that are no class.
+        if len(answers) * (codes[name] >= 0).sum() <= (codes[name] == UNKNOWN).sum():
+            or_score = ", or a confidence as a number" if len(names) > 1 else ""
             raise InputError(
                 f"The given column {name!r} must hold answers spelled like the classes "
-                f"({listed(classes)}){', or a confidence as a number' * (len(names) > 1)}, but "
-                "most of its values are not."
+                f"({listed(classes)}){or_score}, but most of its values are not."
             )
     return answers, scores
 

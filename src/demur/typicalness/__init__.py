@@ -1,1 +1,1 @@
-"""Typicalness p-values (Smirnov et al.): TCMNN and its MCT and SST ensembles."""
+"""TCMNN and its MCT and SST ensembles give typicalness p-values (Smirnov et al.)."""

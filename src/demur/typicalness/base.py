@@ -1,4 +1,4 @@
-"""What the typicalness estimators share: from a model's p-values to answers."""
+"""The typicalness estimators share the way from a model's p-values to answers."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from demur.rejection.assessment import Assessment
 
 
 class AssessingClassifier(TableEstimator):
-    """An estimator whose `learn` gives a `TypicalnessModel`."""
+    """Such an estimator's `learn` gives a `TypicalnessModel`."""
 
     def predict(self, X: Any) -> np.ndarray:
         """Give a class for every row, however unreliable."""
@@ -42,7 +42,7 @@ class AssessingClassifier(TableEstimator):
 
 
 class TypicalnessClassifier(AssessingClassifier):
-    """An estimator with a p-value for every class."""
+    """Such an estimator has a p-value for every class."""
 
     def predict_p(self, X: Any) -> Floats:
         """Tell how typical each row would be of each class, in p-values of rows × `classes_`."""

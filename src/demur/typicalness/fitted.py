@@ -1,4 +1,4 @@
-"""What TCMNN, MCT and SST learn. These models run without scikit-learn."""
+"""TCMNN, MCT and SST learn these models. These models run without scikit-learn."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,7 +28,7 @@ INCORRECT = 1
 
 @dataclass(frozen=True)
 class Peers:
-    """For each trial class, the sorted strangeness of the rows that a new row is ranked among."""
+    """Each trial class has the sorted strangeness of the rows that a new row is ranked among."""
 
     by_class: list[Floats]
 

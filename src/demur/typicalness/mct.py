@@ -1,4 +1,4 @@
-"""Meta-classifier typicalness (MCT): how typical a row is of those that a base gets right."""
+"""Meta-classifier typicalness (MCT) tells how typical a row is of those that a base gets right."""
 
 from collections.abc import Sequence
 from dataclasses import replace

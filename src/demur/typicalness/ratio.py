@@ -1,4 +1,4 @@
-"""TCMNN's strangeness: the mean distance to the k nearest of a class, over that to the others.
+"""TCMNN's strangeness is the mean distance to a class's k nearest, over that to the others'.
 
 A row's neighbours on one side (its class, or the others) are kept as three numbers, from which the
 mean follows with or without a newcomer: the sum of the nearest k - 1 distances, how many of those

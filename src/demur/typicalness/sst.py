@@ -1,4 +1,4 @@
-"""Single-stacking typicalness (SST): p-values from the features and a base's distribution."""
+"""Single-stacking typicalness (SST) takes p-values from the features and a base's distribution."""
 
 from collections.abc import Sequence
 from functools import cache, partial

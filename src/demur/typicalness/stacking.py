@@ -1,4 +1,4 @@
-"""Meta data: what base classifiers say of rows that they were not trained on."""
+"""Meta data is what base classifiers say of rows that they were not trained on."""
 
 from collections.abc import Sequence
 from numbers import Integral
@@ -18,7 +18,7 @@ from demur.typicalness.tcmnn import TCMNNClassifier
 
 
 class StackingClassifier(AssessingClassifier):
-    """What MCT and SST share: bases are tuned and fitted once, and a meta classifier is put on."""
+    """In both MCT and SST, bases are tuned and fitted once, and a meta classifier is put on."""
 
     estimator: Any
     cv: int

@@ -1,4 +1,4 @@
-"""Transductive p-values from any strangeness function, by the definition."""
+"""Any strangeness function gives transductive p-values, by the definition."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The transductive confidence machine for nearest neighbours (TCMNN).
+"""This is the transductive confidence machine for nearest neighbours (TCMNN).
 
 To test a class, the new row joins the n training rows under it, where it may displace their
 neighbours. Its p-value is the share of the n + 1 rows that are at least as strange. The paper
@@ -135,7 +135,7 @@ class TCMNNClassifier(TypicalnessClassifier):
 
 
 class _Tried(NamedTuple):
-    """Rows that were left out, each tried in every class."""
+    """These rows were left out, and each was tried in every class."""
 
     y: Ints
     votes: Ints

@@ -1,4 +1,4 @@
-"""C4.5, as Weka's J48 builds it.
+"""This package builds C4.5's trees as Weka's J48 does.
 
 Growing:
 

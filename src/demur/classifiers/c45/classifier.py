@@ -1,4 +1,4 @@
-"""Quinlan's C4.5 decision tree, as Weka's J48 builds it."""
+"""This is Quinlan's C4.5 decision tree, as Weka's J48 builds it."""
 
 from collections.abc import Sequence
 from numbers import Integral, Real

@@ -1,4 +1,4 @@
-"""Growing a C4.5 tree."""
+"""These kernels grow a C4.5 tree."""
 
 from demur._core.kernels import kernel
 from demur.classifiers.c45.split import Criterion, choose_test

@@ -1,4 +1,4 @@
-"""C4.5's pruning: by pessimistic estimates of error, with subtree raising."""
+"""C4.5 prunes by pessimistic estimates of error, and raises subtrees."""
 
 from math import sqrt
 from statistics import NormalDist

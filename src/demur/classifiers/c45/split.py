@@ -1,4 +1,4 @@
-"""C4.5's choice of a test: the best gain ratio among columns of at least average gain."""
+"""C4.5 chooses the test with the best gain ratio among columns of at least average gain."""
 
 from math import log2
 from typing import NamedTuple
@@ -27,7 +27,7 @@ NO_TEST = (NO_GAIN, 0.0, NONE)
 
 
 class Criterion(NamedTuple):
-    """The settings of the choice, and room to work in."""
+    """This holds the settings of the choice, and room to work in."""
 
     min_leaf: float
     n_classes: int

@@ -1,4 +1,4 @@
-"""A finished C4.5 tree: how it is stored, how it predicts and how it reads."""
+"""A finished C4.5 tree can be stored, predict, and be written as text."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from demur.tables.encoding.encoded import Encoded
 @stored("c45-tree", columns="n", thresholds="n", branches="n", children="s", counts="nk")
 @dataclass(frozen=True)
 class Tree:
-    """Nodes level by level from the root. A branch that no training row took has no node."""
+    """Nodes come level by level from the root. A branch that no training row took has no node."""
 
     columns: np.ndarray
     """These are the columns that the nodes test, with -1 in a leaf."""

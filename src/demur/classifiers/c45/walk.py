@@ -1,4 +1,4 @@
-"""Sending training rows down a draft tree: what C4.5's growing and pruning share.
+"""C4.5's growing and pruning both send training rows down a draft tree.
 
 The walk is depth first, without recursion and without copies of the rows. A node's rows are a
 stretch of `RankedRows.order`, which is rearranged in place, and each node remembers how far its
@@ -55,7 +55,7 @@ Node = Any
 
 
 class Columns(NamedTuple):
-    """What the codes of `RankedRows` stand for."""
+    """This tells what the codes of `RankedRows` stand for."""
 
     categorical: Bools
     values: Floats
@@ -65,7 +65,7 @@ class Columns(NamedTuple):
 
 
 class RankedRows(NamedTuple):
-    """The training rows, and room to sort them."""
+    """This holds the training rows, and room to sort them."""
 
     codes: np.ndarray
     """As columns × rows, this holds MISSING, or the value's rank in its column, from 1."""
@@ -77,7 +77,7 @@ class RankedRows(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """A tree in the making, with its root at 0."""
+    """A draft is a tree in the making, with its root at 0."""
 
     nodes: np.ndarray
     counts: Floats

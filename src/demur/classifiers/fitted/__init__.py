@@ -1,1 +1,4 @@
-"""What the classifiers learn. These models are saved, opened and run without scikit-learn."""
+"""This package holds what the classifiers learn.
+
+These models are saved, opened and run without scikit-learn.
+"""

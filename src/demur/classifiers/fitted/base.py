@@ -1,4 +1,4 @@
-"""What every fitted classifier can do."""
+"""Every fitted classifier has this interface."""
 
 from typing import Protocol
 

@@ -1,4 +1,4 @@
-"""The mean of several models' probabilities."""
+"""A fitted blend gives the mean of several models' probabilities."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""What Ruta's classifiers learn. Cases are columns × rows, and posteriors classes × rows."""
+"""Ruta's classifiers learn these discriminants.
+
+Cases are columns × rows, and posteriors classes × rows.
+"""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -85,7 +88,7 @@ def normalised_sigmoids(scores: Floats) -> Floats:
 @stored("merged-classes", merged_into="k", shares="k")
 @dataclass(frozen=True)
 class Merged:
-    """A discriminant for which the rare classes are one. They share its posterior by priors."""
+    """This discriminant takes the rare classes as one. They share its posterior by priors."""
 
     discriminant: Discriminant
     merged_into: Ints

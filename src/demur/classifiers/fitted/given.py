@@ -1,4 +1,4 @@
-"""The answers that come with the rows, as a model."""
+"""This model gives the answers that come with the rows."""
 
 from dataclasses import dataclass
 

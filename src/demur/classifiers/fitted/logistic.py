@@ -1,4 +1,4 @@
-"""A fitted logistic regression, and its inputs."""
+"""These classes hold a fitted logistic regression and its inputs."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +19,7 @@ _KNOTS = np.linspace(0, 1, 33)
 @stored("linear-inputs", numbers="n", centres="n", spreads="n", quantiles="nq", categories="c")
 @dataclass(frozen=True)
 class LinearInputs:
-    """Per number its standard score, its rank and a flag for a gap; per category an indicator."""
+    """A number gives a standard score, a rank and a flag for gaps; a category, an indicator."""
 
     numbers: Ints
     centres: Floats

@@ -1,4 +1,4 @@
-"""The likelihoods of naive Bayes."""
+"""Naive Bayes learns these likelihoods."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ NARROWEST = 1e-100  # of a column's largest magnitude, so that no deviation is 0
 @stored("naive-bayes", priors="k")
 @dataclass(frozen=True)
 class NaiveBayes:
-    """The classes' shares of the rows, and the columns' likelihoods."""
+    """This holds the classes' shares of the rows, and the columns' likelihoods."""
 
     priors: Floats
     frequencies: "Frequencies"
@@ -42,7 +42,7 @@ class NaiveBayes:
 @stored("naive-bayes-frequencies", columns="c", starts="s", log_shares="vk")
 @dataclass(frozen=True)
 class Frequencies:
-    """How often each class has each category."""
+    """These tell how often each class has each category."""
 
     columns: Ints
     starts: Ints
@@ -79,7 +79,7 @@ class Frequencies:
 @stored("naive-bayes-normals", columns="c", units="c", means="ck", deviations="ck")
 @dataclass(frozen=True)
 class Normals:
-    """Each class's normal density over each number that varies, in multiples of its unit."""
+    """Each class has a normal density over each number that varies, in multiples of its unit."""
 
     columns: Ints
     units: Floats

@@ -1,4 +1,4 @@
-"""A linear discriminant on the distances to all training rows."""
+"""This discriminant is linear in the distances to all training rows."""
 
 from dataclasses import dataclass
 from math import ceil

@@ -1,4 +1,4 @@
-"""Forests and boosted trees as arrays."""
+"""Forests and boosted trees are stored as arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

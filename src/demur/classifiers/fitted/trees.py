@@ -1,4 +1,4 @@
-"""Boosted trees and forests, once grown."""
+"""These models are boosted trees and forests, once grown."""
 
 from dataclasses import dataclass
 

@@ -1,1 +1,1 @@
-"""Nearest neighbours, and the exact search that TCMNN shares with them."""
+"""This package holds nearest neighbours, and the exact search that TCMNN shares with them."""

@@ -1,4 +1,4 @@
-"""k nearest neighbours, for numbers, categories and missing values."""
+"""The k nearest neighbours vote, on rows of numbers, categories and missing values."""
 
 from collections.abc import Sequence
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The one distance between rows, for nearest neighbours and for typicalness.
+"""Nearest neighbours and typicalness share this one distance between rows.
 
 Its square is the sum of squared differences of numbers, plus the number of differing categories.
 """

@@ -1,4 +1,4 @@
-"""The vote of the nearest training rows."""
+"""The nearest training rows vote on a new one."""
 
 from dataclasses import dataclass
 from functools import cached_property

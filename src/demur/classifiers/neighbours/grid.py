@@ -1,4 +1,4 @@
-"""The candidates for k."""
+"""Tuning chooses k among these candidates."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

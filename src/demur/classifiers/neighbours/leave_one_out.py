@@ -1,4 +1,4 @@
-"""What tuning by leave-one-out needs, whichever method is tuned.
+"""Tuning by leave-one-out needs these parts, whichever method is tuned.
 
 A row's near copies would predict it best, and so choose k = 1. With groups or times, ten whole
 folds are therefore left out in turn. A row is then predicted from other groups and earlier periods,
@@ -25,7 +25,7 @@ FOLDS = 10
 
 @dataclass(frozen=True)
 class LeftOut:
-    """Training rows to be predicted, and the rows that may vote on them."""
+    """This holds the training rows to be predicted, and the rows that may vote on them."""
 
     data: Encoded
     y: Ints

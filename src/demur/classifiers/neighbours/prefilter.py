@@ -1,4 +1,4 @@
-"""The quick half of the neighbour search: ruling points out, in single precision.
+"""The quick half of the neighbour search rules points out, in single precision.
 
 A packet of WIDTH queries walks each tree together, as the elements of a SIMD vector. In few
 dimensions the boxes rule out most points; in many, the walk is a register-blocked scan. All
@@ -42,7 +42,7 @@ BISECTIONS = 10
 
 
 class KDTrees(NamedTuple):
-    """Rounded points, with a tree over each run of them."""
+    """The points are rounded, and each run of them has a tree."""
 
     points: Singles
     counts: Ints

@@ -1,4 +1,4 @@
-"""Exact neighbour search, for k-NN and TCMNN alike.
+"""This exact neighbour search serves k-NN and TCMNN alike.
 
 Equal rows are kept once, with their count. The prefilter rules out most pairs, and those that are
 left are measured in double precision.
@@ -39,7 +39,7 @@ MOST_ROWS = 2**29  # more than any table in memory has
 @stored("reference", points="pc", classes="p", counts="p")
 @dataclass(frozen=True)
 class Reference:
-    """The training rows as distinct points, each with its class and its number of rows."""
+    """The training rows are held as distinct points, each with its class and its number of rows."""
 
     metric: Metric
     points: Floats
@@ -86,7 +86,7 @@ class Reference:
 
 @dataclass(frozen=True)
 class Neighbourhoods:
-    """What a search found for one batch of queries."""
+    """This is what a search found for one batch of queries."""
 
     reference: Reference
     rows: Ints

@@ -1,1 +1,1 @@
-"""The six classifiers of Ruta's pool, as PRTools defines them."""
+"""These are the six classifiers of Ruta's pool, as PRTools defines them."""

@@ -1,4 +1,4 @@
-"""Limits on the rows, columns and classes that the costly classifiers learn from."""
+"""Caps limit the rows, columns and classes that the costly classifiers learn from."""
 
 from numbers import Integral
 from typing import Any
@@ -13,7 +13,7 @@ from demur.errors import InputError
 
 
 class CappedClassifier(NumericClassifier):
-    """A classifier with the settings `max_rows`, `max_columns` and `max_classes`."""
+    """Such a classifier has the settings `max_rows`, `max_columns` and `max_classes`."""
 
     def __init__(
         self,

@@ -1,4 +1,7 @@
-"""Normal densities, as ldc, klclc and qdc use them. All is in standardised columns."""
+"""The classifiers ldc, klclc and qdc share these normal densities.
+
+All is in standardised columns.
+"""
 
 from collections.abc import Iterator
 
@@ -15,7 +18,7 @@ LEAST_VARIANCE = 1e-8
 
 
 class RegularisedGaussian(NumericClassifier):
-    """A classifier whose covariances G become (1 − r − s) G + r diag(G) + s mean(diag(G)) I."""
+    """Each covariance G becomes (1 − r − s) G + r diag(G) + s mean(diag(G)) I."""
 
     def __init__(self, r: float = 0.0, s: float = 0.0) -> None:
         self.r = r

@@ -1,4 +1,4 @@
-"""klclc: ldc in the leading directions of the pooled within-class covariance."""
+"""klclc is ldc in the leading directions of the pooled within-class covariance."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""LAPACK's Cholesky solver, for kernels. Numba's `np.linalg` has only the slower LU solver."""
+"""Kernels call LAPACK's Cholesky solver here. Numba's `np.linalg` has only the slower LU solver."""
 
 from typing import Any
 

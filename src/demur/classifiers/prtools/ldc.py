@@ -1,4 +1,4 @@
-"""ldc: normal densities with one covariance for all classes."""
+"""ldc fits normal densities with one covariance for all classes."""
 
 from demur._core.arrays import Ints
 from demur.classifiers.fitted.discriminants import Linear

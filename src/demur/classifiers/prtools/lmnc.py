@@ -1,4 +1,4 @@
-"""lmnc: a network with one hidden layer of logistic units, trained by Levenberg-Marquardt."""
+"""lmnc is a network with one hidden layer of logistic units, trained by Levenberg-Marquardt."""
 
 from functools import cache, lru_cache
 from typing import Any

@@ -1,4 +1,4 @@
-"""loglc: logistic regression without a penalty, each class against the rest."""
+"""loglc is logistic regression without a penalty, of each class against the rest."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Levenberg-Marquardt for a network with one hidden layer.
+"""Levenberg-Marquardt trains a network with one hidden layer.
 
 Inputs are columns × rows, and end in a column of ones. The Jacobian J, which has a line for each
 row and output, is never built: J'J is put together from much smaller matrix products.

@@ -1,4 +1,4 @@
-"""What Ruta's six classifiers share: they see numbers alone, and train on any subset of columns.
+"""Ruta's six classifiers all see numbers alone, and train on any subset of columns.
 
 Here a matrix of cases is columns × rows, and posteriors are classes × rows. So a subset of columns
 is a quick copy, and the innermost loops run along the rows.
@@ -36,7 +36,7 @@ before."""
 
 @dataclass(frozen=True)
 class Sample:
-    """Training rows in which every class occurs."""
+    """Every class occurs among these training rows."""
 
     x: Floats
     y: Ints
@@ -85,7 +85,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class NumericRows:
-    """Encoded training rows, as numbers."""
+    """These are encoded training rows, as numbers."""
 
     dense: Dense
     present: Ints
@@ -99,7 +99,10 @@ class NumericRows:
 
 
 class NumericClassifier(ProbabilityClassifier):
-    """A classifier of numbers. Categories become indicators, and gaps take the median."""
+    """Such a classifier sees numbers alone.
+
+    Categories become indicators, and gaps take the median.
+    """
 
     def prepare(self, sample: Sample) -> Trainer:
         """Give the trainer of a sample with two or more classes. It gets columns that vary."""

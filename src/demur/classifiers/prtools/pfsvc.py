@@ -1,4 +1,4 @@
-"""pfsvc: Fisher's least-squares discriminant on the distances to all training rows."""
+"""pfsvc is Fisher's least-squares discriminant on the distances to all training rows."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""qdc: normal densities with a covariance for each class."""
+"""qdc fits normal densities with a covariance for each class."""
 
 from collections.abc import Iterator
 

@@ -1,1 +1,1 @@
-"""Forests and gradient boosting."""
+"""This package grows forests and boosted trees."""

@@ -1,4 +1,4 @@
-"""Numbers as one byte each, which is all that a tree needs of them."""
+"""Each number becomes one byte, which is all that a tree needs of it."""
 
 from dataclasses import dataclass
 

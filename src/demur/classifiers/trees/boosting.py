@@ -1,4 +1,4 @@
-"""Histogram gradient boosting."""
+"""Gradient boosting grows its trees from histograms."""
 
 from dataclasses import dataclass, replace
 

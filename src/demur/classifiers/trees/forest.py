@@ -1,4 +1,4 @@
-"""A forest of random and extremely randomised trees."""
+"""The forest has both random and extremely randomised trees."""
 
 from math import isqrt
 

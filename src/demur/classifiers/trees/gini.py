@@ -1,4 +1,4 @@
-"""Growing one tree of a forest, by Gini's impurity among a few random columns.
+"""A forest's tree is grown by Gini's impurity among a few random columns.
 
 A node's rows stay in the order of their classes. So a class's weight is a sum over a run of rows,
 and the classes that a node lacks cost it nothing.

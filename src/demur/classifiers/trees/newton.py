@@ -1,4 +1,4 @@
-"""Growing one tree of a boosting round: leaf by leaf, from histograms of the loss's derivatives."""
+"""A boosting round's tree is grown leaf by leaf, from histograms of the loss's derivatives."""
 
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ _BLOCK = 8_192  # rows whose cells stay in the cache
 
 
 class Table(NamedTuple):
-    """Binned rows, of which each lists only the cells outside their column's commonest bin."""
+    """Each binned row lists only the cells outside their column's commonest bin."""
 
     codes: np.ndarray
     edges: Floats

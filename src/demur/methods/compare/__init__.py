@@ -1,1 +1,1 @@
-"""The stages of `compare`, one function for each."""
+"""Each stage of `compare` has one function."""

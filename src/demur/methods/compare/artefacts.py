@@ -1,4 +1,4 @@
-"""The tables that the stages of `compare` hand to one another."""
+"""The stages of `compare` hand these tables to one another."""
 
 import json
 import time

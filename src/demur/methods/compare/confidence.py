@@ -1,4 +1,4 @@
-"""The stage that puts a confidence score on a base's outputs. It fits no base."""
+"""This stage puts a confidence score on a base's outputs. It fits no base."""
 
 from functools import cache
 

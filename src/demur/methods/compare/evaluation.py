@@ -1,4 +1,4 @@
-"""The stage that turns the scores of all folds, pooled, into the tables behind every figure."""
+"""This stage turns the scores of all folds, pooled, into the tables behind every figure."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ _STEPS_OF_A_THINNED_SWEEP = 1000
 
 @dataclass(frozen=True)
 class PooledAnswers:
-    """One method's answers on all tested rows."""
+    """These are one method's answers on all tested rows."""
 
     classes: Sequence[str]
     truth: Ints

@@ -1,4 +1,4 @@
-"""The stage that tunes and fits a base, once per fold, for every method that is built on it."""
+"""This stage tunes and fits a base, once per fold, for every method that is built on it."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The stage that fixes the outer and inner folds, which all methods of a study share."""
+"""This stage fixes the outer and inner folds, which all methods of a study share."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The stage that takes in scores which were computed elsewhere, on a study's own folds."""
+"""This stage takes in scores which were computed elsewhere, on a study's own folds."""
 
 from collections.abc import Sequence
 from pathlib import Path

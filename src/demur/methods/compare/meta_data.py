@@ -1,4 +1,4 @@
-"""The stage that stacks a base's outputs into what its meta classifiers learn from and judge."""
+"""This stage stacks a base's outputs into what its meta classifiers learn from and judge."""
 
 import numpy as np
 import pandas as pd

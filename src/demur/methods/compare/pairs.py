@@ -1,4 +1,4 @@
-"""Paired comparisons of two methods on the same rows."""
+"""Two methods are compared in pairs of answers on the same rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import NormalDist

@@ -1,4 +1,4 @@
-"""The stage that gives the test rows their p-values."""
+"""This stage gives the test rows their p-values."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,1 +1,1 @@
-"""The stages of `select`."""
+"""These are the stages of `select`."""

@@ -1,4 +1,7 @@
-"""How far designs differ. All designs of a run share its seed and its outer folds."""
+"""Paired intervals tell how far designs differ.
+
+All designs of a run share its seed and its outer folds.
+"""
 
 from itertools import combinations
 

@@ -16,7 +16,10 @@ Record = dict[str, Any]
 
 @dataclass(frozen=True)
 class Selection:
-    """A study's results. Each field is a file of that name: CSV for a frame, else JSON."""
+    """This holds a study's results.
+
+    Each field is a file of that name: CSV for a frame, else JSON.
+    """
 
     summary: pd.DataFrame
     differences: pd.DataFrame

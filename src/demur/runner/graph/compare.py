@@ -1,4 +1,4 @@
-"""What the rules of `compare` know of a study's methods and jobs.
+"""The rules of `compare` learn a study's methods and jobs here.
 
 A `repeat` is `compare`, or a folder within it for each further seed. A `place` is a repeat, or a
 folder within it for each job where the folds are split.

@@ -1,4 +1,4 @@
-"""The files of the figures of `compare`, and of the tables and figures of Smirnov et al."""
+"""This names the files of the figures of `compare`, and of the results of Smirnov et al."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What the rules of `select` know of a study."""
+"""The rules of `select` learn a study's jobs here."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""How a system is written as genes, and how genes change."""
+"""This package says how a system is written as genes, and how genes change."""

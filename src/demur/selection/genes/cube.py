@@ -1,4 +1,4 @@
-"""Incidence cubes, and the systems that their layers stand for.
+"""Each layer of an incidence cube stands for a system.
 
 A cube is an array of combiners × classifiers × genes, and a population is a stack of cubes. A
 classifier's genes are one for each feature, and then those of any further dimension. To the
@@ -18,7 +18,7 @@ Member = tuple[int, bytes]
 
 
 class System(NamedTuple):
-    """Members, and the combiner that fuses them. With no member, the combiner is excluded.
+    """A combiner fuses the members. With no member, the combiner is excluded.
 
     A member that is listed several times counts as often.
     """

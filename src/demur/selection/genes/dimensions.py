@@ -1,4 +1,4 @@
-"""The dimensions beyond the paper's three. Each is a few more genes for every classifier."""
+"""These dimensions go beyond the paper's three. Each is a few more genes for every classifier."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a classifier's genes mean: one for each feature, and then those of each dimension."""
+"""A classifier has a gene for each feature, and then the genes of each dimension."""
 
 from collections.abc import Sequence
 from typing import Any

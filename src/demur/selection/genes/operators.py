@@ -1,4 +1,4 @@
-"""Mutation and the two stages of crossover. Each takes a population, and gives a new one.
+"""Mutation and the two stages of crossover each take a population, and give a new one.
 
 Crossover only moves what the cells hold, and draws the same whatever that is.
 """

@@ -1,4 +1,4 @@
-"""What a member learns from, and how it must then be shown new rows and be understood."""
+"""A member's training set decides how it must be shown new rows and be understood."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +19,10 @@ FENCE = 1.5
 @stored("member-view", limits="ec", sides="ks")
 @dataclass(frozen=True)
 class View:
-    """A member's ranges and its split of the classes. Without them it changes nothing."""
+    """A view holds a member's ranges and its split of the classes.
+
+    Without them it changes nothing.
+    """
 
     limits: Floats | None = None
     """These are the lowest values, and under them the highest, of each encoded column."""
@@ -46,7 +49,7 @@ class ViewedModel:
 
 @dataclass(frozen=True)
 class TrainingPart:
-    """Training rows, and what they alone say about which rows and values are odd."""
+    """These training rows alone say which rows and values are odd."""
 
     data: Encoded
     labels: Labels
@@ -74,7 +77,7 @@ class TrainingPart:
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """A training part, as one member's genes leave it."""
+    """This is a training part, as one member's genes leave it."""
 
     part: TrainingPart
     rows: Ints

@@ -1,4 +1,4 @@
-"""Frames as the bytes of a CSV file, in which no text can run as a formula."""
+"""Frames become the bytes of a CSV file, in which no text can run as a formula."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
