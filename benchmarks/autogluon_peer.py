@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from autogluon.tabular import TabularPredictor
 
-folder, classes = sys.argv[1], range(int(sys.argv[2]))
+folder = sys.argv[1]
+classes = range(int(sys.argv[2]))
 train, *others = (pd.read_parquet(f"{folder}/{number}.parquet") for number in range(3))
 kind = "binary" if train["outcome"].nunique() == 2 else "multiclass"
 start = time.process_time()

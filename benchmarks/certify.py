@@ -64,7 +64,8 @@ def one_split(name, split, options):
     cases = load_dataset(settings)
     order = np.random.default_rng(split).permutation(len(cases))
     test, past = np.split(order, [len(cases) // 4])
-    test, past = cases.take(test), cases.take(past[: options.rows])
+    test = cases.take(test)
+    past = cases.take(past[: options.rows])
     work = divide(Request(past, settings, CertifySettings(accuracy=TARGETS[name]), split))
     outcomes = by_demur(work, test) if "demur" in options.tools else {}
     if "boosting" in options.tools:
@@ -112,8 +113,10 @@ def by_mapie(work, test, learner, probabilities):
 
     promise = work.settings.model_copy(update={"holdout": 0.3, "repeats": "natural"})
     work = divide(Request(work.cases, work.table, promise, work.seed))
-    rest, held = work.cases.take(work.division.rest), work.cases.take(work.division.tested)
-    y, classes = rest.labels.y, np.arange(len(test.classes))
+    rest = work.cases.take(work.division.rest)
+    held = work.cases.take(work.division.tested)
+    y = rest.labels.y
+    classes = np.arange(len(test.classes))
     tables = (features(part.cells) for part in (rest, held, test))
     crossed, of_held, of_test = probabilities(y, len(classes), *tables)
     outcomes = {}

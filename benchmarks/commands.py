@@ -65,7 +65,8 @@ def by_size(sizes, folder, pythons):
         ours, *theirs = runs(rows, folder, pythons)
         against = [shown(theirs[0]), f"{ours[1] / theirs[0][1]:.2f}"] if theirs else ["", ""]
         # One model throughout, so that the rows alone differ.
-        model, table = f"this/results/{sizes[0]}/model.demur", f"{rows}.csv"
+        model = f"this/results/{sizes[0]}/model.demur"
+        table = f"{rows}.csv"
         explain = measured([*DEMUR, "explain", model, table, "--row=0", "--cases", table], folder)
         files = (folder / f"this/results/{rows}/{name}" for name in ("model.demur", "report.html"))
         megabytes = (f"{file.stat().st_size / 1e6:.2f}" for file in files)

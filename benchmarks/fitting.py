@@ -71,7 +71,8 @@ def by_effort(options):
         X, y = load_table(name, options.data)
         test, past = np.split(np.random.default_rng(0).permutation(len(y)), [len(y) // 4])
         for effort, figures in found.items():
-            model, start = CertifiedClassifier(None, accuracy, effort=effort), time.process_time()
+            model = CertifiedClassifier(None, accuracy, effort=effort)
+            start = time.process_time()
             model.fit(X.iloc[past], y[past])
             seconds = time.process_time() - start
             figures.append((seconds, model.decide(X.iloc[test])["accepted"].mean()))

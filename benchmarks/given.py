@@ -28,7 +28,11 @@ from demur.rejection.walks import Walk
 from demur.settings.certify import Promise
 
 TABLES = ("adult", "bank", "letter", "spambase", "white wine")
-CHECKED, DRAWS, FULL_DRAWS, MARGIN, SEED = 300, 200, 5, 0.05, 0
+CHECKED = 300
+DRAWS = 200
+FULL_DRAWS = 5
+MARGIN = 0.05
+SEED = 0
 MOST_ROWS = 10_000
 BUDGET = Promise().budget
 HEADER = (
@@ -65,7 +69,8 @@ def decided(model, X, y, draw):
 def measure(model, X, y, scores, correct, target):
     draws = (checked_rows(len(y), draw) for draw in range(DRAWS))
     accepted = [scores > certified_threshold(scores[r], correct[r], target) for r in draws]
-    shares, best = np.mean(accepted, axis=1), hindsight(scores, correct, target)
+    shares = np.mean(accepted, axis=1)
+    best = hindsight(scores, correct, target)
     missed = np.mean([rows.any() and correct[rows].mean() < target for rows in accepted])
     model.set_params(accuracy=target)
     full = np.mean([decided(model, X, y, draw)["accepted"].mean() for draw in range(FULL_DRAWS)])
@@ -89,7 +94,8 @@ def frozen_logistic(name, folder):
 def table_rows(folder):
     for name in TABLES:
         source, X, y = frozen_logistic(name, folder)
-        scores, correct = source.predict_proba(X).max(axis=1), source.predict(X) == y
+        scores = source.predict_proba(X).max(axis=1)
+        correct = source.predict(X) == y
         model = CertifiedClassifier(FrozenEstimator(source))
         yield name, *measure(model, X, y, scores, correct, correct.mean() + MARGIN)
 

@@ -14,7 +14,10 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 MODEL = "google/flan-t5-small"
-QUESTIONS, SAMPLES, BATCH, SEED = 1000, 5, 25, 0
+QUESTIONS = 1000
+SAMPLES = 5
+BATCH = 25
+SEED = 0
 INTENT = "{question}\n\nWhat is this question about?\nOPTIONS:\n{options}"
 
 

@@ -94,7 +94,9 @@ def quickest_peer(train, y, queries, clock):
 
 def compare(X, y, clock):
     """The peer's algorithm; then our seconds and the peer's, to predict and to fit."""
-    train, queries, y = X[:-QUERIES], X[-QUERIES:], y[:-QUERIES]
+    train = X[:-QUERIES]
+    queries = X[-QUERIES:]
+    y = y[:-QUERIES]
     peer_train, peer_queries = np.split(prepared(X), [-QUERIES])
     peer = quickest_peer(peer_train, y, peer_queries, clock)
     model = TCMNNClassifier(K)
@@ -123,7 +125,9 @@ def against_scikit_learn(folder, only, clock):
 
 def against_online_cp(clock):
     X, y = synthetic(5000, 16)
-    train, queries, y = X[:-QUERIES], X[-QUERIES:], y[:-QUERIES]
+    train = X[:-QUERIES]
+    queries = X[-QUERIES:]
+    y = y[:-QUERIES]
     model = TCMNNClassifier(K, scale=False).fit(train, y)
     ours = best_seconds(lambda: model.predict_p(queries), 5, clock) / QUERIES
     alone = best_seconds(lambda: model.predict_p(queries[:1]), 5, clock)

@@ -22,7 +22,8 @@ from threadpoolctl import threadpool_limits
 
 from demur import CertifiedClassifier
 
-ACCURACY, CONFIDENCE = 0.95, 0.9
+ACCURACY = 0.95
+CONFIDENCE = 0.9
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 
 
@@ -31,7 +32,8 @@ def by_demur(train, test, encoder=None):
     seconds, _ = timed(lambda: model.fit(train[["text"]], train["category"]), time.process_time)
     decided = model.decide(test[["text"]])
     unfamiliar = (decided["reason_code"] == "new_wording").sum()
-    tool = f"Demur{' with the encoder' * bool(encoder)} ({model.certificate_.method})"
+    name = "Demur with the encoder" if encoder else "Demur"
+    tool = f"{name} ({model.certificate_.method})"
     return row(
         tool, decided["prediction"] == test["category"], decided["accepted"], unfamiliar, seconds
     )
@@ -44,10 +46,12 @@ def by_mapie(train, test):
     inner_texts, left_texts, inner_y, left_y = split(texts, y, 0.25)
     of_left = regression().fit(inner_texts, inner_y).predict_proba(left_texts)
     fitted = regression().fit(texts, y)
-    of_held, of_test = fitted.predict_proba(held_texts), fitted.predict_proba(test["text"])
+    of_held = fitted.predict_proba(held_texts)
+    of_test = fitted.predict_proba(test["text"])
     grid = np.append(0, np.quantile(of_left.max(axis=1), np.linspace(0.02, 0.98, 49)))
     is_right = risk_control.BinaryRisk(np.equal, lambda _, answer: ~np.isnan(answer), True)
-    seconds, thresholds = time.process_time() - started, {}
+    seconds = time.process_time() - started
+    thresholds = {}
     for name, procedure in {
         "Holm": "bonferroni_holm",
         "5 starts": risk_control.FWERFixedSequenceTesting(5),

@@ -75,7 +75,8 @@ class Case:
             return self.table(rows, random)
         x = np.linspace(-1, 1, rows) if is_even else random.uniform(-1, 1, rows)
         gap = 0.5 * np.sign(x) * (self.table != "noise")  # so that the boundary is easily learnt
-        other, side = random.normal(size=rows) / 10, random.integers(2, size=rows)
+        other = random.normal(size=rows) / 10
+        side = random.integers(2, size=rows)
         X = pd.DataFrame({"x": x + gap, "other": other, "side": side})
         return X, populations.yes_or_no(self.chance_of_yes(x))
 
@@ -137,7 +138,8 @@ class Case:
 
 
 def is_false(claim, X, chances, decided):
-    answers, accepted = decided["prediction"].to_numpy(), decided["accepted"].to_numpy()
+    answers = decided["prediction"].to_numpy()
+    accepted = decided["accepted"].to_numpy()
     rows = np.full(len(X), True)
     if claim["segment"] is not None:
         rows = X["side"].astype(str).to_numpy() == claim["segment"]

@@ -47,7 +47,8 @@ def strangeness(between, y, k):
 
 def tcmnn(train, labels, queries, k, scale=True, mondrian=False):
     """The p-values and the predictions."""
-    p_values, predictions = np.empty((len(queries), labels.n_classes)), []
+    p_values = np.empty((len(queries), labels.n_classes))
+    predictions = []
     for row, query in enumerate(queries.values):
         between = distances(train, np.vstack([train.values, query]), scale)
         closest = between[-1, :-1] <= between[-1, :-1].min() * (1 + 1e-9)
@@ -76,7 +77,8 @@ KINDS = {
 def synthetic(kind, n_rows, n_queries, n_classes=3, gaps=0.0, seed=0):
     """Training rows, their labels (of very unequal classes), and queries with unseen levels."""
     random = np.random.default_rng(seed)
-    size, columns = n_rows + n_queries, KINDS[kind]
+    size = n_rows + n_queries
+    columns = KINDS[kind]
     y = random.choice(n_classes, size, p=random.dirichlet(np.ones(n_classes)))
     draw = {
         "n": lambda: (random.normal(size=size) + y) * 10 ** random.uniform(-1, 1),

@@ -22,7 +22,8 @@ from demur.methods.prepare import Prepared
 from demur.tables.folds import Labels
 from demur.tables.preprocessor import Features
 
-SEED, INNER_FOLDS = 7, 3
+SEED = 7
+INNER_FOLDS = 3
 
 
 def prepared_of(features, truth, groups=None, times=None):
@@ -44,8 +45,11 @@ def compare(
 ):
     """The folds, and by method the scores and the settings."""
     plan = plan_folds(prepared, n_folds, INNER_FOLDS, SEED)
-    folds, meta = folds_of(plan, prepared.labels, range(n_folds)), tuned_tcmnn(None)
-    scores, settings, stacked = {}, {}, []
+    folds = folds_of(plan, prepared.labels, range(n_folds))
+    meta = tuned_tcmnn(None)
+    scores = {}
+    settings = {}
+    stacked = []
 
     def keep(method, by_fold):
         scores[method] = joined(fold["scores"] for fold in by_fold)

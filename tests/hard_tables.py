@@ -16,7 +16,8 @@ def flipped(y, rows):
 
 
 def copied(random):
-    (X, y), rows = plain(300, random, noise=1.5), np.tile(np.arange(300), 3)
+    (X, y) = plain(300, random, noise=1.5)
+    rows = np.tile(np.arange(300), 3)
     return {"X": X.iloc[rows], "y": y.iloc[rows]}, plain(4000, random, noise=1.5)
 
 

@@ -52,7 +52,8 @@ def text(rows, random):
     """Eight words from a long-tailed vocabulary, each of which leans to one class."""
     fixed = np.random.default_rng(0)
     words = np.array(["".join(fixed.choice(list("abdeiklmnorstu"), 6)) for _ in range(400)])
-    leanings, shares = fixed.normal(size=400) * 1.2, 1 / np.arange(5, 405)
+    leanings = fixed.normal(size=400) * 1.2
+    shares = 1 / np.arange(5, 405)
     picks = random.choice(400, (rows, 8), p=shares / shares.sum())
     X = pd.DataFrame({"note": list(map(" ".join, words[picks]))})
     return X, yes_or_no(expit(leanings[picks].sum(axis=1)))
@@ -62,7 +63,8 @@ def _answers(rows, random, classes):
     """A source that is right as often as it says. Class k has a share in proportion to 1 / k."""
     shares = 1 / np.arange(1, classes + 1)
     shares /= shares.sum()
-    answer, confidence = random.choice(classes, rows, p=shares), random.beta(6, 1.7, rows)
+    answer = random.choice(classes, rows, p=shares)
+    confidence = random.beta(6, 1.7, rows)
     chances = np.outer((1 - confidence) / (1 - shares[answer]), shares)
     chances[np.arange(rows), answer] = confidence
     chances = pd.DataFrame(chances).add_prefix("topic ")

@@ -26,7 +26,8 @@ def loans(rows, seed=0):
 def served(tmp_path, rows=4000, **settings):
     """The model as it comes back from its file, and its decisions on new cases."""
     CertifiedClassifier("nn", **settings).fit(*loans(rows)).save(tmp_path / "model.demur")
-    model, (X, y) = load(tmp_path / "model.demur"), loans(20_000, seed=1)
+    model = load(tmp_path / "model.demur")
+    (X, y) = loans(20_000, seed=1)
     decided = X.join(model.decide(X)).assign(truth=y)
     return model, decided.assign(right=decided["prediction"] == y)
 
@@ -97,7 +98,8 @@ def test_a_segment_that_fails_defers_only_itself(tmp_path, evidence):
 
 @either_evidence
 def test_claims_combine_with_costs_groups_and_time(evidence):
-    (X, y), rows = loans(6000), np.arange(6000)
+    (X, y) = loans(6000)
+    rows = np.arange(6000)
     asked = {"segment": "channel", "never": "reject", "most_missed": {"reject": 0.2}}
     asked |= {"costs": {"defer": 1, "error": 3}, "evidence": evidence}
     model = CertifiedClassifier("nn", 0.8, **asked)
@@ -158,7 +160,8 @@ def test_under_cross_fitting_the_menu_is_what_a_run_gives():
 
 
 def test_a_frozen_model_is_tested_on_every_checked_row():
-    (X, y), (new, truth) = loans(2000), loans(5000, seed=1)
+    (X, y) = loans(2000)
+    (new, truth) = loans(5000, seed=1)
     fitted = LogisticRegression().fit(X[["score"]], y)
     model = CertifiedClassifier(FrozenEstimator(fitted), 0.7)
     with pytest.warns(UserWarning, match="4,700 row.* without a class"):

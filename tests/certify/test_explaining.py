@@ -26,7 +26,8 @@ TARGETS = {0: 0.7, 1: 0.7}
 
 def alarms(right, columns, groups=None):
     """The weak slices among accepted rows that are `right`, with `columns` of codes."""
-    every, zeros = np.ones(len(right), bool), np.zeros(len(right), np.int64)
+    every = np.ones(len(right), bool)
+    zeros = np.zeros(len(right), np.int64)
     evidence = Evidence(1 - right, zeros, every * 1.0, zeros, (Reading("all", every, groups),))
     slicings = [
         Slicing.by_value(str(n), codes, [*map(str, range(codes.max() + 1))])
@@ -45,7 +46,8 @@ def test_false_alarms_are_rare_where_every_slice_is_just_on_target():
 
 
 def test_a_segment_that_is_53_percent_right_is_found_among_a_hundred_slices():
-    random, found = np.random.default_rng(1), []
+    random = np.random.default_rng(1)
+    found = []
     for _ in range(200):
         columns = random.integers(5, size=(20, 1000))
         right = random.random(1000) < np.where(columns[0] == 0, 0.53, 0.76)
@@ -54,9 +56,12 @@ def test_a_segment_that_is_53_percent_right_is_found_among_a_hundred_slices():
 
 
 def test_rows_of_one_group_are_not_taken_for_independent():
-    random, groups, raised = np.random.default_rng(2), np.arange(100).repeat(10), []
+    random = np.random.default_rng(2)
+    groups = np.arange(100).repeat(10)
+    raised = []
     for _ in range(100):
-        right, columns = (random.random(100) < 0.7)[groups], random.integers(5, size=(10, 100))
+        right = (random.random(100) < 0.7)[groups]
+        columns = random.integers(5, size=(10, 100))
         raised.append([bool(alarms(right, columns[:, groups], g)) for g in (groups, None)])
     grouped, ignored = np.mean(raised, axis=0)
     assert grouped <= FALSE_ALARM_RATE
@@ -105,7 +110,8 @@ def test_the_hidden_segment_is_named_until_it_has_a_promise_of_its_own(evidence)
 def test_each_slice_holds_the_rows_that_its_words_say(certified, callouts):
     X = callouts(500, seed=1)[0]
     X.loc[::7, "mileage"] = np.nan
-    preprocessor, seen = certified.model_.preprocessor, set()
+    preprocessor = certified.model_.preprocessor
+    seen = set()
     for slicing in slicings_of(preprocessor.transform(X)[0], preprocessor):
         counts = slicing.count(np.ones(len(X), bool))
         for place, words in enumerate(slicing.words):
@@ -133,8 +139,10 @@ def test_importance_does_not_reward_memorised_noise(method, noise):
 
 def test_importance_is_the_same_whatever_the_hold_out_holds():
     work, _, plan, _ = planned(loans(1000), method="logistic", accuracy=0.7, evidence="holdout")
-    cases, held = work.cases, work.division.tested
-    cells, y = cases.cells.copy(), cases.labels.y.copy()
+    cases = work.cases
+    held = work.division.tested
+    cells = cases.cells.copy()
+    y = cases.labels.y.copy()
     cells.loc[held, "score"], y[held] = 99.0, 1 - y[held]
     other = replace(work, cases=replace(cases, cells=cells, labels=replace(cases.labels, y=y)))
     vars(other)["division"] = work.division

@@ -19,7 +19,8 @@ def with_expert(callouts, rows, seed):
 
 
 def read(columns, classes):
-    cells, settings = pd.DataFrame(columns), TableSettings(target="y", given=list(columns))
+    cells = pd.DataFrame(columns)
+    settings = TableSettings(target="y", given=list(columns))
     return Given.of(cells, Schema.infer(cells, settings), classes).read(cells)
 
 
@@ -144,7 +145,8 @@ def language_model(rows, seed, classes=30):
     """A synthetic one, which is right more often than it says."""
     random = np.random.default_rng(seed)
     names = np.array([f"intent_{n}" for n in range(classes)])
-    truth, sure = random.integers(classes, size=rows), random.choice([0, 2, 60, 90, 95], rows)
+    truth = random.integers(classes, size=rows)
+    sure = random.choice([0, 2, 60, 90, 95], rows)
     said = {
         f"try_{n}": names[(truth + (random.random(rows) > 0.5 + sure / 180)) % classes]
         for n in range(5)

@@ -71,7 +71,8 @@ def test_the_headline_does_not_speak_for_rows_without_a_class_that_differ(tmp_pa
 @pytest.mark.parametrize("method", ["tcmnn", "sst-nb", "mct-nb"])
 def test_prediction_sets_keep_their_rate_under_groups_of_near_copies(method):
     random = np.random.default_rng(0)
-    (X, y), groups = plain(200, random, noise=0.5), np.arange(200).repeat(5)
+    (X, y) = plain(200, random, noise=0.5)
+    groups = np.arange(200).repeat(5)
     X = X.iloc[groups] + random.normal(0, 0.01, (1000, 2))
     model = fitted({"X": X, "y": y.iloc[groups], "groups": groups}, method, 0.8)
     new, truth = plain(2000, random, noise=0.5)
@@ -83,7 +84,8 @@ def test_prediction_sets_keep_their_rate_under_groups_of_near_copies(method):
 def test_p_values_below_those_of_the_folds_count_as_their_least(mondrian):
     """Near copies make a new group stranger than all rows, and the saved model has most rows."""
     random = np.random.default_rng(1)
-    (X, y), groups = plain(250, random, noise=0.5), np.arange(250).repeat(6)
+    (X, y) = plain(250, random, noise=0.5)
+    groups = np.arange(250).repeat(6)
     X = X.iloc[groups] + random.normal(0, 1e-4, (1500, 2))
     model = CertifiedClassifier(TCMNNClassifier(1), 0.6, evidence="cross", mondrian=mondrian)
     new, truth = plain(2000, random, noise=0.5)
@@ -97,7 +99,8 @@ def test_p_values_below_those_of_the_folds_count_as_their_least(mondrian):
 
 
 def test_typicalness_on_groups_is_not_cross_fitted_by_default():
-    (X, y), groups = plain(120, np.random.default_rng(0), noise=0.5), np.arange(120) // 2
+    (X, y) = plain(120, np.random.default_rng(0), noise=0.5)
+    groups = np.arange(120) // 2
 
     def certificate(method, groups):
         return CertifiedClassifier(method, 0.7).fit(X, y, groups).certificate_

@@ -18,7 +18,8 @@ def test_the_selected_system_answers_as_it_was_found_and_promises_nothing(callou
     (X, y), (new, outcomes) = (
         (X[["fault", "mileage"]], y) for X, y in (callouts(300, 0), callouts(400, 1))
     )
-    table, settings = TableSettings(target="status"), SelectSettings(**SEARCH)
+    table = TableSettings(target="status")
+    settings = SelectSettings(**SEARCH)
     built = untested_model(
         dataset_of(pd.concat([X, y], axis=1), table),
         table,

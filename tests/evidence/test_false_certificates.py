@@ -28,7 +28,8 @@ QUICK = [
 
 def check_pool(cases):
     """Each case has seeds of its own, so that the draws are independent."""
-    draws, pooled = ceil(POOLED_DRAWS / len(cases)), Counter()
+    draws = ceil(POOLED_DRAWS / len(cases))
+    pooled = Counter()
     for place, case in enumerate(cases):
         counts = case.count(range(place * draws, (place + 1) * draws))
         print(f"{case}: {dict(counts)}")
@@ -60,7 +61,8 @@ def test_the_count_sees_a_doubled_rate():
 @pytest.mark.validity
 @pytest.mark.parametrize("evidence", ["holdout", "cross"])
 def test_tables_that_are_no_plain_draws(evidence):
-    draws, pooled = ceil(POOLED_DRAWS / len(HARD_TABLES)), Counter()
+    draws = ceil(POOLED_DRAWS / len(HARD_TABLES))
+    pooled = Counter()
     for table, method in HARD_TABLES:
         counts = Counter(draws=draws)
         for seed in range(draws):

@@ -21,8 +21,10 @@ def categorical(rows, levels, noise, seed=0):
 
 @st.composite
 def tables(draw):
-    rows, random = draw(st.integers(4, 120)), np.random.default_rng(draw(st.integers(0, 1000)))
-    table, ties = measured(rows), {}
+    rows = draw(st.integers(4, 120))
+    random = np.random.default_rng(draw(st.integers(0, 1000)))
+    table = measured(rows)
+    ties = {}
     for role in ("group", "time"):
         if draw(st.booleans()):
             table[role], ties[role] = random.integers(0, draw(st.integers(1, 90)), rows), role
@@ -33,7 +35,8 @@ def tables(draw):
 def test_nothing_straddles_the_split(drawn, share, repeats):
     table, ties = drawn
     division = division_of(table, certify={"holdout": share, "repeats": repeats}, **ties)
-    rest, tested = table.iloc[division.rest], table.iloc[division.tested]
+    rest = table.iloc[division.rest]
+    tested = table.iloc[division.tested]
     independent = tested[division.sampling.take(division.tested).readings()[-1].rows]
     assert len(rest)
     assert not set(division.rest) & set(division.tested)

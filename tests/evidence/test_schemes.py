@@ -100,9 +100,11 @@ def test_a_refusal_is_no_class_where_the_checks_have_met_all_classes():
 def test_the_saved_model_takes_what_the_folds_chose(method, parameter):
     X, y = sample(populations.interactions, 500)
     work = certification_of(X.assign(y=y), certify={"method": method, "evidence": "cross"})
-    splits, chosen = work.training.splits(), []
+    splits = work.training.splits()
+    chosen = []
     for train, _ in splits:
-        data, labels = work.training.fit(train)[1].take(train), work.training.labels.take(train)
+        data = work.training.fit(train)[1].take(train)
+        labels = work.training.labels.take(train)
         chosen.append(candidates_of(work).fit([method], data, labels, 0)[method].chosen[parameter])
     mean = np.exp(np.log(chosen).mean())
     expected = mean if parameter == "penalty" else round(mean)

@@ -102,7 +102,8 @@ def test_a_value_that_would_not_come_back_is_not_saved(value, tmp_path):
 
 
 def test_a_model_that_would_be_refused_is_not_saved(certified, model_file):
-    model, before = certified.model_, model_file.read_bytes()
+    model = certified.model_
+    before = model_file.read_bytes()
     too_narrow = replace(model.classifier, weights=model.classifier.weights[1:])
     with pytest.raises(InputError, match="Cannot save"):
         archive.write_archive(model_file, replace(model, classifier=too_narrow))
@@ -139,7 +140,8 @@ def test_a_newer_format_asks_for_an_upgrade(model_file):
 )
 def test_a_foreign_estimator_works_in_memory_but_is_not_saved(callouts, foreign, model_file):
     X, y = callouts(300, seed=0)
-    model, before = CertifiedClassifier(foreign, accuracy=0.7).fit(X, y), model_file.read_bytes()
+    model = CertifiedClassifier(foreign, accuracy=0.7).fit(X, y)
+    before = model_file.read_bytes()
     assert model.decide(X)["accepted"].any()
     with pytest.raises(InputError, match="plain data"):
         model.save(model_file)

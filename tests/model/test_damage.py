@@ -77,7 +77,8 @@ def opened(members, folder, member=None, array=None):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_an_edited_array_is_refused_or_harmless(file, tmp_path):
-    members, random = members_of(file), np.random.default_rng(0)
+    members = members_of(file)
+    random = np.random.default_rng(0)
     new = pd.read_csv(FOLDER / "new.csv", dtype=str).assign(charge="7,5")
     for field, member, array, _ in arrays_of(members):
         for edit in random.choice(list(EDITS), 2, replace=False) if array.size else ():
@@ -87,7 +88,8 @@ def test_an_edited_array_is_refused_or_harmless(file, tmp_path):
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_a_classifiers_index_out_of_range_is_refused(file, tmp_path):
-    members, random = members_of(file), np.random.default_rng(0)
+    members = members_of(file)
+    random = np.random.default_rng(0)
     for field, member, array, inside in arrays_of(members):
         is_index = inside and array.dtype.kind == "i" and field != "c45-tree.branches"
         if is_index and array.size:
@@ -124,6 +126,7 @@ def test_a_size_that_is_not_the_arrays_is_refused(name, size, tmp_path):
     document = json.loads(members["demur.json"])
     for kind, fields, _ in fields_of(document["content"]):
         for field in [field for field in ("n_classes", "units") if type(fields.get(field)) is int]:
-            before, fields[field] = fields[field], size
+            before = fields[field]
+            fields[field] = size
             assert opened(members | {"demur.json": json.dumps(document)}, tmp_path) is None, kind
             fields[field] = before

@@ -32,8 +32,10 @@ SCALES = {
 
 def source(rows, seed, classes=CLASSES):
     """Answers, how sure the source is of each, and the true classes."""
-    random, names = np.random.default_rng(seed), np.array(classes)
-    said, sure = random.integers(2, size=rows), random.random(rows)
+    random = np.random.default_rng(seed)
+    names = np.array(classes)
+    said = random.integers(2, size=rows)
+    sure = random.random(rows)
     is_right = random.random(rows) < 0.6 + 0.4 * sure
     return names[said], sure, names[np.where(is_right, said, 1 - said)]
 
@@ -43,7 +45,8 @@ def vouched(X, y):
 
 
 def given_of(columns, classes=CLASSES):
-    cells, settings = pd.DataFrame(columns), TableSettings(target="y", given=list(columns))
+    cells = pd.DataFrame(columns)
+    settings = TableSettings(target="y", given=list(columns))
     return Given.of(cells, Schema.infer(cells, settings), classes)
 
 
@@ -127,7 +130,8 @@ def test_a_percentage_below_1_is_no_share():
     ],
 )
 def test_a_row_is_read_alike_alone_and_among_others(past):
-    given, random = given_of(past), np.random.default_rng(0)
+    given = given_of(past)
+    random = np.random.default_rng(0)
     cells = ["1.000", "0,250", "0.5", "4", "80", "80%", "-0.3", "-inf", "inf", "0", "", "high"]
     later = pd.DataFrame({name: random.choice(cells, 80) for name in past}).assign(answer="fraud")
     alone = np.vstack([given.read(later.iloc[[row]]) for row in range(len(later))])

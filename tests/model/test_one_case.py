@@ -42,7 +42,8 @@ def stored(name):
 @settings(max_examples=8)
 @given(cases=st.lists(CASES, min_size=9, max_size=11))
 def test_a_case_is_decided_as_in_a_batch(name, cases):
-    model, batch = stored(name), pd.DataFrame(cases)
+    model = stored(name)
+    batch = pd.DataFrame(cases)
     together = model.decide(batch, 0.1)
     assert [model.decide(case, 0.1) for case in cases] == together.to_dict("records")
     pd.testing.assert_frame_equal(model.decide(batch[3:4], 0.1), together[3:4], check_exact=True)

@@ -58,7 +58,8 @@ def test_cross_fitted_the_menu_is_what_a_run_gives_and_more_rows_never_bring_les
 def test_the_menu_names_the_evidence_wherever_auto_would_take_the_other(accuracy):
     table = callouts(2500)
     work = work_on(table, evidence="auto", accuracy=accuracy)
-    needs, source = menu_of(work).needs, work.scheme.name
+    needs = menu_of(work).needs
+    source = work.scheme.name
     assert set(needs.values()) == {None, source}
     for level, evidence in needs.items():
         auto = work_on(table, evidence="auto", accuracy=level).scheme.name

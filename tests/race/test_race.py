@@ -14,7 +14,8 @@ from demur.race.candidates import Candidates
 from demur.race.race import run_race
 from demur.settings.effort import EFFORTS
 
-ROWS, SCREENED_ROWS = 2000, 500
+ROWS = 2000
+SCREENED_ROWS = 500
 SMALL = replace(EFFORTS["thorough"], screening_rows=SCREENED_ROWS)
 FITS = []
 

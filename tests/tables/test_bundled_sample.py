@@ -7,7 +7,8 @@ import pytest
 from demur import read_table
 
 DATA = Path(__file__).parents[2] / "data"
-WHOLE, SAMPLE = DATA / "birdstrikes.csv", DATA / "birdstrikes-rebalanced-sample.csv"
+WHOLE = DATA / "birdstrikes.csv"
+SAMPLE = DATA / "birdstrikes-rebalanced-sample.csv"
 
 
 def test_the_script_makes_the_bundled_sample():

@@ -169,7 +169,8 @@ def sentences(count, random):
     "edit", [lambda t: t[:30] + t[31:], lambda t: f"FW: {t}", lambda t: t.split(" ", 1)[1]]
 )
 def test_lightly_edited_texts_are_one_record(edit, random):
-    texts, rows = sentences(300, random), np.tile(np.arange(300), 2)
+    texts = sentences(300, random)
+    rows = np.tile(np.arange(300), 2)
     found = records({"text": texts + list(map(edit, texts))}, rows % 2)
     assert adjusted_rand_score(rows, found.codes) > 0.98
 
@@ -177,7 +178,8 @@ def test_lightly_edited_texts_are_one_record(edit, random):
 def test_near_copies_keep_their_hashes_and_their_record_in_any_order(random):
     X, y, _ = two_clouds(100, 100, random)
     X, y = np.tile(X, (3, 1)) + 0.01 * random.normal(size=(600, 12)), np.tile(y, 3)
-    found, order = records(X, y), random.permutation(600)
+    found = records(X, y)
+    order = random.permutation(600)
     assert adjusted_rand_score(found.codes[order], records(X[order, ::-1], y[order]).codes) == 1
     assert np.array_equal(found.contents[:150], records(X[:150], y[:150]).contents)
 
@@ -233,7 +235,8 @@ def test_numbers_that_mostly_tie_in_one_class_are_no_clumps(random):
 def test_well_parted_classes_and_texts_from_templates_stay_apart(random):
     X, blob = make_blobs(2000, 20, centers=40, random_state=0)
     assert records(X, blob).codes.max() == records(X, blob % 2).codes.max() == 1999
-    templates, chosen = sentences(10, random), random.integers(10, size=1000)
+    templates = sentences(10, random)
+    chosen = random.integers(10, size=1000)
     texts = [f"{templates[n]} order {random.integers(10**9)}" for n in chosen]
     assert records({"text": texts}, chosen % 2).codes.max() == 999
 

@@ -14,8 +14,10 @@ from demur._core.serialization import deserialize, serialize
 from demur.tables.encoding.text.files import folder_checksum
 from demur.tables.encoding.text.sentences import SentenceEncoder
 
-POOLING, LENGTH = "1_Pooling/config.json", "sentence_bert_config.json"
-PROMPTS, TOKENS = "config_sentence_transformers.json", "tokenizer_config.json"
+POOLING = "1_Pooling/config.json"
+LENGTH = "sentence_bert_config.json"
+PROMPTS = "config_sentence_transformers.json"
+TOKENS = "tokenizer_config.json"
 HELP = {"prompts": {"a": "please ", "b": "help "}, "default_prompt_name": "b"}
 TEXT = "my screen cracked"
 

@@ -41,7 +41,9 @@ PARTS = [f"{n},{('bolt', 'nut')[n % 2]},{n / 4}" for n in range(1, 301)]
 @pytest.mark.parametrize("size", [70, 50_000])
 def test_rows_to_decide_keep_every_cell(file, size):
     rows = [f"{row},,," for row in PARTS]
-    rows[1], rows[280], rows[290] = "2,nut,1,,see key,", "9,nut,1,late,,", ",,,,,alone"
+    rows[1] = "2,nut,1,,see key,"
+    rows[280] = "9,nut,1,late,,"
+    rows[290] = ",,,,,alone"
     rows += ["Checked by the desk,,,,,", "Total,,11287.5,,,"]
     cells = to_decide(file("id,part,mass,,note,", *rows), size)
     assert lines_of(cells) == ["id,part,mass,4,note,6", *rows]

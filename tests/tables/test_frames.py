@@ -120,7 +120,8 @@ def test_a_plain_estimator_keeps_every_number_as_it_is():
 )
 @pytest.mark.parametrize("form", [pd.DataFrame, np.asarray, lambda X: list(X["remark"])])
 def test_every_estimator_learns_from_free_text(estimator, form):
-    (X, y), (new, truth) = remarks(300, seed=0), remarks(100, seed=1)
+    (X, y) = remarks(300, seed=0)
+    (new, truth) = remarks(100, seed=1)
     assert estimator.fit(form(X), y).score(form(new), truth) > 0.8
 
 

@@ -232,7 +232,8 @@ def test_a_later_chunk_keeps_the_date_order_of_an_earlier_one(file):
 
 
 def test_files_join_by_column_name(file):
-    first, second = file("a,b\n1,x\n", "jan.csv"), file("B ;c;A\ny;3;2\n", "feb.csv")
+    first = file("a,b\n1,x\n", "jan.csv")
+    second = file("B ;c;A\ny;3;2\n", "feb.csv")
     table = read_cells([first, second])
     assert rows_of(table.cells) == [["a", "b", "c"], ["1", "x", ""], ["2", "y", "3"]]
     assert "jan.csv lacks the column(s) 'c'" in table.notices[0]

@@ -21,7 +21,8 @@ from demur.tables.encoding.text.network import OnnxModel
 from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.preprocessor import Features
 
-POOLING, LENGTH = "1_Pooling/config.json", "sentence_bert_config.json"
+POOLING = "1_Pooling/config.json"
+LENGTH = "sentence_bert_config.json"
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +38,8 @@ def folder(tmp_path):
 
 @pytest.fixture
 def encodings(monkeypatch):
-    counts, encode = Counter(), OnnxModel.encode
+    counts = Counter()
+    encode = OnnxModel.encode
     monkeypatch.setattr(OnnxModel, "encode", lambda s, t: counts.update([t]) or encode(s, t))
     return counts
 
@@ -64,7 +66,8 @@ def offline(monkeypatch, tmp_path):
     ],
 )
 def test_the_files_pooling_and_length_are_honoured(tmp_path, settings, pooled):
-    table, words = write_encoder(tmp_path, settings=settings), ["my", "screen", "cracked"]
+    table = write_encoder(tmp_path, settings=settings)
+    words = ["my", "screen", "cracked"]
     expected = pooled(table[[VOCABULARY.index(word) for word in words]])
     vectors = SentenceEncoder.open(str(tmp_path)).encode(pd.Series([" ".join(words), None]), 16)
     assert vectors[0] == pytest.approx(expected / np.linalg.norm(expected), abs=1e-6)
@@ -99,9 +102,11 @@ def test_the_workflows_jobs_encode_each_text_once(folder, encodings, monkeypatch
 
 def test_a_model_finds_its_encoder_elsewhere_and_refuses_another(folder, monkeypatch, offline):
     X, y = tickets()
-    model, path = CertifiedClassifier("nb", 0.9, encoder=folder).fit(X, y), folder.parent / "m"
+    model = CertifiedClassifier("nb", 0.9, encoder=folder).fit(X, y)
+    path = folder.parent / "m"
     model.save(path)
-    expected, pickled = model.decide(X), pickle.dumps(model)
+    expected = model.decide(X)
+    pickled = pickle.dumps(model)
     moved = shutil.move(folder, folder.with_name("moved"))
     assert demur.load(path).certificate_.encoder == model.certificate_.encoder
     with pytest.raises(InputError, match="Set DEMUR_ENCODER"):
@@ -127,7 +132,8 @@ def test_a_model_finds_its_encoder_elsewhere_and_refuses_another(folder, monkeyp
 )
 def test_one_message_comes_before_any_fitting(folder, monkeypatch, capsys, offline, fault, message):
     X, y = tickets()
-    source, graph = "someone/encoder" if fault == "network" else str(folder), folder / "model.onnx"
+    source = "someone/encoder" if fault == "network" else str(folder)
+    graph = folder / "model.onnx"
     if fault == "extra":
         monkeypatch.setitem(sys.modules, "onnxruntime", None)
     elif fault == "weights":

@@ -64,7 +64,8 @@ def test_no_row_copy_or_group_answers_for_itself(tie, monkeypatch):
         monkeypatch.setattr(learning, "_MOST_ENTRIES", 100_000)
     labels = Labels(y[rows], 2, rows if tie in ("groups", "sampled") else None)
     model, out_of_fold = learn_text(texts, labels, rows if tie == "copies" else None)
-    is_flipped, topic = (y != np.arange(400) % 2)[rows], rows % 2
+    is_flipped = (y != np.arange(400) % 2)[rows]
+    topic = rows % 2
 
     def memorised(encoded):
         return roc_auc_score(is_flipped, encoded[np.arange(len(rows)), 1 - topic])
@@ -74,14 +75,16 @@ def test_no_row_copy_or_group_answers_for_itself(tie, monkeypatch):
 
 def test_tested_rows_classes_change_nothing():
     X, y = tickets(noise=0.1)
-    features, train = Features.as_typed(X), np.arange(200)
+    features = Features.as_typed(X)
+    train = np.arange(200)
     fits = [features.fit(Labels(np.append(y[:200], rest), 2), train) for rest in (y[200:], y[:100])]
     assert np.array_equal(fits[0][1].values, fits[1][1].values)
     assert np.array_equal(fits[0][0].transform(X[200:])[0].values, fits[0][1].values[200:])
 
 
 def test_a_rows_known_wording_is_what_the_other_rows_make_known():
-    texts, labels = gibberish(40, letters="abcdef"), Labels(np.arange(40) % 2, 2)
+    texts = gibberish(40, letters="abcdef")
+    labels = Labels(np.arange(40) % 2, 2)
     _, encoded = learn_text(texts, labels, np.arange(40))
     for row in range(4):
         others = np.delete(np.arange(40), row)
@@ -158,7 +161,8 @@ def test_rows_that_lack_a_class_by_chance_are_like_the_others():
     X, y = tickets(1500, noise=0.1)
     random = np.random.default_rng(0)
     X.loc[random.random(1500) < 0.4, "note"] = None
-    model, by_chance = CertifiedClassifier("logistic", 0.8), random.random(1500) < 0.3
+    model = CertifiedClassifier("logistic", 0.8)
+    by_chance = random.random(1500) < 0.3
     with pytest.warns(UserWarning, match="without a class"):
         assert not model.fit(X, np.where(by_chance, np.nan, y)).certificate_.unlabelled
     of_one_topic = X["note"].str.contains("screen|cracked|glass") & (random.random(1500) < 0.7)

@@ -70,7 +70,8 @@ def test_a_file_is_whole_or_absent_and_may_have_no_rows(tmp_path, name):
 
 @pytest.mark.parametrize("times", [1, 2])
 def test_training_on_decisions_leaves_demurs_columns_out(tmp_path, times):
-    path, cells = tmp_path / "out.csv", CELLS.assign(p_value=["1", "2", "3"], y=["=A", "b", "b"])
+    path = tmp_path / "out.csv"
+    cells = CELLS.assign(p_value=["1", "2", "3"], y=["=A", "b", "b"])
     for _ in range(times):
         write_decisions([(cells, ADDED)], path)
         cells = read_cells(path).cells
@@ -90,7 +91,8 @@ def test_escaping_is_safe_and_can_be_undone(text):
 
 
 def test_the_latest_decisions_are_found_under_their_plain_names(tmp_path):
-    path, cells = tmp_path / "out.csv", CELLS.assign(model_id="T5")
+    path = tmp_path / "out.csv"
+    cells = CELLS.assign(model_id="T5")
     assert decision_columns(list(cells)) == {}
     for added in (ADDED.assign(spot_check=True), ADDED.assign(reason_code="unsure")):
         write_decisions([(cells, added)], path)

@@ -69,7 +69,8 @@ def planned(snakemake, folder, config, *targets):
 
 
 def test_plugins_are_methods_in_every_table_and_figure(folder):
-    compare, paper = folder / "results/whole/compare", folder / "results/papers/smirnov"
+    compare = folder / "results/whole/compare"
+    paper = folder / "results/papers/smirnov"
     for table in ("summary", "sweeps", "augrc", "settings"):
         assert list(read_frame(compare / f"{table}.csv")["method"].unique()) == METHODS
     assert list(read_frame(compare / "validity.csv")["method"].unique()) == METHODS[1:]
@@ -85,7 +86,8 @@ def test_a_folds_scores_equal_the_estimators(folder, kind, ensemble):
     scores = read_frame(compare / f"scores/{kind}-own.parquet").query("fold == 2")
     (depth,) = read_frame(compare / "settings.csv").query("method == 'own' and fold == 2")["value"]
     X = pd.read_csv(ROOT / "data" / "iris.csv")
-    y, rows = X.pop("species"), scores["row"]
+    y = X.pop("species")
+    rows = scores["row"]
     estimator = ensemble(DecisionTreeClassifier(max_depth=int(depth)), random_state=3)
     expected = estimator.fit(X.drop(rows), y.drop(rows)).assess(X.loc[rows])
     assert list(scores["truth"]) == list(y[rows])
@@ -106,7 +108,8 @@ def test_a_further_seeds_mondrian_sst_over_all_bases_and_given_equals_the_estima
     files = folder / "results/options/prepared"
     prepared = load_prepared(files / "cases.parquet", files / "table.json")
     train, test = make_splits(prepared.labels, 3, seed=4)[1]
-    data, bases = prepared.encoded(train), [DecisionTreeClassifier(), GivenClassifier()]
+    data = prepared.encoded(train)
+    bases = [DecisionTreeClassifier(), GivenClassifier()]
     estimator = SSTClassifier(bases, mondrian=True, random_state=4)
     model = estimator.learn(data.take(train), prepared.labels.take(train))
     scores = read_frame(folder / STACKED).query("fold == 1")

@@ -24,7 +24,8 @@ onstart:
     Path("requests.json").write_text(json.dumps(requests))
     os._exit(0)
 """
-A_DAY, A_SMALL_NODE = 24 * 60, 128_000
+A_DAY = 24 * 60
+A_SMALL_NODE = 128_000
 
 
 @pytest.fixture(scope="module")

@@ -140,7 +140,8 @@ def test_a_retraining_keeps_the_earlier_model_and_can_demand_a_share(install, fo
 
 @pytest.mark.parametrize("name", ["model.demur", "certificate.json"])
 def test_a_deleted_file_is_published_again_once(install, folder, name):
-    results, config = folder / "results" / "flowers", {"studies": [study("flowers")]}
+    results = folder / "results" / "flowers"
+    config = {"studies": [study("flowers")]}
     published = (results / name).read_bytes()
     (results / name).unlink()
     install.snakemake(folder, config, "models", "--cores=1")

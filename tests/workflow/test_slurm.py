@@ -71,7 +71,8 @@ def whole_run(install, tmp_path_factory):
 @pytest.fixture(scope="module")
 def mishaps(install, whole_run, tmp_path_factory):
     """Each one's folder and run. They run side by side, since they mostly wait for Slurm."""
-    parent, runs = tmp_path_factory.mktemp("mishaps"), {}
+    parent = tmp_path_factory.mktemp("mishaps")
+    runs = {}
     for name, (trap, *options) in MISHAPS.items():
         folder = new_folder(parent, name)
         run = start(install, folder, SMALL, FIRST_JOB, *options, trap=f"{trap}:table.json")
@@ -125,7 +126,8 @@ def test_a_job_over_its_time_is_killed(mishaps):
 
 def test_a_run_outlives_a_node_and_gives_the_same_bytes(install, whole_run, tmp_path):
     """This comes last, since the node stays lost."""
-    (folder, run), local = whole_run, new_folder(tmp_path, "local")
+    (folder, run) = whole_run
+    local = new_folder(tmp_path, "local")
     _, cut = trapped_job(folder, run)
     lost = submissions(folder)[cut].node
     power = Path(os.environ["SLURM_CONF"]).with_name(f"{lost}.power")

@@ -6,10 +6,12 @@ from demur.reports.style import save_figure
 from demur.runner.jobs import job
 
 with job(snakemake):
-    given, title = snakemake.input, snakemake.params.title
-    classes, sweeps = read_json(given.classes), read_frame(given.sweeps)
-    summary = read_frame(given.summary)
-    best = read_frame(given.best_possible[0]) if given.best_possible else None
+    files = snakemake.input
+    title = snakemake.params.title
+    classes = read_json(files.classes)
+    sweeps = read_frame(files.sweeps)
+    summary = read_frame(files.summary)
+    best = read_frame(files.best_possible[0]) if files.best_possible else None
     bases = snakemake.params.bases
     for name, paths in snakemake.params.curves.items():
         kind, _, base = name.partition("-")
@@ -17,7 +19,7 @@ with job(snakemake):
             title, sweeps, summary, base, classes, best, bases=bases, of_scores=kind == "scores"
         )
         save_figure(curves, paths)
-    validity = validity_figure(title, read_frame(given.validity), classes, bases)
+    validity = validity_figure(title, read_frame(files.validity), classes, bases)
     save_figure(validity, snakemake.output.validity)
-    intervals = augrc_figure(title, read_frame(given.augrc), summary, bases)
+    intervals = augrc_figure(title, read_frame(files.augrc), summary, bases)
     save_figure(intervals, snakemake.output.augrc)

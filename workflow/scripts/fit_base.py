@@ -8,7 +8,8 @@ from demur.runner.jobs import job
 from demur.settings.compare import BasePlugin
 
 with job(snakemake):
-    name, params = snakemake.wildcards.base, snakemake.params
+    name = snakemake.wildcards.base
+    params = snakemake.params
     base = plugin_base(BasePlugin(**params.own["plugin"])) if params.own else build(CATALOGUE[name])
     stage = partial(fit_base, base, params.seed)
     run_stage(name, stage, params.folds, snakemake.input, snakemake.output)

@@ -3,10 +3,11 @@ from demur.certify.publishing import publish
 from demur.runner.jobs import job
 
 with job(snakemake):
-    given, params = snakemake.input, snakemake.params
-    done = publish(given.model, params.folder, params.least_share)
+    files = snakemake.input
+    params = snakemake.params
+    done = publish(files.model, params.folder, params.least_share)
     if done["earlier"] and not done["published"]:
         from demur.service.in_force import check_on_unseen_rows
 
-        done["check"] = check_on_unseen_rows(done["earlier"]["model"], given.cases, given.table)
+        done["check"] = check_on_unseen_rows(done["earlier"]["model"], files.cases, files.table)
     write_json(snakemake.output.publication, done | {"restorations": params.restorations})

@@ -6,7 +6,8 @@ from demur.runner.jobs import job
 from demur.settings.compare import StrangenessPlugin
 
 with job(snakemake):
-    name, params = snakemake.wildcards.machine, snakemake.params
+    name = snakemake.wildcards.machine
+    params = snakemake.params
     if params.own:
         machine = plugin_machine(StrangenessPlugin(**params.own["plugin"]), params.seed)
     else:

@@ -9,12 +9,13 @@ from demur.settings.select import SelectSettings
 from demur.settings.table import TableSettings
 
 with job(snakemake):
-    given, seed = snakemake.input, snakemake.params.seed
+    files = snakemake.input
+    seed = snakemake.params.seed
     settings = SelectSettings(**snakemake.params.settings)
-    design = best_design(read_frame(given.summary))
+    design = best_design(read_frame(files.summary))
     model = untested_model(
-        load_prepared_dataset(given.cases, given.table),
-        TableSettings(**read_json(given.table)["settings"]),
+        load_prepared_dataset(files.cases, files.table),
+        TableSettings(**read_json(files.table)["settings"]),
         seed,
         f"select ({design})",
         lambda prepared: first_system(prepared, settings, seed, design),

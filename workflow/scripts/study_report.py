@@ -5,7 +5,8 @@ from demur.runner.fingerprint import versions
 from demur.runner.jobs import job
 
 with job(snakemake):
-    params, output = snakemake.params, snakemake.output
+    params = snakemake.params
+    output = snakemake.output
     checksums = dict(zip(params.study["data"], read_json(snakemake.input.checksums), strict=True))
     provenance = {"checksums": checksums, "seed": params.seed, "study": params.study}
     provenance["versions"] = versions()

@@ -45,7 +45,8 @@ MODELS = {
 if __name__ == "__main__":
     warnings.simplefilter("error", UserWarning)
     new, _ = cases(12, seed=1)
-    new.loc[0, "fault"], new.loc[1, "mileage"] = "software", np.nan
+    new.loc[0, "fault"] = "software"
+    new.loc[1, "mileage"] = np.nan
     new.to_csv(HERE / "new.csv", index=False)
     for name, settings in MODELS.items():
         if not (HERE / f"{name}.demur").exists():
