@@ -135,8 +135,9 @@ def test_a_random_tree_cuts_anywhere_between_the_values_and_fits_every_row():
     bins = astuple(Bins.of(X))[:2]
     random = np.random.default_rng(0)
     trees = [grow_tree(*bins, y, np.ones(100, np.int64), 1, 1, True, random) for _ in range(300)]
-    assert TreeSum.of(trees, 2).total(X)[np.arange(100), y] == pytest.approx(300)
-    assert np.mean([tree.threshold[0] > 98 for tree in trees]) == pytest.approx(0.35, abs=0.1)
+    forest = TreeSum.of(trees, 2)
+    assert forest.total(X)[np.arange(100), y] == pytest.approx(300)
+    assert np.mean(forest.threshold[forest.roots] > 98) == pytest.approx(0.35, abs=0.1)
 
 
 @given(st.integers(1, 2000), st.integers(1, 600))
