@@ -8,10 +8,10 @@ from demur.methods.prepare import load_prepared
 from demur.runner.jobs import job
 
 with job(snakemake):
-    given = snakemake.input
+    files = snakemake.input
     params = snakemake.params
-    prepared = load_prepared(given.cases, given.table)
-    folds = folds_of(read_frame(given.folds), prepared.labels, range(params.folds))
+    prepared = load_prepared(files.cases, files.table)
+    folds = folds_of(read_frame(files.folds), prepared.labels, range(params.folds))
     write_frame(snakemake.output.scores, import_scores(params.file, params.seed, prepared, folds))
     write_frame(snakemake.output.settings, pd.DataFrame(columns=SETTINGS_COLUMNS))
     write_frame(snakemake.output.cpu, cpu_frame(float("nan")))
