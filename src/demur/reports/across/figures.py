@@ -1,79 +1,68 @@
 """The figures over many studies: mean ranks, and SST's gain against its base's qualities."""
 
+from collections.abc import Mapping
 from itertools import cycle
-from math import ceil
 
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
-from demur.methods.compare.ranking import RankTest
-from demur.reports.labels import legend_label, shortened
-from demur.reports.smirnov.class_panels import set_title
-from demur.reports.smirnov.looks import looks_of
+from demur.methods.across.ranking import RankTest
+from demur.reports.across.tables import MEASURES, Overview
 from demur.reports.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, new_figure
-from demur.settings.lineup import methods_named
 
-_CLIQUE_SPACING = 0.45
 _QUALITIES = {"accuracy": "The base's accuracy", "calibration_error": "Its calibration error"}
+_STANDINGS: dict[bool, dict] = {
+    True: {"color": BLUE, "label": "The best, or not clearly behind it"},
+    False: {"color": GREY, "mfc": "white", "label": "Behind it (Wilcoxon and Holm, 5%)"},
+}
 
 
-def rank_figure(scope: str, ranking: RankTest) -> Figure:
-    """A critical-difference diagram. Heights count lines of text down from the axis."""
-    ranks = ranking.mean_ranks
-    cliques = ranking.cliques
-    worst = max(len(ranks), 2)
-    on_the_left = ceil(len(ranks) / 2)
-    first_line = 1.2 + _CLIQUE_SPACING * len(cliques)
-    figure = new_figure(height=1.5 + 0.21 * (first_line + on_the_left))
-    set_title(figure, f"Mean rank by AUGRC over {scope}")
-    panel = figure.subplots()
-    panel.set(xlim=(1, worst), ylim=(first_line + on_the_left - 0.5, 0), yticks=[])
-    panel.set_xticks(range(1, worst + 1, ceil(worst / 16)))
-    panel.xaxis.tick_top()
-    panel.spines[["left", "bottom"]].set_visible(False)
-    panel.spines["top"].set_visible(True)
-    methods = methods_named(ranks)
-    looks = looks_of(methods)
-    for place, (method, rank) in enumerate(ranks.items()):
-        is_left = place < on_the_left
-        line = first_line + (place if is_left else len(ranks) - 1 - place)
-        end = 1 if is_left else worst
-        colour = looks[method]["color"]
-        panel.plot([rank, rank, end], [0, line, line], color=colour, linewidth=0.9, clip_on=False)
-        name = shortened(legend_label(methods[method]), 26)
-        _name(panel, f"{name}  {rank:.1f}" if is_left else f"{rank:.1f}  {name}", end, line)
-    for place, clique in enumerate(cliques):
-        height = 0.6 + _CLIQUE_SPACING * place
-        panel.plot(clique, [height, height], color=BLACK, linewidth=2.6, clip_on=False)
-    figure.supxlabel(
-        f"Friedman's p = {ranking.p_value:.2g}. Bars join methods that do not differ at 5% "
-        f"(Nemenyi's critical difference: {ranking.critical_difference:.1f}).",
-        fontsize=8,
-    )
+def rank_figure(overview: Overview) -> Figure:
+    """A panel for each measure, with the methods in the order of the first."""
+    rankings = overview.gathered.rankings
+    lines = {method: line for line, method in enumerate(overview.ranking.mean_ranks)}
+    figure = new_figure(height=1.5 + 0.19 * len(lines))
+    figure.suptitle(f"Mean ranks over {overview.scope}, with 95% intervals")
+    panels = figure.subplots(1, len(rankings), sharey=True)
+    for panel, (measure, ranking) in zip(panels, rankings.items(), strict=True):
+        _draw_ranks(panel, ranking, lines)
+        panel.set_xlabel(f"By {MEASURES[measure]} (1 is best)")
+    panels[0].set_yticks(range(len(lines)), [overview.labels[method] for method in lines])
+    panels[0].set_ylim(len(lines) - 0.5, -0.5)
+    marks = [Line2D([], [], marker="o", **looks) for looks in _STANDINGS.values()]
+    figure.legend(handles=marks, loc="outside lower center", ncols=2)
     return figure
 
 
-def _name(panel: Axes, text: str, end: int, line: float) -> None:
-    offset, side = (-4, "right") if end == 1 else (4, "left")
-    panel.annotate(
-        text, (end, line), (offset, 0), textcoords="offset points", ha=side, va="center", size=8.5
-    )
+def _draw_ranks(panel: Axes, ranking: RankTest, lines: Mapping[str, int]) -> None:
+    for method, rank in ranking.mean_ranks.items():
+        looks = _STANDINGS[method in ranking.tied]
+        panel.plot(ranking.intervals[method], [lines[method]] * 2, color=looks["color"])
+        panel.plot(rank, lines[method], marker="o", **looks)
+    panel.set_xlim(0.7, len(ranking.mean_ranks) + 0.3)
+    panel.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
+    panel.grid(axis="y", color="#EEEEEE")
 
 
-def gain_figure(scope: str, gains: pd.DataFrame) -> Figure:
+def gain_figure(overview: Overview, gains: pd.DataFrame) -> Figure:
     """A point for each study and base."""
-    points = gains.assign(base=gains["base"].map(methods_named(gains["base"])).map(legend_label))
+    points = gains.assign(base=gains["base"].map(overview.labels))
     bases = list(points["base"].unique())
     colours = dict(zip(bases, cycle([BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, BLACK])))
     markers = dict(zip(bases, cycle("os^DvPX*")))
     figure = new_figure(height=3.7)
-    set_title(figure, f"SST's gain over its base, on {scope}")
+    figure.suptitle(f"SST's gain over its base, on {overview.scope}")
+    if points.empty:
+        figure.text(0.5, 0.5, "These studies have no SST.", ha="center")
+        return figure
     panels = figure.subplots(1, 2, sharey=True)
     for panel, (quality, label) in zip(panels, _QUALITIES.items(), strict=True):
         panel.axhline(0, color=GREY, linewidth=0.8, zorder=0)
-        looks = {"hue": "base", "palette": colours, "style": "base", "markers": markers, "s": 30}
+        looks = {"hue": "base", "palette": colours, "style": "base", "markers": markers, "s": 22}
         sns.scatterplot(points, x=quality, y="gain", ax=panel, **looks)
         panel.get_legend().remove()
         if len(ringed := points[points["synthetic"]]):
@@ -81,5 +70,5 @@ def gain_figure(scope: str, gains: pd.DataFrame) -> Figure:
             panel.scatter(ringed[quality], ringed["gain"], **ring)
         panel.set(xlabel=label, ylabel="Gain in AUGRC (above 0: SST is better)")
     handles, labels = panels[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 5))
+    figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 6))
     return figure

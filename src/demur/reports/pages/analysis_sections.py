@@ -29,7 +29,7 @@ _CAPTIONS = {
     "curves": "Accuracy, and each class's true positive rate, among the rows not rejected.",
     "validity": "How often the truth has p ≤ ε. Valid p-values stay on or below the diagonal.",
     "augrc": "Each AUGRC less that of its baseline, with a paired interval. Below 0 is better.",
-    "ranks": "Mean ranks by AUGRC. A bar joins methods that the tests cannot tell apart.",
+    "ranks": "Mean ranks over the tables. A hollow point is clearly behind the best.",
     "gain": "SST's gain against its base's accuracy and calibration: a point per table and base.",
     "evolution": "Search errors by generation, in the run with the median error.",
     "population": "The error of each layer of that run's final cubes.",

@@ -1,0 +1,1 @@
+"""These stages gather many studies. A table counts once in every test."""
