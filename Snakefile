@@ -15,6 +15,7 @@ include: f"{RULES}/common.smk"
 include: f"{RULES}/prepare.smk"
 include: f"{RULES}/compare.smk"
 include: f"{RULES}/select.smk"
+include: f"{RULES}/papers.smk"
 include: f"{RULES}/certify.smk"
 include: f"{RULES}/menu.smk"
 include: f"{RULES}/score.smk"
@@ -34,12 +35,5 @@ rule all:
         rules.scored.input,
         rules.service.input,
         expand("results/{study}/report.html", study=project.studies),
-        rules.smirnov_paper.input,
-        rules.ruta_paper.input,
+        rules.paper_figures.input,
         rules.index.output,
-
-
-rule paper_figures:
-    input:
-        rules.smirnov_paper.input,
-        rules.ruta_paper.input,

@@ -20,7 +20,8 @@ studies:
     data: data/splice.csv
     target: junction
     paper: smirnov
-    compare: {}
+    compare:
+      scores: [margin-nb, entropy-nb, temperature-nb, trust-nb, variance-nb, lac-nb, aps-nb]
     certify: {accuracy: 0.98}
 
   - name: roadside
@@ -34,7 +35,7 @@ studies:
     data: data/iris.csv
     target: species
     paper: ruta
-    select: {runs: 54, outer_runs: 10, runs_per_job: 27}  # docs/findings.md derives the 54
+    select: {runs: 54, outer_runs: 10, runs_per_job: 27}  # for standard errors under 0.1 points
 
   - name: liver
     data: data/liver.csv

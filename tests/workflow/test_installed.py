@@ -157,7 +157,7 @@ def test_a_new_accuracy_refits_nothing(install, folder):
 def test_a_setting_reruns_its_own_analysis(install, folder):
     jobs = install.planned(folder, config(select={"generations": 2}))
     searches = {"select_runs": 2, "select_summary": 1, "select_model": 1}
-    assert jobs == searches | SELECT_FIGURES | PAGES
+    assert jobs == searches | SELECT_FIGURES | {"ruta_claims": 1} | PAGES
 
 
 def test_a_setting_that_takes_another_settings_value_is_noticed(install, folder):

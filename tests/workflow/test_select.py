@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from typesetting import typeset
 
 from demur.config import Config
 from demur.errors import InputError
@@ -51,7 +52,7 @@ def results(snakemake, tmp_path_factory):
     base = {"name": "selected", "path": "demur.MCSSClassifier", "settings": settings}
     study |= {"select": select, "compare": {"bases": [base], "folds": 2, "inner_folds": 2}}
     stacked = "results/my flowers/compare/scores/sst-selected.parquet"
-    snakemake(folder, {"studies": [study]}, "select_all", "ruta_paper", stacked)
+    snakemake(folder, {"studies": [study]}, "select_all", "paper_figures", stacked)
     return folder / "results"
 
 
@@ -98,6 +99,22 @@ def test_published_errors_go_by_a_tables_contents_in_a_block_of_their_own(result
     assert list(table.study) == ["my flowers"] * 5 + ["iris"] * 3
     assert list(table.search_error[table.block == "published"]) == [0.0247, 0.0213, 0.0133]
     assert r"iris & 2.47 & 2.13 & 1.33 \\" in (results / "papers/ruta/table2.tex").read_text()
+
+
+@pytest.mark.tex
+@pytest.mark.parametrize("name", ["table1", "table2"])
+def test_the_papers_tables_fit_an_article(results, name, tmp_path):
+    latex = (results / f"papers/ruta/{name}.tex").read_text()
+    assert rf"\label{{tab:ruta-{name}}}" in latex
+    typeset(latex, tmp_path)
+
+
+def test_the_claims_are_judged_from_the_runs(results):
+    claims = pd.read_csv(results / "papers/ruta/claims.csv")
+    means = Selection.read(results / "my flowers" / "select").summary.set_index("design")
+    assert claims.published[0] == "1.33% against 2.47% and 2.13%"
+    assert claims.ours[1].startswith(f"{means.outer_error['MCSS-3D']:.2%} against")
+    assert set(claims.source) == {"Table 2", "Figure 3", "Figure 4", "Figure 5"}
 
 
 def test_the_differences_are_those_of_the_summary_and_show_in_table_2(results):

@@ -36,8 +36,8 @@ rule index:
     input:
         answers=expand("results/{study}/answer.json", study=project.studies),
         others=pages.other_answers(),
-        across=rules.across_studies.input,
-        papers=[*rules.smirnov_paper.input, *rules.ruta_paper.input],
+        across=[*rules.across_studies.input, *rules.across_designs.input],
+        papers=rules.paper_figures.input,
     output:
         page="results/index.html",
     log:

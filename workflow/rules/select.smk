@@ -153,6 +153,7 @@ rule select_all:
             for name in project.studies_with("select")
             for model in selected_model(project.studies[name])
         ],
+        rules.across_designs.input,
 
 
 rule ruta_paper:

@@ -1,7 +1,9 @@
 """A study's selection results, as its figures show them."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -68,3 +70,12 @@ class StudyResults:
             for classifier, features in members_from_text(text):
                 layer[self.space["classifiers"].index(classifier), features] = True
         return cube
+
+
+def read_studies(studies: Iterable[Mapping[str, Any]], files: Iterable[str]) -> list[StudyResults]:
+    """Each study has a `title` and `published_as`. Their files come in the same order."""
+    folders = dict.fromkeys(Path(file).parent for file in files)
+    return [
+        StudyResults(results=Selection.read(folder), **study)
+        for study, folder in zip(studies, folders, strict=True)
+    ]

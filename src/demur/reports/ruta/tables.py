@@ -104,16 +104,16 @@ def _errors_latex(table: pd.DataFrame) -> str:
     blocks = []
     for study, part in table[table.block == "study"].groupby("study", sort=False):
         rows = [
-            ["Search", *map(_percent, part.search_error, part.search_error_sd)],
-            ["Held out", *map(_percent, part.outer_error, part.outer_error_sd)],
-            ["Held-out AUGRC", *map(_percent, part.outer_augrc, part.outer_augrc_sd)],
+            ["Search error", *map(percent_and_spread, part.search_error, part.search_error_sd)],
+            ["Held-out error", *map(percent_and_spread, part.outer_error, part.outer_error_sd)],
+            ["Held-out AUGRC", *map(percent_and_spread, part.outer_augrc, part.outer_augrc_sd)],
             ["Usual choice", *part.usual_choice],
         ]
         title = f"{study}, {part.runs.iloc[0]} run(s), {part.outer_runs.iloc[0]} with outer folds"
-        blocks.append(Block(title, ["Error (%)", *part.design], rows))
+        blocks.append(Block(title, ["In per cent", *part.design], rows))
     if len(published := table[table.block == "published"]):
         rows = [
-            [str(study), *map(_percent, part.search_error)]
+            [str(study), *map(percent_and_spread, part.search_error)]
             for study, part in published.groupby("study", sort=False)
         ]
         blocks.append(
@@ -140,7 +140,7 @@ def _published(studies: Sequence[StudyResults]) -> list[str]:
     return list(dict.fromkeys(study.published_as for study in studies if study.published_as))
 
 
-def _percent(error: float, spread: float | None = None) -> str:
+def percent_and_spread(error: float, spread: float | None = None) -> str:
     return f"{100 * error:.2f}" + (
         "" if spread is None or pd.isna(spread) else f" ± {100 * spread:.2f}"
     )
