@@ -4,10 +4,15 @@ LOWEST := .venv-lowest/bin/python -m
 APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results test lint test-browser test-slurm test-conda test-deployed test-hub test-lowest test-validity benchmark requirements reference tutorial rule-graph
+.PHONY: results suite test lint test-tex test-browser test-slurm test-conda test-deployed test-hub test-lowest test-validity benchmark requirements reference tutorial rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
+
+# Both papers' methods and the field's baselines on 45 public tables. SUITE holds Snakemake's options.
+SUITE ?= --cores all
+suite: .venv/installed
+	cd suite && ../$(RUN) snakemake --workflow-profile ../profiles/default $(SUITE)
 
 test: lint
 	$(RUN) pytest --numprocesses auto --maxprocesses 8 --dist loadfile
@@ -42,7 +47,11 @@ test-lowest:
 	$(LOWEST) pytest -m "lowest or hub"
 	$(LOWEST) pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
-# The next two install Debian's packages where they are missing, and need root for that.
+# The next three install Debian's packages where they are missing, and need root for that.
+test-tex: .venv/installed-test
+	kpsewhich booktabs.sty || { $(APT_INSTALL) texlive-latex-recommended; }
+	$(RUN) pytest -m tex
+
 test-browser: .venv/installed-test
 	command -v chromium || { $(APT_INSTALL) chromium; }
 	$(RUN) pytest -m browser

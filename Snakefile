@@ -21,6 +21,7 @@ include: f"{RULES}/menu.smk"
 include: f"{RULES}/score.smk"
 include: f"{RULES}/service.smk"
 include: f"{RULES}/reports.smk"
+include: f"{RULES}/findings.smk"
 
 
 track_parameters_by_name(workflow.rules)

@@ -3,6 +3,24 @@ seed: 0
 most_rows: 1000  # a longer file gives a random sample of so many
 
 protocol: &protocol
+  compare:
+    folds: 5
+    inner_folds: 3
+    bases: [nb, nn, c45, logistic, forest, boosting]
+    ensembles: [sst, mct-nb, mct-nn, mct-c45, mct-forest]
+    sst_all: true
+    scores: [
+      margin-forest, entropy-forest, temperature-forest, trust-forest, variance-forest,
+      lac-forest, aps-forest,
+      margin-logistic, entropy-logistic, temperature-logistic, trust-logistic, variance-logistic,
+      lac-logistic, aps-logistic,
+    ]
+    pairs: [  # besides each method against its base
+      [sst-nb, tcmnn], [sst-nn, tcmnn], [sst-c45, tcmnn],
+      [sst-nb, mct-nb], [sst-nn, mct-nn], [sst-c45, mct-c45],
+      [sst-nb, forest], [sst-nn, forest], [sst-c45, forest],
+    ]
+  certify: {evidence: holdout, effort: thorough}
   select:
     runs: 1
     outer_folds: 3

@@ -19,7 +19,7 @@ from demur.settings.service import ServiceSettings
 from demur.settings.table import Names, TableSettings
 
 STUDY_NAME = r"\w(?:[\w .-]{0,98}[\w-])?"
-RESERVED_NAMES = ("papers", "across-studies", "index.html", "readme.md", "run.log")
+RESERVED_NAMES = ("papers", "across-studies", "index.html", "findings.md", "readme.md", "run.log")
 ANALYSES = ("compare", "select", "certify")
 
 
