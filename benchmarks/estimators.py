@@ -2,13 +2,16 @@
 
     python benchmarks/estimators.py [--rows 5000]
 
-It fits on all rows, and then answers for as many new ones.
+It fits on all rows, and then answers for as many new ones, on one thread.
 """
 
 import argparse
+import os
+import time
 
 from harness import print_table, timed
 from large_compare import synthetic_table
+from threadpoolctl import threadpool_limits
 
 import demur
 
@@ -31,8 +34,8 @@ ESTIMATORS = {
 def seconds(estimator, rows):
     X = synthetic_table(2 * rows)
     y = X.pop("outcome")
-    fit, _ = timed(lambda: estimator.fit(X[:rows], y[:rows]))
-    predict, _ = timed(lambda: estimator.predict(X[rows:]))
+    fit, _ = timed(lambda: estimator.fit(X[:rows], y[:rows]), time.process_time)
+    predict, _ = timed(lambda: estimator.predict(X[rows:]), time.process_time)
     return f"{fit:.2f}", f"{predict:.2f}"
 
 
@@ -47,6 +50,7 @@ if __name__ == "__main__":
     parser.add_argument("--rows", type=int, default=5000)
     rows = parser.parse_args().rows
     header = [f"{step}, {size:,} rows" for size in (rows, 10 * rows) for step in ("fit", "predict")]
-    print_table(
-        "The estimators, in seconds (synthetic)", ["Estimator", *header], measure([rows, 10 * rows])
-    )
+    os.environ["DEMUR_THREADS"] = "1"
+    with threadpool_limits(1):
+        title = "The estimators, in CPU seconds (synthetic)"
+        print_table(title, ["Estimator", *header], measure([rows, 10 * rows]))
