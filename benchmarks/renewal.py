@@ -15,8 +15,8 @@ from harness import print_table
 from outside_tables import load_table
 
 from demur import CertifiedClassifier
+from demur.ledger.recording import Recorder
 from demur.model.archive import write_archive
-from demur.service.recording import Recorder
 from demur.service.renew.renewal import Renewal
 from demur.tables.io.writing import write_decisions
 

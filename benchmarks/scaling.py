@@ -18,7 +18,7 @@ from harness import print_table, spent
 from large_compare import synthetic_table
 
 from demur import CertifiedClassifier
-from demur.service.recording import Recorder
+from demur.ledger.recording import Recorder
 from demur.tables.io.writing import write_decisions
 
 DEMUR = [sys.executable, "-m", "demur"]

@@ -18,9 +18,9 @@ def tables(path):
 
 def serve(decided=None):
     """One case to a request, without HTTP. With a file, also spot checks and their record."""
+    from demur.ledger.recording import Recorder
     from demur.model.archive import read_model
     from demur.service.http.serving import Endpoint
-    from demur.service.recording import Recorder
 
     checks = (0.1, "case") if decided else ()
     endpoint = Endpoint(Recorder(read_model("model.demur"), *checks), decided)

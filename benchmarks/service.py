@@ -19,8 +19,8 @@ from mapie.exchangeability_testing import RiskMonitoring
 from outside_tables import load_table
 
 from demur import CertifiedClassifier
+from demur.ledger.recording import Recorder
 from demur.rejection.martingales import alarm_level, log_evidence, log_evidence_of_a_rise
-from demur.service.recording import Recorder
 
 ACCURACY, FALLEN, CHECKS, MONTHS, CASES, PAST = 0.95, 0.91, 150, 24, 600, 4000
 DATES = pd.date_range("2026-01-01", periods=MONTHS, freq="MS").strftime("%Y-%m-%d")

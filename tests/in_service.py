@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from demur import CertifiedClassifier
+from demur.ledger.recording import Recorder
 from demur.model.archive import read_model, write_archive
-from demur.service.recording import Recorder
 from demur.service.renew.renewal import Renewal
 from demur.tables.io.writing import write_decisions
 

@@ -39,7 +39,7 @@ from demur.tables.parsing.spelling import find_column
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from demur.reports.pages.audit_page import AuditReport
+    from demur.service.audit.page import AuditReport
 
 
 class CertifiedClassifier(TableEstimator):
@@ -237,8 +237,8 @@ class CertifiedClassifier(TableEstimator):
         `y` holds their outcomes, and may have gaps. `id` and `time` name columns of `X`. The result
         prints as sentences, and has `alarm`, `claims`, `moves`, `as_mapping()` and `page()`.
         """
-        from demur.reports.pages.audit_page import AuditReport
         from demur.service.audit.audit import audit
+        from demur.service.audit.page import AuditReport
         from demur.service.ledger import Ledger, outcome_column
 
         cells = self._cells(X).reset_index(drop=True)

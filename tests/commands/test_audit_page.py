@@ -6,7 +6,7 @@ from callouts import make_callouts
 from playwright.sync_api import sync_playwright
 
 from demur import CertifiedClassifier
-from demur.service.recording import Recorder
+from demur.ledger.recording import Recorder
 
 pytestmark = pytest.mark.browser
 TOW = "</svg><b>tow</b>"

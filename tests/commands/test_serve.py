@@ -13,8 +13,8 @@ import pytest
 from callouts import make_callouts
 
 from demur import CertifiedClassifier, load
+from demur.ledger.recording import Recorder
 from demur.service.http.serving import MOST_BODY_BYTES, Endpoint
-from demur.service.recording import Recorder
 
 FLAGS = ["--spot-check", "0.3", "--id", "case", "--significance", "0.1"]
 CASE = {"case": "a", "fault": "tyre", "mileage": 20, "brand": "brand 1", "year": 2018}

@@ -10,9 +10,9 @@ import pytest
 from scipy.stats import binom
 
 from demur import CertifiedClassifier
+from demur.ledger.recording import Recorder
 from demur.methods.select.paired import LEVEL, differences
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
-from demur.service.recording import Recorder
 
 DRAWS = 400
 

@@ -5,10 +5,10 @@ from hard_tables import hard_groups, plain
 from scipy.stats import binom, fisher_exact
 
 from demur import CertifiedClassifier
+from demur.ledger.recording import Recorder
 from demur.model.profile import chance_of_difference
 from demur.rejection.martingales import FALSE_ALARM_RATE
 from demur.service.audit.verdicts import BROKEN, KEPT, TOO_EARLY
-from demur.service.recording import Recorder
 
 
 def served(certified, callouts, rows=1000, seed=1, spot_check=0.3):

@@ -11,12 +11,12 @@ from demur.cli import main
 from demur.errors import InputError
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Reading
-from demur.reports.pages.audit_page import AuditReport
+from demur.ledger.recording import Recorder
 from demur.service.audit.audit import audit
+from demur.service.audit.page import AuditReport
 from demur.service.audit.verdicts import BROKEN, KEPT, TOO_EARLY
 from demur.service.in_force import verdict_on
 from demur.service.ledger import Ledger
-from demur.service.recording import Recorder
 
 OTHER = {"tow": "fixed", "fixed": "tow"}
 

@@ -10,6 +10,7 @@ from mapie.exchangeability_testing import RiskMonitoring
 from scipy.stats import binom
 
 from demur import CertifiedClassifier
+from demur.ledger.recording import Recorder
 from demur.rejection.martingales import (
     FALSE_ALARM_RATE,
     alarm_level,
@@ -19,7 +20,6 @@ from demur.rejection.martingales import (
 from demur.service.audit.audit import audit
 from demur.service.audit.drift import DriftMonitor
 from demur.service.ledger import Ledger
-from demur.service.recording import Recorder
 
 pytestmark = pytest.mark.validity
 

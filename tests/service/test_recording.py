@@ -10,8 +10,8 @@ from scipy.stats import pearsonr
 from sklearn.tree import DecisionTreeClassifier
 
 from demur import CertifiedClassifier, load
-from demur.service.recording import Recorder, automatic_rate
-from demur.service.spot_checks import case_keys, spot_draws
+from demur.ledger.recording import Recorder, automatic_rate
+from demur.ledger.spot_checks import case_keys, spot_draws
 from demur.settings.table import FileSettings
 from demur.tables.io.writing import append_decisions, write_decisions
 from demur.tables.records import draws

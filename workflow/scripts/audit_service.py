@@ -1,10 +1,10 @@
 from demur._core.files import write_json, write_text
 from demur.model.archive import read_model
 from demur.progress import log
-from demur.reports.audit_words import findings
-from demur.reports.pages.audit_page import AuditReport
 from demur.runner.jobs import job
 from demur.service.audit.audit import audit
+from demur.service.audit.page import AuditReport
+from demur.service.audit.words import findings
 from demur.service.ledger import Ledger
 
 with job(snakemake):

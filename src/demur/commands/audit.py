@@ -7,9 +7,9 @@ from demur._core.files import write_text
 from demur.commands.options import CHECK_FAILED, file_settings, refuse_overwriting
 from demur.commands.terminal import say, say_table
 from demur.model.archive import read_model
-from demur.reports.audit_words import answer_rows, findings, move_rows, period_rows
-from demur.reports.pages.audit_page import AuditReport
 from demur.service.audit.audit import audit
+from demur.service.audit.page import AuditReport
+from demur.service.audit.words import answer_rows, findings, move_rows, period_rows
 from demur.service.ledger import Ledger
 
 _MOST_LINES = 12

@@ -8,11 +8,11 @@ import pandas as pd
 
 from demur.commands.options import file_settings, refuse_overwriting
 from demur.commands.review import write_with_review
+from demur.ledger.recording import Recorder, automatic_rate
 from demur.model.archive import read_model
 from demur.model.reasons import PROSE
 from demur.progress import Progress, log
 from demur.reports.verdict import percent
-from demur.service.recording import Recorder, automatic_rate
 from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import iter_cells
 from demur.tables.io.writing import write_decisions

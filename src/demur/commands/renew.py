@@ -12,8 +12,8 @@ from demur.commands.options import CHECK_FAILED, file_settings
 from demur.commands.terminal import say
 from demur.errors import InputError
 from demur.model.archive import write_archive
-from demur.reports.renewal import outlook, result
 from demur.service.renew.renewal import Renewal
+from demur.service.renew.words import outlook, result
 
 
 def main(options: Namespace) -> int:

@@ -14,7 +14,7 @@ from demur.errors import InputError
 from demur.model.predictor import CertifiedModel
 from demur.progress import log
 from demur.service.ledger import outcome_column
-from demur.service.review import review_rows
+from demur.service.sheet import review_rows
 from demur.settings.table import FileSettings
 from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import iter_cells

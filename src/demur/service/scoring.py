@@ -13,9 +13,9 @@ from typing import Any
 from zipfile import ZipFile
 
 from demur._core.files import PathLike, replacing
+from demur.ledger.recording import AskedRate, Recorder, automatic_rate
 from demur.model.archive import read_model
 from demur.progress import Progress
-from demur.service.recording import AskedRate, Recorder, automatic_rate
 from demur.settings.table import FileSettings
 from demur.tables.io.later_files import settings_for
 from demur.tables.io.writing import write_decisions

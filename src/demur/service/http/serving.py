@@ -17,10 +17,10 @@ from starlette.routing import Route
 
 from demur._core.files import PathLike
 from demur.errors import InputError, listed
+from demur.ledger.recording import Recorder
 from demur.model.predictor import decision_frame, decision_records
 from demur.progress import log
 from demur.service.outcomes import columns_named
-from demur.service.recording import Recorder
 from demur.tables.io.reading import json_cells
 from demur.tables.io.writing import append_decisions
 from demur.tables.parsing.case import Rows, as_frame

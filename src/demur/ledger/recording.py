@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Hashes
+from demur.ledger.spot_checks import case_keys, spot_draws
 from demur.model.certificate import Certificate
 from demur.model.predictor import CertifiedModel, decision_frame
 from demur.progress import log
-from demur.service.spot_checks import case_keys, spot_draws
 from demur.settings.table import FileSettings
 from demur.tables.parsing.case import Rows, as_frame
 from demur.tables.parsing.conventions import Conventions

@@ -6,10 +6,10 @@ from typing import Any
 
 from demur.model.certificate import Row
 from demur.rejection.martingales import FALSE_ALARM_RATE
-from demur.reports import audit_words as words
 from demur.reports.pages.axes import Axes
 from demur.reports.templates import render
 from demur.reports.verdict import percent
+from demur.service.audit import words
 from demur.service.audit.audit import Audit
 
 _MOST_TICKS = 4

@@ -1,0 +1,1 @@
+"""The record of what happened in service: models, decisions, outcomes and renewals."""
