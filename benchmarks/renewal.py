@@ -15,7 +15,7 @@ from harness import print_table
 from outside_tables import load_table
 
 from demur import CertifiedClassifier
-from demur.ledger.recording import Recorder
+from demur.ledger.deciding import Decider
 from demur.model.archive import write_archive
 from demur.service.renew.renewal import Renewal
 from demur.tables.io.writing import write_decisions
@@ -31,7 +31,7 @@ def renewals(model, X, y, folder):
     pd.concat([X, y], axis=1)[:FIRST_ROWS].to_parquet(past, index=False)
     for month, rows in enumerate(np.array_split(np.arange(FIRST_ROWS, len(X)), MONTHS), 1):
         cells = X.iloc[rows].assign(case=rows)
-        decisions = Recorder(model, SPOT_CHECKS, "case").decide(cells)
+        decisions = Decider(model, SPOT_CHECKS, "case").decide(cells)
         is_checked = decisions["spot_check"] | ~decisions["accepted"]
         outcomes = y.iloc[rows].where(is_checked, decisions["prediction"])
         decided.append(folder / f"{month:02}.parquet")

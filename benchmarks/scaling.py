@@ -18,7 +18,7 @@ from harness import print_table, spent
 from large_compare import synthetic_table
 
 from demur import CertifiedClassifier
-from demur.ledger.recording import Recorder
+from demur.ledger.deciding import Decider
 from demur.tables.io.writing import write_decisions
 
 DEMUR = [sys.executable, "-m", "demur"]
@@ -84,7 +84,7 @@ def in_service(method, *command):
         months = [f"{month:02}.csv" for month in range(1, 13) if "MONTHS" in command]
         for month, name in enumerate(months):
             cells, day = new[month::12], f"2025-{month + 1:02}-01"
-            write_decisions([(cells, Recorder(model.model_, 0.1, "case").decide(cells, day))], name)
+            write_decisions([(cells, Decider(model.model_, 0.1, "case").decide(cells, day))], name)
         return [part for word in command for part in (months if word == "MONTHS" else [word])]
 
     return job

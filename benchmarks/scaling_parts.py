@@ -18,12 +18,13 @@ def tables(path):
 
 def serve(decided=None):
     """One case to a request, without HTTP. With a file, also spot checks and their record."""
-    from demur.ledger.recording import Recorder
-    from demur.model.archive import read_model
     from demur.service.http.serving import Endpoint
 
+    from demur.ledger.deciding import Decider
+    from demur.model.archive import read_model
+
     checks = (0.1, "case") if decided else ()
-    endpoint = Endpoint(Recorder(read_model("model.demur"), *checks), decided)
+    endpoint = Endpoint(Decider(read_model("model.demur"), *checks), decided)
     for body in Path("cases.jsonl").read_bytes().splitlines():
         endpoint.answer(body)
 

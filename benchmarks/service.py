@@ -19,7 +19,7 @@ from mapie.exchangeability_testing import RiskMonitoring
 from outside_tables import load_table
 
 from demur import CertifiedClassifier
-from demur.ledger.recording import Recorder
+from demur.ledger.deciding import Decider
 from demur.rejection.martingales import alarm_level, log_evidence, log_evidence_of_a_rise
 
 ACCURACY, FALLEN, CHECKS, MONTHS, CASES, PAST = 0.95, 0.91, 150, 24, 600, 4000
@@ -47,7 +47,7 @@ class Service:
         rows = self.random.integers(len(self.y), size=MONTHS * cases)
         table = self.X.iloc[rows].reset_index(drop=True).assign(case=np.arange(len(rows)))
         rate = rate or min(1, CHECKS / (cases * self.share))
-        table = table.join(Recorder(self.model.model_, rate, "case").decide(table))
+        table = table.join(Decider(self.model.model_, rate, "case").decide(table))
         table["decided_at"] = DATES.repeat(cases)
         truth, answers = self.y[rows], table["prediction"].to_numpy()
         if second_year:

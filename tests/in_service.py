@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from demur import CertifiedClassifier
-from demur.ledger.recording import Recorder
+from demur.ledger.deciding import Decider
 from demur.model.archive import read_model, write_archive
 from demur.service.renew.renewal import Renewal
 from demur.tables.io.writing import write_decisions
@@ -31,7 +31,7 @@ class Service:
         """`known` picks, from the decisions, the rows whose outcome is written down."""
         if id:
             X = X.assign(case=[f"c{self.cases + n}" for n in range(len(X))])
-        decisions = Recorder(read_model(self.model), rate, id).decide(X)
+        decisions = Decider(read_model(self.model), rate, id).decide(X)
         outcome = y.where(~decisions["accepted"] | decisions["spot_check"], decisions["prediction"])
         outcome = outcome if known is None else outcome.where(known(decisions))
         self.cases += len(X)

@@ -18,6 +18,7 @@ _HOMES = {
     "LDCClassifier": "classifiers.prtools.ldc",
     "LMNCClassifier": "classifiers.prtools.lmnc",
     "LOGLCClassifier": "classifiers.prtools.loglc",
+    "Ledger": "service.ledger",
     "LogisticClassifier": "classifiers.logistic",
     "MCSSClassifier": "selection.mcss",
     "MCTClassifier": "typicalness.mct",

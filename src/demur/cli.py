@@ -18,16 +18,17 @@ from demur.settings.table import FileSettings, TableSettings
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+_LEDGER = "a file, for SQLite, or a PostgreSQL URL"
 _REPEATABLE = {"accuracy": "[ANSWER=]SHARE", "most_missed": "CLASS=SHARE", "never": "ANSWER"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """0 done, 2 bad input, 3 a check that the user asked for failed, 1 anything else."""
+    """Give 0 if done, 2 for bad input, 3 if a check failed, 4 if the data has moved, or else 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label
         sys.stdout.reconfigure(errors="backslashreplace")
     given = list(sys.argv[1:] if arguments is None else arguments)
     cut = given.index("--") if "--" in given and given[0] in ("run", "plan") else len(given)
-    options = _parser(given).parse_args(given[:cut])
+    options = _parse(given[:cut])
     options.snakemake = given[cut + 1 :]
     show_progress()
     collect_rarely()
@@ -54,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return INTERRUPTED
 
 
-def _parser(given: Sequence[str]) -> argparse.ArgumentParser:
+def _parse(given: Sequence[str]) -> argparse.Namespace:
     """Only a command that is named gets its flags, as their settings take time to import."""
     parser = argparse.ArgumentParser(
         prog="demur", description="Classifiers that know when to hand a case to a person."
@@ -69,12 +70,17 @@ def _parser(given: Sequence[str]) -> argparse.ArgumentParser:
         ("explain", _explain, "show one case's decision, and what holds it back"),
         ("audit", _audit, "check whether the data has moved, and the promise is kept"),
         ("renew", _renew, "make a new model from the outcomes that came back in service"),
-        ("serve", _serve, "decide cases that are sent as JSON over HTTP"),
+        ("serve", _serve, "decide cases over HTTP, and let people settle the deferred ones"),
+        ("outcomes", _outcomes, "add files of outcomes to a ledger"),
+        ("promote", _promote, "put a model in force, or go back to an earlier one"),
+        ("erase", _erase, "erase the cells of some cases from a ledger"),
     ):
         command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
-        if name in given:
+        if given and name == given[0]:
             flags(command)
-    return parser
+            # An argument that may be left out must still be found after a flag.
+            return command.parse_intermixed_args(given[1:], argparse.Namespace(command=name))
+    return parser.parse_args(given)
 
 
 def _run(parser: argparse.ArgumentParser) -> None:
@@ -103,7 +109,8 @@ def _run(parser: argparse.ArgumentParser) -> None:
 
 
 def _predict(parser: argparse.ArgumentParser) -> None:
-    _model_and_table(parser)
+    _model_and_ledger(parser, "record each decision here, and add the column decision_id")
+    _table(parser)
     parser.add_argument(
         "--output",
         "-o",
@@ -120,7 +127,16 @@ def _predict(parser: argparse.ArgumentParser) -> None:
 
 
 def _serve(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a model.demur file")
+    _model_and_ledger(parser, "record each decision here, and serve the review and status pages")
+    parser.add_argument(
+        "--tokens", metavar="FILE", help="lines of `caller` or `reviewer`, a name and a token"
+    )
+    parser.add_argument(
+        "--keep",
+        action="append",
+        metavar="KEY",
+        help="also record this key, for reviewers. Repeatable.",
+    )
     parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s, this machine")
     parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 for any free one")
     parser.add_argument("--output", "-o", metavar="FILE", help="append each decision to this .csv")
@@ -150,8 +166,8 @@ def _recording(parser: argparse.ArgumentParser) -> None:
 
 
 def _audit(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "The exit status is 3 on an alarm."
-    _ledger(parser)
+    parser.epilog = "The exit status is 3 on an alarm, and else 4 if the data has moved."
+    _ledger_or_files(parser)
     parser.add_argument(
         "--by",
         choices=("day", "week", "month", "quarter", "year", "file"),
@@ -162,36 +178,89 @@ def _audit(parser: argparse.ArgumentParser) -> None:
 
 
 def _renew(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "The exit status is 3 if no model is written."
-    _ledger(parser)
+    parser.epilog = "The exit status is 3 if no model is made."
+    _ledger_or_files(parser)
     parser.add_argument(
         "--past", nargs="+", action="extend", required=True, metavar="TABLE",
         help="the table that the first model was made from",
     )  # fmt: skip
-    parser.add_argument("--output", "-o", required=True, metavar="NEW_MODEL", help="a new file")
+    parser.add_argument(
+        "--output", "-o", metavar="NEW_MODEL", help="a new file; a ledger keeps the model anyway"
+    )
     parser.add_argument(
         "--force", action="store_true",
         help="test whatever the forecast, and write any certified model, as after an alarm",
     )  # fmt: skip
 
 
-def _ledger(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a model.demur file")
-    parser.add_argument("decided", nargs="+", metavar="DECIDED", help="decided files, or any cases")
+def _outcomes(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ledger", metavar="LEDGER", help=_LEDGER)
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="outcomes, by decision_id or by --id"
+    )
+    parser.add_argument(
+        "--given-by", metavar="NAME", help="who gave them (default: your user name)"
+    )
+    _matching(parser)
+
+
+def _promote(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL_OR_ID", help="a model.demur file, or a model's id")
+    parser.add_argument("--ledger", required=True, help=_LEDGER)
+
+
+def _erase(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ledger", metavar="LEDGER", help=_LEDGER)
+    parser.add_argument(
+        "--case", nargs="+", action="extend", metavar="ID", help="a case's id, or a decision_id"
+    )
+    parser.add_argument("--before", type=_day, metavar="DAY", help="all that were decided earlier")
+
+
+def _model_and_ledger(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument(
+        "model", nargs="?", metavar="MODEL",
+        help="a model.demur file; with a ledger also an id, and by default the one in force",
+    )  # fmt: skip
+    parser.add_argument("--ledger", help=f"{purpose}: {_LEDGER}")
+
+
+def _ledger_or_files(parser: argparse.ArgumentParser) -> None:
+    _model_and_ledger(parser, "the record to read, which takes in any files first")
+    parser.add_argument("decided", nargs="*", metavar="DECIDED", help="decided files, or any cases")
     parser.add_argument(
         "--outcomes", nargs="+", action="extend", metavar="FILE", help="outcomes that came later"
     )
     parser.add_argument(
+        "--time", metavar="COLUMN", help="orders rows without decided_at (default: the study's)"
+    )
+    _matching(parser)
+
+
+def _matching(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
         "--id", metavar="COLUMN", help="names a case in every file (default: the study's id)"
     )
     parser.add_argument(
-        "--time", metavar="COLUMN", help="orders rows without decided_at (default: the study's)"
+        "--observed", action="store_true", help="the outcomes come for every case, so all count"
+    )
+    parser.add_argument(
+        "--new-class",
+        action="append",
+        metavar="CLASS",
+        help="a real outcome that no model knows. Repeatable.",
+    )
+    parser.add_argument(
+        "--skip-unmatched",
+        action="store_true",
+        help="pass over outcomes of cases that Demur never decided",
     )
     _flags(parser, "reading files", FileSettings)
 
 
 def _explain(parser: argparse.ArgumentParser) -> None:
-    _model_and_table(parser)
+    parser.add_argument("model", metavar="MODEL", help="a model.demur file")
+    _table(parser)
     parser.add_argument(
         "--row", type=int, required=True, metavar="N", help="counting data rows from 0"
     )
@@ -201,8 +270,7 @@ def _explain(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _model_and_table(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a model.demur file")
+def _table(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", metavar="TABLE", help="the cases; columns are matched by name")
     _flags(parser, "reading files", FileSettings)
 

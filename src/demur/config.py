@@ -131,8 +131,6 @@ class Study(TableSettings):
         for key in ("score", "service"):
             if getattr(self, key) and self.certify is None:
                 raise ValueError(f"'{key}' needs a model, so add 'certify: {{}}'.")
-        if self.service and self.service.outcomes and not self.id:
-            raise ValueError("'outcomes' are joined by a case's name, so set 'id'.")
         if len(self.scored) < len(self.score):
             raise ValueError("two tables under 'score' have the same name. Rename one.")
         return self

@@ -23,7 +23,7 @@ from demur.certify.divide import divide
 from demur.certify.provenance import settings_of
 from demur.certify.race import giveaways_of, leak_in
 from demur.certify.run import certify
-from demur.classifiers.base import TableEstimator
+from demur.classifiers.base import TableEstimator, read_times
 from demur.errors import InputError
 from demur.model.archive import read_model, write_archive
 from demur.model.learners import described, description_of
@@ -165,7 +165,7 @@ class CertifiedClassifier(TableEstimator):
         classes = self.classes_.tolist()
         own = own_columns(list(cells), classes, table_settings.given, notices)
         roles = dict.fromkeys(cells, "feature") | own
-        cases = Dataset.of(cells, labels, classes, roles, names, notices)
+        cases = Dataset.of(cells, labels, classes, roles, names, notices).dated(read_times(time)[1])
         own_estimator = None if isinstance(self.estimator, str) else self.estimator
         seed = seed_from(self.random_state)
         request = Request(cases, table_settings, settings, seed, layout, own_estimator)
@@ -231,21 +231,23 @@ class CertifiedClassifier(TableEstimator):
         id: str | None = None,
         time: str | None = None,
         by: str | None = None,
+        observed: bool = False,
     ) -> "AuditReport":
         """Tell what `demur audit` finds. `X` holds cases, with or without their decisions.
 
-        `y` holds their outcomes, and may have gaps. `id` and `time` name columns of `X`. The result
-        prints as sentences, and has `alarm`, `claims`, `moves`, `as_mapping()` and `page()`.
+        `y` holds their outcomes, and may have gaps. They are `observed` if they come for every
+        case. `id` and `time` name columns of `X`. The result prints as sentences, and has `alarm`,
+        `claims`, `moves`, `as_mapping()` and `page()`.
         """
-        from demur.service.audit.audit import audit
-        from demur.service.audit.page import AuditReport
-        from demur.service.ledger import Ledger, outcome_column
+        from demur.ledger.columns import outcome_column
+        from demur.ledger.importing.sources import ImportOptions
+        from demur.service.files import Files
 
         cells = self._cells(X).reset_index(drop=True)
         if y is not None:
             check_consistent_length(cells, y)
             cells[outcome_column(self.model_)] = np.ravel(np.asarray(y, object))
-        return AuditReport.of(audit(Ledger(self.model_, [cells], id=id, time=time), by))
+        return Files(self.model_, [cells], options=ImportOptions(id, time, observed)).audit(by=by)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw accuracy against the share handed to a person, with the certified point."""

@@ -6,7 +6,7 @@ from callouts import make_callouts
 from playwright.sync_api import sync_playwright
 
 from demur import CertifiedClassifier
-from demur.ledger.recording import Recorder
+from demur.ledger.deciding import Decider
 
 pytestmark = pytest.mark.browser
 TOW = "</svg><b>tow</b>"
@@ -21,7 +21,7 @@ def found():
     X, y = make_callouts(12_000, seed=1)
     X.loc[9000:, "mileage"] += 30
     y.loc[9000::2] = "tow"
-    table = X.join(Recorder(model.model_, 0.2).decide(X))
+    table = X.join(Decider(model.model_, 0.2).decide(X))
     table["decided_at"] = pd.date_range("2026-01-01", periods=12, freq="MS").repeat(1000)
     return model.audit(table, y.replace("tow", TOW))
 

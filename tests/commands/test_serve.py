@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from callouts import make_callouts
+from demur.service.http.serving import MOST_BODY_BYTES, Endpoint
 
 from demur import CertifiedClassifier, load
-from demur.ledger.recording import Recorder
-from demur.service.http.serving import MOST_BODY_BYTES, Endpoint
+from demur.ledger.deciding import Decider
 
 FLAGS = ["--spot-check", "0.3", "--id", "case", "--significance", "0.1"]
 CASE = {"case": "a", "fault": "tyre", "mileage": 20, "brand": "brand 1", "year": 2018}
@@ -122,5 +122,5 @@ def test_several_cases_by_column_get_no_single_answer(ask, several):
 def test_a_column_that_was_trained_on_lists_takes_a_list():
     tags = pd.DataFrame({"tags": ['["a", "b"]', '["c"]'] * 100, "load": np.arange(200) / 7})
     model = CertifiedClassifier("nb", 0.8).fit(tags, ["x", "y"] * 100)
-    answer = Endpoint(Recorder(model.model_)).answer(b'{"tags": ["c"], "load": 3.5}')
+    answer = Endpoint(Decider(model.model_)).answer(b'{"tags": ["c"], "load": 3.5}')
     assert answer["prediction"] == "y"

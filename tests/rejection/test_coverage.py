@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import binom
 
 from demur import CertifiedClassifier
-from demur.ledger.recording import Recorder
+from demur.ledger.deciding import Decider
 from demur.methods.select.paired import LEVEL, differences
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 
@@ -62,7 +62,7 @@ def test_the_bands_of_an_audit():
     model.fit(X[:400], y[:400])
     X = X[400:]
     y = y[400:]
-    decided = Recorder(model.model_, 0.5).decide(X)
+    decided = Decider(model.model_, 0.5).decide(X)
     days = pd.date_range("2020-01-01", periods=DRAWS).repeat(200)
     audit = model.audit(pd.concat([X, decided], axis=1).assign(decided_at=days), y, by="day")
     truth = X["sure"][decided["accepted"]].mean()

@@ -5,7 +5,7 @@ from hard_tables import hard_groups, plain
 from scipy.stats import binom, fisher_exact
 
 from demur import CertifiedClassifier
-from demur.ledger.recording import Recorder
+from demur.ledger.deciding import Decider
 from demur.model.profile import chance_of_difference
 from demur.rejection.martingales import FALSE_ALARM_RATE
 from demur.service.audit.verdicts import BROKEN, KEPT, TOO_EARLY
@@ -14,7 +14,7 @@ from demur.service.audit.verdicts import BROKEN, KEPT, TOO_EARLY
 def served(certified, callouts, rows=1000, seed=1, spot_check=0.3):
     """New cases as `demur predict` wrote them, with every outcome."""
     X, y = callouts(rows, seed)
-    decided = Recorder(certified.model_, spot_check).decide(X)
+    decided = Decider(certified.model_, spot_check).decide(X)
     return pd.concat([X, y, decided], axis=1)
 
 

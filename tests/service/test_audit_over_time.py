@@ -11,7 +11,7 @@ from demur.cli import main
 from demur.errors import InputError
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Reading
-from demur.ledger.recording import Recorder
+from demur.ledger.deciding import Decider
 from demur.service.audit.audit import audit
 from demur.service.audit.page import AuditReport
 from demur.service.audit.verdicts import BROKEN, KEPT, TOO_EARLY
@@ -28,7 +28,7 @@ def life(callouts):
         X, _ = callouts(rows * len(accuracies), seed)
         X["case"] = [f"C{number}" for number in X.index]
         months = pd.date_range("2026-01-01", periods=len(accuracies), freq="MS").repeat(rows)
-        table = X.join(Recorder(certified.model_, rate, "case").decide(X))
+        table = X.join(Decider(certified.model_, rate, "case").decide(X))
         is_wrong = np.random.default_rng(seed).random(len(X)) > np.repeat(accuracies, rows)
         is_wrong &= table["spot_check"] | ~table["accepted"]
         status = table["prediction"].mask(is_wrong, table["prediction"].map(OTHER))
@@ -143,7 +143,7 @@ def test_a_cap_is_judged_on_a_fair_sample_of_all_cases(callouts):
     model = CertifiedClassifier("nb", 0.95, most_missed={"tow": 0.1}).fit(*callouts(4000, seed=0))
     X, y = callouts(30_000, seed=1)
     X["case"] = X.index
-    table = X.join(Recorder(model.model_, 0.2, "case").decide(X))
+    table = X.join(Decider(model.model_, 0.2, "case").decide(X))
     cap = model.audit(table, y, id="case").claims[-1]
     missed = (table["accepted"] & (table["prediction"] == "fixed"))[y == "tow"]
     assert cap["rows"] == pytest.approx(0.2 * len(missed), rel=0.06)

@@ -10,7 +10,7 @@ from mapie.exchangeability_testing import RiskMonitoring
 from scipy.stats import binom
 
 from demur import CertifiedClassifier
-from demur.ledger.recording import Recorder
+from demur.ledger.deciding import Decider
 from demur.rejection.martingales import (
     FALSE_ALARM_RATE,
     alarm_level,
@@ -74,7 +74,7 @@ def test_ten_times_the_rows_take_ten_times_the_time_and_little_more_memory(
     certified, callouts, tmp_path
 ):
     X, y = callouts(20_000, seed=1)
-    table = pd.concat([X, y, Recorder(certified.model_, 0.02).decide(X)], axis=1)
+    table = pd.concat([X, y, Decider(certified.model_, 0.02).decide(X)], axis=1)
     files = [tmp_path / f"{month}.parquet" for month in range(10)]
     for month, file in enumerate(files):
         table.assign(decided_at=f"2026-{month + 1:02}-01").to_parquet(file)

@@ -10,7 +10,7 @@ from scipy.stats import pearsonr
 from sklearn.tree import DecisionTreeClassifier
 
 from demur import CertifiedClassifier, load
-from demur.ledger.recording import Recorder, automatic_rate
+from demur.ledger.deciding import Decider, automatic_rate
 from demur.ledger.spot_checks import case_keys, spot_draws
 from demur.settings.table import FileSettings
 from demur.tables.io.writing import append_decisions, write_decisions
@@ -41,19 +41,19 @@ def test_a_released_file_keeps_its_id(tmp_path):
 @pytest.mark.parametrize("id", [None, "case"])
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
 def test_a_case_is_marked_alike_in_any_batch(certified, callouts, tmp_path, id, suffix):
-    X, recorder = callouts(300, 1)[0].assign(case=range(300)), Recorder(certified.model_, 0.3, id)
-    marks = recorder.decide(X)["spot_check"]
+    X, decider = callouts(300, 1)[0].assign(case=range(300)), Decider(certified.model_, 0.3, id)
+    marks = decider.decide(X)["spot_check"]
     others, file = X[::-2].iloc[:, ::-1].assign(note="x"), tmp_path / f"others.{suffix}"
     write_decisions([(others, pd.DataFrame())], file)
     cells = certified.model_.preprocessor.whole(file, FileSettings()).cells
-    assert recorder.decide(cells)["spot_check"].tolist() == marks[::-2].tolist()
-    alone = [recorder.decide(X[n : n + 1])["spot_check"].item() for n in range(10)]
+    assert decider.decide(cells)["spot_check"].tolist() == marks[::-2].tolist()
+    alone = [decider.decide(X[n : n + 1])["spot_check"].item() for n in range(10)]
     assert alone == marks[:10].tolist()
 
 
 def test_spot_checks_are_a_random_share_of_accepted_rows(certified, callouts):
     X = callouts(20_000, 1)[0].assign(case=range(20_000))
-    decided = Recorder(certified.model_, 0.1, "case").decide(X)
+    decided = Decider(certified.model_, 0.1, "case").decide(X)
     assert not decided["spot_check"][~decided["accepted"]].any()
     assert decided["spot_check"][decided["accepted"]].mean() == pytest.approx(0.1, abs=0.01)
     keys = case_keys(certified.model_, X, id="case")
@@ -64,9 +64,9 @@ def test_spot_checks_are_a_random_share_of_accepted_rows(certified, callouts):
 def test_identical_rows_are_marked_together_unless_named(certified, callouts, caplog):
     X = callouts(50, 1)[0]
     twins = X[certified.decide(X)["accepted"]].iloc[np.zeros(200, int)].assign(case=range(200))
-    assert Recorder(certified.model_, 0.5, "case").decide(twins)["spot_check"].nunique() == 2
+    assert Decider(certified.model_, 0.5, "case").decide(twins)["spot_check"].nunique() == 2
     assert "--id" not in caplog.text
-    assert Recorder(certified.model_, 0.5).decide(twins)["spot_check"].nunique() == 1
+    assert Decider(certified.model_, 0.5).decide(twins)["spot_check"].nunique() == 1
     assert "--id" in caplog.text
 
 

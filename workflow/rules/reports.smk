@@ -2,7 +2,7 @@
 
 from demur.runner.graph.pages import Pages
 
-pages = Pages(project, figures)
+pages = Pages(project, figures, service)
 
 
 rule study_report:

@@ -1,4 +1,4 @@
-# From a study's decided files and outcomes to an audit, and a renewal.
+# From a study's ledger or decided files to an audit, and a renewal.
 
 from demur.runner.graph.service import AUDIT, Service
 
@@ -24,7 +24,7 @@ rule audit_service:
     params:
         model=in_force.path,
         in_force=in_force.checksums,
-        files=service.files,
+        service=service.parameters,
         code=code("audit_service"),
     script:
         "../scripts/audit_service.py"
@@ -51,7 +51,7 @@ rule renew_model:
     params:
         model=in_force.path,
         in_force=in_force.checksums,
-        files=service.files,
+        service=service.parameters,
         past=tables.paths,
         checksums=tables.checksums,
         folder=study_folder,

@@ -1,19 +1,16 @@
 from pathlib import Path
 
 from demur._core.files import read_json, write_json
-from demur.commands.renew import renew
 from demur.progress import log
 from demur.runner.jobs import job
-from demur.service.renew.renewal import Renewal
+from demur.service.scheduled import files_of
 
 with job(snakemake):
     params = snakemake.params
-    files = params.files
-    renewal = Renewal.of(
-        params.model, files["decided"], params.past, files["outcomes"], files["id"]
-    )
-    folder = Path(params.folder, "service")
-    alarm = read_json(snakemake.input.audit)["alarm"]
-    done = renew(renewal, lambda model_id: folder / f"{model_id}.demur", force=alarm)
-    write_json(snakemake.output.renewal, done)
-    log.info("%s", done["summary"][-1])
+    (folder := Path(params.folder, "service")).mkdir(parents=True, exist_ok=True)
+    is_forced = read_json(snakemake.input.audit)["alarm"]
+    files = files_of(params.model, params.service)
+    with files.for_renewal(params.service["ledger"]) as (ledger, model):
+        renewed = ledger.renew(params.past, model, output=folder, force=is_forced)
+    write_json(snakemake.output.renewal, renewed.as_mapping())
+    log.info("%s", renewed.summary[-1])

@@ -40,6 +40,7 @@ def provenance_of(
         group=cases.column("group") or work.table.group,
         id=cases.column("id"),
         time=cases.column("time"),
+        period=cases.period(division.tested),
         is_time_found=work.survey.time is not None,
         given=preprocessor.given.schema.features if preprocessor.given else (),
         columns=tuple(

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from demur._core.arrays import Floats, Ints
 from demur.errors import InputError, listed
 from demur.settings.table import TableSettings
-from demur.tables.dataset import group_codes, time_ranks
+from demur.tables.dataset import group_codes, times_of
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.encoder import Encoder
 from demur.tables.folds import Labels
@@ -72,7 +72,7 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         frozen = [_frozen_classes(e, distinct) for e in outside if isinstance(e, FrozenEstimator)]
         self.classes_, order = np.unique(np.concatenate([distinct, *frozen]), return_inverse=True)
         codes = np.where(codes < 0, -1, order[codes])
-        ties = None if groups is None else group_codes(as_series(groups)), _times(time)
+        ties = None if groups is None else group_codes(as_series(groups)), read_times(time)[0]
         labels = Labels(codes, len(self.classes_), *ties, self.classes_, bool(frozen))
         return table, layout, labels
 
@@ -148,14 +148,15 @@ def _distinct_classes(y: Any, allow_unlabelled: bool) -> tuple[np.ndarray, np.nd
     return codes, distinct
 
 
-def _times(time: Any) -> Ints | None:
+def read_times(time: Any) -> tuple[Ints | None, Floats | None]:
+    """Give the rows' ranks in time, and their dates if they have any."""
     if time is None:
-        return None
+        return None, None
     column = as_series(time).rename("time").reset_index(drop=True)
-    ranks = time_ranks(column, np.ones(len(column), bool), TableSettings(target="class"))
+    ranks, dates = times_of(column, np.ones(len(column), bool), TableSettings(target="class"))
     if missing := (ranks < 0).sum():
         raise InputError(f"{missing} row(s) have no time. Drop them, or give them one.")
-    return ranks
+    return ranks, dates
 
 
 def _frozen_classes(frozen: FrozenEstimator, classes: np.ndarray) -> np.ndarray:

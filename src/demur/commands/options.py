@@ -1,14 +1,13 @@
 """From a command's flags to settings."""
 
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
-from demur.errors import InputError
 from demur.settings.base import Section
 from demur.settings.table import FileSettings
 
 CHECK_FAILED = 3
+DATA_MOVED = 4
 
 
 def given_for(section: type[Section], options: Namespace) -> dict[str, Any]:
@@ -19,8 +18,3 @@ def given_for(section: type[Section], options: Namespace) -> dict[str, Any]:
 
 def file_settings(options: Namespace) -> FileSettings:
     return FileSettings.parse(given_for(FileSettings, options))
-
-
-def refuse_overwriting(output: str | None, *inputs: str) -> None:
-    if output and Path(output).resolve() in [Path(file).resolve() for file in inputs]:
-        raise InputError(f"The output {output!r} would overwrite an input. Name another file.")

@@ -1,48 +1,63 @@
-"""`demur predict`: every row of a table, with the model's decision beside it."""
+"""`demur predict` writes every row of a table, with the model's decision beside it."""
 
+import datetime
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-import pandas as pd
+import numpy as np
 
-from demur.commands.options import file_settings, refuse_overwriting
-from demur.commands.review import write_with_review
-from demur.ledger.recording import Recorder, automatic_rate
+from demur.commands.options import file_settings
+from demur.commands.outputs import check_holds_no_work, refuse_overwriting
+from demur.errors import InputError
+from demur.ledger.columns import outcome_column
+from demur.ledger.deciding import Decider, automatic_rate
+from demur.ledger.ids import DECISION_ID
 from demur.model.archive import read_model
+from demur.model.predictor import CertifiedModel, decision_frame
 from demur.model.reasons import PROSE
 from demur.progress import Progress, log
 from demur.reports.verdict import percent
+from demur.service.sheet import Chunks, write_with_sheet
 from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import iter_cells
 from demur.tables.io.writing import write_decisions
 
+Decide = Callable[[RawTable], dict[str, np.ndarray]]
+
 
 def main(options: Namespace) -> int:
-    refuse_overwriting(options.output, options.model, options.table)
-    recorder = recorder_for(options)
-    model = recorder.model
-    settings = file_settings(options)
-    outcomes: Counter[str] = Counter()
-    progress = Progress("rows decided")
-
-    def decided() -> Iterator[tuple[RawTable, pd.DataFrame]]:
-        for chunk in model.preprocessor.chunks(options.table, settings):
-            decisions = recorder.decide(chunk.cells, options.date, chunk.conventions)
-            outcomes.update(decisions["reason_code"].value_counts().to_dict())
-            progress.advance(len(chunk))
-            yield chunk, decisions
-
-    if options.review:
-        write_with_review(model, decided(), options)
-    else:
-        write_decisions(decided(), options.output)
-    log.info("%s", _tally(outcomes))
+    if options.model is None and not options.ledger:
+        raise InputError("Name the model and the table: demur predict MODEL TABLE")
+    inputs = options.model, options.table, options.ledger
+    refuse_overwriting(options.output, *inputs)
+    refuse_overwriting(options.review, *inputs)
+    if (
+        options.output
+        and options.review
+        and Path(options.output).resolve() == Path(options.review).resolve()
+    ):
+        raise InputError(f"--output and --review both name {options.review!r}. Name two files.")
+    codes: Counter[str] = Counter()
+    with (_with_ledger if options.ledger else _without_ledger)(options) as (model, decide):
+        chunks = _decided(model, decide, options, codes)
+        if options.review:
+            rows = write_with_sheet(model, chunks, options.output, options.review)
+            log.info(
+                "Rows to review in %s: %s. Fill in %r.",
+                options.review,
+                f"{rows:,}",
+                outcome_column(model),
+            )
+        else:
+            write_decisions(chunks, options.output)
+    log.info("%s", _tally(codes))
     return 0
 
 
-def recorder_for(options: Namespace) -> Recorder:
-    model = read_model(options.model)
+def decider_for(model: CertifiedModel, options: Namespace) -> Decider:
     settings = file_settings(options)
     rate = options.spot_check
     if not model.certificate.certified:
@@ -51,7 +66,82 @@ def recorder_for(options: Namespace) -> Recorder:
     if rate == "auto":
         volume = options.volume or sum(map(len, iter_cells(options.table, settings, model.columns)))
         rate = automatic_rate(model.certificate, volume)
-    return Recorder(model, rate, options.id, settings, options.significance)
+    return Decider(model, rate, options.id, settings, options.significance)
+
+
+@contextmanager
+def _without_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decide]]:
+    model = read_model(options.model)
+    _check_outputs(model, options)
+    decider = decider_for(model, options)
+
+    def decide(chunk: RawTable) -> dict[str, np.ndarray]:
+        decisions = decider.decisions(chunk.cells, chunk.conventions)
+        if options.review:  # by which the sheet finds its way back
+            decisions[DECISION_ID] = decider.ids(
+                chunk, f"{options.date} {chunk.cells.index[:1].tolist()}"
+            )
+        return decisions
+
+    yield model, decide
+
+
+@contextmanager
+def _with_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decide]]:
+    from demur.ledger.bulk import now  # SQLAlchemy takes long to import
+    from demur.ledger.models import id_in_force
+    from demur.ledger.recording import Recorder
+    from demur.service.ledger import Ledger
+
+    with Ledger(options.ledger, create=Path(options.model or "").is_file()) as ledger:
+        model = ledger.deciding(options.model)
+        _check_outputs(model, options)
+        recorder = Recorder(
+            ledger.database, decider_for(model, options), str(Path(options.table).resolve())
+        )
+        moment = datetime.datetime.fromisoformat(options.date) if options.date else now()
+
+        def decide(chunk: RawTable) -> dict[str, np.ndarray]:
+            """A run that is repeated on the same day, as after a crash, records nothing twice."""
+            return recorder.record(chunk, f"{moment:%F} {chunk.cells.index[:1].tolist()}", moment)
+
+        yield model, decide
+        with ledger.database.reading() as connection:
+            in_force = id_in_force(connection)
+    if recorder.repeats:
+        log.info(
+            "Rows that the ledger already had, and that keep their decision_id: %s.",
+            f"{recorder.repeats:,}",
+        )
+    if in_force != model.model_id:
+        log.info(
+            "Audits are about the model in force, %s. To change that, promote %s.",
+            in_force,
+            model.model_id,
+        )
+    if options.spot_check is None:
+        log.info("Without --spot-check, only observed outcomes can show that the promise is kept.")
+
+
+def _check_outputs(model: CertifiedModel, options: Namespace) -> None:
+    check_holds_no_work(
+        options.output, outcome_column(model), options.table, file_settings(options)
+    )
+    check_holds_no_work(options.review, outcome_column(model))
+
+
+def _decided(
+    model: CertifiedModel, decide: Decide, options: Namespace, codes: Counter[str]
+) -> Chunks:
+    progress = Progress("rows decided")
+    for chunk in model.preprocessor.chunks(options.table, file_settings(options)):
+        columns = decide(chunk)
+        if options.date:
+            columns["decided_at"] = np.full(len(chunk), options.date, object)
+        decisions = decision_frame(columns, chunk.cells.index)
+        codes.update(decisions["reason_code"].value_counts().to_dict())
+        progress.advance(len(chunk))
+        yield chunk, decisions
 
 
 def _tally(codes: Counter[str]) -> str:

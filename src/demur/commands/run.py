@@ -7,12 +7,15 @@ from pathlib import Path
 import pyarrow as pa
 
 from demur.commands.options import CHECK_FAILED
+from demur.commands.outputs import check_holds_no_work
 from demur.commands.study_file import configs_of, write_config
 from demur.commands.summary import summarise
 from demur.config import Config
 from demur.progress import log
 from demur.runner.launch import ask, launch, only_asks
 from demur.runner.lock import running_in
+from demur.settings.downloads import is_url
+from demur.tables.io.later_files import settings_for
 
 
 def main(options: Namespace) -> int:
@@ -21,6 +24,13 @@ def main(options: Namespace) -> int:
     if only_asks(options.snakemake):
         with running_in(folder) if "--delete-all-output" in options.snakemake else nullcontext():
             return ask(located, folder, options.cores, options.snakemake)
+    for study in config.studies:
+        for name, table in study.scored.items():
+            scored = folder / "results" / study.name / "scored" / f"{name}.csv"
+            if not is_url(table):
+                check_holds_no_work(
+                    scored, study.target, folder / table, settings_for(folder / table, study, ())
+                )
     pa.default_memory_pool().release_unused()  # the jobs need the room that the tables took
     with running_in(folder):
         if from_flags:

@@ -20,11 +20,22 @@ _MOST_NAMES = 30
 
 
 def summarise(config: Config, folder: Path) -> bool:
-    """Print each study's answer, and tell whether every model accepts its least share."""
+    """Print each study's answer, and tell whether every model accepts its least share.
+
+    How the models fare in service comes last, and an alarm last of all.
+    """
     current = [study for study in config.studies if _is_current(study, config.seed, folder)]
     published = [_summarise(study, folder / "results" / study.name) for study in current]
     if len(current) > 1:
         say("", f"All results: {folder / 'results' / 'index.html'}")
+    statuses = [
+        (read_json(audit), f" ({study.name})" if len(current) > 1 else "")
+        for study in current
+        if study.service
+        and (audit := folder / "results" / study.name / "service" / "audit.json").exists()
+    ]
+    for found, about in sorted(statuses, key=lambda status: status[0]["alarm"]):
+        say("", found["headline"] + about)
     return all(published)
 
 

@@ -34,7 +34,7 @@ class Evidence:
     def correct(self) -> Bools:
         return self.prediction == self.truth
 
-    def take(self, rows: Bools) -> "Evidence":
+    def take(self, rows: Ints | Bools) -> "Evidence":
         readings = tuple(reading.take(rows) for reading in self.readings)
         names = ("truth", "prediction", "reliability", "segments")
         parts = {name: getattr(self, name)[rows] for name in names}

@@ -1,93 +1,88 @@
-"""Decisions with all that an audit or a renewal must know of them later."""
+"""Deciding cases and committing the decisions, before anyone learns of them."""
 
+import datetime
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from math import ceil, floor, log10
-from typing import Literal
 
 import numpy as np
-import pandas as pd
 
-from demur._core.arrays import Hashes
-from demur.ledger.spot_checks import case_keys, spot_draws
-from demur.model.certificate import Certificate
-from demur.model.predictor import CertifiedModel, decision_frame
-from demur.progress import log
-from demur.settings.table import FileSettings
-from demur.tables.parsing.case import Rows, as_frame
-from demur.tables.parsing.conventions import Conventions
-
-AskedRate = float | Literal["auto"] | None
-
-_ERRORS_A_MONTH = 7.5  # that the checks of each claim could hold: 150 checks at 95%
+from demur.ledger.batches import RECORDED, Batch, conventions_text
+from demur.ledger.bulk import now
+from demur.ledger.cells import as_json
+from demur.ledger.columns import case_columns, column_named, id_column
+from demur.ledger.database import Database
+from demur.ledger.deciding import Decider
+from demur.ledger.decisions import NewDecisions, enter
+from demur.ledger.ids import DECISION_ID, case_ids, decision_ids, sample_draws
+from demur.tables.io.raw import RawTable
+from demur.tables.parsing.conventions import conventions_of
+from demur.tables.records import contents_of, name_hashes
 
 
-@dataclass(frozen=True)
+@dataclass
 class Recorder:
-    """The one way to the columns that `predict`, `score` and `serve` add."""
+    database: Database
+    decider: Decider
+    """Its model must be one of the ledger's."""
+    source: str
+    """This tells where the cases come from, such as a table's path."""
+    repeats: int = 0
+    """So many rows repeated a decision that the ledger already had."""
 
-    model: CertifiedModel
-    rate: float | None = None
-    """The share of accepted cases that are marked for a spot check."""
-    id: str | None = None
-    settings: FileSettings | None = None
-    significance: float | None = None
-
-    def decide(
-        self, cells: Rows, when: str | None = None, conventions: Conventions | None = None
-    ) -> pd.DataFrame:
-        return decision_frame(self.decisions(cells, when, conventions), cells.index)
-
-    def decisions(
-        self, cells: Rows, when: str | None = None, conventions: Conventions | None = None
+    def record(
+        self,
+        table: RawTable,
+        salt: str,
+        decided_at: datetime.datetime | None = None,
+        kept: Sequence[str] | None = None,
     ) -> dict[str, np.ndarray]:
-        decisions = self.model.decisions(cells, self.settings, self.significance, conventions)
-        if self.rate is not None:
-            keys = case_keys(self.model, as_frame(cells), self.settings, self.id, conventions)
-            is_drawn = spot_draws(keys, self.model.certificate.provenance.seed) < self.rate
-            decisions["spot_check"] = decisions["accepted"] & is_drawn
-            decisions["spot_check_rate"] = np.full(len(cells), self.rate)
-            if 0 < self.rate < 1 and _are_mostly_twins(keys[decisions["accepted"]]):
-                self._twins_notice  # noqa: B018
-        if when is not None:
-            decisions["decided_at"] = np.array([when], object).repeat(len(cells))
-        return decisions
+        """Give the decider's columns and `decision_id`. Only the `kept` cells are stored, if named.
 
-    @cached_property
-    def _twins_notice(self) -> None:
-        """Cached, so that it is given once."""
-        log.warning(
-            "warning: many rows are identical, and are marked for a spot check all or none. For a "
-            "fair sample, name the column that tells cases apart (--id)."
+        The `salt` and the cells fix the ids and the spot checks. The same table under the same
+        salt is a repeat.
+        """
+        decider = self.decider
+        model = decider.model
+        cells = table.cells
+        named = id_column(model, cells, decider.id)
+        judged = model.judge(cells, decider.settings, table.conventions)
+        columns = model.decisions_on(judged, decider.significance)
+        stored = as_json(cells[kept or case_columns(model, cells)])
+        token = hashlib.sha256("".join([model.model_id, salt, *stored]).encode()).hexdigest()
+        ids = decision_ids(token, np.arange(len(cells), dtype=np.uint64))
+        groups = column_named(cells, model.certificate.provenance.group)
+        conventions = conventions_of(cells, table.conventions)
+        batch = Batch(
+            model.model_id,
+            RECORDED,
+            self.source,
+            decider.rate or 0.0,
+            None if named is None else str(named.name),
+            conventions_text(conventions, decider.settings),
         )
-
-
-def _are_mostly_twins(keys: Hashes) -> bool:
-    return len(keys) > 2 * len(pd.unique(keys))
-
-
-def automatic_rate(certificate: Certificate, volume: int) -> float:
-    """Give the rate for so many cases a month. It is rounded up to one digit, so that it seldom
-    changes.
-    """
-    from demur.rejection.martingales import months_to_notice
-
-    accepted = volume * certificate.tally.accepted_share
-    accuracy = certificate.accuracy
-    if not accepted:
-        return 1.0
-    claims = sum(finding.threshold is not None for finding in certificate.findings)
-    needed = claims * _ERRORS_A_MONTH / (1 - accuracy) / accepted
-    digits = -floor(log10(needed))
-    rate = min(1.0, ceil(round(needed * 10**digits, 9)) / 10**digits)
-    fallen = max(2 * accuracy - 1, accuracy / 2)
-    months = months_to_notice(accuracy, fallen, rate * accepted / claims, claims)
-    log.info(
-        "Spot checks: %s of accepted cases, or about %s of %s cases a month. An audit would %s.",
-        f"{100 * rate:.3g}%",
-        f"{rate * accepted:,.0f}",
-        f"{volume:,}",
-        f"{'typically' if months else 'not'} notice a fall from {100 * accuracy:.4g}% to "
-        f"{100 * fallen:.4g}% " + (f"in {months} month(s)" if months else "in ten years"),
-    )
-    return rate
+        new = NewDecisions(
+            batch,
+            ids,
+            case_ids=np.full(len(cells), None) if named is None else case_ids(named),
+            contents=contents_of(cells, model.preprocessor.schema, decider.settings, conventions),
+            units=np.zeros(len(cells), np.uint64) if groups is None else name_hashes(groups),
+            decided_at=np.full(len(cells), np.datetime64(decided_at or now(), "us")),
+            accepted=columns["accepted"],
+            in_sample=sample_draws(ids, model.certificate.provenance.seed) < batch.sample_rate,
+            others={
+                "prediction": np.array(list(map(str, model.classes)), object)[judged.prediction],
+                "reason_code": columns["reason_code"],
+                "reliability": judged.reliability,
+                "segment": judged.segments,
+                "cells": stored,
+            },
+            judged=(model, judged.data),
+        )
+        with self.database.writing() as connection:
+            entered = enter(connection, new)
+        self.repeats += int((~entered.is_new).sum())
+        if decider.rate is not None:
+            columns["spot_check"] = columns["accepted"] & entered.in_sample
+            columns["spot_check_rate"] = entered.sample_rates
+        return columns | {DECISION_ID: entered.ids}

@@ -1,5 +1,6 @@
 """A model file is a zip of one JSON document and numeric arrays. Opening it runs no code."""
 
+import hashlib
 import json
 import zipfile
 from collections.abc import Callable, Iterator
@@ -42,10 +43,11 @@ def write_archive(path: PathLike, content: Any) -> None:
         return numbers.setdefault(id(array), (len(numbers), array))[0]
 
     try:
-        document = {"format_version": FORMAT_VERSION, "written_by": __version__}
+        document: dict[str, Any] = {"format_version": FORMAT_VERSION, "written_by": __version__}
         if hasattr(content, "model_id"):  # kept, as a later format would give another checksum
             document["model_id"] = content.model_id
-        text = json.dumps(document | {"content": serialize(content, number_of)}).encode()
+        document["content"] = serialize(content, number_of)
+        text = json.dumps(document).encode()
         arrays = [array for _, array in numbers.values()]
         if len(text) + sum(array.nbytes + _ARRAY_HEADER_BYTES for array in arrays) > _MOST_BYTES:
             raise ValueError(
@@ -61,11 +63,12 @@ def write_archive(path: PathLike, content: Any) -> None:
         replacing(path) as scratch,
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        with archive.open(_DOCUMENT, "w", force_zip64=True) as member:
-            member.write(text)
         for number, array in enumerate(arrays):
             with archive.open(f"arrays/{number}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
+        document["checksum"] = _checksum(document, archive)
+        with archive.open(_DOCUMENT, "w", force_zip64=True) as member:
+            member.write(json.dumps(document).encode())
 
 
 def read_archive(path: PathLike) -> Any:
@@ -112,6 +115,11 @@ def _opened(path: PathLike) -> Iterator[tuple[Any, Callable[[int], np.ndarray]]]
             if "model_id" not in document:  # format 1 kept none, so its bytes stand for it
                 members = sorted((each.filename, each.CRC) for each in archive.infolist())
                 document["model_id"] = short_id(digest(members))
+            elif (
+                "checksum" in document
+                and (now := _checksum(document, archive)) != document["checksum"]
+            ):
+                document["model_id"] = short_id(now)  # a model that was edited is another model
             content = migrated(document["content"], document["format_version"])
             yield document | {"content": content}, array_at
     except (InputError, ImportError, PermissionError):
@@ -128,6 +136,13 @@ def _opened(path: PathLike) -> Iterator[tuple[Any, Callable[[int], np.ndarray]]]
             f"{name} is not a Demur model, or is cut short or damaged. "
             "A model is the file results/NAME/model.demur."
         ) from error
+
+
+def _checksum(document: Any, archive: zipfile.ZipFile) -> str:
+    """The arrays count by their CRCs, which are checked as they are read."""
+    members = (each for each in archive.infolist() if each.filename.endswith(".npy"))
+    arrays = sorted((each.filename, each.CRC) for each in members)
+    return hashlib.sha256(json.dumps([document["content"], arrays]).encode()).hexdigest()
 
 
 def _built(document: Any, array_at: Callable[[int], np.ndarray]) -> Any:

@@ -31,7 +31,7 @@ from demur.tables.preprocessor import Preprocessor
 if TYPE_CHECKING:
     from demur.model.propensity import Propensity
 
-_WORDS = ("reason", "reason_code", "model_id", "decided_at")
+_WORDS = ("reason", "reason_code", "model_id", "decision_id", "decided_at")
 _TEXT = pd.StringDtype(na_value=np.nan)
 
 
@@ -144,6 +144,11 @@ class CertifiedModel(Predictor):
         except (NotStorableError, ValueError):  # the calibration holds an outside model's scores
             return short_id(digest(parts))
 
+    def named(self, model_id: str) -> "CertifiedModel":
+        named = replace(self)
+        vars(named)["model_id"] = model_id
+        return named
+
     def needs(self, judged: Judgement) -> Floats:
         """For each row, tell what its reliability must exceed."""
         return self.certificate.thresholds[judged.segments, judged.prediction]
@@ -170,7 +175,9 @@ class CertifiedModel(Predictor):
         conventions: Conventions | None = None,
     ) -> dict[str, np.ndarray]:
         """Tell what `decide` gives, as plain arrays."""
-        judged = self.judge(cells, settings, conventions)
+        return self.decisions_on(self.judge(cells, settings, conventions), significance)
+
+    def decisions_on(self, judged: Judgement, significance: float | None) -> dict[str, np.ndarray]:
         reasons = self._reasons(judged)
         typical = self._typicalness(judged)
         columns = {
@@ -186,7 +193,7 @@ class CertifiedModel(Predictor):
         if significance is not None:
             plausible = typical.p_values > significance
             columns["prediction_set"] = self._sets(plausible, judged.prediction)
-        columns["model_id"] = np.array([self.model_id], object).repeat(len(cells))
+        columns["model_id"] = np.array([self.model_id], object).repeat(len(judged.data))
         return columns
 
     @cached_property

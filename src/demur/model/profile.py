@@ -1,6 +1,7 @@
 """A model remembers its evidence column by column, to tell when new rows differ."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,19 @@ class Profile:
         return np.fmax([self.shares - usual[0], usual[1] - self.shares], 0)
 
     def yeses(self, data: Encoded) -> Ints:
-        return _count(data, self.columns, self.values)
+        counts = np.zeros(len(self.columns), np.int64)
+        for column, places in self._places.items():
+            own = np.sort(data.values[:, column])
+            asked = self.values[places]  # gaps go last
+            is_range = (data.levels[column] == 0) & ~np.isnan(asked)
+            first = np.where(is_range, 0, np.searchsorted(own, asked))
+            counts[places] = np.searchsorted(own, asked, side="right") - first
+        return counts
+
+    @cached_property
+    def _places(self) -> dict[int, Ints]:
+        """Give each column's questions."""
+        return pd.Series(self.columns).groupby(self.columns).indices
 
     def asks_for_new(self, data: Encoded) -> Bools:
         """Tell which questions ask for a new category. Fewer new categories than before are no
@@ -130,14 +143,3 @@ def _values_to_ask(training: Encoded, column: int) -> Floats:
         return np.append(np.unique(np.quantile(known, _CUTS)) if len(known) else [], np.nan)
     counts = np.bincount(known[known != UNSEEN].astype(np.int64))
     return np.append(np.argsort(-counts, kind="stable")[:_MOST_LEVELS], [UNSEEN, np.nan])
-
-
-def _count(data: Encoded, columns: Ints, values: Floats) -> Ints:
-    counts = np.zeros(len(columns), np.int64)
-    for column, places in pd.Series(columns).groupby(columns).indices.items():
-        own = np.sort(data.values[:, column])
-        asked = values[places]  # gaps go last
-        is_range = (data.levels[column] == 0) & ~np.isnan(asked)
-        first = np.where(is_range, 0, np.searchsorted(own, asked))
-        counts[places] = np.searchsorted(own, asked, side="right") - first
-    return counts

@@ -96,4 +96,6 @@ class Provenance:
     encoder: SentenceEncoder | None = None
     reading: FileSettings = field(default_factory=FileSettings)
     """These settings were given for the table's file."""
+    period: tuple[str, str] | None = None
+    """Where the time is a date, these are the first and the last day of the tested rows."""
     lineage: Lineage | None = None

@@ -68,6 +68,7 @@ def with_time(cases: Dataset, date: Column, table: TableSettings, stays: bool) -
         cells=cases.cells.drop(columns=dropped),
         unlabelled=cases.unlabelled.drop(columns=dropped),
         labels=replace(cases.labels, times=times),
+        traits=cases.traits.assign(date=values),
         roles=cases.roles | {date.name: "time"},
     )
     return timed.take(times >= 0)

@@ -12,7 +12,7 @@ def slice_warnings(certificate: Certificate, explanation: Row) -> list[str]:
     if not (weak := explanation["weak_slices"]):
         return []
     named = (
-        f"where {_where(row)}, {percent(row['right'] / row['accepted'])} of {row['accepted']:,} "
+        f"where {where(row)}, {percent(row['right'] / row['accepted'])} of {row['accepted']:,} "
         f"accepted rows were right, against a target of {percent(row['target'], 3)}"
         for row in weak[:_MOST_NAMED]
     )
@@ -31,7 +31,7 @@ def _remedy(certificate: Certificate, row: Row) -> str:
     return f"To make the promise hold there too, set segment (--segment) to {column}."
 
 
-def _where(row: Row) -> str:
+def where(row: Row) -> str:
     return f"{'the answer' if row['column'] is None else repr(row['column'])} is {row['value']}"
 
 
@@ -39,7 +39,7 @@ def explanation_section(explanation: Row) -> dict[str, Any]:
     """Each table has a header."""
     weak = [
         [
-            _where(row),
+            where(row),
             f"{row['accepted']:,}",
             percent(row["right"] / row["accepted"]),
             percent(row["target"], 3),
@@ -48,7 +48,7 @@ def explanation_section(explanation: Row) -> dict[str, Any]:
     ]
     deferred = [
         [
-            _where(row),
+            where(row),
             f"{row['rows']:,}",
             percent(row["deferred"] / row["rows"], 0),
             percent(row["elsewhere"], 0),

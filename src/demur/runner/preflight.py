@@ -14,7 +14,7 @@ from demur.progress import log
 from demur.runner.bundle import BUNDLED_CONFIG, HOME
 from demur.runner.config_text import load_config
 from demur.settings.downloads import is_url
-from demur.settings.service import matching
+from demur.settings.service import ServiceSettings, is_database_url, matching
 
 _OWN_PAGE = "· Demur</title>".encode()
 _SIGNS_OF_A_RUN = ("logs/prepare.log", "provenance.json", "model.demur")
@@ -84,7 +84,9 @@ def with_files_found(
         if service := study.service:
             own = {key: list(map(found, getattr(service, key))) for key in ("decided", "outcomes")}
             in_force = service.in_force and found(service.in_force)
-            files["service"] = service.model_dump() | own | {"in_force": in_force}
+            ledger = service.ledger
+            ledger = found(ledger) if ledger and not is_database_url(ledger) else ledger
+            files["service"] = service.model_dump() | own | {"in_force": in_force, "ledger": ledger}
         return files
 
     pairs = zip(Config.parse(settings).studies, settings["studies"], strict=True)
@@ -144,8 +146,17 @@ def _check_later_files(study: Study) -> None:
             )
     if study.service and study.service.in_force:
         read_certificate(study.service.in_force)
-    if study.service and not matching(study.service.decided):
-        log.info("%s: no file matches 'decided' yet, so nothing is audited.", study.name)
+    if study.service and not (any(ledger_state(study.service)) or matching(study.service.decided)):
+        log.info("%s: there are no decisions yet, so nothing is audited.", study.name)
+
+
+def ledger_state(service: ServiceSettings, files: Sequence[str] = ()) -> list[int]:
+    """Give what `ledger.changes.state_of` does, or zeros while there is no ledger."""
+    if not service.ledger or not (is_database_url(service.ledger) or Path(service.ledger).exists()):
+        return [0, 0, 0]
+    from demur.ledger.changes import state_of
+
+    return state_of(service.ledger, files)
 
 
 def _check_table(study: Study, seed: int) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from demur._core.files import PathLike, replacing
-from demur.ledger.recording import AskedRate, Recorder, automatic_rate
+from demur.ledger.deciding import AskedRate, Decider, automatic_rate
 from demur.model.archive import read_model
 from demur.progress import Progress
 from demur.settings.table import FileSettings
@@ -49,10 +49,10 @@ def score_part(
     progress = Progress("rows decided")
     with ZipFile(chunks_path) as chunks, _new_archive(decided_to) as decided:
         rate = json.loads(chunks.read(_RATE))
-        recorder = Recorder(read_model(model), rate, settings=study.for_cells)
+        decider = Decider(read_model(model), rate, settings=study.for_cells)
         for name in [name for name in chunks.namelist() if name != _RATE][share]:
             table = _read(chunks, name)
-            decisions = recorder.decide(table.cells, conventions=table.conventions)
+            decisions = decider.decide(table.cells, conventions=table.conventions)
             _add(decided, name, (table, decisions))
             progress.advance(len(table))
 

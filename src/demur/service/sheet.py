@@ -1,51 +1,66 @@
-"""The review sheet: the rows that need a person, with room for each one's outcome."""
+"""The review sheet holds the rows that need a person. It is blind, as the review page is."""
 
+import pickle
+from collections.abc import Iterator
 from dataclasses import replace
+from tempfile import TemporaryFile
 
-import numpy as np
 import pandas as pd
 
-from demur.catalogue import CALIBRATED, Output
+from demur._core.files import PathLike
+from demur.ledger.columns import OTHER_ANSWERS, blind_columns, outcome_column
+from demur.ledger.ids import DECISION_ID, sample_draws
 from demur.model.predictor import CertifiedModel
-from demur.service.ledger import outcome_column
-from demur.settings.table import FileSettings
 from demur.tables.io.raw import RawTable
-from demur.tables.parsing.spelling import fold
+from demur.tables.io.writing import write_decisions
 
-_MOST_ANSWERS = 3
-_LEAST_CHANCE = 0.005
+Chunks = Iterator[tuple[RawTable, pd.DataFrame]]
 
 
-def review_rows(
-    model: CertifiedModel, table: RawTable, decisions: pd.DataFrame, settings: FileSettings
+def write_with_sheet(
+    model: CertifiedModel, chunks: Chunks, output: PathLike | None, sheet: PathLike
+) -> int:
+    """Write the decisions and the sheet, and give the sheet's number of rows.
+
+    The cases that are evidence come first. All wait on disk meanwhile, so memory stays constant.
+    """
+    sizes = list[int]()
+    with TemporaryFile() as evidence, TemporaryFile() as others:
+
+        def noted() -> Chunks:
+            for table, decisions in chunks:
+                is_evidence = _are_evidence(model, decisions)
+                is_other = ~decisions["accepted"] & ~is_evidence
+                pickle.dump(_blind(model, table, decisions, is_evidence), evidence)
+                pickle.dump(_blind(model, table, decisions, is_other), others)
+                sizes.append(int((is_evidence | is_other).sum()))
+                yield table, decisions
+
+        def for_review() -> Chunks:  # it starts once the sheet's name is known to be good
+            write_decisions(noted(), output)
+            for file in (evidence, others):
+                file.seek(0)
+                yield from (pickle.load(file) for _ in sizes)
+
+        write_decisions(for_review(), sheet, choices=[*map(str, model.classes), *OTHER_ANSWERS])
+    return sum(sizes)
+
+
+def _are_evidence(model: CertifiedModel, decisions: pd.DataFrame) -> pd.Series:
+    if "spot_check" not in decisions:
+        return pd.Series(False, decisions.index)
+    draws = sample_draws(decisions[DECISION_ID].to_numpy(object), model.certificate.provenance.seed)
+    return decisions["spot_check"] | (
+        ~decisions["accepted"] & (draws < decisions["spot_check_rate"])
+    )
+
+
+def _blind(
+    model: CertifiedModel, table: RawTable, decisions: pd.DataFrame, rows: pd.Series
 ) -> tuple[RawTable, pd.DataFrame]:
-    """The deferred rows and the spot checks, as `write_decisions` takes them."""
-    needed = (~decisions["accepted"] | decisions.get("spot_check", False)).to_numpy()
-    target = outcome_column(model)
-    stale = [name for name in table.cells if fold(str(name)) == fold(target)]
-    own = table.with_cells(table.cells[needed].drop(columns=stale))
+    names = blind_columns(model, table.cells)
+    own = table.with_cells(table.cells.loc[rows.to_numpy(), names])
     if table.arrow is not None:
-        own = replace(own, arrow=table.arrow.drop_columns(stale).filter(needed))
-    added = decisions[needed].drop(columns=["credibility", "confidence", *model.p_columns])
-    added.insert(1, "likeliest_answers", pd.array(_likeliest(model, own, settings), dtype="str"))
-    own.cells[target] = pd.Series(index=own.cells.index, dtype="str")
-    return own, added
-
-
-def _likeliest(model: CertifiedModel, table: RawTable, settings: FileSettings) -> list[str]:
-    """Between bars. Only probabilities are shown, as a p-value would be mistaken for one."""
-    judged = model.judge(table.cells, settings, table.conventions)
-    output = model.ranker.output
-    if output == Output.CORRECTNESS:  # MCT ranks no other answer
-        return [str(model.classes[code]) for code in judged.prediction]
-    beliefs = model.by_hypothesis(judged.assessment)
-    orders = np.argsort(-beliefs, axis=1, kind="stable")[:, :_MOST_ANSWERS]
-    form = "{} ({:.0%})" if output in CALIBRATED else "{}"
-    return [
-        " | ".join(
-            form.format(model.classes[code], row[code])
-            for code in order
-            if code == order[0] or row[code] > _LEAST_CHANCE
-        )
-        for row, order in zip(beliefs, orders, strict=True)
-    ]
+        own = replace(own, arrow=table.arrow.select(names).filter(rows.to_numpy()))
+    own.cells.insert(0, outcome_column(model), pd.Series(index=own.cells.index, dtype="str"))
+    return own, decisions.loc[rows, [DECISION_ID]]

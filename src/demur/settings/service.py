@@ -1,25 +1,60 @@
 """Settings of a model in service."""
 
+import re
 from glob import glob
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field
+from pydantic import field_validator, model_validator
 
 from demur.settings.base import Section
 from demur.settings.table import Names
 
 
 class ServiceSettings(Section):
-    """The files that come back from service, to audit the model in force and to renew it."""
+    """The record of a model in service, to audit the model in force and to renew it."""
 
-    decided: Names = Field(min_length=1)
-    """The decided files, or patterns such as `decided/*.csv`. Nothing runs until there is one."""
+    ledger: str | None = None
+    """The ledger: a file, or a PostgreSQL URL without its password. Give that as `PGPASSWORD` or in
+    `~/.pgpass`."""
+    decided: Names = []
+    """Decided files, or patterns such as `decided/*.csv`. They are taken into any `ledger`."""
     outcomes: Names = []
-    """Files or patterns of outcomes that came later. They are joined by the study's `id`."""
+    """Files or patterns of outcomes that came later. They are joined by `decision_id`, or by the
+    study's `id`."""
+    observed: bool = False
+    """Whether the outcomes in those files come for every case, so that all of them count."""
+    new_classes: Names = []
+    """Real outcomes in those files that no model knows."""
+    skip_unmatched: bool = False
+    """Whether to pass over the outcomes of cases that Demur never decided."""
     in_force: str | None = None
-    """The model that decides, once you have put a renewed one in force. By default the study's."""
+    """The model that decides, once you have put a renewed one in force. By default the study's. A
+    ledger knows its own, so beside one this only names the model for `score`."""
     renew: bool = True
     """Whether to renew the model where that is likely to gain, or after an alarm."""
+
+    @field_validator("ledger")
+    @classmethod
+    def _holds_no_password(cls, ledger: str | None) -> str | None:
+        """A config is copied into results and logs."""
+        if (
+            ledger
+            and is_database_url(ledger)
+            and re.search(r"://[^/]*:.*@|[?&]\w*password=", ledger)
+        ):
+            raise ValueError("leave the password out, and give it as PGPASSWORD or in ~/.pgpass.")
+        return ledger
+
+    @model_validator(mode="after")
+    def _has_a_record(self) -> Self:
+        if not self.ledger and not self.decided:
+            raise ValueError("name a 'ledger', or the 'decided' files.")
+        return self
+
+
+def is_database_url(location: str) -> bool:
+    return "://" in location
 
 
 def matching(patterns: list[str]) -> list[str]:

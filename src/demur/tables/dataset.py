@@ -37,7 +37,8 @@ class Dataset:
     labels: Labels
     traits: pd.DataFrame
     """This holds each case's `row` among the table's data rows, and its `sampled_share` (see
-    `Decided`). Where the table names them, it also holds hashes of its `group` and `id`.
+    `Decided`). Where the table names them, it also holds hashes of its `group` and `id`, and
+    the `date` that is its time.
     """
     classes: tuple[Any, ...]
     unlabelled: pd.DataFrame
@@ -133,6 +134,21 @@ class Dataset:
             )
         return Records.of(self.cells, schema, settings, self.labels.ties, self.conventions)
 
+    def dated(self, dates: Floats | None) -> "Dataset":
+        """`dates` are in seconds from 1970, for each of the table's data rows."""
+        return (
+            self
+            if dates is None
+            else replace(self, traits=self.traits.assign(date=dates[self.rows]))
+        )
+
+    def period(self, rows: Ints) -> tuple[str, str] | None:
+        """Give the first day and the last of these cases, if their time is a date."""
+        if "date" not in self.traits or not len(rows):
+            return None
+        days = self.traits["date"].to_numpy()[rows].astype("datetime64[s]").astype("datetime64[D]")
+        return str(days.min()), str(days.max())
+
     def take(self, rows: Ints | Bools | slice) -> "Dataset":
         cells, traits = (t.iloc[rows].reset_index(drop=True) for t in (self.cells, self.traits))
         return replace(self, cells=cells, labels=self.labels.take(rows), traits=traits)
@@ -163,13 +179,15 @@ def dataset_of(
     ties = {key: cells[real[name]] for key, name in _named_columns(settings) if key in _TIES}
     groups = group_codes(ties["group"]) if settings.group else None
     needed = (y >= 0) | awaited
-    times = time_ranks(ties.pop("time"), needed, settings, conventions) if settings.time else None
+    times = dates = None
+    if settings.time:
+        times, dates = times_of(ties.pop("time"), needed, settings, conventions)
     labels = Labels(y, len(classes), groups, times)
     cases = Dataset.of(
         cells, labels, classes, roles, ties, notices, sampled_share, awaited, conventions
     )
     _check_two_classes(target, [classes[c] for c in np.unique(cases.labels.y) if c >= 0], notices)
-    return replace(cases, real_names=real)
+    return replace(cases.dated(dates), real_names=real)
 
 
 def own_columns(
@@ -232,13 +250,13 @@ def group_codes(column: pd.Series) -> Ints:
     return pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]
 
 
-def time_ranks(
+def times_of(
     column: pd.Series,
     needed: Bools,
     settings: TableSettings,
     conventions: Conventions | None = None,
-) -> Ints:
-    """Give each row's rank in time, or MISSING."""
+) -> tuple[Ints, Floats | None]:
+    """Give each row's rank in time or MISSING, and its seconds from 1970 if the times are dates."""
     cells = column[needed]
     conventions = conventions_of(cells.to_frame(), conventions)
     inferred = Inference(cells, settings, conventions, np.zeros(len(cells), bool))
@@ -253,7 +271,9 @@ def time_ranks(
     inferred.column("date" if is_date else "number")  # refuses what is ambiguous
     times = np.full(len(column), MISSING)
     times[needed] = pd.factorize(read.values, sort=True)[0]
-    return times
+    dates = np.full(len(column), np.nan)
+    dates[needed] = read.values
+    return times, dates if is_date else None
 
 
 def _usable_rows(labels: Labels, unchecked: Bools, notices: list[str]) -> Bools:

@@ -31,8 +31,8 @@ class Decided:
 
     @classmethod
     def of(cls, cells: pd.DataFrame, conventions: Conventions | None = None) -> "Decided | None":
-        """Give None for a table without Demur's columns."""
-        if not (names := decision_columns([str(name) for name in cells])):
+        """Give None for a table without Demur's column `accepted`."""
+        if "accepted" not in (names := decision_columns([str(name) for name in cells])):
             return None
         own = {plain: cells[name] for plain, name in names.items()}
         accepted = truth_values(own["accepted"])

@@ -121,6 +121,14 @@ class _Fields:
                 yield _field(column, self.cells.iloc[:, position], self.settings, self.conventions)
 
 
+def contents_of(
+    cells: pd.DataFrame, schema: Schema, settings: FileSettings | None, conventions: Conventions
+) -> Hashes:
+    """Give the `contents` of `Records` alone."""
+    fields = _Fields(cells, schema, settings, conventions)
+    return _total([field.hashes for field in fields.read()], len(cells))
+
+
 def keys_of(contents: Hashes, target: str) -> Hashes:
     """By these, rows that were used to predict `target` are known again in another table."""
     return salted(numbered(contents), fold(target))

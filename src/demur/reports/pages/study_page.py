@@ -40,6 +40,7 @@ def study_page(
         "about": f"{table['rows']:,} rows, predicting {table['target']!r}",
         "answers": [section.answer for section in sections],
         "warnings": [],
+        "status": read_json(files["audit"])["headline"] if files.get("audit") else None,
     }
     columns = table["columns"]
     certify = None

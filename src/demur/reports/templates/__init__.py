@@ -1,12 +1,18 @@
 """The pages' Jinja templates. Everything that they print is escaped."""
 
+from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 
 def render(template: str, **values: Any) -> str:
-    environment = Environment(
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
         loader=PackageLoader("demur.reports"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -14,4 +20,3 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template(template).render(values)

@@ -9,12 +9,14 @@ from demur.config import STUDY_NAME
 from demur.runner.graph.figures import Figures
 from demur.runner.graph.project import Project, Wildcards
 from demur.runner.graph.select import SELECT_FIGURES, select_figures, selected_model
+from demur.runner.graph.service import Service
 
 
 @dataclass(frozen=True)
 class Pages:
     project: Project
     figures: Figures
+    service: Service
 
     def study_results(self, wildcards: Wildcards) -> dict[str, Any]:
         study = self.project.study(wildcards)
@@ -40,6 +42,8 @@ class Pages:
             files["validity"] = f"{folder}/certify/validity.csv"
             files["explanation"] = f"{folder}/certify/explanation.json"
             files["publication"] = f"{folder}/certify/publication.json"
+        if self.service.has_begun(study.name):
+            files["audit"] = f"{folder}/service/audit.json"
         return files
 
     def other_answers(self) -> list[str]:

@@ -1,13 +1,15 @@
 """What the rules of `score` and `service` know of a study's model and later tables."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from demur.config import STUDY_NAME, Study
 from demur.runner.graph.project import Project, Wildcards
 from demur.runner.graph.resources import Cost
 from demur.runner.graph.user_files import megabytes_of, paths_in_job
-from demur.settings.service import matching
+from demur.runner.preflight import ledger_state
+from demur.settings.service import ServiceSettings, matching
 from demur.settings.table import FileSettings
 
 AUDIT = Cost(megabytes=7, seconds=0.2)
@@ -94,6 +96,7 @@ class Service:
     project: Project
     _files: dict[str, dict[str, list[str]]] = field(init=False)
     """These are each study's `decided` files and `outcomes`, as they are when the run starts."""
+    _states: dict[str, list[int]] = field(init=False)
 
     def __post_init__(self) -> None:
         self._files = {
@@ -101,27 +104,37 @@ class Service:
             for study in self.project.config.studies
             if (own := study.service)
         }
+        self._states = {
+            name: ledger_state(self._settings(name), [*files["decided"], *files["outcomes"]])
+            for name, files in self._files.items()
+        }
 
     def results(self) -> list[str]:
         results = []
-        for name, study in self.project.studies.items():
-            if study.service and self._files[name]["decided"]:
-                results.append(f"results/{name}/service/audit.html")
-                if study.service.renew:
-                    results.append(f"results/{name}/service/renewal.json")
+        for name in filter(self.has_begun, self._files):
+            results.append(f"results/{name}/service/audit.html")
+            if self._settings(name).renew:
+                results.append(f"results/{name}/service/renewal.json")
         return results
+
+    def has_begun(self, name: str) -> bool:
+        return name in self._files and bool(self._files[name]["decided"] or any(self._states[name]))
 
     def inputs(self, wildcards: Wildcards) -> dict[str, list[str]]:
         files = self._files[wildcards.study]
+        ledger = self._settings(wildcards.study).ledger
+        files = files | {"ledger": [ledger] if ledger and Path(ledger).is_file() else []}
         return {kind: self.project.files.inputs(files[kind]) for kind in files}
 
-    def files(self, wildcards: Wildcards) -> dict[str, Any]:
-        """All of them lie on this disk, so a job finds them under their own names."""
+    def parameters(self, wildcards: Wildcards) -> dict[str, Any]:
+        """All files lie on this disk, so a job finds them under their own names."""
         files = self._files[wildcards.study]
         return {
+            **self._settings(wildcards.study).model_dump(exclude={"in_force", "renew"}),
             **files,
             "id": self.project.study(wildcards).id if files["outcomes"] else None,
             "checksums": list(map(self.project.files.checksum, self._both(wildcards))),
+            "state": self._states[wildcards.study],
         }
 
     def megabytes(self, wildcards: Wildcards) -> float:
@@ -129,6 +142,11 @@ class Service:
 
     def renewal_megabytes(self, wildcards: Wildcards) -> float:
         return megabytes_of([*self.project.study(wildcards).data, *self._both(wildcards)])
+
+    def _settings(self, name: str) -> ServiceSettings:
+        settings = self.project.studies[name].service
+        assert settings is not None
+        return settings
 
     def _both(self, wildcards: Wildcards) -> list[str]:
         files = self._files[wildcards.study]

@@ -4,13 +4,14 @@ The model knows each share only from a finite sample. So half of a test's level 
 interval for that share, and with the other half a martingale tests against the interval's far end.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Bools, Floats, Ints
+from demur._core.arrays import Ints
+from demur.classifiers.fitted.given import with_score
 from demur.model.certificate import Row
 from demur.model.predictor import CertifiedModel
 from demur.model.profile import Profile
@@ -21,48 +22,46 @@ from demur.tables.encoding.encoded import Encoded
 _LEAST_MOVE = 0.01  # on enough rows, any difference at all would be significant
 
 
-class DriftMonitor:
-    """Counts the answers to the model's questions, batch by batch, in constant memory."""
+@dataclass(frozen=True)
+class Drift:
+    model: CertifiedModel
+    steps: list[float]
+    """These are the days, or the files without dates, in order."""
+    counts: dict[str, Ints]
+    """These are a ledger's counts, with a row for each step."""
 
-    def __init__(self, model: CertifiedModel) -> None:
-        self.model = model
-        self._profiles = [model.profiles[n] for n in (0, -1)] if model.profiles else []
-        self._counts: dict[float, Ints | int] = defaultdict(int)
-        self._new = np.zeros(0)
-        self._rows = 0
-
-    def add(self, data: Encoded, accepted: Bools, batches: Floats, rows: Sequence[Bools]) -> None:
-        """`rows` are those to count: all of them, and the independent ones."""
-        self._kinds = data.take(np.arange(1))
-        self._new = data.unseen[rows[0]].sum(axis=0) + (self._new if self._rows else 0)
-        self._rows += rows[0].sum()
-        if not self._profiles:
-            return
-        for batch, own in pd.Series(batches).groupby(batches).indices.items():
-            counted = (own[each[own]] for each in rows)
-            self._counts[batch] += np.array(
-                [
-                    [*profile.yeses(data.take(those)), accepted[those].sum(), len(those)]
-                    for profile, those in zip(self._profiles, counted, strict=True)
-                ]
-            )
+    @classmethod
+    def of(
+        cls, model: CertifiedModel, counts: dict[int, dict[str, Ints]], steps: pd.Series
+    ) -> "Drift":
+        """Both `counts` and `steps` go by the batch."""
+        distinct, positions = np.unique(steps.loc[list(counts)], return_inverse=True)
+        totals: dict[str, Ints] = {}
+        for position, own in zip(positions, counts.values(), strict=True):
+            for name, values in own.items():
+                if name not in totals:
+                    totals[name] = np.zeros((len(distinct), len(values)), np.int64)
+                totals[name][position] += values
+        return cls(model, distinct.tolist(), totals)
 
     @property
     def new_categories(self) -> dict[str, float]:
         """For each column, give the share of rows that have one."""
+        if not self.steps:
+            return {}
+        *new, rows = self.counts["new"].sum(axis=0)
         names = self.model.preprocessor.schema.features
-        most_first = np.argsort(-self._new, kind="stable")[: np.count_nonzero(self._new)]
-        return {names[self._kinds.source[n]]: float(self._new[n] / self._rows) for n in most_first}
+        most_first = np.argsort(-np.array(new), kind="stable")[: np.count_nonzero(new)]
+        return {names[self._kinds.source[n]]: float(new[n] / rows) for n in most_first}
 
     def found(self) -> list[Row]:
         """Give each column's clearest change. It must show among all rows, and the independent
         ones.
         """
-        if not self._counts or not self._profiles[-1].rows:
+        profiles = self.model.profiles
+        if not self.steps or not profiles or not profiles[-1].rows:
             return []
-        batches = sorted(self._counts)
-        profile = self._profiles[-1]
-        counts = np.array([self._counts[batch] for batch in batches])
+        profile = profiles[-1]
         questions = profile.questions(self._kinds, self.model.preprocessor)
         asked = [*questions] if profile.accepted is None else [*questions, (None, "accepted")]
         only_more = np.append(profile.asks_for_new(self._kinds), False)
@@ -70,17 +69,21 @@ class DriftMonitor:
         found: list[Row] = []
         for n, (column, words) in enumerate(asked):
             for is_rise in (True,) if only_more[n] else (True, False):
-                first, last = (
-                    _change(own, n, counts[:, reading], is_rise, level)
-                    for reading, own in enumerate(self._profiles)
-                )
-                if first and last and abs(last["now"] - last["before"]) >= _LEAST_MOVE:
-                    since = {"since": batches[last["since"]]}
+                first = _change(profiles[0], n, self.counts["all"], is_rise, level)
+                last = first and _change(profile, n, self.counts["independent"], is_rise, level)
+                if last and abs(last["now"] - last["before"]) >= _LEAST_MOVE:
+                    since = {"since": self.steps[last["since"]]}
                     found.append({"column": column, "rows": words} | last | since)
         clearest: dict[str | None, Row] = {}
         for move in sorted(found, key=lambda move: -move.pop("evidence")):
             clearest.setdefault(move["column"], move)
         return list(clearest.values())
+
+    @cached_property
+    def _kinds(self) -> Encoded:
+        """This has no rows, but tells each column's kind and feature."""
+        nothing = pd.DataFrame(columns=list(self.model.columns), dtype="str")
+        return with_score(self.model.preprocessor.transform(nothing)[0])
 
 
 def _change(profile: Profile, n: int, counts: Ints, is_rise: bool, level: float) -> Row | None:

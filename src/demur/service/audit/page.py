@@ -1,6 +1,7 @@
 """An audit as a page, and as the one object that the command and `CertifiedClassifier` hand out."""
 
-from dataclasses import dataclass, fields
+from collections import Counter
+from dataclasses import dataclass, fields, replace
 from html import escape
 from typing import Any
 
@@ -20,7 +21,15 @@ _LONGEST_TICK = 12
 class AuditReport(Audit):
     @classmethod
     def of(cls, audit: Audit) -> "AuditReport":
-        return cls(**vars(audit))
+        return replace(cls(**vars(audit)), notices=[*words.counted(audit.counts), *audit.notices])
+
+    def after_import(self, imported: Counter[str]) -> "AuditReport":
+        """Add what happened to the files that were just taken in."""
+        counts = {name: imported[name] for name in ("repeated_decisions", "repeated", "corrected")}
+        counts |= {"unmatched": imported["unmatched"], "late": imported["added"]}
+        notices = [*words.counted(counts | {"outdated": imported["outdated"]}), *self.notices]
+        counts["rows"] = self.counts["rows"] + imported["repeated_decisions"]
+        return replace(self, counts=self.counts | counts, notices=notices)
 
     def __repr__(self) -> str:
         return "\n".join(words.findings(self))
@@ -33,18 +42,24 @@ class AuditReport(Audit):
         """Give what `demur audit --json` prints."""
         shown = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
         claims = [claim | {"sentence": words.claim_sentence(self, claim)} for claim in self.claims]
-        return {"alarm": self.alarm, "headline": words.headline(self), **shown, "claims": claims}
+        result = {"alarm": self.alarm, "moved": self.moved, "headline": self.headline}
+        return result | shown | {"claims": claims}
 
-    def page(self) -> str:
+    @property
+    def headline(self) -> str:
+        return words.headline(self)
+
+    def page(self, template: str = "audit.html", **more: Any) -> str:
         shares = [period["share"] for period in self.periods]
         expected = self.certificate.tally.accepted_share
         return render(
-            "audit.html",
-            title=f"Audit of model {self.model_id}",
+            template,
+            frame="served.html" if more else "page.html",
+            **{"title": f"Audit of model {self.model_id}"} | more,
             audit=self,
             words=words,
             claim_charts=[self._claim_chart(claim) for claim in self.claims],
-            share_chart=self._chart("decided automatically", shares, [], expected),
+            share_chart=shares and self._chart("decided automatically", shares, [], expected),
             level=percent(self.certificate.settings.confidence_level, 3),
             false_alarms=percent(FALSE_ALARM_RATE),
         )

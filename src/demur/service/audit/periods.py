@@ -7,17 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from demur._core.arrays import Floats
 from demur.errors import InputError
-from demur.service.outcomes import Source
+from demur.ledger.batches import FIRST_FILE
 
 _FORMATS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "quarter": "%Y-Q", "year": "%Y"}
-_FIRST_FILE = -1e9  # files without dates stand before every day
-
-
-def batch_numbers(entries: pd.DataFrame) -> Floats:
-    """Give each row's day, or else a number for its file."""
-    return entries["day"].fillna(_FIRST_FILE + entries["file"].astype(float)).to_numpy()
 
 
 @dataclass(frozen=True)
@@ -27,31 +20,27 @@ class Calendar:
 
     @classmethod
     def of(
-        cls, by: str | None, batches: pd.Series, sources: Sequence[Source], notices: list[str]
+        cls, by: str | None, steps: pd.Series, sources: Sequence[str], notices: list[str]
     ) -> "Calendar":
         if by not in (None, *_FORMATS, "file"):
             raise InputError(f"An audit goes by {', '.join(_FORMATS)} or file, not by {by!r}.")
-        has_dates = (batches > _FIRST_FILE / 2).any()
-        if by in _FORMATS and not has_dates:
+        has_dates = (steps > FIRST_FILE / 2).any()
+        if by in _FORMATS and len(steps) and not has_dates:
             notices.append(f"No row has a date, so there are no {by}s. Name a column as --time.")
-        paths = [
-            Path(f"table {n}" if isinstance(source, pd.DataFrame) else source)
-            for n, source in enumerate(sources, 1)
-        ]
-        names = [path.name for path in paths]
-        files = names if len(set(names)) == len(names) else list(map(str, paths))
+        names = [Path(source).name for source in sources]
+        files = names if len(set(names)) == len(names) else list(sources)
         return cls((by or "month") if has_dates else "file", files)
 
     def names(self, rows: pd.DataFrame) -> np.ndarray:
-        """The period of each `batch` of a `file`."""
+        """Give the period of each `step` of a `file`."""
         if self.by == "file":
-            return np.array(self.files, object)[rows["file"]]
-        codes, batches = pd.factorize(rows["batch"])
-        return np.array([self.name(batch) for batch in batches], object)[codes]
+            return np.array(self.files, object)[rows["file"].to_numpy(int)]
+        codes, steps = pd.factorize(rows["step"])
+        return np.array([self.name(step) for step in steps], object)[codes]
 
-    def name(self, batch: float) -> str:
-        if batch < _FIRST_FILE / 2:
-            return self.files[int(batch - _FIRST_FILE)]
-        day = pd.Timestamp(np.datetime64(int(batch), "D"))
+    def name(self, step: float) -> str:
+        if step < FIRST_FILE / 2:
+            return self.files[int(step - FIRST_FILE)]
+        day = pd.Timestamp(np.datetime64(int(step), "D"))
         quarter = str(day.quarter) if self.by == "quarter" else ""
         return day.strftime(_FORMATS.get(self.by, _FORMATS["day"])) + quarter

@@ -5,6 +5,7 @@ turns out well. "Kept" must hold even if every one turns out badly, and raise no
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import log
 
 import numpy as np
@@ -23,6 +24,8 @@ from demur.rejection.martingales import (
     log_evidence_of_a_rise,
     rows_to_show,
 )
+from demur.service.audit.periods import Calendar
+from demur.service.audit.samples import Sample
 from demur.tables.parsing.spelling import MISSING
 
 KEPT = "kept"
@@ -42,19 +45,37 @@ class Checks:
     """The evidence from service, in the order of the decisions."""
 
     certificate: Certificate
-    evidence: Evidence
-    accepted: Bools
-    batches: Ints
-    """Each row has a batch, counting up from 0. Nothing is assumed of the order within a batch."""
-    periods: Ints
-    """For each row, this holds its position in `names`."""
+    sample: Sample
+    calendar: Calendar
     names: list[str]
+    """These are the periods to show."""
+    samples: int = 1
+    """So many samples may each show that a claim is kept, and they share the allowed error."""
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.sample.evidence
+
+    @cached_property
+    def accepted(self) -> Bools:
+        return self.sample.accepted
+
+    @cached_property
+    def batches(self) -> Ints:
+        """Each row has a batch, counting up from 0. Nothing is assumed of the order within one."""
+        return self.sample.batches
+
+    @cached_property
+    def periods(self) -> Ints:
+        """For each row, give its position in `names`."""
+        return pd.Index(self.names).get_indexer(self.calendar.names(self.sample.entries))
 
     @property
     def reading(self) -> Reading:
         """The one whose counts are shown."""
         return next(r for r in reversed(self.evidence.readings) if r.is_by_case)
 
+    @cached_property
     def verdicts(self) -> list[Row]:
         described = self.certificate.as_mapping()["claims"]
         terms = ("accuracy", "class", "most_missed", "answers", "segment")
@@ -67,12 +88,18 @@ class Checks:
             for n, finding in claims_made(self.certificate).items()
         ]
 
-    def alarm_row(self) -> int | None:
-        """The last row of the batch by which the latest of the broken claims was broken."""
+    def alarm_at(self) -> tuple[float, float] | None:
+        """Give the time and place by which the latest of the broken claims was broken.
+
+        Rows of one time stay together, sampled or not.
+        """
         falls = (self._fall(f.claim, at_best=True) for f in claims_made(self.certificate).values())
         broken = (fall >= self._to_break for fall in falls)
         batch = max((int(each.argmax()) for each in broken if each.any()), default=None)
-        return None if batch is None else int(np.searchsorted(self.batches, batch, "right")) - 1
+        if batch is None:
+            return None
+        last = self.sample.entries.iloc[np.searchsorted(self.batches, batch, "right") - 1]
+        return last["time"], last.name if np.isinf(last["time"]) else np.inf
 
     def answers(self) -> list[Row]:
         """The counts for each answer, which need not be claims."""
@@ -119,7 +146,7 @@ class Checks:
 
     @property
     def _to_keep(self) -> float:
-        return -log(1 - self.certificate.settings.confidence_level)
+        return -log((1 - self.certificate.settings.confidence_level) / self.samples)
 
     def _fall(self, claim: Claim, at_best: bool) -> Floats:
         """The least evidence under the readings that count cases."""

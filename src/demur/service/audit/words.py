@@ -1,12 +1,25 @@
 """An audit in plain words, for the terminal and the page alike. Tables come with a header."""
 
+from collections.abc import Mapping
+
 from demur.model.certificate import Row
 from demur.reports.verdict import claim_words, percent
 from demur.service.audit.audit import Audit
-from demur.service.audit.samples import ALL, BOUNDS, SPOT_CHECKS
+from demur.service.audit.samples import ALL, BOUNDS, OBSERVED, SPOT_CHECKS
 from demur.service.audit.verdicts import BROKEN, KEPT
 
-_CHECKS = {ALL: "accepted cases", SPOT_CHECKS: "spot checks", BOUNDS: "accepted cases"}
+_CHECKS = {SPOT_CHECKS: "spot checks", **dict.fromkeys((ALL, OBSERVED, BOUNDS), "accepted cases")}
+_COUNTED = {
+    "other_models": "Decisions that other models made",
+    "missing": "Spot checks and deferred cases that wait for a person",
+    "repeated_decisions": "Decisions that were given again, and count once",
+    "late": "Outcomes that came in files of their own",
+    "repeated": "Outcomes that were given again, and count once",
+    "corrected": "Outcomes that were corrected",
+    "outdated": "Outcomes that are older than the one on record, and do not count",
+    "unmatched": "Outcomes that belong to no decision, and were skipped",
+    "unknown": "Outcomes of no class that the model knows, which count as errors",
+}
 
 
 def findings(audit: Audit) -> list[str]:
@@ -14,23 +27,41 @@ def findings(audit: Audit) -> list[str]:
     return [headline(audit), *claims, *unchecked(audit), share(audit), *data(audit), *audit.notices]
 
 
+def counted(counts: Mapping[str, int]) -> list[str]:
+    return [f"{words}: {counts[name]:,}." for name, words in _COUNTED.items() if counts.get(name)]
+
+
 def headline(audit: Audit) -> str:
-    statuses = {claim["status"] for claim in audit.claims}
-    causes = ["the promise is broken"] if audit.is_broken else []
-    if audit.moves:
-        causes.append("the data has moved")
-    if causes:
-        return f"Alarm: {' and '.join(causes)}."
-    if statuses == {KEPT}:
-        return "No alarm, and the promise is kept."
-    waiting = [claim for claim in audit.claims if claim["status"] != KEPT]
-    if waiting and len(audit.periods) > 1 and all(c["kept_until"] and c["open"] for c in waiting):
-        return "No alarm. The promise was kept earlier, and later checks are still open."
-    if any(claim["fall"] for claim in audit.claims):
-        return "No alarm yet, but the latest checks fall short of the promise."
-    return "No alarm" + (
-        ", but it is too early to tell whether the promise holds." if statuses else "."
-    )
+    """Say in one sentence whether the promise is kept, and what to do next."""
+    if audit.alarm:
+        moved = " and the data has moved" if audit.moved else ""
+        step = "have people check every case until a renewed model is in force"
+        return f"Alarm: the promise is broken{moved}, so {step}."
+    verdict, step = _verdict_and_step(audit)
+    if audit.moved:
+        return f"{verdict}; the data has moved, so find out why and {step}."
+    return f"{verdict}, so {step}."
+
+
+def _verdict_and_step(audit: Audit) -> tuple[str, str]:
+    routine = "go on adding outcomes" if audit.sample == OBSERVED else "go on with the spot checks"
+    if any(claim["open"] for claim in audit.claims) and audit.sample == SPOT_CHECKS:
+        routine = "settle the cases that wait"
+    unsure = [claim for claim in audit.claims if claim["status"] != KEPT]
+    if not audit.certificate.certified:
+        return "The model is not certified and accepts no case", "renew it as the outcomes come in"
+    if not audit.periods:
+        return "The model has decided no case yet", "send it some"
+    if audit.sample in (None, BOUNDS):
+        step = "decide with spot checks or add observed outcomes"
+        return "No alarm, but nothing shows that the promise is kept", step
+    if not unsure:
+        return "No alarm, and the promise is kept", routine
+    if any(claim["fall"] for claim in unsure):
+        return "No alarm yet, but the latest checks fall short of the promise", "check more cases"
+    if all(claim["kept_until"] and claim["open"] for claim in unsure):
+        return "No alarm: the promise was kept earlier, and later checks are still open", routine
+    return "No alarm, but it is too early to tell whether the promise is kept", routine
 
 
 def claim_sentence(audit: Audit, claim: Row) -> str:
@@ -65,15 +96,18 @@ def next_steps(audit: Audit, claim: Row) -> list[str]:
 
 
 def unchecked(audit: Audit) -> list[str]:
-    if audit.sample:
+    if audit.sample or not audit.periods:
         return []
     if audit.accepted_share == 0:
         return ["No case was accepted, so there is no promise to check."]
     target = audit.certificate.provenance.target
-    return [f"No case has an outcome in {target!r}, so the promise is not checked."]
+    return [f"No accepted case is a spot check or has an outcome in {target!r}."]
 
 
 def share(audit: Audit) -> str:
+    if not audit.periods:
+        expected = percent(audit.certificate.tally.accepted_share)
+        return f"In the certificate's test, {expected} of the cases were decided automatically."
     if not audit.rows:
         return "A review sheet does not show the share automated. Add the decided files for that."
     return (
@@ -83,6 +117,8 @@ def share(audit: Audit) -> str:
 
 
 def data(audit: Audit) -> list[str]:
+    if not audit.periods:
+        return []
     if not audit.rows:
         return ["Without the decided files, the data is not checked for moves."]
     moved = [move["column"] or "the share accepted" for move in audit.moves]

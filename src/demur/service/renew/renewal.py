@@ -7,10 +7,11 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from sqlalchemy import Connection
 from threadpoolctl import threadpool_limits
 
-from demur._core.arrays import Bools
-from demur._core.files import PathLike
+from demur._core.arrays import Bools, Hashes, Ints
 from demur.certify.certification import Certification, Request
 from demur.certify.divide import divide
 from demur.certify.plan import planner_of
@@ -18,18 +19,18 @@ from demur.certify.provenance import settings_of
 from demur.certify.race import Learnt, fit, giveaways_of, race
 from demur.certify.test import certified_model
 from demur.evidence.schemes import Service
+from demur.ledger.importing.sources import Table
+from demur.ledger.renewals import UsedRows, read_samples
 from demur.model.advice import Advice
-from demur.model.archive import read_model
 from demur.model.predictor import CertifiedModel
 from demur.model.provenance import Lineage
 from demur.race.plan import Plan, Planner
 from demur.rejection.certificate import least_rows
-from demur.service.audit.audit import audit
-from demur.service.ledger import Ledger
-from demur.service.renew.history import History
-from demur.service.renew.used_rows import UsedRows
+from demur.service.audit.audit import Audit, audit
+from demur.service.renew.history import History, Past, clustering
 from demur.settings.certify import CertifySettings
 from demur.settings.table import FileSettings
+from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import read_cells
 from demur.tables.records import draws
 
@@ -75,6 +76,8 @@ class Attempt:
     """A new model, and the shares of its test sample that it and the model in force accept."""
 
     model: CertifiedModel
+    tested: Ints
+    """These are the numbers of the sample's decisions."""
     share: float
     share_before: float
 
@@ -98,31 +101,33 @@ class Renewal:
     """The one in force."""
     history: History
     used_rows: UsedRows
-    is_broken: bool
-    """This tells whether an audit finds that the model in force has broken a claim."""
+    audit: Audit
 
     @classmethod
     def of(
         cls,
-        model_path: PathLike,
-        decided: Sequence[PathLike],
-        past: Sequence[PathLike],
-        outcomes: Sequence[PathLike] = (),
-        id: str | None = None,
-        time: str | None = None,
-        settings: FileSettings | None = None,
+        connection: Connection,
+        model: CertifiedModel,
+        past: Sequence[Table],
+        id: str | None,
+        settings: FileSettings,
     ) -> "Renewal":
         """`settings` overrule those with which the model's own table was read."""
-        model = read_model(model_path)
         provenance = model.certificate.provenance
-        overruling = settings.model_dump(exclude_none=True) if settings else {}
-        file_settings = provenance.reading.model_copy(update=overruling)
-        ledger = Ledger(model, decided, outcomes, id, time, file_settings.for_cells)
-        table = read_cells(past, file_settings, [provenance.target, *model.columns])
-        used_rows = UsedRows.beside([model_path, *decided], provenance)
-        audited = audit(ledger)
-        history = History.of(ledger, table, used_rows, audited.outdated_until)
-        return cls(model, history, used_rows, audited.is_broken)
+        settings = provenance.reading.model_copy(update=settings.model_dump(exclude_none=True))
+        if isinstance(past[0], pd.DataFrame):
+            table = RawTable(model.preprocessor.layout.cells(pd.concat(past, ignore_index=True)))
+        else:
+            table = read_cells(past, settings, [provenance.target, *model.columns])
+        used_rows = UsedRows(read_samples(connection), provenance)
+        audited = audit(connection, model)
+        history = History.of(connection, model, Past(table, settings, id), used_rows, audited)
+        return cls(model, history, used_rows, audited)
+
+    @cached_property
+    def sample(self) -> tuple[str, Hashes]:
+        """Give the name and the hashes by which the ledger is to know these rows as used."""
+        return self.used_rows.sample_of(self.history.entries)
 
     @cached_property
     def work(self) -> Certification:
@@ -143,11 +148,12 @@ class Renewal:
         is_open = work.cases.labels.y[division.tested] < 0
         own = entries[entries["is_own"] & entries["is_fresh"]]
         now = self.model.certificate.tally.accepted_share
-        if (own["accepted"] & ~own["spot_check"]).sum() >= _FEWEST_FOR_A_SHARE:
+        if (own["accepted"] & ~own["in_sample"]).sum() >= _FEWEST_FOR_A_SHARE:
             now = float(own["accepted"].mean())  # which a review sheet alone would not show
         counts = len(division.rest), len(division.tested), int(is_open.sum()), self.history.waiting
         to_beat = self._share_to_beat(now)
-        forecast = Forecast(*counts, now, to_beat, self.history.outdated_rows, obstacle=obstacle)
+        outdated = int(entries["is_outdated"].sum())
+        forecast = Forecast(*counts, now, to_beat, outdated, obstacle=obstacle)
         if obstacle:
             return forecast
         planner = self._planned.planner
@@ -159,12 +165,15 @@ class Renewal:
         return replace(forecast, expected_share=float(plan.share), chance=plan.chance)
 
     def attempt(self) -> Attempt:
-        """Open the test sample, which is spent from then on."""
+        """Open the test sample. It is spent once anyone may learn the result."""
         work, learnt, _, plan, advice = self._planned
         learnt = replace(learnt, giveaways=giveaways_of(work))
         provenance = self.model.certificate.provenance
         tested = work.division.tested
-        is_past = work.cases.rows[work.division.rest] < self.history.past_rows
+        decisions = self.history.decisions[
+            np.searchsorted(self.history.cases.rows, work.cases.rows)
+        ]
+        is_past = decisions[work.division.rest] == 0
         with threadpool_limits(1, "blas"):
             classifier = fit(work, learnt.race, [plan.method])[plan.method]
             ancestors = provenance.lineage.ancestors if provenance.lineage else ()
@@ -174,7 +183,7 @@ class Renewal:
                 service_rows=int((~is_past).sum()),
                 tested_rows=len(tested),
                 without_outcome=self.forecast.open_rows,
-                sample=self.used_rows.add(self.history.entries),
+                sample=self.sample[0],
             )
             new = certified_model(
                 work, learnt, classifier, plan, advice, lineage=lineage, reading=provenance.reading
@@ -184,7 +193,7 @@ class Renewal:
         shares = (
             np.mean(m.accepts(m.judge(cells, work.table, conventions))) for m in (new, self.model)
         )
-        return Attempt(new, *map(float, shares))
+        return Attempt(new, decisions[tested], *map(float, shares))
 
     @cached_property
     def _planned(self) -> _Planned:
@@ -198,7 +207,7 @@ class Renewal:
 
     def _share_to_beat(self, share_now: float) -> float:
         certificate = self.model.certificate
-        if self.is_broken or not certificate.certified:
+        if self.audit.alarm or not certificate.certified:
             return 0.0
         advice = certificate.advice
         if_certified = advice.expected_share / advice.chance if advice.chance else share_now
@@ -207,21 +216,27 @@ class Renewal:
     def _obstacle(self) -> str | None:
         division = self.work.division
         settings = self.work.settings
-        if self.history.clustering > _MOST_CLUSTERING:
+        if clustering(self.history.entries) > _MOST_CLUSTERING:
             return (
                 "Many decided rows are identical and were marked together, so the spot checks are "
-                "no fair sample. Give each case a name, and decide with --id."
+                "no fair sample. Decide with a ledger, or give each case a name (--id)."
             )
         needed = ceil(least_rows(settings.accuracies[0], settings.budget))
         if division.independent_rows >= needed:
             return None
         unit = "new groups" if division.sampling.has_groups else "rows"
-        return (
+        words = (
             f"Even a flawless model needs {needed:,} {unit} to be tested on, and there are "
             f"{division.independent_rows:,}. Only spot checks (predict --spot-check) and the same "
             "share of the deferred rows count, if they are later than any alarm, no renewal has "
-            "used them, and the past table does not hold them."
+            "used them, and the past table does not hold them. Observed outcomes count too."
         )
+        if repeats := (~self.history.entries["is_first"]).sum():
+            words += (
+                f" Of the decisions, {repeats:,} have the id of an earlier case, and so are not "
+                "new. If your ids are given out again, decide without --id."
+            )
+        return words
 
 
 def _plan(work: Certification) -> _Planned:

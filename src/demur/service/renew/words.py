@@ -11,8 +11,8 @@ def outlook(forecast: Forecast, force: bool) -> list[str]:
     ]
     if forecast.outdated_rows:
         lines.append(
-            f"The audit raises an alarm. The {forecast.outdated_rows:,} decisions before it may "
-            "train the new model, but only later ones can test it."
+            f"The {forecast.outdated_rows:,} decisions before the alarm or the move may train the "
+            "new model, but only later ones can test it."
         )
     if forecast.open_rows:
         lines.insert(

@@ -162,14 +162,17 @@ def _sheet_name(workbook: Any, asked: str | None, expected: Sequence[str]) -> st
     """Give the sheet that was asked for, or the only one with cells, or with the
     expected columns.
     """
+    from python_calamine import SheetVisibleEnum
+
     names = workbook.sheet_names
     if asked is not None:
         known = {str(n): name for n, name in enumerate(names, 1)} | {fold(n): n for n in names}
         if fold(asked) not in known:
             raise InputError(f"it has no sheet {asked!r}. Its sheets are {listed(names)}.")
         return known[fold(asked)]
-    if len(names) == 1:
-        return names[0]
+    shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    if len(shown) == 1:
+        return shown[0]
     wanted = set(map(fold, expected))
     scores = {}
     for name in names:

@@ -60,10 +60,12 @@ class _Request:
     arrow: pa.Table | None = None
     """This is the latest chunk of a Parquet file."""
     checks_end: bool = True
+    first_line: int = 1
 
     def layout(self, rows: Iterator[Row], header: int | None) -> FileLayout:
         layout = find_layout(rows, header, self.expected, self.notices)
         self.unnamed = layout.unnamed
+        self.first_line = layout.first_line
         return layout
 
     def rows(self, rows: Iterator[Row], layout: FileLayout) -> Iterator[list[Any]]:
@@ -182,7 +184,8 @@ def _noted_chunks(request: _Request) -> Iterator[RawTable]:
         for chunk in _chunks(request):
             chunk.index = pd.RangeIndex(start, start := start + len(chunk))
             request.conventions = sampled_conventions(chunk, request.conventions)
-            yield RawTable(chunk, request.conventions, tuple(request.notices), request.arrow)
+            notices = tuple(request.notices)
+            yield RawTable(chunk, request.conventions, notices, request.arrow, request.first_line)
 
 
 @contextmanager

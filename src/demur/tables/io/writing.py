@@ -27,8 +27,9 @@ PREFIX = "demur_"  # of an added column whose name the table already has
 _ALWAYS_ADDED = ("prediction", "accepted", "reason", "reliability")
 _ALSO_ADDED = (
     *("reason_code", "credibility", "confidence", "prediction_set", "likeliest_answers"),
-    *("model_id", "spot_check", "spot_check_rate", "decided_at"),
+    *("model_id", "spot_check", "spot_check_rate", "decision_id", "decided_at"),
 )
+_TELLING = {"reliability", "credibility", "spot_check", "spot_check_rate"}  # in few other tables
 _SHEET_ROWS = 1_048_576
 _SHEET_COLUMNS = 16_384
 _SHEET_CELL = 32_767
@@ -36,12 +37,14 @@ _UNWRITTEN = (".xls", ".ods", ".arff", ".json", ".jsonl", ".ndjson", ".dta", ".z
 
 
 def write_decisions(
-    chunks: Iterable[tuple[RawTable | pd.DataFrame, pd.DataFrame]], path: PathLike | None
+    chunks: Iterable[tuple[RawTable | pd.DataFrame, pd.DataFrame]],
+    path: PathLike | None,
+    choices: Sequence[str] = (),
 ) -> None:
     """Write each chunk's cells and added columns, by the path's extension, or as CSV to standard
     output.
 
-    A file is written whole or not at all.
+    A file is written whole or not at all. A sheet offers any `choices` in its first column.
     """
     tables = (_with_added(RawTable.of(table), added) for table, added in chunks)
     frames = (table.cells for table in tables)
@@ -55,7 +58,7 @@ def write_decisions(
     try:
         with replacing(path) as scratch:
             if suffix == ".xlsx":
-                _write_xlsx(frames, scratch)
+                _write_xlsx(frames, scratch, choices)
             elif suffix == ".parquet":
                 _write_parquet(map(_arrow_table, tables), scratch)
             else:
@@ -67,31 +70,6 @@ def write_decisions(
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise OSError(f"Cannot write {str(path)!r}: {os.strerror(error.errno)}.") from None
-
-
-def append_decisions(cells: pd.DataFrame, added: pd.DataFrame, path: PathLike) -> None:
-    """Add rows to a CSV file: all or none, and in one piece even if other processes add theirs."""
-    import fcntl
-
-    if Path(path).suffix.lower() != ".csv":
-        raise InputError(f"Cannot append to {str(path)!r}. Name a .csv file.")
-    header, rows = map(bytes, csv_parts([side_by_side(cells, added)], ","))
-    text = header + rows
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    with Path(path).open("a+b", buffering=0) as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        if size := file.seek(0, os.SEEK_END):
-            if os.pread(file.fileno(), len(header), 0) != header:
-                raise FileExistsError(f"{str(path)!r} has other columns. Name a new file.")
-            is_ended = os.pread(file.fileno(), 1, size - 1) == b"\n"
-            text = rows if is_ended else b"\n" + rows
-        try:
-            while text:
-                text = text[file.write(text) :]
-            os.fsync(file.fileno())
-        except OSError:
-            file.truncate(size)
-            raise
 
 
 def added_columns(names: Sequence[str], classes: Sequence[str]) -> list[str]:
@@ -110,10 +88,12 @@ def decision_columns(names: Sequence[str], classes: Sequence[str] = ()) -> dict[
     {'prediction': 'prediction', 'accepted': 'accepted', 'reason': 'demur_reason', ...}
     """
     own = {fold(name): name for name in names}
-    if not all(name in own for name in _ALWAYS_ADDED):
+    found = [name for name in (*_ALWAYS_ADDED, *_ALSO_ADDED) if name in own]
+    # People delete columns, so any that are left must do.
+    if len(found) < (3 if "spot_check" in own else 4) or not _TELLING.intersection(found):
         return {}
     order = list(own)
-    after = order[order.index(_latest("prediction", own)) :]
+    after = order[order.index(_latest(found[0], own)) :]
     p_values = [key for key in after if key.startswith("p_")]
     p_values += [fold(f"p_{label}") for label in (*classes, "correct", "incorrect")]
     # A `model_id` further left is the table's own, or is from an earlier occasion.
@@ -165,7 +145,7 @@ def _arrow_table(raw: RawTable) -> pa.Table:
     return pa.table(table.columns, schema=pa.schema(kept.get(f.name, f) for f in table.schema))
 
 
-def _write_xlsx(frames: Iterator[pd.DataFrame], path: Path) -> None:
+def _write_xlsx(frames: Iterator[pd.DataFrame], path: Path, choices: Sequence[str]) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
@@ -176,15 +156,29 @@ def _write_xlsx(frames: Iterator[pd.DataFrame], path: Path) -> None:
         workbook = Workbook(packed, options | {"tmpdir": folder})
         sheet = workbook.add_worksheet("Decisions")
         try:
+            if choices:
+                _offer(workbook, sheet, choices)
             _fill(sheet, frames)
             workbook.close()
         except FileCreateError as error:
             traceback.clear_frames(error.args[0].__traceback__)  # closes that archive
             raise error.args[0] from None
         finally:
-            with suppress(OSError):
-                sheet.row_data_fh.close()
+            for each in workbook.worksheets():
+                with suppress(OSError):
+                    each.row_data_fh.close()
     path.write_bytes(packed.getbuffer())
+
+
+def _offer(workbook: Any, sheet: Any, choices: Sequence[str]) -> None:
+    """A list within the rule itself could hold no comma, and only 255 characters."""
+    listing = workbook.add_worksheet("Choices")
+    listing.hide()
+    for row, choice in enumerate(choices):
+        listing.write_string(row, 0, choice)
+    rule = {"validate": "list", "source": f"=Choices!$A$1:$A${len(choices)}"}
+    sheet.data_validation(1, 0, _SHEET_ROWS - 1, 0, rule)
+    sheet.set_column(0, 0, 24, workbook.add_format({"num_format": "@"}))  # so that 007 stays 007
 
 
 def _fill(sheet: Any, frames: Iterator[pd.DataFrame]) -> None:

@@ -1,0 +1,144 @@
+"""Entering decisions, each of them once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sqlalchemy import Connection, select
+
+from demur._core.arrays import Bools, Hashes, Ints
+from demur.ledger.batches import Batch, counts_of
+from demur.ledger.bulk import insert, lookup, next_number
+from demur.ledger.schema import decisions
+from demur.model.predictor import CertifiedModel
+from demur.tables.encoding.encoded import Encoded
+
+_KNOWN = select(
+    *decisions.c["number", "decision_id", "model_id", "case_id", "contents"],
+    *decisions.c["in_sample", "sample_rate"],
+)
+
+
+@dataclass(frozen=True)
+class NewDecisions:
+    batch: Batch
+    ids: np.ndarray
+    case_ids: np.ndarray
+    contents: Hashes
+    units: Hashes
+    """Rows that are not independent share one, as those of a group do. The others have 0."""
+    decided_at: np.ndarray
+    accepted: Bools
+    in_sample: Bools
+    others: Mapping[str, np.ndarray]
+    """These are the further columns of the table `decisions`."""
+    judged: tuple[CertifiedModel, Encoded] | None
+    """The model and its view of the rows are given where the rows show how the data moves."""
+
+
+@dataclass(frozen=True)
+class Entered:
+    """For each row, this is the decision that stands: its own, or the one that it repeats."""
+
+    numbers: Ints
+    ids: np.ndarray
+    in_sample: Bools
+    sample_rates: np.ndarray
+    is_new: Bools
+
+
+def enter(connection: Connection, new: NewDecisions) -> Entered:
+    """A row repeats a decision if it has its id, or its model, case id and contents."""
+    keys = _keys(new)
+    firsts = _first_positions(keys)
+    earlier = _earlier(connection, new, keys)
+    is_new = firsts == np.arange(len(firsts))
+    is_new[list(earlier)] = False
+    numbers = next_number(connection, decisions) + is_new.cumsum() - 1
+    _insert(connection, new, np.flatnonzero(is_new), numbers[is_new])
+    ids = new.ids.copy()
+    in_sample = new.in_sample.copy()
+    rates = np.full(len(numbers), new.batch.sample_rate)
+    for position, row in earlier.items():
+        numbers[position] = row.number
+        ids[position] = row.decision_id
+        in_sample[position] = row.in_sample
+        rates[position] = row.sample_rate
+    return Entered(numbers[firsts], ids[firsts], in_sample[firsts], rates[firsts], is_new)
+
+
+def _keys(new: NewDecisions) -> tuple[np.ndarray, Ints]:
+    is_named = pd.notna(new.case_ids)
+    return np.where(is_named, new.case_ids, new.ids), np.where(
+        is_named, new.contents.view(np.int64), 0
+    )
+
+
+def _first_positions(keys: tuple[np.ndarray, Ints]) -> Ints:
+    names, contents = (pd.factorize(key)[0] for key in keys)
+    _, firsts, codes = np.unique(
+        names * len(names) + contents, return_index=True, return_inverse=True
+    )
+    return firsts[codes]
+
+
+def _earlier(
+    connection: Connection, new: NewDecisions, keys: tuple[np.ndarray, Ints]
+) -> dict[int, Any]:
+    """Find the rows that the ledger already has, by their position."""
+    names = pd.unique(new.case_ids[pd.notna(new.case_ids)]).tolist()
+    by_case = {
+        (row.case_id, row.contents): row
+        for row in lookup(connection, _KNOWN, decisions.c.case_id, names)
+        if row.model_id == new.batch.model_id
+    }
+    same_id = lookup(connection, _KNOWN, decisions.c.decision_id, new.ids.tolist())
+    by_id = {row.decision_id: row for row in same_id}
+    if not by_case and not by_id:
+        return {}
+    cases = zip(*(key.tolist() for key in keys), strict=True)
+    found = (by_id.get(id) or by_case.get(case) for id, case in zip(new.ids, cases, strict=True))
+    return {position: row for position, row in enumerate(found) if row}
+
+
+def _insert(connection: Connection, new: NewDecisions, rows: Ints, numbers: Ints) -> None:
+    units = new.units[rows].view(np.int64)
+    accepted = new.accepted[rows]
+    in_sample = new.in_sample[rows]
+    is_independent = _are_first_of_their_unit(connection, new.batch.model_id, units)
+    batch_numbers = np.zeros(len(rows), np.int64)
+    days, codes = np.unique(new.decided_at[rows].astype("datetime64[D]"), return_inverse=True)
+    for code, day in enumerate(days.tolist()):
+        own = np.flatnonzero(codes == code)
+        counts = None
+        if new.judged:
+            model, data = new.judged
+            counts = counts_of(model, data.take(rows[own]), accepted[own], is_independent[own])
+        batch_numbers[own] = new.batch.add(connection, day, accepted[own], counts)
+    columns = {
+        "number": numbers,
+        "decision_id": new.ids[rows],
+        "batch": batch_numbers,
+        "model_id": new.batch.model_id,
+        "decided_at": new.decided_at[rows],
+        "case_id": new.case_ids[rows],
+        "accepted": accepted,
+        "sample_rate": new.batch.sample_rate,
+        "in_sample": in_sample,
+        "waiting": (in_sample | ~accepted) & new.batch.needs_people,
+        "contents": new.contents[rows].view(np.int64),
+        "unit": np.where(units == 0, np.array(None), units),
+        **{name: values[rows] for name, values in new.others.items()},
+    }
+    insert(connection, decisions, len(rows), columns)
+
+
+def _are_first_of_their_unit(connection: Connection, model_id: str, units: Ints) -> Bools:
+    if not units.any():
+        return np.ones(len(units), bool)
+    query = select(decisions.c.unit).where(decisions.c.model_id == model_id).distinct()
+    met = lookup(connection, query, decisions.c.unit, np.unique(units).tolist())
+    is_met = np.isin(units, np.array([row.unit for row in met], np.int64))
+    return (units == 0) | ~(is_met | pd.Index(units).duplicated())
