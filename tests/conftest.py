@@ -51,3 +51,36 @@ def certified(callouts):
 
     model = CertifiedClassifier("logistic", accuracy=0.9, evidence="holdout")
     return model.fit(*callouts(2000, seed=0))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from running import running_postgres
+
+    with running_postgres() as new_database:
+        yield new_database
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)])
+def location(request, tmp_path):
+    """Where a new ledger may be begun."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres")()
+    return str(tmp_path / "ledger.db")
+
+
+@pytest.fixture
+def ledger(location, certified):
+    from demur import Ledger
+
+    with Ledger(location) as ledger:
+        ledger.promote(certified)
+        yield ledger
+
+
+@pytest.fixture
+def demur(capfd):
+    """Runs the command in this process, and gives its status, output and notices."""
+    from running import exit_status
+
+    return lambda *arguments: (exit_status(*arguments), *capfd.readouterr())

@@ -5,8 +5,11 @@ import pandas as pd
 
 from demur import CertifiedClassifier
 from demur.ledger.deciding import Decider
+from demur.ledger.importing.sources import ImportOptions
 from demur.model.archive import read_model, write_archive
+from demur.service.files import Files
 from demur.service.renew.renewal import Renewal
+from demur.settings.table import FileSettings
 from demur.tables.io.writing import write_decisions
 
 
@@ -40,7 +43,18 @@ class Service:
         return decisions
 
     def renewal(self, id="case"):
-        return Renewal.of(self.model, self.decided, [self.past], id=id)
+        """Look at what a renewal would do, and spend nothing."""
+        with self._files(id).for_renewal() as (ledger, model), ledger.database.reading() as reading:
+            return Renewal.of(reading, model, [self.past], id, FileSettings())
+
+    def renew(self, id="case", force=True):
+        """Spend the sample, and give the new model if there is one."""
+        with self._files(id).for_renewal() as (ledger, model):
+            renewed = ledger.renew(self.past, model, force=force, id=id)
+            return renewed.model_id and ledger.model(renewed.model_id)
+
+    def _files(self, id):
+        return Files(self.model, self.decided, options=ImportOptions(id))
 
     def put_in_force(self, model):
         self.model = self.folder / f"{model.model_id}.demur"

@@ -67,6 +67,6 @@ def audited(model, service):
         "accepted_share": usual["accepted_share"],
         "answers": [[row["answer"], row["right"], row["wrong"]] for row in usual["answers"]],
         "statuses": [claim["status"] for audit in (usual, moved) for claim in audit["claims"]],
-        "alarms": [usual["alarm"], moved["alarm"]],
+        "alarms": [audit["alarm"] or audit["moved"] for audit in (usual, moved)],
         "mileage_has_moved": "mileage" in [move["column"] for move in moved["moves"]],
     }

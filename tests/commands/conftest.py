@@ -1,25 +1,8 @@
-import logging
-
 import pytest
 from callouts import make_callouts
-
-from demur.cli import main
+from running import exit_status
 
 ODD_NAME = '<img src=x onerror="document.title=1"> {a} $b$'
-
-
-def exit_status(*arguments):
-    try:
-        return main([str(argument) for argument in arguments])
-    finally:
-        logging.getLogger("demur").handlers.clear()
-
-
-@pytest.fixture
-def demur(capfd):
-    """Runs the command in this process, and gives its status, output and notices."""
-
-    return lambda *arguments: (exit_status(*arguments), *capfd.readouterr())
 
 
 @pytest.fixture(scope="session")

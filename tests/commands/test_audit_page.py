@@ -36,7 +36,8 @@ def test_the_audit_page_in_chromium(found, width):
             page.on(event, lambda fault: faults.append(fault))
         page.set_content(found.page())
 
-        assert page.inner_text("h1") == "Alarm: the promise is broken and the data has moved."
+        assert page.inner_text("h1") == found.headline
+        assert found.headline.startswith("Alarm: the promise is broken and the data has moved,")
         assert "Since 2026-10" in page.inner_text(".warning")
         assert page.locator("section").count() == 2
         assert page.locator("section .band").count() == 24

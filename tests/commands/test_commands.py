@@ -158,13 +158,13 @@ def test_letters_that_the_terminal_lacks_are_escaped(tmp_path):
     assert b"--profile" in shown("run", "--help")
 
 
-def test_audit_exits_3_on_an_alarm_and_writes_a_page(demur, model, past, tmp_path):
+def test_audit_exits_4_on_moved_data_and_writes_a_page(demur, model, past, tmp_path):
     assert demur("audit", model, past)[0] == 0
     pd.read_csv(past).eval("mileage = mileage + 40").to_csv(tmp_path / "new.csv", index=False)
     status, output, _ = demur(
         "audit", model, tmp_path / "new.csv", "--output", tmp_path / "audit.html"
     )
-    assert status == 3
+    assert status == 4
     assert "moved in: mileage" in output
     assert "<b>tow" not in (page := (tmp_path / "audit.html").read_text())
     assert "&lt;b&gt;tow" in page

@@ -36,11 +36,13 @@ def test_it_holds_the_deferred_rows_and_the_spot_checks(demur, folder, tmp_path,
     decided, sheet = pd.read_csv(tmp_path / "decided.csv"), package.read_table(tmp_path / name)
     needed = decided[~decided["accepted"] | decided["spot_check"]]
     assert 0 < needed["accepted"].sum() < len(needed) < len(decided)
-    assert list(sheet["ticket"]) == list(needed["ticket"])
+    assert sorted(sheet["ticket"]) == sorted(needed["ticket"])
     assert sheet["status"].isna().all()
-    likeliest = sheet["likeliest_answers"].str.extract(r"^(\w+) \((\d+)%\)")
-    assert list(likeliest[0]) == list(needed["prediction"])
-    assert likeliest[1].astype(int).between(50, 100).all()
+    assert list(sheet) == ["status", "fault", "mileage", "brand", "year", "ticket", "decision_id"]
+    is_check = sheet["ticket"].map(decided.set_index("ticket")["spot_check"]).to_numpy(bool)
+    evidence = is_check[: is_check.nonzero()[0][-1]]
+    assert len(evidence) < len(sheet) / 2
+    assert 0.3 < evidence.mean() < 0.9  # so that a row's place does not tell
 
 
 def filled_in(folder, sheet):
@@ -71,7 +73,7 @@ def test_a_sheet_without_rows_still_has_its_header(demur, folder, tmp_path):
     assert predict(demur, folder, tmp_path / "sheet.csv", table=tmp_path / "sure.csv")[0] == 0
     sheet = pd.read_csv(tmp_path / "sheet.csv")
     assert sheet.empty
-    assert {"fault", "status", "likeliest_answers"} <= set(sheet)
+    assert {"fault", "status", "decision_id"} <= set(sheet)
 
 
 def test_explain_puts_a_cell_that_defers_the_row_first(demur, folder, tmp_path):
@@ -87,15 +89,16 @@ def audited(demur, folder, *arguments):
     return status, json.loads(output)
 
 
-def test_it_comes_back_into_audit_as_saved(demur, folder, tmp_path):
+@pytest.mark.parametrize("named", [[], ["--id", "ticket"]])
+def test_it_comes_back_into_audit_as_saved(demur, folder, tmp_path, named):
     sheet, decided = tmp_path / "sheet.csv", tmp_path / "decided.csv"
-    predict(demur, folder, sheet, "--spot-check", 0.3, "--id", "ticket")
-    pd.read_csv(decided).drop(columns="status").to_csv(decided, index=False)
-    checks = filled_in(folder, sheet).query("spot_check")
+    predict(demur, folder, sheet, "--spot-check", 0.3, *named)
+    checks = pd.read_csv(decided).query("spot_check")
     wrong = (checks["status"] != checks["prediction"]).sum()
-    joined = audited(demur, folder, decided, "--outcomes", sheet, "--id", "ticket")
-    alone = audited(demur, folder, sheet)
-    assert joined[0] == alone[0] == 0
-    for _, found in (joined, alone):
+    pd.read_csv(decided).drop(columns="status").to_csv(decided, index=False)
+    filled_in(folder, sheet)
+    for files in ([decided, "--outcomes", sheet], [sheet, decided]):
+        status, found = audited(demur, folder, *files, *named)
         (claim,) = found["claims"]
+        assert status == 0
         assert (claim["right"], claim["wrong"], claim["open"]) == (len(checks) - wrong, wrong, 0)

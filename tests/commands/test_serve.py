@@ -1,20 +1,18 @@
 """A real server on a free port of this machine."""
 
 import json
-import re
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
 
 import numpy as np
 import pandas as pd
 import pytest
 from callouts import make_callouts
-from demur.service.http.serving import MOST_BODY_BYTES, Endpoint
+from running import serving
 
 from demur import CertifiedClassifier, load
 from demur.ledger.deciding import Decider
+from demur.service.http.bodies import MOST_BODY_BYTES, Objects
+from demur.service.http.deciding import Endpoint
 
 FLAGS = ["--spot-check", "0.3", "--id", "case", "--significance", "0.1"]
 CASE = {"case": "a", "fault": "tyre", "mileage": 20, "brand": "brand 1", "year": 2018}
@@ -29,24 +27,8 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ask(folder):
-    command = [sys.executable, "-m", "demur", "serve", "model.demur", "--port", "0", *FLAGS]
-    command += ["--output", "decided.csv"]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
-
-        def ask(path, body=None, **headers):
-            connection = HTTPConnection("127.0.0.1", port, timeout=60)
-            connection.request("GET" if body is None else "POST", path, body, headers)
-            answer = connection.getresponse()
-            status, content = answer.status, json.load(answer)
-            connection.close()
-            return status, content
-
-        try:
-            port = int(re.search(r"http://127\.0\.0\.1:(\d+)", server.stderr.readline())[1])
-            yield ask
-        finally:
-            server.terminate()
-        assert "Traceback" not in server.stderr.read()
+    with serving("model.demur", *FLAGS, "--output", "decided.csv", folder=folder) as (client, _):
+        yield client.ask
 
 
 def test_concurrent_clients_get_and_record_what_predict_gives(ask, folder, demur):
@@ -101,7 +83,7 @@ def test_a_bad_request_is_told_its_cause_and_not_recorded(ask, folder, body, sta
 
 
 def test_a_web_page_cannot_post_a_form(ask):
-    assert ask("/decide", json.dumps(CASE), Origin="null")[0] == 415
+    assert ask("/decide", json.dumps(CASE), Origin="null")[0] == 403
 
 
 def test_a_file_with_other_columns_stops_the_start(folder, demur):
@@ -122,5 +104,28 @@ def test_several_cases_by_column_get_no_single_answer(ask, several):
 def test_a_column_that_was_trained_on_lists_takes_a_list():
     tags = pd.DataFrame({"tags": ['["a", "b"]', '["c"]'] * 100, "load": np.arange(200) / 7})
     model = CertifiedClassifier("nb", 0.8).fit(tags, ["x", "y"] * 100)
-    answer = Endpoint(Decider(model.model_)).answer(b'{"tags": ["c"], "load": 3.5}')
+    (answer,) = Endpoint(Decider(model.model_)).answer(
+        [Objects.of(b'{"tags": ["c"], "load": 3.5}')]
+    )
     assert answer["prediction"] == "y"
+
+
+def test_requests_that_are_decided_together_get_what_each_would_get_alone(certified):
+    mileages = [20, "150", "1,234", "1,5", "1.234,5", None, "soon", 1e300, [1, 2], "-3"]
+    bodies = [CASE | {"mileage": mileage} for mileage in mileages]
+    bodies += [{"fault": "tyre"}, [CASE, CASE | {"fault": "engine"}], CASE | {"note": "x"}]
+    requests = [Objects.of(json.dumps(body).encode()) for body in bodies]
+    endpoint = Endpoint(Decider(certified.model_))
+    alone = [endpoint.answer([request])[0] for request in requests]
+    together = endpoint.answer(requests)
+    for one, other in zip(alone, together, strict=True):
+        if isinstance(one, Exception):
+            assert str(one) == str(other)
+        else:
+            pd.testing.assert_frame_equal(pd.json_normalize(one), pd.json_normalize(other))
+    assert sum(isinstance(answer, Exception) for answer in alone) == 2
+
+
+def test_a_cell_that_the_decided_file_could_not_hold_is_refused(ask):
+    status, answer = ask("/decide", CASE | {"brand": "word " * 30_000})
+    assert (status, "A ledger can" in answer["error"]) == (422, True)

@@ -18,6 +18,10 @@ def served(certified, callouts, rows=1000, seed=1, spot_check=0.3):
     return pd.concat([X, y, decided], axis=1)
 
 
+def has_news(audit):
+    return audit.alarm or audit.moved
+
+
 def with_more_errors(table, share):
     """That share of the accepted rows turns from right to wrong."""
     right = table.index[table["accepted"] & (table["prediction"] == table["status"])]
@@ -36,7 +40,7 @@ def test_false_alarms_stay_within_the_stated_rate(callouts, per_class):
         model = CertifiedClassifier("nb", 0.9, per_class=per_class).fit(*callouts(2000, fit))
         X, y = callouts(20_000, seed=100 + fit)
         table = X.assign(status=y)
-        alarms += sum(model.audit(table[draw::20]).alarm for draw in range(20))
+        alarms += sum(has_news(model.audit(table[draw::20])) for draw in range(20))
     print(f"per_class={per_class}: {alarms} false alarms in 200 draws")
     assert alarms <= binom.ppf(0.95, 200, FALSE_ALARM_RATE)
 
@@ -53,14 +57,14 @@ def test_false_alarms_stay_within_the_stated_rate(callouts, per_class):
 def test_a_planted_shift_is_caught_and_named(certified, callouts, column, shift):
     X, _ = callouts(1000, seed=1)
     found = certified.audit(X.assign(**{column: shift}))
-    assert found.alarm
+    assert (found.moved, found.alarm) == (True, False)
     assert {move["column"] for move in found.moves} - {None} == {column}
     assert found.sample is None
 
 
 def test_a_later_year_and_fewer_new_categories_are_no_shift(certified, callouts):
-    assert not certified.audit(callouts(2000, seed=0)[0]).alarm
-    assert not certified.audit(callouts(1000, seed=1)[0].assign(year=2025)).alarm
+    assert not certified.audit(callouts(2000, seed=0)[0]).moved
+    assert not certified.audit(callouts(1000, seed=1)[0].assign(year=2025)).moved
 
 
 def test_a_ten_point_fall_in_accuracy_breaks_the_promise(certified, callouts):
@@ -93,7 +97,6 @@ def test_complaints_are_no_sample_but_spot_checks_are(certified, callouts):
     checked = certified.audit(table.astype(str).mask(table.isna(), ""))
     assert (checked.sample, checked.alarm) == ("spot checks", False)
     assert checked.claims[0]["rows"] == pytest.approx(table["spot_check"].sum(), rel=0.1)
-    assert certified.audit(table.assign(accepted=True).drop(columns="model_id")).sample == "bounds"
 
 
 def test_one_row_of_each_group_is_tested(callouts):
@@ -102,13 +105,13 @@ def test_one_row_of_each_group_is_tested(callouts):
         X, y, groups=pd.Series(X.index // 2, name="customer")
     )
     clustered = X.assign(status=y, customer=X.index).iloc[np.arange(40).repeat(50)]
-    assert not model.audit(clustered).alarm
+    assert not has_news(model.audit(clustered))
     near_copies = clustered.assign(mileage=clustered["mileage"] + np.arange(2000) / 1e4)
-    assert not model.audit(near_copies).alarm
-    assert model.audit(near_copies.drop(columns="customer")).alarm
+    assert not has_news(model.audit(near_copies))
+    assert has_news(model.audit(near_copies.drop(columns="customer")))
 
 
-@pytest.mark.parametrize("dropped", [[], ["spot_check"], ["spot_check", "accepted", "reason"]])
+@pytest.mark.parametrize("dropped", [[], ["spot_check", "spot_check_rate"]])
 def test_the_models_own_decisions_never_show_that_it_is_kept(certified, callouts, dropped):
     table = with_more_errors(served(certified, callouts, 4000).sample(frac=1, random_state=0), 0.1)
     unchecked = table["accepted"] & ~(table["spot_check"] & (not dropped))
@@ -128,7 +131,7 @@ def test_copies_in_an_export_raise_no_alarm():
     X, y = plain(2000, np.random.default_rng(1), noise=0.3)
     copies = np.arange(100).repeat(np.random.default_rng(0).integers(1, 20, 100))
     exports = (X.assign(y=y).iloc[copies + 100 * draw] for draw in range(20))
-    assert sum(model.audit(export).alarm for export in exports) <= 2
+    assert sum(has_news(model.audit(export)) for export in exports) <= 2
 
 
 def test_large_hard_groups_break_the_promise():

@@ -12,11 +12,10 @@ from demur.errors import InputError
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Reading
 from demur.ledger.deciding import Decider
-from demur.service.audit.audit import audit
-from demur.service.audit.page import AuditReport
+from demur.ledger.importing.sources import ImportOptions
 from demur.service.audit.verdicts import BROKEN, KEPT, TOO_EARLY
+from demur.service.files import Files
 from demur.service.in_force import verdict_on
-from demur.service.ledger import Ledger
 
 OTHER = {"tow": "fixed", "fixed": "tow"}
 
@@ -164,18 +163,20 @@ def test_the_check_of_a_model_in_force_tests_every_kind_of_claim(with_claims):
     assert broken(np.where(segments == 2, 1, prediction)) == {(2, None), (2, 1)}
 
 
-def test_a_review_sheet_gives_checks_but_is_no_sample_of_the_cases(certified, life):
+def test_a_released_review_sheet_gives_checks_but_is_no_sample_of_the_cases(certified, life):
     table = life(certified, [0.96] * 6)
     sheet = table[table["spot_check"] | ~table["accepted"]].assign(likeliest_answers="")
     files = [sheet, table.drop(columns="status")]
-    alone, joined = (audit(Ledger(certified.model_, own, id="case")) for own in (files[:1], files))
+    alone, joined = (
+        Files(certified, own, options=ImportOptions("case")).audit() for own in (files[:1], files)
+    )
     whole = certified.audit(table, id="case")
     assert alone.claims == joined.claims == whole.claims
     assert (alone.alarm, alone.accepted_share) == (False, None)
-    assert (joined.alarm, joined.periods, joined.notices) == (False, whole.periods, [])
-    assert "does not show the share" in AuditReport.of(alone).page()
+    assert (joined.alarm, joined.periods) == (False, whole.periods)
+    assert "does not show the share" in alone.page()
     with pytest.raises(InputError, match="--id"):
-        audit(Ledger(certified.model_, files))
+        Files(certified, files).audit()
 
 
 def test_the_command_joins_files_and_agrees_with_python(

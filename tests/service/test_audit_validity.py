@@ -10,6 +10,7 @@ from mapie.exchangeability_testing import RiskMonitoring
 from scipy.stats import binom
 
 from demur import CertifiedClassifier
+from demur.ledger.batches import counts_of
 from demur.ledger.deciding import Decider
 from demur.rejection.martingales import (
     FALSE_ALARM_RATE,
@@ -17,9 +18,8 @@ from demur.rejection.martingales import (
     log_evidence,
     log_evidence_of_a_rise,
 )
-from demur.service.audit.audit import audit
-from demur.service.audit.drift import DriftMonitor
-from demur.service.ledger import Ledger
+from demur.service.audit.drift import Drift
+from demur.service.files import Files
 
 pytestmark = pytest.mark.validity
 
@@ -43,13 +43,15 @@ def test_a_small_reference_and_a_long_life_show_no_drift(callouts):
     for seed in range(lives):
         model = CertifiedClassifier("nb", 0.8, repeats="natural", evidence="holdout")
         model = model.fit(*callouts(600, seed)).model_
-        judged, moves, every = model.judge(X), DriftMonitor(model), np.ones(4000, bool)
+        judged = model.judge(X)
         accepted = model.accepts(judged)
+        counts = {}
         for look, rows in enumerate(
             np.random.default_rng(seed).permutation(48_000).reshape(12, -1)
         ):
-            moves.add(judged.data.take(rows), accepted[rows], np.full(4000, look), [every, every])
-            if moves.found():
+            data = judged.data.take(rows)
+            counts[look] = counts_of(model, data, accepted[rows], np.ones(4000, bool))
+            if Drift.of(model, counts, pd.Series(range(12))).found():
                 alarms += 1
                 break
     print(f"{alarms} of {lives} lives had a false alarm of drift")
@@ -82,7 +84,7 @@ def test_ten_times_the_rows_take_ten_times_the_time_and_little_more_memory(
     def cost(files):
         tracemalloc.start()
         start = process_time()
-        audit(Ledger(certified.model_, files))
+        Files(certified, files).audit()
         seconds, peak = process_time() - start, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return np.array([seconds, peak])

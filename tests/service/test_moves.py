@@ -66,7 +66,7 @@ def test_a_cross_fitted_model_seldom_raises_a_false_alarm():
         ("boosting", populations.interactions),
     ]
     alarms = sum(
-        CertifiedClassifier(method, 0.85).fit(*sample(population, 700, seed)).audit(new).alarm
+        CertifiedClassifier(method, 0.85).fit(*sample(population, 700, seed)).audit(new).moved
         for method, population in tables
         for new in [sample(population, 8000, seed=1000)[0]]
         for seed in range(15)

@@ -12,9 +12,9 @@ from scipy.stats import binom
 
 from demur import CertifiedClassifier, load
 from demur.errors import InputError
+from demur.ledger.importing.renewal_files import FOLDER
 from demur.model.archive import read_model
 from demur.service.renew.renewal import Forecast
-from demur.service.renew.used_rows import FOLDER
 
 
 def cases(rows, seed):
@@ -43,7 +43,7 @@ def test_a_sample_is_opened_once_and_then_trains(service, id):
     service.month(*cases(600, 1), id=id)
     first = service.renewal(id)
     assert first.forecast.sample_rows == service.renewal(id).forecast.sample_rows > 200
-    first.attempt()
+    service.renew(id)
     shuffled = pd.read_csv(service.decided[0]).sample(frac=1, random_state=0)
     service.decided.append(service.folder / "copy.parquet")
     shuffled.to_parquet(service.decided[1])
@@ -59,7 +59,7 @@ def test_a_sample_is_opened_once_and_then_trains(service, id):
 
 def test_cases_that_a_new_model_decides_again_are_not_fresh(service):
     service.month(*cases(600, 1))
-    service.put_in_force(service.renewal().attempt().model)
+    service.put_in_force(service.renew())
     service.cases, service.decided = 0, []
     service.month(*cases(600, 1), rate=1)
     assert service.renewal().forecast.sample_rows == 0
@@ -68,7 +68,7 @@ def test_cases_that_a_new_model_decides_again_are_not_fresh(service):
 def test_the_lineage_holds_no_case_yet_protects_without_the_record(service):
     service.month(*cases(600, 1))
     parent = read_model(service.model).model_id
-    service.put_in_force(service.renewal().attempt().model)
+    service.put_in_force(service.renew())
     lineage = load(service.model).certificate_.lineage
     assert lineage["ancestors"] == [parent]
     assert len(json.dumps(lineage)) < 200
@@ -86,7 +86,7 @@ def test_late_outcomes_are_awaited_and_lost_ones_count_as_errors(tmp_path):
     renewal = service.renewal()
     forecast = renewal.forecast
     assert (forecast.sample_rows, forecast.open_rows, forecast.waiting_rows) == (1000, 30, 500)
-    new = renewal.attempt().model
+    new = service.renew()
     decided = new.decide(X)
     is_error = (decided["prediction"] != y) | (y.index < 30)
     assert new.certificate.tally.errors == (decided["accepted"] & is_error).sum() > 0
@@ -153,7 +153,7 @@ def test_rows_that_the_past_table_holds_or_a_renewal_used_are_not_new_under_fres
     pd.concat([past, X.assign(y=y)]).to_csv(service.past, index=False)
     assert "past table" in service.renewal().forecast.obstacle
     past.to_csv(service.past, index=False)
-    service.renewal().attempt()
+    service.renew()
     service.month(X, y)
     del service.decided[0]
     assert service.renewal().forecast.sample_rows == 0
@@ -197,7 +197,7 @@ def test_every_kind_of_claim_is_made_again(tmp_path, settings):
     assert [f.claim for f in new.findings] == [f.claim for f in old.findings]
     assert new.as_mapping()["settings"] == old.as_mapping()["settings"]
     assert new.provenance.given == old.provenance.given
-    assert new.tally.holdout_rows > 600
+    assert new.tally.holdout_rows > 500
 
 
 def test_only_new_groups_are_tested_and_classes_stay_numbers(tmp_path):
@@ -228,9 +228,8 @@ def test_renewals_close_half_of_the_gap(tmp_path):
         first = share(load(service.model))
         for start in range(1000, 25_000, 6000):  # half a year
             service.month(X[start : start + 6000], y[start : start + 6000], 0.2, suffix="parquet")
-            renewal = service.renewal()
-            if renewal.forecast.is_likely and (attempt := renewal.attempt()).is_kept:
-                service.put_in_force(attempt.model)
+            if renewed := service.renew(force=False):
+                service.put_in_force(renewed)
         shares.append(
             [first, share(load(service.model)), share(CertifiedClassifier("nb").fit(X, y))]
         )

@@ -12,6 +12,7 @@ from demur.model.archive import read_model
 from demur.model.predictor import CertifiedModel
 from demur.progress import log
 from demur.service.ledger import Ledger
+from demur.tables.io.appending import mend
 
 _SECONDS_TO_FINISH = 5  # for the requests under way, once the server is told to stop
 
@@ -52,6 +53,8 @@ def main(options: Namespace) -> int:
         host, port = listener.getsockname()[:2]
         address = f"[{host}]" if ":" in host else host
         log.info("serving %s at http://%s:%d", model.model_id, address, port)
+        if options.output:
+            mend(options.output)
         config = uvicorn.Config(
             application, log_level="warning", timeout_graceful_shutdown=_SECONDS_TO_FINISH
         )

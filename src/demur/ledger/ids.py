@@ -23,8 +23,8 @@ def decision_ids(token: str, keys: Hashes) -> np.ndarray:
     The letter in front keeps a spreadsheet from reading a number or a date. An id that was mistyped
     or filled down names no other decision. The token's ids begin alike, which keeps an index quick.
 
-    >>> decision_ids("january", np.arange(2, dtype=np.uint64)).tolist()  # doctest: +ELLIPSIS
-    ['d9f2fea...', 'd9f2fea...']
+    >>> decision_ids("january", np.arange(2, dtype=np.uint64)).tolist()
+    ['d7a6d85dc441246449f03', 'd7a6d8578d4ef62b92f8e']
     """
     digits = np.frombuffer(salted(keys, token).astype(">u8").tobytes().hex().encode(), "S16")
     start = b"d" + hashlib.sha256(token.encode()).hexdigest()[:6].encode()

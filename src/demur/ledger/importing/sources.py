@@ -139,7 +139,7 @@ def as_moments(seconds: Floats) -> np.ndarray:
 def decision_id_column(cells: pd.DataFrame) -> pd.Series | None:
     """Give the last one that Demur wrote. A table may have a `decision_id` of its own."""
     for name in reversed(cells.columns):
-        if fold(name).replace(PREFIX, "") == DECISION_ID:
+        if fold(name).replace(" ", "_").replace(PREFIX, "") == DECISION_ID:
             ids = (
                 pd.Series(arrow_text(cells[name]), cells.index, "str", name).str.strip().str.lower()
             )

@@ -1,5 +1,6 @@
 """A request's body is read within a limit, as JSON objects or as a form."""
 
+import asyncio
 import json
 from dataclasses import dataclass
 from typing import Any
@@ -52,4 +53,6 @@ async def _body(request: Request, limit: int) -> bytes:
                 )
     except ClientDisconnect:
         raise HTTPException(400, "The body is cut short.") from None
+    except asyncio.CancelledError:
+        raise HTTPException(503, "The server is stopping. Send this again.") from None
     return bytes(body)

@@ -25,10 +25,7 @@ def check_fits(cells: pd.DataFrame) -> None:
 
 
 def append_decisions(cells: pd.DataFrame, added: pd.DataFrame, path: PathLike) -> None:
-    """Add rows to a CSV file: all or none, and in one piece even if other processes add theirs.
-
-    Without rows, as when a server starts, this checks the whole file.
-    """
+    """Add rows to a CSV file: all or none, and in one piece even if other processes add theirs."""
     if Path(path).suffix.lower() != ".csv":
         raise InputError(f"Cannot append to {str(path)!r}. Name a .csv file.")
     header, rows = map(bytes, csv_parts([side_by_side(cells, added)], ","))
@@ -38,7 +35,7 @@ def append_decisions(cells: pd.DataFrame, added: pd.DataFrame, path: PathLike) -
         if size := file.seek(0, os.SEEK_END):
             if not header.startswith(os.pread(file.fileno(), len(header), 0)):
                 raise FileExistsError(f"{str(path)!r} has other columns. Name a new file.")
-            if not rows or os.pread(file.fileno(), 1, size - 1) != b"\n":
+            if rows and os.pread(file.fileno(), 1, size - 1) != b"\n":
                 size = _set_aside_cut_row(Path(path))
         text = rows if size else header + rows
         try:
@@ -48,6 +45,13 @@ def append_decisions(cells: pd.DataFrame, added: pd.DataFrame, path: PathLike) -
         except OSError:
             file.truncate(size)
             raise
+
+
+def mend(path: PathLike) -> None:
+    """Check the whole file, since a row may have been cut at a line break within a cell."""
+    with Path(path).open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        _set_aside_cut_row(Path(path))
 
 
 def _set_aside_cut_row(path: Path) -> int:

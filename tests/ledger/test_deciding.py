@@ -13,7 +13,8 @@ from demur import CertifiedClassifier, load
 from demur.ledger.deciding import Decider, automatic_rate
 from demur.ledger.spot_checks import case_keys, spot_draws
 from demur.settings.table import FileSettings
-from demur.tables.io.writing import append_decisions, write_decisions
+from demur.tables.io.appending import append_decisions, mend
+from demur.tables.io.writing import write_decisions
 from demur.tables.records import draws
 
 RELEASED = sorted((Path(__file__).parents[1] / "model" / "format_1").glob("*.demur"))[0]
@@ -81,7 +82,7 @@ def test_the_automatic_rate_gives_enough_checks(certified, volume, caplog):
 
 def test_rows_are_appended_whole_or_not_at_all(tmp_path, monkeypatch):
     file, rows = tmp_path / "decided.csv", (pd.DataFrame({"a": ["=x"]}), pd.DataFrame({"b": [1]}))
-    file.write_text("a,b\nedited,0")
+    file.write_text("a,b\nedited,0\n")
     append_decisions(*rows, file)
     with pytest.raises(FileExistsError, match="other columns"):
         append_decisions(*reversed(rows), file)
@@ -89,3 +90,13 @@ def test_rows_are_appended_whole_or_not_at_all(tmp_path, monkeypatch):
     with pytest.raises(FileNotFoundError):
         append_decisions(*rows, file)
     assert file.read_text() == "a,b\nedited,0\n'=x,1\n"
+
+
+def test_a_row_that_was_cut_at_any_byte_is_set_aside(tmp_path):
+    whole = b'a,b\n"one\nline, ""more""",1\n'
+    last = b'"two\nlines",2\n'
+    for kept in range(1, len(last)):
+        (file := tmp_path / f"{kept}.csv").write_bytes(whole + last[:kept])
+        mend(file)
+        assert file.read_bytes() == whole
+        assert file.with_suffix(".csv.cut").read_bytes() == last[:kept] + b"\n"
