@@ -57,8 +57,8 @@ def certified(callouts):
 def postgres():
     from running import running_postgres
 
-    with running_postgres() as new_database:
-        yield new_database
+    with running_postgres() as empty_database:
+        yield empty_database
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)])

@@ -11,13 +11,14 @@ import sys
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from http.client import HTTPConnection
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from demur.cli import main
+
+_NO_NOTICES = "options=--client-min-messages%3Dwarning"
 
 
 def exit_status(*arguments):
@@ -72,22 +73,22 @@ def serving(*arguments, folder=None):
 
 @contextmanager
 def running_postgres():
-    """Give a function that makes a database, and gives its URL."""
+    """Give a function that empties the database, and gives its URL."""
     debians = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     programs = Path(shutil.which("initdb") or debians[0] / "initdb").resolve().parent
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL does not run as root
     port = free_port()
-    numbers = count()
+    url = f"postgresql://demur@127.0.0.1:{port}/postgres"
     with TemporaryDirectory() as folder:
 
         def run(program, *arguments):
             command = [programs / program, *arguments]
             subprocess.run(command, cwd=folder, user=user, stdout=subprocess.DEVNULL, check=True)
 
-        def new_database():
-            name = f"ledger{next(numbers)}"
-            run("createdb", "--host=127.0.0.1", f"--port={port}", "--username=demur", name)
-            return f"postgresql://demur@127.0.0.1:{port}/{name}"
+        def empty_database():
+            emptying = "DROP SCHEMA public CASCADE; CREATE SCHEMA public"
+            run("psql", "--quiet", "--no-psqlrc", "--command", emptying, f"{url}?{_NO_NOTICES}")
+            return url
 
         if user:
             shutil.chown(folder, user)
@@ -95,6 +96,6 @@ def running_postgres():
         options = f"-h 127.0.0.1 -p {port} -k ''"
         run("pg_ctl", "start", "--pgdata=data", "--log=log", f"--options={options}")
         try:
-            yield new_database
+            yield empty_database
         finally:
             run("pg_ctl", "stop", "--pgdata=data", "--mode=immediate")

@@ -52,7 +52,7 @@ def lookup(
 ) -> list[Any]:
     """Give the query's rows whose indexed `column` has one of the distinct `values`."""
     if len(values) > _ROWS_OF_AN_INSERT:  # new ids often lie beyond all earlier ones
-        in_range = select(column).where(column.between(min(values), max(values))).limit(1)
+        in_range = select(column).where(column >= min(values), column <= max(values)).limit(1)
         if connection.scalar(in_range) is None:
             return []
     query = query.where(column.in_(bindparam("values", expanding=True)))

@@ -21,10 +21,14 @@ GIVEN = "SELECT kind, outcome, given_by FROM outcomes ORDER BY number"
 def new_page():
     """Each page has a browser profile of its own, and must raise no error."""
 
+    def note_refusals(line):
+        if line.type == "error" and "401" not in line.text:
+            faults.append(line.text)
+
     def opened(client, path="review", **options):
         page = browser.new_page(**options)
         page.on("pageerror", lambda fault: faults.append(fault))
-        page.on("console", lambda line: "401" in line.text or faults.append(line.text))
+        page.on("console", note_refusals)
         page.goto(f"http://127.0.0.1:{client.port}/{path}")
         return page
 
@@ -46,11 +50,19 @@ def case_on(page):
     return cells[0] if cells else None
 
 
+def callouts_of(month, rows):
+    """Faults of software were rare and harmless. From April they are common, and need a tow."""
+    X, y = make_callouts(rows, month)
+    is_software = X.index % (20 if month < 4 else 3) == 0
+    X["fault"] = X["fault"].mask(is_software, "software")
+    return X, y.mask(is_software, "fixed" if month < 4 else "tow")
+
+
 def test_a_year_with_two_reviewers_an_alarm_a_renewal_and_a_promotion(demur, new_page, tmp_path):
-    """From May, a callout for an engine seldom needs a tow any more."""
-    X, y = make_callouts(400, seed=0)
+    """After the alarm, each case is checked, as the status page says."""
+    X, y = callouts_of(month=0, rows=400)
     X.assign(status=y).to_csv(past := tmp_path / "past.csv", index=False)
-    CertifiedClassifier("logistic", 0.8).fit(X, y).save(model := tmp_path / "model.demur")
+    CertifiedClassifier("logistic", 0.88).fit(X, y).save(model := tmp_path / "model.demur")
     ledger = "--ledger", tmp_path / "ledger.db"
     truth = {}
     seen = []
@@ -59,15 +71,12 @@ def test_a_year_with_two_reviewers_an_alarm_a_renewal_and_a_promotion(demur, new
         team = [new_page(client), new_page(client)]
         status = new_page(client, "")
         for month in range(1, 13):
-            X, y = make_callouts(100, month)
+            X, y = callouts_of(month, rows=60)
             X["case"] = [f"{month}-{row}" for row in X.index]
-            truth |= (
-                y.mask((X["fault"] == "engine") & (month >= 5), "fixed")
-                .set_axis(X["case"])
-                .to_dict()
-            )
+            truth |= y.set_axis(X["case"]).to_dict()
             X.to_csv(tmp_path / "new.csv", index=False)
-            flags = "--spot-check", 0.4, "--date", f"2026-{month:02}-01", "--id", "case"
+            rate = 1 if story and story[-1].startswith("Alarm") else 0.5
+            flags = "--spot-check", rate, "--date", f"2026-{month:02}-01", "--id", "case"
             assert demur("predict", tmp_path / "new.csv", *ledger, *flags)[0] == 0
             for page in team:
                 page.reload()
@@ -78,7 +87,7 @@ def test_a_year_with_two_reviewers_an_alarm_a_renewal_and_a_promotion(demur, new
             status.reload()
             story.append(status.inner_text("h1"))
             if story[-1].startswith("Alarm"):
-                assert "fault is engine" in status.inner_text("main").replace("'", "")
+                assert "fault is software" in status.inner_text("main").replace("'", "")
                 failed, output, _ = demur("renew", *ledger, "--past", past)
                 assert output.startswith(story[-1])
                 if not failed:
@@ -88,7 +97,7 @@ def test_a_year_with_two_reviewers_an_alarm_a_renewal_and_a_promotion(demur, new
                     assert client.ask("/health")[1]["model_id"] == command[-1]
                     story.append("Promoted")
     print(*story, f"{len(seen)} cases reviewed", sep="\n")
-    assert [line.split()[0] for line in story[:4] + story[-1:]] == ["No"] * 5
+    assert [line.split()[0] for line in story[:3] + story[-1:]] == ["No"] * 4
     assert story.count("Promoted") == 1
     with Ledger(ledger[1]) as record:
         joined = "outcomes JOIN decisions ON decision = decisions.number"
