@@ -34,7 +34,7 @@ def spent(command, folder=None):
         check=True,
     )
     status, seconds, peak = map(float, done.stdout.split())
-    if status not in (0, 3):
+    if status not in (0, 3, 4):
         sys.exit(done.stderr)
     return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 

@@ -1,8 +1,8 @@
 """Do renewals automate more, and keep their promise? Public tables, replayed over 24 months.
 
 A quarter of each shuffled table is kept back to judge every model. The first model is certified on
-1,000 of the other rows, and the rest arrive month by month. An accepted case records the decision
-as its outcome, unless it is a spot check. A renewal is asked for each quarter.
+1,000 of the other rows, and the rest arrive month by month. People settle the deferred cases and
+the spot checks. A renewal is asked for each quarter.
 """
 
 import argparse
@@ -14,33 +14,26 @@ import pandas as pd
 from harness import print_table
 from outside_tables import load_table
 
-from demur import CertifiedClassifier
-from demur.ledger.deciding import Decider
-from demur.model.archive import write_archive
-from demur.service.renew.renewal import Renewal
-from demur.tables.io.writing import write_decisions
+from demur import CertifiedClassifier, Ledger
 
 ACCURACIES = {"adult": 0.93, "letter": 0.9, "nursery": 0.97, "birdstrikes": 0.97}
 FIRST_ROWS, MONTHS, SPOT_CHECKS = 1000, 24, 0.2
 
 
 def renewals(model, X, y, folder):
-    """Each model that is put in force."""
-    path, past, decided = folder / "model.demur", folder / "past.parquet", []
-    write_archive(path, model)
-    pd.concat([X, y], axis=1)[:FIRST_ROWS].to_parquet(past, index=False)
-    for month, rows in enumerate(np.array_split(np.arange(FIRST_ROWS, len(X)), MONTHS), 1):
-        cells = X.iloc[rows].assign(case=rows)
-        decisions = Decider(model, SPOT_CHECKS, "case").decide(cells)
-        is_checked = decisions["spot_check"] | ~decisions["accepted"]
-        outcomes = y.iloc[rows].where(is_checked, decisions["prediction"])
-        decided.append(folder / f"{month:02}.parquet")
-        write_decisions([(cells.assign(outcome=outcomes), decisions)], decided[-1])
-        if month % 3 == 0:
-            renewal = Renewal.of(path, decided, [past], id="case")
-            if renewal.forecast.is_likely and (attempt := renewal.attempt()).is_kept:
-                write_archive(path, model := attempt.model)
-                yield model
+    """Give each model that is put in force."""
+    past = pd.concat([X, y], axis=1)[:FIRST_ROWS]
+    days = pd.date_range("2026-01-01", periods=MONTHS, freq="MS")
+    with Ledger(folder / "ledger.db") as ledger:
+        ledger.promote(model)
+        for month, rows in enumerate(np.array_split(np.arange(FIRST_ROWS, len(X)), MONTHS), 1):
+            decided = ledger.decide(
+                X.iloc[rows], spot_check=SPOT_CHECKS, date=days[month - 1], random_state=0
+            )
+            is_checked = decided["spot_check"] | ~decided["accepted"]
+            ledger.add_outcomes(decided.assign(outcome=y)[is_checked])
+            if month % 3 == 0 and (model_id := ledger.renew(past).model_id):
+                yield ledger.model(ledger.promote(model_id))
 
 
 def replay(X, y, accuracy, method, seed):

@@ -80,33 +80,31 @@ def in_service(method, *command):
         past.to_csv("past.csv", index=False)
         model = CertifiedClassifier(method, 0.8).fit(past.drop(columns="outcome"), past["outcome"])
         model.save("model.demur")
-        new.drop(columns="outcome")[:10_000].to_json("cases.jsonl", orient="records", lines=True)
-        months = [f"{month:02}.csv" for month in range(1, 13) if "MONTHS" in command]
+        months = [f"{month:02}.csv" for month in range(1, 13)]
         for month, name in enumerate(months):
-            cells, day = new[month::12], f"2025-{month + 1:02}-01"
-            write_decisions([(cells, Decider(model.model_, 0.1, "case").decide(cells, day))], name)
+            cells = new[month::12]
+            decisions = Decider(model.model_, 0.1, "case").decide(cells)
+            write_decisions([(cells, decisions.assign(decided_at=f"2025-{month + 1:02}-01"))], name)
         return [part for word in command for part in (months if word == "MONTHS" else [word])]
 
     return job
 
 
-LEDGER = "model.demur", "MONTHS", "--id", "case"
+FILES = "model.demur", "MONTHS", "--id", "case"
 RENEWAL = "--past", "past.csv", "--output", "new.demur", "--force"
 # By name: what is counted, its usual number, and the job.
 LINES = {
     "plan": ("rows", 10_000, on_table(by_rows, *DEMUR, "plan")),
-    "audit": ("decided rows", 100_000, in_service("logistic", *DEMUR, "audit", *LEDGER)),
-    "renew": ("decided rows", 10_000, in_service("blend", *DEMUR, "renew", *LEDGER, *RENEWAL)),
-    "serve": ("requests", 300, in_service("blend", *PARTS, "serve")),
-    "serve-recorded": ("requests", 300, in_service("blend", *PARTS, "serve", "decided.csv")),
+    "audit": ("decided rows", 100_000, in_service("logistic", *DEMUR, "audit", *FILES)),
+    "renew": ("decided rows", 10_000, in_service("blend", *DEMUR, "renew", *FILES, *RENEWAL)),
     "text": ("texts", 10_000, on_table(by_texts, *DEMUR, "run")),
     "auto-classes": ("classes", 30, on_table(by_classes, *DEMUR, "run")),
     "auto-levels": ("levels", 2_000, on_table(by_levels, *DEMUR, "run")),
     "auto-columns": ("columns", 200, on_table(by_columns, *DEMUR, "run")),
-    "tables-rows": ("rows", 100_000, on_table(by_rows, *PARTS, "tables")),
-    "tables-text": ("texts", 10_000, on_table(by_texts, *PARTS, "tables")),
-    "tables-levels": ("levels", 2_000, on_table(by_levels, *PARTS, "tables")),
-    "tables-columns": ("columns", 200, on_table(by_columns, *PARTS, "tables")),
+    "tables-rows": ("rows", 100_000, on_table(by_rows, *PARTS)),
+    "tables-text": ("texts", 10_000, on_table(by_texts, *PARTS)),
+    "tables-levels": ("levels", 2_000, on_table(by_levels, *PARTS)),
+    "tables-columns": ("columns", 200, on_table(by_columns, *PARTS)),
 }
 
 

@@ -7,10 +7,6 @@ accepted case that is no spot check records the decision as its outcome. Falls a
 """
 
 import argparse
-import subprocess
-import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -24,9 +20,6 @@ from demur.rejection.martingales import alarm_level, log_evidence, log_evidence_
 
 ACCURACY, FALLEN, CHECKS, MONTHS, CASES, PAST = 0.95, 0.91, 150, 24, 600, 4000
 DATES = pd.date_range("2026-01-01", periods=MONTHS, freq="MS").strftime("%Y-%m-%d")
-# Linux counts a parent's peak memory as its child's, so this small process stands between them.
-MEASURING = """import os, sys
-print(*os.wait4(os.spawnv(os.P_NOWAIT, sys.executable, sys.argv[1:]), 0)[2][:3])"""
 
 
 class Service:
@@ -42,17 +35,17 @@ class Service:
         self.share = decided["accepted"].mean()
         self.accuracy = (decided["prediction"] == self.y)[decided["accepted"]].mean()
 
-    def life(self, second_year=None, cases=CASES, rate=None):
+    def life(self, second_year=None):
         """The decided rows, and their outcomes."""
-        rows = self.random.integers(len(self.y), size=MONTHS * cases)
+        rows = self.random.integers(len(self.y), size=MONTHS * CASES)
         table = self.X.iloc[rows].reset_index(drop=True).assign(case=np.arange(len(rows)))
-        rate = rate or min(1, CHECKS / (cases * self.share))
+        rate = min(1, CHECKS / (CASES * self.share))
         table = table.join(Decider(self.model.model_, rate, "case").decide(table))
-        table["decided_at"] = DATES.repeat(cases)
+        table["decided_at"] = DATES.repeat(CASES)
         truth, answers = self.y[rows], table["prediction"].to_numpy()
         if second_year:
             turns = self.random.random(len(rows)) < 1 - second_year / self.accuracy
-            turns &= (truth == answers) & (table.index >= 12 * cases)
+            turns &= (truth == answers) & (table.index >= 12 * CASES)
             truth = np.where(turns, (answers + 1) % (self.y.max() + 1), truth)
         return table, np.where(table["accepted"] & ~table["spot_check"], answers, truth)
 
@@ -85,7 +78,7 @@ def replayed(name, folder, lives):
         found.append(
             (
                 service.accuracy,
-                any(look.alarm for look in looks),
+                any(look.alarm or look.moved for look in looks),
                 looks[-1].claims[0]["status"] == "kept",
                 months_to(DATES.str[:7] == claim["broken_in"]),
                 months_to_mapie(wrong, checks.reshape(MONTHS, -1).sum(axis=1).cumsum()),
@@ -115,28 +108,6 @@ def after_a_fall(lives, months=36):
     return [(lives, *np.median(delays, axis=0))]
 
 
-def cost(service, cases):
-    """Of the command, on a CSV file for each month and one with every case's outcome."""
-    decided, outcomes = service.life(cases=cases, rate=0.02)
-    with TemporaryDirectory() as folder:
-        service.model.save(Path(folder, "model.demur"))
-        decided[["case"]].assign(outcome=outcomes).to_csv(Path(folder, "outcomes.csv"), index=False)
-        for date, month in decided.groupby("decided_at"):
-            month.to_csv(Path(folder, f"{date}.csv"), index=False)
-        files = [*(f"{date}.csv" for date in DATES), "--outcomes", "outcomes.csv", "--id", "case"]
-        command = [sys.executable, "-c", MEASURING, sys.executable, "-m", "demur", "audit"]
-        done = subprocess.run(
-            [*command, "model.demur", *files],
-            cwd=folder,
-            capture_output=True,
-            text=True,
-            check=True,
-        )
-    assert f"Of {len(decided):,} cases" in done.stdout, done.stderr
-    user, system, peak = map(float, done.stdout.splitlines()[-1].split())
-    return f"{len(decided):,}", f"{user + system:.1f}", f"{peak / 1024:.0f}"
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True, help="the folder that holds tables/")
@@ -157,12 +128,6 @@ def main():
         "Public tables, unchanged and with a fall to 91% after a year (true certificates only)",
         ["table", "lives", "accuracy", "false alarms", "kept", "months to alarm", "MAPIE's"],
         (replayed(name, options.data, options.lives) for name in options.tables),
-    )
-    service = Service(load_table(options.tables[0], options.data), 0)
-    print_table(
-        f"demur audit on {options.tables[0]}",
-        ["decided rows", "CPU seconds", "peak MB"],
-        (cost(service, cases) for cases in (4_000, 40_000)),
     )
 
 

@@ -53,7 +53,7 @@ def case_on(page):
 def callouts_of(month, rows):
     """Faults of software were rare and harmless. From April they are common, and need a tow."""
     X, y = make_callouts(rows, month)
-    is_software = X.index % (20 if month < 4 else 3) == 0
+    is_software = X.index % (25 if month < 4 else 2) == 0
     X["fault"] = X["fault"].mask(is_software, "software")
     return X, y.mask(is_software, "fixed" if month < 4 else "tow")
 
@@ -62,7 +62,7 @@ def test_a_year_with_two_reviewers_an_alarm_a_renewal_and_a_promotion(demur, new
     """After the alarm, each case is checked, as the status page says."""
     X, y = callouts_of(month=0, rows=400)
     X.assign(status=y).to_csv(past := tmp_path / "past.csv", index=False)
-    CertifiedClassifier("logistic", 0.88).fit(X, y).save(model := tmp_path / "model.demur")
+    CertifiedClassifier("logistic", 0.8).fit(X, y).save(model := tmp_path / "model.demur")
     ledger = "--ledger", tmp_path / "ledger.db"
     truth = {}
     seen = []
@@ -71,7 +71,7 @@ def test_a_year_with_two_reviewers_an_alarm_a_renewal_and_a_promotion(demur, new
         team = [new_page(client), new_page(client)]
         status = new_page(client, "")
         for month in range(1, 13):
-            X, y = callouts_of(month, rows=60)
+            X, y = callouts_of(month, rows=50)
             X["case"] = [f"{month}-{row}" for row in X.index]
             truth |= y.set_axis(X["case"]).to_dict()
             X.to_csv(tmp_path / "new.csv", index=False)

@@ -34,13 +34,15 @@ def study_page(
     if study.select:
         frames = read_frame(files["select"]), read_frame(files["select_differences"])
         sections.append(select_section(*frames, files["select_figures"], not study.select.plugins))
+    audit = read_json(files["audit"]) if files.get("audit") else {}
     card: dict[str, Any] = {
         "name": study.name,
         "title": study.title,
         "about": f"{table['rows']:,} rows, predicting {table['target']!r}",
         "answers": [section.answer for section in sections],
         "warnings": [],
-        "status": read_json(files["audit"])["headline"] if files.get("audit") else None,
+        "status": audit.get("headline"),
+        "alarm": audit.get("alarm"),
     }
     columns = table["columns"]
     certify = None
