@@ -4,7 +4,7 @@ LOWEST := .venv-lowest/bin/python -m
 APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results suite test lint test-tex test-browser test-slurm test-conda test-deployed test-hub test-lowest test-validity benchmark requirements reference tutorial rule-graph
+.PHONY: results suite test lint test-tex test-browser test-postgres test-slurm test-conda test-deployed test-hub test-lowest test-validity benchmark requirements reference tutorial rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
@@ -42,7 +42,7 @@ test-hub: .venv/installed-test
 test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
 	$(LOWEST) pip install --quiet uv
-	$(LOWEST) uv pip install --quiet --compile-bytecode --resolution lowest-direct --editable ".[serve,text]"
+	$(LOWEST) uv pip install --quiet --compile-bytecode --resolution lowest-direct --editable ".[postgres,serve,text]"
 	$(LOWEST) uv pip install --quiet --compile-bytecode --editable ".[test-tools]"
 	$(LOWEST) pytest -m "lowest or hub"
 	$(LOWEST) pytest --numprocesses auto --maxprocesses 8 --dist loadfile
@@ -55,6 +55,11 @@ test-tex: .venv/installed-test
 test-browser: .venv/installed-test
 	command -v chromium || { $(APT_INSTALL) chromium; }
 	$(RUN) pytest -m browser
+
+# The ledger's tests on a real server, and a hundred kills under load on it and on SQLite.
+test-postgres: .venv/installed-test
+	command -v initdb || ls /usr/lib/postgresql/*/bin/initdb || { $(APT_INSTALL) postgresql; }
+	$(RUN) pytest --numprocesses 2 -m "postgres or stress"
 
 test-slurm: .venv/installed-test
 	(command -v slurmctld && command -v slurmd && command -v sbatch && command -v munged) \

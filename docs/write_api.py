@@ -17,7 +17,11 @@ scikit-learn estimators, with `fit` and `predict`. [tables.md](tables.md#tables-
 what they take, and [compare.md](compare.md#the-terms) explains p-values, bases and AUGRC. The
 examples run as tests; in them, `np` is NumPy.
 """
-FIRST = ["CertifiedClassifier", "load", "read_table", "InputError"]
+METHODS = [
+    *("decide", "add_outcomes", "audit", "renew", "promote", "erase"),
+    *("plot", "save", "assess", "predict_p", "predict_set", "export_text"),
+]
+FIRST = ["CertifiedClassifier", "load", "Ledger", "read_table", "InputError"]
 NAMES = FIRST + sorted(set(demur.__all__) - set(FIRST))
 
 
@@ -57,7 +61,7 @@ def entries(body: str) -> Iterator[tuple[str, str]]:
 
 def methods(thing: Any) -> Iterator[tuple[str, str]]:
     """Those for users, beyond what every scikit-learn classifier has."""
-    for name in ("decide", "plot", "save", "assess", "predict_p", "predict_set", "export_text"):
+    for name in METHODS:
         if method := getattr(thing, name, None):
             yield f"`{call(name, method)}`", (inspect.getdoc(method) or "").split("\n\n")[0]
 

@@ -25,13 +25,13 @@ def run(commands, folder):
 
 
 def stable(output):
-    """Without the figures and the padding, which may differ between processors."""
-    return re.sub(r"\d+([.,]\d+)*", "0", output).split()
+    """Without the figures, the ids and the padding, which may differ between processors."""
+    return re.sub(r"\d+([.,]\d+)*", "0", re.sub(r"\bm[0-9a-f]{12}\b", "m", output)).split()
 
 
 def test_the_commands_give_the_output_shown(tmp_path):
     steps = STEP.findall(PAGE.read_text(encoding="utf-8"))
-    assert {"run", "predict", "explain", "audit", "renew"} <= {
+    assert {"run", "predict", "explain", "outcomes", "audit", "renew", "promote"} <= {
         command for step in steps for command in re.findall(r"demur (\w+)", step[1])
     }
     for _, commands, _, shown in steps:

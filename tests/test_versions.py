@@ -29,7 +29,7 @@ def test_every_lower_bound_is_the_version_under_test():
     """A resolver lifts a bound in silence where another library needs more."""
     bounds = {
         name: next(Version(each.version) for each in specifier if each.operator == ">=")
-        for name, specifier in allowed("serve", "text").items()
+        for name, specifier in allowed("postgres", "serve", "text").items()
     }
     assert {name: Version(version(name)) for name in bounds} == bounds
 
@@ -51,7 +51,7 @@ def test_the_extra_for_text_admits_what_transformers_needs():
 def test_the_pins_are_allowed_and_agree():
     for_tests = pins("requirements-test.txt")
     assert pins("requirements.txt").items() <= for_tests.items()
-    for name, specifier in allowed("serve", "slurm", "text").items():
+    for name, specifier in allowed("postgres", "serve", "slurm", "text").items():
         assert for_tests[name] in specifier, name
 
 

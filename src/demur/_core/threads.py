@@ -1,7 +1,7 @@
 """A process shares its work among these threads."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import TypeVar
@@ -33,3 +33,12 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads, initializer=_in_worker.set, initargs=(True,)) as pool:
         return list(pool.map(work, items))
+
+
+def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Let another thread make the next item while the caller uses this one. None is no item."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item

@@ -3,12 +3,13 @@
 import datetime
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
+from demur._core.threads import one_ahead
 from demur.commands.options import file_settings
 from demur.commands.outputs import check_holds_no_work, refuse_overwriting
 from demur.errors import InputError
@@ -25,7 +26,7 @@ from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import iter_cells
 from demur.tables.io.writing import write_decisions
 
-Decide = Callable[[RawTable], dict[str, np.ndarray]]
+Decided = Iterator[tuple[RawTable, dict[str, np.ndarray]]]
 
 
 def main(options: Namespace) -> int:
@@ -41,8 +42,8 @@ def main(options: Namespace) -> int:
     ):
         raise InputError(f"--output and --review both name {options.review!r}. Name two files.")
     codes: Counter[str] = Counter()
-    with (_with_ledger if options.ledger else _without_ledger)(options) as (model, decide):
-        chunks = _decided(model, decide, options, codes)
+    with (_with_ledger if options.ledger else _without_ledger)(options) as (model, decided):
+        chunks = _as_frames(decided, options, codes)
         if options.review:
             rows = write_with_sheet(model, chunks, options.output, options.review)
             log.info(
@@ -70,7 +71,7 @@ def decider_for(model: CertifiedModel, options: Namespace) -> Decider:
 
 
 @contextmanager
-def _without_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decide]]:
+def _without_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decided]]:
     model = read_model(options.model)
     _check_outputs(model, options)
     decider = decider_for(model, options)
@@ -83,14 +84,15 @@ def _without_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decide
             )
         return decisions
 
-    yield model, decide
+    chunks = model.preprocessor.chunks(options.table, file_settings(options))
+    yield model, ((chunk, decide(chunk)) for chunk in chunks)
 
 
 @contextmanager
-def _with_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decide]]:
+def _with_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decided]]:
     from demur.ledger.bulk import now  # SQLAlchemy takes long to import
     from demur.ledger.models import id_in_force
-    from demur.ledger.recording import Recorder
+    from demur.ledger.recording import Recorder, Uncommitted
     from demur.service.ledger import Ledger
 
     with Ledger(options.ledger, create=Path(options.model or "").is_file()) as ledger:
@@ -101,11 +103,16 @@ def _with_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decide]]:
         )
         moment = datetime.datetime.fromisoformat(options.date) if options.date else now()
 
-        def decide(chunk: RawTable) -> dict[str, np.ndarray]:
+        def decide(chunk: RawTable) -> tuple[RawTable, Uncommitted]:
             """A run that is repeated on the same day, as after a crash, records nothing twice."""
-            return recorder.record(chunk, f"{moment:%F} {chunk.cells.index[:1].tolist()}", moment)
+            salt = f"{moment:%F} {chunk.cells.index[:1].tolist()}"
+            return chunk, recorder.decide(chunk, salt, moment)
 
-        yield model, decide
+        chunks = model.preprocessor.chunks(options.table, file_settings(options))
+        yield (
+            model,
+            ((chunk, recorder.commit(own)) for chunk, own in one_ahead(map(decide, chunks))),
+        )
         with ledger.database.reading() as connection:
             in_force = id_in_force(connection)
     if recorder.repeats:
@@ -130,12 +137,9 @@ def _check_outputs(model: CertifiedModel, options: Namespace) -> None:
     check_holds_no_work(options.review, outcome_column(model))
 
 
-def _decided(
-    model: CertifiedModel, decide: Decide, options: Namespace, codes: Counter[str]
-) -> Chunks:
+def _as_frames(decided: Decided, options: Namespace, codes: Counter[str]) -> Chunks:
     progress = Progress("rows decided")
-    for chunk in model.preprocessor.chunks(options.table, file_settings(options)):
-        columns = decide(chunk)
+    for chunk, columns in decided:
         if options.date:
             columns["decided_at"] = np.full(len(chunk), options.date, object)
         decisions = decision_frame(columns, chunk.cells.index)

@@ -1,15 +1,17 @@
 """Many rows at a time, between columns in memory and a table."""
 
 import datetime
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Column, Connection, Select, Table, bindparam, func, select
+from sqlalchemy import Column, Connection, Select, Table, any_, func, literal, select
+from sqlalchemy.types import NullType
 
 _ROWS_OF_AN_INSERT = 200
-_VALUES_OF_A_LOOKUP = 10_000
 _ROWS_OF_A_FRAME = 20_000
 
 
@@ -42,25 +44,20 @@ def frames(connection: Connection, query: Select[Any]) -> Iterator[pd.DataFrame]
     """Give the result in at least one part."""
     result = connection.execute(query, execution_options={"yield_per": _ROWS_OF_A_FRAME})
     parts = result.partitions()
-    yield pd.DataFrame(next(parts, []), columns=list(result.keys()))
-    for part in parts:
-        yield pd.DataFrame(part, columns=list(result.keys()))
+    for part in chain([next(parts, [])], parts):
+        yield pd.DataFrame(list(map(tuple, part)), columns=list(result.keys()))
 
 
 def lookup(
-    connection: Connection, query: Select[Any], column: Column[Any], values: Sequence[Any]
+    connection: Connection, query: Select[Any], column: Column[Any], values: list[Any]
 ) -> list[Any]:
-    """Give the query's rows whose indexed `column` has one of the distinct `values`."""
-    if len(values) > _ROWS_OF_AN_INSERT:  # new ids often lie beyond all earlier ones
-        in_range = select(column).where(column >= min(values), column <= max(values)).limit(1)
-        if connection.scalar(in_range) is None:
-            return []
-    query = query.where(column.in_(bindparam("values", expanding=True)))
-    found: list[Any] = []
-    for start in range(0, len(values), _VALUES_OF_A_LOOKUP):
-        part = values[start : start + _VALUES_OF_A_LOOKUP]
-        found += connection.execute(query, {"values": part}).all()
-    return found
+    """Give the query's rows whose indexed `column` has one of the `values`, however many."""
+    if connection.dialect.name == "sqlite":
+        listed = func.json_each(json.dumps(values)).table_valued("value")
+        is_among = column.in_(select(listed.c.value))
+    else:
+        is_among = column == any_(literal(values, NullType()))
+    return list(connection.execute(query.where(is_among)).all()) if values else []
 
 
 def _spelled_times(values: Any) -> np.ndarray:

@@ -15,17 +15,21 @@ from demur.ledger.ids import case_ids
 from demur.ledger.schema import batches, decisions
 from demur.tables.io.layout import unique_names
 from demur.tables.io.raw import RawTable
-from demur.tables.parsing.spelling import as_text
+from demur.tables.parsing.spelling import Distinct
+
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def as_json(cells: pd.DataFrame) -> np.ndarray:
     """Give each row as an object of texts, which read as the same values again."""
     names = unique_names(list(map(str, cells.columns)))
-    texts = {
-        name: as_text(column).array for name, (_, column) in zip(names, cells.items(), strict=True)
-    }
-    lines = pd.DataFrame(texts).to_json(orient="records", lines=True, force_ascii=False)
-    return np.array(lines.split("\n")[: len(cells)], object)
+    members = []
+    for name, (_, column) in zip(map(_quoted, names), cells.items(), strict=True):
+        distinct = Distinct.of(column)
+        spelled = np.array([f"{name}:{_quoted(word)}" for word in distinct.words], object)
+        members.append(spelled[distinct.codes].tolist())
+    rows = zip(*members, strict=True) if members else [()] * len(cells)
+    return np.array([f"{{{','.join(row)}}}" for row in rows], object)
 
 
 def tables_of(connection: Connection, numbers: Ints) -> list[RawTable]:

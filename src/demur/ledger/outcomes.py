@@ -74,7 +74,7 @@ def _latest(connection: Connection, query: Select[Any], numbers: pd.Index) -> pd
     query = query.where(outcomes.c.number.is_not(None))
     rows = []
     if next_number(connection, outcomes) > 1:
-        rows = sorted(lookup(connection, query, decisions.c.number, numbers.tolist()))
+        rows = sorted(map(tuple, lookup(connection, query, decisions.c.number, numbers.tolist())))
     found = pd.DataFrame(rows, columns=_STORED.keys(), dtype=object)
     found = found.astype({"decision": int, "given_at": "datetime64[us]"})
     return found.drop_duplicates("decision", keep="last").set_index("decision").reindex(numbers)

@@ -20,6 +20,14 @@ from demur.tables.parsing.conventions import conventions_of
 from demur.tables.records import contents_of, name_hashes
 
 
+@dataclass(frozen=True)
+class Uncommitted:
+    """Nobody may learn of these decisions yet."""
+
+    columns: dict[str, np.ndarray]
+    new: NewDecisions
+
+
 @dataclass
 class Recorder:
     database: Database
@@ -30,14 +38,14 @@ class Recorder:
     repeats: int = 0
     """So many rows repeated a decision that the ledger already had."""
 
-    def record(
+    def decide(
         self,
         table: RawTable,
         salt: str,
         decided_at: datetime.datetime | None = None,
         kept: Sequence[str] | None = None,
-    ) -> dict[str, np.ndarray]:
-        """Give the decider's columns and `decision_id`. Only the `kept` cells are stored, if named.
+    ) -> Uncommitted:
+        """Only the `kept` cells are to be stored, if any are named.
 
         The `salt` and the cells fix the ids and the spot checks. The same table under the same
         salt is a repeat.
@@ -79,10 +87,15 @@ class Recorder:
             },
             judged=(model, judged.data),
         )
+        return Uncommitted(columns, new)
+
+    def commit(self, decided: Uncommitted) -> dict[str, np.ndarray]:
+        """Give the decider's columns and `decision_id`."""
+        columns = dict(decided.columns)
         with self.database.writing() as connection:
-            entered = enter(connection, new)
+            entered = enter(connection, decided.new)
         self.repeats += int((~entered.is_new).sum())
-        if decider.rate is not None:
+        if self.decider.rate is not None:
             columns["spot_check"] = columns["accepted"] & entered.in_sample
             columns["spot_check_rate"] = entered.sample_rates
         return columns | {DECISION_ID: entered.ids}

@@ -96,7 +96,8 @@ class Ledger:
         decider = Decider(certified, spot_check, id, significance=significance)
         salt = secrets.token_hex() if random_state is None else f"{random_state} {date}"
         recorder = Recorder(self.database, decider, "Python")
-        decisions = recorder.record(RawTable(table), salt, _moment(date) if date else None)
+        moment = _moment(date) if date else None
+        decisions = recorder.commit(recorder.decide(RawTable(table), salt, moment))
         return (
             decision_records(decisions)[0]
             if is_one_case

@@ -113,13 +113,14 @@ class OutcomeImport:
             query = select(*decisions.c["decision_id", "number"])
             found = lookup(self.connection, query, decisions.c.decision_id, ids.unique().tolist())
             return _joined(
-                given.assign(name=ids), pd.DataFrame(found, columns=["name", "decision"])
+                given.assign(name=ids),
+                pd.DataFrame(map(tuple, found), columns=["name", "decision"]),
             )
         column = cells[find_column(self._id_column(cells), cells, "the outcomes' id")]
         names = pd.Series(source.case_ids(column), cells.index, "str").fillna("")
         query = select(*decisions.c["case_id", "number", "contents"])
         found = lookup(self.connection, query, decisions.c.case_id, names.unique().tolist())
-        known = pd.DataFrame(found, columns=["name", "decision", "contents"])
+        known = pd.DataFrame(map(tuple, found), columns=["name", "decision", "contents"])
         cases = known.drop_duplicates(["name", "contents"])["name"]
         source.refuse(
             names[names.isin(cases[cases.duplicated()])],

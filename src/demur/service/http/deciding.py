@@ -74,9 +74,8 @@ class Endpoint:
             decisions = self.decider.decisions(rows, conventions=conventions)
         else:
             recorder = Recorder(self.database, self.decider, "server")
-            decisions = recorder.record(
-                RawTable(cells, conventions), secrets.token_hex(), moment, kept
-            )
+            table = RawTable(cells, conventions)
+            decisions = recorder.commit(recorder.decide(table, secrets.token_hex(), moment, kept))
         decisions["decided_at"] = np.full(len(cells), f"{moment:%Y-%m-%d %H:%M:%S}", object)
         if self.output:
             own = pd.DataFrame(columns_named(cells, self._recorded.values()), cells.index)
