@@ -60,8 +60,8 @@ class Decider:
         cells = table.cells
         conventions = conventions_of(cells, table.conventions)
         contents = contents_of(cells, model.preprocessor.schema, self.settings, conventions)
-        token = digest([model.model_id, salt, contents])
-        ids = decision_ids(token, np.arange(len(cells), dtype=np.uint64))
+        token = digest([salt, contents])
+        ids = decision_ids(token, np.arange(len(cells), dtype=np.uint64), model.model_id)
         if (column := id_column(model, cells, self.id)) is None:
             return ids
         names = case_ids(column)

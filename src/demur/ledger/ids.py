@@ -17,8 +17,8 @@ _WHOLE_NUMBER = re.compile(r"(\d+)\.0")
 _LONGEST_CASE_ID = 500  # characters, which PostgreSQL can still index
 
 
-def decision_ids(token: str, keys: Hashes) -> np.ndarray:
-    """Give the same id for the same token and key, and else another.
+def decision_ids(token: str, keys: Hashes, model_id: str = "") -> np.ndarray:
+    """Give the same id for the same token, key and model, and else another.
 
     The letter in front keeps a spreadsheet from reading a number or a date. An id that was mistyped
     or filled down names no other decision. The token's ids begin alike, which keeps an index quick.
@@ -27,7 +27,7 @@ def decision_ids(token: str, keys: Hashes) -> np.ndarray:
     ['d7a6d85dc441246449f03', 'd7a6d8578d4ef62b92f8e']
     """
     digits = np.frombuffer(salted(keys, token).astype(">u8").tobytes().hex().encode(), "S16")
-    start = b"d" + hashlib.sha256(token.encode()).hexdigest()[:6].encode()
+    start = b"d" + hashlib.sha256((model_id + token).encode()).hexdigest()[:6].encode()
     return np.strings.add(start, digits.astype("S14")).astype(str).astype(object)
 
 
@@ -38,8 +38,11 @@ def lasting_ids(model_ids: np.ndarray, names: np.ndarray, contents: Hashes) -> n
 
 
 def sample_draws(ids: np.ndarray, seed: int) -> Floats:
-    """A decision belongs to the fair sample if its draw is below the rate."""
-    return draws(exact_hashes(ids), seed, "sample")
+    """A decision belongs to the fair sample if its draw is below the rate.
+
+    The id's beginning is left out, so that a model that only rounds otherwise has the same draws.
+    """
+    return draws(exact_hashes(np.array([id[-14:] for id in ids], object)), seed, "sample")
 
 
 def case_ids(column: pd.Series) -> np.ndarray:

@@ -57,8 +57,8 @@ class Recorder:
         judged = model.judge(cells, decider.settings, table.conventions)
         columns = model.decisions_on(judged, decider.significance)
         stored = as_json(cells[kept or case_columns(model, cells)])
-        token = hashlib.sha256("".join([model.model_id, salt, *stored]).encode()).hexdigest()
-        ids = decision_ids(token, np.arange(len(cells), dtype=np.uint64))
+        token = hashlib.sha256("".join([salt, *stored]).encode()).hexdigest()
+        ids = decision_ids(token, np.arange(len(cells), dtype=np.uint64), model.model_id)
         groups = column_named(cells, model.certificate.provenance.group)
         conventions = conventions_of(cells, table.conventions)
         batch = Batch(
