@@ -158,13 +158,16 @@ def test_letters_that_the_terminal_lacks_are_escaped(tmp_path):
     assert b"--profile" in shown("run", "--help")
 
 
-def test_audit_exits_4_on_moved_data_and_writes_a_page(demur, model, past, tmp_path):
+def test_audit_exits_4_on_moved_data_or_3_on_an_alarm_and_writes_a_page(
+    demur, model, past, tmp_path
+):
     assert demur("audit", model, past)[0] == 0
-    pd.read_csv(past).eval("mileage = mileage + 40").to_csv(tmp_path / "new.csv", index=False)
-    status, output, _ = demur(
-        "audit", model, tmp_path / "new.csv", "--output", tmp_path / "audit.html"
-    )
-    assert status == 4
+    moved = pd.read_csv(past).eval("mileage = mileage + 40")
+    moved.drop(columns="status").to_csv(new := tmp_path / "new.csv", index=False)
+    assert demur("audit", model, new)[0] == 4
+    moved.to_csv(new, index=False)
+    status, output, _ = demur("audit", model, new, "--output", tmp_path / "audit.html")
+    assert status == 3
     assert "moved in: mileage" in output
     assert "<b>tow" not in (page := (tmp_path / "audit.html").read_text())
     assert "&lt;b&gt;tow" in page

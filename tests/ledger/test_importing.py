@@ -69,7 +69,7 @@ def test_files_join_in_any_order_and_format_and_only_once(take_in, ledger, month
 def test_each_irregularity_is_counted(take_in, month):
     table, truth = month(1)
     others = month(2, 30)[0].assign(model_id="another", spot_check=False, accepted=True)
-    checks = truth[table["spot_check"] | ~table["accepted"]]
+    checks = pd.concat([truth[table["spot_check"]], truth[~table["accepted"]]])
     flipped = checks[5:8].assign(status=lambda t: t["status"].map(OTHER))
     strays = pd.DataFrame({"case": ["nobody", ""], "status": "tow"})
     odd = checks[:1].assign(status="stolen")

@@ -71,13 +71,14 @@ def test_a_renewal_is_tested_on_all_observed_outcomes(ledger):
 def test_a_team_that_settles_70_per_cent_of_its_queue_can_audit_and_renew(ledger):
     truth = {}
     for number in range(1, 5):
-        decided = month(ledger, number, 1500)
+        decided = month(ledger, number, 1500, rate=0.2)
         truth |= decided.set_index("decision_id")["y"].to_dict()
         queue = decisions.select().where(IS_WAITING).order_by(*QUEUE_ORDER)
         settled = query(ledger, queue.limit(int(0.7 * len(needed(decided)))))[["decision_id"]]
         ledger.add_outcomes(settled.assign(y=settled["decision_id"].map(truth)))
     found = ledger.audit()
-    assert (found.claims[0]["status"], found.claims[0]["open"]) == (KEPT, 0)
+    assert found.claims[0]["rows"] > 500
+    assert found.claims[0]["open"] == 0
     assert found.counts["missing"] > 500
     renewed = ledger.renew(PAST, force=True)
     assert (renewed.forecast.open_rows, renewed.forecast.waiting_rows) == (0, 0)

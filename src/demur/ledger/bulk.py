@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Column, Connection, Select, Table, any_, func, literal, select
+from sqlalchemy import Column, ColumnElement, Connection, Select, Table, any_, func, literal, select
 from sqlalchemy.types import NullType
 
 _ROWS_OF_AN_INSERT = 200
@@ -52,6 +52,7 @@ def lookup(
     connection: Connection, query: Select[Any], column: Column[Any], values: list[Any]
 ) -> list[Any]:
     """Give the query's rows whose indexed `column` has one of the `values`, however many."""
+    is_among: ColumnElement[bool]
     if connection.dialect.name == "sqlite":
         listed = func.json_each(json.dumps(values)).table_valued("value")
         is_among = column.in_(select(listed.c.value))

@@ -197,13 +197,15 @@ class Renewal:
 
     @cached_property
     def _planned(self) -> _Planned:
-        """Plan with all deferred rows, or only their fair share, whichever cross-validates better.
+        """Plan with all deferred rows, unless their fair share alone cross-validates far better.
 
-        A surplus of hard cases teaches most methods, but misleads one that models each class.
+        A surplus of hard cases teaches most methods, but misleads one that models each class. The
+        forecast from fewer rows is the rougher, and would often win by luck.
         """
-        works = self.work, _on_fair_rows(self.work, self.history.is_fresh)
         with threadpool_limits(1, "blas"):
-            return max(map(_plan, works), key=lambda planned: planned.plan.gain)
+            on_all = _plan(self.work)
+            on_fair = _plan(_on_fair_rows(self.work, self.history.is_fresh))
+        return on_fair if on_fair.plan.share > on_all.plan.share + _FAR_WORSE else on_all
 
     def _share_to_beat(self, share_now: float) -> float:
         certificate = self.model.certificate
