@@ -5,7 +5,7 @@ import pandas as pd
 
 from demur import CertifiedClassifier
 from demur.ledger.deciding import Decider
-from demur.ledger.importing.sources import ImportOptions
+from demur.ledger.importing.inputs import ImportOptions
 from demur.model.archive import read_model, write_archive
 from demur.service.files import Files
 from demur.service.renew.renewal import Renewal

@@ -240,7 +240,7 @@ class CertifiedClassifier(TableEstimator):
         `claims`, `moves`, `as_mapping()` and `page()`.
         """
         from demur.ledger.columns import outcome_column
-        from demur.ledger.importing.sources import ImportOptions
+        from demur.ledger.importing.inputs import ImportOptions
         from demur.service.files import Files
 
         cells = self._cells(X).reset_index(drop=True)

@@ -6,7 +6,7 @@ import pytest
 from running import query
 
 from demur.errors import InputError
-from demur.ledger.importing.sources import ImportOptions
+from demur.ledger.importing.inputs import ImportOptions
 from demur.service.files import Files
 from demur.tables.io.writing import write_decisions
 

@@ -12,7 +12,7 @@ from demur.errors import InputError
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Reading
 from demur.ledger.deciding import Decider
-from demur.ledger.importing.sources import ImportOptions
+from demur.ledger.importing.inputs import ImportOptions
 from demur.service.audit.verdicts import BROKEN, KEPT, TOO_EARLY
 from demur.service.files import Files
 from demur.service.in_force import verdict_on

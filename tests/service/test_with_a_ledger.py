@@ -8,7 +8,7 @@ from scipy.stats import binom
 
 from demur import CertifiedClassifier, Ledger, load
 from demur.errors import InputError
-from demur.ledger.importing.sources import ImportOptions
+from demur.ledger.importing.inputs import ImportOptions
 from demur.ledger.schema import IS_WAITING, QUEUE_ORDER, decisions
 from demur.rejection.martingales import alarm_level
 from demur.service.audit.verdicts import BROKEN, KEPT, TOO_EARLY

@@ -1,1 +1,1 @@
-"""What each of the `demur` commands does."""
+"""Each of the `demur` commands has a module here."""

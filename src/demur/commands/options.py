@@ -1,4 +1,4 @@
-"""From a command's flags to settings."""
+"""A command's flags become settings."""
 
 from argparse import Namespace
 from typing import Any

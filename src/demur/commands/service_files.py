@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from demur.commands.options import file_settings
 from demur.errors import InputError
-from demur.ledger.importing.sources import ImportOptions
+from demur.ledger.importing.inputs import ImportOptions
 from demur.model.archive import read_certificate
 from demur.service.files import Files
 from demur.settings.table import FileSettings

@@ -1,1 +1,1 @@
-"""The record of what happened in service: models, decisions, outcomes and renewals."""
+"""The ledger records what happened in service: models, decisions, outcomes and renewals."""

@@ -1,4 +1,4 @@
-"""Decisions of one model, source and day, with the counts that an audit needs of all of them.
+"""A batch holds the decisions of one model, source and day, with the counts that an audit needs.
 
 The counts are taken when the cases are decided. So an audit reads no cell, and outlives the cells.
 """

@@ -1,4 +1,4 @@
-"""Many rows at a time, between columns in memory and a table."""
+"""Many rows at a time pass between columns in memory and a table."""
 
 import datetime
 import json

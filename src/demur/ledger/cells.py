@@ -1,4 +1,4 @@
-"""A decision's cells: as the ledger holds them, as a table again, and erased."""
+"""A decision's cells are stored as JSON, read as a table again, and erased."""
 
 import datetime
 import json

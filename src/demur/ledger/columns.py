@@ -1,4 +1,4 @@
-"""Which of a table's columns play a part in service."""
+"""Some of a table's columns play a part in service."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The database behind a ledger: opening it, and its transactions."""
+"""A ledger's database is opened here, and gives its transactions."""
 
 import os
 from collections.abc import Iterator

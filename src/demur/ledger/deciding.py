@@ -1,4 +1,4 @@
-"""Decisions with all that a decided file must tell of them later."""
+"""Without a ledger, a decided file must tell all that an audit needs of its decisions."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Entering decisions, each of them once."""
+"""Each decision is entered once."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Decisions with their latest outcomes, as audits and renewals read them."""
+"""Audits and renewals read the decisions with their latest outcomes."""
 
 import numpy as np
 import pandas as pd

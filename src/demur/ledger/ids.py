@@ -1,4 +1,4 @@
-"""The names of decisions and of cases."""
+"""Decisions and cases have names that survive a spreadsheet."""
 
 import hashlib
 import re

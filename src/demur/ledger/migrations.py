@@ -1,4 +1,4 @@
-"""Bringing a database to the ledger's current format."""
+"""A database is brought to the ledger's current format."""
 
 from collections.abc import Callable
 

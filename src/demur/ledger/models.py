@@ -1,4 +1,4 @@
-"""The ledger's models, and which of them is in force."""
+"""The ledger holds its models, and knows which of them is in force."""
 
 import getpass
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Entering outcomes. None is ever changed: a correction is a later one."""
+"""Outcomes are entered and never changed: a correction is a later one."""
 
 from collections import Counter
 from collections.abc import Iterable

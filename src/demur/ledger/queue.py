@@ -1,4 +1,4 @@
-"""The cases that wait for a person. Each is held by one reviewer's browser at a time."""
+"""Cases wait for a person, and each is held by one reviewer's browser at a time."""
 
 import datetime
 import json

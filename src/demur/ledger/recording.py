@@ -1,4 +1,4 @@
-"""Deciding cases and committing the decisions, before anyone learns of them."""
+"""Cases are decided, and the decisions committed before anyone learns of them."""
 
 import datetime
 import hashlib

@@ -1,4 +1,4 @@
-"""Which rows a renewal has already used, whether or not it succeeded.
+"""The ledger knows the rows that a renewal has used, whether or not it succeeded.
 
 A model file may be handed on, so it holds nothing of single cases. The ledger holds their hashes,
 by which it knows a case again when another model decides it, or another file brings it.

@@ -1,4 +1,4 @@
-"""The ledger's tables. They are a stored format: a change needs a step in `migrations.py`.
+"""These tables are a stored format: a change needs a step in `migrations.py`.
 
 docs/ledger.md tells what each column means.
 """

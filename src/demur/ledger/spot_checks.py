@@ -1,4 +1,4 @@
-"""A random share of accepted rows, marked for review."""
+"""Without a ledger, a case's own name or cells decide whether it is a spot check."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The weak slices, the columns relied on and the deferred cases' traits, in words and tables."""
+"""The weak slices, the columns relied on and the deferred cases' traits are put in words."""
 
 from typing import Any
 

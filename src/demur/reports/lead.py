@@ -1,4 +1,4 @@
-"""What follows the headline, with the claims set apart as lists."""
+"""These sentences follow the headline, with the claims set apart as lists."""
 
 from dataclasses import dataclass
 

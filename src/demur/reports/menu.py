@@ -1,4 +1,4 @@
-"""What `demur plan` says of a promise, before anything is tested."""
+"""`demur plan` says this of a promise, before anything is tested."""
 
 from demur.certify.certification import Certification
 from demur.evidence.schemes import Scheme

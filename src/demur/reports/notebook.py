@@ -1,4 +1,4 @@
-"""A certificate in a notebook: its view and its plot."""
+"""In a notebook, a certificate has a view and a plot."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""What became of a new model, and of the one that was in force, in plain words."""
+"""These sentences tell what became of a new model, and of the one that was in force."""
 
 from collections.abc import Mapping
 from typing import Any

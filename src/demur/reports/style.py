@@ -1,4 +1,4 @@
-"""How every figure looks and is saved: colour-blind safe, readable in grey, the same each time."""
+"""Every figure is colour-blind safe, readable in grey, and saved the same each time."""
 
 from collections.abc import Iterable
 from typing import Any

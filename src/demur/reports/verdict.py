@@ -1,4 +1,4 @@
-"""A certificate in plain words, for the terminal and the report alike."""
+"""A certificate is put in plain words, for the terminal and the report alike."""
 
 from collections.abc import Sequence
 from math import ceil

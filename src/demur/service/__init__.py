@@ -1,1 +1,1 @@
-"""A model at work: its decisions and their outcomes."""
+"""A model in service decides cases, and is audited and renewed."""

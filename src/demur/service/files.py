@@ -12,8 +12,8 @@ from typing import Any
 from demur.ledger.database import Database
 from demur.ledger.importing import renewal_files
 from demur.ledger.importing.decided import add_decided
+from demur.ledger.importing.inputs import ImportOptions, InputTable, Table
 from demur.ledger.importing.outcomes import add_outcomes
-from demur.ledger.importing.sources import ImportOptions, Source, Table
 from demur.model.predictor import CertifiedModel
 from demur.service.audit.page import AuditReport
 from demur.service.ledger import Ledger
@@ -55,9 +55,11 @@ class Files:
             return ledger.model(self.model), Counter()
         model = ledger.deciding(self.model)
         with ledger.database.writing() as connection:
-            sources = Source.each_of(self.decided)
-            counts = add_decided(connection, model, sources, self.options, keeps_cells)
-            counts += add_outcomes(connection, model, Source.each_of(self.outcomes), self.options)
+            inputs = InputTable.each_of(self.decided)
+            counts = add_decided(connection, model, inputs, self.options, keeps_cells)
+            counts += add_outcomes(
+                connection, model, InputTable.each_of(self.outcomes), self.options
+            )
             renewal_files.take_in(connection, self._folders)
         return model, counts
 

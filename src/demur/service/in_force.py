@@ -1,4 +1,4 @@
-"""Whether a new table speaks against the model that stays in force."""
+"""A new table may speak against the model that stays in force."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ from demur.tables.records import keys_of
 def check_on_unseen_rows(
     model_path: PathLike, cases_path: PathLike, table_path: PathLike
 ) -> dict[str, Any]:
-    """The number of `unseen` cases, and the verdict on those; or the `obstacle` to one.
+    """Give the number of `unseen` cases, and the verdict on those; or the `obstacle` to one.
 
     Where the ledger lacks the model's own table, `unseen` is None and all cases are judged.
     """

@@ -15,8 +15,8 @@ from demur.errors import InputError
 from demur.ledger import cells, models
 from demur.ledger.database import Database
 from demur.ledger.deciding import Decider
+from demur.ledger.importing.inputs import ImportOptions, InputTable, Table
 from demur.ledger.importing.outcomes import add_outcomes
-from demur.ledger.importing.sources import ImportOptions, Source, Table
 from demur.ledger.recording import Recorder
 from demur.model.archive import read_model
 from demur.model.predictor import CertifiedModel, decision_frame, decision_records
@@ -120,7 +120,7 @@ class Ledger:
         options = ImportOptions(id, None, observed, new_classes, skip_unmatched, given_by, reading)
         with self.database.writing() as connection:
             model = self.models.in_force(connection)
-            return add_outcomes(connection, model, Source.each_of(_listed(outcomes)), options)
+            return add_outcomes(connection, model, InputTable.each_of(_listed(outcomes)), options)
 
     def audit(self, model: Any = None, *, by: str | None = None) -> AuditReport:
         """Tell whether the promise is kept and the data has moved, as `demur audit` does."""

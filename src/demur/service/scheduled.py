@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from demur.ledger.importing.sources import ImportOptions
+from demur.ledger.importing.inputs import ImportOptions
 from demur.ledger.models import id_in_force
 from demur.model.archive import read_certificate
 from demur.service.files import Files

@@ -1,4 +1,4 @@
-"""Deciding a table in parts, so that a cluster can share the work.
+"""A table is decided in parts, so that a cluster can share the work.
 
 Chunks are those of `demur predict`, dealt to the parts in turn. They pass between the jobs of one
 run as pickles, the one format that keeps every cell as it was read. Each job writes them into one

@@ -1,1 +1,1 @@
-"""The one way for files into a ledger. What cannot be matched is refused, with its lines."""
+"""Files enter a ledger by this one way."""

@@ -1,4 +1,4 @@
-"""Taking in decided files, and plain cases that are decided only to be audited."""
+"""Decided files are taken in, and so are plain cases that are decided only to be audited."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,8 +17,8 @@ from demur.ledger.cells import as_json
 from demur.ledger.columns import case_columns, column_named, id_column, outcome_column
 from demur.ledger.decisions import NewDecisions, enter
 from demur.ledger.ids import DECISION_ID_FORM, decision_ids, lasting_ids, sample_draws
+from demur.ledger.importing.inputs import ImportOptions, InputTable, as_moments, decision_id_column
 from demur.ledger.importing.outcomes import OutcomeImport
-from demur.ledger.importing.sources import ImportOptions, Source, as_moments, decision_id_column
 from demur.ledger.importing.written import Written
 from demur.ledger.models import note_model
 from demur.ledger.schema import batches
@@ -37,7 +37,7 @@ _ORDER = DECIDED_FILE, REVIEW_SHEET, _OUTCOMES, PLAIN_CASES
 def add_decided(
     connection: Connection,
     model: CertifiedModel,
-    sources: Sequence[Source],
+    inputs: Sequence[InputTable],
     options: ImportOptions,
     keeps_cells: bool = True,
 ) -> Counter[str]:
@@ -46,23 +46,27 @@ def add_decided(
     A sheet beside decided files only brings outcomes, since its cells may have been rounded.
     """
     outcomes = OutcomeImport.into(connection, options, outcome_column(model))
-    origins = [_origin_of(source, model, options) for source in sources]
+    origins = [_origin_of(input_table, model, options) for input_table in inputs]
     counts: Counter[str] = Counter()
-    for origin, source in sorted(
-        zip(origins, sources, strict=True), key=lambda pair: _ORDER.index(pair[0])
+    for origin, input_table in sorted(
+        zip(origins, inputs, strict=True), key=lambda pair: _ORDER.index(pair[0])
     ):
-        with source.naming():
+        with input_table.naming():
             if origin == _OUTCOMES or (origin == REVIEW_SHEET and DECIDED_FILE in origins):
-                counts += outcomes.add_file(source, model.certificate.provenance.reading.for_cells)
+                counts += outcomes.add_file(
+                    input_table, model.certificate.provenance.reading.for_cells
+                )
                 continue
             if origin == PLAIN_CASES:
                 _check_has_no_decisions(connection)
-            counts += _FileImport(connection, model, source, origin, outcomes, keeps_cells).run()
+            counts += _FileImport(
+                connection, model, input_table, origin, outcomes, keeps_cells
+            ).run()
     return counts
 
 
-def _origin_of(source: Source, model: CertifiedModel, options: ImportOptions) -> str:
-    cells = source.head(options.settings, model.columns)
+def _origin_of(input_table: InputTable, model: CertifiedModel, options: ImportOptions) -> str:
+    cells = input_table.head(options.settings, model.columns)
     if names := decision_columns(list(cells)):
         return REVIEW_SHEET if "likeliest_answers" in names else DECIDED_FILE
     return PLAIN_CASES if decision_id_column(cells) is None else _OUTCOMES
@@ -80,7 +84,7 @@ def _check_has_no_decisions(connection: Connection) -> None:
 class _FileImport:
     connection: Connection
     model: CertifiedModel
-    source: Source
+    input_table: InputTable
     origin: str
     outcomes: OutcomeImport
     keeps_cells: bool
@@ -95,19 +99,19 @@ class _FileImport:
         expected = [column.name for column in self.model.preprocessor.schema.columns]
         counts: Counter[str] = Counter()
         given = []
-        for chunk in self.source.chunks(self.options.settings, expected):
+        for chunk in self.input_table.chunks(self.options.settings, expected):
             column = column_named(chunk.cells, self.outcomes.target)
             if column is None:
                 column = pd.Series("", chunk.cells.index, "str")
-            outcomes = self.outcomes.read(self.source, chunk, column)
+            outcomes = self.outcomes.read(self.input_table, chunk, column)
             if self.origin != PLAIN_CASES:
-                chunk = Written.rows_of(self.source, chunk, outcomes.index)
+                chunk = Written.rows_of(self.input_table, chunk, outcomes.index)
             if len(chunk):
                 numbers, is_new = self._enter(chunk)
                 counts += Counter(rows=len(chunk), repeated_decisions=int((~is_new).sum()))
                 given.append(outcomes.assign(decision=numbers[outcomes.index]))
         if given:
-            entered = self.outcomes.enter(self.source, pd.concat(given))
+            entered = self.outcomes.enter(self.input_table, pd.concat(given))
             counts += Counter(corrected=entered["corrected"], outdated=entered["outdated"])
         return counts
 
@@ -117,9 +121,9 @@ class _FileImport:
         cells = chunk.cells
         settings = self.options.settings
         conventions = conventions_of(cells, chunk.conventions)
-        written = Written.of(self.source, chunk, model, settings)
+        written = Written.of(self.input_table, chunk, model, settings)
         named = id_column(model, cells, self.options.id)
-        names = np.full(len(cells), None) if named is None else self.source.case_ids(named)
+        names = np.full(len(cells), None) if named is None else self.input_table.case_ids(named)
         contents = contents_of(cells, model.preprocessor.schema, settings, conventions)
         decided_at, positions, time_column = self._times(chunk)
         ids = self._ids(cells, written.model_ids, names, contents, decided_at)
@@ -140,7 +144,7 @@ class _FileImport:
             batch = Batch(
                 model_id,
                 self.origin,
-                self.source.name,
+                self.input_table.name,
                 float(rate),
                 None if named is None else str(named.name),
                 conventions_text(conventions, settings),
@@ -175,12 +179,12 @@ class _FileImport:
         positions = seconds
         dates = column_named(cells, "demur_decided_at", "decided_at")
         if dates is not None:
-            seconds = self.source.times(chunk, dates, settings)[0]
+            seconds = self.input_table.times(chunk, dates, settings)[0]
         elif self.options.time:
             find_column(self.options.time, cells, "time")
         column = column_named(cells, self.options.time, self.model.certificate.provenance.time)
         if column is not None and np.isnan(seconds).any():
-            times, are_dates = self.source.times(chunk, column, settings, may_count=True)
+            times, are_dates = self.input_table.times(chunk, column, settings, may_count=True)
             if are_dates:
                 seconds = np.where(np.isnan(seconds), times, seconds)
             else:
@@ -198,7 +202,7 @@ class _FileImport:
         """A row that has no name of any kind is known again by its file, date and contents."""
         if (written := decision_id_column(cells)) is not None:
             faulty = written[~written.str.match(DECISION_ID_FORM)]
-            self.source.refuse(faulty, "Some decision ids are not Demur's", "Restore them.")
+            self.input_table.refuse(faulty, "Some decision ids are not Demur's", "Restore them.")
             return written.to_numpy(object)
         ids = np.empty(len(cells), object)
         is_named = pd.notna(names)
@@ -207,7 +211,7 @@ class _FileImport:
         earlier = keys.groupby(keys).cumcount() + self._twins.reindex(keys, fill_value=0).to_numpy()
         self._twins = self._twins.add(keys.value_counts(), fill_value=0).astype(int)
         numbered = keys.to_numpy() + salted(earlier.to_numpy(np.uint64), "twin")
-        ids[~is_named] = decision_ids(self.source.token, numbered)
+        ids[~is_named] = decision_ids(self.input_table.token, numbered)
         return ids
 
     def _units(self, cells: pd.DataFrame, names: np.ndarray, contents: Hashes) -> Hashes:

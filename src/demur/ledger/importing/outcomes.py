@@ -1,4 +1,4 @@
-"""Matching outcomes to the decisions and classes on record."""
+"""Outcomes are matched to the decisions and classes on record."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 from demur.errors import InputError, did_you_mean
 from demur.ledger.bulk import lookup
 from demur.ledger.columns import OTHER_ANSWERS, column_named, outcome_column
-from demur.ledger.importing.sources import ImportOptions, Source, as_moments, decision_id_column
+from demur.ledger.importing.inputs import ImportOptions, InputTable, as_moments, decision_id_column
 from demur.ledger.models import user_name
 from demur.ledger.outcomes import (
     CLASS,
@@ -29,14 +29,17 @@ from demur.tables.parsing.spelling import MISSING, UNKNOWN, as_text, find_column
 
 
 def add_outcomes(
-    connection: Connection, model: CertifiedModel, sources: Sequence[Source], options: ImportOptions
+    connection: Connection,
+    model: CertifiedModel,
+    inputs: Sequence[InputTable],
+    options: ImportOptions,
 ) -> Counter[str]:
     """Give the counts of those `added`, `corrected`, `repeated`, `outdated` and `unmatched`."""
     importing = OutcomeImport.into(connection, options, outcome_column(model))
     counts: Counter[str] = Counter()
-    for source in sources:
-        with source.naming():
-            counts += importing.add_file(source, model.certificate.provenance.reading)
+    for input_table in inputs:
+        with input_table.naming():
+            counts += importing.add_file(input_table, model.certificate.provenance.reading)
     return counts
 
 
@@ -53,32 +56,34 @@ class OutcomeImport:
         add_classes(connection, (tidy(n) for n in options.new_classes if known.code(n) < 0))
         return cls(connection, options, target, known_classes(connection))
 
-    def add_file(self, source: Source, study: FileSettings) -> Counter[str]:
+    def add_file(self, input_table: InputTable, study: FileSettings) -> Counter[str]:
         """Take in a file that names each case by its `decision_id`, or else by its own id."""
         names = [*filter(None, [self.options.id]), self.target, "outcome", "decision_id"]
         parts = []
-        for chunk in source.chunks(self.options.settings, names, study):
+        for chunk in input_table.chunks(self.options.settings, names, study):
             column = column_named(chunk.cells, self.target, "outcome")
             if column is None:
                 column = chunk.cells[find_column(self.target, chunk.cells, "the outcomes")]
-            given = self.read(source, chunk, column)
-            parts.append(self._matched(source, chunk.cells.loc[given.index], given))
+            given = self.read(input_table, chunk, column)
+            parts.append(self._matched(input_table, chunk.cells.loc[given.index], given))
         rows = pd.concat(parts)
         is_unmatched = rows["decision"] == 0
         if not self.options.skip_unmatched:
-            source.refuse(
+            input_table.refuse(
                 rows["name"][is_unmatched],
                 "Some outcomes belong to no decision in the ledger",
                 "Ids must be as they were decided, with their zeros and letter case. If these are "
                 "cases that Demur never decided, add --skip-unmatched.",
             )
-        return self.enter(source, rows[~is_unmatched]) + Counter(unmatched=int(is_unmatched.sum()))
+        return self.enter(input_table, rows[~is_unmatched]) + Counter(
+            unmatched=int(is_unmatched.sum())
+        )
 
-    def read(self, source: Source, chunk: RawTable, column: pd.Series) -> pd.DataFrame:
+    def read(self, input_table: InputTable, chunk: RawTable, column: pd.Series) -> pd.DataFrame:
         """Give the rows that have an outcome, by their lines."""
         codes = match_classes(column, [*self.classes, *OTHER_ANSWERS])
         if (unknown := column[codes == UNKNOWN]).size:
-            source.refuse(
+            input_table.refuse(
                 unknown,
                 f"Some outcomes in {column.name!r} are of no known class",
                 f"{did_you_mean(str(unknown.iloc[0]), self.classes).strip()} Leave an open case "
@@ -90,14 +95,14 @@ class OutcomeImport:
         codes = codes[codes != MISSING]
         seconds = np.full(len(codes), np.nan)
         if (dates := column_named(given.cells, "checked_at")) is not None:
-            seconds = source.times(given, dates, self.options.settings)[0]
+            seconds = input_table.times(given, dates, self.options.settings)[0]
         rows = {"kind": kinds[codes], "outcome": names[codes], "given_at": as_moments(seconds)}
         return pd.DataFrame(rows, given.cells.index).assign(
             observed=self.options.observed, given_by=self._people(given.cells)
         )
 
-    def enter(self, source: Source, rows: pd.DataFrame) -> Counter[str]:
-        return enter_outcomes(self.connection, rows.reset_index(drop=True), source.file)
+    def enter(self, input_table: InputTable, rows: pd.DataFrame) -> Counter[str]:
+        return enter_outcomes(self.connection, rows.reset_index(drop=True), input_table.file)
 
     def _people(self, cells: pd.DataFrame) -> pd.Series | str:
         usual = self.options.given_by or user_name()
@@ -105,7 +110,9 @@ class OutcomeImport:
             return usual
         return as_text(column).map(tidy).replace("", usual)
 
-    def _matched(self, source: Source, cells: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
+    def _matched(
+        self, input_table: InputTable, cells: pd.DataFrame, given: pd.DataFrame
+    ) -> pd.DataFrame:
         """Add each row's `name`, and its `decision` or 0. A case that several models decided
         gets a row for each.
         """
@@ -117,12 +124,12 @@ class OutcomeImport:
                 pd.DataFrame(map(tuple, found), columns=["name", "decision"]),
             )
         column = cells[find_column(self._id_column(cells), cells, "the outcomes' id")]
-        names = pd.Series(source.case_ids(column), cells.index, "str").fillna("")
+        names = pd.Series(input_table.case_ids(column), cells.index, "str").fillna("")
         query = select(*decisions.c["case_id", "number", "contents"])
         found = lookup(self.connection, query, decisions.c.case_id, names.unique().tolist())
         known = pd.DataFrame(map(tuple, found), columns=["name", "decision", "contents"])
         cases = known.drop_duplicates(["name", "contents"])["name"]
-        source.refuse(
+        input_table.refuse(
             names[names.isin(cases[cases.duplicated()])],
             "Some ids were given to several different cases, so their outcomes cannot be placed",
             "Give the outcomes by decision_id, or fill them into the decided files.",

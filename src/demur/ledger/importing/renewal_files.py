@@ -1,4 +1,4 @@
-"""The folder `.renewals`, which holds the used rows for those who keep files and no ledger."""
+"""The folder `.renewals` holds the used rows for those who keep files and no ledger."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

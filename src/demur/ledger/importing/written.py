@@ -1,4 +1,4 @@
-"""What a decided file says was decided, checked against the model."""
+"""A decided file's decisions are read, and checked against the model."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 from demur._core.arrays import Bools, Floats
 from demur.errors import InputError, listed
-from demur.ledger.importing.sources import Source
+from demur.ledger.importing.inputs import InputTable
 from demur.model.predictor import CertifiedModel
 from demur.settings.table import FileSettings
 from demur.tables.decided import Decided
@@ -30,7 +30,7 @@ class Written:
     """This is how the model sees the rows, unless it decided none of them."""
 
     @staticmethod
-    def rows_of(source: Source, chunk: RawTable, with_outcome: pd.Index) -> RawTable:
+    def rows_of(input_table: InputTable, chunk: RawTable, with_outcome: pd.Index) -> RawTable:
         """Leave out lines without a decision, such as a note that somebody typed below."""
         names = decision_columns(list(chunk.cells))
         needed = ["prediction", "accepted"]
@@ -47,14 +47,14 @@ class Written:
             if name == "spot_check":  # files with and without spot checks may have been joined
                 is_due = is_decided & (as_text(chunk.cells[names["spot_check_rate"]]) != "")
             emptied = own[name][is_due & (own[name] == "")]
-            source.refuse(
+            input_table.refuse(
                 emptied, f"Some rows have nothing in {names[name]!r}", "Restore or remove them."
             )
         return chunk.with_cells(chunk.cells[is_decided])
 
     @classmethod
     def of(
-        cls, source: Source, chunk: RawTable, model: CertifiedModel, settings: FileSettings
+        cls, input_table: InputTable, chunk: RawTable, model: CertifiedModel, settings: FileSettings
     ) -> "Written":
         """Rows without decisions are decided now."""
         cells = chunk.cells
@@ -75,7 +75,7 @@ class Written:
         is_unnamed = (model_ids == "") | ("model_id" not in names)
         model_ids = np.where(is_unnamed, model.model_id, model_ids)
         is_own = model_ids == model.model_id
-        source.refuse(
+        input_table.refuse(
             answers[is_own & (codes < 0)],
             "Some predictions are no class of the model",
             "Restore them.",
@@ -89,7 +89,7 @@ class Written:
             judged = model.judge(cells, settings, chunk.conventions)
             accepts = model.accepts(judged)
             differs = (accepts != decided.accepted) | (accepts & (judged.prediction != codes))
-            source.refuse(
+            input_table.refuse(
                 answers[is_unnamed & differs],
                 "Some rows have no model_id, and this model would decide them otherwise",
                 f"Add a column model_id, with {model.model_id} for this model's rows.",

@@ -1,4 +1,4 @@
-"""What a study's page says about `compare` and `select`."""
+"""A study's page says this about `compare` and `select`."""
 
 from base64 import b64encode
 from collections.abc import Sequence

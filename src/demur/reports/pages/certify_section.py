@@ -1,4 +1,4 @@
-"""What a study's page says about its certificate."""
+"""A study's page says this about its certificate."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A study's report: the answer in plain words, then the evidence."""
+"""A study's report gives the answer in plain words, and then the evidence."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""The tables and figures of the `select` analysis, after those of Ruta's paper."""
+"""The tables and figures of `select` follow those of Ruta's paper."""

@@ -1,4 +1,4 @@
-"""The paired differences between designs, as a table of text."""
+"""The paired differences between designs become a table of text."""
 
 from typing import Any
 

@@ -1,1 +1,1 @@
-"""The figures and the table of Smirnov et al."""
+"""The figures and the table of `compare` follow those of Smirnov et al."""

@@ -1,4 +1,4 @@
-"""A figure with one panel for all rows and one for each class, and how methods look in it."""
+"""A figure has one panel for all rows, and one for each class."""
 
 import textwrap
 from collections.abc import Mapping

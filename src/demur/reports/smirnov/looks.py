@@ -1,4 +1,4 @@
-"""A colour, dash and marker for each kind of method, the same in every figure."""
+"""Each kind of method has the same colour, dash and marker in every figure."""
 
 from collections.abc import Mapping
 from itertools import cycle

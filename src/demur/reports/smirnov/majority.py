@@ -1,4 +1,4 @@
-"""How tables and figures mark a method that is no more than the majority rule."""
+"""Tables and figures mark a method that is no more than the majority rule."""
 
 from collections.abc import Iterable
 

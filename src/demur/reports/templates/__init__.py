@@ -1,4 +1,4 @@
-"""The pages' Jinja templates. Everything that they print is escaped."""
+"""The pages are rendered from these Jinja templates."""
 
 from functools import cache
 from typing import Any

@@ -1,1 +1,1 @@
-"""Whether the data has moved, and whether the claims are kept."""
+"""An audit tells whether the claims are kept, and whether the data has moved."""

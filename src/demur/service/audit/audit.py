@@ -1,4 +1,4 @@
-"""Is a model still honest in service? Whether the data has moved, and its claims are kept."""
+"""An audit reads a ledger, and judges one model's claims and data."""
 
 from dataclasses import dataclass, field
 

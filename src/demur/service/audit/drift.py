@@ -1,4 +1,4 @@
-"""What has moved in service, by tests that hold however often one looks.
+"""Moves in the data are found by tests that hold however often one looks.
 
 The model knows each share only from a finite sample. So half of a test's level buys an exact
 interval for that share, and with the other half a martingale tests against the interval's far end.

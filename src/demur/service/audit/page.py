@@ -1,4 +1,4 @@
-"""An audit as a page, and as the one object that the command and `CertifiedClassifier` hand out."""
+"""An audit becomes a page, and the one object that the command and Python hand out."""
 
 from collections import Counter
 from dataclasses import dataclass, fields, replace

@@ -1,4 +1,4 @@
-"""The periods by which an audit shows the time in service."""
+"""An audit shows the time in service by periods."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Which of a ledger's rows are evidence, and how they count."""
+"""Some of a ledger's rows are evidence, and a sample says how they count."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""Whether a claim is kept in service, by tests that hold however often one looks.
+"""Each claim is judged in service by tests that hold however often one looks.
 
 Outcomes that come late are often the bad ones. So "broken" must hold even if every open check
 turns out well. "Kept" must hold even if every one turns out badly, and raise no alarm then.
@@ -36,13 +36,13 @@ _ROWS_OF_A_GUESS = 20  # the weight of the certificate's error rate in a forecas
 
 
 def claims_made(certificate: Certificate) -> dict[int, Finding]:
-    """The findings that were certified, by their position."""
+    """Give the findings that were certified, by their position."""
     return {n: found for n, found in enumerate(certificate.findings) if found.threshold is not None}
 
 
 @dataclass(frozen=True)
 class Checks:
-    """The evidence from service, in the order of the decisions."""
+    """This is the evidence from service, in the order of the decisions."""
 
     certificate: Certificate
     sample: Sample
@@ -72,7 +72,7 @@ class Checks:
 
     @property
     def reading(self) -> Reading:
-        """The one whose counts are shown."""
+        """Give the one whose counts are shown."""
         return next(r for r in reversed(self.evidence.readings) if r.is_by_case)
 
     @cached_property
@@ -102,7 +102,7 @@ class Checks:
         return last["time"], last.name if np.isinf(last["time"]) else np.inf
 
     def answers(self) -> list[Row]:
-        """The counts for each answer, which need not be claims."""
+        """Give the counts for each answer, which need not be claims."""
         evidence = self.evidence
         rows = self.accepted & self.reading.rows
         is_open = evidence.truth == MISSING
@@ -149,7 +149,7 @@ class Checks:
         return -log((1 - self.certificate.settings.confidence_level) / self.samples)
 
     def _fall(self, claim: Claim, at_best: bool) -> Floats:
-        """The least evidence under the readings that count cases."""
+        """Give the least evidence under the readings that count cases."""
         # Which rows a cap counts depends on their outcomes, so those cannot set the weights.
         bearing = (self.accepted & self.evidence.covered(claim)) | (claim.missed is not None)
         found = [
@@ -170,7 +170,7 @@ class Checks:
     def _batched(
         self, claim: Claim, reading: Reading, at_best: bool
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The effective rows and errors of each batch."""
+        """Give the effective rows and errors of each batch."""
         rows, errors = self.evidence.bounded(claim, self.accepted, at_best)
         worth = reading.effective(rows, errors)[0] / max(reading.count(rows, errors)[0], 1)
         weights = reading.rows * worth
@@ -179,7 +179,7 @@ class Checks:
         )
 
     def _forecast(self, finding: Finding, start: int, log_weight: float) -> Row | None:
-        """The verdict that more checks would bring, if they went as those since `start` did."""
+        """Give the verdict that more checks would bring, if they went as those since `start`."""
         claim = finding.claim
         since = self.batches >= start
         counts = self._counts(claim, since)

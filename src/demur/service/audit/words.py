@@ -1,4 +1,4 @@
-"""An audit in plain words, for the terminal and the page alike. Tables come with a header."""
+"""An audit is put in plain words, for the terminal and the page. Tables come with a header."""
 
 from collections.abc import Mapping
 
@@ -87,12 +87,15 @@ def next_steps(audit: Audit, claim: Row) -> list[str]:
         return lines
     if not forecast:
         return [*lines, "The checks lie so near the promise that no verdict is in sight."]
-    shown = "holds" if forecast["status"] == KEPT else "is broken"
     steps = ["settling the open checks"] if claim["open"] else []
     if forecast["checks"] > 1 or not steps:
         cases = _CHECKS[str(audit.sample)] if "accuracy" in claim else "sampled cases of that class"
         steps.append(f"about {forecast['checks']:,} more {cases}")
-    return [*lines, f"At this rate, {' and '.join(steps)} would show that it {shown}."]
+    needed = " and ".join(steps)
+    if forecast["status"] == KEPT:
+        return [*lines, f"If the checks go on like this, {needed} will show that it is kept."]
+    doubt = "The checks are worse than promised, which may still be luck."
+    return [*lines, doubt, f"If they go on like this, an alarm will come after {needed}."]
 
 
 def unchecked(audit: Audit) -> list[str]:

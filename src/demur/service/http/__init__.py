@@ -1,1 +1,1 @@
-"""Deciding over HTTP."""
+"""The server decides over HTTP, and shows the review page and the status."""

@@ -1,1 +1,1 @@
-"""A new model from the outcomes that came back in service."""
+"""A renewal makes a new model from the outcomes that came back in service."""

@@ -1,4 +1,4 @@
-"""A new model from the past table and the outcomes that people gave in service."""
+"""A new model learns from the past table and the outcomes that people gave in service."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from demur.certify.provenance import settings_of
 from demur.certify.race import Learnt, fit, giveaways_of, race
 from demur.certify.test import certified_model
 from demur.evidence.schemes import Service
-from demur.ledger.importing.sources import Table
+from demur.ledger.importing.inputs import Table
 from demur.ledger.renewals import UsedRows, read_samples
 from demur.model.advice import Advice
 from demur.model.predictor import CertifiedModel
@@ -43,7 +43,7 @@ _FEWEST_FOR_A_SHARE = 200
 
 @dataclass(frozen=True)
 class Forecast:
-    """What can be said without opening the test sample."""
+    """This can be said without opening the test sample."""
 
     training_rows: int
     sample_rows: int
@@ -58,7 +58,7 @@ class Forecast:
     """
     outdated_rows: int = 0
     expected_share: float = 0.0
-    """Counting a failure to certify as nothing."""
+    """A failure to certify counts as nothing."""
     chance: float = 0.0
     obstacle: str | None = None
 
@@ -73,7 +73,7 @@ class Forecast:
 
 @dataclass(frozen=True)
 class Attempt:
-    """A new model, and the shares of its test sample that it and the model in force accept."""
+    """This is a new model, with the shares of its sample that it and the old one accept."""
 
     model: CertifiedModel
     tested: Ints
@@ -98,7 +98,7 @@ class _Planned(NamedTuple):
 @dataclass(frozen=True)
 class Renewal:
     model: CertifiedModel
-    """The one in force."""
+    """This is the one in force."""
     history: History
     used_rows: UsedRows
     audit: Audit
@@ -199,13 +199,13 @@ class Renewal:
     def _planned(self) -> _Planned:
         """Plan with all deferred rows, unless their fair share alone cross-validates far better.
 
-        A surplus of hard cases teaches most methods, but misleads one that models each class. The
-        forecast from fewer rows is the rougher, and would often win by luck.
+        A surplus of hard cases teaches most methods, but misleads one that models each class. Both
+        forecasts are rough, so the fewer rows would often win by luck.
         """
         with threadpool_limits(1, "blas"):
             on_all = _plan(self.work)
             on_fair = _plan(_on_fair_rows(self.work, self.history.is_fresh))
-        return on_fair if on_fair.plan.share > on_all.plan.share + _FAR_WORSE else on_all
+        return on_fair if on_fair.plan.gain > on_all.plan.gain + _FAR_WORSE else on_all
 
     def _share_to_beat(self, share_now: float) -> float:
         certificate = self.model.certificate

@@ -1,4 +1,4 @@
-"""What a renewal says, before and after it opens its test sample."""
+"""A renewal says this before and after it opens its test sample."""
 
 from demur.reports.verdict import chance, headline, lead, percent
 from demur.service.renew.renewal import Attempt, Forecast

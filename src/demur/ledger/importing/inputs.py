@@ -1,4 +1,4 @@
-"""Reading the files or frames of an import, and saying where in them a fault lies."""
+"""An import reads its files or frames, and says where in them a fault lies."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -43,12 +43,12 @@ class ImportOptions:
 
 
 @dataclass(frozen=True)
-class Source:
+class InputTable:
     table: Table
     name: str
 
     @classmethod
-    def each_of(cls, tables: Sequence[Table]) -> list["Source"]:
+    def each_of(cls, tables: Sequence[Table]) -> list["InputTable"]:
         """A file that is named twice is read once."""
         named = {
             f"table {number}" if isinstance(t, pd.DataFrame) else str(Path(t).resolve()): t
