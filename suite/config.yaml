@@ -48,12 +48,14 @@ studies:
     name: balance
     data: tables/classification/balance/balance.arff
     target: Balance_scale
-    note: From KEEL. Synthetic, as a rule made its rows and classes.
+    synthetic: true
+    note: From KEEL.
   - <<: *protocol
     name: car
     data: tables/classification/car/car.arff
     target: Acceptability
-    note: From KEEL. Synthetic, as a rule made its rows and classes.
+    synthetic: true
+    note: From KEEL.
   - <<: *protocol
     name: cleveland
     data: tables/classification/cleveland/cleveland.arff
@@ -124,7 +126,8 @@ studies:
     name: hayes-roth
     data: tables/classification/hayes-roth/hayes-roth.arff
     target: Class
-    note: From KEEL. Synthetic, as a rule made its rows and classes.
+    synthetic: true
+    note: From KEEL.
   - <<: *protocol
     name: hepatitis
     data: tables/classification/hepatitis/hepatitis.data.txt
@@ -151,12 +154,14 @@ studies:
     name: kr-vs-k
     data: tables/classification/kr-vs-k/kr-vs-k.arff
     target: Game
-    note: From KEEL. Synthetic, as a rule made its rows and classes.
+    synthetic: true
+    note: From KEEL.
   - <<: *protocol
     name: led7digit
     data: tables/classification/led7digit/led7digit.arff
     target: Number
-    note: From KEEL. Synthetic, as a rule made its rows and classes.
+    synthetic: true
+    note: From KEEL.
   - <<: *protocol
     name: lymphography
     data: tables/classification/lymphography/lymphography.arff
@@ -171,7 +176,8 @@ studies:
     name: monk-2
     data: tables/classification/monk-2/monk-2.arff
     target: Class
-    note: From KEEL. Synthetic, as a rule made its rows and classes.
+    synthetic: true
+    note: From KEEL.
   - <<: *protocol
     name: movement_libras
     data: tables/classification/movement_libras/movement_libras.arff
@@ -186,7 +192,8 @@ studies:
     name: nursery
     data: tables/classification/nursery/nursery.arff
     target: Class
-    note: From KEEL. Synthetic, as a rule made its rows and classes.
+    synthetic: true
+    note: From KEEL.
   - <<: *protocol
     name: page-blocks
     data: tables/classification/page-blocks/page-blocks.arff

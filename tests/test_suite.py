@@ -27,7 +27,7 @@ def test_there_are_44_credited_tables_or_more_under_one_protocol():
     credits = (SUITE / "README.md").read_text("utf-8")
     for study in studies:
         assert f"**{study.note.split()[1].rstrip('.;')}:**" in credits
-        assert ("Synthetic" in study.note) <= (f"`{study.name}`" in credits)
+        assert study.synthetic <= (f"`{study.name}`" in credits)
         assert (study.compare, study.select) == (studies[0].compare, studies[0].select)
 
 
@@ -59,6 +59,7 @@ def small(**compare):
         "target": "species",
     }
     studies = [protocol | {"name": name, "data": f"tables/{name}/t.csv"} for name in "abc"]
+    studies[0]["synthetic"] = True
     return {"seed": 0, "most_rows": 60, "studies": studies}
 
 
@@ -89,7 +90,7 @@ def test_it_gathers_both_analyses_and_a_new_method_runs_alone(folder):
         assert list(pd.read_csv(place / "results.csv").set_index("method").study[method]) == [
             *"abc"
         ]
-        assert "3 tables" in (place / "report.html").read_text("utf-8")
+        assert "3 tables (1 synthetic)" in (place / "report.html").read_text("utf-8")
     assert "\n| SST(NB:TCMNN) | " in (folder / "results/findings.md").read_text("utf-8")
     jobs = jobs_in(run(folder, small(scores=["margin"]), "--dry-run").stdout)
     gathering = {"gather_studies": 1, "report_across": 1, "findings": 1, "suite": 1}

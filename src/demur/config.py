@@ -41,6 +41,8 @@ class Study(TableSettings):
     """Its folder under `results/`: letters, digits, `_`, and after the first also ` .-`."""
     generate: Literal["roadside"] | None = None
     """In place of `data`: a synthetic table that the workflow makes."""
+    synthetic: bool = False
+    """Whether a rule or a simulation made `data`. Tables, figures and pages then say so."""
     note: str | None = None
     """A remark about the data, shown in the report."""
     paper: Literal["smirnov", "ruta"] | None = None
@@ -63,8 +65,8 @@ class Study(TableSettings):
     """Audit and renew the model, into `results/NAME/service/`."""
 
     @property
-    def synthetic(self) -> bool:
-        return self.generate is not None
+    def is_synthetic(self) -> bool:
+        return self.synthetic or self.generate is not None
 
     @property
     def scored(self) -> dict[str, str]:
@@ -74,7 +76,7 @@ class Study(TableSettings):
     @property
     def title(self) -> str:
         """This is the name to show in tables, figures and pages."""
-        return f"{self.name} (synthetic)" if self.synthetic else self.name
+        return f"{self.name} (synthetic)" if self.is_synthetic else self.name
 
     @property
     def on_record(self) -> dict[str, Any]:
@@ -116,7 +118,7 @@ class Study(TableSettings):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        if bool(self.data) == self.synthetic:
+        if bool(self.data) == bool(self.generate):
             raise ValueError("give the table's file as 'data' (and then leave out 'generate').")
         needed = {"smirnov": "compare", "ruta": "select"}.get(self.paper or "")
         if needed and getattr(self, needed) is None:

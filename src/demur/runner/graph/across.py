@@ -7,7 +7,7 @@ from demur.runner.graph.project import Project
 
 def named_studies(project: Project, analysis: str) -> list[dict[str, Any]]:
     names = project.studies_with(analysis)
-    return [{"study": name, "synthetic": project.studies[name].synthetic} for name in names]
+    return [{"study": name, "synthetic": project.studies[name].is_synthetic} for name in names]
 
 
 def asked_pairs(project: Project) -> list[list[str]]:

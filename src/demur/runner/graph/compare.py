@@ -164,7 +164,7 @@ class Compare:
     def named_repeats(self) -> list[dict[str, Any]]:
         """These are in the order of `of_each_repeat`."""
         return [
-            {"study": study, "synthetic": self.project.studies[study].synthetic, "seed": seed}
+            {"study": study, "synthetic": self.project.studies[study].is_synthetic, "seed": seed}
             for study in self.studies
             for seed in self._repeats(study).values()
         ]

@@ -42,7 +42,7 @@ def reported(files: list[str], caption: str, category: str = "Compare") -> Any:
 
 
 def best_possible_sweep(study: Study) -> list[str]:
-    from_generator = study.synthetic and study.target.casefold() == "status"
+    from_generator = study.generate and study.target.casefold() == "status"
     return [f"results/{study.name}/compare/best_possible.csv"] if from_generator else []
 
 

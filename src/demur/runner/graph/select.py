@@ -79,7 +79,7 @@ class Select:
     def threads(self, wildcards: Wildcards) -> int:
         """Whole runs use the cores best. Threads are for a few runs whose members train slowly."""
         is_large = self.requests.table_megabytes(wildcards) > 0.05
-        is_slow = is_large or self.project.study(wildcards).synthetic
+        is_slow = is_large or self.project.study(wildcards).generate
         return self.requests.usable(4) if is_slow and len(self.parts(wildcards)) < 4 else 1
 
     def minutes_of_runs(self, wildcards: Wildcards, attempt: int) -> int:

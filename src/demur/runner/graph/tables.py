@@ -21,14 +21,14 @@ class Tables:
 
     def inputs(self, wildcards: Wildcards) -> list[str]:
         study = self.project.study(wildcards)
-        if study.synthetic:
+        if study.generate:
             return [f"results/{study.name}/synthetic/table.csv"]
         return self.project.files.inputs(study.data)
 
     def paths(self, wildcards: Wildcards, input: Any) -> list[str]:
         """Snakemake does not track a parameter made from `input`, so a table is free to move."""
         study = self.project.study(wildcards)
-        return list(input.tables) if study.synthetic else paths_in_job(study.data, input.tables)
+        return list(input.tables) if study.generate else paths_in_job(study.data, input.tables)
 
     def checksums(self, wildcards: Wildcards) -> list[str | None]:
         return list(map(self.project.files.checksum, self.project.study(wildcards).data))
