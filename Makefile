@@ -4,7 +4,7 @@ LOWEST := .venv-lowest/bin/python -m
 APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results suite test lint test-tex test-browser test-postgres test-slurm test-conda test-deployed test-hub test-lowest test-validity benchmark requirements reference tutorial rule-graph
+.PHONY: results suite findings test lint test-findings test-tex test-browser test-postgres test-slurm test-conda test-deployed test-hub test-lowest test-validity benchmark requirements reference tutorial rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
@@ -13,6 +13,11 @@ results: .venv/installed
 SUITE ?= --cores all
 suite: .venv/installed
 	cd suite && ../$(RUN) snakemake --workflow-profile ../profiles/default $(SUITE)
+
+# The suite's tables are renewed too, if it has been run.
+findings: .venv/installed
+	$(RUN) snakemake findings --cores 8
+	.venv/bin/python docs/write_findings.py
 
 test: lint
 	$(RUN) pytest --numprocesses auto --maxprocesses 8 --dist loadfile
@@ -28,6 +33,10 @@ lint: .venv/installed-test
 # Hundreds of certificates and audits on synthetic tables, against their stated error rates.
 test-validity: .venv/installed-test
 	$(RUN) pytest --numprocesses auto --maxprocesses 8 -rP -m validity
+
+# Runs the papers' studies, and fails if docs/findings.md shows other figures.
+test-findings: .venv/installed-test
+	$(RUN) pytest -m findings
 
 # Through snakedeploy, and on an S3 server on loopback with no shared disk.
 test-deployed: .venv/installed-test

@@ -20,7 +20,8 @@ with job(snakemake):
         blocks += [papers.table1(summaries), *papers.rare_classes(validities)]
     for claims in map(read_claims, files.ruta_claims):
         blocks += [papers.verdicts("The second paper's claims", claims, with_figures=True)]
-        blocks += [papers.table2(read_studies(params.ruta_studies, files.selections))]
+        studies = read_studies(params.ruta_studies, files.selections)
+        blocks += [papers.table2(studies), papers.differences(studies)]
     if files.methods:
         folder = Path(files.methods[0]).parent
         gains = read_frame(folder / "gains.csv")

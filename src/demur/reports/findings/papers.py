@@ -6,11 +6,13 @@ from typing import Any
 import pandas as pd
 
 from demur.reports.latex import Block
+from demur.reports.ruta.differences import difference_rows
 from demur.reports.ruta.study import StudyResults
 from demur.reports.ruta.tables import PUBLISHED_ERRORS, percent_and_spread
 from demur.settings.lineup import methods_named
 
 _SIGNIFICANCE = 0.1
+_RUTAS_DESIGNS = ("SB", "MCSS-1D", "MCSS-3D")
 
 
 def verdicts(title: str, claims: pd.DataFrame, with_figures: bool) -> Block:
@@ -69,6 +71,16 @@ def table2(studies: Sequence[StudyResults]) -> Block:
     return Block(
         "Table 2", ["Study", "Design", "Published (%)", "Search (%)", "Held out (%)"], rows
     )
+
+
+def differences(studies: Sequence[StudyResults]) -> Block:
+    """Give the paired differences between the paper's own designs."""
+    rows = []
+    for study in studies:
+        table = study.results.differences
+        _, *own = difference_rows(table[table["design"].isin(_RUTAS_DESIGNS)])
+        rows += [[study.title, *row] for row in own]
+    return Block("Differences", ["Study", "Designs", "Search", "Held out"], rows)
 
 
 def _areas(row: Any) -> str:
