@@ -250,7 +250,6 @@ _ENTRIES = (
         in_pool={"n_neighbors": 5},
         notation="NN",
         analyses=_EVERYWHERE,
-        wrapped_in_auto=ENSEMBLES,
         limits=(_RELEARNS,),
     ),
     Method(
@@ -263,7 +262,7 @@ _ENTRIES = (
         further={"min_samples_leaf": [50, 250, 1250, 6250]},
         notation="C4.5",
         analyses=_EVERYWHERE,
-        wrapped_in_auto=ENSEMBLES,
+        wrapped_in_auto=(Kind.SST,),
         limits=(_RELEARNS,),
     ),
     Method(
