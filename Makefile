@@ -56,7 +56,7 @@ test-lowest:
 	$(LOWEST) pytest -m "lowest or hub"
 	$(LOWEST) pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
-# The next three install Debian's packages where they are missing, and need root for that.
+# The next four install Debian's packages where they are missing, and need root for that.
 test-tex: .venv/installed-test
 	kpsewhich booktabs.sty || { $(APT_INSTALL) texlive-latex-recommended; }
 	$(RUN) pytest -m tex
