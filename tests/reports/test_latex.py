@@ -62,6 +62,12 @@ def test_a_line_full_of_any_one_character_fits(kind, tmp_path):
 
 
 @pytest.mark.tex
+def test_more_floats_than_latex_can_hold_are_typeset(tmp_path):
+    blocks = [Block("title", ["name"], [["cell"]] * 40)] * 60
+    typeset(latex_pages(blocks, "caption", "own"), tmp_path)
+
+
+@pytest.mark.tex
 def test_blocks_of_any_shape_fit(tmp_path):
     random = np.random.default_rng(0)
 

@@ -21,6 +21,7 @@ _AROUND_A_CAPTION = 30
 _WIDEST_FIRST_CELL = 130
 _WIDEST_CELL = _PAGE_WIDTH - _WIDEST_FIRST_CELL - _GAP
 _NARROWEST_HEADING = 25
+_MOST_WAITING = 10  # LaTeX stops with an error once 52 floats wait for a page
 
 Lines = list[str]
 """This is a text in the lines that it is printed in."""
@@ -85,6 +86,8 @@ def latex_pages(blocks: Iterable[Block], caption: str, label: str, text_columns:
     floats = [_float(pages[0], escape(caption), label)]
     for number, page in enumerate(pages[1:], start=2):
         floats.append(_float(page, rf"Table~\ref{{tab:{label}}}, continued.", f"{label}-{number}"))
+        if number % _MOST_WAITING == 0:
+            floats.append("\\clearpage\n")
     return "\n".join(floats)
 
 
