@@ -28,6 +28,7 @@ _HOMES = {
     "QDCClassifier": "classifiers.prtools.qdc",
     "SSTClassifier": "typicalness.sst",
     "TCMNNClassifier": "typicalness.tcmnn",
+    "label": "service.label.by_function",
     "load": "estimator",
     "read_table": "tables.io.reading",
 }

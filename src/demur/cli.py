@@ -71,6 +71,7 @@ def _parse(given: Sequence[str]) -> argparse.Namespace:
         ("audit", _audit, "check whether the data has moved, and the promise is kept"),
         ("renew", _renew, "make a new model from the outcomes that came back in service"),
         ("serve", _serve, "decide cases over HTTP, and let people settle the deferred ones"),
+        ("label", _label, "label a whole table at a stated accuracy, for the least reading"),
         ("outcomes", _outcomes, "add files of outcomes to a ledger"),
         ("promote", _promote, "put a model in force, or go back to an earlier one"),
         ("erase", _erase, "erase the cells of some cases from a ledger"),
@@ -128,20 +129,52 @@ def _predict(parser: argparse.ArgumentParser) -> None:
 
 def _serve(parser: argparse.ArgumentParser) -> None:
     _model_and_ledger(parser, "record each decision here, and serve the review and status pages")
-    parser.add_argument(
-        "--tokens", metavar="FILE", help="lines of `caller` or `reviewer`, a name and a token"
-    )
+    _listening(parser)
     parser.add_argument(
         "--keep",
         action="append",
         metavar="KEY",
         help="also record this key, for reviewers. Repeatable.",
     )
-    parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s, this machine")
-    parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 for any free one")
     parser.add_argument("--output", "-o", metavar="FILE", help="append each decision to this .csv")
     _recording(parser)
     _flags(parser, "reading cells", FileSettings, {"sheet", "encoding", "separator", "header"})
+
+
+def _label(parser: argparse.ArgumentParser) -> None:
+    from demur.settings.label import LabelSettings
+
+    parser.epilog = "The exit status is 3 until the labels are certified."
+    parser.add_argument("table", metavar="TABLE", help="its target may be absent, or partly filled")
+    parser.add_argument(
+        "--output",
+        "-o",
+        required=True,
+        metavar="FILE",
+        help="the labelled table: .csv, .xlsx or .parquet",
+    )
+    parser.add_argument(
+        "--classes", "--new-class", nargs="+", action="extend", metavar="CLASS",
+        help="those to choose from; more may be added later",
+    )  # fmt: skip
+    parser.add_argument(
+        "--review",
+        metavar="SHEET",
+        help="work in this sheet, in place of the page, one round a run",
+    )
+    parser.add_argument("--ledger", help=f"{_LEDGER} (default: beside the output)")
+    _listening(parser)
+    _flags(parser, "the promise", LabelSettings, without={"accuracy"})
+    parser.add_argument("--accuracy", help=LabelSettings.model_fields["accuracy"].description)
+    _flags(parser, "the table", TableSettings, without={"data", "group", "time"})
+
+
+def _listening(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s, this machine")
+    parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 for any free one")
+    parser.add_argument(
+        "--tokens", metavar="FILE", help="lines of `caller` or `reviewer`, a name and a token"
+    )
 
 
 def _recording(parser: argparse.ArgumentParser) -> None:

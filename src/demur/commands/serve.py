@@ -1,9 +1,9 @@
 """`demur serve` decides over HTTP, and with a ledger shows the review page and the status."""
 
-import socket
 from argparse import Namespace
 from pathlib import Path
 
+from demur.commands.listening import access_for, listener_for, server_for, url_of
 from demur.commands.outputs import refuse_overwriting
 from demur.commands.predict import decider_for
 from demur.errors import InputError
@@ -14,30 +14,18 @@ from demur.progress import log
 from demur.service.ledger import Ledger
 from demur.tables.io.appending import mend
 
-_SECONDS_TO_FINISH = 5  # for the requests under way, once the server is told to stop
-
 
 def main(options: Namespace) -> int:
-    try:
-        import uvicorn
+    access = access_for(options)
+    from demur.service.http.deciding import Endpoint
+    from demur.service.http.server import Server
 
-        from demur.service.http.access import Access, is_loopback
-        from demur.service.http.deciding import Endpoint
-        from demur.service.http.server import Server
-    except ModuleNotFoundError as error:
-        raise InputError(f"Serving needs {error.name}: pip install 'demur[serve]'") from None
     refuse_overwriting(options.output, options.model, options.ledger, options.tokens)
     if options.model is None and not options.ledger:
         raise InputError("Name a model, or a ledger (--ledger) that has one in force.")
     if options.spot_check == "auto" and options.volume is None:
         raise InputError("--spot-check auto needs --volume, the number of cases a month.")
-    if not options.tokens and not is_loopback(options.host):
-        raise InputError(
-            f"Other machines could reach the server at {options.host!r}, so it needs a file of "
-            "tokens (--tokens) for its callers and reviewers."
-        )
-    access = Access.read(options.tokens) if options.tokens else Access()
-    with _listener(options.host, options.port) as listener:
+    with listener_for(options) as listener:
         ledger = (
             Ledger(options.ledger, Path(options.model or "").is_file()) if options.ledger else None
         )
@@ -50,15 +38,10 @@ def main(options: Namespace) -> int:
             )
 
         application = Server(model, endpoint_for, ledger, access).application()
-        host, port = listener.getsockname()[:2]
-        address = f"[{host}]" if ":" in host else host
-        log.info("serving %s at http://%s:%d", model.model_id, address, port)
+        log.info("serving %s at %s", model.model_id, url_of(listener))
         if options.output:
             mend(options.output)
-        config = uvicorn.Config(
-            application, log_level="warning", timeout_graceful_shutdown=_SECONDS_TO_FINISH
-        )
-        uvicorn.Server(config).run([listener])
+        server_for(application).run([listener])
     return 0
 
 
@@ -70,13 +53,3 @@ def _in_force(ledger: Ledger, named: str | None) -> CertifiedModel:
     if is_new:
         ledger.promote(model)
     return ledger.model()
-
-
-def _listener(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except (OSError, OverflowError) as error:
-        raise InputError(f"Cannot listen on {host}, port {port}: {error}.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
-    return listener

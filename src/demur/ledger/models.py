@@ -12,7 +12,7 @@ from demur._core.serialization import NotStorableError, digest
 from demur.errors import InputError, did_you_mean
 from demur.ledger.bulk import next_number, now
 from demur.ledger.outcomes import add_classes
-from demur.ledger.schema import models, promotions
+from demur.ledger.schema import labelling, models, promotions
 from demur.model.archive import read_model, write_archive
 from demur.model.certificate import short_id
 from demur.model.predictor import CertifiedModel
@@ -117,6 +117,8 @@ def _checksum(model: CertifiedModel) -> str:
 
 
 def _check_target(connection: Connection, model: CertifiedModel) -> None:
+    if connection.scalar(select(labelling.c.checksum)):
+        raise InputError("This ledger is that of a labelling. Give the model one of its own.")
     target = model.certificate.provenance.target
     known = connection.scalar(select(models.c.target).where(models.c.target.is_not(None)).limit(1))
     if known is not None and fold(known) != fold(target):

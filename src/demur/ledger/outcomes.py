@@ -10,6 +10,8 @@ from sqlalchemy import Connection, Select, func, select
 
 from demur.ledger.bulk import insert, lookup, next_number, now
 from demur.ledger.schema import WITH_OUTCOMES, classes, decisions, outcomes
+from demur.tables.parsing.labels import Levels
+from demur.tables.parsing.spelling import BLANKS, fold, tidy
 
 CLASS = "class"
 WITHDRAWN = "withdrawn"
@@ -28,6 +30,17 @@ def add_classes(connection: Connection, names: Iterable[str]) -> None:
     if new := [name for name in dict.fromkeys(names) if name not in known]:
         rows = [{"number": number, "name": name} for number, name in enumerate(new, len(known) + 1)]
         connection.execute(classes.insert(), rows)
+
+
+def add_new_classes(connection: Connection, names: Iterable[str]) -> None:
+    """Add those that a person wrote, unless they are blank or another spelling of a known one."""
+    known = known_classes(connection)
+    levels = Levels(known)
+    for name in names:
+        if levels.code(name) < 0 and fold(name) not in BLANKS:
+            known.append(tidy(name))
+            levels = Levels(known)
+    add_classes(connection, known)
 
 
 def enter_outcomes(

@@ -147,6 +147,17 @@ skips = Table(
     "skips", metadata, Column("browser", Text, primary_key=True), _decision(primary_key=True)
 )
 
+labelling = Table(
+    "labelling",
+    metadata,
+    Column("checksum", Text, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("class_values", JSON, nullable=False),
+    Column("rounds", Integer, nullable=False),
+    Column("latest_round", LargeBinary),
+    Column("written", Text),
+)
+
 # A partial index serves only a query that has its very condition.
 IS_WAITING = decisions.c.waiting.is_(True)
 IS_IN_SAMPLE = decisions.c.in_sample.is_(True)

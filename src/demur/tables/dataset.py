@@ -281,7 +281,7 @@ def _usable_rows(labels: Labels, unchecked: Bools, notices: list[str]) -> Bools:
     timeless = has_class & (False if labels.times is None else labels.times < 0)
     own = (
         "that Demur accepted without a spot check are set aside, as their outcome may be its own "
-        "decision. If a person gave those outcomes, drop or ignore the column 'accepted'."
+        "decision. If a person gave those outcomes, drop or ignore Demur's columns."
     )
     reasons = {
         "without a class are set aside.": ~has_class,

@@ -15,7 +15,7 @@ from demur.ledger.importing.inputs import ImportOptions, InputTable, as_moments,
 from demur.ledger.models import user_name
 from demur.ledger.outcomes import (
     CLASS,
-    add_classes,
+    add_new_classes,
     enter_outcomes,
     known_classes,
 )
@@ -24,7 +24,6 @@ from demur.model.predictor import CertifiedModel
 from demur.settings.table import FileSettings
 from demur.tables.io.raw import RawTable
 from demur.tables.parsing.classes import match_classes
-from demur.tables.parsing.labels import Levels
 from demur.tables.parsing.spelling import MISSING, UNKNOWN, as_text, find_column, tidy
 
 
@@ -52,8 +51,7 @@ class OutcomeImport:
 
     @classmethod
     def into(cls, connection: Connection, options: ImportOptions, target: str) -> "OutcomeImport":
-        known = Levels(known_classes(connection))
-        add_classes(connection, (tidy(n) for n in options.new_classes if known.code(n) < 0))
+        add_new_classes(connection, options.new_classes)
         return cls(connection, options, target, known_classes(connection))
 
     def add_file(self, input_table: InputTable, study: FileSettings) -> Counter[str]:

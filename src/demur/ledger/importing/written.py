@@ -61,7 +61,7 @@ class Written:
         names = decision_columns(list(cells))
         classes = np.array(list(map(str, model.classes)), object)
         model_ids = np.full(len(cells), model.model_id, object)
-        if (decided := Decided.of(cells, chunk.conventions)) is None:
+        if not names or (decided := Decided.of(cells, chunk.conventions)) is None:
             judged = model.judge(cells, settings, chunk.conventions)
             columns = {"prediction": classes[judged.prediction], "reliability": judged.reliability}
             columns["segment"] = judged.segments

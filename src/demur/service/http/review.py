@@ -2,8 +2,8 @@
 
 import re
 import secrets
-from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, Protocol
 from urllib.parse import quote, unquote
 
 from sqlalchemy import Connection
@@ -12,20 +12,34 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from demur.errors import InputError
-from demur.ledger.columns import CANNOT_TELL, NONE_OF_THESE, blind_columns
-from demur.ledger.outcomes import CLASS, known_classes
+from demur.ledger.columns import CANNOT_TELL, NONE_OF_THESE
+from demur.ledger.database import Database
+from demur.ledger.outcomes import CLASS, add_new_classes, known_classes
 from demur.ledger.queue import Reviewer, Waiting, count_waiting
-from demur.model.predictor import CertifiedModel
 from demur.reports.templates import render
+from demur.service.http.access import REVIEWER
 from demur.service.http.bodies import form_in
-from demur.service.ledger import Ledger
+from demur.service.http.routing import Routes, with_cookie
+from demur.tables.parsing.labels import Levels
 from demur.tables.parsing.spelling import tidy
 
 _BROWSER_COOKIE = "demur_browser"
 _NAME_COOKIE = "demur_name"
-_COOKIE_SECONDS = 365 * 86_400
 _LONGEST_NAME = 80
 _MOST_KEYS = 9
+
+
+class Subject(Protocol):
+    """The cases come from a model in service, or from a table that is being labelled."""
+
+    @property
+    def takes_new_classes(self) -> bool: ...
+
+    def refill(self) -> None:
+        """A reviewer has found no case in the queue."""
+
+    def describe(self, connection: Connection, case: Waiting | None) -> dict[str, Any]:
+        """Give the `target`, the `cells` that may be seen, any `progress`, and `is_done`."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +48,14 @@ class ReviewPage:
     nothing. `name` is that of the reviewer's token, where tokens are used.
     """
 
-    ledger: Ledger
+    database: Database
+    subject: Subject
+
+    def routes(self) -> Routes:
+        return [
+            ("GET", "/review", self.show, (REVIEWER,)),
+            ("POST", "/review", self.act, (REVIEWER,)),
+        ]
 
     async def show(self, request: Request, name: str | None) -> Response:
         reviewer = _reviewer(request, name)
@@ -50,20 +71,24 @@ class ReviewPage:
         await run_in_threadpool(self._act, _reviewer(request, name), form)
         return Response(status_code=204) if form.get("action") == "hold" else response
 
+    def _take(self, reviewer: Reviewer) -> Waiting | None:
+        with self.database.writing() as connection:
+            return reviewer.take(connection)
+
     def _page(self, reviewer: Reviewer, may_rename: bool) -> str:
-        with self.ledger.database.writing() as connection:
-            case = reviewer.take(connection)
-        with self.ledger.database.reading() as connection:
-            model = self.ledger.models.in_force(connection)
+        if (case := self._take(reviewer)) is None:
+            self.subject.refill()
+            case = self._take(reviewer)
+        with self.database.reading() as connection:
             classes = known_classes(connection)
             return render(
                 "review.html",
                 title="Review",
                 reviewer=reviewer.name,
                 may_rename=may_rename,
-                target=model.certificate.provenance.target,
+                takes_new_classes=self.subject.takes_new_classes,
                 decision_id=case and case.decision_id,
-                cells=self._visible(connection, case, model) if case else {},
+                **self.subject.describe(connection, case),
                 classes=list(enumerate(classes)),
                 has_keys=len(classes) <= _MOST_KEYS,
                 waiting=count_waiting(connection),
@@ -71,17 +96,9 @@ class ReviewPage:
                 last=reviewer.last_answer(connection),
             )
 
-    def _visible(
-        self, connection: Connection, case: Waiting, in_force: CertifiedModel
-    ) -> dict[str, str]:
-        names = blind_columns(in_force, case.cells)
-        with suppress(InputError):  # a decided file's model may be known by its id alone
-            names = blind_columns(self.ledger.models.get(connection, case.model_id), names)
-        return {name: case.cells[name] for name in names}
-
     def _act(self, reviewer: Reviewer, form: dict[str, str]) -> None:
         decision_id = form.get("decision_id", "")
-        with self.ledger.database.writing() as connection:
+        with self.database.writing() as connection:
             classes = {str(number): name for number, name in enumerate(known_classes(connection))}
             match form.get("action", ""):
                 case "hold":
@@ -94,18 +111,22 @@ class ReviewPage:
                     reviewer.undo(connection, decision_id)
                 case kind if kind in (CANNOT_TELL, NONE_OF_THESE):
                     reviewer.answer(connection, decision_id, kind, None)
+                case "new class" if self.subject.takes_new_classes:
+                    name = _added_class(connection, form.get("name", ""))
+                    reviewer.answer(connection, decision_id, CLASS, name)
                 case number if number in classes:
                     reviewer.answer(connection, decision_id, CLASS, classes[number])
                 case _:
                     raise InputError("The form holds no answer. Open the review page again.")
 
 
-def with_cookie(response: Response, request: Request, name: str, value: str) -> Response:
-    is_secure = request.url.scheme == "https"
-    response.set_cookie(
-        name, value, _COOKIE_SECONDS, secure=is_secure, httponly=True, samesite="lax"
-    )
-    return response
+def _added_class(connection: Connection, typed: str) -> str:
+    """Give the class under the spelling that the ledger has."""
+    add_new_classes(connection, [typed[:_LONGEST_NAME]])
+    classes = known_classes(connection)
+    if (code := Levels(classes).code(typed[:_LONGEST_NAME])) < 0:
+        raise InputError("A new class needs a name.")
+    return classes[code]
 
 
 def _reviewer(request: Request, name: str | None) -> Reviewer:

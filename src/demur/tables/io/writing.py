@@ -24,6 +24,8 @@ from demur.tables.io.raw import RawTable
 from demur.tables.parsing.spelling import fold, spelled
 
 PREFIX = "demur_"  # of an added column whose name the table already has
+LABELLED_BY = "demur_labelled_by"
+FAIR_SAMPLE = "demur_fair_sample"
 _ALWAYS_ADDED = ("prediction", "accepted", "reason", "reliability")
 _ALSO_ADDED = (
     *("reason_code", "credibility", "confidence", "prediction_set", "likeliest_answers"),
@@ -52,9 +54,7 @@ def write_decisions(
         sys.stdout.flush()
         _write_csv(frames, sys.stdout.buffer)
         return
-    suffix = Path(path).suffix.lower()
-    if suffix in _UNWRITTEN or Path(path).is_dir():
-        raise InputError(f"Cannot write {str(path)!r}. Name a .csv, .xlsx or .parquet file.")
+    suffix = check_format(path)
     try:
         with replacing(path) as scratch:
             if suffix == ".xlsx":
@@ -72,9 +72,17 @@ def write_decisions(
         raise OSError(f"Cannot write {str(path)!r}: {os.strerror(error.errno)}.") from None
 
 
+def check_format(path: PathLike) -> str:
+    """Give the extension of a file that can be written."""
+    suffix = Path(path).suffix.lower()
+    if suffix in _UNWRITTEN or Path(path).is_dir():
+        raise InputError(f"Cannot write {str(path)!r}. Name a .csv, .xlsx or .parquet file.")
+    return suffix
+
+
 def added_columns(names: Sequence[str], classes: Sequence[str]) -> list[str]:
     """Give those of a table's columns that `write_decisions` added, on one occasion or several."""
-    added: list[str] = []
+    added = [name for name in names if fold(name) in (LABELLED_BY, FAIR_SAMPLE)]
     while latest := decision_columns([name for name in names if name not in added], classes):
         added += latest.values()
     return added
