@@ -21,7 +21,7 @@ METHODS = [
     *("decide", "add_outcomes", "audit", "renew", "promote", "erase"),
     *("plot", "save", "assess", "predict_p", "predict_set", "export_text"),
 ]
-FIRST = ["CertifiedClassifier", "load", "Ledger", "read_table", "InputError"]
+FIRST = ["CertifiedClassifier", "load", "Ledger", "label", "read_table", "InputError"]
 NAMES = FIRST + sorted(set(demur.__all__) - set(FIRST))
 
 

@@ -9,7 +9,7 @@ import pytest
 from running import query
 from sqlalchemy import create_engine
 
-from demur import Ledger
+from demur import Ledger, label
 from demur.errors import InputError
 from demur.ledger import migrations
 from demur.ledger.schema import metadata
@@ -31,7 +31,8 @@ def test_format_1_opens_whole_and_goes_on(stored, callouts):
     found = stored.audit().as_mapping()
     assert expected.pop("claim").items() <= found["claims"][0].items()
     assert expected == {name: found[name] for name in expected}
-    assert all(len(query(stored, f"SELECT * FROM {table}")) for table in metadata.tables)
+    in_service = set(metadata.tables) - {"labelling"}
+    assert all(len(query(stored, f"SELECT * FROM {table}")) for table in in_service)
     X, y = callouts(300, seed=0)
     assert stored.renew(X.assign(status=y), force=True).forecast.sample_rows == 0
     again = callouts(150, 2)[0].assign(case=range(2000, 2150))
@@ -39,6 +40,16 @@ def test_format_1_opens_whole_and_goes_on(stored, callouts):
     assert stored.audit().rows == expected["rows"]
     stored.promote(query(stored, "SELECT new_model_id FROM renewals").iloc[0, 0])
     assert stored.decide(again)["accepted"].any()
+
+
+def test_a_labelling_of_format_1_goes_on_where_it_stopped(tmp_path, callouts):
+    file = tmp_path / "labelling.db"
+    file.write_bytes(lzma.decompress((FORMAT_1 / "labelling.db.xz").read_bytes()))
+    X, y = callouts(400, seed=0)
+    asked = []
+    result = label(X, lambda rows: asked.extend(rows.index) or y[rows.index], 0.85, ledger=file)
+    assert result.certificate["certified"]
+    assert result.certificate["read"] == 45 + len(asked)
 
 
 def test_no_table_changes_without_a_migration(stored, tmp_path):

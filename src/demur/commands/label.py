@@ -5,7 +5,6 @@ import signal
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from dataclasses import replace
 from pathlib import Path
 from threading import Timer
 
@@ -25,6 +24,7 @@ from demur.service.label.by_sheet import exchange
 from demur.service.label.job import Job
 from demur.service.label.result import Labelling
 from demur.service.label.rounds import BY_SHEET, STEADY
+from demur.service.label.task import Task
 from demur.service.label.words import summary
 from demur.settings.label import LabelSettings
 from demur.settings.table import TableSettings
@@ -48,11 +48,11 @@ def main(options: Namespace) -> int:
     for notice in table.notices:
         log.info("%s", notice)
     pace = BY_SHEET if options.review else STEADY
-    job = Job(Backlog.of(table, settings, promise), promise, options.classes or (), pace)
-    job.check()
+    task = Task(Backlog.of(table, settings, promise), promise, options.classes or (), pace)
+    task.check()
 
     with closing(Database(location)) as database:
-        job = replace(job, database=database)
+        job = Job(task, database)
         job.begin()
         _check_is_ours(job, output)
         if access is None:
@@ -72,7 +72,9 @@ def _by_sheet(job: Job, sheet: Path) -> None:
     state = exchange(job, sheet)
     if not state.is_done:
         rows = f"{len(state.waiting):,}"
-        log.info("Rows to label in %s: %s. Fill in %r.", sheet, rows, job.backlog.settings.target)
+        log.info(
+            "Rows to label in %s: %s. Fill in %r.", sheet, rows, job.task.backlog.settings.target
+        )
 
 
 def _by_page(job: Job, options: Namespace) -> None:
@@ -108,7 +110,8 @@ def _write(job: Job, output: Path) -> Labelling:
     result = Labelling.of(job, job.state())
     added = {LABELLED_BY: result.labelled_by, FAIR_SAMPLE: result.fair_sample}
     write_decisions(
-        [(job.backlog.table, pd.DataFrame({result.labels.name: result.labels} | added))], output
+        [(job.task.backlog.table, pd.DataFrame({result.labels.name: result.labels} | added))],
+        output,
     )
     with job.database.writing() as connection:
         labelling.note(connection, written=_checksum(output))

@@ -27,7 +27,7 @@ _GROUPS = (
 )
 _UNFAIR = (
     "Of rows that Demur decided, only the spot checks (predict --spot-check) and the same share of "
-    "the deferred rows are a fair sample."
+    "the deferred rows are a fair sample. Of a table that it labelled, only demur_fair_sample is."
 )
 
 

@@ -5,12 +5,13 @@ they are never made again once a release has this format.
 import json
 import lzma
 import os
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from callouts import make_callouts
 
-from demur import CertifiedClassifier, Ledger
+from demur import CertifiedClassifier, Ledger, label
 from demur.ledger.queue import Reviewer
 
 HERE = Path(__file__).parent
@@ -34,12 +35,21 @@ def record(ledger):
     return ledger.audit().as_mapping()
 
 
+def begin_labelling(file):
+    X, y = make_callouts(400, seed=0)
+    calls = iter(range(2))
+    with suppress(StopIteration):
+        label(X, lambda rows: (next(calls), y[rows.index])[1], 0.85, ledger=file)
+
+
 if __name__ == "__main__":
     os.environ["LOGNAME"] = "analyst"
     with TemporaryDirectory() as folder:
         with Ledger(Path(folder, "ledger.db")) as ledger:
             found = record(ledger)
-        (HERE / "ledger.db.xz").write_bytes(lzma.compress(Path(folder, "ledger.db").read_bytes()))
+        begin_labelling(Path(folder, "labelling.db"))
+        for file in Path(folder).iterdir():
+            (HERE / f"{file.name}.xz").write_bytes(lzma.compress(file.read_bytes()))
     (claim,) = found["claims"]
     expected = {name: found[name] for name in ("model_id", "rows", "accepted_share", "moves")}
     expected["claim"] = {name: claim[name] for name in ("status", "right", "wrong", "open")}

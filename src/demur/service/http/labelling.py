@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from threading import Event
 from typing import Any
 
+import pandas as pd
 from sqlalchemy import Connection, func, select
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -16,8 +17,9 @@ from demur.ledger.schema import decisions, outcomes
 from demur.service.http.access import REVIEWER, Access
 from demur.service.http.review import ReviewPage
 from demur.service.http.routing import application
-from demur.service.label.job import Job, State
+from demur.service.label.job import Job
 from demur.service.label.result import Labelling
+from demur.service.label.state import State
 from demur.service.label.words import outlook
 
 _BRIDGE = 5
@@ -56,12 +58,15 @@ class LabellingServer:
     def describe(self, connection: Connection, case: Waiting | None) -> dict[str, Any]:
         state = self.state
         answered = select(func.count()).select_from(decisions).where(~decisions.c.waiting)
-        from_table = int((state.checked.is_answered & (state.people == None)).sum())  # noqa: E711
+        from_table = int((state.checked.is_answered & pd.isna(state.people)).sum())
         read = connection.execute(answered).scalar_one() + from_table
-        progress = {"read": read, "total": state.total and max(state.total, read)}
-        progress["outlook"] = outlook(state.total, read, state.is_forecast_exact)  # type: ignore[assignment]
+        progress = {
+            "read": read,
+            "total": state.total and max(state.total, read),
+            "outlook": outlook(state.total, read, state.is_forecast_exact),
+        }
         return {
-            "target": self.job.backlog.settings.target,
+            "target": self.job.task.backlog.settings.target,
             "cells": case.cells if case else {},
             "progress": progress,
             "is_done": state.is_done,

@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -23,6 +22,7 @@ from demur.ledger.outcomes import CLASS, add_new_classes, enter_outcomes, known_
 from demur.service.label.backlog import Backlog
 from demur.service.label.job import Job
 from demur.service.label.result import Labelling
+from demur.service.label.task import Task
 from demur.settings.label import LabelSettings
 from demur.settings.table import TableSettings
 from demur.tables.frames import Layout
@@ -106,9 +106,9 @@ def label(
     texts = list(layout.names) if layout.flat and not pd.api.types.is_numeric_dtype(rows) else []
     settings = TableSettings.parse({"target": _TARGET, "given": given, "id": id, "text": texts})
     table = RawTable(cells.reset_index(drop=True).assign(**{_TARGET: known}))
-    job = Job(Backlog.of(table, settings, promise), promise, list(map(spelled, classes)))
-    job.check()
-    answers = job.backlog.given_answers
+    task = Task(Backlog.of(table, settings, promise), promise, list(map(spelled, classes)))
+    task.check()
+    answers = task.backlog.given_answers
     values = [
         *([] if answers is None else answers.unique()),
         *(most_missed or {}),
@@ -118,7 +118,7 @@ def label(
 
     location = ledger or Path(mkdtemp(prefix="demur-"), "labelling.db")
     with closing(Database(location)) as database:
-        job = replace(job, database=database)
+        job = Job(task, database)
         job.begin()
         _enter(job, pd.DataFrame(), values)
         try:
@@ -137,7 +137,7 @@ def _work(job: Job, rows: pd.Series | pd.DataFrame, ask: Callable[[Any], Any]) -
     while not (state := job.advance(most=max(_ROWS_OF_A_CALL, len(rows) // 100))).is_done:
         for start in range(0, len(state.waiting), _ROWS_OF_A_CALL):
             waiting = state.waiting.iloc[start : start + _ROWS_OF_A_CALL]
-            asked = rows.iloc[job.backlog.first_rows[waiting["record"]]]
+            asked = rows.iloc[job.task.backlog.first_rows[waiting["record"]]]
             _enter(job, waiting, _in_order(ask(asked.copy()), asked.index))
 
 
@@ -185,7 +185,11 @@ def _result(job: Job, index: pd.Index) -> Labelling:
     found = Labelling.of(job, job.state())
     with job.database.reading() as connection:
         class_values = labelling.noted(connection, "class_values")
-    labels = found.labels.map(lambda name: class_values.get(name, name)).rename("label")
-    columns = labels, found.checked, found.labelled_by, found.fair_sample
-    aligned = [column.set_axis(index) for column in columns]
-    return Labelling(*aligned, found.certificate | {"target": "label"})  # type: ignore[call-arg]
+    labels = found.labels.map(lambda name: class_values.get(name, name))
+    return Labelling(
+        labels.rename("label").set_axis(index),
+        found.checked.set_axis(index),
+        found.labelled_by.set_axis(index),
+        found.fair_sample.set_axis(index),
+        found.certificate | {"target": "label"},
+    )

@@ -9,7 +9,8 @@ from demur.ledger.columns import CANNOT_TELL
 from demur.ledger.ids import DECISION_ID
 from demur.ledger.importing.inputs import ImportOptions, InputTable, decision_id_column
 from demur.ledger.importing.outcomes import OutcomeImport
-from demur.service.label.job import Job, State
+from demur.service.label.job import Job
+from demur.service.label.state import State
 from demur.settings.table import FileSettings
 from demur.tables.io.reading import read_cells
 from demur.tables.io.writing import write_decisions
@@ -17,7 +18,7 @@ from demur.tables.io.writing import write_decisions
 
 def exchange(job: Job, sheet: Path) -> State:
     """Take in the sheet's answers, and put the rows that are needed next in its place."""
-    target = job.backlog.settings.target
+    target = job.task.backlog.settings.target
     listed = None
     if sheet.exists():
         (given,) = InputTable.each_of([sheet])
@@ -32,7 +33,7 @@ def exchange(job: Job, sheet: Path) -> State:
         names = (sheet.with_stem(f"{sheet.stem}-{number}") for number in count(1))
         sheet.rename(next(name for name in names if not name.exists()))
     if not state.is_done:
-        cells = job.backlog.shown(state.waiting["record"].to_numpy())
+        cells = job.task.backlog.shown(state.waiting["record"].to_numpy())
         cells.insert(0, target, pd.Series(index=cells.index, dtype="str"))
         write_decisions([(cells, ids)], sheet, choices=[*state.classes, f"({CANNOT_TELL})"])
     return state

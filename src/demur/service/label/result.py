@@ -11,7 +11,8 @@ from demur._core.arrays import Bools, Ints
 from demur.evidence.claims import Claim
 from demur.reports.templates import render
 from demur.service.label import words
-from demur.service.label.job import Job, State
+from demur.service.label.job import Job
+from demur.service.label.state import State
 from demur.tables.decided import BY_MODEL, BY_SOURCE
 from demur.tables.given import Given
 from demur.tables.parsing.classes import match_classes
@@ -32,17 +33,17 @@ class Labelling:
 
     @classmethod
     def of(cls, job: Job, state: State) -> "Labelling":
-        records = job.backlog.records
+        records = job.task.backlog.records
         latest = state.checked.latest
         codes = _final_codes(state)
         by_machine = np.where(codes == _given_codes(job, state), BY_SOURCE, BY_MODEL)
         people = np.where(pd.isna(state.people), _BY_TABLE, state.people)
         by = np.where(latest >= 0, people, np.where(codes >= 0, by_machine, ""))[records]
-        own = match_classes(job.backlog.known, state.classes)
+        own = match_classes(job.task.backlog.known, state.classes)
         names = np.array([*state.classes, None], object)[np.where(own >= 0, own, codes[records])]
         checked = latest[records] >= 0
         return cls(
-            pd.Series(names, dtype="str", name=job.backlog.settings.target),
+            pd.Series(names, dtype="str", name=job.task.backlog.settings.target),
             pd.Series(checked, name="checked"),
             pd.Series(by, dtype="str", name="labelled_by"),
             pd.Series(_fair_sample(state, records) & checked, name="fair_sample"),
@@ -75,8 +76,8 @@ def _final_codes(state: State) -> Ints:
 
 
 def _given_codes(job: Job, state: State) -> Ints:
-    cells = job.backlog.cells
-    if not (source := Given.of(cells, job.backlog.schema, state.classes)):
+    cells = job.task.backlog.cells
+    if not (source := Given.of(cells, job.task.backlog.schema, state.classes)):
         return np.full(len(cells), UNKNOWN)
     given = source.read(cells)
     return np.where(np.isnan(given[:, 0]), UNKNOWN, given.argmax(axis=1))
@@ -104,9 +105,9 @@ def _certificate(job: Job, state: State) -> dict[str, Any]:
         "finished": state.is_done,
         "evidence": "batch",
         "claims": claims,
-        "confidence_level": job.promise.confidence_level,
+        "confidence_level": job.task.promise.confidence_level,
         "assumes": assumes,
-        "target": job.backlog.settings.target,
+        "target": job.task.backlog.settings.target,
         "rows": int(weights.sum()),
         "records": len(weights),
         "read": int(state.checked.is_answered.sum()),
@@ -116,8 +117,8 @@ def _certificate(job: Job, state: State) -> dict[str, Any]:
         "rounds": state.rounds,
         "rate": proof.rate if proof else None,
         "drawn": len(proof.drawn) if proof else 0,
-        "table": job.backlog.checksum,
-        "seed": job.promise.seed,
+        "table": job.task.backlog.checksum,
+        "seed": job.task.promise.seed,
         "demur_version": __version__,
     }
 
