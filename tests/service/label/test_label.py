@@ -77,6 +77,12 @@ def test_features_can_overrule_a_poor_source():
     assert {"(model)", "(given)"} < set(result.labelled_by)
 
 
+def test_a_table_of_one_class_is_not_read_to_its_end():
+    X, y = cases()
+    result = demur.label(X, Person(y.str.replace("n", "p")))
+    assert (set(result.labels), result.checked.mean() < 0.25) == ({"p"}, True)
+
+
 def test_labels_that_are_there_stay_and_are_not_asked():
     X, y = cases()
     known = y.where(np.arange(len(y)) < 300)

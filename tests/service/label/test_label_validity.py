@@ -42,8 +42,8 @@ def test_false_certificates_stay_within_their_rate(kind, monkeypatch):
     false = 0
     for run in range(RUNS):
         X, y, claims = table_with(kind, np.random.default_rng(run))
-        given = ["answer", "confidence"]
-        result = demur.label(X, lambda rows, y=y: y[rows.index], given=given, **claims)
+        settings = claims | {"given": ["answer", "confidence"], "random_state": run}
+        result = demur.label(X, lambda rows, y=y: y[rows.index], **settings)
         assert result.certificate["certified"]
         is_right = result.labels == y
         false += (is_right if "accuracy" in claims else is_right[y == 1]).mean() < 0.9

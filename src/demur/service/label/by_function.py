@@ -90,13 +90,8 @@ def label(
     """
     layout = Layout.of(X)
     cells = layout.cells(X)
-    rows = (
-        X
-        if isinstance(X, pd.Series | pd.DataFrame)
-        else cells.squeeze(axis=1)
-        if layout.flat
-        else cells
-    )
+    rows = cells.iloc[:, 0] if layout.flat else cells
+    rows = X if isinstance(X, pd.Series | pd.DataFrame) else rows
     known = pd.Series([] if y is None else list(y), dtype=object)
     if y is not None and len(known) != len(cells):
         raise InputError(f"X has {len(cells):,} rows, but y has {len(known):,} labels.")

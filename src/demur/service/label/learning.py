@@ -74,7 +74,10 @@ def guess(
     """Give None while there is nothing to tell apart."""
     source = Given.of(backlog.cells, backlog.schema, classes)
     seen = np.unique(latest[latest >= 0])
-    if not source and (len(seen) < 2 or any(c.missed not in (None, *seen) for c in batch.claims)):
+    lacks_sought = any(claim.missed not in (None, *seen) for claim in batch.claims)
+    # By the rule of three, so many rows of one class suggest that the others are rare enough.
+    is_early = (latest >= 0).sum() * (1 - batch.claims[0].accuracy) < 3
+    if not source and (lacks_sought or (len(seen) < 2 and is_early)):
         return None
     members = _probabilities(backlog, source, Labels(latest, len(classes)), seed)
     past = past and past.take(latest[past.records] >= 0)
@@ -110,6 +113,9 @@ def _probabilities(
         features = replace(features, source=source, given=given)
         if len(train) < _FEWEST_TO_VET * labels.n_classes or not backlog.schema.features:
             return [np.nan_to_num(given)] * len(_WITH_A_SOURCE)
+    elif np.ptp(labels.y[train]) == 0:
+        shares = labels.take(train).counts / (len(train) + 1)
+        return [np.tile(shares, (len(labels), 1))] * len(_MEMBERS)
     data = features.fit(labels, train)[1]
     known = data.take(train), labels.take(train)
     names = _WITH_A_SOURCE if source else _MEMBERS

@@ -120,13 +120,12 @@ def next_round(
     total = asked + len(due) + expected.checks
     picks = np.concatenate([due, least_reliable_first(orders)])
     worthwhile = len(due) + expected.beyond // 2
-    # Until one round has tested the risks, they are no ground for a proof.
-    pays = guess.can_learn and worthwhile >= max(pace.least * asked, first / 2)
-    if _finds_pay(batch, latest, guess, picks[:size], expected.rate * len(pool)):
-        pays = guess.can_learn
-        worthwhile = size
-    if len(picks) and (pays or past is None):
-        size = min(size, max(worthwhile, first // 2))
+    if not guess.can_learn:
+        size = len(due)  # the source's own finds, which raise a cap's allowance
+    # Until a round has tested the risks, they are no ground for a proof.
+    elif past and not _finds_pay(batch, latest, past, size, expected.rate * len(pool)):
+        size = min(size, worthwhile) if worthwhile >= max(pace.least * asked, first / 2) else 0
+    if size and len(picks):
         if batch.doubtful_class is None:  # close calls teach the most, and the more so if varied
             picks = pool[np.argsort((guess.margins[pool] - 1) * batch.weights[pool], kind="stable")]
             random.shuffle(picks[: _VARIETY * size])
@@ -135,20 +134,19 @@ def next_round(
     return Round(picks, 0, prediction, total, orders, expected.rate, is_drawn)
 
 
-def _finds_pay(batch: Batch, latest: Ints, guess: Guess, picks: Ints, drawn: float) -> bool:
-    """A cap's allowance grows with the rows that are found, and the checks shrink alike.
+def _finds_pay(batch: Batch, latest: Ints, past: Said, size: int, drawn: float) -> bool:
+    """Tell whether another round would pay if it found as many as the last.
 
-    Until it allows a single miss, a proof would draw nearly every row anyway.
+    A cap's allowance grows with the rows that are found, and the checks shrink alike. Until it
+    allows a single miss, a proof would draw nearly every row anyway.
     """
-    caps = (claim for claim in batch.claims if claim.missed is not None)
-    if any(batch.allowance(claim, latest) == 0 for claim in caps):
-        return True
-    growths = [
-        risks[picks].sum() / max((latest == claim.missed).sum(), 1)
-        for claim, risks in zip(batch.claims, guess.risks, strict=True)
+    last_round = latest[past.records[-size:]]
+    return any(
+        batch.allowance(claim, latest) == 0
+        or (last_round == claim.missed).sum() * drawn > (latest == claim.missed).sum() * size / 2
+        for claim in batch.claims
         if claim.missed is not None
-    ]
-    return max(growths, default=0) * drawn > len(picks) / 2
+    )
 
 
 def _remembered(past: Said | None, guess: Guess, records: Ints) -> Said:
