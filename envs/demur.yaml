@@ -16,7 +16,7 @@ dependencies:
   - scikit-learn=1.9
   - scipy=1.17
   - seaborn-base=0.13
-  - sqlalchemy>=2.0.31,<2.1
+  - sqlalchemy>=2.0.36,<2.1
   - threadpoolctl>=3.5,<4
   - pip
   - pip:  # conda-forge has these only in older versions, or not at all

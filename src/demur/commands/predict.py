@@ -109,10 +109,8 @@ def _with_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decided]]
             return chunk, recorder.decide(chunk, salt, moment)
 
         chunks = model.preprocessor.chunks(options.table, file_settings(options))
-        yield (
-            model,
-            ((chunk, recorder.commit(own)) for chunk, own in one_ahead(map(decide, chunks))),
-        )
+        uncommitted = one_ahead(map(decide, chunks))
+        yield model, one_ahead((chunk, recorder.commit(own)) for chunk, own in uncommitted)
         with ledger.database.reading() as connection:
             in_force = id_in_force(connection)
     if recorder.repeats:

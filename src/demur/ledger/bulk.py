@@ -11,7 +11,7 @@ import pandas as pd
 from sqlalchemy import Column, ColumnElement, Connection, Select, Table, any_, func, literal, select
 from sqlalchemy.types import NullType
 
-_ROWS_OF_AN_INSERT = 200
+_ROWS_OF_AN_INSERT = 1000  # SQLite takes 32,766 values in a statement
 _ROWS_OF_A_FRAME = 20_000
 
 
@@ -52,6 +52,10 @@ def lookup(
     connection: Connection, query: Select[Any], column: Column[Any], values: list[Any]
 ) -> list[Any]:
     """Give the query's rows whose indexed `column` has one of the `values`, however many."""
+    if len(values) > _ROWS_OF_AN_INSERT:  # new ids often lie beyond all earlier ones
+        in_range = select(column).where(column >= min(values), column <= max(values))
+        if connection.scalar(in_range.limit(1)) is None:
+            return []
     is_among: ColumnElement[bool]
     if connection.dialect.name == "sqlite":
         listed = func.json_each(json.dumps(values)).table_valued("value")

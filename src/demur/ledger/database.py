@@ -109,6 +109,7 @@ class Database:
         connection.isolation_level = None  # or the driver would begin transactions by itself
         connection.execute(f"PRAGMA busy_timeout = {1000 * _SECONDS_TO_WAIT}")
         connection.execute(f"PRAGMA synchronous = {'FULL' if self.is_lasting else 'OFF'}")
+        connection.execute("PRAGMA page_size = 16384")  # for a new file
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA cache_size = -32000")  # in kB
 

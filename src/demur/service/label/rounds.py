@@ -30,7 +30,7 @@ class Pace:
         return int(np.clip(records // 100, *self.first))
 
 
-STEADY = Pace((30, 200), growth=0.25, least=0.17)
+STEADY = Pace((30, 1000), growth=0.25, least=0.17)
 BY_SHEET = Pace((100, 300), growth=1.5, least=0.3)
 
 
