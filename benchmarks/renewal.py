@@ -23,6 +23,7 @@ FIRST_ROWS, MONTHS, SPOT_CHECKS = 1000, 24, 0.2
 def renewals(model, X, y, folder):
     """Give each model that is put in force."""
     past = pd.concat([X, y], axis=1)[:FIRST_ROWS]
+    classes = list(map(str, y.unique()))
     days = pd.date_range("2026-01-01", periods=MONTHS, freq="MS")
     with Ledger(folder / "ledger.db") as ledger:
         ledger.promote(model)
@@ -31,7 +32,7 @@ def renewals(model, X, y, folder):
                 X.iloc[rows], spot_check=SPOT_CHECKS, date=days[month - 1], random_state=0
             )
             is_checked = decided["spot_check"] | ~decided["accepted"]
-            ledger.add_outcomes(decided.assign(outcome=y)[is_checked])
+            ledger.add_outcomes(decided.assign(outcome=y)[is_checked], new_classes=classes)
             if month % 3 == 0 and (model_id := ledger.renew(past).model_id):
                 yield ledger.model(ledger.promote(model_id))
 

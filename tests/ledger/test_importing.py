@@ -95,7 +95,7 @@ def test_a_dated_correction_wins_in_any_order(take_in, ledger, month, order):
     table, truth = month(1)
     both = (
         truth.assign(status="tow", checked_at="2026-02-01"),
-        truth.assign(checked_at="2026-03-01"),
+        truth.assign(**{"Checked At": "2026-03-01"}),
     )
     take_in([table], both[::order])
     assert standing(ledger) == by_case(truth)

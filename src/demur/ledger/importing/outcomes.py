@@ -92,7 +92,7 @@ class OutcomeImport:
         given = chunk.with_cells(chunk.cells[codes != MISSING])
         codes = codes[codes != MISSING]
         seconds = np.full(len(codes), np.nan)
-        if (dates := column_named(given.cells, "checked_at")) is not None:
+        if (dates := column_named(given.cells, "checked_at", "checked at")) is not None:
             seconds = input_table.times(given, dates, self.options.settings)[0]
         rows = {"kind": kinds[codes], "outcome": names[codes], "given_at": as_moments(seconds)}
         return pd.DataFrame(rows, given.cells.index).assign(
@@ -104,7 +104,7 @@ class OutcomeImport:
 
     def _people(self, cells: pd.DataFrame) -> pd.Series | str:
         usual = self.options.given_by or user_name()
-        if (column := column_named(cells, "checked_by")) is None:
+        if (column := column_named(cells, "checked_by", "checked by")) is None:
             return usual
         return as_text(column).map(tidy).replace("", usual)
 

@@ -58,6 +58,7 @@ class Guess:
     risks: Floats
     """These are claims × records: the chance that an answer is an error under that claim."""
     margins: Floats
+    n_classes: int
     has_source: bool
     can_learn: bool
     """Given answers without features gain nothing from further rounds."""
@@ -93,13 +94,9 @@ def guess(
     beliefs = np.array([own[records, blend.prediction] for own in members])
     said = Said(records, blend.prediction, beliefs, logit(np.clip(chances, _SUREST, 1 - _SUREST)))
     risks = _risks(said, past, batch, latest) * (1 if source else _SHRINKING)
-    return Guess(
-        said,
-        risks,
-        blend.credibility + blend.confidence - 1,
-        source is not None,
-        bool(backlog.schema.features),
-    )
+    margins = blend.credibility + blend.confidence - 1
+    can_learn = bool(backlog.schema.features)
+    return Guess(said, risks, margins, len(classes), source is not None, can_learn)
 
 
 def _probabilities(

@@ -15,6 +15,7 @@ from demur.service.label.learning import Guess, Said
 from demur.tables.parsing.spelling import MISSING
 
 _VARIETY = 2  # a round is drawn from so many times its size of the least reliable records
+_ANSWERS_OF_A_CLASS = 15
 _LEAST_SAVING = 0.1
 
 
@@ -120,10 +121,14 @@ def next_round(
     total = asked + len(due) + expected.checks
     picks = np.concatenate([due, least_reliable_first(orders)])
     worthwhile = len(due) + expected.beyond // 2
+    # Until a few rounds have tested the risks on every class, they are no ground for a proof.
+    enough = min(2 * first + _ANSWERS_OF_A_CLASS * guess.n_classes, len(is_asked) // 4)
+    is_tested = asked >= enough
     if not guess.can_learn:
         size = len(due)  # the source's own finds, which raise a cap's allowance
-    # Until a round has tested the risks, they are no ground for a proof.
-    elif past and not _finds_pay(batch, latest, past, size, expected.rate * len(pool)):
+    elif (
+        past and is_tested and not _finds_pay(batch, latest, past, size, expected.rate * len(pool))
+    ):
         size = min(size, worthwhile) if worthwhile >= max(pace.least * asked, first / 2) else 0
     if size and len(picks):
         if batch.doubtful_class is None:  # close calls teach the most, and the more so if varied

@@ -57,5 +57,6 @@ def outlook(total: int | None, read: int, is_exact: bool) -> str:
     if is_exact:
         return f"At most {remaining:,} remain."
     if remaining < 10:
-        return "A few more may remain."
-    return f"At a rough guess, {int(float(f'{remaining:.2g}')):,} remain."
+        return "How many remain will show once the random checks are in."
+    rounded = int(float(f"{remaining:.2g}"))
+    return f"About {rounded:,} may remain, or several times that if the checks find errors."
