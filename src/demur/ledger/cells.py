@@ -12,7 +12,7 @@ from demur._core.arrays import Ints
 from demur.errors import InputError
 from demur.ledger.bulk import lookup
 from demur.ledger.ids import case_ids
-from demur.ledger.schema import batches, decisions
+from demur.ledger.schema import batches, decisions, labelling
 from demur.tables.io.layout import unique_names
 from demur.tables.io.raw import RawTable
 from demur.tables.parsing.spelling import Distinct
@@ -68,5 +68,7 @@ def erase_before(connection: Connection, start: datetime.datetime) -> int:
 
 def _erase(connection: Connection, rows: ColumnElement[bool]) -> int:
     """Nobody can review a case without its cells, so it leaves the queue."""
+    if connection.scalar(select(labelling.c.checksum)):
+        raise InputError("A labelling needs its cells to go on. Delete its ledger once it is done.")
     erasing = decisions.update().where(rows, decisions.c.cells.is_not(None))
     return connection.execute(erasing.values(cells=None, waiting=False)).rowcount

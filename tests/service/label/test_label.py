@@ -192,8 +192,11 @@ def test_neither_the_table_nor_the_promise_may_change_on_the_way(tmp_path, certi
         demur.label(X, Person(y), accuracy=0.9, **same)
     with pytest.raises(InputError, match="another table"):
         demur.label(X[::-1], Person(y), **same)
-    with demur.Ledger(same["ledger"]) as ledger, pytest.raises(InputError, match="a labelling"):
-        ledger.promote(certified)
+    with demur.Ledger(same["ledger"]) as ledger:
+        with pytest.raises(InputError, match="a labelling"):
+            ledger.promote(certified)
+        with pytest.raises(InputError, match="needs its cells"):
+            ledger.erase(before="2999-01-01")
 
 
 @pytest.mark.parametrize(
