@@ -207,6 +207,7 @@ def test_neither_the_table_nor_the_promise_may_change_on_the_way(tmp_path, certi
         (500, {"accuracy": 1}, "above 0 and below 1"),
         (500, {"most_missed": {"pp": 0.1}, "classes": ["p", "n"]}, "Did you mean 'p'"),
         (500, {"given": "x0"}, "do not show the classes"),
+        (500, {"y": ["p", "n"] * 250}, "has a label already"),
         (500, {"y": ["p"]}, "y has 1 labels"),
     ],
 )

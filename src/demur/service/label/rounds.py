@@ -72,6 +72,8 @@ class Round:
 
 def check_saves_work(batch: Batch, open_records: int, pace: Pace) -> None:
     """Even a flawless model needs a first round, and enough checks to find any errors."""
+    if not open_records:
+        raise InputError("Every row has a label already. If a model gave them, name them as given.")
     rows = int(batch.weights.sum())
     allowance = min(int((1 - claim.accuracy) * rows + 1e-9) for claim in batch.claims)
     rate = float(batch.least_rates(allowance, np.array(0)))
