@@ -63,19 +63,7 @@ def _parse(given: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"demur {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    for name, flags, purpose in (
-        ("plan", _run, "show what a run could certify, without testing it or spending an attempt"),
-        ("run", _run, "from a table of past cases to a certified model and a report"),
-        ("predict", _predict, "decide new cases, or defer them"),
-        ("explain", _explain, "show one case's decision, and what holds it back"),
-        ("audit", _audit, "check whether the data has moved, and the promise is kept"),
-        ("renew", _renew, "make a new model from the outcomes that came back in service"),
-        ("serve", _serve, "decide cases over HTTP, and let people settle the deferred ones"),
-        ("label", _label, "label a whole table at a stated accuracy, for the least reading"),
-        ("outcomes", _outcomes, "add files of outcomes to a ledger"),
-        ("promote", _promote, "put a model in force, or go back to an earlier one"),
-        ("erase", _erase, "erase the cells of some cases from a ledger"),
-    ):
+    for name, flags, purpose in COMMANDS:
         command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
         if given and name == given[0]:
             flags(command)
@@ -346,3 +334,19 @@ def _share(text: str) -> float:
         if 0 <= float(text) <= 1:
             return float(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
+
+
+COMMANDS = (
+    ("plan", _run, "show what a run could certify, without testing it or spending an attempt"),
+    ("run", _run, "from a table of past cases to a certified model and a report"),
+    ("predict", _predict, "decide new cases, or defer them"),
+    ("explain", _explain, "show one case's decision, and what holds it back"),
+    ("audit", _audit, "check whether the data has moved, and the promise is kept"),
+    ("renew", _renew, "make a new model from the outcomes that came back in service"),
+    ("serve", _serve, "decide cases over HTTP, and let people settle the deferred ones"),
+    ("label", _label, "label a whole table at a stated accuracy, for the least reading"),
+    ("outcomes", _outcomes, "add files of outcomes to a ledger"),
+    ("promote", _promote, "put a model in force, or go back to an earlier one"),
+    ("erase", _erase, "erase the cells of some cases from a ledger"),
+)
+"""Each command has a name, a function that adds its flags, and a purpose."""

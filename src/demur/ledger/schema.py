@@ -1,6 +1,6 @@
 """These tables are a stored format: a change needs a step in `migrations.py`.
 
-docs/ledger.md tells what each column means.
+The comments on the tables and columns make up the reference page.
 """
 
 from sqlalchemy import (
@@ -35,7 +35,12 @@ def _decision(**options: bool) -> Column[int]:
     return Column("decision", _NUMBER, ForeignKey("decisions.number"), **options)  # type: ignore[arg-type]
 
 
-ledger = Table("ledger", metadata, Column("format_version", Integer, nullable=False))
+ledger = Table(
+    "ledger",
+    metadata,
+    Column("format_version", Integer, nullable=False),
+    comment="This has the version of the stored format.",
+)
 
 models = Table(
     "models",
@@ -43,8 +48,9 @@ models = Table(
     Column("model_id", Text, primary_key=True),
     Column("added_at", DateTime, nullable=False),
     Column("target", Text),
-    Column("checksum", Text),
-    Column("file", LargeBinary),
+    Column("checksum", Text, comment="This covers its content."),
+    Column("file", LargeBinary, comment="This is null if only a decided file names it."),
+    comment="These are the models that the ledger knows.",
 )
 
 promotions = Table(
@@ -54,9 +60,16 @@ promotions = Table(
     Column("model_id", ForeignKey("models.model_id"), nullable=False),
     Column("promoted_at", DateTime, nullable=False),
     Column("promoted_by", Text, nullable=False),
+    comment="The model that was promoted last is in force.",
 )
 
-classes = Table("classes", metadata, _number(), Column("name", Text, nullable=False))
+classes = Table(
+    "classes",
+    metadata,
+    _number(),
+    Column("name", Text, nullable=False),
+    comment="These outcomes may be given.",
+)
 
 batches = Table(
     "batches",
@@ -70,36 +83,38 @@ batches = Table(
     Column("id_column", Text),
     Column("time_column", Text),
     Column("conventions", Text, nullable=False),
-    Column("is_sorted", Boolean, nullable=False),
+    Column("is_sorted", Boolean, nullable=False, comment="Its file was sorted."),
     Column("added_at", DateTime, nullable=False),
     Column("cases", BigInteger, nullable=False),
     Column("accepted", BigInteger, nullable=False),
-    Column("counts", JSON(none_as_null=True)),
+    Column("counts", JSON(none_as_null=True), comment="An audit finds moves by these."),
     Index("batches_by_day", "model_id", "day"),
+    comment="A batch holds the decisions of one model, day and source.",
 )
 
 decisions = Table(
     "decisions",
     metadata,
     _number(),
-    Column("decision_id", _ID, nullable=False, unique=True),
+    Column("decision_id", _ID, nullable=False, unique=True, comment="This is Demur's id."),
     Column("batch", ForeignKey("batches.number"), nullable=False),
     Column("model_id", Text, nullable=False),
     Column("decided_at", DateTime),
-    Column("position", Double),
-    Column("case_id", _ID),
+    Column("position", Double, comment="This stood for the time in a decided file."),
+    Column("case_id", _ID, comment="This is the user's id."),
     Column("prediction", Text, nullable=False),
     Column("accepted", Boolean, nullable=False),
     Column("reason_code", Text),
     Column("reliability", Double),
-    Column("sample_rate", Double, nullable=False),
-    Column("in_sample", Boolean, nullable=False),
-    Column("waiting", Boolean, nullable=False),
-    Column("latest_outcome", _NUMBER),
-    Column("segment", Integer, nullable=False),
-    Column("contents", BigInteger, nullable=False),
-    Column("unit", BigInteger),
-    Column("cells", Text),
+    Column("sample_rate", Double, nullable=False, comment="It had this chance of being drawn."),
+    Column("in_sample", Boolean, nullable=False, comment="If accepted too, it is a spot check."),
+    Column("waiting", Boolean, nullable=False, comment="It is in the queue."),
+    Column("latest_outcome", _NUMBER, comment="This numbers the outcome that counts."),
+    Column("segment", Integer, nullable=False, comment="This is its place in the certificate."),
+    Column("contents", BigInteger, nullable=False, comment="This is a hash of its cells."),
+    Column("unit", BigInteger, comment="This is a hash of any group."),
+    Column("cells", Text, comment="This is a JSON object of texts, or null once erased."),
+    comment="Each decision is recorded once.",
 )
 
 outcomes = Table(
@@ -107,14 +122,20 @@ outcomes = Table(
     metadata,
     _number(),
     _decision(nullable=False, index=True),
-    Column("kind", Text, nullable=False),
-    Column("outcome", Text),
-    Column("observed", Boolean, nullable=False),
+    Column(
+        "kind",
+        Text,
+        nullable=False,
+        comment="This is `class`, `none of these`, `cannot tell`, or after an undo `withdrawn`.",
+    ),
+    Column("outcome", Text, comment="This is the class."),
+    Column("observed", Boolean, nullable=False, comment="Such outcomes come for every case."),
     Column("given_by", Text, nullable=False),
     Column("given_at", DateTime),
     Column("recorded_at", DateTime, nullable=False),
     Column("file", Text),
     Column("browser", Text),
+    comment="An outcome is never overwritten. A correction is a further one.",
 )
 
 renewals = Table(
@@ -123,9 +144,10 @@ renewals = Table(
     _number(),
     Column("sample", Text, nullable=False, unique=True),
     Column("recorded_at", DateTime, nullable=False),
-    Column("model_id", ForeignKey("models.model_id")),
+    Column("model_id", ForeignKey("models.model_id"), comment="This one was in force."),
     Column("new_model_id", ForeignKey("models.model_id")),
-    Column("used_rows", LargeBinary, nullable=False),
+    Column("used_rows", LargeBinary, nullable=False, comment="These are their hashes."),
+    comment="Each sample that a renewal opened is spent.",
 )
 
 tested = Table(
@@ -133,6 +155,7 @@ tested = Table(
     metadata,
     _decision(primary_key=True, autoincrement=False),
     Column("renewal", ForeignKey("renewals.number"), nullable=False),
+    comment="A renewal was tested on these decisions.",
 )
 
 holds = Table(
@@ -141,10 +164,15 @@ holds = Table(
     _decision(primary_key=True, autoincrement=False),
     Column("browser", Text, nullable=False, unique=True),
     Column("held_until", DateTime, nullable=False),
+    comment="A reviewer's browser has these decisions open.",
 )
 
 skips = Table(
-    "skips", metadata, Column("browser", Text, primary_key=True), _decision(primary_key=True)
+    "skips",
+    metadata,
+    Column("browser", Text, primary_key=True),
+    _decision(primary_key=True),
+    comment="A reviewer's browser skipped these decisions.",
 )
 
 labelling = Table(
@@ -152,10 +180,12 @@ labelling = Table(
     metadata,
     Column("checksum", Text, nullable=False),
     Column("settings", JSON, nullable=False),
-    Column("class_values", JSON, nullable=False),
+    Column("class_values", JSON, nullable=False, comment="These are the caller's own."),
     Column("rounds", Integer, nullable=False),
-    Column("latest_round", LargeBinary),
-    Column("written", Text),
+    Column("latest_round", LargeBinary, comment="This holds NumPy arrays."),
+    Column("written", Text, comment="This is the latest output's checksum."),
+    comment="This table is being labelled. Each record that is asked is a decision, whose "
+    "`contents` is its number.",
 )
 
 # A partial index serves only a query that has its very condition.

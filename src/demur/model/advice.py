@@ -38,11 +38,18 @@ class Advice:
     """The advice tells what cross-validation expected of this promise and of others."""
 
     expected_share: float
+    """Cross-validation expected the model to accept this share."""
     chance: float
+    """It gave the promise this chance of being certified."""
     attainable_accuracy: float | None
+    """Where the target is unlikely, this is the highest accuracy that is likely."""
     holdout_rows_needed: int | None
+    """Where the target is unlikely, so many tested rows would make it likely."""
     menu: tuple[MenuEntry, ...]
+    """This tells what each accuracy can expect."""
     ranking: tuple[Finalist, ...]
+    """These methods ran all folds of the race. The best comes first."""
     left_behind: dict[str, str]
+    """This tells why each other candidate fell behind, failed or was not tried."""
     curve: tuple[tuple[float, float], ...] = ()
     """Each point holds a share deferred, in rising order, and the accuracy of the rest."""

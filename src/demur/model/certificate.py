@@ -82,7 +82,35 @@ class Certificate:
         return [self.classes[code] for code in sorted(codes)]
 
     def as_mapping(self) -> Row:
-        """Give what `certificate.json` and `CertifiedClassifier.certificate_` hold."""
+        """Give what `certificate.json` and `CertifiedClassifier.certificate_` hold.
+
+        Beside the keys below, it has the fields of the tally, the advice and the provenance.
+
+        Keys
+        ----
+        certified
+            This tells whether any threshold passed the test.
+        target_accuracy
+            This is the accuracy that is promised, or the lowest of several.
+        confidence_level
+            This is one minus the greatest chance of a false certificate.
+        per_class
+            This tells whether the promise is made for each answer.
+        mondrian
+            This tells whether the p-values are valid within each class.
+        threshold
+            The reliability must exceed this. With several claims, the thresholds are in `claims`.
+        claims
+            Each claim has its `accuracy`, or its `class` and `most_missed`. It also has its
+            `answers` and `segment` (null for all), whether it is `certified`, its `threshold`,
+            `rows` and `errors`, and if it failed, the `rows_needed`.
+        never_found
+            No row of these classes is both accepted and right.
+        assumes
+            The promise rests on these assumptions.
+        settings
+            These are the settings of `certify`, as they were asked.
+        """
         settings = self.settings
         first, *others = self.findings
         parts = _plain(self.tally) | _plain(self.advice) | _plain(self.provenance)

@@ -23,6 +23,22 @@ PROSE = {
     "new_wording": "unfamiliar: text unlike any in training in {}",
     "off_scale": "unfamiliar: given score outside the scale that was certified",
 }
+MEANINGS = {
+    "low_reliability": "The reliability is not above the threshold.",
+    "nothing_certified": "No threshold passed the test.",
+    "class_not_certified": "No threshold passed the test for this answer.",
+    "segment_not_certified": "No threshold passed the test for this segment, or it is a new one.",
+    "never_accepted": "The answer is under `never`, or has no accuracy.",
+    "no_given_answer": "The `given` column holds no answer, or one that names no class.",
+    "unreadable": "A value is not of its column's kind.",
+    "new_category": "The column seldom gets a new category, or unusually many columns have one.",
+    "out_of_range": "A number, but no date or later year, is far outside the training range.",
+    "missing_value": "The column had a value in every training row.",
+    "like_unlabelled": "The case has under half the usual chance of having a class.",
+    "new_wording": "Too few of the text's words and fragments are known.",
+    "off_scale": "The source's score is not on the scale of the checked rows.",
+}
+"""The reference page shows these beside the codes."""
 _CODES = np.array(list(PROSE), object)
 
 

@@ -53,17 +53,33 @@ class Tally:
     """The tally tells what the model did with the rows of the evidence."""
 
     holdout_rows: int
+    """So many rows were tested. Under cross-fitting that is all of them."""
     accepted: int
+    """So many of the tested rows were accepted."""
     errors: int
+    """So many of the accepted rows were wrong."""
     accepted_share: float
+    """This share of the tested rows was accepted."""
     accepted_accuracy: float | None
+    """This share of the accepted rows was right."""
     overall_accuracy: float | None
+    """The model has this accuracy if it defers nothing."""
     majority_class: ClassName
+    """This is the largest class."""
     majority_accuracy: float | None
+    """Always answering the largest class has this accuracy."""
     unfamiliar: int
+    """So many tested rows were deferred whatever their reliability."""
     classes: tuple[ClassCounts, ...]
+    """These are the counts for each true class."""
     with_twin: Counts
+    """These count the tested rows that have an identical training row."""
     without_twin: Counts
+    """These count the other tested rows."""
     cost_per_case: CostPerCase | None
+    """With `costs`, this is the mean cost of a tested row."""
     accepted_share_interval: tuple[float, float] | None = None
+    """This is the interval of the accepted share, at the confidence level."""
     readings: tuple[ReadingCounts, ...] = ()
+    """Groups and repeated rows can be counted in several ways, and each has its counts here. The
+    other keys use the one that counts cases and accepts the smallest share."""
