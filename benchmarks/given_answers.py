@@ -4,6 +4,9 @@
 
 It needs torch and transformers, and not Demur. The folder's tables/ holds banking77_train.csv.gz
 and banking77_test.csv.gz (Casanueva, Temčinas, Gerz, Henderson and Vulić; PolyAI, CC BY 4.0).
+
+The model chooses among every tenth of the intents. It gives no number when it is asked how sure it
+is, so given.py lets its rounded probability stand in for a stated confidence.
 """
 
 import sys

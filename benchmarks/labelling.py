@@ -3,6 +3,10 @@
 The truth answers each question, and sets nothing else. All claims are at 90% confidence.
 
     python benchmarks/labelling.py --data FOLDER [tables] [given] [screening] [computing]
+
+BARGAIN gets `auto`'s model of a random tenth, and that tenth counts as read. buscarpy gets Demur's
+ranking, and takes the rows that it has read as a sample. Demur draws a random one, and if that hits
+a stray row far down the ranking, all above it must be read.
 """
 
 import argparse

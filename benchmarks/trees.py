@@ -3,6 +3,10 @@
 Both sides run on one thread, from the same encoded rows. LightGBM gets the numbers that Demur's
 trees get, and its settings are Demur's. Only `default` is LightGBM as it comes, with its own
 handling of categories and gaps. A table is split into three folds, of which a large one tests one.
+
+`alike` gives LightGBM the same validation part, rate, leaves, bins, penalty, bound on a step and
+further rounds. `forest` is its `rf` mode with 160 rounds, half of them with random cuts, which
+grows a tree for each class and so matches less closely.
 """
 
 import argparse

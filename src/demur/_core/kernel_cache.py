@@ -3,6 +3,9 @@
 Numba's own cache looks at a kernel's file alone, and numbers its entries in an index that two
 processes can overwrite. Here each entry is one file, named for everything that it was made from.
 It begins with a checksum, since damaged machine code would crash or give wrong answers.
+
+So machines can share a cache: an entry is reused only with the same source, processor type, vector
+width, library versions and Numba settings. A damaged one is compiled again.
 """
 
 import hashlib

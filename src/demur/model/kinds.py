@@ -1,4 +1,7 @@
-"""These modules define the classes that a model file may hold. None needs scikit-learn."""
+"""These modules define the classes that a model file may hold. None needs scikit-learn.
+
+Opening a model imports only the modules up to the last kind that it holds, in this order.
+"""
 
 from collections.abc import Iterator
 from importlib import import_module

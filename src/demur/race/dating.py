@@ -1,6 +1,8 @@
 """A date that was not named as `time` is taken as such if the later rows are harder.
 
 Rows drawn at random would then test the past, and say little of the cases to come.
+
+The check uses only the rows outside a random hold-out.
 """
 
 from collections.abc import Collection

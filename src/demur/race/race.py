@@ -1,6 +1,9 @@
 """The race screens on a sample, runs one fold for those that pass, and the rest for finalists.
 
 Nothing here depends on the promise, so a new target accuracy refits nothing.
+
+Boosting, the forest, the logistic model and their blends pass the screening in any case. After one
+whole fold, a method stops if it is over 3% behind the best, and by more than a 99% interval.
 """
 
 from dataclasses import dataclass, field

@@ -1,4 +1,7 @@
-"""A walk is planned from cross-validation alone, by its power on simulated hold-outs."""
+"""A walk is planned from cross-validation alone, by its power on simulated hold-outs.
+
+Each start and stride is tried on 300 hold-outs, and of equally good starts the safest is taken.
+"""
 
 from dataclasses import dataclass
 

@@ -2,6 +2,9 @@
 
 Importing them takes longer than most jobs on a small table. Each job is still a process of its
 own, and the server runs no job's code, so no job sees anything of another.
+
+Plug-ins are loaded only in a job. Jobs in a conda environment, a container or a cluster's
+submission start a new Python, and write the same bytes as a fork with the same libraries.
 """
 
 import atexit

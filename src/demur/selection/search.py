@@ -1,6 +1,9 @@
 """This is the paper's genetic algorithm.
 
 It knows cubes and their layers' losses, and nothing of rows.
+
+The paper's last step returns to mutation, not to a new population. It gives no number for the
+density or the crossovers. Cubes survive by their mean, so a good system can die with its cube.
 """
 
 from collections.abc import Callable, Iterator

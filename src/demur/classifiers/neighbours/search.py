@@ -2,6 +2,9 @@
 
 Equal rows are kept once, with their count. The prefilter rules out most pairs, and those that are
 left are measured in double precision.
+
+Memory is linear in the rows. In many dimensions, the time to fit is quadratic in the distinct rows,
+and a prediction's is linear.
 """
 
 from collections.abc import Callable

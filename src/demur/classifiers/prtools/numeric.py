@@ -2,6 +2,11 @@
 
 Here a matrix of cases is columns × rows, and posteriors are classes × rows. So a subset of columns
 is a quick copy, and the innermost loops run along the rows.
+
+A search spends most of its time in lmnc and pfsvc. LAPACK runs on one thread, since more would
+change its rounding. `inner_products` and pfsvc's distances keep blocks of sums in registers, so the
+order of their statements matters: one that needs more than AVX2's sixteen halves the speed. All is
+in double precision, because pfsvc's weights grow as its closest rows approach.
 """
 
 from collections.abc import Callable

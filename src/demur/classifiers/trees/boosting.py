@@ -1,4 +1,9 @@
-"""Gradient boosting grows its trees from histograms."""
+"""Gradient boosting grows its trees from histograms.
+
+The trees are grown in Numba, since scikit-learn spends most of a small fit outside its kernels.
+Where nothing is random, the tests require scikit-learn's own probabilities. The settings are a
+compromise: more leaves helped on white wine, and clearly hurt on car.
+"""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,10 @@
-"""A job asks for threads, memory and time by the size of its table."""
+"""A job asks for threads, memory and time by the size of its table.
+
+The costs are the steepest growth that benchmarks/resources.py saw on an AMD EPYC. A job of several
+folds needs the time for each fold, and the memory for each that runs at once. In a group, Snakemake
+adds the times of jobs that follow one another, and the memory of those that run side by side. The
+search for neighbours is quadratic, so the group `base` asks for over a day from about 260 MB.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -3,6 +3,8 @@
 A file that simply lies on this disk counts by its checksum, so that it may be touched, moved, or
 replaced by an older one. A file that a rule makes, or that lies in object storage, is left to
 Snakemake, since it need not exist when the run starts.
+
+A path that holds {…} or <…> cannot be declared, and is tracked by its checksum alone.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""These dimensions go beyond the paper's three. Each is a few more genes for every classifier."""
+"""These dimensions go beyond the paper's three. Each is a few more genes for every classifier.
+
+Neighbours, fences and priors come from the training part alone, and no tested row is ever left out.
+Editing never removes a whole class. Ranges do not reach a pipeline that encodes for itself.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -2,6 +2,9 @@
 
 The model knows each share only from a finite sample. So half of a test's level buys an exact
 interval for that share, and with the other half a martingale tests against the interval's far end.
+
+The questions are those of `model.profile`. A move ends once enough later rows look like the old
+ones again. With groups, it must also show among one row of each group.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""A new model learns from the past table and the outcomes that people gave in service."""
+"""A new model learns from the past table and the outcomes that people gave in service.
+
+Its test sample stays unopened unless it is expected to accept a point more than was expected of the
+model in force. Where that model accepts over five points less than was expected, the bar falls with
+it, and a model that broke a claim sets no bar.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,9 @@
-"""A file, packed or not, is opened as bytes and lines."""
+"""A file, packed or not, is opened as bytes and lines.
+
+UTF-16 is known by its byte-order mark. Otherwise chardetng chooses among UTF-8 and the Windows code
+pages. Text counts as Western if it has one kind of accented letter, if its letters fit one Western
+alphabet, or if most of the words in doubt look Western.
+"""
 
 import codecs
 import gzip

@@ -1,4 +1,9 @@
-"""This module tells which class a column of probabilities is about."""
+"""This module tells which class a column of probabilities is about.
+
+A number beside an answer is one class's probability if the column names that class, that answer
+mostly has the higher numbers, and the other answers mostly lie in the lower half of the scale.
+Under any other name, the numbers must also all but separate the source's only two answers.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,9 @@
-"""This module tells which spellings are one label, and which known label a cell is."""
+"""This module tells which spellings are one label, and which known label a cell is.
+
+Case counts in genotypes (AA, Aa, aa), and where only symbols of one or two letters vary in case and
+a second spelling has a fifth of a symbol's rows. Y and y, M and m, or no and No still merge. Each
+such exception holds for a whole column.
+"""
 
 import re
 from collections import Counter

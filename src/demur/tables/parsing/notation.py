@@ -1,4 +1,9 @@
-"""Numbers and dates are read as people write them, under both of their rival conventions."""
+"""Numbers and dates are read as people write them, under both of their rival conventions.
+
+Rows with an ambiguous value are at stake. Strays are one cell among four or more, up to 5% of the
+rows at stake (at most 9), or a twentieth of the cells that show the opposite. To overturn what is
+expected takes two rows, and either a quarter of those at stake or 10 plus 5% of them.
+"""
 
 import unicodedata
 from dataclasses import dataclass

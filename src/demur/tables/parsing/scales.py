@@ -1,4 +1,9 @@
-"""Training fixes the scale of a source's scores, so that each later number is read alone."""
+"""Training fixes the scale of a source's scores, so that each later number is read alone.
+
+Certainty is the first of 1, 5, 10 and 100 that 95% of the scores do not exceed. The best score,
+rounded up to one digit, ends the scale, though shares and percentages that pass the middle run to
+the top. A negative number is off every scale but that of log-probabilities.
+"""
 
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context

@@ -1,4 +1,9 @@
-"""A text's linear model is fitted here, and answers its training rows out of fold."""
+"""A text's linear model is fitted here, and answers its training rows out of fold.
+
+It learns from a random sample of about 15 million characters at most. A text that by itself tells
+nothing of the classes gives no probabilities. `logistic` adds the other columns' effects to them,
+and the other methods take them as numbers.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,4 +1,9 @@
-"""An encoder's settings and model card tell how its authors mean it to be used."""
+"""An encoder's settings and model card tell how its authors mean it to be used.
+
+Pooling is the graph's own `sentence_embedding`, else that of 1_Pooling/config.json, else the mean.
+The limit on tokens is the first that sentence_bert_config.json, tokenizer_config.json or
+tokenizer.json states, else 512, and never more than the positions in config.json.
+"""
 
 import re
 from dataclasses import dataclass, replace
