@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -30,10 +30,11 @@ from demur.model.learners import described, description_of
 from demur.model.predictor import CertifiedModel, decision_records
 from demur.reports import notebook, verdict
 from demur.settings.certify import CertifySettings, Promise
-from demur.settings.table import TableSettings
+from demur.settings.table import FileSettings, TableSettings
 from demur.tables.dataset import Dataset, own_columns
 from demur.tables.frames import Layout
 from demur.tables.parsing.case import Case
+from demur.tables.parsing.settling import contradictions
 from demur.tables.parsing.spelling import find_column
 
 if TYPE_CHECKING:
@@ -211,17 +212,31 @@ class CertifiedClassifier(TableEstimator):
         probabilities[:, trained] = model.ranker.probabilities(assessment, len(trained))
         return probabilities
 
-    def decide(self, X: Any, significance: float | None = None) -> Any:
+    def decide(
+        self,
+        X: Any,
+        significance: float | None = None,
+        *,
+        decimal: str | None = None,
+        date_order: str | None = None,
+    ) -> Any:
         """The columns that `demur predict` adds; with `significance`, the prediction set too.
         For one case as a dictionary, they are a dictionary of plain values.
+
+        No row's decision depends on the other rows. A text such as 1,234 or 01/02/2024 is read as
+        `decimal` or `date_order` says, or else as in training, or else it defers its row.
         """
         check_is_fitted(self)
+        settings = _cell_settings(decimal, date_order)
         if not isinstance(X, Mapping):
-            return self.model_.decide(self._cells(X), significance=significance)
+            cells = self._cells(X)
+            for notice in contradictions(self.model_.preprocessor.schema, cells, settings):
+                warnings.warn(notice, stacklevel=2)
+            return self.model_.decide(cells, settings, significance)
         case = Case(X)
         is_named = self.model_.preprocessor.layout.has_own_names and case.has_names
         cells = case if is_named else self._cells(case.to_frame())
-        return decision_records(self.model_.decisions(cells, significance=significance))[0]
+        return decision_records(self.model_.decisions(cells, settings, significance))[0]
 
     def audit(
         self,
@@ -313,6 +328,11 @@ def load(path: PathLike) -> CertifiedClassifier:
         names = source.schema.features
         loaded.given = names[0] if len(names) == 1 else list(names)
     return loaded._holding(model)
+
+
+@cache
+def _cell_settings(decimal: str | None, date_order: str | None) -> FileSettings:
+    return FileSettings.parse({"decimal": decimal, "date_order": date_order})
 
 
 def _is_fitted(estimator: Any) -> bool:

@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 
 from demur.errors import InputError
-from demur.settings.table import TableSettings
+from demur.settings.table import FileSettings, TableSettings
 from demur.tables.encoding.dates import Cycles
 from demur.tables.parsing.columns import Column
+from demur.tables.parsing.conventions import sampled_conventions
 from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.settling import settled
 
 
 def frame(cells, name="x"):
@@ -19,10 +21,15 @@ def column_of(cells, name="x", **settings):
     return Schema.infer(frame(cells, name), TableSettings(target="y", **settings)).columns[0]
 
 
+def as_a_file(schema, cells):
+    noted = sampled_conventions(cells, {})
+    return schema.parse(cells, None, settled(schema, [(cells, noted)], FileSettings()))
+
+
 def read(training, new):
     """None for a row that has a problem."""
     column = training if isinstance(training, Column) else column_of(training)
-    parsed = Schema((column,)).parse(frame(new))
+    parsed = as_a_file(Schema((column,)), frame(new))
     rows = zip(parsed.features["x"], parsed.problems, strict=True)
     return [None if problem else value for value, problem in rows]
 
@@ -48,7 +55,7 @@ def test_strays_change_no_other_row(training, usual, stray, rows, strays):
 def test_a_stray_changes_no_other_column():
     schema = Schema.infer(pd.DataFrame({"x": ["1,234.5", "2,000.25"], "z": ["1", "2"]}))
     batch = pd.DataFrame({"x": ["7,500", "8", "9", "10"], "z": ["2,5", "3", "4", "5"]})
-    assert schema.parse(batch).features["x"][0] == 7500
+    assert as_a_file(schema, batch).features["x"][0] == 7500
 
 
 def test_a_stray_does_not_settle_a_training_column():
@@ -69,7 +76,7 @@ def test_a_file_in_another_convention_is_read_and_a_doubtful_one_is_not():
 def test_columns_that_differed_in_training_keep_their_own_conventions():
     schema = Schema.infer(pd.DataFrame({"x": DAY_FIRST, "z": ["01/31/2024", "02/28/2024"]}))
     batch = pd.DataFrame({"x": DAY_FIRST, "z": ["03/04/2024"] * 2})
-    assert schema.parse(batch).features["z"][0] == pd.Timestamp("2024-03-04")
+    assert as_a_file(schema, batch).features["z"][0] == pd.Timestamp("2024-03-04")
 
 
 @pytest.mark.parametrize("unseen", ["3.10", "03.1", "1E2", "0100", "100.00", "4.1", "TRUE", "7"])

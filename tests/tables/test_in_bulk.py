@@ -8,7 +8,6 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.settings.table import FileSettings
 from demur.tables.encoding.dates import Cycles
 from demur.tables.io import text
 from demur.tables.io.delimited import Dialect
@@ -44,7 +43,7 @@ def test_no_block_splits_a_line(tmp_path, monkeypatch, content, block):
 )
 def test_plain_dates_are_read_as_any_others(written, zone):
     column = pd.Series([at.isoformat(mark)[:length] for at, mark, length in written], dtype="str")
-    expected = read_dates(Distinct.of(column), FileSettings(), {}, "", zone)
+    expected = read_dates(Distinct.of(column), "", zone)
     np.testing.assert_equal(plain_dates(column, zone)[:3], expected[:3])
 
 

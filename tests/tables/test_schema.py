@@ -12,6 +12,7 @@ from demur.errors import InputError
 from demur.settings.table import FileSettings, TableSettings
 from demur.tables.io.reading import read_cells
 from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.settling import settled
 
 RANDOM = np.random.default_rng(0)
 WORDS = ["fan", "is", "loud", "screen", "cracked", "no", "power", "after", "drop"]
@@ -23,7 +24,10 @@ def frame(values, name="x"):
 
 
 def parsed(training, new, **given):
-    result = Schema.infer(frame(training)).parse(frame(new), FileSettings(**given))
+    """The new cells are a whole file."""
+    schema = Schema.infer(frame(training))
+    stated = FileSettings(**given)
+    result = schema.parse(frame(new), stated, settled(schema, [(frame(new), {})], stated))
     return result.features["x"].tolist(), result.problems.tolist()
 
 

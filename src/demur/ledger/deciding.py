@@ -19,7 +19,7 @@ from demur.progress import log
 from demur.settings.table import FileSettings
 from demur.tables.io.raw import RawTable
 from demur.tables.parsing.case import Rows, as_frame
-from demur.tables.parsing.conventions import Conventions, conventions_of
+from demur.tables.parsing.conventions import Conventions
 from demur.tables.records import contents_of
 
 AskedRate = float | Literal["auto"] | None
@@ -58,7 +58,7 @@ class Decider:
         """Give ids that stay the same for a named case, and for the rows of one table and salt."""
         model = self.model
         cells = table.cells
-        conventions = conventions_of(cells, table.conventions)
+        conventions = table.conventions or {}
         contents = contents_of(cells, model.preprocessor.schema, self.settings, conventions)
         token = digest([salt, contents])
         ids = decision_ids(token, np.arange(len(cells), dtype=np.uint64), model.model_id)

@@ -16,7 +16,6 @@ from demur.ledger.deciding import Decider
 from demur.ledger.decisions import NewDecisions, enter
 from demur.ledger.ids import DECISION_ID, case_ids, decision_ids, sample_draws
 from demur.tables.io.raw import RawTable
-from demur.tables.parsing.conventions import conventions_of
 from demur.tables.records import contents_of, name_hashes
 
 
@@ -60,7 +59,7 @@ class Recorder:
         token = hashlib.sha256("".join([salt, *stored]).encode()).hexdigest()
         ids = decision_ids(token, np.arange(len(cells), dtype=np.uint64), model.model_id)
         groups = column_named(cells, model.certificate.provenance.group)
-        conventions = conventions_of(cells, table.conventions)
+        conventions = table.conventions or {}
         batch = Batch(
             model.model_id,
             RECORDED,

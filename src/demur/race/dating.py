@@ -27,9 +27,6 @@ from demur.settings.table import TableSettings
 from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoder import typed_frame
 from demur.tables.parsing.columns import Column
-from demur.tables.parsing.conventions import (
-    conventions_of,
-)
 
 _LATEST = (0.3, 0.1)  # of the rows: for a slow drift, and for a recent fall
 _FEWEST_ROWS = 150
@@ -61,8 +58,7 @@ def drifting_date(training: Training, others: Collection[str], frozen: Any = Non
 
 def with_time(cases: Dataset, date: Column, table: TableSettings, stays: bool) -> Dataset:
     """The cases as if that column had been named as `time`. It `stays` a feature if asked."""
-    conventions = conventions_of(cases.cells, cases.conventions)
-    values = date.read(cases.cells[date.name], table, conventions).values
+    values = date.read(cases.cells[date.name], table, cases.conventions or {}).values
     times = pd.factorize(values, sort=True)[0]
     dropped = [] if stays else [date.name]
     timed = replace(

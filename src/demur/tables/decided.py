@@ -8,11 +8,11 @@ import pandas as pd
 from demur._core.arrays import Bools, Floats
 from demur.settings.table import FileSettings
 from demur.tables.io.writing import FAIR_SAMPLE, LABELLED_BY, decision_columns
-from demur.tables.parsing.columns import Column
 from demur.tables.parsing.conventions import (
     Conventions,
     conventions_of,
 )
+from demur.tables.parsing.kinds import Inference
 from demur.tables.parsing.spelling import Distinct, as_text, fold, truth_values
 
 BY_MODEL = "(model)"
@@ -46,9 +46,8 @@ class Decided:
         had_checks = _are_filled(own["spot_check"])
         rates = had_checks * marked.sum() / max((accepted & had_checks).sum(), 1)
         if "spot_check_rate" in own:
-            column = Column("spot_check_rate", "number", "")
             conventions = conventions_of(cells, conventions)
-            stated = column.read(own["spot_check_rate"], FileSettings(), conventions).values
+            stated = Inference(own["spot_check_rate"], FileSettings(), conventions).numbers.values
             rates = np.where((stated >= 0) & (stated <= 1), stated, rates)
         return cls(accepted, deferred, marked, rates)
 

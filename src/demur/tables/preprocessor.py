@@ -1,9 +1,11 @@
 """The preprocessor is the one fitted way from cells to numbers."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -28,6 +30,7 @@ from demur.tables.parsing.case import Framed, Rows, as_frame
 from demur.tables.parsing.columns import Column, Kind
 from demur.tables.parsing.conventions import Conventions
 from demur.tables.parsing.schema import Parsed, Schema
+from demur.tables.parsing.settling import may_be_ambiguous, settled
 from demur.tables.parsing.spelling import Distinct
 from demur.tables.privacy import FEWEST_ROWS, without_rare_levels
 
@@ -62,7 +65,34 @@ class Preprocessor:
     def chunks(self, table: PathLike, settings: FileSettings) -> Iterator[RawTable]:
         """Read a file in constant memory. What the reader skipped or assumed is logged."""
         expected = [column.name for column in self.schema.columns]
-        return with_notices_logged(iter_cells(table, settings, expected))
+        read = partial(iter_cells, table, settings, expected)
+        return with_notices_logged(self.settled_chunks(read, settings))
+
+    def settled_chunks(
+        self, read: Callable[[], Iterator[RawTable]], settings: FileSettings
+    ) -> Iterator[RawTable]:
+        """Give every chunk that has ambiguous values the conventions of its whole file.
+
+        Only then is the file `read` a second time, and only if it has several chunks.
+        """
+        chunks = read()
+        head = deque(islice(chunks, 2))
+        is_whole = len(head) == 1
+        conventions = None
+        for chunk in chain((head.popleft() for _ in range(len(head))), chunks):
+            is_open = conventions is None and chunk.conventions is not None
+            if is_open and may_be_ambiguous(self.schema, chunk.cells, settings):
+                parts = (
+                    (each.cells, each.conventions) for each in ([chunk] if is_whole else read())
+                )
+                conventions = settled(self.schema, parts, settings)
+            yield chunk if conventions is None else replace(chunk, conventions=conventions)
+
+    def conventions_in(self, cells: pd.DataFrame, noted: Conventions | None) -> Conventions | None:
+        """Settle a file that is held whole, and that this preprocessor did not learn from."""
+        if noted is None:
+            return None
+        return settled(self.schema, [(cells, noted)], FileSettings())
 
     def whole(self, table: PathLike, settings: FileSettings) -> RawTable:
         return RawTable.whole(list(self.chunks(table, settings)))

@@ -20,7 +20,6 @@ from demur.tables.frames import Layout
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.conventions import (
     Conventions,
-    conventions_of,
 )
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import BLANKS, Distinct, fold
@@ -50,7 +49,7 @@ class Records:
         conventions: Conventions | None = None,
     ) -> "Records":
         """Rows that differ in one of the `ties`, such as their group or time, are no twins."""
-        fields = _Fields(cells, schema, settings, conventions_of(cells, conventions))
+        fields = _Fields(cells, schema, settings, conventions or {})
         return cls._identical([field.hashes for field in fields.read()], fields, ties)
 
     @classmethod
@@ -67,7 +66,7 @@ class Records:
 
         `rows` are the positions among the table's data rows, for the message.
         """
-        fields = _Fields(cells, schema, settings, conventions_of(cells, conventions))
+        fields = _Fields(cells, schema, settings, conventions or {})
         read = list(fields.read())
         records = cls._identical([field.hashes for field in read], fields, labels.ties)
         search = Search.of(read, records.contents, labels.y)

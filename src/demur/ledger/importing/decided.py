@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,6 @@ from demur.model.predictor import CertifiedModel
 from demur.tables.io.raw import RawTable
 from demur.tables.io.writing import decision_columns
 from demur.tables.parsing.classes import match_classes
-from demur.tables.parsing.conventions import conventions_of
 from demur.tables.parsing.spelling import MISSING, find_column
 from demur.tables.records import contents_of, name_hashes, salted
 
@@ -96,10 +96,13 @@ class _FileImport:
         return self.outcomes.options
 
     def run(self) -> Counter[str]:
-        expected = [column.name for column in self.model.preprocessor.schema.columns]
+        settings = self.options.settings
+        preprocessor = self.model.preprocessor
+        expected = [column.name for column in preprocessor.schema.columns]
+        read = partial(self.input_table.chunks, settings, expected)
         counts: Counter[str] = Counter()
         given = []
-        for chunk in self.input_table.chunks(self.options.settings, expected):
+        for chunk in preprocessor.settled_chunks(read, settings):
             column = column_named(chunk.cells, self.outcomes.target)
             if column is None:
                 column = pd.Series("", chunk.cells.index, "str")
@@ -120,7 +123,7 @@ class _FileImport:
         model = self.model
         cells = chunk.cells
         settings = self.options.settings
-        conventions = conventions_of(cells, chunk.conventions)
+        conventions = chunk.conventions or {}
         written = Written.of(self.input_table, chunk, model, settings)
         named = id_column(model, cells, self.options.id)
         names = np.full(len(cells), None) if named is None else self.input_table.case_ids(named)

@@ -22,6 +22,7 @@ from demur.tables.io.reading import iter_cells, with_notices_logged
 from demur.tables.io.writing import PREFIX
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.conventions import conventions_of
+from demur.tables.parsing.settling import settled_by
 from demur.tables.parsing.spelling import arrow_text, fold, matches, spelled
 
 Table: TypeAlias = PathLike | pd.DataFrame
@@ -120,11 +121,12 @@ class InputTable:
         Where it `may_count`, as week numbers do, plain numbers are not a spreadsheet's days.
         """
         conventions = conventions_of(chunk.cells, chunk.conventions)
+        number, date = (Column(str(column.name), kind, "") for kind in ("number", "date"))
         if may_count:
-            numbers = Column(str(column.name), "number", "").read(column, settings, conventions)
+            numbers = number.read(column, settings, settled_by(number, column, conventions))
             if not (numbers.unreadable | numbers.ambiguous).any():
                 return numbers.values, False
-        dates = Column(str(column.name), "date", "").read(column, settings, conventions)
+        dates = date.read(column, settings, settled_by(date, column, conventions))
         cause = f"The rows cannot be put in order by {column.name!r}"
         self.refuse(column[dates.unreadable], cause, "Write days such as 2026-01-31.")
         remedy = "The day or the month may come first: set date_order (--date-order) to dmy or mdy."

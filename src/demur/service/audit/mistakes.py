@@ -48,7 +48,13 @@ def _traits(
 ) -> list[Row]:
     if not (tables := tables_of(connection, numbers.to_numpy())):
         return []
-    parts = [model.preprocessor.transform(t.cells, None, t.conventions)[0] for t in tables]
+    preprocessor = model.preprocessor
+    parts = [
+        preprocessor.transform(t.cells, None, preprocessor.conventions_in(t.cells, t.conventions))[
+            0
+        ]
+        for t in tables
+    ]
     data = replace(
         parts[0], values=np.vstack([part.values for part in parts]), origin=None, given=None
     )

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import re
 import secrets
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -31,7 +30,6 @@ from demur.tables.parsing.case import Rows, as_frame
 from demur.tables.parsing.spelling import find_column, fold
 
 _MOST_SHARED_ROWS = 100  # of a request that is decided with others
-_READS_ONE_WAY = re.compile(r"\D*|-?\d{1,15}|\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 
 
 @dataclass(frozen=True)
@@ -60,9 +58,9 @@ class Endpoint:
                 answers[position] = answer
         return answers
 
-    def decide(self, rows: Rows, conventions: dict[str, str] | None = None) -> dict[str, Any]:
+    def decide(self, rows: Rows) -> dict[str, Any]:
         if self.database is None and self.output is None:
-            return self.decider.decisions(rows, conventions=conventions)
+            return self.decider.decisions(rows)
         cells = as_frame(rows)
         if self.decider.id:
             find_column(self.decider.id, cells, "id")
@@ -71,10 +69,10 @@ class Endpoint:
             check_fits(cells[kept])
         moment = now()
         if self.database is None:
-            decisions = self.decider.decisions(rows, conventions=conventions)
+            decisions = self.decider.decisions(rows)
         else:
             recorder = Recorder(self.database, self.decider, "server")
-            table = RawTable(cells, conventions)
+            table = RawTable(cells)
             decisions = recorder.commit(recorder.decide(table, secrets.token_hex(), moment, kept))
         decisions["decided_at"] = np.full(len(cells), f"{moment:%Y-%m-%d %H:%M:%S}", object)
         if self.output:
@@ -87,8 +85,7 @@ class Endpoint:
             for request in requests:
                 self._check_is_one_case(request)
             lines = [line for request in requests for line in request.lines]
-            conventions: dict[str, str] | None = {} if self._company(requests[0]) else None
-            rows = map(_finite, decision_records(self.decide(json_cells(lines), conventions)))
+            rows = map(_finite, decision_records(self.decide(json_cells(lines))))
         except InputError as error:
             if len(requests) == 1:
                 return [error]
@@ -98,17 +95,9 @@ class Endpoint:
         return [list(islice(rows, len(r.rows))) if r.is_list else next(rows) for r in requests]
 
     def _company(self, request: Objects) -> tuple[str, ...] | None:
-        """Give the keys that a request shares with those beside which it may be decided.
-
-        It has none if it holds a value such as "1,234", which is read by the values around it.
-        """
+        """Give the keys that a request shares with those beside which it may be decided."""
         if len(request.rows) > _MOST_SHARED_ROWS:
             return None
-        for row in request.rows:
-            for key, value in row.items():
-                is_open = isinstance(value, str) and not _READS_ONE_WAY.fullmatch(value)
-                if is_open and fold(key) in self._measured:
-                    return None
         return tuple(dict.fromkeys(key for row in request.rows for key in row))
 
     def _check_is_one_case(self, request: Objects) -> None:
@@ -128,14 +117,6 @@ class Endpoint:
         names = [self.decider.id or provenance.id, provenance.group, provenance.time]
         names += [column.name for column in model.preprocessor.schema.columns]
         return {fold(name): name for name in filter(None, [*names, *model.columns, *self.kept])}
-
-    @cached_property
-    def _measured(self) -> set[str]:
-        preprocessor = self.decider.model.preprocessor
-        columns = preprocessor.schema.columns + (
-            preprocessor.given.schema.columns if preprocessor.given else ()
-        )
-        return {fold(column.name) for column in columns if column.kind in ("number", "date")}
 
     @cached_property
     def _plain(self) -> set[str]:

@@ -194,9 +194,11 @@ class Renewal:
                 work, learnt, classifier, plan, advice, lineage=lineage, reading=provenance.reading
             )
         cells = work.cases.cells.iloc[tested]
-        conventions = work.cases.conventions
+        own = work.cases.conventions
+        earlier = self.model.preprocessor.conventions_in(work.cases.cells, own)
         shares = (
-            np.mean(m.accepts(m.judge(cells, work.table, conventions))) for m in (new, self.model)
+            np.mean(model.accepts(model.judge(cells, work.table, conventions)))
+            for model, conventions in ((new, own), (self.model, earlier))
         )
         return Attempt(new, decisions[tested], *map(float, shares))
 

@@ -14,10 +14,12 @@ from demur.tables.io.layout import unique_names
 from demur.tables.io.raw import RawTable
 from demur.tables.parsing.columns import Column
 from demur.tables.parsing.conventions import (
+    OF_A_TABLE,
     Conventions,
     conventions_of,
 )
 from demur.tables.parsing.schema import Schema
+from demur.tables.parsing.settling import settled_by
 from demur.tables.parsing.spelling import arrow_text, as_text, fold, matches
 
 _MARKED = r"^\PL*(\pL{1,3}\PL*)?\pN[-/., ]\pN"  # perhaps a value that needs a convention
@@ -98,7 +100,8 @@ def _column(table: RawTable, name: str, settings: FileSettings) -> Column:
     date = replace(column, kind="date", convention=conventions.get("date_order", ""))
     own = table.cells[name]
     for measure in (number, date):
-        if not (problems := replace(measure, convention="").parse(own, settings, conventions)[1]):
+        shown = settled_by(untrained := replace(measure, convention=""), own, conventions)
+        if not (problems := untrained.parse(own, settings, shown)[1]):
             return measure
         if not measure.parse(own, FileSettings(decimal=".", date_order="dmy"), conventions)[1]:
             raise InputError(f"{next(iter(problems.values()))}.")
@@ -147,5 +150,6 @@ def _shared_conventions(tables: list[RawTable]) -> Conventions:
     shared: dict[str, str] = {}
     for table in tables:
         for key, value in conventions_of(table.cells, table.conventions).items():
-            shared[key] = value if shared.get(key, value) == value else ""
+            if key in OF_A_TABLE:
+                shared[key] = value if shared.get(key, value) == value else ""
     return shared

@@ -15,7 +15,7 @@ class RawTable:
 
     cells: pd.DataFrame
     conventions: Conventions | None = None
-    """Cells that come from no file have none, and are judged by themselves."""
+    """Cells that come from no file have none, so each is read as in training."""
     notices: tuple[str, ...] = ()
     """These sentences tell what was left out or assumed, up to the end of these rows."""
     arrow: pa.Table | None = None

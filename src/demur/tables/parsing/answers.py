@@ -80,5 +80,8 @@ def numbers_in(column: pd.Series) -> Numbers:
 
 def numbers_in_table(columns: pd.DataFrame) -> Numbers:
     """Give the numbers as rows × columns."""
-    stacked = numbers_in(pd.concat([column for _, column in columns.items()], ignore_index=True))
+    each = [column for _, column in columns.items()]
+    if len(set(columns.dtypes)) > 1:  # stacking would change the type of some
+        return Numbers._make(map(np.column_stack, zip(*map(numbers_in, each), strict=True)))
+    stacked = numbers_in(pd.concat(each, ignore_index=True))
     return Numbers._make(part.reshape(columns.shape[::-1]).T for part in stacked)

@@ -14,11 +14,20 @@ from demur._core.serialization import stored
 from demur.settings.table import FileSettings
 from demur.tables.parsing.conventions import (
     Conventions,
+    key_for,
 )
-from demur.tables.parsing.labels import Levels, Spelling
+from demur.tables.parsing.labels import Levels, Spelling, typed_numbers
 from demur.tables.parsing.spelling import BLANKS, UNKNOWN, Cells, Distinct, spelled, tidy, truth
 from demur.tables.parsing.units import Unit
-from demur.tables.parsing.values import Values, plain_dates, plain_numbers, read_dates, read_numbers
+from demur.tables.parsing.values import (
+    Decimals,
+    Values,
+    or_usual,
+    plain_dates,
+    plain_numbers,
+    read_dates,
+    read_numbers,
+)
 from demur.tables.parsing.zones import UNSTATED, as_dates
 
 Kind = Literal["number", "category", "date", "text", "given", "identifier", "constant", "empty"]
@@ -88,25 +97,47 @@ class Column:
         problems = self._problems(cells, rows, read.ambiguous)
         return as_dates(read.values, self.zone) if self.kind == "date" else read.values, problems
 
+    @property
+    def setting(self) -> str:
+        """Name the setting that settles this column's ambiguous values."""
+        return "decimal" if self.kind == "number" else "date_order"
+
     def read(self, cells: Cells, settings: FileSettings, conventions: Conventions) -> Values:
+        """Read numbers or dates. No cell has a say in how another is read."""
         if self.kind == "date" or cells.dtype.kind == "O":
             cells = cells if isinstance(cells, pd.Series) else pd.Series(cells)
-        trained = self.convention
-        unit = self._unit
         if self.kind == "date":
-            plain = plain_dates(cells, self.zone)
-            return plain or read_dates(
-                Distinct.of(cells), settings, conventions, trained, self.zone
-            )
+            order = self._date_order(settings, conventions)
+            return plain_dates(cells, self.zone) or read_dates(Distinct.of(cells), order, self.zone)
+        decimals = Decimals(*(self._decimal(mark, settings, conventions) for mark in ",."))
+        unit = self._unit
         is_checked = unit.name == "%" or (cells.dtype.kind == "O" and unit.needs_writing)
-        plain = None if is_checked else plain_numbers(cells, settings, conventions, trained)
-        if plain:
-            return plain
+        plain = None if is_checked else plain_numbers(cells, decimals.with_point)
+        return plain or read_numbers(self._as_numbers(cells), decimals, unit)
+
+    def _date_order(self, settings: FileSettings, conventions: Conventions) -> str:
+        if settings.date_order or self.convention == "ymd":
+            return settings.date_order or "ymd"
+        usual = self.convention or conventions.get("date_order", "")
+        return conventions.get(key_for("date_order", self.name), usual)
+
+    def _decimal(self, mark: str, settings: FileSettings, conventions: Conventions) -> str:
+        """Give the decimal mark under which to read 1.234 or 1,234, whichever has this `mark`."""
+        trained = self.convention[0] if mark in self.convention else conventions.get("decimal")
+        shown = conventions.get(key_for("decimal", self.name), trained)
+        return settings.decimal or or_usual(shown, mark, conventions)
+
+    def _as_numbers(self, cells: Cells) -> Distinct:
+        """Write out true and false, and the unit that a typed number has no place for."""
         distinct = Distinct.of(cells)
         if self.is_flag:
             digits = [_FLAGS.get(truth(word), word) for word in distinct.words]
             distinct = Distinct(digits, distinct.codes)
-        return read_numbers(distinct, settings, conventions, trained, unit)
+        if self._unit.needs_writing and self.unit != "%":
+            pairs = zip(distinct.words, typed_numbers(cells, distinct), strict=True)
+            words = [word + self.unit if word and is_typed else word for word, is_typed in pairs]
+            distinct = Distinct(words, distinct.codes)
+        return distinct
 
     def codes(self, cells: Cells) -> Ints:
         """Give each row's position among the levels, or MISSING or UNKNOWN."""

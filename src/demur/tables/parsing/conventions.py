@@ -22,7 +22,13 @@ _TELLING = (r"[.,]\d|\d\.", r"^\D*\d\d?[-/. ]+\d+[-/., ]+\d")
 
 Conventions = Mapping[str, str]
 """These are the `separator`, `decimal` and `date_order`, as far as a table shows them. One on which
-joined files disagree is an empty text."""
+joined files disagree is an empty text. What holds for one column has the key that `key_for` gives.
+"""
+OF_A_TABLE = ("separator", "decimal", "date_order")
+
+
+def key_for(setting: str, column: str) -> str:
+    return f"{setting} of {column}"
 
 
 class LazyConventions(UserDict[str, str]):
@@ -37,7 +43,10 @@ class LazyConventions(UserDict[str, str]):
 
 
 def conventions_of(cells: Rows, noted: Conventions | None) -> Conventions:
-    """Give those that the reader `noted` of the cells' file, or else those of the cells alone."""
+    """Give those that the reader `noted` of the cells' file, or else those of the cells alone.
+
+    This is for learning from a whole table. No row is decided by the cells beside it.
+    """
     if noted is not None:
         return noted
     return LazyConventions(lambda: sampled_conventions(as_frame(cells), {}))
@@ -58,7 +67,7 @@ def sampled_conventions(cells: pd.DataFrame, known: Conventions) -> dict[str, st
         if units is not None:
             is_of_the_kind &= [len(set(own)) <= MOST_UNITS for own in units[codes]]
         counts = np.bincount(codes[is_of_the_kind].ravel(), minlength=len(distinct.texts))
-        return both.plainly_shown(counts)
+        return both.votes(counts).plainly_shown
 
     has_marks, has_days = (matches(distinct.figures, form).any() for form in _TELLING)
     if has_marks and "decimal" not in known:

@@ -1,6 +1,6 @@
 """This module infers which kind of column some cells are."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,10 @@ from demur.errors import InputError
 from demur.settings.table import FileSettings
 from demur.tables.parsing.columns import Column, Kind
 from demur.tables.parsing.conventions import (
+    OF_A_TABLE,
     Conventions,
+    LazyConventions,
+    key_for,
 )
 from demur.tables.parsing.labels import AS_WRITTEN, MOST_CODES, Spelling, are_codes
 from demur.tables.parsing.names import names_a_date, names_an_identifier
@@ -24,7 +27,13 @@ from demur.tables.parsing.notation import (
     unix_seconds,
 )
 from demur.tables.parsing.spelling import Distinct, arrow_text, as_text, matches
-from demur.tables.parsing.values import Values, plain_numbers, read_dates, read_numbers, typed_dates
+from demur.tables.parsing.values import (
+    Values,
+    infer_dates,
+    infer_numbers,
+    infer_plain_numbers,
+    typed_dates,
+)
 from demur.tables.parsing.zones import UNSTATED
 
 AS_SET = "as set"
@@ -67,7 +76,7 @@ class Inference:
     cells: pd.Series
     settings: FileSettings
     conventions: Conventions
-    repeats: Bools
+    repeats: Bools = field(default_factory=lambda: np.zeros(0, bool))
     """These rows repeat a whole record, which says nothing against an identifier."""
 
     def column(self, declared: Kind | None = None) -> Column:
@@ -117,12 +126,12 @@ class Inference:
 
     @cached_property
     def numbers(self) -> Values:
-        return self._plain or read_numbers(self._distinct, self.settings, self.conventions)
+        return self._plain or infer_numbers(self._distinct, self.settings, self._conventions)
 
     @cached_property
     def dates(self) -> Values:
-        return typed_dates(self.cells) or read_dates(
-            self._distinct, self.settings, self.conventions
+        return typed_dates(self.cells) or infer_dates(
+            self._distinct, self.settings, self._conventions
         )
 
     @property
@@ -130,12 +139,23 @@ class Inference:
         return str(self.cells.name)
 
     @cached_property
+    def _conventions(self) -> Conventions:
+        """Cells from a ledger keep the convention that their column was decided under."""
+
+        def find() -> Conventions:
+            table = self.conventions
+            keys = {setting: key_for(setting, self._name) for setting in OF_A_TABLE}
+            return {**table, **{setting: table[k] for setting, k in keys.items() if k in table}}
+
+        return LazyConventions(find)
+
+    @cached_property
     def _distinct(self) -> Distinct:
         return Distinct.of(self.cells)
 
     @cached_property
     def _plain(self) -> Values | None:
-        read = plain_numbers(self.cells, self.settings, self.conventions)
+        read = infer_plain_numbers(self.cells, self.settings, self._conventions)
         return read if read is None or self._is_whole(read) else read._replace(convention=".")
 
     @cached_property

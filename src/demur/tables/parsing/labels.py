@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from demur.tables.parsing.spelling import (
     BLANKS,
     GAPS,
     MISSING,
+    NUMBERS,
     UNKNOWN,
     Cells,
     Distinct,
@@ -167,12 +167,12 @@ class Levels:
         """Give a code for each distinct text of the column."""
         codes = list(map(self._exact.get, distinct.words))
         if None in codes:
-            codes = list(map(self.code, distinct.words, _typed_numbers(column, distinct)))
+            codes = list(map(self.code, distinct.words, typed_numbers(column, distinct)))
         return np.array(codes, np.int64)
 
     def blurred(self, column: Cells, distinct: Distinct) -> Bools:
         """Mark each distinct text that is a typed number whose value several labels have."""
-        blurred = _typed_numbers(column, distinct)
+        blurred = typed_numbers(column, distinct)
         texts = distinct.texts.filter(blurred).to_pylist()
         blurred[blurred] = [self._by_value.get(_value(text)) == UNKNOWN for text in texts]
         return blurred
@@ -226,10 +226,10 @@ def _shape(text: str) -> str:
     return re.sub(r"\d", "0", text)
 
 
-def _typed_numbers(column: Cells, distinct: Distinct) -> Bools:
+def typed_numbers(column: Cells, distinct: Distinct) -> Bools:
     """Tell, per distinct text, whether its cell is a number, whose spelling is lost."""
     rows = np.zeros(len(distinct.words), np.int64)
     if isinstance(column.dtype, pd.StringDtype):
         return rows > 0
     rows[distinct.codes] = np.arange(len(column))
-    return np.array([isinstance(cell, Real) for cell in column.take(rows).tolist()], bool)
+    return np.array([isinstance(cell, NUMBERS) for cell in column.take(rows).tolist()], bool)

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur.tables.parsing.spelling import flags, matches, with_nulls
+from demur.tables.parsing.votes import Votes
 from demur.tables.parsing.zones import utc_offsets
 
 DAY = 86_400
@@ -94,41 +95,12 @@ class Interpretations:
     def ambiguous(self) -> Bools:
         return np.abs(self.first - self.second) > 0
 
-    def shown(self, counts: Ints, expected: str | None = None) -> str | None:
-        """Give the convention that rows prove, strays apart: "" in doubt, and `expected` if
-        neither.
-
-        `counts` are each text's rows. It takes plain proof to overturn what is expected.
-        """
-        votes, at_stake = self._votes(counts)
-        strays = max(max(votes) / 20, min(at_stake / 20, 9), int(counts[self.readable].sum() > 3))
-        proven = [name for name, n in zip(self.conventions, votes, strict=True) if n > strays]
-        if len(proven) != 1:
-            return "" if proven else expected
-        is_plain = max(votes) >= max(2, min(at_stake / 4, 10 + at_stake / 20))
-        return proven[0] if is_plain or not expected or expected == proven[0] else ""
-
-    def plainly_shown(self, counts: Ints) -> str:
-        """Give the convention that rows prove whichever is expected, or else ""."""
-        first, second = (self.shown(counts, expected) for expected in self.conventions)
-        return first if first and first == second else ""
-
-    def hinted(self, counts: Ints) -> str:
-        """Give, among a handful of values, the convention that even one alone points to, or
-        else "".
-        """
-        votes, at_stake = self._votes(counts)
-        is_told = at_stake <= 10 and min(votes) == 0 < max(votes)
-        return self.conventions[votes[1] > 0] if is_told else ""
-
-    def _votes(self, counts: Ints) -> tuple[tuple[int, int], int]:
-        """Count the rows that only one convention reads, for each; and all whose value depends on
-        it.
-        """
+    def votes(self, counts: Ints) -> Votes:
+        """`counts` are each text's rows."""
         first = ~np.isnan(self.first)
         second = ~np.isnan(self.second)
-        votes = int(counts[first & ~second].sum()), int(counts[second & ~first].sum())
-        return votes, sum(votes) + int(counts[self.ambiguous].sum())
+        groups = first & ~second, second & ~first, self.ambiguous, self.readable
+        return Votes(self.conventions, *(int(counts[texts].sum()) for texts in groups))
 
     def under(self, convention: str | np.ndarray) -> Floats:
         """Give each text's one value, else that of the convention, else NaN."""

@@ -1,6 +1,6 @@
 """A model remembers its table's schema, so that prediction reads as training did."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,6 @@ from demur.tables.parsing.case import Rows, columns_at, names_of
 from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind, as_array
 from demur.tables.parsing.conventions import (
     Conventions,
-    LazyConventions,
     conventions_of,
 )
 from demur.tables.parsing.kinds import Inference, later_repeats
@@ -105,50 +104,35 @@ class Schema:
         conventions: Conventions | None = None,
     ) -> Parsed:
         """Give the features of any rows. A value that cannot be read is missing, and is
-        a problem.
+        a problem. The `conventions` are those that the rows' file has settled.
         """
         settings = settings or _DETECTED
-        conventions = conventions_of(cells, conventions)
         features: dict[str, Any] = {}
         problems = np.full(len(cells), "", object)
         found = columns_at(cells, self._positions(names_of(cells)))
         for column, its_cells in zip(self._used, found, strict=True):
-            own = (
-                self._conventions_for(column, conventions)
-                if len(self._conventions) > 1
-                else conventions
-            )
-            features[column.name], faults = column.parse(its_cells, settings, own)
+            features[column.name], faults = column.parse(its_cells, settings, conventions or {})
             for row, fault in faults.items():
                 problems[row] = problems[row] or fault
         return Parsed(cells, features, problems)
+
+    def measures_in(self, cells: pd.DataFrame) -> Iterator[tuple[Column, pd.Series]]:
+        """Give each column of numbers or dates that the cells have, with its cells."""
+        places = zip(self._used, self._places(list(map(str, cells.columns))), strict=True)
+        found = {c: own[0] for c, own in places if own and c.kind in ("number", "date")}
+        return zip(found, columns_at(cells, found.values()), strict=True)
 
     @cached_property
     def _used(self) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if column.kind in FEATURE_KINDS)
 
-    def _conventions_for(self, column: Column, conventions: Conventions) -> Conventions:
-        """A column that differed from others in training is not overruled by their convention."""
-        if not (own := _convention(column)):
-            return conventions
-        others = self._conventions - {own}
-        return LazyConventions(
-            lambda: {
-                k: convention
-                for k, convention in conventions.items()
-                if k == "separator" or convention not in others
-            }
-        )
-
-    @cached_property
-    def _conventions(self) -> set[str]:
-        return set(map(_convention, self.columns)) - {""}
+    def _places(self, names: Sequence[str]) -> list[list[int]]:
+        return places_of(self.features, names, {column.name for column in self.columns})
 
     def _positions(self, header: list[Any]) -> Sequence[int]:
         if (names := tuple(map(str, header))) == self.features:
             return range(len(names))
-        own = {column.name for column in self.columns}
-        found = dict(zip(self.features, places_of(self.features, names, own), strict=True))
+        found = dict(zip(self.features, self._places(names), strict=True))
         if missing := [name for name, positions in found.items() if not positions]:
             raise InputError(
                 f"The table lacks the column(s) {listed(missing)}, which the model needs. "
@@ -157,10 +141,6 @@ class Schema:
         if twice := [name for name, positions in found.items() if len(positions) > 1]:
             raise InputError(f"Several columns are named {listed(twice)}. Keep one of each name.")
         return [position for (position,) in found.values()]
-
-
-def _convention(column: Column) -> str:
-    return column.convention[:1] if column.kind == "number" else column.convention
 
 
 def _declared_kinds(settings: FileSettings) -> dict[str, Kind]:

@@ -5,7 +5,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterable
+from decimal import Decimal
 from functools import cached_property
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,6 +24,7 @@ Cells: TypeAlias = pd.Series | np.ndarray
 
 MISSING = -1
 UNKNOWN = -2
+NUMBERS = (Real, Decimal)
 BLANKS = ("", "?")
 # Missing among numbers and dates, though they can be real labels.
 GAPS = (
@@ -151,7 +154,8 @@ def as_text(column: pd.Series) -> pd.Series:
 def _unmistakable(cell: Any) -> str:
     """Beside text with decimal commas, the number 1.234 must not be taken for 1234."""
     text = spelled(cell)
-    return text + "0" if isinstance(cell, float) and text[-4:-3] == "." else text
+    is_fraction = isinstance(cell, float | np.floating | Decimal)
+    return text + "0" if is_fraction and text[-4:-3] == "." else text
 
 
 def arrow_text(column: Any) -> pa.Array:
@@ -203,7 +207,7 @@ class Distinct:
         if isinstance(kind, pd.SparseDtype):
             return cls.of(dense(column))
         if kind.kind == "O" and isinstance(kind, np.dtype | pd.ArrowDtype):
-            return cls._of_words(map(_unmistakable, column.tolist()))
+            return cls._of_objects(column.tolist())
         codes, seen = pd.factorize(cells, use_na_sentinel=False)
         spelt = cls._of_words(map(spelled, np.asarray(seen) if kind.kind == "f" else seen))
         return cls(spelt.words, spelt.codes[codes])
@@ -213,6 +217,21 @@ class Distinct:
         seen: dict[str, int] = {}
         codes = [seen.setdefault(word, len(seen)) for word in words]
         return cls(list(seen), np.array(codes, np.int64))
+
+    @classmethod
+    def _of_objects(cls, cells: list[Any]) -> "Distinct":
+        """The number 7 and the text 7 stay apart, since only the number may be the label 007."""
+        words = list(map(_unmistakable, cells))
+        number_types = {kind for kind in set(map(type, cells)) if issubclass(kind, NUMBERS)}
+        if not number_types:
+            return cls._of_words(words)
+        seen: dict[tuple[str, bool], int] = {}
+        keys = (
+            (word, bool(word) and type(cell) in number_types)
+            for word, cell in zip(words, cells, strict=True)
+        )
+        codes = [seen.setdefault(key, len(seen)) for key in keys]
+        return cls([word for word, _ in seen], np.array(codes, np.int64))
 
     @cached_property
     def texts(self) -> pa.Array:

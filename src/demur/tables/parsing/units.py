@@ -56,7 +56,7 @@ class Unit:
         if self.needs_writing:
             factors[(units == "") & ((np.abs(values) > 1) | (self.name != "%"))] = np.nan
         if self.name == "h:mm:ss":  # a stored model that was trained on whole seconds
-            values = values - (values * 3600).round(6) % 1 / 3600
+            values = np.where(units == "", values, values - (values * 3600).round(6) % 1 / 3600)
         converted = np.where(factors >= 1000, (values * factors).round(6), values * factors)
         return converted, ~np.isnan(factors)
 

@@ -1,8 +1,8 @@
 """These functions read a column's numbers or dates.
 
-A value that reads two ways is settled by a setting, else by the rest of its column, else by the
-rest of its file, else by the training table. Strays tell nothing, and only plain proof overturns
-what the file or the training table has shown. In doubt, the value stays unread.
+In training, a value that reads two ways is settled by a setting, else by the rest of its column,
+else by the rest of its table. Later, each cell is read alone, under a convention that is already
+settled. In doubt, the value stays unread.
 """
 
 from contextlib import suppress
@@ -19,6 +19,7 @@ from demur.tables.parsing.conventions import (
     Conventions,
 )
 from demur.tables.parsing.notation import (
+    Interpretations,
     floats,
     interpret_dates,
     interpret_numbers,
@@ -35,6 +36,7 @@ from demur.tables.parsing.spelling import (
     with_nulls,
 )
 from demur.tables.parsing.units import Unit
+from demur.tables.parsing.votes import Votes
 from demur.tables.parsing.zones import UNSTATED, clock_of, instants, seconds_of, usual_zone, zone_of
 
 _INTEGER = r"^(0|-?[1-9]\d{0,14})?$"
@@ -62,11 +64,16 @@ class Values(NamedTuple):
         return cls(np.where(infinite, np.nan, values), infinite, np.zeros(len(values), bool))
 
 
-def plain_numbers(
-    column: Cells, settings: FileSettings, conventions: Conventions, trained: str = ""
-) -> Values | None:
+class Decimals(NamedTuple):
+    """These are the decimal marks under which to read 1,234 and 1.234, or "" in doubt."""
+
+    with_comma: str
+    with_point: str
+
+
+def plain_numbers(column: Cells, decimal: str) -> Values | None:
     """Read the quick cases: typed numbers, and text of plain integers or with plain
-    decimal points.
+    decimal points. `decimal` is the mark under which 1.234 is to be read.
     """
     column = dense(column)
     if (kind := column.dtype).kind in "iuf":
@@ -79,14 +86,26 @@ def plain_numbers(
         return None
     texts = arrow_text(column)
     head = texts[:200]
-    expected = _expected_decimal(".", trained, conventions)
-    is_expected = (settings.decimal or _or_usual(expected, ".", conventions)) == "."
-    proofs = matches(head, _ONLY_DECIMAL).sum()
-    has_points = settings.decimal != "," and proofs > (0 if is_expected else 1 + len(head) / 4)
+    has_points = decimal == "." and matches(head, _ONLY_DECIMAL).any()
     if has_points or (matches(head, _INTEGER).all() and matches(texts, _INTEGER).all()):
         with suppress(pa.ArrowInvalid):
-            return Values.of(floats(texts))
+            values = floats(texts)
+            # Arrow takes more words for NaN than there are words for a gap.
+            if not matches(texts.filter(np.isnan(values)), ".").any():
+                return Values.of(values)
     return None
+
+
+def infer_plain_numbers(
+    column: pd.Series, settings: FileSettings, conventions: Conventions
+) -> Values | None:
+    """Read the quick cases of training, where a column's first cells may prove its points."""
+    if settings.decimal or not isinstance(column.dtype, pd.StringDtype):
+        return plain_numbers(column, settings.decimal or "")
+    head = arrow_text(column)[:200]
+    if matches(head, _ONLY_DECIMAL).sum() > 1 + len(head) / 4:
+        return plain_numbers(column, ".")
+    return plain_numbers(column, or_usual(conventions.get("decimal"), ".", conventions))
 
 
 def as_floats(column: Cells) -> Floats:
@@ -96,44 +115,51 @@ def as_floats(column: Cells) -> Floats:
     return column.to_numpy(np.float64) if is_plain else column.to_numpy(np.float64, na_value=np.nan)
 
 
-def read_numbers(
-    distinct: Distinct,
-    settings: FileSettings,
-    conventions: Conventions,
-    trained: str = "",
-    unit: Unit | None = None,
-) -> Values:
-    """`trained` and `unit` are the training column's convention and unit."""
+def infer_numbers(distinct: Distinct, settings: FileSettings, conventions: Conventions) -> Values:
+    """Read a training column, and find its convention and its unit."""
     both, units = interpret_numbers(distinct.figures)
-    has_comma, has_point = (flags(pc.match_substring(distinct.figures, mark)) for mark in ",.")
-
-    def decimal_behind(mark: str) -> str:
-        shown = both.shown(distinct.counts, _expected_decimal(mark, trained, conventions))
-        hint = both.hinted(distinct.counts) if unit is None and shown is None else ""
-        return settings.decimal or _or_usual(shown, mark, conventions) or hint
-
-    decimals = np.where(has_comma, decimal_behind(","), decimal_behind("."))
+    votes = both.votes(distinct.counts)
+    shown = votes.shown(conventions.get("decimal"))
+    hint = votes.hinted if shown is None else ""
+    marks = (settings.decimal or or_usual(shown, mark, conventions) or hint for mark in ",.")
+    decimals = _decimal_of_each(distinct, Decimals(*marks))
     values = both.under(decimals)
     readable = both.readable
-    unit = unit or Unit.of(units[readable], distinct.texts.filter(readable), values[readable])
-    decimal = settings.decimal or both.shown(distinct.counts, conventions.get("decimal"))
+    unit = Unit.of(units[readable], distinct.texts.filter(readable), values[readable])
     used = decimals[both.ambiguous].tolist()
-    decimal = decimal or (max(used) if used else both.hinted(distinct.counts))
-    thousands, has_thousands = (".", has_point) if decimal == "," else (",", has_comma)
+    decimal = settings.decimal or shown or (max(used) if used else votes.hinted)
+    thousands = "." if decimal == "," else ","
+    has_thousands = flags(pc.match_substring(distinct.figures, thousands))
     is_grouped = decimal and (has_thousands & (np.abs(values) >= 1000)).any()
     values, fits = unit.measure(units, distinct.texts, values)
     read = _by_row(distinct, values, both.ambiguous & fits)
     return read._replace(convention=decimal + thousands if is_grouped else decimal, unit=unit)
 
 
-def _expected_decimal(mark: str, trained: str, conventions: Conventions) -> str | None:
-    """Give the decimal mark behind 1.234 or 1,234, as the file or else the training table showed
-    it.
-    """
-    return conventions.get("decimal", trained[0] if mark in trained else None)
+def read_numbers(distinct: Distinct, decimals: Decimals, unit: Unit) -> Values:
+    both, units = interpret_numbers(distinct.figures)
+    values = both.under(_decimal_of_each(distinct, decimals))
+    values, fits = unit.measure(units, distinct.texts, values)
+    return _by_row(distinct, values, both.ambiguous & fits)
 
 
-def _or_usual(decimal: str | None, mark: str, conventions: Conventions) -> str:
+def _decimal_of_each(distinct: Distinct, decimals: Decimals) -> np.ndarray:
+    return np.where(flags(pc.match_substring(distinct.figures, ",")), *decimals)
+
+
+def number_votes(column: pd.Series) -> Votes:
+    """The plain numbers are only counted, since reading them would take most of the time."""
+    texts = arrow_text(column)
+    has_point = matches(texts, _ONLY_DECIMAL)
+    rest = texts.filter(~has_point)
+    is_whole = matches(rest, r"^-?\d{1,15}$")
+    others = Distinct.of(pd.Series(rest.filter(~is_whole), dtype="str"))
+    votes = interpret_numbers(others.figures)[0].votes(others.counts)
+    points = int(has_point.sum())
+    return votes + Votes(votes.conventions, first=points, readable=points + int(is_whole.sum()))
+
+
+def or_usual(decimal: str | None, mark: str, conventions: Conventions) -> str:
     """Where nothing has shown a decimal mark, the separator may."""
     if decimal is not None:
         return decimal
@@ -165,20 +191,26 @@ def typed_dates(column: pd.Series, zone: str | None = None) -> Values | None:
     return Values(values, np.zeros(len(clock), bool), np.isnan(values) > np.isnan(clock), zone=zone)
 
 
-def read_dates(
-    distinct: Distinct,
-    settings: FileSettings,
-    conventions: Conventions,
-    trained: str = "",
-    zone: str | None = None,
-) -> Values:
-    """`trained` and `zone` are the training column's date order and zone."""
-    year_first = (settings.date_order or trained) == "ymd"
-    both = interpret_dates(distinct.figures, year_first)
-    shown = both.shown(distinct.counts, conventions.get("date_order", trained)) or ""
-    if zone is None and not shown and "date_order" not in conventions:
-        shown = both.hinted(distinct.counts)
-    order = "ymd" if year_first else settings.date_order or shown
+def infer_dates(distinct: Distinct, settings: FileSettings, conventions: Conventions) -> Values:
+    """Read a training column, and find its date order and its zone."""
+    both = interpret_dates(distinct.figures, settings.date_order == "ymd")
+    votes = both.votes(distinct.counts)
+    shown = votes.shown(conventions.get("date_order")) or ""
+    if not shown and "date_order" not in conventions:
+        shown = votes.hinted
+    return _dates_under(distinct, both, settings.date_order or shown, None)
+
+
+def read_dates(distinct: Distinct, order: str, zone: str) -> Values:
+    return _dates_under(distinct, interpret_dates(distinct.figures, order == "ymd"), order, zone)
+
+
+def date_votes(column: pd.Series) -> Votes:
+    distinct = Distinct.of(column)
+    return interpret_dates(distinct.figures).votes(distinct.counts)
+
+
+def _dates_under(distinct: Distinct, both: Interpretations, order: str, zone: str | None) -> Values:
     clock = both.under(order)
     other = ~both.readable
     clock[other] = serial_dates(distinct.figures.filter(other))
