@@ -12,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from unittest.mock import patch
 
+import amounts
 import numpy as np
 import pandas as pd
 import populations
@@ -43,6 +44,7 @@ ESTIMATORS = {
 }
 GIVEN = {"given": ["answer", "confidence"]}
 HOLDOUT = {"evidence": "holdout"}
+BY_VALUE = {"value": "amount"}
 
 
 @dataclass(frozen=True)
@@ -141,14 +143,17 @@ def is_false(claim, X, chances, decided):
     answers = decided["prediction"].to_numpy()
     accepted = decided["accepted"].to_numpy()
     rows = np.full(len(X), True)
+    measures = [np.ones(len(X)), *([X["amount"].to_numpy()] if claim["value_limit"] else [])]
     if claim["segment"] is not None:
         rows = X["side"].astype(str).to_numpy() == claim["segment"]
     if "most_missed" in claim:
         missed = (accepted & (answers != claim["class"]))[rows]
-        return np.average(missed, weights=chances[claim["class"]][rows]) > claim["most_missed"]
+        weights = ((measure * chances[claim["class"]])[rows] for measure in measures)
+        return max(np.average(missed, weights=each) for each in weights) > claim["most_missed"]
     rows &= accepted & np.isin(answers, claim["answers"] or chances.columns)
     right = chances.to_numpy()[np.arange(len(X)), chances.columns.get_indexer(answers)]
-    return rows.any() and right[rows].mean() < claim["accuracy"]
+    accuracies = (np.average(right[rows], weights=measure[rows]) for measure in measures)
+    return rows.any() and min(accuracies) < claim["accuracy"]
 
 
 _CLAIMS = [
@@ -216,6 +221,22 @@ POOLS = {
         ),
     ],
     "cross-fitted claims": [Case("plain logistic", "crossing", 1500, 0.9, c) for c in _CLAIMS],
+    "by value": [
+        Case("given", amounts.just_false_by_value, 1500, 0.9, GIVEN | BY_VALUE),
+        Case("given", amounts.dearer_errors, 1500, 0.9, GIVEN | BY_VALUE),
+        Case("given", amounts.rare_dear_errors, 1500, 0.9, GIVEN | BY_VALUE),
+        Case("given", amounts.dearer_errors, 3000, 0.9, GIVEN | BY_VALUE, group_size=4),
+        Case("given", amounts.dearer_errors, 3000, 0.9, GIVEN | BY_VALUE | _CLAIMS[4]),
+        Case("logistic", amounts.without_answers(amounts.just_false_by_value), 1500, 0.9, BY_VALUE),
+        Case("logistic", amounts.without_answers(amounts.dearer_errors), 1500, 0.9, BY_VALUE),
+        Case(
+            "logistic",
+            amounts.without_answers(amounts.dearer_errors),
+            3000,
+            0.9,
+            BY_VALUE | HOLDOUT,
+        ),
+    ],
     "held-out claims": [
         Case("plain logistic", "crossing", 3000, 0.9, claim | HOLDOUT) for claim in _CLAIMS
     ],

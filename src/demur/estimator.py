@@ -65,6 +65,9 @@ class CertifiedClassifier(TableEstimator):
         By class, the greatest share of its true cases that may be accepted under another answer.
     segment : str, optional
         The column of `X` within each of whose values the promise must hold.
+    value : str, optional
+        The column of `X` with each case's amount. Every claim then holds by its sum as well as by
+        count, and cases that are too dear to vouch for go to a person.
     evidence : {"auto", "holdout", "cross"}
         Test on a hold-out, which is exact, or cross-fit so that every row trains and tests.
         `"auto"` cross-fits small tables.
@@ -120,6 +123,7 @@ class CertifiedClassifier(TableEstimator):
         never: Sequence[Any] = (),
         most_missed: Mapping[Any, float] | None = None,
         segment: str | None = None,
+        value: str | None = None,
         evidence: str = "auto",
         costs: Mapping[str, Any] | None = None,
         given: str | Sequence[str] | None = None,
@@ -139,6 +143,7 @@ class CertifiedClassifier(TableEstimator):
         self.never = never
         self.most_missed = most_missed
         self.segment = segment
+        self.value = value
         self.evidence = evidence
         self.costs = costs
         self.given = given
@@ -230,7 +235,7 @@ class CertifiedClassifier(TableEstimator):
         settings = _cell_settings(decimal, date_order)
         if not isinstance(X, Mapping):
             cells = self._cells(X)
-            for notice in contradictions(self.model_.preprocessor.schema, cells, settings):
+            for notice in contradictions(self.model_.preprocessor.all_read, cells, settings):
                 warnings.warn(notice, stacklevel=2)
             return self.model_.decide(cells, settings, significance)
         case = Case(X)

@@ -49,7 +49,7 @@ def test_a_labelling_of_format_1_goes_on_where_it_stopped(tmp_path, callouts):
     asked = []
     result = label(X, lambda rows: asked.extend(rows.index) or y[rows.index], 0.85, ledger=file)
     assert result.certificate["certified"]
-    assert result.certificate["read"] == 45 + len(asked)
+    assert result.certificate["read"] == 60 + len(asked)
 
 
 def test_no_table_changes_without_a_migration(stored, tmp_path):

@@ -1,6 +1,6 @@
 # From a study's files to its cases.
 
-from demur.runner.graph.tables import Tables, table_settings
+from demur.runner.graph.tables import Tables, kept_value, table_settings
 from demur.runner.graph.user_files import DOWNLOADED
 
 tables = Tables(project)
@@ -49,6 +49,7 @@ rule prepare:
         runtime=request.minutes(ONE_PASS),
     params:
         settings=from_study(table_settings),
+        value=from_study(kept_value),
         files=tables.paths,
         names=tables.names,
         checksums=tables.checksums,

@@ -6,6 +6,7 @@ from typing import Any
 
 from demur.evidence.schemes import Division, Scheme
 from demur.evidence.survey import Survey
+from demur.model.valuation import Valuation
 from demur.race.targets import Targets
 from demur.race.training import Training
 from demur.settings.certify import CertifySettings
@@ -29,6 +30,11 @@ class Request:
     """This is the table's layout, if it came through Python."""
     estimator: Any = None
     """The caller's own estimator takes the place of the settings' method."""
+
+    @property
+    def valuation(self) -> Valuation | None:
+        column = self.settings.value
+        return None if column is None else Valuation.of(self.cases, column, self.table)
 
 
 @dataclass(frozen=True, kw_only=True)

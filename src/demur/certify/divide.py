@@ -18,6 +18,8 @@ from demur.tables.parsing.spelling import find_column
 def divide(request: Request, imposed: Scheme | None = None) -> Certification:
     """Survey the cases. An `imposed` scheme is kept, whatever the promise and the dates."""
     cases = request.cases
+    if not imposed and (valuation := request.valuation):  # a renewal has the deferred cases too
+        valuation.check(cases, request.table)
     schema = cases.schema(request.table)
     given = Given.of(cases.cells, schema, list(map(str, cases.classes)))
     work = _surveyed(request, schema, given, time=None)

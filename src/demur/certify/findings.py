@@ -19,7 +19,7 @@ def findings_of(
     evidence: Evidence, planner: Planner, plan: Plan, table_rows: int
 ) -> tuple[Finding, ...]:
     """Give the findings on accuracy, and then the caps on missed cases."""
-    targets = planner.targets
+    targets = replace(planner.targets, value_limits=plan.value_limits)
     kept = {trial.claim: trial.threshold(evidence) for trial in plan.trials}
     kept |= dict.fromkeys(targets.missed_claims(), ACCEPT_ALL)
     for trial in plan.trials:
@@ -42,12 +42,17 @@ def findings_of(
         if claim.missed is None:
             return planner.growth_for(plan, claim)
         least = least_rows(claim.accuracy, planner.promise.budget, evidence.effect(claim))
-        return _ROOM_FOR_MISSES * least / rows if 0 < rows < _ROOM_FOR_MISSES * least else None
+        worth: float = rows
+        if (weights := claim.weights(evidence.values)) is not None:
+            worth = weights[evidence.counted(claim, accepted)[0] & reading.rows].sum()
+        return _ROOM_FOR_MISSES * least / worth if 0 < worth < _ROOM_FOR_MISSES * least else None
 
     for claim, threshold in kept.items():
-        rows, errors = reading.count(*evidence.counted(claim, accepted))
+        counted = evidence.counted(claim, accepted)
+        rows, errors = reading.count(*counted)
+        values = [evidence.value_of(flags & reading.rows) for flags in counted if claim.value_limit]
         growth = claim in failed[:_MOST_ADVISED] and growth_for(claim, rows)
         needed = int(float(f"{growth * table_rows:.2g}")) if growth else None
         certified = None if claim in failed else threshold
-        findings.append(Finding(claim, certified, rows, errors, needed))
+        findings.append(Finding(claim, certified, rows, errors, needed, *values))
     return tuple(findings)

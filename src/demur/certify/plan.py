@@ -13,6 +13,10 @@ def planner_of(work: Certification, learnt: Learnt) -> Planner:
     segments = np.zeros(len(rows), np.int64)
     if work.targets.segments:
         segments = work.targets.segments.codes(work.cases.cells.iloc[rows])
+    values = None
+    if valuation := work.valuation:
+        cases = work.cases
+        values = valuation.read(cases.arriving, work.table, cases.conventions)[rows]
     return Planner(
         race=learnt.race,
         scheme=work.scheme,
@@ -23,4 +27,5 @@ def planner_of(work: Certification, learnt: Learnt) -> Planner:
         trained=learnt.trained,
         segments=segments,
         excluded=learnt.excluded[rows] | (segments == OTHER),
+        values=values,
     )

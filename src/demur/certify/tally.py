@@ -8,7 +8,8 @@ import pandas as pd
 from demur._core.arrays import Bools, Floats
 from demur.evidence.evidence import Evidence
 from demur.model.costs import CostMatrix
-from demur.model.tally import ClassCounts, ClassName, Counts, ReadingCounts, Tally
+from demur.model.tally import ClassCounts, ClassName, Counts, ReadingCounts, Tally, ValueTally
+from demur.model.valuation import Valuation
 from demur.rejection.certificate import interval
 
 
@@ -20,6 +21,7 @@ def tally_of(
     confidence_level: float,
     majority: int,
     has_twin: Bools,
+    valuation: Valuation | None,
 ) -> Tally:
     accepted = evidence.accepted(thresholds)
     readings = tuple(
@@ -44,6 +46,8 @@ def tally_of(
         )
         for code, name in enumerate(classes)
     )
+    value = _value_tally(evidence, accepted, valuation) if valuation else None
+    too_dear = value.rows_above_limit if value else 0
     return Tally(
         holdout_rows=len(evidence),
         accepted=int(accepted.sum()),
@@ -54,12 +58,13 @@ def tally_of(
         overall_accuracy=_share(correct),
         majority_class=classes[majority],
         majority_accuracy=_share(truth == majority),
-        unfamiliar=int(np.isneginf(evidence.reliability).sum()),
+        unfamiliar=int(np.isneginf(evidence.reliability).sum()) - too_dear,
         classes=tuple(by_class),
         with_twin=Counts(*_counts(has_twin, accepted, correct)),
         without_twin=Counts(*_counts(~has_twin, accepted, correct)),
         cost_per_case=costs.per_case(truth, prediction, accepted) if costs else None,
         readings=readings,
+        value=value,
     )
 
 
@@ -83,6 +88,24 @@ def share_interval(evidence: Evidence, accepted: Bools, level: float) -> tuple[f
     margin = stdtrit(len(shares) - 1, (1 + level) / 2) * spread
     ends = np.clip([counted.mean() - margin, counted.mean() + margin], 0, 1)
     return min(low, float(ends[0])), max(high, float(ends[1]))
+
+
+def _value_tally(evidence: Evidence, accepted: Bools, valuation: Valuation) -> ValueTally:
+    is_dear = valuation.exceeds(np.asarray(evidence.values), evidence.segments)
+    total = evidence.value_of(np.ones(len(evidence), bool))
+    automated = evidence.value_of(accepted)
+    errors = evidence.value_of(accepted & ~evidence.correct)
+    return ValueTally(
+        column=valuation.column,
+        limits=valuation.limits,
+        total=total,
+        accepted=automated,
+        errors=errors,
+        accepted_share=automated / total if total else 0.0,
+        accepted_accuracy=1 - errors / automated if automated else None,
+        above_limit=evidence.value_of(is_dear),
+        rows_above_limit=int(is_dear.sum()),
+    )
 
 
 def _counts(rows: Bools, accepted: Bools, correct: Bools) -> tuple[int, int, int]:

@@ -1,6 +1,6 @@
 """In the stage `test`, the plan's claims meet the evidence, once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -44,8 +44,9 @@ def certified_model(
 ) -> CertifiedModel:
     """Test the plan's claims. `origin` goes into the provenance."""
     cases = work.cases
+    valuation = work.valuation
     predictor = Predictor(
-        learnt.preprocessor,
+        replace(learnt.preprocessor, others=valuation.schema.columns if valuation else ()),
         learnt.familiarity,
         learnt.propensity,
         learnt.trained,
@@ -53,6 +54,7 @@ def certified_model(
         plan.ranker,
         cases.classes,
         work.targets.segments,
+        valuation=replace(valuation, limits=plan.value_limits) if valuation else None,
     )
     judged = judged_rows(work, learnt, predictor, plan)
     findings = findings_of(judged.evidence, planner_of(work, learnt), plan, len(cases))
@@ -65,6 +67,7 @@ def certified_model(
         work.settings.confidence_level,
         majority=int(cases.labels.take(work.division.rest).counts.argmax()),
         has_twin=_have_twins(work, learnt),
+        valuation=predictor.valuation,
     )
     certificate = Certificate(
         work.settings.model_copy(update={"least_share": None}),  # which only publishing reads
@@ -89,9 +92,10 @@ def judged_rows(
     """Rows that the predictor never saw go down `predict`'s own path. The folds judged others."""
     if learnt.folded is not None:
         evidence = planner_of(work, learnt).evidence(plan.method, plan.ranker)
+        evidence = evidence.within_limits(trial.claim for trial in plan.trials)
         return JudgedRows(learnt.folded, learnt.race.finalists[plan.method], evidence)
     rows = work.division.tested
-    judged = predictor.judge(work.cases.cells.iloc[rows], work.table, work.cases.conventions)
+    judged = predictor.judge(work.cases.arriving.iloc[rows], work.table, work.cases.conventions)
     evidence = judged.evidence(work.cases.labels.y[rows], work.division.sampling.take(rows))
     return JudgedRows(judged.data, judged.assessment, evidence.deferring(learnt.excluded[rows]))
 

@@ -44,7 +44,7 @@ class OwnRows:
     ) -> "OwnRows":
         most = _MOST_ROWS if cases.labels.times is None else _MOST_ROWS_IN_TIME
         cases = cases.take(np.sort(stream(seed, "own rows").permutation(len(cases))[:most]))
-        judged = predictor.judge(cases.cells, table, cases.conventions)
+        judged = predictor.judge(cases.arriving, table, cases.conventions)
         is_sure = judged.reliability > thresholds[judged.segments, judged.prediction]
         return cls(with_score(judged.data), is_sure & ~judged.objections.any, cases.labels.times)
 

@@ -1,17 +1,18 @@
 """A claim is one statement that a certificate can make."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from demur._core.arrays import Bools, Ints
+from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
 
 
 @stored("claim")
 @dataclass(frozen=True)
 class Claim:
-    """A claim names some rows, what is an error among them, and the least share without one."""
+    """A claim names some rows, an error among them, their weight, and the least share right."""
 
     accuracy: float
     answers: tuple[int, ...] | None = None
@@ -21,6 +22,28 @@ class Claim:
     missed: int | None = None
     """If set, its rows are all of this true class, and an error is one that is accepted under
     another answer. Otherwise they are the accepted rows, and an error is a wrong one."""
+    value_limit: float | None = None
+    """If set, the claim holds by value as well as by count, and no dearer case is accepted."""
+
+    @property
+    def by_count(self) -> "Claim":
+        return replace(self, value_limit=None)
+
+    @property
+    def measures(self) -> tuple["Claim", ...]:
+        """Give the claim by count, and then any by value."""
+        return (self,) if self.value_limit is None else (self.by_count, self)
+
+    def weights(self, values: Floats | None) -> Floats | None:
+        """Give each value as a share of the limit, or None where rows are only counted.
+
+        A cap on missed cases also counts deferred rows. Those above the limit weigh as if at it,
+        and those without a value nothing, which only makes it stricter.
+        """
+        if self.value_limit is None:
+            return None
+        assert values is not None
+        return np.minimum(np.nan_to_num(values) / self.value_limit, 1)
 
     def covers(self, prediction: Ints, segments: Ints | int) -> Bools:
         """The rows whose acceptance bears on it."""
@@ -37,3 +60,9 @@ class Claim:
             return accepted, accepted & (prediction != truth)
         rows = (truth == self.missed) & (segments == self.segment)
         return rows, rows & accepted
+
+
+def value_limits(claims: Iterable[Claim]) -> tuple[float, ...]:
+    """Give each segment's limit, which its claims share, or none if they are by count alone."""
+    limits = {claim.segment: claim.value_limit for claim in claims if claim.value_limit}
+    return tuple(limits[segment] for segment in sorted(limits))

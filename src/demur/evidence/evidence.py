@@ -1,7 +1,9 @@
 """Evidence is rows judged by a model that never saw them. Claims are tested on nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from math import fsum
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from demur._core.arrays import Bools, Floats, Ints
 from demur.evidence.claims import Claim
 from demur.evidence.sampling import Reading
 from demur.evidence.schemes import HoldOut, Scheme
+from demur.rejection import weighted
 from demur.rejection.certificate import passes
 from demur.rejection.walks import Walk
 from demur.tables.parsing.spelling import MISSING
@@ -26,6 +29,8 @@ class Evidence:
     scheme: Scheme = field(default_factory=HoldOut)
     folds: Ints | None = None
     """Where several models judged the rows, this tells which one did."""
+    values: Floats | None = None
+    """For claims by value, this holds each row's value, or NaN."""
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -36,13 +41,20 @@ class Evidence:
 
     def take(self, rows: Ints | Bools) -> "Evidence":
         readings = tuple(reading.take(rows) for reading in self.readings)
-        names = ("truth", "prediction", "reliability", "segments")
-        parts = {name: getattr(self, name)[rows] for name in names}
-        folds = None if self.folds is None else self.folds[rows]
-        return replace(self, readings=readings, folds=folds, **parts)
+        arrays = (pair for pair in vars(self).items() if isinstance(pair[1], np.ndarray))
+        parts: dict[str, Any] = {name: array[rows] for name, array in arrays}
+        return replace(self, readings=readings, **parts)
 
     def deferring(self, rows: Bools) -> "Evidence":
         return replace(self, reliability=np.where(rows, -np.inf, self.reliability))
+
+    def within_limits(self, claims: Iterable[Claim]) -> "Evidence":
+        """Defer the rows that are too dear for the claims on their segment."""
+        evidence = self
+        for segment, limit in {claim.segment: claim.value_limit for claim in claims}.items():
+            if limit and self.values is not None:
+                evidence = evidence.deferring((self.segments == segment) & ~(self.values <= limit))
+        return evidence
 
     def accepted(self, thresholds: Floats) -> Bools:
         """`thresholds` are segments × answers."""
@@ -63,6 +75,11 @@ class Evidence:
         truth = np.where(self.truth == MISSING, assumed, self.truth)
         return claim.counted(truth, self.prediction, self.segments, accepted)
 
+    def value_of(self, rows: Bools) -> float:
+        """Sum their values, with the same rounding in any order."""
+        assert self.values is not None
+        return fsum(np.nan_to_num(self.values[rows]))
+
     def effect(self, claim: Claim) -> float:
         return self.scheme.effect(claim.accuracy)
 
@@ -75,23 +92,30 @@ class Evidence:
         )
 
     def supports(self, claim: Claim, accepted: Bools, level: float) -> bool:
-        """Tell whether the claim passes under every reading, with each unknown
+        """Tell whether the claim passes by every measure and under every reading, with each unknown
         outcome as an error.
         """
-        counted = self.bounded(claim, accepted, at_best=False)
-        effect = self.effect(claim)
-        counts = (reading.effective(*counted) for reading in self.readings)
-        return all(passes(rows / effect, e / effect, claim.accuracy, level) for rows, e in counts)
+        rows, errors = self.bounded(claim, accepted, at_best=False)
+        return all(
+            self._passes(measure, reading, rows, errors, claim.accuracy, level)
+            for measure in claim.measures
+            for reading in self.readings
+        )
 
     def refutes(self, claim: Claim, accepted: Bools, level: float) -> bool:
         """Tell whether it has too many errors for a fluke, with each unknown outcome as right.
 
-        Under both readings of twins, that is; a typical group need not show it.
+        Under both readings of twins, that is; a typical group need not show it. Either measure
+        may, at its share of the level.
         """
         rows, errors = self.bounded(claim, accepted, at_best=True)
-        counts = (r.effective(rows, rows & ~errors) for r in self.readings if r.is_by_case)
-        effect = self.effect(claim)
-        return all(passes(n / effect, r / effect, 1 - claim.accuracy, level) for n, r in counts)
+        right = rows & ~errors
+        level /= len(claim.measures)
+        by_case = [reading for reading in self.readings if reading.is_by_case]
+        return any(
+            all(self._passes(measure, r, rows, right, 1 - claim.accuracy, level) for r in by_case)
+            for measure in claim.measures
+        )
 
     def by_case(self, accepted: Bools) -> Reading:
         """Of the readings that count cases, give the one under which the smallest share is
@@ -99,3 +123,15 @@ class Evidence:
         """
         by_case = [reading for reading in self.readings if reading.is_by_case]
         return min(by_case, key=lambda r: np.mean(accepted[r.rows]) if r.rows.any() else 0.0)
+
+    def _passes(
+        self, claim: Claim, reading: Reading, rows: Bools, hits: Bools, share: float, level: float
+    ) -> bool:
+        """Tell whether more than this `share` of the rows, as the claim weighs them, is no hit."""
+        weights = claim.weights(self.values)
+        effect = self.effect(claim) * reading.effect(rows, hits, weights)
+        if weights is None:
+            total, found = reading.count(rows, hits)
+            return bool(passes(total / effect, found / effect, share, level))
+        rows = rows & reading.rows
+        return weighted.p_value(weights[rows], hits[rows], share, effect) <= level

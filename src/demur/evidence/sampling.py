@@ -45,12 +45,20 @@ class Reading:
 
     def effective(self, rows: Bools, hits: Bools) -> tuple[float, float]:
         """The counts of independent rows that would tell as much."""
-        effect = 1.0
-        if self.groups is not None:
-            by_group = (np.bincount(self.groups, flags & self.rows) for flags in (rows, hits))
-            effect = design_effect(*by_group)
+        effect = self.effect(rows, hits)
         total, found = self.count(rows, hits)
         return total / effect, found / effect
+
+    def effect(self, rows: Bools, hits: Bools, weights: Floats | None = None) -> float:
+        """Tell how many of these rows tell as much as one independent row."""
+        if self.groups is None:
+            return 1.0
+        counted = self.rows if weights is None else self.rows * weights
+        totals, found = (np.bincount(self.groups, flags * counted) for flags in (rows, hits))
+        if weights is None or not totals.any():
+            return design_effect(totals, found)
+        residuals = counted * (hits - rows * found.sum() / totals.sum())
+        return design_effect(totals, found, float(np.sum(residuals**2)))
 
 
 @stored("sampling")

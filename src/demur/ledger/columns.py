@@ -4,10 +4,14 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from demur._core.arrays import Hashes
 from demur.model.predictor import CertifiedModel
+from demur.settings.table import FileSettings
 from demur.tables.frames import SPARSE_ROW
 from demur.tables.io.writing import added_columns
+from demur.tables.parsing.conventions import Conventions
 from demur.tables.parsing.spelling import find_column, fold
+from demur.tables.records import contents_of
 
 NONE_OF_THESE = "none of these"
 CANNOT_TELL = "cannot tell"
@@ -35,6 +39,19 @@ def case_columns(model: CertifiedModel, names: Iterable[str]) -> list[str]:
     others = {SPARSE_ROW, *added} - set(model.columns)
     target = fold(outcome_column(model))
     return [name for name in names if name not in others and fold(name) != target]
+
+
+def case_contents(
+    model: CertifiedModel,
+    cells: pd.DataFrame,
+    settings: FileSettings | None,
+    conventions: Conventions,
+) -> Hashes:
+    """Hash what each case says. With another value it is another case, whatever the features."""
+    contents = contents_of(cells, model.preprocessor.schema, settings, conventions)
+    if model.valuation and model.valuation.column not in model.preprocessor.columns:
+        return contents + contents_of(cells, model.valuation.schema, settings, conventions)
+    return contents
 
 
 def blind_columns(model: CertifiedModel, names: Iterable[str]) -> list[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from demur._core.arrays import Hashes
 from demur._core.serialization import digest
-from demur.ledger.columns import id_column
+from demur.ledger.columns import case_contents, id_column
 from demur.ledger.ids import case_ids, decision_ids, lasting_ids
 from demur.ledger.spot_checks import case_keys, spot_draws
 from demur.model.certificate import Certificate
@@ -20,7 +20,6 @@ from demur.settings.table import FileSettings
 from demur.tables.io.raw import RawTable
 from demur.tables.parsing.case import Rows, as_frame
 from demur.tables.parsing.conventions import Conventions
-from demur.tables.records import contents_of
 
 AskedRate = float | Literal["auto"] | None
 
@@ -59,7 +58,7 @@ class Decider:
         model = self.model
         cells = table.cells
         conventions = table.conventions or {}
-        contents = contents_of(cells, model.preprocessor.schema, self.settings, conventions)
+        contents = case_contents(model, cells, self.settings, conventions)
         token = digest([salt, contents])
         ids = decision_ids(token, np.arange(len(cells), dtype=np.uint64), model.model_id)
         if (column := id_column(model, cells, self.id)) is None:
@@ -96,7 +95,7 @@ def automatic_rate(certificate: Certificate, volume: int) -> float:
     digits = -floor(log10(needed))
     rate = min(1.0, ceil(round(needed * 10**digits, 9)) / 10**digits)
     fallen = max(2 * accuracy - 1, accuracy / 2)
-    months = months_to_notice(accuracy, fallen, rate * accepted / claims, claims)
+    months = months_to_notice(accuracy, fallen, rate * accepted / claims, certificate.n_tests)
     log.info(
         "Spot checks: %s of accepted cases, or about %s of %s cases a month. An audit would %s.",
         f"{100 * rate:.3g}%",

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sqlalchemy import Connection, select
 
-from demur._core.arrays import Bools, Hashes, Ints
+from demur._core.arrays import Bools, Floats, Hashes, Ints
 from demur.ledger.batches import Batch, counts_of
 from demur.ledger.bulk import insert, lookup, next_number
 from demur.ledger.schema import decisions
@@ -47,6 +47,11 @@ class Entered:
     in_sample: Bools
     sample_rates: np.ndarray
     is_new: Bools
+
+
+def value_column(values: Floats | None) -> dict[str, np.ndarray]:
+    """Give the column `value` for a model that has one. A value that is missing is stored so."""
+    return {} if values is None else {"value": np.where(np.isnan(values), np.array(None), values)}
 
 
 def enter(connection: Connection, new: NewDecisions) -> Entered:

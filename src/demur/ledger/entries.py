@@ -18,7 +18,7 @@ from demur.tables.records import salted
 
 _ENTRIES = select(
     *decisions.c["number", "batch", "decided_at", "position", "case_id", "prediction"],
-    *decisions.c["accepted", "in_sample", "segment", "contents"],
+    *decisions.c["accepted", "in_sample", "segment", "value", "contents"],
     func.coalesce(decisions.c.unit, 0).label("unit"),
     *outcomes.c["kind", "outcome", "observed"],
 ).select_from(WITH_OUTCOMES)
@@ -80,6 +80,7 @@ def _compact(rows: pd.DataFrame, model: CertifiedModel, batches: pd.DataFrame) -
         "accepted": accepted,
         "in_sample": in_sample,
         "segment": rows["segment"].to_numpy(np.int16),
+        "value": rows["value"].to_numpy(float, na_value=np.nan),
         "truth": truth.astype(np.int16),
         "is_settled": (rows["kind"].notna() & (rows["kind"] != WITHDRAWN)).to_numpy(),
         "is_observed": is_observed,

@@ -10,13 +10,13 @@ import numpy as np
 from demur.ledger.batches import RECORDED, Batch, conventions_text
 from demur.ledger.bulk import now
 from demur.ledger.cells import as_json
-from demur.ledger.columns import case_columns, column_named, id_column
+from demur.ledger.columns import case_columns, case_contents, column_named, id_column
 from demur.ledger.database import Database
 from demur.ledger.deciding import Decider
-from demur.ledger.decisions import NewDecisions, enter
+from demur.ledger.decisions import NewDecisions, enter, value_column
 from demur.ledger.ids import DECISION_ID, case_ids, decision_ids, sample_draws
 from demur.tables.io.raw import RawTable
-from demur.tables.records import contents_of, name_hashes
+from demur.tables.records import name_hashes
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Recorder:
             batch,
             ids,
             case_ids=np.full(len(cells), None) if named is None else case_ids(named),
-            contents=contents_of(cells, model.preprocessor.schema, decider.settings, conventions),
+            contents=case_contents(model, cells, decider.settings, conventions),
             units=np.zeros(len(cells), np.uint64) if groups is None else name_hashes(groups),
             decided_at=np.full(len(cells), np.datetime64(decided_at or now(), "us")),
             accepted=columns["accepted"],
@@ -83,6 +83,7 @@ class Recorder:
                 "reliability": judged.reliability,
                 "segment": judged.segments,
                 "cells": stored,
+                **value_column(judged.values),
             },
             judged=(model, judged.data),
         )

@@ -111,6 +111,7 @@ decisions = Table(
     Column("waiting", Boolean, nullable=False, comment="It is in the queue."),
     Column("latest_outcome", _NUMBER, comment="This numbers the outcome that counts."),
     Column("segment", Integer, nullable=False, comment="This is its place in the certificate."),
+    Column("value", Double, comment="With `value`, this is its amount, which erasing keeps."),
     Column("contents", BigInteger, nullable=False, comment="This is a hash of its cells."),
     Column("unit", BigInteger, comment="This is a hash of any group."),
     Column("cells", Text, comment="This is a JSON object of texts, or null once erased."),

@@ -7,7 +7,7 @@
 - `classes`, and `class_counts` in the same order;
 - `notices`: sentences on what was merged, set aside or assumed;
 - `columns`: `name`, `kind` and `reason` of every column but the target, in the table's order.
-  The kind is one of a schema's, or `ignored`, `group`, `time`, `id` or `output`;
+  The kind is one of a schema's, or `ignored`, `value`, `group`, `time`, `id` or `output`;
 - `settings`: those that the columns were typed with.
 
 `cases.parquet` holds the untyped cells under their positions, beside each case's labels and
@@ -37,6 +37,7 @@ from demur.tables.preprocessor import Features
 _LABELS = ("y", "groups", "times")
 _ROLE_REASONS = {
     "ignored": "as set",
+    "value": "weighs each case",
     "group": "keeps its rows on one side of every split",
     "time": "validation runs forward along it",
     "id": "names a case",
@@ -76,8 +77,10 @@ def checked_schema(cases: Dataset, settings: TableSettings) -> Schema:
     return schema
 
 
-def prepare(settings: TableSettings, cases_path: PathLike, table_path: PathLike) -> None:
-    cases = load_dataset(settings)
+def prepare(
+    settings: TableSettings, cases_path: PathLike, table_path: PathLike, value: str | None = None
+) -> None:
+    cases = load_dataset(settings, value)
     kinds = {c.name: (c.kind, c.reason) for c in checked_schema(cases, settings).columns}
     columns = [
         (name, *kinds.get(name, (role, _ROLE_REASONS.get(role))))
@@ -151,7 +154,7 @@ def _stored(cases: Dataset) -> pd.DataFrame:
     }
     labels = {name: getattr(cases.labels, name) for name in _LABELS}
     own = cases.traits.assign(**{name: v for name, v in labels.items() if v is not None})
-    frame = pd.DataFrame({**cells, **own.reindex(both.index, fill_value=0)})
+    frame = pd.DataFrame({**cells, **own.reindex(both.index, method="ffill")})
     # pandas writes these into the file's metadata.
     frame.attrs = {
         "habits": cases.conventions,

@@ -5,6 +5,7 @@ import pandas as pd
 
 from demur._core.serialization import parts_of
 from demur.errors import InputError
+from demur.evidence.claims import value_limits
 from demur.model.predictor import CertifiedModel
 
 # A gap reaches the last entry of each category's tables. A large number is past the end of any,
@@ -25,6 +26,9 @@ def check_agreement(model: CertifiedModel) -> None:
     width = len(model.familiarity.lowest) + (model.preprocessor.given is not None)  # with a score
     if any((profile.columns >= width).any() for profile in model.profiles):
         raise ValueError("The profile is not of these columns.")
+    limits = value_limits(finding.claim for finding in model.certificate.findings)
+    if limits != (model.valuation.limits if model.valuation else ()):
+        raise ValueError("The limits on the value are not those of the certificate.")
     cells = pd.DataFrame(dict.fromkeys(model.columns, _TRIAL_CELLS))
     try:
         with np.errstate(all="ignore"):

@@ -37,6 +37,9 @@ class Finding:
     rows_needed: int | None = None
     """For one that failed, this tells about how large a table would make it likely, if any
     would."""
+    value: float | None = None
+    """For a claim by value, this sums the value of its rows, and the next that of its errors."""
+    value_of_errors: float | None = None
 
 
 @stored("certificate")
@@ -58,6 +61,11 @@ class Certificate:
     def accuracy(self) -> float:
         """Give the lowest accuracy that is claimed."""
         return min(f.claim.accuracy for f in self.findings if f.claim.missed is None)
+
+    @property
+    def n_tests(self) -> int:
+        """Count the ways in which it can be broken: each certified claim, by each measure."""
+        return sum(len(f.claim.measures) for f in self.findings if f.threshold is not None)
 
     @cached_property
     def classes(self) -> list[ClassName]:
@@ -103,7 +111,8 @@ class Certificate:
         claims
             Each claim has its `accuracy`, or its `class` and `most_missed`. It also has its
             `answers` and `segment` (null for all), whether it is `certified`, its `threshold`,
-            `rows` and `errors`, and if it failed, the `rows_needed`.
+            `rows` and `errors`, and if it failed, the `rows_needed`. A claim by value also has
+            its `value_limit`, the `value` of its rows, and the `value_of_errors`.
         never_found
             No row of these classes is both accepted and right.
         assumes
@@ -142,6 +151,7 @@ class Certificate:
             **about,
             "answers": claim.answers and [self.classes[code] for code in claim.answers],
             "segment": segments[claim.segment] if segments else None,
+            "value_limit": claim.value_limit,
             "certified": finding.threshold is not None,
             **{name: value for name, value in vars(finding).items() if name != "claim"},
         }

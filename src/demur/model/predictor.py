@@ -1,6 +1,6 @@
 """A model and its accept rule form the one path from cells to decisions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ from demur.model.reasons import Reasons
 from demur.model.scores import Calibration, Ranker, assess
 from demur.model.segments import OTHER, Segments
 from demur.model.tally import ClassName
+from demur.model.valuation import Valuation
 from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
 from demur.tables.encoding.encoded import Encoded
@@ -46,10 +47,12 @@ class Judgement:
     prediction: Ints
     reliability: Floats
     segments: Ints
+    values: Floats | None = field(default=None, kw_only=True)
 
     def evidence(self, truth: Ints, sampling: Sampling) -> Evidence:
         scores = np.where(self.objections.any, -np.inf, self.reliability)
-        return Evidence(truth, self.prediction, scores, self.segments, sampling.readings())
+        readings = sampling.readings()
+        return Evidence(truth, self.prediction, scores, self.segments, readings, values=self.values)
 
 
 @dataclass(frozen=True)
@@ -65,12 +68,14 @@ class Predictor:
     ranker: Ranker
     classes: tuple[ClassName, ...]
     segments: Segments | None
+    valuation: Valuation | None = field(default=None, kw_only=True)
 
     @property
     def columns(self) -> tuple[str, ...]:
         """Name the columns that a table to be decided must have."""
         segment = [self.segments.column] if self.segments else []
-        return tuple(dict.fromkeys([*self.preprocessor.columns, *segment]))
+        value = [self.valuation.column] if self.valuation else []
+        return tuple(dict.fromkeys([*self.preprocessor.columns, *segment, *value]))
 
     def judge(
         self,
@@ -90,11 +95,17 @@ class Predictor:
         if self.propensity:
             excluded = self.propensity.excludes(with_score(data)) & ~objections.any
             objections = objections.add("like_unlabelled", excluded)
+        values = None
+        if self.valuation:
+            values = self.valuation.read(cells, settings, conventions)
+            objections = self.valuation.objecting(objections, values, segments)
         unread = problems != ""
         objections = objections.add("unreadable", unread, problems[unread])
         assessment = assess(self.classifier, data)
         prediction, scores = self.ranker.rank(assessment)
-        return Judgement(data, objections, assessment, self.trained[prediction], scores, segments)
+        return Judgement(
+            data, objections, assessment, self.trained[prediction], scores, segments, values=values
+        )
 
     def by_hypothesis(self, assessment: Assessment, untrained: float = 0.0) -> Floats:
         """Give the p-values with a column for every class, trained or not. MCT's two stay as they
@@ -139,6 +150,7 @@ class CertifiedModel(Predictor):
         """A short name, made from all that decides. A file keeps the one that it was saved with."""
         parts: list[Any] = [self.columns, self.preprocessor.encoder, self.familiarity, self.ranker]
         parts += [self.classes, self.segments, self.propensity, self.thresholds, self.calibration]
+        parts += [self.valuation] if self.valuation else []
         try:
             return short_id(digest([*parts, self.classifier]))
         except (NotStorableError, ValueError):  # the calibration holds an outside model's scores

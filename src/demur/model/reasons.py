@@ -22,6 +22,8 @@ PROSE = {
     "like_unlabelled": "unfamiliar: like the past cases that had no class",
     "new_wording": "unfamiliar: text unlike any in training in {}",
     "off_scale": "unfamiliar: given score outside the scale that was certified",
+    "no_value": "no amount of 0 or more in {}",
+    "high_value": "too dear to vouch for: {}",
 }
 MEANINGS = {
     "low_reliability": "The reliability is not above the threshold.",
@@ -37,6 +39,8 @@ MEANINGS = {
     "like_unlabelled": "The case has under half the usual chance of having a class.",
     "new_wording": "Too few of the text's words and fragments are known.",
     "off_scale": "The source's score is not on the scale of the checked rows.",
+    "no_value": "The `value` column is empty, negative or unreadable.",
+    "high_value": "The `value` column is above the limit that was certified.",
 }
 """The reference page shows these beside the codes."""
 _CODES = np.array(list(PROSE), object)

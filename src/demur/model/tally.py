@@ -47,6 +47,23 @@ class CostPerCase:
     accepting_all: float
 
 
+@stored("value-tally")
+@dataclass(frozen=True)
+class ValueTally:
+    """These sum the value column over the tested rows."""
+
+    column: str
+    limits: tuple[float, ...]
+    """In each segment, dearer cases go to a person."""
+    total: float
+    accepted: float
+    errors: float
+    accepted_share: float
+    accepted_accuracy: float | None
+    above_limit: float
+    rows_above_limit: int
+
+
 @stored("tally")
 @dataclass(frozen=True)
 class Tally:
@@ -69,7 +86,7 @@ class Tally:
     majority_accuracy: float | None
     """Always answering the largest class has this accuracy."""
     unfamiliar: int
-    """So many tested rows were deferred whatever their reliability."""
+    """So many tested rows were deferred whatever their reliability, and not as too dear."""
     classes: tuple[ClassCounts, ...]
     """These are the counts for each true class."""
     with_twin: Counts
@@ -81,5 +98,9 @@ class Tally:
     accepted_share_interval: tuple[float, float] | None = None
     """This is the interval of the accepted share, at the confidence level."""
     readings: tuple[ReadingCounts, ...] = ()
+    value: ValueTally | None = None
+    """With `value`, this has its `column` and each segment's limit in `limits`. It sums the tested
+    rows' values in `total`, `accepted`, `errors` and `above_limit`, and has the `accepted_share`,
+    the `accepted_accuracy` and the `rows_above_limit`."""
     """Groups and repeated rows can be counted in several ways, and each has its counts here. The
     other keys use the one that counts cases and accepts the smallest share."""

@@ -31,6 +31,7 @@ class Menu:
     """For each accuracy, this holds the `evidence` to ask for where `auto` would take the other
     kind."""
     giveaways: tuple[Giveaway, ...]
+    value_limits: tuple[float, ...]
 
     @classmethod
     def of(cls, planner: Planner, giveaways: tuple[Giveaway, ...] = ()) -> "Menu":
@@ -56,7 +57,8 @@ class Menu:
             if claim.answers is None or np.isin(claim.answers, planner.trained).any()
         }
         needs = {level: planner.evidence_to_ask_for(level) for level in menu}
-        return cls(plan.method, advice, _prospects(plans), claims, menu, needs, giveaways)
+        asked = _prospects(plans)
+        return cls(plan.method, advice, asked, claims, menu, needs, giveaways, plan.value_limits)
 
 
 def _prospects(plans: Iterable[Plan]) -> Prospects:
@@ -77,4 +79,8 @@ def _bears_on(claim: Claim) -> Callable[[PlannedTest], bool]:
         is_beside = trial.claim.segment == claim.segment and trial.claim.answers != (claim.missed,)
         return is_beside and claim.missed not in closed
 
-    return lets_others_through if claim.missed is not None else lambda trial: trial.claim == claim
+    return (
+        lets_others_through
+        if claim.missed is not None
+        else lambda trial: trial.claim.by_count == claim
+    )

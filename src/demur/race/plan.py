@@ -13,7 +13,7 @@ from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
 from demur._core.threads import thread_map
 from demur.catalogue import CALIBRATED
-from demur.evidence.claims import Claim
+from demur.evidence.claims import Claim, value_limits
 from demur.evidence.evidence import Evidence
 from demur.evidence.schemes import Division, Scheme
 from demur.evidence.situation import Situation
@@ -49,6 +49,10 @@ class Plan:
         return sum(trial.expected.gain for trial in self.trials)
 
     @property
+    def value_limits(self) -> tuple[float, ...]:
+        return value_limits(trial.claim for trial in self.trials)
+
+    @property
     def chance(self) -> float:
         """Give the chance of certifying anything. The tests are of different rows, and so
         independent.
@@ -81,6 +85,7 @@ class Planner:
     segments: Ints
     excluded: Bools
     """These cross-validated rows are deferred, however familiar they are."""
+    values: Floats | None = None
 
     def plan(self) -> tuple[Plan, Advice]:
         """With a hold-out, each accuracy has its own best method. Otherwise the rows that would
@@ -139,7 +144,7 @@ class Planner:
         truth = self.trained[race.truth]
         prediction = self.trained[prediction]
         rows = truth, prediction, scores, self.segments, self._readings
-        evidence = Evidence(*rows, self.scheme, race.folds)
+        evidence = Evidence(*rows, self.scheme, race.folds, self.values)
         return evidence.deferring(~race.familiar | self.excluded)
 
     def grown(self, plan: Plan, targets: Targets, growth: float) -> Plan:

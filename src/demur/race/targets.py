@@ -23,6 +23,8 @@ class Targets:
     caps: dict[int, float]
     segments: Segments | None
     costs: CostMatrix | None
+    value_limits: tuple[float, ...] = ()
+    """Where the claims hold by value too, a plan fixes one for each segment."""
 
     @classmethod
     def of(cls, promise: Promise, cases: Dataset) -> "Targets":
@@ -72,11 +74,11 @@ class Targets:
         if self.is_by_answer:
             scopes = [((answer,), accuracy) for answer, accuracy in self.accuracies.items()]
         pairs = product(range(self.n_segments), scopes)
-        return [Claim(accuracy, answers, segment) for segment, (answers, accuracy) in pairs]
+        return [self._limited(Claim(accuracy, answers, n)) for n, (answers, accuracy) in pairs]
 
     def missed_claims(self) -> list[Claim]:
         pairs = product(range(self.n_segments), self.caps.items())
-        return [Claim(1 - cap, None, segment, missed) for segment, (missed, cap) in pairs]
+        return [self._limited(Claim(1 - cap, None, n, missed)) for n, (missed, cap) in pairs]
 
     def caps_on(self, claim: Claim, tested: list[Claim]) -> tuple[Claim, ...]:
         """Give the caps that must hold beside `claim`. Answers that are tested apart share each
@@ -89,3 +91,7 @@ class Targets:
             if claim.answers != (missed,)
             for sharing in [sum(other.answers != (missed,) for other in beside)]
         )
+
+    def _limited(self, claim: Claim) -> Claim:
+        limits = self.value_limits
+        return replace(claim, value_limit=limits[claim.segment]) if limits else claim

@@ -39,12 +39,13 @@ def interval(rows: float, hits: float, confidence_level: float) -> tuple[float, 
     return float(low), float(betaincinv(hits + 1, rows - hits, 1 - tail) if hits < rows else 1)
 
 
-def design_effect(rows: np.ndarray, hits: np.ndarray) -> float:
+def design_effect(rows: np.ndarray, hits: np.ndarray, variance: float | None = None) -> float:
     """Tell by how much groups with these counts inflate the variance of the share of hits among
     rows.
 
     Counts over this are Korn and Graubard's effective counts. A few large groups show their
-    variance poorly, so it allows for one more large group, half of whose rows differ.
+    variance poorly, so it allows for one more large group, half of whose rows differ. For sums of
+    weights, `variance` is what the hits would have if the rows were independent.
     """
     groups = np.count_nonzero(rows)
     total = rows.sum()
@@ -53,7 +54,8 @@ def design_effect(rows: np.ndarray, hits: np.ndarray) -> float:
     share = hits.sum() / total
     unseen = max(1, rows @ rows / total / 2)
     between = ((hits - share * rows) ** 2).sum() * groups / max(groups - 1, 1)
-    return max(1.0, float((between + unseen**2) / (total * share * (1 - share) + unseen)))
+    within = total * share * (1 - share) if variance is None else variance
+    return max(1.0, float((between + unseen**2) / (within + unseen)))
 
 
 def least_rows(accuracy: float, budget: float, effect: float = 1) -> int:

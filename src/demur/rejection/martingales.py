@@ -5,10 +5,12 @@ supermartingale, and so is any mixture of such ratios. It ever reaches 1 / level
 most the level (Ville's inequality). Counts come in batches, within which order does not matter.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from demur._core.arrays import Floats
+from demur._core.arrays import Bools, Floats, Ints
 
 FALSE_ALARM_RATE = 0.05
 """This holds over a model's whole life. Half is for its claims together, and half for drift."""
@@ -20,33 +22,61 @@ _MOST_MONTHS = 120
 _MORE_ROWS = np.unique(np.geomspace(1, 1e6, 300).astype(np.int64))
 
 
+@dataclass(frozen=True)
+class Bets:
+    """These are bets against a rate of events, with several stakes."""
+
+    log_gains: Floats
+    """This is batches × stakes."""
+
+    @classmethod
+    def on_counts(cls, rows: ArrayLike, events: ArrayLike, rate: float) -> "Bets":
+        return cls(_log_ratios(rows, events, rate))
+
+    @classmethod
+    def on_weights(
+        cls, batches: Ints, weights: Floats, events: Bools, rate: float, effect: float = 1
+    ) -> "Bets":
+        """Each row stakes in proportion to its weight, from 0 to 1, which makes the rate one by
+        weight (Waudby-Smith and Ramdas, 2024). So many rows as `effect` tell as much as one.
+        """
+        stakes = (_ODDS_RATIOS - 1) / (1 + rate * (_ODDS_RATIOS - 1))
+        excess = weights * (events - rate)
+        log_gains = [np.bincount(batches, np.log1p(stake * excess)) for stake in stakes]
+        return cls(np.column_stack(log_gains) / effect)
+
+    def until(self, end: int) -> "Bets":
+        return Bets(self.log_gains[:end])
+
+    def log_evidence(self) -> Floats:
+        """After each batch, give the log of the martingale.
+
+        >>> bool(Bets.on_counts([100, 100], [5, 25], 0.05).log_evidence()[-1] > np.log(20))
+        True
+        """
+        return _mixed(self.log_gains.cumsum(axis=0))
+
+    def log_evidence_of_a_rise(self, sizes: ArrayLike) -> Floats:
+        """Give the same, mixed over the batch at which the rise began, so that no good past hides
+        it. A batch's weight follows from the `sizes`, which no event may influence.
+        """
+        totals = self.log_gains.cumsum(axis=0)
+        starts = _log_weights(sizes)[:, None] - (totals - self.log_gains)
+        return _mixed(totals + np.logaddexp.accumulate(starts, axis=0))
+
+    def likeliest_rise(self) -> tuple[int, float]:
+        """Give the batch since which the events best fit a higher rate, and their log evidence
+        alone."""
+        since = _mixed(self.log_gains[::-1].cumsum(axis=0)[::-1])
+        return int(since.argmax()), float(since.max())
+
+
 def log_evidence(rows: ArrayLike, events: ArrayLike, rate: float) -> Floats:
-    """After each batch, give the log of the martingale against a rate of at most `rate`.
-
-    >>> bool(log_evidence([100, 100], [5, 25], 0.05)[-1] > np.log(20))
-    True
-    """
-    return _mixed(_log_ratios(rows, events, rate).cumsum(axis=0))
+    return Bets.on_counts(rows, events, rate).log_evidence()
 
 
-def log_evidence_of_a_rise(
-    rows: ArrayLike, events: ArrayLike, rate: float, sizes: ArrayLike | None = None
-) -> Floats:
-    """Give the same, mixed over the batch at which the rise began, so that no good past hides it.
-
-    A batch's weight follows from the `sizes`, by default `rows`, which no event may influence.
-    """
-    steps = _log_ratios(rows, events, rate)
-    totals = steps.cumsum(axis=0)
-    weights = _log_weights(rows if sizes is None else sizes)
-    return _mixed(totals + np.logaddexp.accumulate(weights[:, None] - (totals - steps), axis=0))
-
-
-def likeliest_rise(rows: ArrayLike, events: ArrayLike, rate: float) -> tuple[int, float]:
-    """Give the batch since which the events best fit a higher rate, and their log evidence
-    alone."""
-    since = _mixed(_log_ratios(rows, events, rate)[::-1].cumsum(axis=0)[::-1])
-    return int(since.argmax()), float(since.max())
+def log_evidence_of_a_rise(rows: ArrayLike, events: ArrayLike, rate: float) -> Floats:
+    return Bets.on_counts(rows, events, rate).log_evidence_of_a_rise(rows)
 
 
 def rows_to_show(

@@ -97,18 +97,15 @@ class PowerAnalysis:
         self.shares = in_band.cumsum() / total
         self.gains = curve.gain.cumsum() / total
 
-    def keeping(self, missed: Floats, rows: int, of_rows: int, cap: float, budget: float) -> Bools:
-        """Tell, as bands × draws, whether a cap passes on `of_rows` hold-out rows of a class.
+    def misses(self, missed: Floats, rows: int, of_rows: int) -> Ints:
+        """Tell, as bands × draws, how many of a class's `of_rows` hold-out rows are missed.
 
         Among `rows` cross-validated ones, those with the reliabilities `missed` got another answer.
         """
         above = (missed > self.curve.thresholds[:, None]).sum(axis=1)
         cells = np.diff(above, prepend=0, append=rows) + 1 / (len(above) + 1)
         random = stream(self._seed, "missed")
-        errors = (
-            random.multinomial(of_rows, random.dirichlet(cells, _DRAWS))[:, :-1].cumsum(axis=1).T
-        )
-        return table_to_pass(of_rows, 1 - cap, budget).take(errors, mode="clip") <= of_rows
+        return random.multinomial(of_rows, random.dirichlet(cells, _DRAWS))[:, :-1].cumsum(axis=1).T
 
     def best_walk(
         self, accuracy: float, budget: float, also: Bools | bool = True

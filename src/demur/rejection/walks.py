@@ -42,26 +42,33 @@ class Walk:
 
     @classmethod
     def unplanned(
-        cls, scores: Floats, gains: Floats, accuracy: float, budget: float, effect: float | None
+        cls,
+        scores: Floats,
+        gains: Floats,
+        accuracy: float,
+        budget: float,
+        effect: float | None,
+        weight: float = 1.0,
     ) -> "Walk":
         """Lay out a walk for rows that were not seen before, from their `scores` and never their
         classes.
 
         It is exact if `effect` is None. Otherwise so many rows tell as much as one independent row,
         and the walk starts wherever it leaves a band that a flat curve at the target would leave
-        with a chance of `budget`.
+        with a chance of `budget`. Rows of a smaller mean `weight` need longer to pass at all.
         """
         rows = len(scores)
         order = np.argsort(-scores, kind="stable")
         if not rows:
             return cls.in_order(scores, gains, budget)
-        steps = _steps(rows, accuracy, budget, effect or 1)
+        steps = _steps(rows, accuracy, budget, (effect or 1) / weight)
         levels = np.zeros(len(steps))
         if effect:
             capped = min(rows, int(_MOST_ERRORS / (1 - accuracy)))
-            levels += _band_level(capped, accuracy, budget, effect)
+            levels += _band_level(capped, accuracy, budget, effect / weight)
         else:
-            starts = [0.1, 0.4] if rows * (1 - accuracy) > _ERRORS_FOR_TWO_STARTS else [0.3]
+            allowed = rows * weight * (1 - accuracy)
+            starts = [0.1, 0.4] if allowed > _ERRORS_FOR_TWO_STARTS else [0.3]
             firsts = np.searchsorted(steps, np.multiply(starts, rows)).clip(max=len(steps) - 1)
             np.add.at(levels, firsts, budget / len(starts))
         ranked = scores[order]

@@ -3,7 +3,7 @@
 from demur.certify.certification import Certification
 from demur.evidence.schemes import Scheme
 from demur.race.menu import GROWTHS, Menu, Prospects
-from demur.reports import verdict
+from demur.reports import by_value, verdict
 from demur.reports.text import aligned
 from demur.reports.verdict import percent
 
@@ -37,6 +37,7 @@ def menu_lines(work: Certification, menu: Menu) -> list[str]:
         _FORECAST if scheme.has_holdout else _OUTCOME,
         *(f"Warning: {warning}" for warning in warnings),
         *_claim_lines(work, menu),
+        *_value_lines(work, menu),
         "",
         _as_asked(menu.asked, scheme),
         *filter(None, [work.check(), verdict.attainable(advice)]),
@@ -76,6 +77,19 @@ def _cells(prospects: Prospects, scheme: Scheme) -> list[str]:
         share, passes = prospects[0]
         cells[0] = f"{percent(share, 0)} (certain)" if passes else "none"
     return cells
+
+
+def _value_lines(work: Certification, menu: Menu) -> list[str]:
+    if not (valuation := work.valuation):
+        return []
+    segments = work.targets.segments.names if work.targets.segments else ()
+    dear = by_value.limit_words(
+        valuation.column, menu.value_limits, work.settings.segment, segments
+    )
+    return [
+        "",
+        f"Every claim is by count and by value, and each accuracy has its own limit. {dear}",
+    ]
 
 
 def _claim_lines(work: Certification, menu: Menu) -> list[str]:

@@ -11,23 +11,11 @@ from demur.model.advice import Advice
 from demur.model.certificate import Certificate, Finding
 from demur.model.provenance import Giveaway
 from demur.model.tally import Counts
+from demur.reports import by_value
+from demur.reports.text import percent
 
 _FEWEST_TELLING_ROWS = 5  # a smaller lead passes no sign test
 UNTESTED = "It answers every case, but is not certified and accepts none: the search saw every row."
-
-
-def percent(share: float | None, digits: int = 1) -> str:
-    """A share that never rounds to none or all unless it is.
-
-    >>> percent(0.95), percent(0.9996), percent(0.0001), percent(None)
-    ('95%', '>99.9%', '<0.1%', '–')
-    """
-    if share is None or share != share:
-        return "–"
-    least = 10.0**-digits
-    if 0 < share * 100 < least or 0 < 100 - share * 100 < least:
-        return f"<{least:g}%" if share < 0.5 else f">{100 - least:g}%"
-    return f"{round(share * 100, digits):g}%"
 
 
 def target(certificate: Certificate) -> str:
@@ -68,6 +56,7 @@ def lead(certificate: Certificate) -> list[str]:
     return [
         promise(certificate),
         *claim_sentences(certificate),
+        *by_value.sentences(certificate),
         *cost(certificate),
         f"{evidence(certificate)} Assumed: {' '.join(certificate.assumes)}",
         *encoder_advice(certificate),
@@ -162,6 +151,8 @@ def claim_clause(
         which = f"{listed(classes[code] for code in claim.answers or ())} answers"
         words = f"at least {percent(claim.accuracy, 3)} of accepted {which if is_one else 'cases'}"
         words += " are right"
+    if claim.value_limit:
+        words += ", by count and by value"
     if not segments:
         return words
     return f"where {column!r} is {segments[claim.segment]!r}, {words}"
@@ -173,6 +164,7 @@ def _finding(certificate: Certificate, finding: Finding) -> str:
     if finding.threshold is not None:
         errors = "were" if is_cap else "were wrong"
         counts = f"{finding.errors:,} of {finding.rows:,} in the test {errors}"
+        counts += by_value.share_of_errors(finding.value_of_errors, finding.value)
         return f"{words[0].upper()}{words[1:]} ({counts})."
     deferred = "the other answers" if is_cap else "those cases"
     more = "" if is_cap else " More rows alone are unlikely to help."

@@ -162,13 +162,14 @@ def ledger_state(service: ServiceSettings, files: Sequence[str] = ()) -> list[in
 def _check_table(study: Study, seed: int) -> None:
     from demur.evidence.survey import Survey
     from demur.methods.prepare import checked_schema
+    from demur.model.valuation import Valuation
     from demur.race.targets import Targets
     from demur.tables.dataset import load_dataset
     from demur.tables.encoding.text.sentences import SentenceEncoder
     from demur.tables.given import Given
     from demur.tables.preprocessor import check_has_text
 
-    cases = load_dataset(study)
+    cases = load_dataset(study, study.certify.value if study.certify else None)
     schema = checked_schema(cases, study)
     if not schema.features and (study.compare or study.select):
         raise InputError("'compare' and 'select' need a feature beside the given columns.")
@@ -181,6 +182,8 @@ def _check_table(study: Study, seed: int) -> None:
             check_has_text(schema)
             SentenceEncoder.open(study.certify.encoder)
         Targets.of(study.certify, cases)
+        if study.certify.value is not None:
+            Valuation.of(cases, study.certify.value, study).check(cases, study)
         survey = Survey.of(cases, schema, given, study, study.certify, seed)
         scheme = survey.situation.scheme_for(study.certify)
         division = scheme.divide(survey.sampling, cases.labels)

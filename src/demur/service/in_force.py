@@ -36,8 +36,8 @@ def check_on_unseen_rows(
         records = cases.records(settings, model.preprocessor.schema)
         seen = rows_of(provenance.table)
         rows = np.flatnonzero(~np.isin(keys_of(records.contents, provenance.target), seen))
-        conventions = model.preprocessor.conventions_in(cases.cells, cases.conventions)
-        judged = model.judge(cases.cells.iloc[rows], settings, conventions)
+        conventions = model.preprocessor.conventions_in(cases.arriving, cases.conventions)
+        judged = model.judge(cases.arriving.iloc[rows], settings, conventions)
     except InputError as error:
         return {"obstacle": str(error)}
     codes = match_classes(list(cases.classes), list(map(str, model.classes)))

@@ -80,6 +80,9 @@ class Promise(Section):
     """By class, the greatest share of its true cases that may be accepted under another answer."""
     segment: str | None = None
     """A column within each of whose values the promise must hold."""
+    value: str | None = None
+    """A column of amounts. Every claim then holds by its sum as well as by count, and cases that
+    are too dear to vouch for go to a person."""
     evidence: Literal["auto", "holdout", "cross"] = "auto"
     """Test on a `holdout` (exact), or `cross`-fit so that every row trains and tests. `auto`
     cross-fits where a hold-out could carry at most 100 errors."""

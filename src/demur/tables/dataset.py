@@ -23,7 +23,7 @@ from demur.tables.parsing.conventions import (
 )
 from demur.tables.parsing.kinds import Inference
 from demur.tables.parsing.schema import KIND_SETTINGS, Schema
-from demur.tables.parsing.spelling import MISSING, find_column
+from demur.tables.parsing.spelling import MISSING, as_text, find_column
 from demur.tables.records import Records, name_hashes
 
 _MOST_UNLABELLED = 20_000
@@ -38,7 +38,7 @@ class Dataset:
     traits: pd.DataFrame
     """This holds each case's `row` among the table's data rows, and its `sampled_share` (see
     `Decided`). Where the table names them, it also holds hashes of its `group` and `id`, and
-    the `date` that is its time.
+    the `date` that is its time, and the cells of a `value` column that is no feature.
     """
     classes: tuple[Any, ...]
     unlabelled: pd.DataFrame
@@ -46,7 +46,8 @@ class Dataset:
     unlabelled_rows: int
     notices: tuple[str, ...] = ()
     roles: dict[str, str] = field(default_factory=dict)
-    """Every column of the table has one: feature, target, ignored, group, time, id or output."""
+    """Every column of the table has one: feature, target, ignored, value, group, time, id or
+    output."""
     named_by_answers: Bools | None = None
     """Where a source's answers add to the classes, this marks those that would stay known
     without any one row, whatever the outcomes.
@@ -77,6 +78,8 @@ class Dataset:
         """
         hashes = {role: name_hashes(column) for role, column in names.items()}
         traits = pd.DataFrame({"row": np.arange(len(cells)), "sampled_share": 1.0, **hashes})
+        for name in (name for name, role in roles.items() if role == "value"):
+            traits["value"] = as_text(cells[name]).array
         own = cells[[name for name, role in roles.items() if role == "output"]]
         if decided := Decided.of(own, conventions):
             traits["sampled_share"] = decided.sampled_share
@@ -106,6 +109,12 @@ class Dataset:
     @property
     def rows(self) -> Ints:
         return self.traits["row"].to_numpy(copy=True)
+
+    @property
+    def arriving(self) -> pd.DataFrame:
+        """Give all the cells that a model needs: the features, and any value beside them."""
+        name = self.column("value")
+        return self.cells if name is None else self.cells.join(self.traits["value"].rename(name))
 
     def column(self, role: str) -> str | None:
         """Give the column with this role, as the table names it."""
@@ -154,9 +163,9 @@ class Dataset:
         return replace(self, cells=cells, labels=self.labels.take(rows), traits=traits)
 
 
-def load_dataset(settings: TableSettings) -> Dataset:
+def load_dataset(settings: TableSettings, value: str | None = None) -> Dataset:
     expected = [name for _, name in _named_columns(settings)]
-    return dataset_of(read_cells(settings.data, settings, expected), settings)
+    return dataset_of(read_cells(settings.data, settings, expected), settings, value=value)
 
 
 def dataset_of(
@@ -164,8 +173,12 @@ def dataset_of(
     settings: TableSettings,
     sampled_share: Floats | None = None,
     awaited: Bools | np.bool_ = np.False_,
+    value: str | None = None,
 ) -> Dataset:
-    """Give the cases of a table that is already read. `Dataset.of` tells of the last two."""
+    """Give the cases of a table that is already read.
+
+    `Dataset.of` tells of `sampled_share` and `awaited`. The column `value` is kept even if ignored.
+    """
     table = RawTable.of(table)
     cells = table.cells.rename(columns=str)
     conventions = dict(conventions_of(cells, table.conventions))
@@ -176,6 +189,8 @@ def dataset_of(
     classes = find_classes(cells[target], is_declared, notices)
     y = match_classes(cells[target], classes)
     roles = _roles(cells, settings, real, classes, notices)
+    if value is not None and roles[column := find_column(value, cells, "value")] == "ignored":
+        roles[column] = "value"
     ties = {key: cells[real[name]] for key, name in _named_columns(settings) if key in _TIES}
     groups = group_codes(ties["group"]) if settings.group else None
     needed = (y >= 0) | awaited

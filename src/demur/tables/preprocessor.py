@@ -46,6 +46,13 @@ class Preprocessor:
     given: Given | None
     caller: Layout | None = None
     """This is the layout of a table that came through Python. A file has none."""
+    others: tuple[Column, ...] = ()
+    """The model reads these beside its features, so a file settles their conventions too."""
+
+    @cached_property
+    def all_read(self) -> Schema:
+        names = {column.name for column in self.others}
+        return Schema((*(c for c in self.schema.columns if c.name not in names), *self.others))
 
     @cached_property
     def layout(self) -> Layout:
@@ -64,7 +71,7 @@ class Preprocessor:
 
     def chunks(self, table: PathLike, settings: FileSettings) -> Iterator[RawTable]:
         """Read a file in constant memory. What the reader skipped or assumed is logged."""
-        expected = [column.name for column in self.schema.columns]
+        expected = [column.name for column in self.all_read.columns]
         read = partial(iter_cells, table, settings, expected)
         return with_notices_logged(self.settled_chunks(read, settings))
 
@@ -81,18 +88,18 @@ class Preprocessor:
         conventions = None
         for chunk in chain((head.popleft() for _ in range(len(head))), chunks):
             is_open = conventions is None and chunk.conventions is not None
-            if is_open and may_be_ambiguous(self.schema, chunk.cells, settings):
+            if is_open and may_be_ambiguous(self.all_read, chunk.cells, settings):
                 parts = (
                     (each.cells, each.conventions) for each in ([chunk] if is_whole else read())
                 )
-                conventions = settled(self.schema, parts, settings)
+                conventions = settled(self.all_read, parts, settings)
             yield chunk if conventions is None else replace(chunk, conventions=conventions)
 
     def conventions_in(self, cells: pd.DataFrame, noted: Conventions | None) -> Conventions | None:
         """Settle a file that is held whole, and that this preprocessor did not learn from."""
         if noted is None:
             return None
-        return settled(self.schema, [(cells, noted)], FileSettings())
+        return settled(self.all_read, [(cells, noted)], FileSettings())
 
     def whole(self, table: PathLike, settings: FileSettings) -> RawTable:
         return RawTable.whole(list(self.chunks(table, settings)))

@@ -15,7 +15,13 @@ from demur.errors import InputError
 from demur.evidence.sampling import NATURAL
 from demur.ledger.batches import DECIDED_FILE, PLAIN_CASES, REVIEW_SHEET, Batch, conventions_text
 from demur.ledger.cells import as_json
-from demur.ledger.columns import case_columns, column_named, id_column, outcome_column
+from demur.ledger.columns import (
+    case_columns,
+    case_contents,
+    column_named,
+    id_column,
+    outcome_column,
+)
 from demur.ledger.decisions import NewDecisions, enter
 from demur.ledger.ids import DECISION_ID_FORM, decision_ids, lasting_ids, sample_draws
 from demur.ledger.importing.inputs import ImportOptions, InputTable, as_moments, decision_id_column
@@ -28,7 +34,7 @@ from demur.tables.io.raw import RawTable
 from demur.tables.io.writing import decision_columns
 from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.spelling import MISSING, find_column
-from demur.tables.records import contents_of, name_hashes, salted
+from demur.tables.records import name_hashes, salted
 
 _OUTCOMES = "outcomes"
 _ORDER = DECIDED_FILE, REVIEW_SHEET, _OUTCOMES, PLAIN_CASES
@@ -127,7 +133,7 @@ class _FileImport:
         written = Written.of(self.input_table, chunk, model, settings)
         named = id_column(model, cells, self.options.id)
         names = np.full(len(cells), None) if named is None else self.input_table.case_ids(named)
-        contents = contents_of(cells, model.preprocessor.schema, settings, conventions)
+        contents = case_contents(model, cells, settings, conventions)
         decided_at, positions, time_column = self._times(chunk)
         ids = self._ids(cells, written.model_ids, names, contents, decided_at)
         draws = sample_draws(ids, model.certificate.provenance.seed)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from demur._core.arrays import Bools, Floats
 from demur.errors import InputError, listed
+from demur.ledger.decisions import value_column
 from demur.ledger.importing.inputs import InputTable
 from demur.model.predictor import CertifiedModel
 from demur.settings.table import FileSettings
@@ -15,7 +16,7 @@ from demur.tables.encoding.encoded import Encoded
 from demur.tables.io.raw import RawTable
 from demur.tables.io.writing import decision_columns
 from demur.tables.parsing.classes import match_classes
-from demur.tables.parsing.spelling import as_text
+from demur.tables.parsing.spelling import as_text, find_column
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Written:
             judged = model.judge(cells, settings, chunk.conventions)
             columns = {"prediction": classes[judged.prediction], "reliability": judged.reliability}
             columns["segment"] = judged.segments
+            columns |= value_column(judged.values)
             none = np.zeros(len(cells))
             return cls(model_ids, model.accepts(judged), none > 0, none, columns, judged.data)
 
@@ -101,6 +103,15 @@ class Written:
             "reliability": np.full(len(cells), np.nan),
             "segment": segments,
         }
+        if model.valuation and is_own.any():
+            values = model.valuation.read(cells, settings, chunk.conventions)
+            lost = is_own & decided.accepted & np.isnan(values)
+            input_table.refuse(
+                cells[find_column(model.valuation.column, cells, "value")][lost],
+                f"Some accepted rows have lost their amount in {model.valuation.column!r}",
+                "Restore them.",
+            )
+            columns |= value_column(values)
         if "reliability" in names:
             scores = as_text(cells[names["reliability"]]).str.replace(",", ".")
             columns["reliability"] = pd.to_numeric(scores, errors="coerce").to_numpy(

@@ -15,6 +15,11 @@ def table_settings(study: Study) -> dict[str, Any]:
     return study.model_dump(include=set(TableSettings.model_fields) - {"data"})
 
 
+def kept_value(study: Study) -> str | None:
+    """Name the value column, where it may be ignored and so would be missing from the cases."""
+    return study.certify.value if study.certify and study.ignore else None
+
+
 @dataclass(frozen=True)
 class Tables:
     project: Project

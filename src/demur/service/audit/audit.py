@@ -33,7 +33,7 @@ class Audit:
     or None for none."""
     claims: list[Row]
     """Each claim that was certified has its `status`, and the checks `right`, `wrong` and
-    `open`."""
+    `open`. A claim by value has their sums in `value`. `broken_by` lists "count" and "value"."""
     answers: list[Row]
     """The same counts for each accepted `answer`. They come with no verdict."""
     moves: list[Row]

@@ -19,7 +19,7 @@ from demur.model.certificate import Row
 from demur.model.predictor import CertifiedModel
 from demur.model.profile import Profile
 from demur.rejection.certificate import interval
-from demur.rejection.martingales import FALSE_ALARM_RATE, likeliest_rise, log_evidence_of_a_rise
+from demur.rejection.martingales import FALSE_ALARM_RATE, Bets, log_evidence_of_a_rise
 from demur.tables.encoding.encoded import Encoded
 
 _LEAST_MOVE = 0.01  # on enough rows, any difference at all would be significant
@@ -103,7 +103,7 @@ def _change(profile: Profile, n: int, counts: Ints, is_rise: bool, level: float)
         return None
     if (evidence := log_evidence_of_a_rise(rows, events, rate)[-1]) < -np.log(level / 2):
         return None
-    since = likeliest_rise(rows, events, rate)[0]
+    since = Bets.on_counts(rows, events, rate).likeliest_rise()[0]
     now = float(yeses[since:].sum() / rows[since:].sum())
     shares = {"before": float(before / profile.rows), "now": now}
     return shares | {"since": since, "evidence": evidence}

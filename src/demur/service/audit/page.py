@@ -58,18 +58,23 @@ class AuditReport(Audit):
             **{"title": f"Audit of model {self.model_id}"} | more,
             audit=self,
             words=words,
-            claim_charts=[self._claim_chart(claim) for claim in self.claims],
+            claim_charts=[self._claim_charts(claim) for claim in self.claims],
             share_chart=shares and self._chart("decided automatically", shares, [], expected),
             level=percent(self.certificate.settings.confidence_level, 3),
             false_alarms=percent(FALSE_ALARM_RATE),
         )
 
-    def _claim_chart(self, claim: Row) -> dict[str, Any]:
+    def _claim_charts(self, claim: Row) -> list[Row]:
+        """Draw it by count, and then any by value."""
         periods = claim["periods"]
-        shares = [p["right"] / n if (n := p["right"] + p["wrong"]) else None for p in periods]
         label = "right" if "accuracy" in claim else "not missed"
         promised = self.certificate.findings[claim["claim"]].claim.accuracy
-        return self._chart(label, shares, [p["rows"] and p["band"] for p in periods], promised)
+        bands = [p["rows"] and p["band"] for p in periods]
+        charts = [self._chart(label, list(map(_share_right, periods)), bands, promised)]
+        if claim["value_limit"]:
+            shares = [_share_right(p["value"]) for p in periods]
+            charts.append(self._chart(f"{label} by value", shares, [], promised))
+        return charts
 
     def _chart(self, label: str, shares: list[Any], bands: list[Any], guide: float) -> Row:
         """A band that open checks make very wide runs off the foot."""
@@ -83,6 +88,11 @@ class AuditReport(Audit):
             "points": [(axes.at(n), axes.y(s)) for n, s in enumerate(shares) if s is not None],
             "bands": [(axes.at(n), *map(axes.y, band)) for n, band in enumerate(bands) if band],
         }
+
+
+def _share_right(sums: Row) -> float | None:
+    known = sums["right"] + sums["wrong"]
+    return sums["right"] / known if known else None
 
 
 @dataclass(frozen=True)

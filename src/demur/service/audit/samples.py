@@ -94,7 +94,9 @@ def _evidence(entries: pd.DataFrame, certificate: Certificate, were_drawn: bool)
     readings = replace(sampling, is_clustered=is_clustered).readings()
     truth, prediction = (entries[name].to_numpy(np.int64) for name in ("truth", "prediction"))
     reliability = np.where(entries["accepted"], np.inf, -np.inf)
-    return Evidence(truth, prediction, reliability, entries["segment"].to_numpy(), readings)
+    segments = entries["segment"].to_numpy()
+    values = entries["value"].to_numpy() if certificate.settings.value else None
+    return Evidence(truth, prediction, reliability, segments, readings, values=values)
 
 
 def _is_too_good(certificate: Certificate, evidence: Evidence, accepted: Bools) -> bool:

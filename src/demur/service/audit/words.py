@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from demur.model.certificate import Row
+from demur.reports.by_value import share_of_errors
 from demur.reports.verdict import claim_words, percent
 from demur.service.audit.audit import Audit
 from demur.service.audit.samples import ALL, BOUNDS, OBSERVED, SPOT_CHECKS
@@ -67,7 +68,10 @@ def _verdict_and_step(audit: Audit) -> tuple[str, str]:
 def claim_sentence(audit: Audit, claim: Row) -> str:
     claimed = claim_words(audit.certificate, audit.certificate.findings[claim["claim"]].claim)
     counts = _evidence(audit, claim, claim)
-    return f"{claim['status'].capitalize()}: the claim that {claimed} ({counts})."
+    status = claim["status"].capitalize()
+    if claim["value_limit"] and claim["broken_by"]:
+        status += f" by {' and by '.join(claim['broken_by'])}"
+    return f"{status}: the claim that {claimed} ({counts})."
 
 
 def next_steps(audit: Audit, claim: Row) -> list[str]:
@@ -166,9 +170,13 @@ def period_rows(audit: Audit) -> list[list[str]]:
 def claim_rows(audit: Audit, claim: Row) -> list[list[str]]:
     is_cap = "accuracy" not in claim
     header = ["sampled", "open", "missed", "not missed"] if is_cap else _header(audit)
-    return [[audit.by, *header, "band"]] + [
+    rows = [[audit.by, *header, "band"]] + [
         [p["period"], *_cells(p), "–".join(map(percent, p["band"]))] for p in claim["periods"]
     ]
+    if not claim["value_limit"]:
+        return rows
+    by_value = [f"{header[-1]} by value", *(_right(p["value"]) for p in claim["periods"])]
+    return [[*row, cell] for row, cell in zip(rows, by_value, strict=True)]
 
 
 def _header(audit: Audit) -> list[str]:
@@ -176,11 +184,15 @@ def _header(audit: Audit) -> list[str]:
 
 
 def _cells(counts: Row) -> list[str]:
+    rows = counts["right"] + counts["wrong"] + counts["open"]
+    return [f"{rows:,}", f"{counts['open']:,}", f"{counts['wrong']:,}", _right(counts)]
+
+
+def _right(sums: Row) -> str:
     """The share that is right runs from the worst that open checks allow to the best."""
-    right, wrong, still_open = (counts[name] for name in ("right", "wrong", "open"))
-    rows = right + wrong + still_open
-    ends = (percent(end / rows if rows else None) for end in (right, right + still_open))
-    return [f"{rows:,}", f"{still_open:,}", f"{wrong:,}", "–".join(dict.fromkeys(ends))]
+    total = sums["right"] + sums["wrong"] + sums["open"]
+    ends = sums["right"], sums["right"] + sums["open"]
+    return "–".join(dict.fromkeys(percent(end / total if total else None) for end in ends))
 
 
 def _evidence(audit: Audit, claim: Row, counts: Row) -> str:
@@ -188,6 +200,8 @@ def _evidence(audit: Audit, claim: Row, counts: Row) -> str:
     is_cap = "accuracy" not in claim
     cases = "such cases in a fair sample" if is_cap else _CHECKS[str(audit.sample)]
     words = f"{counts['wrong']:,} of {known:,} {cases} were {'missed' if is_cap else 'wrong'}"
+    if value := counts.get("value"):
+        words += share_of_errors(value["wrong"], value["right"] + value["wrong"])
     if audit.sample == BOUNDS and not is_cap:
         words = f"{counts['wrong']:,} of {counts['rows']:,} {cases} are known to be wrong"
     elif not known:

@@ -101,7 +101,8 @@ class History:
         shares = np.concatenate([decided.sampled_share[~decided.unchecked], own["is_fair"]])
         decisions = np.concatenate([np.zeros(len(past_cells), np.int64), own.index])
         is_fresh = np.concatenate([np.zeros(len(past_cells), bool), own["is_fresh"]])
-        cases = dataset_of(joined(names, tables, table), table, shares, awaited=is_fresh)
+        value = model.valuation.column if model.valuation else None
+        cases = dataset_of(joined(names, tables, table), table, shares, is_fresh, value)
         if own["id"].any():
             ids = np.concatenate([past_ids, own["id"]])
             cases = replace(cases, traits=cases.traits.assign(id=ids[cases.rows]))
@@ -178,7 +179,7 @@ def _table_settings(
     model: CertifiedModel, past: Past, from_service: list[pd.DataFrame], id: str | None
 ) -> TableSettings:
     """Give the settings of the model's own table. Ignored columns are in no model, and so are never
-    taken.
+    taken, but for one that holds the value.
     """
     provenance = model.certificate.provenance
     for name in (provenance.target, *model.columns):
@@ -190,12 +191,15 @@ def _table_settings(
     set_columns = [c for c in model.preprocessor.schema.columns if AS_SET in c.reason]
     kinds = {k: [c.name for c in set_columns if c.kind == v] for k, v in KIND_SETTINGS.items()}
     kinds["categorical"].append(provenance.target)
+    known = [column.name for column in model.preprocessor.schema.columns]
+    value = [model.valuation.column] if model.valuation else []
     tables = past.table.cells, *from_service
     has_times = all(column_named(cells, provenance.time) is not None for cells in tables)
     return TableSettings(
         **past.settings.model_dump(include={"decimal", "date_order"}),
         **kinds | {"given": list(provenance.given)},
         target=provenance.target,
+        ignore=[name for name in value if name not in known],
         group=provenance.group,
         time=provenance.time if has_times else None,
         id=id,

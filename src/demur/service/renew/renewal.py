@@ -193,9 +193,9 @@ class Renewal:
             new = certified_model(
                 work, learnt, classifier, plan, advice, lineage=lineage, reading=provenance.reading
             )
-        cells = work.cases.cells.iloc[tested]
+        cells = work.cases.arriving.iloc[tested]
         own = work.cases.conventions
-        earlier = self.model.preprocessor.conventions_in(work.cases.cells, own)
+        earlier = self.model.preprocessor.conventions_in(work.cases.arriving, own)
         shares = (
             np.mean(model.accepts(model.judge(cells, work.table, conventions)))
             for model, conventions in ((new, own), (self.model, earlier))
