@@ -84,3 +84,11 @@ def demur(capfd):
     from running import exit_status
 
     return lambda *arguments: (exit_status(*arguments), *capfd.readouterr())
+
+
+@pytest.fixture
+def url(location):
+    """An empty database of each kind."""
+    from databases import url_of
+
+    return url_of(location)

@@ -8,18 +8,25 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from demur import __version__
 from demur._core.garbage import collect_rarely
-from demur.errors import InputError
+from demur.commands.options import join_queries
+from demur.errors import InputError, masked
 from demur.progress import log, show_progress
 from demur.settings.table import FileSettings, TableSettings
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 _LEDGER = "a file, for SQLite, or a PostgreSQL URL"
+_QUERY = "with a database's URL in place of a file: a table's name or a SELECT"
 _REPEATABLE = {"accuracy": "[ANSWER=]SHARE", "most_missed": "CLASS=SHARE", "never": "ANSWER"}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(masked(message))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -33,6 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     show_progress()
     collect_rarely()
     try:
+        if "queries" in options:
+            join_queries(options, given)
         return import_module(f"demur.commands.{options.command}").main(options)
     except InputError as error:
         log.error("error: %s", error)
@@ -41,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        log.error("error: %s", error)
+        log.error("error: %s", masked(str(error)))
         is_a_path = (
             FileExistsError,
             FileNotFoundError,
@@ -57,7 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parse(given: Sequence[str]) -> argparse.Namespace:
     """Only a command that is named gets its flags, as their settings take time to import."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="demur", description="Classifiers that know when to hand a case to a person."
     )
     parser.add_argument("--version", action="version", version=f"demur {__version__}")
@@ -83,6 +92,7 @@ def _run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--name", help="the study's folder under results/ (default: the table's name)"
     )
+    parser.add_argument("--query", help=_QUERY)
     parser.add_argument("--dir", default=".", help="where to work and write (default: here)")
     parser.add_argument("--cores", type=_count, help="how many to use (default: all)")
     parser.add_argument("--seed", type=int, help="fixes every random choice (default: 0)")
@@ -134,6 +144,7 @@ def _label(parser: argparse.ArgumentParser) -> None:
 
     parser.epilog = "The exit status is 3 until the labels are certified."
     parser.add_argument("table", metavar="TABLE", help="its target may be absent, or partly filled")
+    _queries(parser)
     parser.add_argument(
         "--output",
         "-o",
@@ -276,6 +287,7 @@ def _matching(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="pass over outcomes of cases that Demur never decided",
     )
+    _queries(parser)
     _flags(parser, "reading files", FileSettings)
 
 
@@ -293,7 +305,15 @@ def _explain(parser: argparse.ArgumentParser) -> None:
 
 def _table(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", metavar="TABLE", help="the cases; columns are matched by name")
+    _queries(parser)
     _flags(parser, "reading files", FileSettings)
+
+
+def _queries(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--query", dest="queries", action="append", metavar="QUERY",
+        help=f"{_QUERY}. With several URLs, give one for all, or one for each in their order.",
+    )  # fmt: skip
 
 
 def _flags(

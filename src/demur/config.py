@@ -1,7 +1,7 @@
 """The configuration: one typed definition behind validation, defaults and the reference page."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,19 +16,29 @@ from demur.settings.compare import CompareSettings
 from demur.settings.downloads import Download, is_url
 from demur.settings.select import SelectSettings
 from demur.settings.service import ServiceSettings
-from demur.settings.table import Names, TableSettings
+from demur.settings.sources import (
+    Entries,
+    Query,
+    QuerySettings,
+    check_fit_for_a_config,
+    is_database,
+    with_queries,
+)
+from demur.settings.table import TableSettings
 
 STUDY_NAME = r"\w(?:[\w .-]{0,98}[\w-])?"
 RESERVED_NAMES = ("papers", "across-studies", "index.html", "findings.md", "readme.md", "run.log")
 ANALYSES = ("compare", "select", "certify")
 
 
-def name_for(table: str) -> str:
+def name_for(table: str | Query) -> str:
     """Give a file's stem, made safe as the name of a result.
 
     >>> name_for("exports/May {2}.csv.gz"), name_for("claims.csv.ZIP")
     ('May _2_', 'claims')
     """
+    if isinstance(table, Query):
+        return table.name
     name = Download.parse(table).name if is_url(table) else Path(table).name
     stem = Path(re.sub(r"(?i)\.(gz|zip)$", "", name)).stem
     return re.sub(r"[^\w .-]+", "_", stem)[:90].strip(" .-") or "table"
@@ -39,6 +49,8 @@ class Study(TableSettings):
 
     name: str
     """Its folder under `results/`: letters, digits, `_`, and after the first also ` .-`."""
+    query: str | None = None
+    """With a database's URL as `data`: a table's name, or a SELECT."""
     generate: Literal["roadside"] | None = None
     """In place of `data`: a synthetic table that the workflow makes."""
     synthetic: bool = False
@@ -53,8 +65,8 @@ class Study(TableSettings):
     """Which features, classifiers and combiner work best together? Present means on."""
     certify: CertifySettings | None = None
     """Which cases can be decided automatically? Present means on."""
-    score: Names = []
-    """Tables of new cases for the certified model to decide, into `results/NAME/scored/`."""
+    score: Entries = []
+    """Tables or queries of new cases for the model to decide, into `results/NAME/scored/`."""
     score_parts: int | None = Field(None, ge=1)
     """How many jobs share each of those tables. By default, one for every 50 MB."""
     spot_check: Annotated[float, Field(ge=0, le=1)] | Literal["auto"] | None = None
@@ -69,9 +81,35 @@ class Study(TableSettings):
         return self.synthetic or self.generate is not None
 
     @property
-    def scored(self) -> dict[str, str]:
+    def sources(self) -> list[str | Query]:
+        return self.tables_of(self.data)
+
+    @property
+    def scored(self) -> dict[str, str | Query]:
         """These are the tables to score, by the name of their result."""
-        return {name_for(file): file for file in self.score}
+        pairs = zip(self.score, self.tables_of(self.score), strict=True)
+        return {getattr(entry, "name", None) or name_for(table): table for entry, table in pairs}
+
+    @property
+    def queries(self) -> list[Query]:
+        tables = self.tables_of(self._entries)
+        return [table for table in tables if isinstance(table, Query)]
+
+    @property
+    def _entries(self) -> list[str | QuerySettings]:
+        later = [*self.service.decided, *self.service.outcomes] if self.service else []
+        return [*self.data, *self.score, *later]
+
+    def tables_of(self, entries: Sequence[str | QuerySettings]) -> list[str | Query]:
+        """What an entry leaves out, its database or its query, is the study's."""
+        tables = []
+        for entry in entries:
+            if isinstance(entry, str):
+                tables += with_queries([entry], self.query if is_database(entry) else None)
+            else:
+                database = entry.data or next(filter(is_database, self.data), "")
+                tables += with_queries([database], entry.query)
+        return tables
 
     @property
     def title(self) -> str:
@@ -99,9 +137,10 @@ class Study(TableSettings):
 
     @field_validator("data", "score")
     @classmethod
-    def _urls_have_checksums(cls, sources: list[str]) -> list[str]:
-        for url in filter(is_url, sources):
-            Download.parse(url)
+    def _urls_have_checksums(cls, sources: list[Any]) -> list[Any]:
+        for source in sources:
+            if isinstance(source, str) and is_url(check_fit_for_a_config(source)):
+                Download.parse(source)
         return sources
 
     @field_validator("name")
@@ -133,8 +172,15 @@ class Study(TableSettings):
         for key in ("score", "service"):
             if getattr(self, key) and self.certify is None:
                 raise ValueError(f"'{key}' needs a model, so add 'certify: {{}}'.")
+        if not self.queries and self.query is not None:
+            with_queries(self.data, self.query)
+        for name in self.scored:
+            if not re.fullmatch(STUDY_NAME, name):
+                raise ValueError(f"{name!r} under 'score' cannot name a file.")
         if len(self.scored) < len(self.score):
-            raise ValueError("two tables under 'score' have the same name. Rename one.")
+            raise ValueError(
+                "two tables under 'score' have the same name. Rename one, or give a query a 'name'."
+            )
         return self
 
 

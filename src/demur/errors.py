@@ -1,7 +1,10 @@
 """Users are meant to see only this one error."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+_PASSWORD = re.compile(r"(?i)(:/+[^\s:/]*:)\S*(?=@)|([?&]\w*(?:password|passwd|pwd)=)[^\s'\"]+")
 
 
 class InputError(ValueError):
@@ -14,6 +17,18 @@ class InputError(ValueError):
     ...     print("absent.csv" in str(error))
     True
     """
+
+    def __init__(self, message: str) -> None:
+        super().__init__(masked(message))
+
+
+def masked(text: str) -> str:
+    """Hide the password of a URL that a message quotes, as when it was given in the wrong place.
+
+    >>> masked("There is no model 'postgresql://ann:s3cret@db/claims'.")
+    "There is no model 'postgresql://ann:***@db/claims'."
+    """
+    return _PASSWORD.sub(r"\1\2***", text)
 
 
 def check_known(name: str, known: Iterable[str], what: str) -> None:

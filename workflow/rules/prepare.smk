@@ -1,9 +1,11 @@
 # From a study's files to its cases.
 
-from demur.runner.graph.tables import Tables, kept_value, table_settings
+from demur.runner.graph.tables import Snapshots, Tables, kept_value, table_settings
 from demur.runner.graph.user_files import DOWNLOADED
+from demur.settings.sources import SNAPSHOTS
 
 tables = Tables(project)
+snapshots = Snapshots(project)
 
 
 # Its checksum settles what the file holds, so no change of code fetches it again.
@@ -27,6 +29,33 @@ rule download:
         code=code(),
     script:
         "../scripts/download.py"
+
+
+# The rows are summed up as a run starts, so this and all later jobs rerun only if they change.
+rule snapshot:
+    input:
+        database=snapshots.inputs,
+        records=RECORDS,
+    output:
+        table=SNAPSHOTS + "/{key}/{name}.parquet",
+    log:
+        "results/.logs/snapshot/{key}/{name}.log",
+    wildcard_constraints:
+        key="[0-9a-f]+",
+        name=r"[\w -]+",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
+    params:
+        query=snapshots.query,
+        rows=snapshots.rows_checksum,
+        code=code(),
+    script:
+        "../scripts/snapshot.py"
 
 
 rule prepare:

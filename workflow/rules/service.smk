@@ -25,6 +25,7 @@ rule audit_service:
         model=in_force.path,
         in_force=in_force.checksums,
         service=service.parameters,
+        paths=service.paths,
         code=code("audit_service"),
     script:
         "../scripts/audit_service.py"
@@ -52,6 +53,7 @@ rule renew_model:
         model=in_force.path,
         in_force=in_force.checksums,
         service=service.parameters,
+        paths=service.paths,
         past=tables.paths,
         checksums=tables.checksums,
         folder=study_folder,

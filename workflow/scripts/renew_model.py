@@ -9,7 +9,7 @@ with job(snakemake):
     params = snakemake.params
     (folder := Path(params.folder, "service")).mkdir(parents=True, exist_ok=True)
     is_forced = read_json(snakemake.input.audit)["alarm"]
-    files = files_of(params.model, params.service)
+    files = files_of(params.model, params.service | params.paths)
     with files.for_renewal(params.service["ledger"]) as (ledger, model):
         renewed = ledger.renew(params.past, model, output=folder, force=is_forced)
     write_json(snakemake.output.renewal, renewed.as_mapping())

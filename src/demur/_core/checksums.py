@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
-from demur._core.files import PathLike
+from demur._core.files import PathLike, parts_in
 
 _PACKAGE_PARENT = Path(__file__).parents[2]
 _IMPORT = re.compile(
@@ -16,6 +16,10 @@ _IMPORT = re.compile(
 
 @cache
 def file_checksum(path: PathLike) -> str:
+    """That of a folder covers the names and contents of its parts."""
+    if Path(path).is_dir():
+        parts = (f"{part.relative_to(path)} {file_checksum(part)}" for part in parts_in(Path(path)))
+        return hashlib.sha256("\n".join(parts).encode()).hexdigest()
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

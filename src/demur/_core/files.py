@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -49,6 +50,22 @@ def remove_partial_files(folder: Path) -> None:
     """Remove the scratch files of writers that were killed."""
     for scratch in folder.rglob(f"{_PARTIAL}[0-9]*-*"):
         scratch.unlink(missing_ok=True)
+
+
+def parts_in(folder: Path) -> list[Path]:
+    """List the files of a table that is a folder, with part 10 after part 9.
+
+    As for Spark, a name that begins with `_` or `.` is no part, unless it is a partition's.
+    """
+    parts = []
+    for path in sorted(folder.iterdir(), key=_numbers_in_order):
+        if not re.match(r"\.|_[^=]*$", path.name):
+            parts += parts_in(path) if path.is_dir() else [path]
+    return parts
+
+
+def _numbers_in_order(path: Path) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), path.name), path.name
 
 
 def write_text(path: PathLike, text: str) -> None:

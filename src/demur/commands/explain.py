@@ -11,6 +11,7 @@ from demur.commands.terminal import say, say_table
 from demur.errors import InputError
 from demur.model.archive import read_model
 from demur.model.predictor import CertifiedModel, Judgement
+from demur.settings.sources import Source, shown
 from demur.settings.table import FileSettings
 from demur.tables.io.raw import RawTable
 from demur.tables.parsing.spelling import find_column, spelled
@@ -61,14 +62,14 @@ def _say_cells(model: CertifiedModel, row: pd.DataFrame, judged: Judgement) -> N
     say_table([["column", "cell", "gain with usual values"], *lines], text_columns=2)
 
 
-def _row(table: str, number: int, model: CertifiedModel, settings: FileSettings) -> RawTable:
+def _row(table: Source, number: int, model: CertifiedModel, settings: FileSettings) -> RawTable:
     passed = 0
     for chunk in model.preprocessor.chunks(table, settings):
         if 0 <= number - passed < len(chunk):
             return chunk.with_cells(chunk.cells.iloc[[number - passed]])
         passed += len(chunk)
     raise InputError(
-        f"There is no row {number}: {table!r} has {passed:,} data rows, counted from 0."
+        f"There is no row {number}: {shown(table)} has {passed:,} data rows, counted from 0."
     )
 
 
@@ -83,7 +84,7 @@ def _similar_cases(
     outcomes = past[find_column(target, past, "the outcome")]
     past = past[outcomes.notna() & (outcomes.astype(str).str.strip() != "")]
     if past.empty:
-        raise InputError(f"No row of {options.cases!r} has an outcome in {target!r}.")
+        raise InputError(f"No row of {shown(options.cases)} has an outcome in {target!r}.")
     query, _ = model.preprocessor.transform(row.cells, settings, row.conventions)
     reference, _ = model.preprocessor.transform(past, settings, whole.conventions)
     (positions,), (distances,) = nearest_rows(reference, query, min(options.count, len(past)))

@@ -6,6 +6,7 @@ import pandas as pd
 
 from demur._core.files import PathLike
 from demur.errors import InputError, listed
+from demur.settings.sources import Query, Source
 from demur.settings.table import FileSettings
 from demur.tables.io.reading import iter_cells
 from demur.tables.io.writing import added_columns
@@ -15,9 +16,15 @@ from demur.tables.records import name_hashes
 _AUDITS = b"<!doctype html>", b'{\n  "alarm"'
 
 
-def refuse_overwriting(output: str | None, *inputs: str | None) -> None:
-    if output and Path(output).resolve() in [Path(file).resolve() for file in inputs if file]:
+def refuse_overwriting(output: str | None, *inputs: Source | None) -> None:
+    if not output:
+        return
+    files = (table.file if isinstance(table, Query) else table for table in inputs)
+    paths = [Path(file).resolve() for file in files if file]
+    if Path(output).resolve() in paths:
         raise InputError(f"The output {output!r} would overwrite an input. Name another file.")
+    if set(Path(output).resolve().parents).intersection(paths):
+        raise InputError(f"The output {output!r} would become part of the table. Put it elsewhere.")
 
 
 def check_audit_output(output: str | None) -> None:
@@ -28,7 +35,7 @@ def check_audit_output(output: str | None) -> None:
 def check_holds_no_work(
     output: PathLike | None,
     target: str,
-    table: PathLike | None = None,
+    table: Source | None = None,
     settings: FileSettings | None = None,
 ) -> None:
     """Outcomes are nobody's work if they are just those of the `table` that is decided again."""
@@ -44,8 +51,9 @@ def check_holds_no_work(
     written_in = names[min(map(names.index, own), default=len(names)) :]
     watched = [name for name in written_in if name not in own]
     watched += [name for name in names if fold(name) in (fold(target), "outcome")]
-    filled = _filled(output, watched, None)
-    given = _filled(table, watched, settings) if filled and table else {}
+    by_row = not isinstance(table, Query)  # whose rows may come in another order this time
+    filled = _filled(output, watched, None, by_row)
+    given = _filled(table, watched, settings, by_row) if filled and table else {}
     if changed := [
         name
         for name in dict.fromkeys(watched)
@@ -64,8 +72,10 @@ def _start_of(path: PathLike | None) -> bytes:
         return file.read(2**20)
 
 
-def _filled(path: PathLike, names: list[str], settings: FileSettings | None) -> dict[str, int]:
-    """Sum up the cells of each of these columns that has any, with their rows."""
+def _filled(
+    path: Source, names: list[str], settings: FileSettings | None, by_row: bool
+) -> dict[str, int]:
+    """Sum up the cells of each of these columns that has any."""
     wanted = set(map(fold, names))
     sums: dict[str, int] = {}
     for chunk in iter_cells(path, settings, names) if names else ():
@@ -73,6 +83,6 @@ def _filled(path: PathLike, names: list[str], settings: FileSettings | None) -> 
             column = chunk.cells[name]
             hashes = pd.Series(name_hashes(column), column.index)
             if hashes.any():
-                total = pd.util.hash_pandas_object(hashes[hashes != 0]).sum()
+                total = pd.util.hash_pandas_object(hashes[hashes != 0], index=by_row).sum()
                 sums[fold(name)] = (sums.get(fold(name), 0) + int(total)) % 2**64
     return sums

@@ -22,6 +22,7 @@ from demur.model.reasons import PROSE
 from demur.progress import Progress, log
 from demur.reports.verdict import percent
 from demur.service.sheet import Chunks, write_with_sheet
+from demur.tables.io.places import lasting_name
 from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import iter_cells
 from demur.tables.io.writing import write_decisions
@@ -99,7 +100,7 @@ def _with_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decided]]
         model = ledger.deciding(options.model)
         _check_outputs(model, options)
         recorder = Recorder(
-            ledger.database, decider_for(model, options), str(Path(options.table).resolve())
+            ledger.database, decider_for(model, options), lasting_name(options.table)
         )
         moment = datetime.datetime.fromisoformat(options.date) if options.date else now()
 

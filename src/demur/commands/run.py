@@ -14,7 +14,7 @@ from demur.config import Config
 from demur.progress import log
 from demur.runner.launch import ask, launch, only_asks
 from demur.runner.lock import running_in
-from demur.settings.downloads import is_url
+from demur.settings.sources import Query
 from demur.tables.io.later_files import settings_for
 
 
@@ -27,10 +27,9 @@ def main(options: Namespace) -> int:
     for study in config.studies:
         for name, table in study.scored.items():
             scored = folder / "results" / study.name / "scored" / f"{name}.csv"
-            if not is_url(table):
-                check_holds_no_work(
-                    scored, study.target, folder / table, settings_for(folder / table, study, ())
-                )
+            path = folder / (table.snapshot if isinstance(table, Query) else table)
+            if path.exists():
+                check_holds_no_work(scored, study.target, path, settings_for(path, study, ()))
     pa.default_memory_pool().release_unused()  # the jobs need the room that the tables took
     with running_in(folder):
         if from_flags:

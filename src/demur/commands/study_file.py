@@ -10,6 +10,7 @@ import yaml
 
 from demur._core.files import write_text
 from demur.commands.options import given_for
+from demur.commands.study_tables import PIPED, ForTheWorkflow
 from demur.config import RESERVED_NAMES, Config, merged, name_for, own_settings
 from demur.errors import InputError
 from demur.progress import log
@@ -18,6 +19,8 @@ from demur.runner.config_text import split_off_config
 from demur.runner.preflight import check_config, read_config, with_files_found
 from demur.settings.certify import CertifySettings
 from demur.settings.downloads import is_url
+from demur.settings.passwords import hand_down
+from demur.settings.sources import STANDARD_INPUT, Query, is_database_url, sqlite_file, with_queries
 from demur.settings.table import TableSettings
 
 
@@ -29,7 +32,10 @@ def configs_of(options: Namespace) -> tuple[dict[str, Any] | None, dict[str, Any
     folder = Path(options.dir)
     file = _config_file(options)
     changes, options.snakemake = split_off_config(options.snakemake)
-    settings = merged(read_config(file) if file else config_for(options), changes)
+    tables = ForTheWorkflow(folder)
+    written = tables.settings(read_config(file)) if file else config_for(options, tables)
+    settings = merged(written, tables.settings(changes))
+    hand_down(tables.urls)
     located = with_files_found(settings, folder, [file.parent, Path()] if file else [])
     config = Config.parse(located)
     check_config(config, folder)
@@ -55,12 +61,14 @@ def _config_file(options: Namespace) -> Path | None:
 def study_flags(options: Namespace) -> list[str]:
     """List the flags that describe a study."""
     own = [
-        name for name in ("name", "seed", "compare", "select") if getattr(options, name) is not None
+        name
+        for name in ("name", "query", "seed", "compare", "select")
+        if getattr(options, name) is not None
     ]
     return [*given_for(TableSettings, options), *given_for(CertifySettings, options), *own]
 
 
-def config_for(options: Namespace) -> dict[str, Any]:
+def config_for(options: Namespace, tables: ForTheWorkflow) -> dict[str, Any]:
     """Give the settings of the flags, as they would be written by hand."""
     if options.target is None:
         raise InputError(
@@ -70,18 +78,24 @@ def config_for(options: Namespace) -> dict[str, Any]:
     certify = given_for(CertifySettings, options)
     if not in_place and certify.get("encoder") and Path(certify["encoder"]).is_dir():
         certify["encoder"] = str(Path(certify["encoder"]).absolute())
+    sources = [PIPED if source == STANDARD_INPUT else source for source in options.sources]
     study = {
-        "name": options.name or _name_for(options.sources[0]),
-        "data": [
-            source if in_place or is_url(source) else str(Path(source).absolute())
-            for source in options.sources
-        ],
+        "name": options.name or _name_for(with_queries(sources, options.query)[0]),
+        "data": [tables.table(s if in_place else _absolute(s)) for s in options.sources],
+        **({} if options.query is None else {"query": options.query}),
         **given_for(TableSettings, options),
         "certify": certify,
         **{analysis: {} for analysis in ("compare", "select") if getattr(options, analysis)},
     }
     config = Config.parse({"seed": options.seed or 0, "studies": [study]})
     return config.model_dump(mode="json", exclude_unset=True)
+
+
+def _absolute(source: str) -> str:
+    if file := sqlite_file(source):
+        return f"sqlite:///{Path(file).absolute()}"
+    is_path = not (source == STANDARD_INPUT or is_url(source) or is_database_url(source))
+    return str(Path(source).absolute()) if is_path else source
 
 
 def write_config(settings: dict[str, Any], folder: Path) -> Path:
@@ -108,6 +122,6 @@ def _is_unedited(file: Path) -> bool:
     return heading + newline == _heading(body).encode()
 
 
-def _name_for(table: str) -> str:
+def _name_for(table: str | Query) -> str:
     name = name_for(table)
     return f"{name}_table" if name.casefold() in RESERVED_NAMES else name

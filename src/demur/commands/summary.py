@@ -13,6 +13,7 @@ from demur.reports import verdict
 from demur.reports.lead import ClaimList, lead_blocks
 from demur.reports.publication import succession
 from demur.settings.downloads import Download, is_url
+from demur.settings.sources import Query
 from demur.tables.parsing.columns import FEATURE_KINDS
 
 _MOST_CLAIMS = 30
@@ -42,11 +43,13 @@ def summarise(config: Config, folder: Path) -> bool:
 def _is_current(study: Study, seed: int, folder: Path) -> bool:
     """Where Snakemake was asked for less than everything, an answer may be missing or old."""
     provenance = folder / "results" / study.name / "provenance.json"
+    if not all((folder / q.snapshot).exists() for q in study.sources if isinstance(q, Query)):
+        return False
     checksums = {
-        source: Download.parse(source).checksum
-        if is_url(source)
-        else file_checksum(folder / source)
-        for source in study.data
+        name: Download.parse(name).checksum
+        if is_url(name)
+        else file_checksum(folder / getattr(source, "snapshot", name))
+        for name, source in zip(study.data, study.sources, strict=True)
     }
     now = {"checksums": checksums, "seed": seed, "study": study.on_record}
     return provenance.exists() and now.items() <= read_json(provenance).items()

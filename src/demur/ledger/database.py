@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
 from demur._core.files import PathLike
 from demur.errors import InputError
 from demur.ledger import migrations
-from demur.settings.service import is_database_url
+from demur.settings.sources import is_database_url
 
 # Writers take turns, so that each sees all that came before. A reader sees one moment throughout.
 _BEGIN_WRITING = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(4357)"}

@@ -12,6 +12,7 @@ from demur.config import Study, merged
 from demur.errors import InputError
 from demur.settings.certify import CertifySettings
 from demur.settings.service import ServiceSettings
+from demur.settings.sources import Entry
 
 _TEXT = "tag:yaml.org,2002:str"
 _NULL = "tag:yaml.org,2002:null"
@@ -20,7 +21,7 @@ _NAMING = {
     key
     for section in (Study, CertifySettings, ServiceSettings)
     for key, field in section.model_fields.items()
-    if field.annotation in (str, str | None, list[str])
+    if field.annotation in (str, str | None, list[str], list[Entry])
 }
 # The keys under these are classes or a plug-in's arguments, even if one is called `name`.
 _FREE_KEYS = ("accuracy", "most_missed", "errors", "settings", "tune")

@@ -21,10 +21,16 @@ from demur.runner.graph.project import Project
 from demur.runner.graph.user_files import UserFiles
 from demur.runner.lock import BusyError, follow_run, leave_run, running_in
 from demur.runner.patches import is_ours, patch_snakemake, quote_interpreter
-from demur.runner.preflight import check_config, with_bundled_studies, with_files_found
+from demur.runner.preflight import (
+    check_config,
+    rows_checksums,
+    with_bundled_studies,
+    with_files_found,
+)
+from demur.settings.sources import Query
 
-# Each `use rule` reads the Snakefile again.
-_CHECKED: set[str] = set()
+# Each `use rule` reads the Snakefile again. A config that is checked has its queries' checksums.
+_CHECKED: dict[str, dict[Query, str | None]] = {}
 
 
 def open_project(settings: dict[str, Any], workflow: Any, is_imported: bool) -> Project:
@@ -43,9 +49,9 @@ def open_project(settings: dict[str, Any], workflow: Any, is_imported: bool) -> 
             if not os.environ.get("DEMUR_CHECKED"):
                 # An importer's rule may yet make or remake a table, and a bucket may hold it.
                 check_config(config, Path(), tables=not (is_imported or files.in_storage))
-            _CHECKED.add(text)
+            _CHECKED[text] = rows_checksums(config, is_imported)
     patch_snakemake(_run_jobs, forks=CAN_FORK and workflow.is_main_process)
-    return Project(config, files)
+    return Project(config, files, _CHECKED.get(text, {}))
 
 
 def _check_workflow(workflow: Any) -> None:

@@ -14,7 +14,8 @@ from demur.progress import log
 from demur.runner.bundle import BUNDLED_CONFIG, HOME
 from demur.runner.config_text import load_config
 from demur.settings.downloads import is_url
-from demur.settings.service import ServiceSettings, is_database_url, matching
+from demur.settings.service import ServiceSettings, matching
+from demur.settings.sources import Query, QuerySettings, is_database_url, sqlite_file
 
 _OWN_PAGE = "· Demur</title>".encode()
 _SIGNS_OF_A_RUN = ("logs/prepare.log", "provenance.json", "model.demur")
@@ -30,9 +31,11 @@ def read_config(file: Path) -> dict[str, Any]:
     try:
         settings = load_config(file.read_bytes())
     except yaml.YAMLError as error:
-        raise InputError(
-            f"{str(file)!r} is not valid YAML: {' '.join(str(error).split())}"
-        ) from None
+        told = str(error).splitlines()
+        if b"://" in file.read_bytes():  # a quoted line may hold a password
+            told = [line for line in told if not line.startswith("    ")]
+        cause = " ".join(" ".join(told).split())
+        raise InputError(f"{str(file)!r} is not valid YAML: {cause}") from None
     if not isinstance(settings, dict):
         raise InputError(f"{str(file)!r} is not a config: it needs the key 'studies'.")
     return settings
@@ -57,7 +60,9 @@ def with_files_found(
     settings = own_settings(settings, is_imported)
 
     def found(file: str) -> str:
-        if is_url(file):
+        if database := sqlite_file(file):
+            return f"sqlite:///{found(database)}"
+        if is_url(file) or is_database_url(file):
             return file
         having = (p for p in places if (p / file).exists() or matching([str(p / file)]))
         place = next(having, folder)
@@ -77,12 +82,20 @@ def with_files_found(
             return part | {"encoder": found(part["encoder"])}
         return {key: located(value) for key, value in part.items()}
 
+    def entry_found(entry: str | QuerySettings) -> Any:
+        if isinstance(entry, str):
+            return found(entry)
+        return entry.model_dump() | {"data": entry.data and found(entry.data)}
+
     def tables(study: Study) -> dict[str, Any]:
         files: dict[str, Any] = {
-            key: list(map(found, getattr(study, key))) for key in ("data", "score")
+            key: list(map(entry_found, getattr(study, key))) for key in ("data", "score")
         }
         if service := study.service:
-            own = {key: list(map(found, getattr(service, key))) for key in ("decided", "outcomes")}
+            own = {
+                key: list(map(entry_found, getattr(service, key)))
+                for key in ("decided", "outcomes")
+            }
             in_force = service.in_force and found(service.in_force)
             ledger = service.ledger
             ledger = found(ledger) if ledger and not is_database_url(ledger) else ledger
@@ -111,6 +124,20 @@ def check_config(config: Config, folder: Path, tables: bool = True) -> None:
                 raise InputError(f"Study {study.name!r}: {error}") from None
 
 
+def rows_checksums(config: Config, is_imported: bool) -> dict[Query, str | None]:
+    """Read each query's rows as they are now. An importer's rule may yet make a SQLite file."""
+    checksums: dict[Query, str | None] = {}
+    for study in config.studies:
+        for query in study.queries:
+            from demur.tables.io.snapshots import rows_checksum  # most runs need no pandas here
+
+            if is_imported and query.file and not Path(query.file).exists():
+                checksums[query] = None
+            elif query not in checksums:
+                checksums[query] = rows_checksum(query)
+    return checksums
+
+
 def _check_room(config: Config, results: Path) -> None:
     """Many projects have a folder of this name, and what they keep there must not be replaced."""
     index = results / "index.html"
@@ -135,8 +162,8 @@ def _check_plugins(study: Study) -> None:
 def _check_later_files(study: Study) -> None:
     from demur.model.archive import read_certificate
 
-    for file in study.score:
-        if not (is_url(file) or Path(file).is_file()):
+    for file in study.scored.values():
+        if not (isinstance(file, Query) or is_url(file) or Path(file).exists()):
             raise InputError(f"There is no file {file!r} to score.")
     for scores in study.compare.imports if study.compare else ():
         if not Path(scores.file).is_file():
@@ -146,7 +173,9 @@ def _check_later_files(study: Study) -> None:
             )
     if study.service and study.service.in_force:
         read_certificate(study.service.in_force)
-    if study.service and not (any(ledger_state(study.service)) or matching(study.service.decided)):
+    if study.service and not (
+        any(ledger_state(study.service)) or matching(study.tables_of(study.service.decided))
+    ):
         log.info("%s: there are no decisions yet, so nothing is audited.", study.name)
 
 
@@ -169,7 +198,7 @@ def _check_table(study: Study, seed: int) -> None:
     from demur.tables.given import Given
     from demur.tables.preprocessor import check_has_text
 
-    cases = load_dataset(study, study.certify.value if study.certify else None)
+    cases = load_dataset(study, study.certify.value if study.certify else None, study.sources)
     schema = checked_schema(cases, study)
     if not schema.features and (study.compare or study.select):
         raise InputError("'compare' and 'select' need a feature beside the given columns.")

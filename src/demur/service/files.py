@@ -17,6 +17,7 @@ from demur.ledger.importing.outcomes import add_outcomes
 from demur.model.predictor import CertifiedModel
 from demur.service.audit.page import AuditReport
 from demur.service.ledger import Ledger
+from demur.settings.sources import STANDARD_INPUT
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class Files:
     @property
     def _folders(self) -> list[Path]:
         files = (self.model, *self.decided)
-        return renewal_files.folders_beside(f for f in files if isinstance(f, str | os.PathLike))
+        return renewal_files.folders_beside(
+            f for f in files if isinstance(f, str | os.PathLike) and f != STANDARD_INPUT
+        )
 
     def _take_in(self, ledger: Ledger, keeps_cells: bool) -> tuple[CertifiedModel, Counter[str]]:
         """Take in all files or none."""

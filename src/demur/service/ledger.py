@@ -22,6 +22,7 @@ from demur.model.archive import read_model
 from demur.model.predictor import CertifiedModel, decision_frame, decision_records
 from demur.service.audit.audit import audit
 from demur.service.audit.page import AuditReport
+from demur.settings.sources import with_queries
 from demur.settings.table import FileSettings
 from demur.tables.io.raw import RawTable
 from demur.tables.parsing.case import Case
@@ -113,14 +114,16 @@ class Ledger:
         new_classes: Sequence[str] = (),
         skip_unmatched: bool = False,
         given_by: str | None = None,
+        query: str | None = None,
         **settings: Any,
     ) -> Counter[str]:
-        """Take in frames or files as `demur outcomes` does, all or nothing, and give the counts."""
+        """Take in frames or tables as `demur outcomes` does, all or none, and give the counts."""
         reading = FileSettings.parse(settings)
         options = ImportOptions(id, None, observed, new_classes, skip_unmatched, given_by, reading)
+        inputs = InputTable.each_of(_listed(outcomes, query))
         with self.database.writing() as connection:
             model = self.models.in_force(connection)
-            return add_outcomes(connection, model, InputTable.each_of(_listed(outcomes)), options)
+            return add_outcomes(connection, model, inputs, options)
 
     def audit(self, model: Any = None, *, by: str | None = None) -> AuditReport:
         """Tell whether the promise is kept and the data has moved, as `demur audit` does."""
@@ -136,6 +139,7 @@ class Ledger:
         output: PathLike | None = None,
         force: bool = False,
         id: str | None = None,
+        query: str | None = None,
         **settings: Any,
     ) -> "Renewed":
         """Make a new model as `demur renew` does. The result's `model_id` is None if it made none.
@@ -149,7 +153,7 @@ class Ledger:
         certified = self.model(model)
         with self.database.reading() as connection:
             renewal = Renewal.of(
-                connection, certified, _listed(past), id, FileSettings.parse(settings)
+                connection, certified, _listed(past, query), id, FileSettings.parse(settings)
             )
         return conclude(renewal, self.database, self.models, path, force)
 
@@ -199,8 +203,8 @@ def _is_id(model: Any) -> bool:
     return model is None or (isinstance(model, str | os.PathLike) and not Path(model).exists())
 
 
-def _listed(tables: Tables) -> list[Table]:
-    return list(tables) if isinstance(tables, list | tuple) else [tables]
+def _listed(tables: Tables, query: str | None) -> list[Table]:
+    return with_queries(tables if isinstance(tables, list | tuple) else [tables], query)
 
 
 def _moment(date: datetime.date | str) -> datetime.datetime:

@@ -48,7 +48,7 @@ class Section(BaseModel):
 
 def _describe(fault: Mapping[str, Any], settings: Mapping[str, Any]) -> str:
     places = []
-    keys = [key for key in fault["loc"] if key not in ("overall", "by answer")]
+    keys = [key for key in fault["loc"] if key not in ("overall", "by answer", "a file", "a query")]
     if len(keys) > 1 and keys[0] == "studies":
         study = settings["studies"][keys[1]]
         name = study.get("name") if isinstance(study, dict) else None

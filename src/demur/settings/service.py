@@ -1,13 +1,16 @@
 """Settings of a model in service."""
 
 import re
+from collections.abc import Sequence
 from glob import glob
 from pathlib import Path
 from typing import Self
 
 from pydantic import field_validator, model_validator
 
+from demur._core.files import parts_in
 from demur.settings.base import Section
+from demur.settings.sources import Entries, Query, is_database_url
 from demur.settings.table import Names
 
 
@@ -17,11 +20,12 @@ class ServiceSettings(Section):
     ledger: str | None = None
     """The ledger: a file, or a PostgreSQL URL without its password. Give that as `PGPASSWORD` or in
     `~/.pgpass`."""
-    decided: Names = []
-    """Decided files, or patterns such as `decided/*.csv`. They are taken into any `ledger`."""
-    outcomes: Names = []
-    """Files or patterns of outcomes that came later. They are joined by `decision_id`, or by the
-    study's `id`."""
+    decided: Entries = []
+    """Decided files, patterns such as `decided/*.csv`, or queries. They are taken into any
+    `ledger`."""
+    outcomes: Entries = []
+    """Files, patterns or queries of outcomes that came later. They are joined by `decision_id`, or
+    by the study's `id`."""
     observed: bool = False
     """Whether the outcomes in those files come for every case, so that all of them count."""
     new_classes: Names = []
@@ -53,15 +57,13 @@ class ServiceSettings(Section):
         return self
 
 
-def is_database_url(location: str) -> bool:
-    return "://" in location
+def matching(patterns: Sequence[str | Query]) -> list[str | Query]:
+    return list(dict.fromkeys(table for pattern in patterns for table in _tables_for(pattern)))
 
 
-def matching(patterns: list[str]) -> list[str]:
+def _tables_for(pattern: str | Query) -> Sequence[str | Query]:
     """A file's own name is no pattern, and a spreadsheet's lock file is no table."""
-    found = (
-        [pattern] if Path(pattern).is_file() else sorted(glob(pattern, recursive=True))  # noqa: PTH207
-        for pattern in patterns
-    )
-    files = dict.fromkeys(file for each in found for file in each)
-    return [file for file in files if Path(file).is_file() and Path(file).name[:2] != "~$"]
+    if isinstance(pattern, Query) or (Path(pattern).is_dir() and parts_in(Path(pattern))):
+        return [pattern]
+    found = [pattern] if Path(pattern).is_file() else sorted(glob(pattern, recursive=True))  # noqa: PTH207
+    return [file for file in found if Path(file).is_file() and Path(file).name[:2] != "~$"]

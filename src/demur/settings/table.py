@@ -56,7 +56,8 @@ class TableSettings(FileSettings):
     """These keys describe a table of past cases."""
 
     data: Names = []
-    """The table's file, or a list of files that are joined by column name."""
+    """The table's file, a folder of Parquet files, or a database's URL. A list of them is joined by
+    column name."""
     target: str
     """The column to predict, by name or by number from 1."""
     ignore: Names = []

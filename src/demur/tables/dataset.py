@@ -9,6 +9,7 @@ import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur.errors import InputError, listed
+from demur.settings.sources import Source
 from demur.settings.table import TableSettings
 from demur.tables.decided import Decided
 from demur.tables.folds import Labels
@@ -163,9 +164,13 @@ class Dataset:
         return replace(self, cells=cells, labels=self.labels.take(rows), traits=traits)
 
 
-def load_dataset(settings: TableSettings, value: str | None = None) -> Dataset:
+def load_dataset(
+    settings: TableSettings, value: str | None = None, sources: Sequence[Source] = ()
+) -> Dataset:
+    """Read the `sources`, or else the files of the settings."""
     expected = [name for _, name in _named_columns(settings)]
-    return dataset_of(read_cells(settings.data, settings, expected), settings, value=value)
+    table = read_cells(sources or settings.data, settings, expected)
+    return dataset_of(table, settings, value=value)
 
 
 def dataset_of(

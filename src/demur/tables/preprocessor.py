@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 
 from demur._core.arrays import Floats, Ints
-from demur._core.files import PathLike
 from demur._core.serialization import stored
 from demur.errors import InputError
+from demur.settings.sources import Source
 from demur.settings.table import FileSettings, TableSettings
 from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded, Origin
@@ -69,10 +69,12 @@ class Preprocessor:
         parts = zip(self.schema.features, self.encoder.parts, strict=True)
         return tuple(n for n, p in parts if isinstance(p, TextModel) and p.explained >= _TELLING)
 
-    def chunks(self, table: PathLike, settings: FileSettings) -> Iterator[RawTable]:
+    def chunks(
+        self, table: Source, settings: FileSettings, is_ordered: bool = False
+    ) -> Iterator[RawTable]:
         """Read a file in constant memory. What the reader skipped or assumed is logged."""
         expected = [column.name for column in self.all_read.columns]
-        read = partial(iter_cells, table, settings, expected)
+        read = partial(iter_cells, table, settings, expected, is_ordered=is_ordered)
         return with_notices_logged(self.settled_chunks(read, settings))
 
     def settled_chunks(
@@ -101,8 +103,8 @@ class Preprocessor:
             return None
         return settled(self.all_read, [(cells, noted)], FileSettings())
 
-    def whole(self, table: PathLike, settings: FileSettings) -> RawTable:
-        return RawTable.whole(list(self.chunks(table, settings)))
+    def whole(self, table: Source, settings: FileSettings) -> RawTable:
+        return RawTable.whole(list(self.chunks(table, settings, is_ordered=True)))
 
     def transform(
         self,

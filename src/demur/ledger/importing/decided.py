@@ -143,7 +143,9 @@ class _FileImport:
         if self.keeps_cells:
             others["cells"] = as_json(cells[case_columns(model, cells)])
         is_undated = np.isnat(decided_at) & np.isnan(positions)
-        is_sorted = bool(is_undated.any()) and self._is_sorted(cells, written)
+        is_sorted = bool(is_undated.any()) and (
+            not self.input_table.has_order or self._is_sorted(cells, written)
+        )
 
         numbers = np.zeros(len(cells), np.int64)
         is_new = np.zeros(len(cells), bool)

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Floats
-from demur._core.files import PathLike
 from demur.errors import InputError
 from demur.ledger.ids import DECISION_ID, DECISION_ID_FORM, case_ids
+from demur.settings.sources import Source, is_from_a_query, shown
 from demur.settings.table import FileSettings
 from demur.tables.io.later_files import settings_for
+from demur.tables.io.places import lasting_name, path_of
 from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import iter_cells, with_notices_logged
 from demur.tables.io.writing import PREFIX
@@ -25,7 +25,7 @@ from demur.tables.parsing.conventions import conventions_of
 from demur.tables.parsing.settling import settled_by
 from demur.tables.parsing.spelling import arrow_text, fold, matches, spelled
 
-Table: TypeAlias = PathLike | pd.DataFrame
+Table: TypeAlias = Source | pd.DataFrame
 _ROUNDED_ID = r"^\s*\d([.,]\d+)?[eE]\+\d+\s*$"
 _MOST_LINES = 5
 
@@ -52,7 +52,7 @@ class InputTable:
     def each_of(cls, tables: Sequence[Table]) -> list["InputTable"]:
         """A file that is named twice is read once."""
         named = {
-            f"table {number}" if isinstance(t, pd.DataFrame) else str(Path(t).resolve()): t
+            f"table {number}" if isinstance(t, pd.DataFrame) else lasting_name(t): t
             for number, t in enumerate(tables, 1)
         }
         return [cls(table, name) for name, table in named.items()]
@@ -60,6 +60,13 @@ class InputTable:
     @property
     def file(self) -> str | None:
         return None if isinstance(self.table, pd.DataFrame) else self.name
+
+    @property
+    def has_order(self) -> bool:
+        """Tell whether the rows may stand as they arrived, as those of a database do not."""
+        if isinstance(self.table, pd.DataFrame):
+            return True
+        return not (is_from_a_query(self.table) or path_of(self.table).is_dir())
 
     @cached_property
     def token(self) -> str:
@@ -82,7 +89,8 @@ class InputTable:
             return
         usual = settings_for(self.table, study, expected[:1]) if study else settings
         settings = usual.model_copy(update=settings.model_dump(exclude_none=True))
-        for chunk in with_notices_logged(iter_cells(self.table, settings, expected)):
+        chunks = iter_cells(self.table, settings, expected, is_ordered=True)
+        for chunk in with_notices_logged(chunks):
             yield chunk.with_cells(chunk.cells.set_axis(chunk.cells.index + chunk.first_line))
 
     @contextmanager
@@ -91,15 +99,15 @@ class InputTable:
         try:
             yield
         except InputError as error:
-            if self.file is None or str(self.table) in str(error):
+            if isinstance(self.table, pd.DataFrame) or shown(self.table) in str(error):
                 raise
-            raise InputError(f"In {str(self.table)!r}: {error}") from None
+            raise InputError(f"In {shown(self.table)}: {error}") from None
 
     def refuse(self, faulty: pd.Series, cause: str, remedy: str) -> None:
         """Raise an error if there are any `faulty` cells, which are indexed by their lines."""
         if faulty.empty:
             return
-        unit = "line" if self.file else "row"
+        unit = "line" if self.file and self.has_order else "row"
         first = faulty.iloc[:_MOST_LINES].items()
         places = ", ".join(f"{unit} {line} ({spelled(cell)[:40]!r})" for line, cell in first)
         more = f" and {len(faulty) - _MOST_LINES:,} more" if len(faulty) > _MOST_LINES else ""

@@ -125,7 +125,7 @@ class Certify:
         """Sum up what a race depends on but its scheme, since a restore levels the file times."""
         study = self.project.study(wildcards)
         settings = self._settings(wildcards)
-        checksums = sorted(filter(None, map(self.project.files.checksum, study.data)))
+        checksums = sorted(filter(None, map(self.project.files.checksum, study.sources)))
         table = [checksums, study.generate, table_settings(study)]
         methods = [settings.for_race, folder_checksum(settings.encoder), self.project.config.seed]
         return digest([table, methods, _race_code()])[:16]

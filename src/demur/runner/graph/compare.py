@@ -55,7 +55,7 @@ class Compare:
 
     def may_be_split(self) -> str:
         """Match the studies whose folds are split, or would be unless a rule makes their table."""
-        sizes = {name: megabytes_of(self.project.studies[name].data) for name in self.studies}
+        sizes = {name: megabytes_of(self.project.studies[name].sources) for name in self.studies}
         if self.project.files.in_storage:
             sizes = dict.fromkeys(sizes, 0)
         return one_of(name for name in sizes if len(self._shares(name, sizes[name])) > 1)
@@ -136,7 +136,7 @@ class Compare:
 
     def parts_to_join(self, folder: str) -> Callable[[Wildcards], list[str]]:
         def parts(wildcards: Wildcards) -> list[str]:
-            size = self.project.files.settled_megabytes(self.project.study(wildcards).data)
+            size = self.project.files.settled_megabytes(self.project.study(wildcards).sources)
             shares = self._shares(wildcards.study, size)
             if len(shares) == 1:  # the error tells Snakemake to use the rule that makes it whole
                 raise ValueError(f"The folds of study {wildcards.study!r} share one job.")

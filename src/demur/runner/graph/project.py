@@ -1,8 +1,8 @@
 """A project is a checked config within its workflow, and gives the parameters of all rules."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +12,7 @@ from demur.runner.bundle import HOME, SCRIPTS
 from demur.runner.fingerprint import code_checksum, plugin_checksum, versions
 from demur.runner.graph.user_files import UserFiles
 from demur.settings.plugin import Plugin
+from demur.settings.sources import Query
 
 Wildcards = Any
 Value = TypeVar("Value")
@@ -52,6 +53,8 @@ def plugin_files(plugins: Iterable[Plugin]) -> list[str]:
 class Project:
     config: Config
     files: UserFiles
+    rows_checksums: Mapping[Query, str | None] = field(default_factory=dict)
+    """These are of each query's rows as the run starts. A cluster's job asks no database."""
 
     @cached_property
     def studies(self) -> dict[str, Study]:

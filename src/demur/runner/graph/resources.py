@@ -70,7 +70,7 @@ class Requests:
 
     def table_megabytes(self, wildcards: Wildcards) -> float:
         """A job that spans studies reads no table."""
-        return megabytes_of(self.project.study(wildcards).data) if wildcards.get("study") else 0
+        return megabytes_of(self.project.study(wildcards).sources) if wildcards.get("study") else 0
 
     def memory(
         self, cost: Cost = NOTHING, size: Size | None = None, times: Times = _once

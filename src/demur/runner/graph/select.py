@@ -105,7 +105,7 @@ class Select:
 
     def _published_as(self, study: Study) -> str | None:
         """Tell which of the paper's tables a study is by its contents, whatever its name."""
-        checksums = list(map(self.project.files.checksum, study.data))
+        checksums = list(map(self.project.files.checksum, study.sources))
         for name, target in _RUTAS_TARGETS.items():
             if study.target == target and checksums == [file_checksum(HOME / f"data/{name}.csv")]:
                 return name

@@ -7,9 +7,10 @@ from typing import Any
 from demur.config import STUDY_NAME, Study
 from demur.runner.graph.project import Project, Wildcards
 from demur.runner.graph.resources import Cost
-from demur.runner.graph.user_files import megabytes_of, paths_in_job
+from demur.runner.graph.user_files import megabytes_of, path_of, paths_in_job
 from demur.runner.preflight import ledger_state
 from demur.settings.service import ServiceSettings, matching
+from demur.settings.sources import Query
 from demur.settings.table import FileSettings
 
 AUDIT = Cost(megabytes=7, seconds=0.2)
@@ -87,25 +88,30 @@ class Score:
         stem = f"results/{wildcards.study}/scored/.{wildcards.table}"
         return [f"{stem}.part-{part}.zip" for part in range(self.part_count(wildcards))]
 
-    def _source(self, wildcards: Wildcards) -> str:
+    def _source(self, wildcards: Wildcards) -> str | Query:
         return self.project.study(wildcards).scored[wildcards.table]
 
 
 @dataclass
 class Service:
     project: Project
-    _files: dict[str, dict[str, list[str]]] = field(init=False)
+    _files: dict[str, dict[str, list[str | Query]]] = field(init=False)
     """These are each study's `decided` files and `outcomes`, as they are when the run starts."""
     _states: dict[str, list[int]] = field(init=False)
 
     def __post_init__(self) -> None:
         self._files = {
-            study.name: {"decided": matching(own.decided), "outcomes": matching(own.outcomes)}
+            study.name: {
+                "decided": matching(study.tables_of(own.decided)),
+                "outcomes": matching(study.tables_of(own.outcomes)),
+            }
             for study in self.project.config.studies
             if (own := study.service)
         }
         self._states = {
-            name: ledger_state(self._settings(name), [*files["decided"], *files["outcomes"]])
+            name: ledger_state(
+                self._settings(name), list(map(path_of, files["decided"] + files["outcomes"]))
+            )
             for name, files in self._files.items()
         }
 
@@ -127,27 +133,33 @@ class Service:
         return {kind: self.project.files.inputs(files[kind]) for kind in files}
 
     def parameters(self, wildcards: Wildcards) -> dict[str, Any]:
-        """All files lie on this disk, so a job finds them under their own names."""
         files = self._files[wildcards.study]
         return {
             **self._settings(wildcards.study).model_dump(exclude={"in_force", "renew"}),
-            **files,
+            **{
+                kind: [path_of(t) if isinstance(t, Query) else t for t in files[kind]]
+                for kind in files
+            },
             "id": self.project.study(wildcards).id if files["outcomes"] else None,
             "checksums": list(map(self.project.files.checksum, self._both(wildcards))),
             "state": self._states[wildcards.study],
         }
 
+    def paths(self, wildcards: Wildcards, input: Any) -> dict[str, list[str]]:
+        files = self._files[wildcards.study]
+        return {kind: paths_in_job(files[kind], input.get(kind, [])) for kind in files}
+
     def megabytes(self, wildcards: Wildcards) -> float:
         return megabytes_of(self._both(wildcards))
 
     def renewal_megabytes(self, wildcards: Wildcards) -> float:
-        return megabytes_of([*self.project.study(wildcards).data, *self._both(wildcards)])
+        return megabytes_of([*self.project.study(wildcards).sources, *self._both(wildcards)])
 
     def _settings(self, name: str) -> ServiceSettings:
         settings = self.project.studies[name].service
         assert settings is not None
         return settings
 
-    def _both(self, wildcards: Wildcards) -> list[str]:
+    def _both(self, wildcards: Wildcards) -> list[str | Query]:
         files = self._files[wildcards.study]
         return files["decided"] + files["outcomes"]

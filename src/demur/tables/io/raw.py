@@ -19,7 +19,7 @@ class RawTable:
     notices: tuple[str, ...] = ()
     """These sentences tell what was left out or assumed, up to the end of these rows."""
     arrow: pa.Table | None = None
-    """A Parquet chunk keeps its own types and values here, to be written again unchanged."""
+    """A typed chunk keeps its own types and values here, to be written again unchanged."""
     first_line: int = 1
     """This is the line of the file's first data row."""
 

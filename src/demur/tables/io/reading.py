@@ -17,16 +17,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from demur._core.files import PathLike
 from demur.errors import InputError, did_you_mean
 from demur.progress import log
+from demur.settings.sources import Query, Source, is_from_a_query, shown, with_queries
 from demur.settings.table import FileSettings
 from demur.tables import limits
 from demur.tables.frames import UNNAMED_INDEX
-from demur.tables.io import delimited, formats, text
+from demur.tables.io import delimited, formats, text, typed
 from demur.tables.io.joining import joined
 from demur.tables.io.layout import FileLayout, Row, column_names, find_layout
 from demur.tables.io.margins import empty_columns, ends_in_total, without_margins
+from demur.tables.io.places import path_of
 from demur.tables.io.raw import RawTable
 from demur.tables.io.rows import data_block, data_rows
 from demur.tables.parsing.case import Case, Rows
@@ -47,20 +48,26 @@ _CELLS_PER_BATCH = 20_000  # as Python objects, few enough to stay in the proces
 
 @dataclass
 class _Request:
-    """This is a file to be read, and what it has shown so far."""
+    """This is a table to be read, and what it has shown so far."""
 
-    path: Path
+    source: Source
     settings: FileSettings
     expected: Sequence[str]
     rows_per_chunk: int = 50_000
+    is_ordered: bool = False
+    """A database's rows are to be sorted, for which they are all held in memory."""
     notices: list[str] = field(default_factory=list)
     conventions: Conventions = field(default_factory=dict)
     nominal: list[str] = field(default_factory=list)
     unnamed: list[str] = field(default_factory=list)
     arrow: pa.Table | None = None
-    """This is the latest chunk of a Parquet file."""
+    """This is the latest chunk of a Parquet file or a database."""
     checks_end: bool = True
     first_line: int = 1
+
+    @property
+    def path(self) -> Path:
+        return path_of(self.source)
 
     def layout(self, rows: Iterator[Row], header: int | None) -> FileLayout:
         layout = find_layout(rows, header, self.expected, self.notices)
@@ -80,16 +87,21 @@ class _Request:
         return ends_in_total(cells, self.settings, sampled_conventions(cells, self.conventions))
 
     def chunk_size(self, width: int) -> int:
+        limits.check_limit(width, limits.MOST_COLUMNS, "columns")
         return min(self.rows_per_chunk, _CELLS_PER_CHUNK // max(1, width))
 
 
-def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataFrame:
+def read_table(
+    path: Source | Sequence[Source], *, query: str | None = None, **settings: Any
+) -> pd.DataFrame:
     """Read a file, or several joined, as a frame of numbers, categories, dates and text.
 
-    It may be CSV, Excel, Parquet, JSON Lines, Stata or ARFF. The keywords are `sheet`, `encoding`,
-    `separator`, `header`, `decimal` and `date_order`; each is detected unless it is set. A column
-    with a cell that is not of its kind stays text, so that nothing is lost. Whatever is left out or
-    assumed gives a warning.
+    It may be CSV, Excel, Parquet, JSON Lines, Stata or ARFF, a folder of Parquet files, or `-` for
+    standard input. With a table's name or a SELECT as `query`, it is a database's URL, and the rows
+    come sorted by their cells. The other keywords are `sheet`, `encoding`, `separator`, `header`,
+    `decimal` and `date_order`; each is detected unless it is set. A column with a cell that is not
+    of its kind stays text, so that nothing is lost. Whatever is left out or assumed gives a
+    warning.
 
     >>> from pathlib import Path
     >>> from tempfile import TemporaryDirectory
@@ -100,18 +112,22 @@ def read_table(path: PathLike | Sequence[PathLike], **settings: Any) -> pd.DataF
     [12.5, 80.0, 12.5]
     """
     stated = FileSettings.parse(settings)
-    table = read_cells(path, stated)
+    table = read_cells(with_queries(_listed(path), query), stated)
     conventions = conventions_of(table.cells, table.conventions)
     for notice in table.notices:
         warnings.warn(notice, stacklevel=2)
-    typed = {}
+    columns = {}
     for column in Schema.infer(table.cells, stated, conventions).columns:
         own = table.cells[column.name]
         if column.kind in ("identifier", "constant", "empty") and _are_plain_numbers(own):
             column = replace(column, kind="number")
         values, problems = column.parse(own, stated, conventions)
-        typed[column.name] = as_text(own).array if problems else as_array(values)
-    return pd.DataFrame(typed, copy=False)
+        columns[column.name] = as_text(own).array if problems else as_array(values)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _listed(sources: Source | Sequence[Source]) -> list[Source]:
+    return [sources] if isinstance(sources, str | os.PathLike | Query) else list(sources)
 
 
 def _are_plain_numbers(cells: pd.Series) -> bool:
@@ -121,7 +137,7 @@ def _are_plain_numbers(cells: pd.Series) -> bool:
 
 
 def read_cells(
-    paths: PathLike | Sequence[PathLike],
+    sources: Source | Sequence[Source],
     settings: FileSettings | None = None,
     expected: Sequence[str] = (),
 ) -> RawTable:
@@ -130,12 +146,12 @@ def read_cells(
 
     `expected` are column names known to the caller, which help to find the sheet and header.
     """
-    files = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(p) for p in paths]
-    if not files:
+    if not (sources := _listed(sources)):
         raise InputError("No file was given. Name the table's file as 'data'.")
     settings = settings or FileSettings()
-    requests = [_Request(file, settings, expected) for file in files]
+    requests = [_Request(source, settings, expected, is_ordered=True) for source in sources]
     tables = [_whole(request) for request in requests]
+    files = [request.path for request in requests]
     table = tables[0] if len(tables) == 1 else joined(files, tables, settings)
     nominal = {name for request in requests for name in request.nominal if name in table.cells}
     categories = dict.fromkeys(nominal, "category")
@@ -143,13 +159,17 @@ def read_cells(
 
 
 def iter_cells(
-    path: PathLike,
+    source: Source,
     settings: FileSettings | None = None,
     expected: Sequence[str] = (),
     rows_per_chunk: int = 50_000,
+    is_ordered: bool = False,
 ) -> Iterator[RawTable]:
-    """Read every row and cell, in at least one chunk, indexed by row. The last has all notices."""
-    request = _Request(Path(path), settings or FileSettings(), expected, rows_per_chunk)
+    """Read every row and cell, in at least one chunk, indexed by row. The last has all notices.
+
+    A database's rows come as it gives them, unless `is_ordered` has them sorted.
+    """
+    request = _Request(source, settings or FileSettings(), expected, rows_per_chunk, is_ordered)
     chunks = _noted_chunks(request)
     head = [next(chunks)]
     head += islice(chunks, 1 if request.unnamed else 0)
@@ -160,6 +180,12 @@ def iter_cells(
     while head:
         yield head.pop(0)
     yield from chunks
+
+
+def ordered_rows(query: Query) -> pa.Table:
+    """Give all rows of a query, with the database's own types, in the order of `read_cells`."""
+    with _faults_of(query):
+        return next(_query_tables(query, _Request(query, FileSettings(), (), is_ordered=True)))
 
 
 def with_notices_logged(chunks: Iterator[RawTable]) -> Iterator[RawTable]:
@@ -180,26 +206,24 @@ def json_cells(lines: Sequence[str]) -> Rows:
 
 def _noted_chunks(request: _Request) -> Iterator[RawTable]:
     start = 0
-    with _faults_of(request.path):
+    with _faults_of(request.source):
         for chunk in _chunks(request):
             chunk.index = pd.RangeIndex(start, start := start + len(chunk))
-            request.conventions = sampled_conventions(chunk, request.conventions)
+            conventions = None
+            if not is_from_a_query(request.source):
+                conventions = request.conventions = sampled_conventions(chunk, request.conventions)
             notices = tuple(request.notices)
-            yield RawTable(chunk, request.conventions, notices, request.arrow, request.first_line)
+            yield RawTable(chunk, conventions, notices, request.arrow, request.first_line)
 
 
 @contextmanager
-def _faults_of(path: Path) -> Iterator[None]:
-    if not path.is_file():
-        if path.exists():
-            raise InputError(f"{str(path)!r} is not a file. Name the table's own file.")
-        others = [file.name for file in path.parent.glob("*.*")]
-        hint = did_you_mean(path.name, others)
-        raise InputError(f"There is no file {str(path)!r}.{hint if hint.endswith('?') else ''}")
+def _faults_of(source: Source) -> Iterator[None]:
+    if not isinstance(source, Query):
+        _check_exists(path_of(source))
     try:
         yield
     except InputError as error:
-        raise InputError(f"Cannot read {str(path)!r}: {error}") from None
+        raise InputError(f"Cannot read {shown(source)}: {error}") from None
     except (
         OSError,
         EOFError,
@@ -208,19 +232,31 @@ def _faults_of(path: Path) -> Iterator[None]:
         zipfile.BadZipFile,
         pa.ArrowException,
     ) as error:
-        raise InputError(f"Cannot read {str(path)!r}: it is damaged or locked ({error}).") from None
+        raise InputError(
+            f"Cannot read {shown(source)}: it is damaged or locked ({error})."
+        ) from None
+
+
+def _check_exists(path: Path) -> None:
+    if not path.exists():
+        others = [file.name for file in path.parent.glob("*.*")]
+        hint = did_you_mean(path.name, others)
+        raise InputError(f"There is no file {str(path)!r}.{hint if hint.endswith('?') else ''}")
+    if not (path.is_file() or path.is_dir()):
+        raise InputError(f"{str(path)!r} is not a file. Name one, or '-' for standard input.")
 
 
 def _whole(request: _Request) -> RawTable:
-    with _faults_of(request.path), text.open_bytes(request.path) as file:
-        size = file.seek(limits.MOST_BYTES) + len(file.read(1))  # unpacks, but keeps nothing
-        limits.check_limit(size, limits.MOST_BYTES, "bytes unpacked")
+    if not isinstance(request.source, Query) and not request.path.is_dir():
+        with _faults_of(request.source), text.open_bytes(request.path) as file:
+            size = file.seek(limits.MOST_BYTES) + len(file.read(1))  # unpacks, but keeps nothing
+            limits.check_limit(size, limits.MOST_BYTES, "bytes unpacked")
     chunks = []
     size = 0
     for chunk in _noted_chunks(request):
         chunks.append(replace(chunk, arrow=None))
         size += chunk.cells.memory_usage().sum()
-        with _faults_of(request.path):
+        with _faults_of(request.source):
             limits.check_limit(size, 2 * limits.MOST_BYTES, "bytes in memory")
     table = RawTable.whole(chunks)
     pa.default_memory_pool().release_unused()
@@ -230,7 +266,11 @@ def _whole(request: _Request) -> RawTable:
 
 
 def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
+    if isinstance(request.source, Query):
+        return _typed_chunks(_query_tables(request.source, request), request)
     path = request.path
+    if path.is_dir():
+        return _parquet_chunks(request)
     with text.open_bytes(path) as file:
         magic = file.read(16)
         name = str(text.zipped_name(path) or path).lower()
@@ -240,6 +280,10 @@ def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
         return _parquet_chunks(request)
     if magic.startswith(_WORKBOOKS):
         return _sheet_chunks(request)
+    if magic.startswith(b"SQLite format 3"):
+        raise InputError(
+            "it is a SQLite database. Name it as sqlite:///FILE, and a table with query (--query)."
+        )
     if _STATA.match(magic):
         return _frame_chunks(formats.stata_frame(path), request)
     encoding = request.settings.encoding or text.detect_encoding(path)
@@ -325,23 +369,26 @@ def _frame_chunks(frame: pd.DataFrame, request: _Request) -> Iterator[pd.DataFra
 
 
 def _parquet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
-    import pyarrow.parquet as pq
+    from demur.tables.io import parquet  # slow to import, as SQLAlchemy is
 
-    with pq.ParquetFile(request.path, pre_buffer=False, buffer_size=2**20) as file:
-        limits.check_limit(len(file.schema_arrow), limits.MOST_COLUMNS, "columns")
-        names = column_names(file.schema_arrow.names)
-        batches = file.iter_batches(request.chunk_size(len(names)))
-        for batch in batches if file.metadata.num_rows else [file.read()]:
-            request.arrow = pa.table(batch).rename_columns(names)
-            yield request.arrow.to_pandas(
-                ignore_metadata=True, date_as_object=False, types_mapper=_nullable
-            )
+    if request.path.is_dir():
+        tables = parquet.folder_tables(request.path, request.chunk_size, request.notices)
+    else:
+        tables = parquet.file_tables(request.path, request.chunk_size)
+    return _typed_chunks(tables, request)
 
 
-def _nullable(kind: pa.DataType) -> Any:
-    """With these types, a gap turns neither whole numbers into floats nor a chunk into another
-    type.
-    """
-    if pa.types.is_integer(kind):
-        return pd.UInt64Dtype() if kind == pa.uint64() else pd.Int64Dtype()
-    return pd.BooleanDtype() if pa.types.is_boolean(kind) else None
+def _query_tables(query: Query, request: _Request) -> Iterator[pa.Table]:
+    from demur.tables.io.sql.querying import tables_of
+
+    tables = (
+        table.rename_columns(column_names(table.column_names))
+        for table in tables_of(query, request.chunk_size)
+    )
+    return iter([typed.in_order(tables)]) if request.is_ordered else tables
+
+
+def _typed_chunks(tables: Iterator[pa.Table], request: _Request) -> Iterator[pd.DataFrame]:
+    for table in typed.in_chunks(tables, request.chunk_size):
+        request.arrow = table.rename_columns(column_names(table.column_names))
+        yield typed.cells_of(request.arrow)
