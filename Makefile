@@ -86,7 +86,7 @@ test-conda: .venv/installed-test
 # Alone on the machine, for about an hour and a half. DATA is the folder that docs/performance.md describes.
 benchmark: .venv/installed
 	$(RUN) pip install --quiet --constraint envs/requirements.txt --editable ".[benchmarks]"
-	for name in tcmnn c45 certify fitting learners trees service renewal ledger labelling; do \
+	for name in tcmnn c45 certify fitting learners trees service renewal ledger labelling cascade; do \
 		.venv/bin/python benchmarks/$$name.py --data "$(or $(DATA),$(error set DATA))" || exit; done
 	for name in selection estimators commands deciding scaling large_compare workflow; do \
 		.venv/bin/python benchmarks/$$name.py || exit; done

@@ -43,6 +43,7 @@ ESTIMATORS = {
     ),
 }
 GIVEN = {"given": ["answer", "confidence"]}
+CHAIN = GIVEN | {"then": [["later", "later_confidence"]]}
 HOLDOUT = {"evidence": "holdout"}
 BY_VALUE = {"value": "amount"}
 
@@ -218,6 +219,16 @@ POOLS = {
             500,
             0.82,
             GIVEN | HOLDOUT | {"holdout": 0.6},
+        ),
+    ],
+    "cascades": [
+        Case("given", populations.chained_answers, 600, 0.9, CHAIN),
+        Case("given", populations.chained_answers, 300, 0.85, CHAIN | {"per_class": True}),
+        Case("given", populations.chained_flat_answers, 600, 0.9, CHAIN),
+        Case("given", populations.chained_flat_answers, 800, 0.9, CHAIN | HOLDOUT),
+        Case("logistic", populations.chained_features, 600, 0.9, {"then": CHAIN["then"]}),
+        Case(
+            "logistic", populations.chained_features, 1200, 0.9, {"then": CHAIN["then"]} | HOLDOUT
         ),
     ],
     "cross-fitted claims": [Case("plain logistic", "crossing", 1500, 0.9, c) for c in _CLAIMS],

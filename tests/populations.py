@@ -87,3 +87,41 @@ def drifting(rows, random, start=0.0, end=1.0):
     chance = expit(4 * (np.cos(time) * X["x0"] + np.sin(time) * X["x1"]).to_numpy())
     days = pd.Timestamp("2023-01-01") + pd.to_timedelta((time * 730).round(), "D")
     return X.assign(date=days.strftime("%Y-%m-%d")), yes_or_no(chance)
+
+
+def _chained(first_is_yes, confidence, differs, later_is_right, later_confidence):
+    """Two sources answer yes or no. `later_is_right` is a chance."""
+    later_is_yes = first_is_yes ^ differs
+    X = pd.DataFrame(
+        {
+            "answer": np.where(first_is_yes, "yes", "no"),
+            "confidence": confidence,
+            "later": np.where(later_is_yes, "yes", "no"),
+            "later_confidence": later_confidence,
+        }
+    )
+    return X, yes_or_no(np.where(later_is_yes, later_is_right, 1 - later_is_right))
+
+
+def chained_answers(rows, random):
+    """The later source fails where the first does: mostly with it, and no less surely."""
+    ease = random.random(rows)
+    differs = random.random(rows) < 0.4 * (1 - ease) ** 3
+    insight = random.random(rows)
+    later_is_right = 1 - 0.75 * (1 - ease) ** 1.5 * (1 - 0.8 * insight)
+    return _chained(random.random(rows) < 0.5, ease, differs, later_is_right, insight)
+
+
+def chained_flat_answers(rows, random):
+    """Each source errs on 10.1% at any confidence, and on half of the rows where they differ."""
+    differs = random.random(rows) < 0.05
+    later_is_right = np.where(differs, 0.5, 0.92)
+    first_is_yes = random.random(rows) < 0.5
+    return _chained(first_is_yes, random.random(rows), differs, later_is_right, random.random(rows))
+
+
+def chained_features(rows, random):
+    """A feature tells what the first source of `chained_answers` does."""
+    X, chances = chained_answers(rows, random)
+    x = X.pop("confidence") * np.where(X.pop("answer") == "yes", 1, -1)
+    return X.assign(x=x), chances

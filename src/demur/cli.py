@@ -21,7 +21,12 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 _LEDGER = "a file, for SQLite, or a PostgreSQL URL"
 _QUERY = "with a database's URL in place of a file: a table's name or a SELECT"
-_REPEATABLE = {"accuracy": "[ANSWER=]SHARE", "most_missed": "CLASS=SHARE", "never": "ANSWER"}
+_REPEATABLE = {
+    "accuracy": "[ANSWER=]SHARE",
+    "most_missed": "CLASS=SHARE",
+    "never": "ANSWER",
+    "then": "COLUMN[,COLUMN]",
+}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -112,6 +112,10 @@ class Study(TableSettings):
         return tables
 
     @property
+    def later_columns(self) -> list[str]:
+        return self.certify.later_columns if self.certify else []
+
+    @property
     def title(self) -> str:
         """This is the name to show in tables, figures and pages."""
         return f"{self.name} (synthetic)" if self.is_synthetic else self.name

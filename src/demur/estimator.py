@@ -76,6 +76,9 @@ class CertifiedClassifier(TableEstimator):
     given : str or list of str, optional
         The columns of `X` with someone's answers: one alone or with its confidence, several
         samples, or probabilities. The model then says which answers need no second look.
+    then : list of lists of str
+        Further sources, each with its columns of `X` as for `given`. They are asked in order, for
+        the cases that are still open, and one certificate covers the chain.
     repeats : {"auto", "natural", "copies"}
         Whether identical rows will recur in service. Under `"auto"` the promise holds either way.
     known_in_advance : list of str
@@ -127,6 +130,7 @@ class CertifiedClassifier(TableEstimator):
         evidence: str = "auto",
         costs: Mapping[str, Any] | None = None,
         given: str | Sequence[str] | None = None,
+        then: Sequence[Sequence[str]] = (),
         repeats: str = "auto",
         known_in_advance: Sequence[str] = (),
         not_time: Sequence[str] = (),
@@ -147,6 +151,7 @@ class CertifiedClassifier(TableEstimator):
         self.evidence = evidence
         self.costs = costs
         self.given = given
+        self.then = then
         self.repeats = repeats
         self.known_in_advance = known_in_advance
         self.not_time = not_time
@@ -186,10 +191,10 @@ class CertifiedClassifier(TableEstimator):
             if work.survey.time:
                 notices.append(verdict.found_time(work.survey.time.name))
             shortfall = work.check()
-            given = work.training.table.source
-            unknown = given.notice(work.cases.cells, work.cases.unlabelled) if given else None
+            sources = filter(None, [work.training.table.source, *work.later])
+            unknown = (own.notice(work.cases.cells, work.cases.unlabelled) for own in sources)
             giveaways = giveaways_of(work)
-            for notice in filter(None, [*notices, shortfall, unknown, leak_in(work, giveaways)]):
+            for notice in filter(None, [*notices, shortfall, *unknown, leak_in(work, giveaways)]):
                 warnings.warn(notice, stacklevel=2)
             if len(work.cases.classes) > len(classes):
                 self.classes_ = np.array(work.cases.classes)
@@ -206,8 +211,8 @@ class CertifiedClassifier(TableEstimator):
         """Give probabilities, rows × `classes_`, that sum to 1. They are the method's own, and are
         not certified.
 
-        A method with p-values gives those, scaled, with its answer first. Under `costs` or `given`,
-        `predict` may give another class than the most probable.
+        A method with p-values gives those, scaled, with its answer first. Under `costs`, `given`
+        or `then`, `predict` may give another class than the most probable.
         """
         cells = self._cells(X)
         model = self.model_

@@ -79,6 +79,7 @@ rule prepare:
     params:
         settings=from_study(table_settings),
         value=from_study(kept_value),
+        later=from_study(lambda study: study.later_columns),
         files=tables.paths,
         names=tables.names,
         checksums=tables.checksums,

@@ -7,7 +7,8 @@ from demur.settings.table import TableSettings
 with job(snakemake):
     params = snakemake.params
     settings = TableSettings(data=params.files, **params.settings)
-    prepare(settings, snakemake.output.cases, snakemake.output.table, params.value)
+    output = snakemake.output
+    prepare(settings, output.cases, output.table, params.value, params.later)
     # A generated table is no file of the user's, and has no entry among `params.checksums`.
     pairs = zip(params.files, params.checksums, strict=False)
-    write_json(snakemake.output.checksums, [known or file_checksum(file) for file, known in pairs])
+    write_json(output.checksums, [known or file_checksum(file) for file, known in pairs])

@@ -15,6 +15,8 @@ from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.encoding.text.sentences import SentenceEncoder
 from demur.tables.frames import Layout
+from demur.tables.given import Given
+from demur.tables.later import later_sources
 from demur.tables.preprocessor import Preprocessor
 
 
@@ -70,6 +72,11 @@ class Certification(Request):
         return Training.of(
             self.cases, division.rest, division.sampling, self.table, self.caller, self.sentences
         )
+
+    @cached_property
+    def later(self) -> tuple[Given, ...]:
+        """These are the sources of a cascade's later stages."""
+        return later_sources(self.cases, self.settings.then, self.division.rest)
 
     @cached_property
     def preprocessed(self) -> tuple[Preprocessor, Encoded]:

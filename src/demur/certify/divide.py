@@ -17,7 +17,8 @@ from demur.tables.parsing.spelling import find_column
 
 def divide(request: Request, imposed: Scheme | None = None) -> Certification:
     """Survey the cases. An `imposed` scheme is kept, whatever the promise and the dates."""
-    cases = request.cases
+    cases = request.cases.with_later(request.settings.later_columns, request.table.given)
+    request = replace(request, cases=cases)
     if not imposed and (valuation := request.valuation):  # a renewal has the deferred cases too
         valuation.check(cases, request.table)
     schema = cases.schema(request.table)

@@ -6,6 +6,7 @@ from demur.certify.certification import Certification
 from demur.certify.race import Learnt
 from demur.model.segments import OTHER
 from demur.race.plan import Planner
+from demur.tables.later import LaterAnswers
 
 
 def planner_of(work: Certification, learnt: Learnt) -> Planner:
@@ -17,6 +18,13 @@ def planner_of(work: Certification, learnt: Learnt) -> Planner:
     if valuation := work.valuation:
         cases = work.cases
         values = valuation.read(cases.arriving, work.table, cases.conventions)[rows]
+    later = None
+    unanswered = np.zeros(len(rows), bool)
+    if work.later:
+        cells = work.cases.cells.iloc[rows]
+        later = LaterAnswers.read(work.later, cells)
+        if given := learnt.preprocessor.given:
+            unanswered = np.isnan(given.read(cells)[:, 0])
     return Planner(
         race=learnt.race,
         scheme=work.scheme,
@@ -28,4 +36,6 @@ def planner_of(work: Certification, learnt: Learnt) -> Planner:
         segments=segments,
         excluded=learnt.excluded[rows] | (segments == OTHER),
         values=values,
+        later=later,
+        unanswered=unanswered,
     )

@@ -72,6 +72,8 @@ def settings_of(model: CertifiedModel) -> dict[str, Any]:
     """Give the settings of `certify` that the model was asked for."""
     asked = model.certificate.settings.for_certificate
     settings = {name: value for name, value in asked.items() if value not in ([], {})}
+    if model.cascade:  # by name, as numbers would count the columns of one table alone
+        settings["then"] = [list(source.schema.features) for source in model.cascade.sources]
     matrix = model.ranker.costs
     cost = model.certificate.tally.cost_per_case
     if cost and matrix is not None and not settings["costs"]:  # format 1 kept only the matrix

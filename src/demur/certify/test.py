@@ -13,11 +13,13 @@ from demur.certify.findings import findings_of
 from demur.certify.plan import planner_of
 from demur.certify.provenance import Origin, provenance_of
 from demur.certify.race import Learnt
+from demur.certify.stages import cascade_of, self_made_later, stage_counts
 from demur.certify.tally import tally_of
 from demur.certify.usual import OwnRows, allowing_for_refit
 from demur.classifiers.fitted.given import with_score
 from demur.evidence.evidence import Evidence
 from demur.model.advice import Advice
+from demur.model.cascade import Routed
 from demur.model.certificate import Certificate, thresholds_of
 from demur.model.predictor import CertifiedModel, Predictor
 from demur.model.profile import Profile
@@ -32,6 +34,7 @@ class JudgedRows:
     data: Encoded
     assessment: Assessment
     evidence: Evidence
+    routed: Routed | None
 
 
 def certified_model(
@@ -56,6 +59,7 @@ def certified_model(
         work.targets.segments,
         valuation=replace(valuation, limits=plan.value_limits) if valuation else None,
     )
+    predictor = replace(predictor, cascade=cascade_of(work, predictor, plan))
     judged = judged_rows(work, learnt, predictor, plan)
     findings = findings_of(judged.evidence, planner_of(work, learnt), plan, len(cases))
     thresholds = thresholds_of(findings, len(cases.classes))
@@ -76,6 +80,7 @@ def certified_model(
         tally,
         advice,
         provenance_of(work, learnt, predictor, plan, origin),
+        stage_counts(predictor, judged.evidence, judged.routed, thresholds),
     )
     return CertifiedModel(
         **vars(predictor),
@@ -91,13 +96,19 @@ def judged_rows(
 ) -> JudgedRows:
     """Rows that the predictor never saw go down `predict`'s own path. The folds judged others."""
     if learnt.folded is not None:
-        evidence = planner_of(work, learnt).evidence(plan.method, plan.ranker)
+        planner = planner_of(work, learnt)
+        accuracy = work.targets.strictest
+        gating = planner.gating(plan.method, plan.ranker)
+        routed = gating.routed(gating.tested_gates(accuracy)) if gating else None
+        excluded = self_made_later(work, learnt.race.rows, routed)
+        evidence = planner.evidence(plan, accuracy).deferring(excluded)
         evidence = evidence.within_limits(trial.claim for trial in plan.trials)
-        return JudgedRows(learnt.folded, learnt.race.finalists[plan.method], evidence)
+        return JudgedRows(learnt.folded, learnt.race.finalists[plan.method], evidence, routed)
     rows = work.division.tested
     judged = predictor.judge(work.cases.arriving.iloc[rows], work.table, work.cases.conventions)
     evidence = judged.evidence(work.cases.labels.y[rows], work.division.sampling.take(rows))
-    return JudgedRows(judged.data, judged.assessment, evidence.deferring(learnt.excluded[rows]))
+    excluded = learnt.excluded[rows] | self_made_later(work, rows, judged.routed)
+    return JudgedRows(judged.data, judged.assessment, evidence.deferring(excluded), judged.routed)
 
 
 def _have_twins(work: Certification, learnt: Learnt) -> Bools:
@@ -123,7 +134,7 @@ def _calibration(
         return None
     rows = [reading for reading in evidence.readings if reading.is_by_case][-1].rows
     rows = rows & (evidence.truth >= 0)
-    truth = predictor.hypothesis(evidence.prediction, evidence.truth)
+    truth = predictor.hypothesis(predictor.own_answers(judged.assessment), evidence.truth)
     mondrian = work.settings.mondrian and output != Output.CORRECTNESS
     scores = predictor.by_hypothesis(predictor.ranker.floored(judged.assessment))
     return Calibration.of(scores[rows], truth[rows], mondrian)

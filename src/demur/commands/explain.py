@@ -37,7 +37,10 @@ def main(options: Namespace) -> int:
     )
     p_values = decision[model.p_columns].sort_values(ascending=False, kind="stable")
     say_table([["", "p-value"], *([name[2:], f"{p:.4f}"] for name, p in p_values.items())])
-    _say_cells(model, row.cells, judged)
+    if judged.routed and judged.routed.stages[0]:
+        say("", "The first stage, whose p-values these are, was not sure enough to keep this case.")
+    else:
+        _say_cells(model, row.cells, judged)
     if similar:
         say("", "The most similar past cases (= is as in this row):")
         say_table(similar, text_columns=len(similar[0]))

@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,12 @@ from demur._core.threads import one_ahead
 from demur.commands.options import file_settings
 from demur.commands.outputs import check_holds_no_work, refuse_overwriting
 from demur.errors import InputError
-from demur.ledger.columns import outcome_column
+from demur.ledger.columns import case_columns, column_named, outcome_column
 from demur.ledger.deciding import Decider, automatic_rate
 from demur.ledger.ids import DECISION_ID
 from demur.model.archive import read_model
 from demur.model.predictor import CertifiedModel, decision_frame
-from demur.model.reasons import PROSE
+from demur.model.reasons import ASK_NEXT, PROSE
 from demur.progress import Progress, log
 from demur.reports.verdict import percent
 from demur.service.sheet import Chunks, write_with_sheet
@@ -44,7 +45,7 @@ def main(options: Namespace) -> int:
         raise InputError(f"--output and --review both name {options.review!r}. Name two files.")
     codes: Counter[str] = Counter()
     with (_with_ledger if options.ledger else _without_ledger)(options) as (model, decided):
-        chunks = _as_frames(decided, options, codes)
+        chunks = _as_frames(model, decided, options, codes)
         if options.review:
             rows = write_with_sheet(model, chunks, options.output, options.review)
             log.info(
@@ -136,7 +137,9 @@ def _check_outputs(model: CertifiedModel, options: Namespace) -> None:
     check_holds_no_work(options.review, outcome_column(model))
 
 
-def _as_frames(decided: Decided, options: Namespace, codes: Counter[str]) -> Chunks:
+def _as_frames(
+    model: CertifiedModel, decided: Decided, options: Namespace, codes: Counter[str]
+) -> Chunks:
     progress = Progress("rows decided")
     for chunk, columns in decided:
         if options.date:
@@ -144,7 +147,14 @@ def _as_frames(decided: Decided, options: Namespace, codes: Counter[str]) -> Chu
         decisions = decision_frame(columns, chunk.cells.index)
         codes.update(decisions["reason_code"].value_counts().to_dict())
         progress.advance(len(chunk))
-        yield chunk, decisions
+        yield _without_decisions(model, chunk) if model.cascade else chunk, decisions
+
+
+def _without_decisions(model: CertifiedModel, chunk: RawTable) -> RawTable:
+    """A cascade's cases come back with their earlier decisions, which the new ones replace."""
+    outcomes = column_named(chunk.cells, outcome_column(model))
+    kept = {*case_columns(model, chunk.cells), None if outcomes is None else outcomes.name}
+    return replace(chunk, cells=chunk.cells[[name for name in chunk.cells if name in kept]])
 
 
 def _tally(codes: Counter[str]) -> str:
@@ -155,7 +165,15 @@ def _tally(codes: Counter[str]) -> str:
         for kind in ("unfamiliar", "unreadable")
     }
     odd = [f"{count:,} {kind}" for kind, count in counts.items() if count]
-    return (
+    waiting = codes[ASK_NEXT]
+    words = (
         f"{accepted:,} of {rows:,} rows accepted ({percent(accepted / max(rows, 1))}), "
-        f"{rows - accepted:,} deferred" + (f", of which {' and '.join(odd)}." if odd else ".")
+        f"{rows - accepted - waiting:,} deferred"
     )
+    words += f", of which {' and '.join(odd)}." if odd else "."
+    if waiting:
+        words += (
+            f" The other {waiting:,} have the reason_code {ASK_NEXT}: fill in the next source's "
+            "answers, and decide them again."
+        )
+    return words

@@ -78,6 +78,16 @@ class Batch:
         return row["number"]
 
 
+def count_as_accepted(connection: Connection, number: int, rows: int, independent: int) -> None:
+    """So many of the batch's decisions were counted while they waited for a later source."""
+    query = select(batches.c.accepted, batches.c.counts).where(batches.c.number == number)
+    accepted, counts = connection.execute(query).one()
+    if counts and "all" in counts:
+        counts["all"][-2] += rows
+        counts["independent"][-2] += independent
+    connection.execute(_UPDATE, {"batch": number, "accepted": accepted + rows, "counts": counts})
+
+
 def conventions_text(conventions: Conventions, settings: FileSettings | None) -> str:
     """Note how the cells were read, so that a renewal reads them alike."""
     stated = settings.for_cells.model_dump(exclude_none=True) if settings else {}

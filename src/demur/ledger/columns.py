@@ -36,7 +36,7 @@ def case_columns(model: CertifiedModel, names: Iterable[str]) -> list[str]:
     """Give those that describe the case: no outcome, and nothing that Demur added before."""
     names = list(names)
     added = added_columns(names, list(map(str, model.classes)))
-    others = {SPARSE_ROW, *added} - set(model.columns)
+    others = {SPARSE_ROW, *added} - {*model.columns, *model.later_columns}
     target = fold(outcome_column(model))
     return [name for name in names if name not in others and fold(name) != target]
 
@@ -56,7 +56,7 @@ def case_contents(
 
 def blind_columns(model: CertifiedModel, names: Iterable[str]) -> list[str]:
     """Give those that a reviewer may see. A source's answers would tell what the model said."""
-    given = set(map(fold, model.certificate.provenance.given))
+    given = set(map(fold, [*model.certificate.provenance.given, *model.later_columns]))
     return [name for name in case_columns(model, names) if fold(name) not in given]
 
 

@@ -9,15 +9,16 @@ import pandas as pd
 from sqlalchemy import Connection, select
 
 from demur._core.arrays import Bools, Floats, Hashes, Ints
-from demur.ledger.batches import Batch, counts_of
+from demur.ledger.batches import RECORDED, Batch, counts_of
 from demur.ledger.bulk import insert, lookup, next_number
+from demur.ledger.returning import Passage, complete, waiting_twins
 from demur.ledger.schema import decisions
 from demur.model.predictor import CertifiedModel
 from demur.tables.encoding.encoded import Encoded
 
 _KNOWN = select(
     *decisions.c["number", "decision_id", "model_id", "case_id", "contents"],
-    *decisions.c["in_sample", "sample_rate"],
+    *decisions.c["in_sample", "sample_rate", "waits_for", "batch", "unit"],
 )
 
 
@@ -36,6 +37,17 @@ class NewDecisions:
     """These are the further columns of the table `decisions`."""
     judged: tuple[CertifiedModel, Encoded] | None
     """The model and its view of the rows are given where the rows show how the data moves."""
+    passage: Passage | None = None
+    """The rows of a cascade have this."""
+
+    def state(self, in_sample: Bools) -> dict[str, np.ndarray]:
+        """Give the columns that a later source's answer may change."""
+        columns = {"accepted": self.accepted, "in_sample": in_sample, **self.others}
+        columns["waiting"] = (in_sample | ~self.accepted) & self.batch.needs_people
+        if self.passage:
+            columns["waits_for"] = self.passage.waits_for(self.others["reason_code"])
+            columns["waiting"] &= pd.isna(columns["waits_for"])
+        return columns
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,8 @@ class Entered:
     in_sample: Bools
     sample_rates: np.ndarray
     is_new: Bools
+    completed: int
+    """So many rows are not new, but brought the answer that their decision waited for."""
 
 
 def value_column(values: Floats | None) -> dict[str, np.ndarray]:
@@ -66,12 +80,33 @@ def enter(connection: Connection, new: NewDecisions) -> Entered:
     ids = new.ids.copy()
     in_sample = new.in_sample.copy()
     rates = np.full(len(numbers), new.batch.sample_rate)
+    returned = _returned(new, earlier, firsts)
     for position, row in earlier.items():
         numbers[position] = row.number
-        ids[position] = row.decision_id
-        in_sample[position] = row.in_sample
-        rates[position] = row.sample_rate
-    return Entered(numbers[firsts], ids[firsts], in_sample[firsts], rates[firsts], is_new)
+        if position not in returned or new.batch.origin == RECORDED:  # a file's own marks stand
+            ids[position] = row.decision_id
+            in_sample[position] = row.in_sample
+            rates[position] = row.sample_rate
+    if returned:
+        state = new.state(in_sample) | {"decision_id": ids, "sample_rate": rates}
+        state.pop("position", None)
+        own = list(returned)
+        complete(connection, list(returned.values()), {n: v[own] for n, v in state.items()})
+    standing = numbers[firsts], ids[firsts], in_sample[firsts], rates[firsts]
+    return Entered(*standing, is_new, len(returned))
+
+
+def _returned(new: NewDecisions, earlier: dict[int, Any], firsts: Ints) -> dict[int, Any]:
+    """Keep those of the earlier decisions that waited for an answer which their row now has."""
+    if new.passage is None:
+        return {}
+    answered = new.passage.answered
+    once_each = {
+        row.number: position
+        for position, row in earlier.items()
+        if firsts[position] == position and answered[position] >= (row.waits_for or np.inf)
+    }
+    return {position: earlier[position] for position in once_each.values()}
 
 
 def _keys(new: NewDecisions) -> tuple[np.ndarray, Ints]:
@@ -101,17 +136,35 @@ def _earlier(
     }
     same_id = lookup(connection, _KNOWN, decisions.c.decision_id, new.ids.tolist())
     by_id = {row.decision_id: row for row in same_id}
-    if not by_case and not by_id:
+    if not by_case and not by_id and new.passage is None:
         return {}
     cases = zip(*(key.tolist() for key in keys), strict=True)
     found = (by_id.get(id) or by_case.get(case) for id, case in zip(new.ids, cases, strict=True))
-    return {position: row for position, row in enumerate(found) if row}
+    earlier = {position: row for position, row in enumerate(found) if row}
+    return _with_returning(connection, new, new.passage, earlier) if new.passage else earlier
+
+
+def _with_returning(
+    connection: Connection, new: NewDecisions, passage: Passage, earlier: dict[int, Any]
+) -> dict[int, Any]:
+    """A cascade's case may come back with its decision's id, or with nothing but its contents."""
+    own = _KNOWN.where(decisions.c.model_id == new.batch.model_id)
+    contents = new.contents.view(np.int64).tolist()
+    if passage.earlier_ids is not None:
+        ids = passage.earlier_ids.tolist()
+        rows = lookup(connection, own, decisions.c.decision_id, ids)
+        known = {(row.decision_id, row.contents): row for row in rows}
+        keys = enumerate(zip(ids, contents, strict=True))
+        earlier = earlier | {position: known[key] for position, key in keys if key in known}
+    cases = enumerate(zip(new.case_ids, contents, strict=True))
+    others = {position: case for position, case in cases if position not in earlier}
+    taken = {row.number for row in earlier.values()}
+    return earlier | waiting_twins(connection, own, passage, others, taken)
 
 
 def _insert(connection: Connection, new: NewDecisions, rows: Ints, numbers: Ints) -> None:
     units = new.units[rows].view(np.int64)
     accepted = new.accepted[rows]
-    in_sample = new.in_sample[rows]
     is_independent = _are_first_of_their_unit(connection, new.batch.model_id, units)
     batch_numbers = np.zeros(len(rows), np.int64)
     days, codes = np.unique(new.decided_at[rows].astype("datetime64[D]"), return_inverse=True)
@@ -129,13 +182,10 @@ def _insert(connection: Connection, new: NewDecisions, rows: Ints, numbers: Ints
         "model_id": new.batch.model_id,
         "decided_at": new.decided_at[rows],
         "case_id": new.case_ids[rows],
-        "accepted": accepted,
         "sample_rate": new.batch.sample_rate,
-        "in_sample": in_sample,
-        "waiting": (in_sample | ~accepted) & new.batch.needs_people,
         "contents": new.contents[rows].view(np.int64),
         "unit": np.where(units == 0, np.array(None), units),
-        **{name: values[rows] for name, values in new.others.items()},
+        **{name: values[rows] for name, values in new.state(new.in_sample).items()},
     }
     insert(connection, decisions, len(rows), columns)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from demur.ledger.batches import RECORDED, Batch, conventions_text
 from demur.ledger.bulk import now
@@ -15,7 +16,11 @@ from demur.ledger.database import Database
 from demur.ledger.deciding import Decider
 from demur.ledger.decisions import NewDecisions, enter, value_column
 from demur.ledger.ids import DECISION_ID, case_ids, decision_ids, sample_draws
+from demur.ledger.returning import Passage
+from demur.model.predictor import Judgement
 from demur.tables.io.raw import RawTable
+from demur.tables.io.writing import PREFIX
+from demur.tables.parsing.spelling import as_text
 from demur.tables.records import name_hashes
 
 
@@ -86,6 +91,7 @@ class Recorder:
                 **value_column(judged.values),
             },
             judged=(model, judged.data),
+            passage=_passage(judged, cells),
         )
         return Uncommitted(columns, new)
 
@@ -94,8 +100,16 @@ class Recorder:
         columns = dict(decided.columns)
         with self.database.writing() as connection:
             entered = enter(connection, decided.new)
-        self.repeats += int((~entered.is_new).sum())
+        self.repeats += int((~entered.is_new).sum()) - entered.completed
         if self.decider.rate is not None:
             columns["spot_check"] = columns["accepted"] & entered.in_sample
             columns["spot_check_rate"] = entered.sample_rates
         return columns | {DECISION_ID: entered.ids}
+
+
+def _passage(judged: Judgement, cells: pd.DataFrame) -> Passage | None:
+    if judged.routed is None:
+        return None
+    column = column_named(cells, PREFIX + DECISION_ID, DECISION_ID)
+    ids = None if column is None else as_text(column).str.strip().to_numpy(object)
+    return Passage(judged.routed.answered, ids)

@@ -109,6 +109,7 @@ decisions = Table(
     Column("sample_rate", Double, nullable=False, comment="It had this chance of being drawn."),
     Column("in_sample", Boolean, nullable=False, comment="If accepted too, it is a spot check."),
     Column("waiting", Boolean, nullable=False, comment="It is in the queue."),
+    Column("waits_for", Integer, comment="It waits for this stage of a cascade."),
     Column("latest_outcome", _NUMBER, comment="This numbers the outcome that counts."),
     Column("segment", Integer, nullable=False, comment="This is its place in the certificate."),
     Column("value", Double, comment="With `value`, this is its amount, which erasing keeps."),
@@ -192,12 +193,14 @@ labelling = Table(
 # A partial index serves only a query that has its very condition.
 IS_WAITING = decisions.c.waiting.is_(True)
 IS_IN_SAMPLE = decisions.c.in_sample.is_(True)
+WAITS_FOR_A_SOURCE = decisions.c.waits_for.is_not(None)
 QUEUE_ORDER = decisions.c.in_sample.desc(), decisions.c.decided_at, decisions.c.number
 WITH_OUTCOMES = decisions.outerjoin(outcomes, outcomes.c.number == decisions.c.latest_outcome)
 
 for _name, _columns, _rows in (
     ("queue", QUEUE_ORDER, IS_WAITING),
     ("sample", [decisions.c.model_id], IS_IN_SAMPLE),
+    ("decisions_to_complete", [decisions.c.contents], WAITS_FOR_A_SOURCE),
     ("decisions_by_case", [decisions.c.case_id], decisions.c.case_id.is_not(None)),
     ("decisions_by_unit", [decisions.c.unit], decisions.c.unit.is_not(None)),
     (

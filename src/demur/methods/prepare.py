@@ -7,7 +7,7 @@
 - `classes`, and `class_counts` in the same order;
 - `notices`: sentences on what was merged, set aside or assumed;
 - `columns`: `name`, `kind` and `reason` of every column but the target, in the table's order.
-  The kind is one of a schema's, or `ignored`, `value`, `group`, `time`, `id` or `output`;
+  The kind is one of a schema's, or `ignored`, `value`, `then`, `group`, `time`, `id` or `output`;
 - `settings`: those that the columns were typed with.
 
 `cases.parquet` holds the untyped cells under their positions, beside each case's labels and
@@ -16,6 +16,7 @@ traits. The sample of rows without a class comes last.
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,6 +43,7 @@ _ROLE_REASONS = {
     "time": "validation runs forward along it",
     "id": "names a case",
     "output": "written by Demur",
+    "then": "a later source's answers",
 }
 
 
@@ -78,9 +80,13 @@ def checked_schema(cases: Dataset, settings: TableSettings) -> Schema:
 
 
 def prepare(
-    settings: TableSettings, cases_path: PathLike, table_path: PathLike, value: str | None = None
+    settings: TableSettings,
+    cases_path: PathLike,
+    table_path: PathLike,
+    value: str | None = None,
+    later: Sequence[str] = (),
 ) -> None:
-    cases = load_dataset(settings, value)
+    cases = load_dataset(settings, value).with_later(later, settings.given)
     kinds = {c.name: (c.kind, c.reason) for c in checked_schema(cases, settings).columns}
     columns = [
         (name, *kinds.get(name, (role, _ROLE_REASONS.get(role))))
@@ -111,7 +117,7 @@ def load_prepared_dataset(cases_path: PathLike, table_path: PathLike) -> Dataset
     own = pd.DataFrame({name: cells.pop(name) for name in list(cells) if not name.isdecimal()})
     roles = json.loads(metadata["roles"])
     rows = table["rows"]
-    cells.columns = [name for name, role in roles.items() if role == "feature"]
+    cells.columns = [name for name, role in roles.items() if role in ("feature", "then")]
     own = own[:rows]
     classes = tuple(table["classes"])
     known = {name: own.pop(name).to_numpy(copy=True) for name in _LABELS if name in own}

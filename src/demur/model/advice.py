@@ -32,6 +32,16 @@ class Finalist:
     augrc: float
 
 
+@stored("trade")
+@dataclass(frozen=True)
+class Trade:
+    """This tells what a cascade can expect if its first stage keeps some share of the cases."""
+
+    kept: float
+    expected_share: float
+    is_chosen: bool
+
+
 @stored("advice")
 @dataclass(frozen=True)
 class Advice:
@@ -53,3 +63,5 @@ class Advice:
     """This tells why each other candidate fell behind, failed or was not tried."""
     curve: tuple[tuple[float, float], ...] = ()
     """Each point holds a share deferred, in rising order, and the accuracy of the rest."""
+    trade: tuple[Trade, ...] = ()
+    """For a cascade, this has the `expected_share` for each share `kept` by the first stage."""

@@ -11,6 +11,7 @@ from demur._core.arrays import Floats
 from demur._core.serialization import stored
 from demur.evidence.claims import Claim
 from demur.model.advice import Advice
+from demur.model.cascade import StageCounts
 from demur.model.provenance import Provenance
 from demur.model.tally import ClassCounts, ClassName, ReadingCounts, Tally
 from demur.settings.certify import CertifySettings, Costs
@@ -52,6 +53,7 @@ class Certificate:
     tally: Tally
     advice: Advice
     provenance: Provenance
+    stages: tuple[StageCounts, ...] = ()
 
     @property
     def certified(self) -> bool:
@@ -117,6 +119,9 @@ class Certificate:
             No row of these classes is both accepted and right.
         assumes
             The promise rests on these assumptions.
+        stages
+            Each stage of a cascade has its `source`, and counts the tested rows that it was
+            `asked` about, those `accepted`, those `right`, and those left `unanswered`.
         settings
             These are the settings of `certify`, as they were asked.
         """
@@ -136,6 +141,7 @@ class Certificate:
                 "never_found": self.never_found,
                 "assumes": self.assumes,
                 **parts,
+                "stages": self.stages,
                 "settings": settings,
             }
         )

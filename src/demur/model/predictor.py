@@ -13,10 +13,11 @@ from demur.catalogue import Output
 from demur.classifiers.fitted.given import with_score
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import Sampling
+from demur.model.cascade import Cascade, Routed
 from demur.model.certificate import Certificate, short_id
 from demur.model.familiarity import Familiarity
 from demur.model.profile import Profile
-from demur.model.reasons import Reasons
+from demur.model.reasons import ASK_NEXT, Reasons
 from demur.model.scores import Calibration, Ranker, assess
 from demur.model.segments import OTHER, Segments
 from demur.model.tally import ClassName
@@ -25,7 +26,8 @@ from demur.rejection.assessment import Assessment
 from demur.settings.table import FileSettings
 from demur.tables.encoding.encoded import Encoded
 from demur.tables.given import as_distributions
-from demur.tables.parsing.case import Rows
+from demur.tables.later import LaterAnswers
+from demur.tables.parsing.case import Rows, as_frame
 from demur.tables.parsing.conventions import Conventions
 from demur.tables.preprocessor import Preprocessor
 
@@ -48,11 +50,20 @@ class Judgement:
     reliability: Floats
     segments: Ints
     values: Floats | None = field(default=None, kw_only=True)
+    routed: Routed | None = None
+    """A cascade's rows have this."""
 
     def evidence(self, truth: Ints, sampling: Sampling) -> Evidence:
-        scores = np.where(self.objections.any, -np.inf, self.reliability)
-        readings = sampling.readings()
-        return Evidence(truth, self.prediction, scores, self.segments, readings, values=self.values)
+        rows = truth, self.prediction, self.reliability, self.segments
+        evidence = Evidence(*rows, sampling.readings(), values=self.values)
+        if self.routed:
+            return self.routed.evidence(evidence, self.is_barred)
+        return evidence.deferring(self.objections.any)
+
+    @property
+    def is_barred(self) -> Bools:
+        """These rows go to a person, whatever any stage says."""
+        return self.objections.any & ~self.objections.are(ASK_NEXT)
 
 
 @dataclass(frozen=True)
@@ -69,6 +80,7 @@ class Predictor:
     classes: tuple[ClassName, ...]
     segments: Segments | None
     valuation: Valuation | None = field(default=None, kw_only=True)
+    cascade: Cascade | None = field(default=None, kw_only=True)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -76,6 +88,11 @@ class Predictor:
         segment = [self.segments.column] if self.segments else []
         value = [self.valuation.column] if self.valuation else []
         return tuple(dict.fromkeys([*self.preprocessor.columns, *segment, *value]))
+
+    @property
+    def later_columns(self) -> tuple[str, ...]:
+        """Name the columns that a case needs only once it comes back from a later source."""
+        return self.cascade.columns if self.cascade else ()
 
     def judge(
         self,
@@ -103,9 +120,14 @@ class Predictor:
         objections = objections.add("unreadable", unread, problems[unread])
         assessment = assess(self.classifier, data)
         prediction, scores = self.ranker.rank(assessment)
-        return Judgement(
+        judged = Judgement(
             data, objections, assessment, self.trained[prediction], scores, segments, values=values
         )
+        return _through(self.cascade, judged, as_frame(cells)) if self.cascade else judged
+
+    def own_answers(self, assessment: Assessment) -> Ints:
+        """The p-values are about these, even where a cascade's later stage answers."""
+        return self.trained[assessment.prediction]
 
     def by_hypothesis(self, assessment: Assessment, untrained: float = 0.0) -> Floats:
         """Give the p-values with a column for every class, trained or not. MCT's two stay as they
@@ -150,7 +172,7 @@ class CertifiedModel(Predictor):
         """A short name, made from all that decides. A file keeps the one that it was saved with."""
         parts: list[Any] = [self.columns, self.preprocessor.encoder, self.familiarity, self.ranker]
         parts += [self.classes, self.segments, self.propensity, self.thresholds, self.calibration]
-        parts += [self.valuation] if self.valuation else []
+        parts += filter(None, [self.valuation, self.cascade])
         try:
             return short_id(digest([*parts, self.classifier]))
         except (NotStorableError, ValueError):  # the calibration holds an outside model's scores
@@ -204,7 +226,9 @@ class CertifiedModel(Predictor):
         }
         if significance is not None:
             plausible = typical.p_values > significance
-            columns["prediction_set"] = self._sets(plausible, judged.prediction)
+            columns["prediction_set"] = self._sets(plausible, self.own_answers(judged.assessment))
+        if judged.routed:
+            columns["stage"] = judged.routed.were_needed(self.thresholds, judged.segments) + 1
         columns["model_id"] = np.array([self.model_id], object).repeat(len(judged.data))
         return columns
 
@@ -227,6 +251,9 @@ class CertifiedModel(Predictor):
 
     def _reasons(self, judged: Judgement) -> Reasons:
         below = ~self.accepts(judged) & ~judged.objections.any
+        if routed := judged.routed:  # no call is made for an answer that could not be accepted
+            is_in_vain = routed.were_needed(self.thresholds, judged.segments) < routed.stages
+            below |= is_in_vain & ~judged.is_barred
         is_open = np.isfinite(self.certificate.thresholds)
         causes = {
             "low_reliability": below,
@@ -247,6 +274,21 @@ class CertifiedModel(Predictor):
         sets, which = np.unique(plausible, axis=0, return_inverse=True)
         names = self._names.astype(str)
         return np.array([" | ".join(names[members]) for members in sets], str)[which]
+
+
+def _through(cascade: Cascade, first: Judgement, cells: pd.DataFrame) -> Judgement:
+    """A row that the first stage did not answer goes on to the next."""
+    is_unanswered = first.objections.are("no_given_answer")
+    scores = np.where(is_unanswered, -np.inf, first.reliability)
+    later = LaterAnswers.read(cascade.sources, cells)
+    routed = Routed.of(first.prediction, scores, later, cascade.gates)
+    return replace(
+        first,
+        objections=cascade.reasons(first.objections.add("", is_unanswered), routed),
+        prediction=routed.prediction,
+        reliability=routed.reliability,
+        routed=routed,
+    )
 
 
 def decision_frame(decisions: dict[str, Any], index: pd.Index) -> pd.DataFrame:

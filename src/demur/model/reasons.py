@@ -7,6 +7,7 @@ import numpy as np
 
 from demur._core.arrays import Bools, Ints
 
+ASK_NEXT = "ask_next"
 PROSE = {
     "": "",
     "low_reliability": "low reliability",
@@ -24,6 +25,7 @@ PROSE = {
     "off_scale": "unfamiliar: given score outside the scale that was certified",
     "no_value": "no amount of 0 or more in {}",
     "high_value": "too dear to vouch for: {}",
+    ASK_NEXT: "ask the next source: {}",
 }
 MEANINGS = {
     "low_reliability": "The reliability is not above the threshold.",
@@ -41,6 +43,7 @@ MEANINGS = {
     "off_scale": "The source's score is not on the scale of the checked rows.",
     "no_value": "The `value` column is empty, negative or unreadable.",
     "high_value": "The `value` column is above the limit that was certified.",
+    ASK_NEXT: "The case waits for the answer of a source under `then`, and needs no person yet.",
 }
 """The reference page shows these beside the codes."""
 _CODES = np.array(list(PROSE), object)
@@ -65,6 +68,9 @@ class Reasons:
     def any(self) -> Bools:
         """Tell which rows have one."""
         return self.positions > 0
+
+    def are(self, code: str) -> Bools:
+        return self.positions == list(PROSE).index(code)
 
     def add(self, code: str, rows: Bools, details: Any = None) -> "Reasons":
         """`details` fill the prose's gap, one for each of the rows."""

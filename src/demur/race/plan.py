@@ -17,14 +17,16 @@ from demur.evidence.claims import Claim, value_limits
 from demur.evidence.evidence import Evidence
 from demur.evidence.schemes import Division, Scheme
 from demur.evidence.situation import Situation
-from demur.model.advice import Advice, Finalist, MenuEntry
+from demur.model.advice import Advice, Finalist, MenuEntry, Trade
 from demur.model.scores import BY_COST, SCORES, Ranker
 from demur.race.curves import accuracy_curve
 from demur.race.designs import ForHoldout, ForTheseRows, PlannedTest, WalkDesign
+from demur.race.gates import Gating
 from demur.race.race import CLEARLY, Race
 from demur.race.targets import Targets
 from demur.rejection.metrics import augrc, augrc_influence, margin_of_error
 from demur.settings.certify import Promise
+from demur.tables.later import LaterAnswers
 
 _MENU = [percent / 100 for percent in (*range(50, 91, 5), 93, 95, 97, 98, 99)] + [0.995, 0.999]
 _LIKELY = 0.8
@@ -39,6 +41,8 @@ class Plan:
     method: str
     ranker: Ranker
     trials: tuple[PlannedTest, ...]
+    gates: Floats | None = None
+    """A cascade has these."""
 
     @property
     def share(self) -> float:
@@ -65,11 +69,9 @@ class _Contender:
     method: str
     ranker: Ranker
     design: WalkDesign
+    """In a cascade, this is for the first stage alone."""
     augrc: float
     influence: np.ndarray
-
-    def plan(self, targets: Targets, budget: float) -> Plan:
-        return Plan(self.method, self.ranker, self.design.trials(targets, budget))
 
 
 @dataclass(frozen=True)
@@ -85,17 +87,20 @@ class Planner:
     segments: Ints
     excluded: Bools
     """These cross-validated rows are deferred, however familiar they are."""
+    later: LaterAnswers | None
+    """In a cascade, these are the later stages' answers to them."""
+    unanswered: Bools
+    """The first stage of a cascade has no answer to these, and so passes them on."""
     values: Floats | None = None
 
     def plan(self) -> tuple[Plan, Advice]:
         """With a hold-out, each accuracy has its own best method. Otherwise the rows that would
         choose are the evidence, so the usual method stays unless another is clearly better.
         """
-        budget = self.promise.budget
         contenders = self._contenders
         rivals = self._rivals
-        ranked = _ranked(contenders, [c.plan(self.targets, budget) for c in contenders])
-        if not self.scheme.has_holdout:
+        ranked = _ranked(contenders, [self._plan(c, self.targets) for c in contenders])
+        if len(rivals) == 1:
             ranked.sort(key=lambda pair: (pair[0] is not rivals[0], pair[0].augrc))
         chosen = ranked[0][1]
         growth = None
@@ -111,7 +116,8 @@ class Planner:
             menu=self._menu(self.menu, self.promise.accuracy),
             ranking=_ranking(ranked),
             left_behind=self.race.left_behind,
-            curve=accuracy_curve(ranked[0][0].design.evidence),
+            curve=accuracy_curve(self.evidence(chosen, self.targets.strictest)),
+            trade=self._trade(chosen) if self.later else (),
         )
 
     @cached_property
@@ -119,12 +125,11 @@ class Planner:
         """For each accuracy, give the plan that asking for it would give on this
         kind of evidence.
         """
-        budget = self.promise.budget
         rivals = self._rivals
         menu = {
             level: self.targets.at(level) for level in sorted({*_MENU, *self.promise.accuracies})
         }
-        plans = thread_map(lambda c: [c.plan(targets, budget) for targets in menu.values()], rivals)
+        plans = thread_map(lambda c: [self._plan(c, targets) for targets in menu.values()], rivals)
         return {
             level: _ranked(rivals, column)[0][1]
             for level, column in zip(menu, zip(*plans, strict=True), strict=True)
@@ -137,15 +142,17 @@ class Planner:
             return None
         return self.scheme.evidence
 
-    def evidence(self, method: str, ranker: Ranker) -> Evidence:
-        """Give the evidence of the cross-validated rows."""
-        race = self.race
-        prediction, scores = ranker.rank(race.finalists[method])
-        truth = self.trained[race.truth]
-        prediction = self.trained[prediction]
-        rows = truth, prediction, scores, self.segments, self._readings
-        evidence = Evidence(*rows, self.scheme, race.folds, self.values)
-        return evidence.deferring(~race.familiar | self.excluded)
+    def evidence(self, plan: Plan, accuracy: float) -> Evidence:
+        """Give the evidence of the cross-validated rows. A cascade's depends on the accuracy."""
+        if gating := self.gating(plan.method, plan.ranker):
+            return gating.evidence(gating.tested_gates(accuracy))
+        return self._judged(plan.method, plan.ranker).deferring(self._is_barred)
+
+    def gating(self, method: str, ranker: Ranker) -> Gating | None:
+        if self.later is None:
+            return None
+        first = self._judged(method, ranker).deferring(self.unanswered)
+        return Gating(first, self.later, self._is_barred)
 
     def grown(self, plan: Plan, targets: Targets, growth: float) -> Plan:
         """Tell what so many times the rows would certify, with a model that is no better."""
@@ -168,7 +175,40 @@ class Planner:
 
     def _larger(self, plan: Plan, accuracy: float, growth: float) -> WalkDesign:
         rows = growth * max(self.division.independent_rows, 10) / self.scheme.effect(accuracy)
-        return self._designer(self.evidence(plan.method, plan.ranker), rows)
+        return self._designer(self.evidence(plan, accuracy), rows)
+
+    def _judged(self, method: str, ranker: Ranker) -> Evidence:
+        race = self.race
+        prediction, scores = ranker.rank(race.finalists[method])
+        truth = self.trained[race.truth]
+        prediction = self.trained[prediction]
+        rows = truth, prediction, scores, self.segments, self._readings
+        return Evidence(*rows, self.scheme, race.folds, self.values)
+
+    @cached_property
+    def _is_barred(self) -> Bools:
+        return ~(self.race.familiar | self.unanswered) | self.excluded
+
+    def _plan(self, contender: _Contender, targets: Targets) -> Plan:
+        design = contender.design
+        gates = None
+        if gating := self.gating(contender.method, contender.ranker):
+            gates = gating.gates(targets.strictest)
+            design = self._design(gating.evidence(gating.tested_gates(targets.strictest)))
+        trials = design.trials(targets, self.promise.budget)
+        return Plan(contender.method, contender.ranker, trials, gates)
+
+    def _trade(self, chosen: Plan) -> tuple[Trade, ...]:
+        gating = self.gating(chosen.method, chosen.ranker)
+        assert gating is not None
+        assert chosen.gates is not None
+        trades = {}
+        for gates in gating.alternatives(chosen.gates):
+            trials = self._design(gating.evidence(gates)).trials(self.targets, self.promise.budget)
+            trades[gating.kept(gates)] = replace(chosen, trials=trials).share
+        own = gating.kept(chosen.gates)
+        trades[own] = chosen.share
+        return tuple(Trade(kept, trades[kept], kept == own) for kept in sorted(trades))
 
     @cached_property
     def _contenders(self) -> list[_Contender]:
@@ -176,7 +216,10 @@ class Planner:
 
     @cached_property
     def _rivals(self) -> list[_Contender]:
-        return self._contenders if self.scheme.has_holdout else [_clear_winner(self._contenders)]
+        """A cascade needs a design for each accuracy, so it takes one first stage for all."""
+        if self.scheme.has_holdout and self.later is None:
+            return self._contenders
+        return [_clear_winner(self._contenders)]
 
     @cached_property
     def _readings(self) -> Any:
@@ -204,11 +247,14 @@ class Planner:
         return np.max([p_values[folds == fold].min(axis=0) for fold in np.unique(folds)], axis=0)
 
     def _contender(self, method: str, ranker: Ranker) -> _Contender:
-        evidence = self.evidence(method, ranker)
-        rows = self.division.independent_rows if self.scheme.has_holdout else None
+        evidence = self._judged(method, ranker).deferring(self._is_barred)
         ranked = ranker.rank(self.race.finalists[method])[1], evidence.correct
-        design = self._designer(evidence, rows)
+        design = self._design(evidence)
         return _Contender(method, ranker, design, augrc(*ranked), augrc_influence(*ranked))
+
+    def _design(self, evidence: Evidence) -> WalkDesign:
+        rows = self.division.independent_rows if self.scheme.has_holdout else None
+        return self._designer(evidence, rows)
 
     def _designer(self, evidence: Evidence, rows: float | None) -> WalkDesign:
         """Design for a hold-out of so many independent `rows`, or else for this very evidence."""

@@ -62,6 +62,10 @@ class Targets:
     def n_segments(self) -> int:
         return len(self.segments.names) if self.segments else 1
 
+    @property
+    def strictest(self) -> float:
+        return max(self.accuracies.values())
+
     def at(self, accuracy: float) -> "Targets":
         return replace(self, accuracies=dict.fromkeys(self.accuracies, accuracy))
 

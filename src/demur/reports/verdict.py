@@ -11,7 +11,7 @@ from demur.model.advice import Advice
 from demur.model.certificate import Certificate, Finding
 from demur.model.provenance import Giveaway
 from demur.model.tally import Counts
-from demur.reports import by_value
+from demur.reports import by_value, cascade
 from demur.reports.text import percent
 
 _FEWEST_TELLING_ROWS = 5  # a smaller lead passes no sign test
@@ -38,7 +38,7 @@ def headline(certificate: Certificate) -> str:
     provenance = certificate.provenance
     cases = "new cases like those with a class" if provenance.unlabelled else "new cases"
     words = f"{share} of {cases} can be decided automatically at {accuracy}"
-    if provenance.given and keeps_answers(provenance.method):
+    if provenance.given and keeps_answers(provenance.method) and not certificate.stages:
         source = listed(provenance.given, 3)
         if provenance.unlabelled:
             source += f" to {cases}"
@@ -58,6 +58,7 @@ def lead(certificate: Certificate) -> list[str]:
         *claim_sentences(certificate),
         *by_value.sentences(certificate),
         *cost(certificate),
+        *cascade.savings(certificate),
         f"{evidence(certificate)} Assumed: {' '.join(certificate.assumes)}",
         *encoder_advice(certificate),
     ]
@@ -211,6 +212,7 @@ def attainable(advice: Advice) -> str | None:
 
 def warnings(certificate: Certificate) -> list[str]:
     lines = list(map(giveaway, certificate.provenance.giveaways))
+    lines += cascade.warnings(certificate)
     if certificate.provenance.is_time_found:
         lines.append(found_time(certificate.provenance.time))
     if unlabelled := certificate.provenance.unlabelled:

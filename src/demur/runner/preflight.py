@@ -196,15 +196,18 @@ def _check_table(study: Study, seed: int) -> None:
     from demur.tables.dataset import load_dataset
     from demur.tables.encoding.text.sentences import SentenceEncoder
     from demur.tables.given import Given
+    from demur.tables.later import later_sources
     from demur.tables.preprocessor import check_has_text
 
     cases = load_dataset(study, study.certify.value if study.certify else None, study.sources)
+    cases = cases.with_later(study.later_columns, study.given)
     schema = checked_schema(cases, study)
     if not schema.features and (study.compare or study.select):
         raise InputError("'compare' and 'select' need a feature beside the given columns.")
     given = Given.of(cases.cells, schema, cases.classes)
-    unknown = given.notice(cases.cells, cases.unlabelled) if given else None
-    for notice in filter(None, [*cases.notices, unknown]):
+    later = later_sources(cases, study.certify.then) if study.certify else ()
+    unknown = (source.notice(cases.cells, cases.unlabelled) for source in (given, *later) if source)
+    for notice in filter(None, [*cases.notices, *unknown]):
         log.info("%s: %s", study.name, notice)
     if study.certify:
         if study.certify.encoder is not None:

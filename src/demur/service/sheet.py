@@ -11,6 +11,7 @@ from demur._core.files import PathLike
 from demur.ledger.columns import OTHER_ANSWERS, blind_columns, outcome_column
 from demur.ledger.ids import DECISION_ID, sample_draws
 from demur.model.predictor import CertifiedModel
+from demur.model.reasons import ASK_NEXT
 from demur.tables.io.raw import RawTable
 from demur.tables.io.writing import write_decisions
 
@@ -29,8 +30,9 @@ def write_with_sheet(
 
         def noted() -> Chunks:
             for table, decisions in chunks:
-                is_evidence = _are_evidence(model, decisions)
-                is_other = ~decisions["accepted"] & ~is_evidence
+                is_final = decisions["reason_code"] != ASK_NEXT
+                is_evidence = _are_evidence(model, decisions) & is_final
+                is_other = ~decisions["accepted"] & ~is_evidence & is_final
                 pickle.dump(_blind(model, table, decisions, is_evidence), evidence)
                 pickle.dump(_blind(model, table, decisions, is_other), others)
                 sizes.append(int((is_evidence | is_other).sum()))

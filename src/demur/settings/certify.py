@@ -17,7 +17,7 @@ from pydantic import (
 
 from demur.catalogue import CATALOGUE, names_for
 from demur.errors import check_known
-from demur.settings.base import Section, as_list
+from demur.settings.base import OneOrMore, Section, as_list
 
 _UNWRAPPED = ", ".join(f"`{n}`" for n in names_for("certify") if not CATALOGUE[n].is_ensemble)
 
@@ -64,6 +64,13 @@ OneOrByClass = Annotated[
 Names = Annotated[list[str], BeforeValidator(lambda given: list(map(str, as_list(given))))]
 
 
+def _split_at_commas(source: Any) -> Any:
+    return [name.strip() for name in source.split(",")] if isinstance(source, str) else source
+
+
+Source = Annotated[Names, Field(min_length=1), BeforeValidator(_split_at_commas)]
+
+
 class Promise(Section):
     """The promise says what is to be certified."""
 
@@ -102,6 +109,9 @@ class Promise(Section):
     """Make the p-values valid within each class. Those of MCT stay as they are."""
     costs: Costs | None = None
     """Give the answer with the least expected cost, and keep the cheapest certified threshold."""
+    then: Annotated[list[Source], OneOrMore] = []
+    """Further sources, asked in order for the cases that are still open. Each is a list of columns
+    as under `given`: `[[large, large_logprob]]`."""
 
     @property
     def budget(self) -> float:
@@ -112,6 +122,10 @@ class Promise(Section):
         """List the accuracies from the lowest to the highest."""
         asked = self.accuracy
         return sorted(asked.values()) if isinstance(asked, dict) else [asked]
+
+    @property
+    def later_columns(self) -> list[str]:
+        return [name for source in self.then for name in source]
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -142,7 +156,7 @@ class CertifySettings(Promise):
     def for_race(self) -> dict[str, Any]:
         """Give the settings that the fitted methods depend on."""
         keys = {"method", "effort", "encoder", "holdout", "repeats", "mondrian"}
-        return self.model_dump(include=keys | {"not_time", "known_in_advance"})
+        return self.model_dump(include=keys | {"not_time", "known_in_advance", "then"})
 
     @property
     def for_certificate(self) -> dict[str, Any]:

@@ -47,7 +47,7 @@ class Dataset:
     unlabelled_rows: int
     notices: tuple[str, ...] = ()
     roles: dict[str, str] = field(default_factory=dict)
-    """Every column of the table has one: feature, target, ignored, value, group, time, id or
+    """Every column of the table has one: feature, target, ignored, value, then, group, time, id or
     output."""
     named_by_answers: Bools | None = None
     """Where a source's answers add to the classes, this marks those that would stay known
@@ -121,6 +121,18 @@ class Dataset:
         """Give the column with this role, as the table names it."""
         return next((name for name, own in self.roles.items() if own == role), None)
 
+    def with_later(self, names: Sequence[str], given: Sequence[str]) -> "Dataset":
+        """Mark the columns of later sources. They stay among the cells, but are in no schema."""
+        first = {self.real_names.get(name, name) for name in given}
+        real = [find_column(name, self.roles, "then") for name in names]
+        for name in real:
+            role = "given" if name in first else self.roles[name]
+            if role not in ("feature", "then"):
+                raise InputError(f"{name!r} is under 'then', so it cannot also be {role!r}.")
+            if real.count(name) > 1:
+                raise InputError(f"'then' names the column {name!r} twice.")
+        return replace(self, roles=self.roles | dict.fromkeys(real, "then"))
+
     def schema(self, settings: TableSettings, cells: pd.DataFrame | None = None) -> Schema:
         """Infer it from all cases, or from the `cells` of some."""
         kinds = {
@@ -128,6 +140,7 @@ class Dataset:
             for key in KIND_SETTINGS
         }
         cells = without_sparse_rows(self.cells if cells is None else cells)
+        cells = cells.drop(columns=[name for name, role in self.roles.items() if role == "then"])
         return Schema.infer(cells, settings.model_copy(update=kinds), self.conventions)
 
     def records(

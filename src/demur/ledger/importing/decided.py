@@ -28,6 +28,7 @@ from demur.ledger.importing.inputs import ImportOptions, InputTable, as_moments,
 from demur.ledger.importing.outcomes import OutcomeImport
 from demur.ledger.importing.written import Written
 from demur.ledger.models import note_model
+from demur.ledger.returning import Passage
 from demur.ledger.schema import batches
 from demur.model.predictor import CertifiedModel
 from demur.tables.io.raw import RawTable
@@ -147,6 +148,7 @@ class _FileImport:
             not self.input_table.has_order or self._is_sorted(cells, written)
         )
 
+        routed = model.judge(cells, settings, conventions).routed if model.cascade else None
         numbers = np.zeros(len(cells), np.int64)
         is_new = np.zeros(len(cells), bool)
         kinds = pd.DataFrame({"model_id": written.model_ids, "rate": written.rates})
@@ -176,6 +178,7 @@ class _FileImport:
                 in_sample[rows],
                 {name: values[rows] for name, values in others.items()},
                 judged,
+                Passage(routed.answered[rows]) if routed and "reason_code" in others else None,
             )
             entered = enter(self.connection, new)
             numbers[rows] = entered.numbers

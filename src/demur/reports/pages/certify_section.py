@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from demur.model.certificate import Certificate, Row
-from demur.reports import verdict
+from demur.reports import cascade, verdict
 from demur.reports.explanation import explanation_section
 from demur.reports.lead import lead_blocks
 from demur.reports.pages.axes import Axes
@@ -39,6 +39,8 @@ def certify_section(
         "curve": _curve(certificate),
         "menu": verdict.menu_rows(certificate),
         "classes": verdict.class_rows(certificate),
+        "stages": certificate.stages and cascade.stage_rows(certificate),
+        "trade": cascade.trade_rows(certificate),
         "context": [verdict.baseline(certificate), verdict.twin_accuracy(certificate), unfamiliar],
         "ranking": _ranking(certificate),
         "left_behind": [["method", "why"], *certificate.advice.left_behind.items()],

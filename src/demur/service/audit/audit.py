@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from demur.ledger.batches import REVIEW_SHEET, read_batches, read_counts
 from demur.ledger.entries import are_since_observed, has_outcomes, read_entries
 from demur.ledger.queue import count_waiting
+from demur.ledger.returning import count_waiting_for_a_source
 from demur.ledger.schema import IS_IN_SAMPLE, decisions, outcomes
 from demur.model.certificate import Certificate, Row
 from demur.model.predictor import CertifiedModel
@@ -78,6 +79,10 @@ def audit(
     periods["share"] = (periods["accepted"] / periods["rows"]).astype(object)
     rows = int(periods["rows"].sum())
 
+    if unfinished := count_waiting_for_a_source(connection, model.model_id):
+        notices.append(
+            f"Cases that still wait for a later source, and so count as deferred: {unfinished:,}."
+        )
     drift = Drift.of(model, read_counts(connection, model.model_id), own["step"])
     times = [model.certificate.provenance.time, *own["time_column"].dropna()]
     by_nature = {fold(name) for name in times if name}

@@ -116,7 +116,8 @@ class Endpoint:
         provenance = model.certificate.provenance
         names = [self.decider.id or provenance.id, provenance.group, provenance.time]
         names += [column.name for column in model.preprocessor.schema.columns]
-        return {fold(name): name for name in filter(None, [*names, *model.columns, *self.kept])}
+        names += [*model.columns, *model.later_columns, *self.kept]
+        return {fold(name): name for name in filter(None, names)}
 
     @cached_property
     def _plain(self) -> set[str]:

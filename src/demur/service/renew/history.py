@@ -182,7 +182,7 @@ def _table_settings(
     taken, but for one that holds the value.
     """
     provenance = model.certificate.provenance
-    for name in (provenance.target, *model.columns):
+    for name in (provenance.target, *model.columns, *model.later_columns):
         find_column(name, past.table.cells, "needed in the past table")
     if provenance.group:
         find_column(provenance.group, past.table.cells, "group, in the past table")
@@ -208,7 +208,8 @@ def _table_settings(
 
 def _arranged(cells: pd.DataFrame, model: CertifiedModel, table: TableSettings) -> pd.DataFrame:
     read = (column.name for column in model.preprocessor.schema.columns)
-    names = filter(None, [*read, *model.columns, table.id, table.group, table.time, table.target])
+    roles = table.id, table.group, table.time, table.target
+    names = filter(None, [*read, *model.columns, *model.later_columns, *roles])
     return pd.DataFrame(columns_named(cells, names), cells.index)
 
 

@@ -29,7 +29,7 @@ FAIR_SAMPLE = "demur_fair_sample"
 _ALWAYS_ADDED = ("prediction", "accepted", "reason", "reliability")
 _ALSO_ADDED = (
     *("reason_code", "credibility", "confidence", "prediction_set", "likeliest_answers"),
-    *("model_id", "spot_check", "spot_check_rate", "decision_id", "decided_at"),
+    *("stage", "model_id", "spot_check", "spot_check_rate", "decision_id", "decided_at"),
 )
 _TELLING = {"reliability", "credibility", "spot_check", "spot_check_rate"}  # in few other tables
 _SHEET_ROWS = 1_048_576
