@@ -88,7 +88,7 @@ benchmark: .venv/installed
 	$(RUN) pip install --quiet --constraint envs/requirements.txt --editable ".[benchmarks]"
 	for name in tcmnn c45 certify fitting learners trees service renewal ledger labelling cascade; do \
 		.venv/bin/python benchmarks/$$name.py --data "$(or $(DATA),$(error set DATA))" || exit; done
-	for name in selection estimators commands deciding scaling large_compare workflow; do \
+	for name in selection estimators commands deciding databases scaling large_compare workflow; do \
 		.venv/bin/python benchmarks/$$name.py || exit; done
 
 # Keeps the pins that still fit pyproject.toml. For the newest: make requirements UPGRADE=--upgrade

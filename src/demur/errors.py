@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-_PASSWORD = re.compile(r"(?i)(:/+[^\s:/]*:)\S*(?=@)|([?&]\w*(?:password|passwd|pwd)=)[^\s'\"]+")
+_PASSWORD = re.compile(
+    r"(?i)(:/+[^\s:/\[]*:)(?:\S*(?=@)|[^\s/\d][^\s/]*)"
+    r"|([?&]\w*(?:password|passwd|pwd)=)[^\s'\"]+"
+)
 
 
 class InputError(ValueError):

@@ -16,6 +16,8 @@ from demur.settings.passwords import without_password
 from demur.settings.sources import Query
 from demur.tables.io.reading import iter_cells
 from demur.tables.io.snapshots import rows_checksum, take_snapshot
+from demur.tables.parsing.labels import Levels
+from demur.tables.parsing.spelling import UNKNOWN
 
 UUID = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
 LONG = 2**53 + 1
@@ -80,6 +82,15 @@ def test_postgres_types_keep_their_values_whatever_the_servers_settings(postgres
     (row,) = rows_of(url, f"SELECT {', '.join(cells)}")
     assert list(row.values()) == list(cells.values())
     assert len(read_table(url, query=f"SELECT {', '.join(cells)}")) == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "codes"),
+    [(["f", "t"], [1, 0, 1]), (["False", "True"], [1, 0, 1]), (["0", "1"], [1, UNKNOWN, UNKNOWN])],
+)
+def test_postgres_exports_of_true_and_false_match_its_typed_values(labels, codes):
+    assert list(map(Levels(labels).code, ["True", "f", "t"])) == codes
+    assert Levels(["f", "m"]).code("False") == UNKNOWN
 
 
 def test_sqlite_cells_of_several_types_lose_nothing(tmp_path):

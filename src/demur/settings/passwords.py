@@ -12,7 +12,8 @@ from demur.errors import InputError
 
 _HANDED_DOWN = "DEMUR_DATABASE_URLS"
 _PARTS = re.compile(
-    r"(?P<scheme>[\w+]+://)(?:(?P<user>[^:/@?]*)(?::[^@]*)?@)?(?P<place>[^@?]*)"
+    r"(?P<scheme>[\w+]+://)(?:(?P<user>[^:/@?]*)(?::[^@]*)?@)?"
+    r"(?P<place>(?:\[[\w:.%]*\]|[^@?/:]*)(?::\d*)?(?:/[^@?]*)?)"
     r"(?:\?(?P<options>[^@]*))?"
 )
 _SECRET_OPTION = re.compile(r"(?i)pass(?!file)|pwd|secret|token|odbc_connect")

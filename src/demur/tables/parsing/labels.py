@@ -36,6 +36,8 @@ _FRACTION = re.compile(r"-?\d+\.\d+")
 _GENOTYPE = re.compile(r"(([a-z])/?\2 ?)+")
 _SYMBOL = re.compile(r"[\W\d]*([^\W\d][\W\d]*){1,2}")  # one or two letters
 _SHORT_ANSWERS = {"y", "n", "j", "t", "f", "m", "w", "x", "no", "ja", "si", "sí", "ok", "na", "n/a"}
+# PostgreSQL exports true and false as t and f.
+_IN_POSTGRES = {"t": "true", "f": "false", "true": "t", "false": "f"}
 
 Uses = dict[str, dict[str, int]]
 """Per label, this tells how many rows spell it in each way."""
@@ -156,6 +158,9 @@ class Levels:
         written = fold(text, keep_zeros=True)
         if written in GAPS:
             return MISSING
+        other = _IN_POSTGRES.get(written)
+        if other in self._by_key and set(self._written) <= _IN_POSTGRES.keys():
+            return self._by_key[other]
         code = self._by_value.get(_value(written), UNKNOWN)
         if code >= 0 and (is_typed_number or self._is_saved_again(written, self._written[code])):
             return code
