@@ -34,11 +34,11 @@ lint: .venv/installed-test
 test-validity: .venv/installed-test
 	$(RUN) pytest --numprocesses auto --maxprocesses 8 -rP -m validity
 
-# Runs the papers' studies, and fails if docs/findings.md shows other figures.
+# Runs the papers' studies, and fails if docs/findings-tables.md shows other figures.
 test-findings: .venv/installed-test
 	$(RUN) pytest -m findings
 
-# Through snakedeploy, and on an S3 server on loopback with no shared disk.
+# Installed from git, through snakedeploy, and on an S3 server on loopback with no shared disk.
 test-deployed: .venv/installed-test
 	$(RUN) pytest -m deployed
 
@@ -98,8 +98,8 @@ requirements:
 		--output-file envs/requirements-test.txt
 
 reference: .venv/installed
-	.venv/bin/python -X utf8 docs/write_configuration.py > docs/configuration.md
-	.venv/bin/python -X utf8 docs/write_api.py > docs/api.md
+	for name in api commands configuration reference; do \
+		.venv/bin/python -X utf8 docs/write_$$name.py > docs/$$name.md || exit; done
 	$(RUN) demur.runner.schema > workflow/schemas/config.schema.json
 
 tutorial: .venv/installed

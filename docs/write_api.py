@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from docstrings import entries, table
+
 import demur
 
 INTRODUCTION = """\
@@ -14,7 +16,7 @@ INTRODUCTION = """\
 
 Import each name from `demur`, as in `from demur import CertifiedClassifier`. The classifiers are
 scikit-learn estimators, with `fit` and `predict`. [tables.md](tables.md#tables-in-python) says
-what they take, and [compare.md](compare.md#the-terms) explains p-values, bases and AUGRC. The
+what they take, and [methods.md](methods.md) explains p-values, bases and AUGRC. The
 examples run as tests; in them, `np` is NumPy.
 """
 METHODS = [
@@ -36,9 +38,9 @@ def section(name: str) -> str:
         parts.append(f"```pycon\n{prompt}{example}\n```")
     for title, body in zip(tables[::2], tables[1::2], strict=True):
         if body.strip():
-            parts.append(table(title.removesuffix("s"), entries(body)))
+            parts.append(table([title.removesuffix("s"), "Meaning"], entries(body)))
     if own := list(methods(thing)):
-        parts.append(table("Method", iter(own)))
+        parts.append(table(["Method", "Meaning"], own))
     return "\n\n".join(parts) + "\n"
 
 
@@ -51,27 +53,11 @@ def call(name: str, thing: Any) -> str:
     return name + str(inspect.Signature(parameters))
 
 
-def entries(body: str) -> Iterator[tuple[str, str]]:
-    """Those of a numpydoc section."""
-    for entry in re.split(r"\n(?=\S)", body.strip()):
-        head, _, meaning = entry.partition("\n")
-        name, _, kind = head.partition(" : ")
-        yield f"`{name}`" + (f" ({kind})" if kind else ""), meaning
-
-
 def methods(thing: Any) -> Iterator[tuple[str, str]]:
     """Those for users, beyond what every scikit-learn classifier has."""
     for name in METHODS:
         if method := getattr(thing, name, None):
             yield f"`{call(name, method)}`", (inspect.getdoc(method) or "").split("\n\n")[0]
-
-
-def table(heading: str, rows: Iterator[tuple[str, str]]) -> str:
-    lines = [
-        " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in row)
-        for row in [(heading, "Meaning"), ("---", "---"), *rows]
-    ]
-    return "\n".join(f"| {line} |" for line in lines)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ Run a config with `demur run CONFIG.yaml`, or `snakemake --cores 8 --configfile 
 unknown key is an error that suggests the nearest one, unless it is
 [your own, at the top level](importing.md#your-own-keys-in-the-config). A relative path starts at
 the working directory; a file that is not there is looked for beside the config. A table may also be
-[a URL with its checksum](importing.md#a-table-at-a-url).
+[a URL with its checksum](importing.md#a-table-from-a-rule-or-a-url).
 
 ```yaml
 seed: 0

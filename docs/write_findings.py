@@ -1,4 +1,4 @@
-"""Put the tables that the rule `findings` wrote into findings.md.
+"""Put the tables that the rule `findings` wrote into findings-tables.md: `make findings`.
 
 A table there follows a comment such as `<!-- results/findings.md: Table 2 -->`. One whose file is
 missing stays as it is, so that the bundled studies and the suite can be rerun apart.
@@ -8,7 +8,14 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-PAGE = ROOT / "docs" / "findings.md"
+PAGE = ROOT / "docs" / "findings-tables.md"
+INTRODUCTION = """\
+# The tables of the findings
+
+<!-- Made by `make findings`. To add a table, add a comment that names it. -->
+
+[findings.md](findings.md) says how to read these tables, and what they show.
+"""
 _MARKED = re.compile(r"^(<!-- (\S*findings\.md): (.+) -->\n)((?:\|.*\n)*)", re.MULTILINE)
 
 
@@ -22,13 +29,12 @@ def shown_from(file: str, page: str) -> dict[str, str]:
 
 
 def updated(page: str, folder: Path) -> str:
-    def current(found: re.Match[str]) -> str:
-        comment, file, title, _ = found.groups()
-        if not (folder / file).exists():
-            return found[0]
-        return comment + tables_in((folder / file).read_text("utf-8"))[title]
-
-    return _MARKED.sub(current, page)
+    sections = [INTRODUCTION]
+    for comment, file, title, table in _MARKED.findall(page):
+        if (folder / file).exists():
+            table = tables_in((folder / file).read_text("utf-8"))[title]
+        sections.append(f"## {title}\n\n{comment}{table}")
+    return "\n".join(sections)
 
 
 if __name__ == "__main__":

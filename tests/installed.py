@@ -42,9 +42,10 @@ class Install:
         self.kernels = folder / "kernels"
         self._share_the_checkouts_kernels()
 
-    def reinstall(self):
+    def reinstall(self, source=None):
         command = [self.python, "-m", "pip", "install", "--no-index", "--no-deps"]
-        subprocess.run([*command, "--force-reinstall", self.wheel], check=True, capture_output=True)
+        command += ["--no-build-isolation", "--force-reinstall", source or self.wheel]
+        subprocess.run(command, check=True, capture_output=True)
 
     def _share_the_checkouts_kernels(self):
         """So that each is compiled once for all the tests."""

@@ -1,7 +1,5 @@
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -51,12 +49,6 @@ def test_names_must_differ_even_where_files_ignore_case():
 def test_an_analysis_is_on_where_its_key_is_present():
     (study,) = Config.parse({"studies": [STUDY | {"compare": None, "select": False}]}).studies
     assert (bool(study.compare), study.select, study.certify) == (True, None, None)
-
-
-def test_the_reference_page_is_current():
-    command = [sys.executable, "-X", "utf8", ROOT / "docs" / "write_configuration.py"]
-    page = subprocess.run(command, capture_output=True, check=True).stdout
-    assert page == (ROOT / "docs" / "configuration.md").read_bytes(), "run `make reference`"
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 import re
 import runpy
-from pathlib import Path
 
 import pytest
+from manual import GENERATED, ROOT, WRITTEN
 
 import demur
 
-ROOT = Path(__file__).parent.parent
+MOST_WORDS = 25_000
+WRITERS = ["api", "commands", "configuration", "reference"]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("[drs]*/README.md")])
 
 
@@ -33,10 +34,36 @@ def test_the_readme_lists_every_page():
     assert listed == {page.name for page in ROOT.glob("docs/*.md")}
 
 
-def test_the_api_page_is_current(capsys):
-    runpy.run_path(str(ROOT / "docs" / "write_api.py"), run_name="__main__")
-    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_generated_page_is_current(name, capsys, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    runpy.run_path(str(ROOT / "docs" / f"write_{name}.py"), run_name="__main__")
+    page = (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
     assert capsys.readouterr().out == page, "run `make reference`"
+
+
+def test_the_written_pages_are_short():
+    assert {page.stem for page in GENERATED} == {*WRITERS, "findings-tables"}
+    assert sum(len(page.read_text("utf-8").split()) for page in WRITTEN) < MOST_WORDS
+
+
+def test_the_reference_has_the_keys_of_a_real_certificate(certified):
+    section = prose(ROOT / "docs" / "reference.md").split("## Certificate keys")[1].split("##")[0]
+    assert set(re.findall(r"^\| `(\w+)`", section, re.MULTILINE)) == set(certified.certificate_)
+
+
+def test_the_manual_names_every_target_of_the_makefile():
+    (targets,) = re.findall(r"^\.PHONY: (.*)", (ROOT / "Makefile").read_text("utf-8"), re.MULTILINE)
+    manual = "".join(page.read_text("utf-8") for page in WRITTEN)
+    assert [
+        name for name in targets.split() if not re.search(rf"(`|make ){name}[`\s]", manual)
+    ] == []
+
+
+def test_the_architecture_names_only_modules_that_exist():
+    modules = re.findall(r"`([\w/]+\.py)`", prose(ROOT / "docs" / "architecture.md"))
+    homes = ROOT, ROOT / "src" / "demur"
+    assert [name for name in modules if not any((home / name).exists() for home in homes)] == []
 
 
 @pytest.mark.parametrize("name", demur.__all__)

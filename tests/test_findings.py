@@ -1,4 +1,4 @@
-"""docs/findings.md shows what the bundled studies give today."""
+"""docs/findings-tables.md shows what the bundled studies give today."""
 
 import re
 import runpy
@@ -63,7 +63,7 @@ def test_the_bundled_studies_give_the_tables_on_the_page(snakemake, tmp_path):
     shown = WRITER["shown_from"]("results/findings.md", PAGE)
     assert {"Table 1", "Table 2", "The first paper's claims"} <= set(shown)
     cells = [cell for title in shown for cell in stale(shown[title], found[title])]
-    assert not cells, "run `make findings`, and read the page's prose again"
+    assert not cells, "run `make findings`, and read findings.md again"
 
 
 @pytest.mark.parametrize(
@@ -87,10 +87,14 @@ def test_rounding_is_excused_and_a_real_change_is_not(shown, rounded, changed):
 
 def test_a_table_is_replaced_only_where_its_run_has_been_made(tmp_path):
     (tmp_path / "findings.md").write_text("## A\n\n| new |\n\n## B\n\n| other |\n")
-    page = (
-        "<!-- findings.md: A -->\n| old |\n| rows |\n\nProse.\n<!-- x/findings.md: A -->\n| old |\n"
-    )
-    assert WRITER["updated"](page, tmp_path) == page.replace("| old |\n| rows |", "| new |")
+    page = "<!-- findings.md: A -->\n| old |\n| rows |\n\n<!-- x/findings.md: A -->\n| old |\n"
+    updated = WRITER["updated"](page, tmp_path)
+    assert WRITER["shown_from"]("findings.md", updated) == {"A": "| new |\n"}
+    assert WRITER["shown_from"]("x/findings.md", updated) == {"A": "| old |\n"}
+
+
+def test_the_page_holds_nothing_but_tables(tmp_path):
+    assert WRITER["updated"](PAGE, tmp_path) == PAGE
 
 
 def test_the_citation_is_of_this_version_and_names_both_papers():
@@ -98,4 +102,4 @@ def test_the_citation_is_of_this_version_and_names_both_papers():
     assert citation["version"] == demur.__version__
     for cited, paper in zip(citation["references"], PAPERS.values(), strict=True):
         assert f"({cited['year']}). {cited['title']}.".lower() in paper.reference.lower()
-        assert paper.reference in " ".join(PAGE.split())
+        assert paper.reference in " ".join((ROOT / "docs/findings.md").read_text("utf-8").split())

@@ -1,51 +1,77 @@
-"""Runs the commands of docs/tutorial.md. Run as a script, it rewrites the output shown there."""
+"""Follows the tutorials. Run as a script, it rewrites the output that they show."""
 
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).parent.parent
-PAGE = ROOT / "docs" / "tutorial.md"
-STEP = re.compile(r"(```sh\n(.*?)```\n)(\n```text\n(.*?)```\n)?", re.DOTALL)
+import pytest
+from manual import ROOT, Reader, blocks_of, with_blocks_replaced
+
+TUTORIALS = [ROOT / "docs" / "tutorial.md", ROOT / "docs" / "tutorial-python.md"]
+NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?%?")
+MODEL_ID = re.compile(r"\bm[0-9a-f]{12}\b")
 
 
-def run(commands, folder):
-    if not (folder / "data").exists():
-        (folder / "data").symlink_to(ROOT / "data")
-    script = f'demur() {{ "$PYTHON" -m demur "$@"; }}\n{commands}'
-    environment = os.environ | {"PYTHON": sys.executable, "COLUMNS": "100", "PYTHONUTF8": "1"}
-    done = subprocess.run(
-        ["sh", "-ec", script], cwd=folder, env=environment, capture_output=True, encoding="utf-8"
-    )
-    assert done.returncode == 0, commands + done.stdout + done.stderr
-    return done.stdout.strip("\n") + "\n"
+def reader_in(folder):
+    (folder / "data").symlink_to(ROOT / "data")
+    return Reader(folder)
 
 
-def stable(output):
-    """Without the figures, the ids and the padding, which may differ between processors."""
-    return re.sub(r"\d+([.,]\d+)*", "0", re.sub(r"\bm[0-9a-f]{12}\b", "m", output)).split()
+def is_close(shown, found):
+    """Another processor or library version may round differently, and so move a few cases."""
+    old, new = (float(text.rstrip("%").replace(",", "")) for text in (shown, found))
+    if shown.endswith("%") != found.endswith("%"):
+        return False
+    if shown.endswith("%"):
+        return abs(new - old) <= 1
+    if "." in shown:
+        return abs(new - old) <= 0.011
+    return old == new or (old >= 10 and abs(new - old) <= max(2, 0.03 * old))
 
 
-def test_the_commands_give_the_output_shown(tmp_path):
-    steps = STEP.findall(PAGE.read_text(encoding="utf-8"))
-    assert {"run", "predict", "explain", "outcomes", "audit", "renew", "promote"} <= {
-        command for step in steps for command in re.findall(r"demur (\w+)", step[1])
-    }
-    for _, commands, _, shown in steps:
-        assert stable(run(commands, tmp_path)) == stable(shown), "run `make tutorial`"
+def agree(shown, found):
+    texts = [MODEL_ID.sub("MODEL_ID", text) for text in (shown, found)]
+    old_words, new_words = (NUMBER.sub("#", text).split() for text in texts)
+    return old_words == new_words and all(map(is_close, *map(NUMBER.findall, texts)))
 
 
-def rewrite(folder):
-    def with_output(step):
-        output = run(step[2], folder)
-        return step[1] + (f"\n```text\n{output}```\n" if output.strip() else "")
+@pytest.mark.parametrize("page", TUTORIALS, ids=lambda page: page.name)
+def test_a_tutorial_prints_what_it_shows(page, tmp_path):
+    reader = reader_in(tmp_path)
+    for block in blocks_of(page):
+        shown = block.code if block.language == "pycon" else block.output or ""
+        found = reader.follow(block)
+        assert agree(shown, found), f"Run `make tutorial`, and read the prose again:\n{found}"
 
-    PAGE.write_text(STEP.sub(with_output, PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+
+@pytest.mark.parametrize(
+    ("shown", "rounded", "changed"),
+    [
+        ("68.8% of cases", "69.3% of cases", "62% of cases"),
+        ("of 1,386 rows", "of 1,400 rows", "of 1,586 rows"),
+        ("Reliability 0.8440.", "Reliability 0.8471.", "Reliability 0.9440."),
+        ("promote m0123456789ab", "promote mba9876543210", "demote m0123456789ab"),
+        ("4 wrong at position_29", "4  wrong at position_29", "4 wrong at position_28"),
+        ("digit 2", "digit  2", "digit 3"),
+    ],
+)
+def test_rounding_is_excused_and_a_real_change_is_not(shown, rounded, changed):
+    assert agree(shown, rounded)
+    assert not agree(shown, changed)
+
+
+def rewrite(page, reader):
+    def with_output(block):
+        output = reader.follow(block).strip("\n")
+        if block.language == "pycon":
+            return f"```pycon\n{output}\n```\n"
+        code = f"```{block.language}\n{block.code}```\n"
+        return f"{code}\n```text\n{output}\n```\n" if output else code
+
+    page.write_text(with_blocks_replaced(page.read_text("utf-8"), with_output), "utf-8")
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        rewrite(Path(scratch))
+    for tutorial in TUTORIALS:
+        with TemporaryDirectory() as scratch:
+            rewrite(tutorial, reader_in(Path(scratch)))

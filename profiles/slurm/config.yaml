@@ -1,4 +1,4 @@
-# For an account, a partition and other settings of your site, see docs/workflow.md.
+# For an account, a partition and other settings of your site, see docs/cluster.md.
 executor: slurm
 jobs: 100
 # The most that one submission asks for, and what the light rules may use on the submitting node.

@@ -2,7 +2,6 @@
 
 import json
 import lzma
-import re
 from pathlib import Path
 
 import pytest
@@ -55,14 +54,6 @@ def test_a_labelling_of_format_1_goes_on_where_it_stopped(tmp_path, callouts):
 def test_no_table_changes_without_a_migration(stored, tmp_path):
     with Ledger(tmp_path / "new.db") as new:
         assert query(new, SCHEMA).equals(query(stored, SCHEMA))
-
-
-def test_the_manual_names_every_table_and_column():
-    page = (Path(__file__).parents[2] / "docs" / "ledger.md").read_text(encoding="utf-8")
-    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", page, re.MULTILINE))
-    for name, table in metadata.tables.items():
-        told = rows[name] + page.partition(f"### `{name}`")[2].partition("\n#")[0]
-        assert set(table.c.keys()) - {"number"} <= set(re.findall(r"`(\w+)`", told)), name
 
 
 def test_the_steps_of_a_migration_run_once_and_all_or_none(ledger, location, monkeypatch):

@@ -1,37 +1,24 @@
-"""The recipes of docs/compare.md, run from the page's own text, one after the other."""
+"""The recipes of docs/plugins.md, run from the page's own text, one after the other."""
 
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from manual import Reader, blocks_in
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from demur._core.files import read_frame
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs" / "compare.md").read_text(encoding="utf-8")
-PROGRAMS = {"demur": [sys.executable, "-m", "demur"], "python": [sys.executable]}
-
-
-def blocks(heading):
-    section = re.search(rf"^### {heading}\n(.*?)^##", PAGE, re.DOTALL | re.MULTILINE)[1]
-    return re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL)
+PAGE = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+RECIPES = dict(re.findall(r"^## (.+?)\n(.*?)(?=^## |\Z)", PAGE, re.DOTALL | re.MULTILINE))
 
 
 def follow(heading, folder):
-    """Save each block under the name in its first line, and run the commands."""
-    for language, text in blocks(heading):
-        if language != "sh":
-            (folder / text.splitlines()[0].removeprefix("# ")).write_text(text, encoding="utf-8")
-            continue
-        for program, *arguments in map(str.split, text.splitlines()):
-            command = [*PROGRAMS[program], *arguments]
-            done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-            assert done.returncode == 0, done.stdout + done.stderr
+    for block in blocks_in(RECIPES[heading]):
+        Reader(folder).follow(block)
     return read_frame(folder / "results/flowers/compare/summary.csv").set_index("method")
 
 
@@ -90,8 +77,6 @@ def test_a_plugin_base_and_strangeness(folder):
     assert summary["beats_majority"].all()
 
 
-def test_the_estimators_example():
-    ((_, code),) = blocks("SST and MCT")
-    names = {}
-    exec(code, names)
-    assert names["model"].score(names["X"][1::2], names["y"][1::2]) > 0.9
+def test_the_page_has_only_these_recipes():
+    assert len(RECIPES) == 4
+    assert sum(len(blocks_in(text)) for text in RECIPES.values()) == len(blocks_in(PAGE))

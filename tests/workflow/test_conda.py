@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from installed import ROOT, small_study
+from manual import command_shown, options_for_snakemake
 
 pytestmark = pytest.mark.conda
 
@@ -25,7 +26,7 @@ print(json.dumps(versions()))
 
 def test_jobs_run_in_an_environment_that_lacks_nothing(snakemake, tmp_path):
     study = small_study() | {"data": str(ROOT / "data" / "iris.csv")}
-    snakemake(tmp_path, {"studies": [study]}, "--sdm", "conda")
+    snakemake(tmp_path, {"studies": [study]}, *options_for_snakemake(command_shown("conda")))
     (python,) = tmp_path.glob(".snakemake/conda/*/bin/python")
 
     # A job falls back on the libraries of Snakemake's own Python. Here it has none to fall back on.

@@ -10,6 +10,7 @@ import pytest
 import yaml
 from importing import IRIS, bundle_as_repository, snakemake
 from installed import ROOT, differing, jobs_in, small_study, write_config
+from manual import command_shown
 
 pytestmark = pytest.mark.deployed
 
@@ -32,9 +33,14 @@ def test_snakedeploy_gives_a_workflow_that_runs(tmp_path):
         "GITHUB_TOKEN": "",
         "XDG_CACHE_HOME": str(tmp_path / "cache"),
     }
-    folder = tmp_path / "deployed"
-    deploy = [BIN / "snakedeploy", "deploy-workflow", repository.as_uri(), folder, "--tag", "v1"]
-    subprocess.run(deploy, env=os.environ | variables, check=True)
+    folder = tmp_path / "my-project"
+    shown = command_shown("snakedeploy").replace("TAG", "v1")
+    program, *arguments = shown.replace(
+        "https://github.com/OWNER/demur", repository.as_uri()
+    ).split()
+    subprocess.run(
+        [BIN / program, *arguments], cwd=tmp_path, env=os.environ | variables, check=True
+    )
     study = {"name": "iris", "data": str(IRIS), "target": "species", "certify": {"method": "nb"}}
     (folder / "config/config.yaml").write_text(yaml.safe_dump({"studies": [study]}))
     snakemake(folder, **variables)
@@ -92,11 +98,12 @@ def test_jobs_without_a_shared_disk_write_the_bytes_of_a_local_run(bucket, tmp_p
     submit = tmp_path / "submit"
     submit.write_text(IN_AN_EMPTY_FOLDER.format(jobs=jobs))
     submit.chmod(0o755)
+    shown = command_shown("s3").replace("EXECUTOR", "cluster-sync").replace("BUCKET", "studies")
     options = [
-        *("--executor=cluster-sync", f"--cluster-sync-submit-cmd={submit}", "--jobs=2"),
-        *("--default-storage-provider=s3", "--default-storage-prefix=s3://studies"),
+        *shown.split()[1:],
+        *(f"--cluster-sync-submit-cmd={submit}", "--jobs=2"),
         f"--storage-s3-endpoint-url={bucket.meta.client.meta.endpoint_url}",
-        *("--shared-fs-usage=none", "--seconds-between-status-checks=1"),
+        "--seconds-between-status-checks=1",
     ]
 
     snakemake(here)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import pytest
 from installed import differing, ended, new_folder, small_study, tables, trapped_job, write_config
+from manual import command_shown, options_for_snakemake
 
 pytestmark = pytest.mark.slurm
 
@@ -54,7 +55,8 @@ def submissions(folder):
 
 def start(install, folder, config, *options, trap):
     config = folder / write_config(folder, config)
-    options = ["--dir", folder, "--", *options, "--profile", "slurm", *WITHOUT_ACCOUNTS]
+    profile = options_for_snakemake(command_shown("slurm"))
+    options = ["--dir", folder, "--", *options, *profile, *WITHOUT_ACCOUNTS]
     return install.start_demur(folder.parent, "run", config, *options, TRAP=trap, HURRY="1")
 
 

@@ -4,8 +4,8 @@ A row's neighbours on one side (its class, or the others) are kept as three numb
 mean follows with or without a newcomer: the sum of the nearest k - 1 distances, how many of those
 there are, and the k-th distance, which is infinite if there is none.
 
-Each training row keeps the sum of its nearest distances and the k-th. A p-value is a binary search
-in the sorted strangeness values, corrected for the rows whose k-th distance the new row beats.
+A p-value is then a binary search in the sorted strangeness values, corrected for the rows whose
+k-th distance the new row beats.
 """
 
 import numpy as np

@@ -1,1 +1,1 @@
-"""A run's main tables are written as Markdown, and docs/findings.md takes its own from them."""
+"""A run's main tables are written as Markdown, and the manual takes its own from them."""
