@@ -1,7 +1,7 @@
 """The code blocks of the manual, and a reader who follows them.
 
 A word after a block's language names what else it needs, as in "sh slurm". A block that begins with
-a comment such as `# mine.py` is a file to save. A "text" block is the output of the block before it.
+a comment such as `# mine.py` is a file to save. A "text" block is the output of the one before it.
 """
 
 import doctest
