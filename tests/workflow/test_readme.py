@@ -70,6 +70,6 @@ def test_the_command_that_installs(clone):
         "PIP_NO_INDEX": "1",
         "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this one the other way round
     }
-    script = f"{command_shown('install')} && .venv/bin/demur --version"
+    script = command_shown("install") + " && .venv/bin/demur --version"
     said = subprocess.check_output(["sh", "-c", script], cwd=clone, env=os.environ | variables)
     assert said.decode().endswith(f"demur {demur.__version__}\n")

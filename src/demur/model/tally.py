@@ -98,9 +98,9 @@ class Tally:
     accepted_share_interval: tuple[float, float] | None = None
     """This is the interval of the accepted share, at the confidence level."""
     readings: tuple[ReadingCounts, ...] = ()
+    """Groups and repeated rows can be counted in several ways, and each has its counts here. The
+    other keys use the one that counts cases and accepts the smallest share."""
     value: ValueTally | None = None
     """With `value`, this has its `column` and each segment's limit in `limits`. It sums the tested
     rows' values in `total`, `accepted`, `errors` and `above_limit`, and has the `accepted_share`,
     the `accepted_accuracy` and the `rows_above_limit`."""
-    """Groups and repeated rows can be counted in several ways, and each has its counts here. The
-    other keys use the one that counts cases and accepts the smallest share."""
