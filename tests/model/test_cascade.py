@@ -42,7 +42,7 @@ def test_a_row_stops_at_the_first_stage_that_is_sure_or_unasked(seed, sources):
     is_unasked = np.isinf(scores) & (random.random(shape) < 0.5) & (np.arange(shape[1]) > 0)
     gates = random.random(sources)
     later = LaterAnswers(answers[:, 1:], scores[:, 1:], is_unasked[:, 1:], scores[:, 1:] > 1)
-    routed = Routed.of(answers[:, 0], scores[:, 0], later, gates)
+    routed = Routed.of(answers[:, 0], scores[:, 0], later, gates, np.zeros(30, bool))
     for row, own in enumerate(scores):
         stage = 0
         while stage < sources and own[stage] <= gates[stage] and not is_unasked[row, stage]:
@@ -157,3 +157,17 @@ def test_a_source_that_is_named_wrongly_gets_a_message(then, words):
 def test_half_a_source_is_refused(model):
     with pytest.raises(InputError, match=r"lacks the column.*'later_confidence'"):
         model.decide({"answer": "no", "confidence": 0.01, "later": "no"})
+
+
+@pytest.mark.parametrize(
+    ("cells", "code"),
+    [({"side": "up"}, "new_category"), ({"amount": 1e9}, "high_value"), ({}, "ask_next")],
+)
+def test_a_case_that_no_stage_may_accept_goes_straight_to_a_person(cells, code):
+    X, y = table(900, seed=0)
+    X = X.assign(side=["left", "right"] * 450, amount=np.arange(900) % 7 + 1.0)
+    model = cascade(0.75, segment="side", value="amount").fit(X, y)
+    case = {"answer": "", "confidence": None, "side": "left", "amount": 2}
+    decision = model.decide(case | cells)
+    assert decision["reason_code"] == code
+    assert decision["stage"] == 1 + (code == "ask_next")

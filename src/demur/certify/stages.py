@@ -44,8 +44,7 @@ def stage_counts(
         return ()
     accepted = evidence.accepted(thresholds)
     counted = evidence.by_case(accepted).rows
-    is_barred = np.isneginf(evidence.reliability) & ~routed.is_unanswered & ~routed.is_off_scale
-    last = np.where(is_barred, 0, routed.were_needed(thresholds, evidence.segments))
+    last = routed.were_needed(thresholds, evidence.segments)
     sources = predictor.preprocessor.given, *predictor.cascade.sources
     return tuple(
         StageCounts(

@@ -43,10 +43,14 @@ class Routed:
     reliability: Floats
     is_waiting: Bools
     is_unanswered: Bools
+    is_barred: Bools
+    """These go to a person, whatever any stage says."""
     is_off_scale: Bools
 
     @classmethod
-    def of(cls, prediction: Ints, scores: Floats, later: LaterAnswers, gates: Floats) -> "Routed":
+    def of(
+        cls, prediction: Ints, scores: Floats, later: LaterAnswers, gates: Floats, is_barred: Bools
+    ) -> "Routed":
         """The first stage's `scores` are minus infinity where it has no answer.
 
         A stage keeps a row whose score exceeds its gate. Rows may have `gates` of their own.
@@ -54,8 +58,8 @@ class Routed:
         every = np.column_stack([scores, later.scores])
         never = np.zeros(len(every), bool)
         is_unasked = np.column_stack([never, later.is_unasked])
-        is_off = np.column_stack([never, later.is_off_scale])
-        stops = np.column_stack([every[:, :-1] > gates, ~never]) | is_unasked | is_off
+        is_final = np.column_stack([is_barred, later.is_off_scale])
+        stops = np.column_stack([every[:, :-1] > gates, ~never]) | is_unasked | is_final
         stages = stops.argmax(axis=1)
         own = np.arange(len(every)), stages
         has_answer = np.isfinite(every[own])
@@ -68,7 +72,8 @@ class Routed:
             _in_band(every[own].clip(0), stages, n_stages),
             is_waiting=is_unasked[own],
             is_unanswered=~has_answer & ~is_unasked[own],
-            is_off_scale=is_off[own],
+            is_barred=is_barred,
+            is_off_scale=is_final[own] & ~is_barred,
         )
 
     @property
@@ -83,11 +88,11 @@ class Routed:
         is_open = tops > thresholds.min(axis=1, keepdims=True)
         return np.minimum(self.stages, (is_open * stages).max(axis=1)[segments])
 
-    def evidence(self, first: Evidence, is_barred: Bools) -> Evidence:
-        """Rows that `is_barred` marks are deferred at every stage.
+    def evidence(self, first: Evidence) -> Evidence:
+        """A row that lacks its stage's answer would get one in service.
 
-        A row that lacks its stage's answer would get one in service. Leaving it out would make the
-        earlier, easier stages weigh too much, so it counts as accepted with an unknown outcome.
+        Leaving it out would make the earlier, easier stages weigh too much. So it counts as
+        accepted, with an unknown outcome.
         """
         best = _in_band(np.ones(len(first)), self.stages, self.n_stages)
         whole = replace(
@@ -96,7 +101,7 @@ class Routed:
             prediction=self.prediction,
             reliability=np.where(self.is_waiting, best, self.reliability),
         )
-        return whole.deferring(is_barred | self.is_unanswered | self.is_off_scale)
+        return whole.deferring(self.is_barred | self.is_unanswered | self.is_off_scale)
 
 
 @stored("cascade")
@@ -117,12 +122,11 @@ class Cascade:
 
     def reasons(self, objections: Reasons, routed: Routed) -> Reasons:
         """Add to the `objections`, which come first, why a later stage accepts no answer."""
-        free = ~objections.any
-        waiting = free & routed.is_waiting
+        waiting = routed.is_waiting
         names = (repr(self.sources[s - 1].schema.features[0]) for s in routed.stages[waiting])
         return (
-            objections.add("no_given_answer", free & routed.is_unanswered)
-            .add("off_scale", free & routed.is_off_scale)
+            objections.add("no_given_answer", routed.is_unanswered & ~routed.is_barred)
+            .add("off_scale", routed.is_off_scale)
             .add(ASK_NEXT, waiting, names)
         )
 

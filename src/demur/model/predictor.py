@@ -17,7 +17,7 @@ from demur.model.cascade import Cascade, Routed
 from demur.model.certificate import Certificate, short_id
 from demur.model.familiarity import Familiarity
 from demur.model.profile import Profile
-from demur.model.reasons import ASK_NEXT, Reasons
+from demur.model.reasons import Reasons
 from demur.model.scores import Calibration, Ranker, assess
 from demur.model.segments import OTHER, Segments
 from demur.model.tally import ClassName
@@ -57,13 +57,8 @@ class Judgement:
         rows = truth, self.prediction, self.reliability, self.segments
         evidence = Evidence(*rows, sampling.readings(), values=self.values)
         if self.routed:
-            return self.routed.evidence(evidence, self.is_barred)
+            return self.routed.evidence(evidence)
         return evidence.deferring(self.objections.any)
-
-    @property
-    def is_barred(self) -> Bools:
-        """These rows go to a person, whatever any stage says."""
-        return self.objections.any & ~self.objections.are(ASK_NEXT)
 
 
 @dataclass(frozen=True)
@@ -104,6 +99,8 @@ class Predictor:
         if data.given is not None and len(self.trained) < len(self.classes):  # as in format 1
             data = replace(data, given=as_distributions(data.given[:, self.trained]))
         objections = self.familiarity.reasons(data, self.preprocessor.schema.features)
+        if self.cascade:  # whose next stage may answer
+            objections = objections.add("", objections.are("no_given_answer"))
         segments = np.zeros(len(data), np.int64)
         if self.segments:
             segments = self.segments.codes(cells)
@@ -252,8 +249,7 @@ class CertifiedModel(Predictor):
     def _reasons(self, judged: Judgement) -> Reasons:
         below = ~self.accepts(judged) & ~judged.objections.any
         if routed := judged.routed:  # no call is made for an answer that could not be accepted
-            is_in_vain = routed.were_needed(self.thresholds, judged.segments) < routed.stages
-            below |= is_in_vain & ~judged.is_barred
+            below |= routed.were_needed(self.thresholds, judged.segments) < routed.stages
         is_open = np.isfinite(self.certificate.thresholds)
         causes = {
             "low_reliability": below,
@@ -278,13 +274,14 @@ class CertifiedModel(Predictor):
 
 def _through(cascade: Cascade, first: Judgement, cells: pd.DataFrame) -> Judgement:
     """A row that the first stage did not answer goes on to the next."""
-    is_unanswered = first.objections.are("no_given_answer")
+    given = first.data.given
+    is_unanswered = given is not None and np.isnan(given[:, 0])
     scores = np.where(is_unanswered, -np.inf, first.reliability)
     later = LaterAnswers.read(cascade.sources, cells)
-    routed = Routed.of(first.prediction, scores, later, cascade.gates)
+    routed = Routed.of(first.prediction, scores, later, cascade.gates, first.objections.any)
     return replace(
         first,
-        objections=cascade.reasons(first.objections.add("", is_unanswered), routed),
+        objections=cascade.reasons(first.objections, routed),
         prediction=routed.prediction,
         reliability=routed.reliability,
         routed=routed,

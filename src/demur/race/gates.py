@@ -58,10 +58,12 @@ class Gating:
         return float(np.mean((self.first.reliability > gates[0]) & ~self.is_barred))
 
     def routed(self, gates: Floats) -> Routed:
-        return Routed.of(self.first.prediction, self.first.reliability, self.later, gates)
+        return Routed.of(
+            self.first.prediction, self.first.reliability, self.later, gates, self.is_barred
+        )
 
     def evidence(self, gates: Floats) -> Evidence:
-        return self.routed(gates).evidence(self.first, self.is_barred)
+        return self.routed(gates).evidence(self.first)
 
     def _are_wrong(self) -> Bools:
         """Where every row is tested as it is, the last source's answer stands in for the class."""
