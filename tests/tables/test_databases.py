@@ -17,7 +17,7 @@ from demur.settings.sources import Query
 from demur.tables.io.reading import iter_cells
 from demur.tables.io.snapshots import rows_checksum, take_snapshot
 from demur.tables.parsing.labels import Levels
-from demur.tables.parsing.spelling import UNKNOWN
+from demur.tables.parsing.spelling import UNKNOWN, arrow_text, spelled
 
 UUID = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
 LONG = 2**53 + 1
@@ -209,3 +209,15 @@ def test_no_part_of_a_password_is_kept_or_quoted(marks, form):
     except InputError as error:
         told = str(error)
     assert "ZZ" not in told
+
+
+@given(
+    st.lists(st.none() | st.integers(-(10**6), 10**6), min_size=1),
+    st.sampled_from([1, 10**3, 10**6, 10**9, 3600 * 10**9]),
+    st.sampled_from(["s", "ms", "us", "ns"]),
+    st.sampled_from([None, "UTC", "Europe/Paris"]),
+)
+def test_moments_are_spelled_in_bulk_as_one_by_one(counts, step, unit, zone):
+    nanoseconds = pa.array([count and count * step for count in counts], pa.timestamp("ns", zone))
+    moments = nanoseconds.to_pandas().dt.as_unit(unit)
+    assert arrow_text(moments).to_pylist() == list(map(spelled, moments))

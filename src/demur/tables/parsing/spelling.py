@@ -140,6 +140,20 @@ def spelled(cell: Any) -> str:
     return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
 
 
+def _spelled_moments(moments: pa.Array) -> pa.Array:
+    """Do as `spelled` does, in bulk, for moments in UTC or without a zone."""
+    unit = "ns" if moments.type.unit == "ns" else "us"
+    plain = moments.cast(pa.timestamp(moments.type.unit))
+    has_fractions = pc.any(pc.not_equal(pc.subsecond(plain), 0)).as_py()
+    texts = plain.cast(pa.timestamp(unit if has_fractions else "s")).cast(pa.large_string())
+    if has_fractions:
+        texts = pc.replace_substring_regex(texts, r"\.0+$|(\.\d{6})000$", r"\1")
+    if moments.type.tz:
+        return pc.binary_replace_slice(texts, 99, 99, "+00:00").fill_null("")
+    days = pc.replace_substring(texts, " 00:00:00", "")
+    return pc.if_else(pc.ends_with(texts, " 00:00:00"), days, texts).fill_null("")
+
+
 def dense(column: Any) -> Any:
     return column.sparse.to_dense() if isinstance(column.dtype, pd.SparseDtype) else column
 
@@ -209,6 +223,8 @@ class Distinct:
         if kind.kind == "O" and isinstance(kind, np.dtype | pd.ArrowDtype):
             return cls._of_objects(column.tolist())
         codes, seen = pd.factorize(cells, use_na_sentinel=False)
+        if isinstance(seen, pd.arrays.DatetimeArray) and str(getattr(kind, "tz", "UTC")) == "UTC":
+            return cls(_spelled_moments(pa.array(seen)), codes)
         spelt = cls._of_words(map(spelled, np.asarray(seen) if kind.kind == "f" else seen))
         return cls(spelt.words, spelt.codes[codes])
 

@@ -54,7 +54,7 @@ def tables_of(
     with driver.cursor().copy(f"COPY ({rows}) TO STDOUT (FORMAT csv)") as copy:
         lines = iter(copy)
         while True:
-            table = _parsed(b"".join(islice(lines, size)), schema)
+            table = _parsed(islice(lines, size), schema)
             finished = map(_finished, table.columns, kinds)
             yield pa.table(list(finished), names=[column.name for column in columns])
             if len(table) < size:
@@ -68,13 +68,16 @@ def _numeric(column: Any) -> tuple[str, pa.DataType]:
     return _TEXT
 
 
-def _parsed(lines: bytes, schema: pa.Schema) -> pa.Table:
-    if not lines:
+def _parsed(lines: Iterator[bytes], schema: pa.Schema) -> pa.Table:
+    block = bytearray(b"\n")  # or a byte order mark that begins the first cell would be lost
+    for line in lines:
+        block += line
+    if len(block) == 1:
         return schema.empty_table()
     return csv.read_csv(
-        pa.py_buffer(b"\n" + lines),  # or a mark of byte order in the first cell would be lost
+        pa.py_buffer(block),
         csv.ReadOptions(
-            column_names=schema.names, skip_rows=1, use_threads=False, block_size=len(lines) + 1
+            column_names=schema.names, skip_rows=1, use_threads=False, block_size=len(block)
         ),
         csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
         csv.ConvertOptions(
