@@ -2,9 +2,10 @@ PYTHON ?= python3
 RUN := .venv/bin/python -m
 LOWEST := .venv-lowest/bin/python -m
 APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
+MLFLOW := .venv-mlflow/bin/python -m
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: results suite findings test lint test-findings test-tex test-browser test-postgres test-slurm test-conda test-deployed test-hub test-lowest test-validity benchmark requirements reference tutorial rule-graph
+.PHONY: results suite findings test lint test-findings test-tex test-browser test-postgres test-slurm test-conda test-deployed test-hub test-mlflow test-lowest test-validity benchmark requirements reference tutorial rule-graph
 
 results: .venv/installed
 	$(RUN) snakemake --cores 8
@@ -56,7 +57,7 @@ test-lowest:
 	$(LOWEST) pytest -m "lowest or hub"
 	$(LOWEST) pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
-# The next four install Debian's packages where they are missing, and need root for that.
+# The next five install Debian's packages where they are missing, and need root for that.
 test-tex: .venv/installed-test
 	kpsewhich booktabs.sty || { $(APT_INSTALL) texlive-latex-recommended; }
 	$(RUN) pytest -m tex
@@ -69,6 +70,14 @@ test-browser: .venv/installed-test
 test-postgres: .venv/installed-test
 	command -v initdb || ls /usr/lib/postgresql/*/bin/initdb || { $(APT_INSTALL) postgresql; }
 	$(RUN) pytest --numprocesses 2 -m "postgres or stress"
+
+# In an environment of its own, since MLflow needs an older PyArrow than the pinned one.
+test-mlflow:
+	command -v java || { $(APT_INSTALL) default-jre-headless; }
+	$(PYTHON) -m venv --clear .venv-mlflow
+	$(MLFLOW) pip install --quiet uv
+	$(MLFLOW) uv pip install --quiet --requirement envs/requirements-mlflow.txt --editable .
+	$(MLFLOW) pytest -m mlflow tests/test_mlflow.py
 
 test-slurm: .venv/installed-test
 	(command -v slurmctld && command -v slurmd && command -v sbatch && command -v munged) \
@@ -96,6 +105,7 @@ requirements:
 	$(PIN) $(UPGRADE) --output-file envs/requirements.txt
 	$(PIN) $(UPGRADE) --extra test --constraint envs/requirements.txt \
 		--output-file envs/requirements-test.txt
+	$(PIN) $(UPGRADE) --extra test-mlflow --output-file envs/requirements-mlflow.txt
 
 reference: .venv/installed
 	for name in api commands configuration reference; do \

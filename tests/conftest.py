@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 # Workers share the cores, and a library's threads that wait for one another would spin for long.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", DEMUR_THREADS="2")
+os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", DO_NOT_TRACK="true")
 
 ROOT = Path(__file__).parent.parent
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from traceback import walk_stack
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -290,6 +291,17 @@ class CertifiedClassifier(TableEstimator):
                 "no code, so only Demur's own estimators fit in it. Use one of those, or a "
                 "method's name such as 'boosting', 'forest' or 'logistic'."
             ) from None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """MLflow's flavor for scikit-learn serves `predict`, and so loses the deferrals."""
+        callers = ((f.f_globals.get("__name__"), f.f_code.co_name) for f, _ in walk_stack(None))
+        if ("mlflow.sklearn", "save_model") in callers:
+            warnings.warn(
+                "A model of mlflow.sklearn answers every row, even those that must go to a person. "
+                "Use demur.mlflow.log_model, whose model gives the decisions.",
+                stacklevel=2,
+            )
+        return super().__getstate__()
 
     @property
     def _repr_html_(self) -> Callable[[], str]:
