@@ -65,7 +65,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def expected(folder):
-    decided = pd.read_csv("decided.csv", keep_default_na=False, float_precision="round_trip")
+    decided = pd.read_csv("decided.csv", keep_default_na=False)
     assert {"", "low_reliability", "unreadable", "new_category"} <= set(decided["reason_code"])
     return decided.loc[:, "prediction":]
 
@@ -231,6 +231,37 @@ def test_spark_gives_the_decisions_of_the_command(
     cases = spark.read.csv("new.csv", header=True, inferSchema=is_typed)
     assert dict(cases.dtypes)["called"] == ("timestamp" if is_typed else "string")
     assert_same(by_spark(spark, logged.model_uri, cases.repartition(partitions)), expected)
+
+
+def with_answers(rows, seed):
+    """A small and a large source answer the callouts, each with a confidence."""
+    X, y = make_callouts(rows, seed)
+    random = np.random.default_rng(seed)
+    for source, least in (("small", 0.5), ("large", 0.9)):
+        sure = random.uniform(least, 1, rows).round(2)
+        X[source] = y.where(random.random(rows) < sure, y.map({"tow": "fixed", "fixed": "tow"}))
+        X[f"{source}_sure"] = sure
+    return X, y
+
+
+@pytest.mark.parametrize("key", [{"value": "mileage"}, {"then": [["large", "large_sure"]]}])
+def test_the_columns_follow_the_promise(spark, tmp_path, key):
+    X, y = with_answers(1500, seed=0)
+    given = ["small", "small_sure"]
+    classifier = demur.CertifiedClassifier("given", accuracy=0.85, given=given, **key)
+    classifier.fit(X if "then" in key else X.iloc[:, :-2], y)
+    logged = flavor.log_model(classifier)
+    model = mlflow.pyfunc.load_model(logged.model_uri)
+    cases = with_answers(60, seed=1)[0].assign(ticket=range(60))
+    cases.loc[3, "small"] = None
+    for new in (cases, cases.drop(columns=["large", "large_sure"])):
+        expected = classifier.decide(new)
+        assert_same(model.predict(new), expected)
+    assert 0 < expected["accepted"].sum() < len(new)
+    metrics = mlflow.get_run(logged.run_id).data.metrics
+    assert ("value.accepted_share" in metrics) == ("value" in key)
+    new.to_csv(file := tmp_path / "new.csv", index=False)
+    assert_same(by_spark(spark, logged.model_uri, spark.read.csv(str(file), header=True)), expected)
 
 
 def test_sparks_times_are_refused_where_their_zone_is_unknown(spark, logged):

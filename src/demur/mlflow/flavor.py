@@ -85,11 +85,6 @@ def log_model(
     model_id = classifier.model_.model_id
     asked = {key: value for key, value in certificate["settings"].items() if value}
     found = {key: certificate[key] for key in _PARAMS}
-    figures = {
-        key: float(value)
-        for key, value in certificate.items()
-        if isinstance(value, int | float) and key not in certificate["settings"] | found
-    }
     with nullcontext() if mlflow.active_run() else mlflow.start_run():
         info = Model.log(
             artifact_path=None,
@@ -100,6 +95,7 @@ def log_model(
             model=model,
             **options,
         )
+        figures = _figures(certificate)
         mlflow.log_metrics(figures, options.get("step"), run_id=info.run_id, model_id=info.model_id)
         mlflow.log_dict(certificate, f"{model_id}/certificate.json", run_id=info.run_id)
     return info
@@ -111,6 +107,16 @@ def load_model(model_uri: PathLike, dst_path: str | None = None) -> CertifiedCla
     if FLAVOR_NAME not in Model.load(folder).flavors:
         raise InputError(f"{str(model_uri)!r} was not saved or logged by demur.mlflow.")
     return load(Path(folder, "data", _FILE))
+
+
+def _figures(certificate: dict[str, Any]) -> dict[str, float]:
+    """Give the certificate's numbers, apart from those that are parameters."""
+    by_value = {f"value.{key}": figure for key, figure in (certificate["value"] or {}).items()}
+    return {
+        key: float(figure)
+        for key, figure in (certificate | by_value).items()
+        if isinstance(figure, int | float) and key not in (*_PARAMS, *certificate["settings"])
+    }
 
 
 def _classifier(model: Any) -> CertifiedClassifier:

@@ -27,7 +27,7 @@ class Decisions:
         if task and isinstance(data, pd.DataFrame):
             schema = self.classifier.model_.preprocessor.schema
             data = _with_zone(data, schema, task.getLocalProperty(_SPARKS_ZONE))
-        return self.classifier.decide(data, **settings)
+        return self.classifier.decide(data, significance=None, **settings)
 
     def get_raw_model(self) -> CertifiedClassifier:
         return self.classifier

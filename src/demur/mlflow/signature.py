@@ -16,6 +16,7 @@ def signature_of(model: CertifiedModel) -> ModelSignature:
     numbers, or for one cell that Demur defers. A model that takes columns by position names none.
     """
     inputs = [ColSpec(AnyType(), name) for name in model.columns]
+    inputs += [ColSpec(AnyType(), name, required=False) for name in model.later_columns]
     no_rows = model.decide(pd.DataFrame(columns=list(model.columns), dtype="str"))
     outputs = [ColSpec(_TYPES.get(own.dtype.kind, "string"), name) for name, own in no_rows.items()]
     return ModelSignature(
