@@ -22,6 +22,7 @@ WITH_TESTS_OF_THEIR_OWN = {
     "tutorial.md": "test_tutorial.py",
     "tutorial-python.md": "test_tutorial.py",
     "plugins.md": "workflow/test_compare_recipes.py",
+    "mlflow.md": "test_mlflow.py",
 }
 TESTS_THAT_HAVE = {
     "install": "workflow/test_readme.py",

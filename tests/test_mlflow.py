@@ -4,7 +4,6 @@ The tables are synthetic. These tests run in an environment of their own: `make 
 """
 
 import json
-import re
 import subprocess
 import sys
 import zipfile
@@ -14,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from callouts import make_callouts
+from manual import ROOT, blocks_of
 from running import exit_status
 
 import demur
@@ -22,7 +22,6 @@ pytestmark = pytest.mark.mlflow
 mlflow = pytest.importorskip("mlflow")
 flavor = pytest.importorskip("demur.mlflow")
 
-PAGE = Path(__file__).parent.parent / "docs" / "mlflow.md"
 ROWS = 240
 
 
@@ -276,8 +275,8 @@ def test_the_recipes_of_the_page(spark, expected):
     Path("results/callouts").mkdir(parents=True)
     Path("results/callouts/model.demur").write_bytes(Path("model.demur").read_bytes())
     names = {}
-    for recipe in re.findall(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL):
-        exec(recipe, names)
+    for recipe in blocks_of(ROOT / "docs" / "mlflow.md"):
+        exec(recipe.code, names)
     assert_same(names["decisions"], expected)
     for output in ("by-dask", "by-spark"):
         assert_same(pd.read_parquet(output).loc[:, "prediction":], expected)
