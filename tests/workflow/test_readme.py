@@ -6,7 +6,6 @@ import shlex
 import shutil
 import subprocess
 import sysconfig
-from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -22,13 +21,12 @@ REST_OF_A_CLONE = ["src", "data", "envs", "config.yaml", "pyproject.toml", "READ
 def follow_the_readme(install, folder):
     (folder / "data").mkdir()
     shutil.copy(install.package / "pipeline/data/splice.csv", folder / "data")
-    (block,) = (block for block in blocks_of(README) if not block.needs)
-    for command in block.commands:
-        program, *arguments = shlex.split(command, comments=True)
-        if program == "demur":
-            install.demur(folder, *arguments, PYTHONPATH="")
-        else:
-            Reader(folder).follow(replace(block, code=command))
+    for block in blocks_of(README):
+        if block.code.startswith("demur "):
+            for command in block.commands:
+                install.demur(folder, *shlex.split(command)[1:], PYTHONPATH="")
+        elif not block.needs:
+            Reader(folder).follow(block)
     certificate = json.loads((folder / "results/splice/certificate.json").read_bytes())
     assert certificate["accepted_share"] > 0.8
     decided = pd.read_csv(folder / "decided.csv").query("accepted")
