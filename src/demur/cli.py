@@ -14,7 +14,7 @@ from demur import __version__
 from demur._core.garbage import collect_rarely
 from demur.commands.options import join_queries
 from demur.errors import InputError, masked
-from demur.progress import log, show_progress
+from demur.progress import log, screen, show_progress
 from demur.settings.table import FileSettings, TableSettings
 
 BAD_INPUT = 2
@@ -67,6 +67,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         log.error("interrupted")
         return INTERRUPTED
+    finally:
+        screen.clear()
 
 
 def _parse(given: Sequence[str]) -> argparse.Namespace:

@@ -1,7 +1,7 @@
 """Users are meant to see only this one error."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 _PASSWORD = re.compile(
@@ -49,6 +49,24 @@ def did_you_mean(given: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(given.casefold(), by_folded, n=1):
         return f" Did you mean {by_folded[nearest[0]]!r}?"
     return f" Choose from {listed(by_folded.values())}."
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Give a number with its noun.
+
+    >>> counted(1, "run"), counted(1054, "run")
+    ('1 run', '1,054 runs')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def named(noun: str, names: Sequence[object]) -> str:
+    """Give a noun with its quoted names.
+
+    >>> named("column", ["age"]), named("column", ["age", "make"])
+    ("the column 'age'", "the columns 'age', 'make'")
+    """
+    return f"the {noun if len(names) == 1 else noun + 's'} {listed(names)}"
 
 
 def listed(words: Iterable[object], most: int = 12) -> str:

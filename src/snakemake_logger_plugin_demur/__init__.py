@@ -10,6 +10,7 @@ from logging import FileHandler, LogRecord
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.settings import LogHandlerSettingsBase
 
+from demur.progress import screen, step_line
 from demur.runner.relay import Failures
 
 
@@ -35,4 +36,6 @@ class LogHandler(LogHandlerBase):
         self.file.setFormatter(self.formatter)
         if getattr(record, "event", None) != "shellcmd":  # scripts have none
             self.file.emit(record)
+        if getattr(record, "event", None) == "progress" and screen.is_watched:
+            sys.stderr.write(step_line("jobs done: {done} of {total}".format_map(vars(record))))
         sys.stderr.writelines(f"{line}\n" for line in self.failures.explain(vars(record)))

@@ -236,7 +236,7 @@ def test_files_join_by_column_name(file):
     second = file("B ;c;A\ny;3;2\n", "feb.csv")
     table = read_cells([first, second])
     assert rows_of(table.cells) == [["a", "b", "c"], ["1", "x", ""], ["2", "y", "3"]]
-    assert "jan.csv lacks the column(s) 'c'" in table.notices[0]
+    assert "jan.csv lacks the column 'c'" in table.notices[0]
 
 
 def test_arff(file):

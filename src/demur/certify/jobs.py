@@ -21,7 +21,7 @@ from demur.errors import InputError
 from demur.evidence.situation import scheme_named
 from demur.methods.prepare import load_prepared_dataset
 from demur.model.archive import read_archive, read_model, write_archive
-from demur.progress import log
+from demur.progress import step
 from demur.race.curves import validity
 from demur.race.menu import Menu
 from demur.settings.certify import CertifySettings
@@ -76,7 +76,7 @@ def run_test(
     """A run that chooses from a cross-fitted `menu` takes that attempt's place."""
     work, learnt = _raced(request, files)
     plan, advice = read_archive(files["plan"])
-    log.info("testing %s", plan.method)
+    step("testing the promise")
     if not work.scheme.has_holdout:
         withdraw(menu)
     classifier = read_archive(files["finalists"])[plan.method]

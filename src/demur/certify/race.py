@@ -16,7 +16,7 @@ from demur.model.familiarity import Familiarity
 from demur.model.profile import Profile
 from demur.model.propensity import Propensity, alike_categories
 from demur.model.provenance import Giveaway, Unlabelled
-from demur.progress import log
+from demur.progress import step
 from demur.race.candidates import Candidates
 from demur.race.giveaways import find_giveaways, leak_notice
 from demur.race.race import Race, run_race
@@ -66,9 +66,6 @@ def leak_in(work: Certification, giveaways: Iterable[Giveaway]) -> str | None:
 
 def race(work: Certification, giveaways: tuple[Giveaway, ...] = ()) -> Learnt:
     candidates = candidates_of(work)
-    for reason in dict.fromkeys(candidates.left_out.values()):
-        names = [name for name, own in candidates.left_out.items() if own == reason]
-        log.info("left out %s: %s", ", ".join(names), reason)
     result = run_race(work.training, candidates, EFFORTS[work.settings.effort], work.scheme)
     return learnt_beside(work, result, giveaways)
 
@@ -135,7 +132,7 @@ def candidates_of(work: Certification) -> Candidates:
 
 def fit(work: Certification, result: Race, names: Iterable[str]) -> dict[str, Any]:
     """Fit these methods on all training rows."""
-    log.info("fitting on %s rows", f"{len(work.training):,}")
+    step(f"learning from {len(work.training):,} rows")
     candidates = replace(candidates_of(work), fixed=result.choices)
     return candidates.fit(names, work.preprocessed[1], work.training.labels, work.seed)
 

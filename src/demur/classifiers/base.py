@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from demur._core.arrays import Floats, Ints
-from demur.errors import InputError, listed
+from demur.errors import InputError, counted, listed
 from demur.settings.table import TableSettings
 from demur.tables.dataset import group_codes, times_of
 from demur.tables.encoding.encoded import Encoded
@@ -139,7 +139,9 @@ def _distinct_classes(y: Any, allow_unlabelled: bool) -> tuple[np.ndarray, np.nd
     """Give each row's position among the classes, and those in the plain type that they have."""
     codes, distinct = pd.factorize(as_series(y) if is_series(y) else column_or_1d(y, warn=True))
     if (missing := (codes < 0).sum()) and not (allow_unlabelled and len(distinct)):
-        raise ValueError(f"Input y contains NaN: {missing} row(s) have no class. Drop them.")
+        raise ValueError(
+            f"Input y contains NaN. Drop the {counted(missing, 'row')} without a class."
+        )
     distinct = np.asarray(distinct)
     if distinct.dtype == object:
         distinct = pd.Series(distinct).infer_objects().to_numpy()
@@ -155,7 +157,7 @@ def read_times(time: Any) -> tuple[Ints | None, Floats | None]:
     column = as_series(time).rename("time").reset_index(drop=True)
     ranks, dates = times_of(column, np.ones(len(column), bool), TableSettings(target="class"))
     if missing := (ranks < 0).sum():
-        raise InputError(f"{missing} row(s) have no time. Drop them, or give them one.")
+        raise InputError(f"There is no time in {counted(missing, 'row')}. Drop those, or give one.")
     return ranks, dates
 
 

@@ -1,23 +1,28 @@
 """The last lines of `demur run`."""
 
-from collections import defaultdict
+import shlex
 from pathlib import Path
 
 from demur._core.checksums import file_checksum
 from demur._core.files import read_json
-from demur.commands.terminal import say, say_table
+from demur.commands.terminal import say
 from demur.config import Config, Study
-from demur.errors import listed
+from demur.errors import named
 from demur.model.archive import read_certificate
+from demur.model.certificate import Certificate
 from demur.reports import verdict
-from demur.reports.lead import ClaimList, lead_blocks
+from demur.reports.lead import lead_blocks
 from demur.reports.publication import succession
 from demur.settings.downloads import Download, is_url
 from demur.settings.sources import Query
-from demur.tables.parsing.columns import FEATURE_KINDS
 
-_MOST_CLAIMS = 30
-_MOST_NAMES = 30
+_MOST_LISTED = 6
+_LEFT_OUT = {
+    "identifier": "Demur left out {}, whose values only name a row. To learn from such a column, "
+    "pass it to --numeric, --categorical or --text.",
+    "constant": "Demur left out {}, whose values never change.",
+    "empty": "Demur left out {}, whose cells are empty.",
+}
 
 
 def summarise(config: Config, folder: Path) -> bool:
@@ -56,49 +61,53 @@ def _is_current(study: Study, seed: int, folder: Path) -> bool:
 
 
 def _summarise(study: Study, results: Path) -> bool:
+    """Give the answer, the promise, what needs attention, and the next command."""
     card = read_json(results / "answer.json")
-    say("", f"== {study.title} ==")
-    say(*_left_out(read_json(results / "prepared" / "table.json")["columns"]))
+    attention = [
+        *card["warnings"],
+        *_left_out(read_json(results / "prepared" / "table.json")["columns"]),
+    ]
     selected = []
     if study.select and not study.select.plugins:
         selected = [f"The best system is {results / 'select' / 'model.demur'}.", verdict.UNTESTED]
+    report = f"Report: {results / 'report.html'}"
+    say("", f"== {study.title} ==")
     if study.certify is None:
-        say(*card["answers"], *selected, f"Report: {results / 'report.html'}")
+        say(*card["answers"], *selected, *_as_list("Needs attention:", attention), "", report)
         return True
     certificate = read_certificate(results / "certify" / "candidate.demur")
     publication = read_json(results / "certify" / "publication.json")
-    say(f"Method: {certificate.provenance.method}. The menu of accuracies:")
-    say_table(verdict.menu_rows(certificate), text_columns=0)
-    if certificate.certified:
-        say("")
-        say_table(verdict.class_rows(certificate))
-        say("", verdict.baseline(certificate), verdict.twin_accuracy(certificate))
-    say(*card["answers"][1:], *selected, *(f"Warning: {warning}" for warning in card["warnings"]))
-    say("", verdict.headline(certificate))
+    say(verdict.headline(certificate))
     for block in lead_blocks(certificate):
-        say(*([block] if isinstance(block, str) else _claim_lines(block)))
-    say(*succession(certificate, publication), f"Report: {results / 'report.html'}")
+        say(*([block] if isinstance(block, str) else _as_list(block.title, block.sentences)))
+    say(*succession(certificate, publication), *card["answers"][1:], *selected)
+    say(*_as_list("Needs attention:", attention), "", report)
+    model = results / "model.demur"
     if publication["published"]:
-        say(f"Model:  {results / 'model.demur'}")
+        say(f"Model:  {model}")
     elif publication["earlier"]:
-        say(f"Model:  {results / 'model.demur'} (the earlier one, which stays in force)")
+        say(f"Model:  {model} (the earlier one, which stays in force)")
+    say(f"Next:   {_next_command(certificate, publication['published'], model)}")
     return bool(publication["is_enough"])
 
 
+def _next_command(certificate: Certificate, is_published: bool, model: Path) -> str:
+    if certificate.certified and is_published:
+        return f"demur predict {shlex.quote(str(model))} NEW_CASES.csv --output decided.csv"
+    return "demur plan, with the same options, shows what other accuracies and more rows would give"
+
+
 def _left_out(columns: list[dict[str, str]]) -> list[str]:
-    """List the columns that no model learns from, by their reason."""
-    names = defaultdict(list)
-    for column in columns:
-        if column["kind"] not in (*FEATURE_KINDS, "given"):
-            names[f"{column['kind']}: {column['reason']}"].append(column["name"])
-    lines = [f"  - {listed(own, _MOST_NAMES)} ({why})" for why, own in names.items()]
-    if any(column["kind"] == "identifier" for column in columns):
-        lines.append("  To learn from an identifier, list it under numeric, categorical or text.")
-    return ["Columns left out of the features:", *lines] if lines else []
+    """Name the columns that Demur itself left out of the features, by their kind."""
+    return [
+        words.format(named("column", names))
+        for kind, words in _LEFT_OUT.items()
+        if (names := [column["name"] for column in columns if column["kind"] == kind])
+    ]
 
 
-def _claim_lines(claims: ClaimList) -> list[str]:
-    lines = [f"  - {sentence}" for sentence in claims.sentences[:_MOST_CLAIMS]]
-    if more := len(claims.sentences[_MOST_CLAIMS:]):
+def _as_list(title: str, sentences: list[str]) -> list[str]:
+    lines = [f"  - {sentence}" for sentence in sentences[:_MOST_LISTED]]
+    if more := len(sentences[_MOST_LISTED:]):
         lines.append(f"  The report has {more:,} more.")
-    return [claims.title, *lines]
+    return ["", title, *lines] if lines else []

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from demur.progress import screen
 from demur.reports.text import aligned, visible
 
 
 def say(*lines: str) -> None:
+    screen.clear()
     for line in lines:
         print(visible(line))
 

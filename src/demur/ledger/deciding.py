@@ -10,6 +10,7 @@ import pandas as pd
 
 from demur._core.arrays import Hashes
 from demur._core.serialization import digest
+from demur.errors import counted
 from demur.ledger.columns import case_contents, id_column
 from demur.ledger.ids import case_ids, decision_ids, lasting_ids
 from demur.ledger.spot_checks import case_keys, spot_draws
@@ -102,6 +103,6 @@ def automatic_rate(certificate: Certificate, volume: int) -> float:
         f"{rate * accepted:,.0f}",
         f"{volume:,}",
         f"{'typically' if months else 'not'} notice a fall from {100 * accuracy:.4g}% to "
-        f"{100 * fallen:.4g}% " + (f"in {months} month(s)" if months else "in ten years"),
+        f"{100 * fallen:.4g}% " + (f"in {counted(months, 'month')}" if months else "in ten years"),
     )
     return rate

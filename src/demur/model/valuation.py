@@ -6,7 +6,7 @@ import numpy as np
 
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
-from demur.errors import InputError
+from demur.errors import InputError, counted
 from demur.model.reasons import Reasons
 from demur.settings.table import FileSettings
 from demur.tables.dataset import Dataset
@@ -57,7 +57,7 @@ class Valuation:
             found = f"holds {cell[:40]!r}" if cell else "is empty"
             raise InputError(
                 f"The value column {self.column!r} needs an amount of 0 or more in every row, in "
-                f"one currency. In {len(faulty):,} row(s) it has none: data row "
+                f"one currency. In {counted(len(faulty), 'row')} it has none: data row "
                 f"{cases.rows[faulty[0]] + 1:,} {found}. Correct those rows, or remove them."
             )
         if not values.any():

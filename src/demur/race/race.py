@@ -13,12 +13,12 @@ import numpy as np
 from demur._core.arrays import Bools, Floats, Ints
 from demur._core.seeds import stream
 from demur._core.serialization import stored
-from demur.errors import InputError
+from demur.errors import InputError, counted
 from demur.evidence.schemes import Scheme
 from demur.evidence.situation import MOST_CROSS_VALIDATED
 from demur.model.familiarity import Familiarity
 from demur.model.scores import SCORES, reliability
-from demur.progress import log
+from demur.progress import step
 from demur.race.candidates import Candidates, families
 from demur.race.cross_validation import CrossValidation
 from demur.race.training import Training
@@ -71,7 +71,7 @@ def run_race(training: Training, candidates: Candidates, effort: Effort, scheme:
         close = np.inf
     left_behind = candidates.left_out | _screened_out(validation, effort.screening_rows, close)
     runners = [name for name in candidates.names if name not in left_behind]
-    log.info("cross-validating %d method(s) in %d fold(s)", len(runners), len(splits))
+    step(f"comparing {counted(len(runners), 'method')}")
     stopped = _stopped_after_one_fold(validation, runners, close) if effort.drops else {}
     folds = range(len(splits))
     finalists, failures = validation.run([name for name in runners if name not in stopped], folds)
@@ -140,7 +140,7 @@ def _screened_out(full: CrossValidation, rows: int, close: float) -> dict[str, s
         return {}
     # On a sample the exempt need fits of their own, which pays only if it is much smaller.
     screening = full.sampled(rows) if len(full.splits[0][0]) > 1.5 * rows else full
-    log.info("screening %d methods on %s rows", len(methods), f"{len(screening.splits[0][0]):,}")
+    step(f"trying {len(methods)} methods on {len(screening.splits[0][0]):,} rows")
     assessment, failures = screening.run(list(methods), [0])
     return _not_close(screening, assessment, close) | failures
 

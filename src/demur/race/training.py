@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from demur._core.arrays import Ints
-from demur.errors import InputError
+from demur.errors import InputError, counted
 from demur.evidence.sampling import NATURAL, Sampling
 from demur.tables.dataset import Dataset
 from demur.tables.encoding.encoded import Encoded
@@ -47,8 +47,8 @@ class Training:
         if not table.schema.features and table.source is None:
             kinds = ", ".join(sorted({column.kind for column in table.schema.columns}))
             raise InputError(
-                f"No column can serve as a feature: in the {len(rows):,} sample(s) outside the "
-                f"hold-out, each is of the kind {kinds}."
+                f"No column can serve as a feature: in the {counted(len(rows), 'sample')} outside "
+                f"the hold-out, each is of the kind {kinds}."
             )
         answers_any = labels.pretrained or table.source is not None
         trained = np.arange(labels.n_classes) if answers_any else np.unique(labels.y)

@@ -15,7 +15,7 @@ def view(certificate: Certificate) -> str:
         "notebook.html",
         headline=verdict.headline(certificate),
         warnings=verdict.warnings(certificate),
-        lead=verdict.lead(certificate),
+        lead=[*verdict.lead(certificate), verdict.evidence(certificate), *certificate.assumes],
         method=certificate.provenance.method,
         menu=verdict.menu_rows(certificate),
         target=verdict.target(certificate),

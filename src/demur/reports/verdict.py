@@ -5,15 +5,15 @@ from math import ceil
 from typing import Any
 
 from demur.catalogue import CATALOGUE, Output
-from demur.errors import listed
+from demur.errors import counted, listed
 from demur.evidence.claims import Claim
 from demur.model.advice import Advice
 from demur.model.certificate import Certificate, Finding
 from demur.model.provenance import Giveaway
-from demur.model.tally import Counts
 from demur.reports import by_value, cascade
 from demur.reports.text import percent
 
+_MUCH_LESS = 0.05  # of all cases, beyond what the count of accepted rows leaves in doubt
 _FEWEST_TELLING_ROWS = 5  # a smaller lead passes no sign test
 UNTESTED = "It answers every case, but is not certified and accepts none: the search saw every row."
 
@@ -54,12 +54,11 @@ def lead(certificate: Certificate) -> list[str]:
     if not certificate.certified:
         return [*advice(certificate), *claim_sentences(certificate), *encoder_advice(certificate)]
     return [
-        promise(certificate),
+        *promise(certificate),
         *claim_sentences(certificate),
         *by_value.sentences(certificate),
         *cost(certificate),
         *cascade.savings(certificate),
-        f"{evidence(certificate)} Assumed: {' '.join(certificate.assumes)}",
         *encoder_advice(certificate),
     ]
 
@@ -107,20 +106,21 @@ def chance(share: float) -> str:
     return percent(min(share, 0.999), 0)
 
 
-def promise(certificate: Certificate) -> str:
+def promise(certificate: Certificate) -> list[str]:
     tally = certificate.tally
     level = percent(certificate.settings.confidence_level, 3)
     claim = f"At least {percent(certificate.accuracy, 3)} of accepted cases are right"
     if len(certificate.findings) > 1:
         claim = "The certified claims below all hold together"
-    words = (
-        f"{claim}, with {level} confidence. Of {tally.holdout_rows:,} {tested(certificate)} rows, "
-        f"{tally.accepted:,} were accepted and {tally.errors:,} of those were wrong."
-    )
-    if not tally.accepted_share_interval:
-        return words
-    low, high = map(percent, tally.accepted_share_interval)
-    return f"{words} Expect to accept {low} to {high} of new cases ({level} interval)."
+    lines = [
+        f"{claim}, with {level} confidence, while new cases are like the past ones.",
+        f"Of {tally.holdout_rows:,} {tested(certificate)} rows, {tally.accepted:,} were accepted "
+        f"and {tally.errors:,} of those {'was' if tally.errors == 1 else 'were'} wrong.",
+    ]
+    if tally.accepted_share_interval:
+        low, high = map(percent, tally.accepted_share_interval)
+        lines[-1] += f" Expect to accept {low} to {high}."
+    return lines
 
 
 def claim_sentences(certificate: Certificate) -> list[str]:
@@ -212,7 +212,9 @@ def attainable(advice: Advice) -> str | None:
 
 def warnings(certificate: Certificate) -> list[str]:
     lines = list(map(giveaway, certificate.provenance.giveaways))
-    lines += cascade.warnings(certificate)
+    lines += [*cascade.warnings(certificate), *_below_forecast(certificate)]
+    if certificate.certified and _is_no_better_than_majority(certificate):
+        lines.append(baseline(certificate))
     if certificate.provenance.is_time_found:
         lines.append(found_time(certificate.provenance.time))
     if unlabelled := certificate.provenance.unlabelled:
@@ -229,10 +231,26 @@ def warnings(certificate: Certificate) -> list[str]:
         )
     if earlier := certificate.provenance.earlier_attempts:
         lines.append(
-            f"These rows were tried {earlier} time(s) before. Retrying until one attempt passes "
+            f"These rows have had {counted(earlier, 'earlier attempt')}. Retrying until one passes "
             "weakens the certificate: choose once, from the menu of `demur plan`."
         )
     return lines
+
+
+def _below_forecast(certificate: Certificate) -> list[str]:
+    tally = certificate.tally
+    expected = certificate.advice.expected_share
+    _, most = tally.accepted_share_interval or (0, 1)
+    if not certificate.certified or expected < most + _MUCH_LESS:
+        return []
+    cause = "Bad luck in the test can do that, and so can rows that differ from the others."
+    if certificate.provenance.time:
+        cause = "The latest rows, which were tested, may be harder than the earlier ones."
+    return [
+        f"The test went much worse than forecast: {percent(tally.accepted_share, 0)} of cases are "
+        f"accepted, where {percent(expected, 0)} was expected. {cause} Rely on the lower figure, "
+        "and expect the report's menu of other accuracies to be too hopeful as well."
+    ]
 
 
 def _many_twins(certificate: Certificate) -> int:
@@ -263,10 +281,14 @@ def giveaway(found: Giveaway) -> str:
     )
 
 
-def baseline(certificate: Certificate) -> str:
+def _is_no_better_than_majority(certificate: Certificate) -> bool:
     tally = certificate.tally
     gained = ((tally.overall_accuracy or 0) - (tally.majority_accuracy or 0)) * tally.holdout_rows
-    is_no_more = tally.holdout_rows > 0 and round(gained) < _FEWEST_TELLING_ROWS
+    return tally.holdout_rows > 0 and round(gained) < _FEWEST_TELLING_ROWS
+
+
+def baseline(certificate: Certificate) -> str:
+    is_no_more = _is_no_better_than_majority(certificate)
     words = (
         f"Always answering {str(certificate.tally.majority_class)!r} would be right on "
         f"{percent(certificate.tally.majority_accuracy)} of the tested rows; the model, deferring "
@@ -275,16 +297,18 @@ def baseline(certificate: Certificate) -> str:
     return f"{words} Its answers are no better than that majority rule." if is_no_more else words
 
 
-def twin_accuracy(certificate: Certificate) -> str:
-    def part(tally: Counts) -> str:
-        if not tally.accepted:
-            return "none accepted"
-        return f"{percent(tally.right / tally.accepted)} of {tally.accepted:,} right"
-
-    return (
-        f"Accepted rows with an identical training row: {part(certificate.tally.with_twin)}; "
-        f"without one: {part(certificate.tally.without_twin)}."
-    )
+def twin_accuracy(certificate: Certificate) -> list[str]:
+    twins = certificate.tally.with_twin
+    others = certificate.tally.without_twin
+    if not twins.accepted:
+        return []
+    if not others.accepted:
+        return ["Every accepted row is identical to a row that the model learnt from."]
+    return [
+        f"The model had learnt from a row identical to {twins.accepted:,} of the accepted rows. It "
+        f"was right on {percent(twins.right / twins.accepted)} of those, and on "
+        f"{percent(others.right / others.accepted)} of the others."
+    ]
 
 
 def menu_rows(certificate: Certificate) -> list[list[str]]:

@@ -27,7 +27,7 @@ def job(snakemake: Any) -> Iterator[None]:
     gc.enable()
     follow_run()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, not when its threads have finished
-    show_progress(snakemake.wildcards.get("study", ""))
+    show_progress(snakemake.wildcards.get("study", ""), sys.stderr)
     log_path = Path(snakemake.log[0])
     with log_path.open("w", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
         log.addHandler(logging.StreamHandler(file))

@@ -18,7 +18,7 @@ import yaml
 from demur._core.files import write_text
 from demur._core.threads import thread_count
 from demur.errors import InputError
-from demur.progress import PREFIX, log
+from demur.progress import PREFIX, WATCHED, log, screen
 from demur.runner.bundle import HOME
 from demur.runner.relay import FAULT, ending
 
@@ -59,7 +59,7 @@ def launch(config: dict[str, Any], folder: Path, cores: int | None, options: Seq
             if not line.startswith(PREFIX):
                 last_words = line.strip()
             elif line not in faults:  # a job that is tried again fails again
-                sys.stderr.write(line)
+                screen.write(line)
                 if fault := FAULT.match(line):
                     faults[line] = fault[1]
     if not (status := process.returncode):
@@ -126,6 +126,8 @@ def _with_bundled_profiles(options: Sequence[str]) -> list[str]:
 def _environment(folder: Path) -> dict[str, str]:
     """Snakemake cannot start without a cache. Where there is no writable home, it goes here."""
     environment = os.environ | {"DEMUR_CHECKED": "1"}
+    if screen.is_watched:
+        environment[WATCHED] = "1"
     try:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         cache.mkdir(parents=True, exist_ok=True)

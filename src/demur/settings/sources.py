@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeAlias
 from pydantic import AfterValidator, Discriminator, Tag
 
 from demur._core.files import PathLike
-from demur.errors import InputError
+from demur.errors import InputError, counted
 from demur.settings.base import OneOrMore, Section
 from demur.settings.downloads import is_url
 from demur.settings.passwords import without_password
@@ -94,7 +94,8 @@ def with_queries(tables: Sequence[Any], query: str | Sequence[str] | None) -> li
         )
     if len(texts) > 1 and len(texts) != len(urls):
         raise InputError(
-            f"There are {len(texts)} queries for {len(urls)} URL(s). Give one, or one for each."
+            f"There are {len(texts)} queries for {counted(len(urls), 'URL')}. "
+            "Give one, or one for each."
         )
     coming = iter(texts * len(urls))
     return [Query(table, next(coming).strip()) if is_database(table) else table for table in tables]

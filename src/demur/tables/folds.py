@@ -6,7 +6,7 @@ import numpy as np
 
 from demur._core.arrays import Bools, Ints
 from demur._core.seeds import stream
-from demur.errors import InputError
+from demur.errors import InputError, counted
 
 Split = tuple[Ints, Ints]
 NEVER_TESTED = -1
@@ -83,7 +83,8 @@ def splits_of(folds: Ints, labels: Labels) -> list[Split]:
             splits.append((np.flatnonzero(train), np.flatnonzero(test)))
     if not splits:
         raise InputError(
-            f"Cannot cross-validate on {len(labels)} sample(s): that takes two or more rows, "
+            f"Cannot cross-validate on {counted(len(labels), 'sample')}: that takes two or more "
+            "rows, "
             "groups or times, and under both group and time, groups that start at different times."
         )
     return splits

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from demur._core.serialization import stored
-from demur.errors import InputError, listed
+from demur.errors import InputError, listed, named
 from demur.tables.parsing.case import Rows, names_of
 from demur.tables.parsing.spelling import places_of
 
@@ -115,7 +115,7 @@ class Layout:
             return cells
         positions = self.positions(cells)
         if missing := [label for label, n in zip(self.labels, positions, strict=True) if n < 0]:
-            raise InputError(f"The table lacks the column(s) {listed(missing)}, which it needs.")
+            raise InputError(f"The table lacks {named('column', missing)}, which it needs.")
         return cells.iloc[:, positions]
 
     def positions(self, cells: Rows) -> list[int]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats
-from demur.errors import InputError, listed
+from demur.errors import InputError, named
 from demur.ledger.decisions import value_column
 from demur.ledger.importing.inputs import InputTable
 from demur.model.predictor import CertifiedModel
@@ -39,7 +39,7 @@ class Written:
             needed.append("spot_check")
         if lost := [name for name in needed if name not in names]:
             raise InputError(
-                f"It has lost the column(s) {listed(lost)}, which predict added. Restore them."
+                f"It has lost {named('column', lost)}, which predict added. Restore them."
             )
         own = pd.DataFrame({name: as_text(chunk.cells[names[name]]).str.strip() for name in needed})
         is_decided = (own != "").any(axis=1) | own.index.isin(with_outcome)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from demur.errors import counted
 from demur.reports.ruta.differences import LEGEND, difference_rows
 from demur.reports.smirnov.measures import (
     MEASURES_LEGEND,
@@ -129,7 +130,7 @@ def select_section(
         f"{searched['design']}, is optimistic.",
         [[*header, "usual choice"], *rows],
         best["design"] if len(tied) == 1 else "",
-        f"Mean and standard deviation over {best['runs']} independent run(s), of which "
+        f"Mean and standard deviation over {counted(best['runs'], 'independent run')}, of which "
         f"{best['outer_runs']} had rows held out. The search error comes from the folds that chose "
         f"the system. Judge a design by its held-out error. {_STANDING} {model}",
         pictures(figures),

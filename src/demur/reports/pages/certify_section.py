@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from demur.errors import counted
 from demur.model.certificate import Certificate, Row
 from demur.reports import cascade, verdict
 from demur.reports.explanation import explanation_section
@@ -22,7 +23,9 @@ def certify_section(
     provenance = certificate.provenance
     first, *others = certificate.findings
     share = tally.accepted_share
-    unfamiliar = f"{tally.unfamiliar:,} tested row(s) were deferred as unfamiliar or unreadable."
+    unfamiliar = (
+        f"The model deferred {counted(tally.unfamiliar, 'tested row')} as unfamiliar or unreadable."
+    )
     return {
         "share": share,
         "automatic": percent(share),
@@ -41,7 +44,9 @@ def certify_section(
         "classes": verdict.class_rows(certificate),
         "stages": certificate.stages and cascade.stage_rows(certificate),
         "trade": cascade.trade_rows(certificate),
-        "context": [verdict.baseline(certificate), verdict.twin_accuracy(certificate), unfamiliar],
+        "context": [verdict.baseline(certificate), *verdict.twin_accuracy(certificate), unfamiliar],
+        "evidence": verdict.evidence(certificate),
+        "assumes": certificate.assumes,
         "ranking": _ranking(certificate),
         "left_behind": [["method", "why"], *certificate.advice.left_behind.items()],
         "validity": _validity(validity),

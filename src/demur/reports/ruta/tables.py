@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from demur.catalogue import CATALOGUE, names_for
+from demur.errors import counted
 from demur.reports.latex import Block, latex_pages
 from demur.reports.ruta.differences import LEGEND, difference_rows
 from demur.reports.ruta.study import StudyResults
@@ -109,7 +110,8 @@ def _errors_latex(table: pd.DataFrame) -> str:
             ["Held-out AUGRC", *map(percent_and_spread, part.outer_augrc, part.outer_augrc_sd)],
             ["Usual choice", *part.usual_choice],
         ]
-        title = f"{study}, {part.runs.iloc[0]} run(s), {part.outer_runs.iloc[0]} with outer folds"
+        runs = counted(part.runs.iloc[0], "run")
+        title = f"{study}, {runs}, {part.outer_runs.iloc[0]} with outer folds"
         blocks.append(Block(title, ["In per cent", *part.design], rows))
     if len(published := table[table.block == "published"]):
         rows = [

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sqlalchemy import Connection
 
+from demur.errors import counted
 from demur.ledger.batches import REVIEW_SHEET, read_batches, read_counts
 from demur.ledger.entries import are_since_observed, has_outcomes, read_entries
 from demur.ledger.queue import count_waiting
@@ -153,7 +154,9 @@ def _notices(certificate: Certificate, sample: Sample, own: pd.DataFrame) -> lis
     notices = list(sample.notices)
     unjudged = own["accepted"][own["sample_rate"] == 0].sum()
     if sample.kind == SPOT_CHECKS and unjudged:
-        notices.append(f"{unjudged:,} accepted row(s) had no spot checks, and are not judged.")
+        notices.append(
+            f"{counted(unjudged, 'accepted row')} had no spot checks, and cannot be judged."
+        )
     provenance = certificate.provenance
     if provenance.unit == "groups" and not sample.entries["group"].any():
         lacking = f"The cases lack the group column {provenance.group!r}"

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Ints
+from demur.errors import counted
 from demur.evidence.evidence import Evidence
 from demur.evidence.sampling import NATURAL, Sampling
 from demur.model.certificate import Certificate
@@ -69,8 +70,8 @@ def all_cases(entries: pd.DataFrame, certificate: Certificate) -> Sample:
     notices = []
     if doubtful.any():
         notices.append(
-            f"{doubtful.sum():,} outcome(s) may be only the model's own decision, and count as "
-            "open. Decide with --spot-check, or add --observed if outcomes come for every case."
+            f"{counted(doubtful.sum(), 'outcome')} may be only the model's own decision, and cannot "
+            "count. Decide with --spot-check, or add --observed if outcomes come for every case."
         )
     truth = np.where(doubtful, MISSING, evidence.truth)
     kind = ALL if (truth[accepted] != MISSING).all() else BOUNDS

@@ -8,7 +8,7 @@ import numpy as np
 
 from demur._core.arrays import Bools, Ints
 from demur._core.seeds import stream
-from demur.errors import InputError
+from demur.errors import InputError, counted
 from demur.evidence.batch import Batch, Proof
 from demur.service.label.forecast import forecast
 from demur.service.label.learning import Guess, Said
@@ -82,8 +82,8 @@ def check_saves_work(batch: Batch, open_records: int, pace: Pace) -> None:
     if saved < max(_LEAST_SAVING * open_records, 1):
         raise InputError(
             f"The table is too small to save any work: even a flawless model would need nearly all "
-            f"of its {open_records:,} open case(s) read, as the claims allow only {allowance:,} "
-            "wrong label(s). Label them all, or claim less."
+            f"of its {counted(open_records, 'open case')} read, as the claims allow only "
+            f"{counted(allowance, 'wrong label')}. Label them all, or claim less."
             + ("" if rows == len(batch.weights) else " Identical rows count as one case (repeats).")
         )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from demur.errors import InputError, listed
+from demur.errors import InputError, named
 from demur.settings.table import FileSettings
 from demur.tables.io.layout import unique_names
 from demur.tables.io.raw import RawTable
@@ -45,7 +45,7 @@ def joined(files: list[Path], tables: list[RawTable], settings: FileSettings) ->
         if frames[0].columns.intersection(table.cells.columns).empty:
             raise InputError(f"{file.name!r} has no column in common with {files[0].name!r}.")
         if absent := [name for name in names if name not in table.cells]:
-            notices.append(f"{file.name} lacks the column(s) {listed(absent)}: empty in its rows.")
+            notices.append(f"{file.name} lacks {named('column', absent)}: empty in its rows.")
     conventions = _shared_conventions(tables)
     for name in names:
         having = [pair for pair in zip(files, tables, strict=True) if name in pair[1].cells]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from demur._core.arrays import Bools, Floats, Ints
-from demur.errors import listed
+from demur.errors import listed, named
 from demur.settings.table import FileSettings
 from demur.tables.io.layout import is_figure
 from demur.tables.io.raw import RawTable
@@ -38,7 +38,7 @@ def without_margins(
     notices = list(raw.notices)
     spacers = empty_columns(cells, unnamed)
     if notes := _notes(cells, spacers, expected):
-        notices.append(f"Notes beside the table are left out: column(s) {listed(notes)}.")
+        notices.append(f"Notes beside the table are left out: {named('column', notes)}.")
     table = cells.drop(columns=[*spacers, *notes])
     if notes:
         table = table.drop(index=_blank_rows(table))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from demur.errors import InputError, listed
+from demur.errors import InputError, counted, listed
 from demur.tables.io.layout import FileLayout, Row, is_blank, is_figure
 from demur.tables.parsing.spelling import GAPS, fold, matches
 
@@ -53,7 +53,7 @@ def data_rows(
         short -= 1
     if short:
         notices.append(
-            f"{short:,} short row(s) are taken to end in empty cells, from line {first_short:,}."
+            f"Empty cells are added to {counted(short, 'short row')}, from line {first_short:,}."
         )
     if skipped:
         notices.append(skipped_notice(skipped))
@@ -164,7 +164,8 @@ def _ends_early(cells: list[str], layout: FileLayout) -> bool:
 
 def _ragged(line: int, cells: list[str], layout: FileLayout) -> InputError:
     return InputError(
-        f"line {line:,} has {len(cells):,} cell(s) where the table has {len(layout.names):,}: "
+        f"line {line:,} has {counted(len(cells), 'cell')} where the table has "
+        f"{len(layout.names):,}: "
         f"{listed(cells, 4)}. Mend the line, or set separator (--separator) or header (--header)."
     )
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from demur._core.arrays import Bools, Floats
-from demur.errors import InputError
+from demur.errors import InputError, counted
 from demur.settings.table import FileSettings
 from demur.tables.parsing.columns import Column, Kind
 from demur.tables.parsing.conventions import (
@@ -92,8 +92,8 @@ class Inference:
         if not declared and len(spellings) == 1 and not self._blanks.any():
             return Column(self._name, "constant", "the same in every row")
         merged = sum(len(texts) - 1 for texts in spellings.values())
-        reason = f"{len(spellings):,} label(s), {reason}".removesuffix(", ")
-        reason += f"; {merged:,} other spelling(s) merged" if merged else ""
+        reason = f"{counted(len(spellings), 'label')}, {reason}".removesuffix(", ")
+        reason += f"; {counted(merged, 'other spelling')} merged" if merged else ""
         return replace(column, reason=reason, levels=tuple(spellings), **asdict(spelling))
 
     def kind(self) -> tuple[Kind, str]:
@@ -310,7 +310,7 @@ class Inference:
             if np.isnan(read.values).all():
                 example = as_text(self.cells[read.unreadable]).iloc[0]
                 raise InputError(f"No {column.kind} found: {column.problem(example, False)}.")
-            reason += f"; {strays:,} unreadable cell(s) taken as missing"
+            reason += f"; {counted(strays, 'unreadable cell')} taken as missing"
             words = Distinct.of(self.cells[read.unreadable])
             often = words.counts >= 5
             usual = Distinct(words.texts.filter(often), np.arange(often.sum()))

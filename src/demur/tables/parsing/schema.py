@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from demur._core.serialization import stored
-from demur.errors import InputError, listed
+from demur.errors import InputError, listed, named
 from demur.settings.table import FileSettings, TableSettings
 from demur.tables.parsing.case import Rows, columns_at, names_of
 from demur.tables.parsing.columns import FEATURE_KINDS, Column, Kind, as_array
@@ -135,7 +135,7 @@ class Schema:
         found = dict(zip(self.features, self._places(names), strict=True))
         if missing := [name for name, positions in found.items() if not positions]:
             raise InputError(
-                f"The table lacks the column(s) {listed(missing)}, which the model needs. "
+                f"The table lacks {named('column', missing)}, which the model needs. "
                 f"It has {listed(names)}."
             )
         if twice := [name for name, positions in found.items() if len(positions) > 1]:
