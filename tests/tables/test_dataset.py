@@ -21,7 +21,7 @@ def test_spellings_merge_and_rows_without_a_class_are_counted():
     assert found.rows.tolist() == [0, 1, 3, 4, 5]
     assert found.cells["x"].tolist() == ["0", "1", "0", "1", "2"]
     assert "'Fixed', 'FIXED', 'fixed'" in found.notices[0]
-    assert found.notices[1].startswith("Set aside: 2 rows without a class")
+    assert found.notices[1].startswith("2 rows without a class")
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_groups_and_times_are_labels_and_not_features():
     assert list(found.cells) == ["x"]
     assert found.labels.groups.tolist() == [0, 1, 0, 2]
     assert found.labels.times.tolist() == [0, 1, 0, 2]
-    assert found.notices == ("Set aside: 1 row without a time.",)
+    assert found.notices == ("1 row without a time is set aside.",)
     assert found.take(np.array([3])).labels.times.tolist() == [2]
     assert cases(["a", "b"], {"year": ["2010", "999"]}, time="year").labels.times.tolist() == [1, 0]
     with pytest.raises(InputError, match="'soon', which is neither"):

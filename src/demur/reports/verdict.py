@@ -231,7 +231,7 @@ def warnings(certificate: Certificate) -> list[str]:
         )
     if earlier := certificate.provenance.earlier_attempts:
         lines.append(
-            f"These rows have had {counted(earlier, 'earlier attempt')}. Retrying until one passes "
+            f"These rows were tried {counted(earlier, 'time')} before. Retrying until one passes "
             "weakens the certificate: choose once, from the menu of `demur plan`."
         )
     return lines

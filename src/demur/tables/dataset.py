@@ -269,7 +269,7 @@ def _roles(
 def _check_two_classes(target: str, classes: list[str], notices: list[str]) -> None:
     if len(classes) < 2:
         found = f"only the class {classes[0]!r}" if classes else "no row with a class"
-        causes = "".join(f" {notice}" for notice in notices if "Set aside" in notice)
+        causes = "".join(f" {notice}" for notice in notices if "set aside" in notice)
         raise InputError(
             f"The target {target!r} has {found}. Learning takes two classes or more.{causes}"
         )
@@ -313,17 +313,15 @@ def _usable_rows(labels: Labels, unchecked: Bools, notices: list[str]) -> Bools:
     has_class = labels.y >= 0
     timeless = has_class & (False if labels.times is None else labels.times < 0)
     own = (
-        "that Demur accepted without a spot check, whose outcome may be its own decision. "
-        "If a person gave those outcomes, drop or ignore Demur's columns."
+        "that Demur accepted without a spot check {} set aside, as the outcome may be its own "
+        "decision. If a person gave those outcomes, drop or ignore Demur's columns."
     )
     reasons = {
-        "without a class.": ~has_class,
-        "without a time.": timeless,
+        "without a class {} set aside.": ~has_class,
+        "without a time {} set aside.": timeless,
         own: has_class & unchecked,
     }
-    notices += [
-        f"Set aside: {counted(rows.sum(), 'row')} {words}"
-        for words, rows in reasons.items()
-        if rows.any()
-    ]
+    for words, rows in reasons.items():
+        if count := rows.sum():
+            notices.append(f"{counted(count, 'row')} {words.format('is' if count == 1 else 'are')}")
     return has_class & ~timeless & ~unchecked

@@ -70,8 +70,9 @@ def all_cases(entries: pd.DataFrame, certificate: Certificate) -> Sample:
     notices = []
     if doubtful.any():
         notices.append(
-            f"{counted(doubtful.sum(), 'outcome')} may be only the model's own decision, and cannot "
-            "count. Decide with --spot-check, or add --observed if outcomes come for every case."
+            f"{counted(doubtful.sum(), 'outcome')} may be only the model's own decision, and "
+            "cannot count. Decide with --spot-check, or add --observed if outcomes come for every "
+            "case."
         )
     truth = np.where(doubtful, MISSING, evidence.truth)
     kind = ALL if (truth[accepted] != MISSING).all() else BOUNDS
