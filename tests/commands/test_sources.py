@@ -108,6 +108,19 @@ def test_service_from_queries(demur, model, url, callouts):
     assert "2 queries for 1 URL" in demur("predict", model, *source, "--query", "past")[2]
 
 
+def test_a_ledger_knows_rows_again_in_another_order(demur, model, url, callouts):
+    new = callouts(200, 1)[0]
+    predict = "predict", model, url, "--ledger", "ledger.db", "--date", "2026-01-31", "--query"
+    store(url, "new", new)
+    first = demur(*predict, "new", "--spot-check", 0.5)
+    store(url, "new", new[::-1])
+    again = demur(*predict, "new", "--spot-check", 0.5)
+    assert again[1] == first[1]
+    assert "keep their decision_id: 200." in again[2]
+    ordered = demur(*predict, "SELECT * FROM new ORDER BY abs(mileage) DESC")[1]
+    assert pd.read_csv(io.StringIO(ordered))["mileage"].is_monotonic_decreasing
+
+
 def test_a_renewal_reads_its_past_from_a_query(demur, url, tmp_path):
     service = Service(tmp_path, wide(150, 0))
     service.month(*wide(40, 1))

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from demur import InputError, read_table
 from demur.settings.passwords import without_password
 from demur.settings.sources import Query
-from demur.tables.io.reading import iter_cells
+from demur.tables.io.reading import iter_cells, read_cells
 from demur.tables.io.snapshots import rows_checksum, take_snapshot
 from demur.tables.parsing.labels import Levels
 from demur.tables.parsing.spelling import UNKNOWN, arrow_text, spelled
@@ -184,6 +184,18 @@ def test_reading_may_stop_early(url):
     assert len(next(chunks)) == 10_000
     chunks.close()
     execute(url, "DROP TABLE t")  # which would wait for a reader that was still there
+
+
+def test_rows_are_sorted_alike_whatever_the_collation(url):
+    loosely = "NOCASE" if url.startswith("sqlite") else '"default"'
+    execute(
+        url,
+        f"CREATE TABLE t (word text COLLATE {loosely}, n numeric)",
+        "INSERT INTO t VALUES (NULL, 1), ('a', 10), ('B', 1), ('a', 9), ('A', 20), ('é', 1)",
+    )
+    cells = read_cells(Query(url, "SELECT * FROM t ORDER BY n DESC")).cells
+    assert cells["word"].fillna("").tolist() == ["A", "B", "a", "a", "é", ""]
+    assert cells["n"].astype(int).tolist() == [20, 1, 9, 10, 1, 1]
 
 
 def test_a_snapshot_depends_on_the_rows_and_not_on_their_order(url, callouts, tmp_path):

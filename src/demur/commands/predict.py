@@ -23,6 +23,7 @@ from demur.model.reasons import ASK_NEXT, PROSE
 from demur.progress import Progress, log
 from demur.reports.verdict import percent
 from demur.service.sheet import Chunks, write_with_sheet
+from demur.settings.sources import Query
 from demur.tables.io.places import lasting_name
 from demur.tables.io.raw import RawTable
 from demur.tables.io.reading import iter_cells
@@ -86,7 +87,7 @@ def _without_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decide
             )
         return decisions
 
-    chunks = model.preprocessor.chunks(options.table, file_settings(options))
+    chunks = _chunks(model, options)
     yield model, ((chunk, decide(chunk)) for chunk in chunks)
 
 
@@ -110,7 +111,7 @@ def _with_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decided]]
             salt = f"{moment:%F} {chunk.cells.index[:1].tolist()}"
             return chunk, recorder.decide(chunk, salt, moment)
 
-        chunks = model.preprocessor.chunks(options.table, file_settings(options))
+        chunks = _chunks(model, options)
         uncommitted = one_ahead(map(decide, chunks))
         yield model, one_ahead((chunk, recorder.commit(own)) for chunk, own in uncommitted)
         with ledger.database.reading() as connection:
@@ -128,6 +129,14 @@ def _with_ledger(options: Namespace) -> Iterator[tuple[CertifiedModel, Decided]]
         )
     if options.spot_check is None:
         log.info("Without --spot-check, only observed outcomes can show that the promise is kept.")
+
+
+def _chunks(model: CertifiedModel, options: Namespace) -> Iterator[RawTable]:
+    """A `decision_id` depends on its row's place, which must not be left to a database."""
+    table = options.table
+    has_ids = bool(options.ledger or options.review)
+    is_ordered = has_ids and isinstance(table, Query) and not table.states_order
+    return model.preprocessor.chunks(table, file_settings(options), is_ordered)
 
 
 def _check_outputs(model: CertifiedModel, options: Namespace) -> None:

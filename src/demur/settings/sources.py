@@ -37,6 +37,10 @@ class Query:
         return bool(_SELECT.match(self.text))
 
     @property
+    def states_order(self) -> bool:
+        return bool(re.search(r"(?is)\border\s+by\b(?:[^()]|\([^()]*\))*$", self.text))
+
+    @property
     def file(self) -> str | None:
         return sqlite_file(self.url)
 

@@ -55,7 +55,7 @@ class _Request:
     expected: Sequence[str]
     rows_per_chunk: int = 50_000
     is_ordered: bool = False
-    """A database's rows are to be sorted, for which they are all held in memory."""
+    """A database is to sort its rows by their cells."""
     notices: list[str] = field(default_factory=list)
     conventions: Conventions = field(default_factory=dict)
     nominal: list[str] = field(default_factory=list)
@@ -182,12 +182,6 @@ def iter_cells(
     yield from chunks
 
 
-def ordered_rows(query: Query) -> pa.Table:
-    """Give all rows of a query, with the database's own types, in the order of `read_cells`."""
-    with _faults_of(query):
-        return next(_query_tables(query, _Request(query, FileSettings(), (), is_ordered=True)))
-
-
 def with_notices_logged(chunks: Iterator[RawTable]) -> Iterator[RawTable]:
     for chunk in chunks:
         yield chunk
@@ -267,7 +261,7 @@ def _whole(request: _Request) -> RawTable:
 
 def _chunks(request: _Request) -> Iterator[pd.DataFrame]:
     if isinstance(request.source, Query):
-        return _typed_chunks(_query_tables(request.source, request), request)
+        return _query_chunks(request.source, request)
     path = request.path
     if path.is_dir():
         return _parquet_chunks(request)
@@ -378,14 +372,10 @@ def _parquet_chunks(request: _Request) -> Iterator[pd.DataFrame]:
     return _typed_chunks(tables, request)
 
 
-def _query_tables(query: Query, request: _Request) -> Iterator[pa.Table]:
+def _query_chunks(query: Query, request: _Request) -> Iterator[pd.DataFrame]:
     from demur.tables.io.sql.querying import tables_of
 
-    tables = (
-        table.rename_columns(column_names(table.column_names))
-        for table in tables_of(query, request.chunk_size)
-    )
-    return iter([typed.in_order(tables)]) if request.is_ordered else tables
+    return _typed_chunks(tables_of(query, request.chunk_size, request.is_ordered), request)
 
 
 def _typed_chunks(tables: Iterator[pa.Table], request: _Request) -> Iterator[pd.DataFrame]:

@@ -1,18 +1,17 @@
 """A snapshot keeps a query's rows in a file, whose bytes depend on those rows alone."""
 
 import pandas as pd
-import pyarrow.parquet as pq
 
 from demur._core.files import PathLike, replacing
 from demur._core.serialization import digest
 from demur.settings.sources import Query
-from demur.tables.io.reading import iter_cells, ordered_rows
+from demur.tables.io.reading import iter_cells
+from demur.tables.io.writing import write_parquet
 
 
 def take_snapshot(query: Query, path: PathLike) -> None:
-    rows = ordered_rows(query)
     with replacing(path) as scratch:
-        pq.write_table(rows, scratch, row_group_size=100_000)
+        write_parquet((chunk.arrow for chunk in iter_cells(query, is_ordered=True)), scratch)
 
 
 def rows_checksum(query: Query) -> str:

@@ -7,8 +7,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from demur.tables import limits
-
 _DIGITS_OF_A_FLOAT = 15
 _DIGITS_OF_AN_INTEGER = 18
 
@@ -61,19 +59,3 @@ def in_chunks(tables: Iterable[pa.Table], rows_for: Callable[[int], int]) -> Ite
             is_first = False
     if rows or is_first:
         yield pa.concat_tables(waiting).combine_chunks()
-
-
-def in_order(tables: Iterable[pa.Table]) -> pa.Table:
-    """Sort the rows by their cells, from the first column on, so that no other order shows."""
-    held = []
-    size = 0
-    for table in tables:
-        held.append(table)
-        size += table.nbytes
-        limits.check_limit(size, 2 * limits.MOST_BYTES, "bytes in memory")
-    whole = pa.concat_tables(held)
-    # Adding nothing turns -0.0 into the 0.0 with which it would tie.
-    columns = [pc.add(c, 0.0) if pa.types.is_floating(c.type) else c for c in whole.columns]
-    places = list(map(str, range(len(columns))))  # a name might be taken for a path of fields
-    ordered = pa.table(columns, names=places).sort_by([(place, "ascending") for place in places])
-    return ordered.combine_chunks().rename_columns(whole.column_names)

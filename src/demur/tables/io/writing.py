@@ -60,7 +60,7 @@ def write_decisions(
             if suffix == ".xlsx":
                 _write_xlsx(frames, scratch, choices)
             elif suffix == ".parquet":
-                _write_parquet(map(_arrow_table, tables), scratch)
+                write_parquet(map(_arrow_table, tables), scratch)
             else:
                 with pa.output_stream(scratch) as file:  # packed, if the name ends in .gz
                     _write_csv(frames, file, "\t" if suffix == ".tsv" else ",")
@@ -137,7 +137,7 @@ def _write_csv(frames: Iterator[pd.DataFrame], file: IO[bytes], separator: str =
     file.flush()
 
 
-def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
+def write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
     import pyarrow.parquet as pq
 
     first = next(tables)

@@ -12,9 +12,11 @@ from tempfile import TemporaryFile
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from sqlalchemy import Connection
 
 from demur.tables.io.typed import unmistakable
+from demur.tables.parsing.spelling import spelled
 
 _TYPES = {bool: pa.bool_(), datetime.date: pa.date32()}
 
@@ -41,7 +43,7 @@ class _Column:
             is_boolean = self.is_declared_boolean and self.largest <= 1
             return numbers.cast(pa.bool_()) if is_boolean else numbers
         if float in self.kinds and self.kinds <= {int, float} and self.largest <= 2**53:
-            return pa.array(cells, pa.float64())
+            return pc.add(pa.array(cells, pa.float64()), 0.0)  # -0 ties with 0, so becomes it
         if self.kinds == {datetime.datetime}:
             return pa.array(cells, pa.timestamp("us", "UTC" if self.has_zones else None))
         for kind, arrow_type in _TYPES.items():
@@ -54,13 +56,13 @@ class _Column:
 def _text(cell: Any) -> str | None:
     if isinstance(cell, bytes):
         return f"\\x{cell.hex()}"  # as PostgreSQL writes it
-    return None if cell is None else str(cell)
+    return None if cell is None else spelled(cell)
 
 
 def tables_of(
-    connection: Connection, select: str, rows_for: Callable[[int], int]
+    connection: Connection, select: str, rows_for: Callable[[int], int], is_ordered: bool
 ) -> Iterator[pa.Table]:
-    statement, booleans = _enclosed(connection, select)
+    statement, booleans = _enclosed(connection, select, is_ordered)
     result = connection.exec_driver_sql(statement, execution_options={"stream_results": True})
     names = list(result.keys())
     columns = [_Column(name in booleans) for name in names]
@@ -79,11 +81,17 @@ def tables_of(
             yield pa.table(list(map(_Column.array, columns, cells)), names=names)
 
 
-def _enclosed(connection: Connection, select: str) -> tuple[str, set[str]]:
+def _enclosed(connection: Connection, select: str, is_ordered: bool) -> tuple[str, set[str]]:
     """Give a statement that can only read, and the columns that are declared as true or false."""
-    if connection.dialect.name != "sqlite":
-        return f"SELECT * FROM ({select}\n) q", set()
-    connection.exec_driver_sql(f"CREATE TEMPORARY VIEW demur_rows AS {select}")  # not in the file
-    declared = connection.exec_driver_sql("PRAGMA temp.table_info(demur_rows)")
-    booleans = {column.name for column in declared if column.type.upper().startswith("BOOL")}
-    return "SELECT * FROM temp.demur_rows", booleans
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(f"CREATE TEMP VIEW demur_rows AS {select}")  # not in the file
+        declared = connection.exec_driver_sql("PRAGMA temp.table_info(demur_rows)").all()
+        statement = "SELECT * FROM temp.demur_rows"
+        keys = [f"{column.cid + 1} COLLATE BINARY NULLS LAST" for column in declared]
+        booleans = {column.name for column in declared if column.type.upper().startswith("BOOL")}
+    else:
+        statement = f"SELECT * FROM ({select}\n) q"
+        width = len(connection.exec_driver_sql(f"{statement} WHERE 1 = 0").keys())
+        keys = [str(place) for place in range(1, width + 1)]
+        booleans = set()
+    return f"{statement} ORDER BY {', '.join(keys)}" if is_ordered else statement, booleans

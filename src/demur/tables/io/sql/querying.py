@@ -18,11 +18,15 @@ _END = re.compile(r";(?:[\s;]|--[^\n']*)*+$")
 _SECONDS_TO_WAIT = 60  # for a program that is writing to a SQLite file
 
 
-def tables_of(query: Query, rows_for: Callable[[int], int]) -> Iterator[pa.Table]:
-    """Give at least one table. `rows_for` tells how many rows of some width to hold at once."""
+def tables_of(query: Query, rows_for: Callable[[int], int], is_ordered: bool) -> Iterator[pa.Table]:
+    """Give at least one table. `rows_for` tells how many rows of some width to hold at once.
+
+    Ordered rows are sorted by all their cells, from the first column on, so no other order shows.
+    """
     with _connected(query) as connection:
         reader = postgres if connection.dialect.name == "postgresql" else by_value
-        yield from reader.tables_of(connection, _select_for(query, connection), rows_for)
+        select = _select_for(query, connection)
+        yield from reader.tables_of(connection, select, rows_for, is_ordered)
 
 
 @contextmanager
