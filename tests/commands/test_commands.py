@@ -40,13 +40,13 @@ def test_an_ignored_column_is_not_in_the_model(model):
     assert b"s3cr3t" not in document
 
 
-def test_the_written_config_runs_again_and_ends_with_the_answer(demur, results):
+def test_the_written_config_runs_again_and_gives_the_answer(demur, results):
     folder = results.parent.parent
     status, output, _ = demur("run", folder / "past cases.yaml", "--dir", folder)
     assert status == 0
-    assert "chance of certifying" in output
-    assert "of new cases can be decided automatically at 90% accuracy" in output.splitlines()[-5]
-    assert output.splitlines()[-1].endswith(str(results / "model.demur"))
+    assert "chance of certifying" in (results / "report.html").read_text(encoding="utf-8")
+    assert "of new cases can be decided automatically at 90% accuracy" in output.splitlines()[2]
+    assert output.splitlines()[-2].endswith(str(results / "model.demur"))
 
 
 def test_a_partial_run_does_not_print_the_answer_of_other_settings(demur, results, tmp_path):

@@ -71,7 +71,7 @@ def run_race(training: Training, candidates: Candidates, effort: Effort, scheme:
         close = np.inf
     left_behind = candidates.left_out | _screened_out(validation, effort.screening_rows, close)
     runners = [name for name in candidates.names if name not in left_behind]
-    step(f"comparing {counted(len(runners), 'method')}")
+    step(f"cross-validating {counted(len(runners), 'method')}")
     stopped = _stopped_after_one_fold(validation, runners, close) if effort.drops else {}
     folds = range(len(splits))
     finalists, failures = validation.run([name for name in runners if name not in stopped], folds)
