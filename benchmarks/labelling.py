@@ -31,6 +31,7 @@ SOURCES = {
     "stance": ["answer", "confidence"],
     "imagenetv2": ["answer", "confidence"],
     "mmlu": ["large", "large_logprob"],
+    "triviaqa": ["answer", "logprob"],
 }
 SOUGHT = ["card_arrival", "exchange_rate", "pin_blocked"]
 
@@ -100,16 +101,21 @@ def tables(options):
 
 
 def given(options):
-    for name, columns in SOURCES.items():
+    for name in options.sources:
+        columns = SOURCES[name]
         table = pd.read_csv(Path(options.data, "answers", f"{name}.csv.gz"))
-        answers, scores, y = (table[column].to_numpy() for column in [*columns, "truth"])
+        settings = {"accuracy": 0.95, "given": columns, "verdict": "correct" in table}
+        answers, scores = (table[column].to_numpy() for column in columns)
+        y = table["correct" if settings["verdict"] else "truth"].to_numpy()
+        if settings["verdict"]:  # to give a free-form answer is to claim that it is correct
+            answers = np.full(len(y), True)
         unseen = []
         for seed in range(4 * len(options.seeds)):
             order = np.random.default_rng(seed).permutation(len(y))  # which breaks ties
             wrong = (answers != y)[order][np.argsort(-scores[order], kind="stable")]
             unseen.append(
                 [
-                    1 - ours(table[columns], y, seed, accuracy=0.95, given=columns)[0],
+                    1 - ours(table[columns], y, seed, **settings)[0],
                     1 - bargain(answers[order], scores[order], y[order], 0.95, seed) / len(y),
                     np.mean(wrong.cumsum() <= 0.05 * len(y)),
                 ]
@@ -164,6 +170,7 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--data", required=True, help="the folder that holds tables/ and answers/")
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
+    parser.add_argument("--sources", nargs="+", choices=SOURCES, default=list(SOURCES))
     options = parser.parse_args()
     for part in options.parts:
         print_table(part, PARTS[part][1], PARTS[part][0](options))

@@ -44,6 +44,8 @@ ESTIMATORS = {
 }
 GIVEN = {"given": ["answer", "confidence"]}
 CHAIN = GIVEN | {"then": [["later", "later_confidence"]]}
+VERDICT = {"given": ["answer", "logprob"], "verdict": True}
+SAMPLED = VERDICT | {"given": ["answer", "sample_0", "sample_1", "sample_2"]}
 HOLDOUT = {"evidence": "holdout"}
 BY_VALUE = {"value": "amount"}
 
@@ -115,6 +117,8 @@ class Case:
             return Counter(draws=1)
         X, chances = self.population(NEW_ROWS, random, is_even=True)
         decided = model.decide(X)
+        if model.verdict:  # whoever accepts a free-form answer takes it for right
+            decided["prediction"] = "right"
         claims = [claim for claim in model.certificate_["claims"] if claim["certified"]]
         low, high = model.certificate_["accepted_share_interval"]
         return Counter(
@@ -230,6 +234,13 @@ POOLS = {
         Case(
             "logistic", populations.chained_features, 1200, 0.9, {"then": CHAIN["then"]} | HOLDOUT
         ),
+    ],
+    "verdicts": [
+        Case("auto", populations.free_form_just_short, 400, 0.85, VERDICT),
+        Case("given", populations.free_form, 600, 0.75, VERDICT),
+        Case("auto", populations.free_form_samples, 400, 0.85, SAMPLED),
+        Case("vet-given", populations.free_form, 500, 0.86, VERDICT),
+        Case("plain logistic", populations.free_form, 900, 0.8, VERDICT | HOLDOUT),
     ],
     "cross-fitted claims": [Case("plain logistic", "crossing", 1500, 0.9, c) for c in _CLAIMS],
     "by value": [

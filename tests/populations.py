@@ -125,3 +125,32 @@ def chained_features(rows, random):
     X, chances = chained_answers(rows, random)
     x = X.pop("confidence") * np.where(X.pop("answer") == "yes", 1, -1)
     return X.assign(x=x), chances
+
+
+def _free_form(chance, random, **columns):
+    """Each answer is a text of its own."""
+    answers = [f"reply {number:x}" for number in random.integers(2**40, size=len(chance))]
+    X = pd.DataFrame({"answer": answers, **columns})
+    return X, pd.DataFrame({"right": chance, "wrong": 1 - chance})
+
+
+def free_form(rows, random):
+    """A source is right as often as it says, but for one topic on which it is surely wrong."""
+    confidence = random.beta(6, 1.3, rows)
+    topic = random.choice(["art", "law", "sums"], rows, p=[0.45, 0.4, 0.15])
+    chance = np.where(topic == "sums", 0.01, confidence)
+    return _free_form(chance, random, logprob=np.log(confidence), topic=topic)
+
+
+def free_form_just_short(rows, random):
+    """The score says nothing, and the answers are right a little under 85% of the time."""
+    return _free_form(np.full(rows, 0.848), random, logprob=-random.exponential(size=rows))
+
+
+def free_form_samples(rows, random):
+    """The easier the question, the more often three further samples repeat the answer."""
+    X, chances = _free_form(random.beta(3, 0.8, rows), random)
+    for number in range(3):
+        agrees = random.random(rows) < chances["right"]
+        X[f"sample_{number}"] = X["answer"].where(agrees, f"another {number}")
+    return X, chances

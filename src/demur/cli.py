@@ -109,7 +109,9 @@ def _run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--select", action="store_true", default=None, help="also run the genetic selection"
     )
-    _flags(parser, "the table", TableSettings, without={"data", *FileSettings.model_fields})
+    _flags(
+        parser, "the table", TableSettings, without={"data", "verdict", *FileSettings.model_fields}
+    )
     _flags(parser, "the promise", CertifySettings, without={"costs"})
     _flags(parser, "reading files", FileSettings)
 

@@ -127,6 +127,19 @@ class Study(TableSettings):
         off = {name: False for name in ANALYSES if getattr(self, name) is None}
         return self.model_dump(mode="json", exclude=splits) | off
 
+    @model_validator(mode="before")
+    @classmethod
+    def _verdict_holds_for_both(cls, study: Any) -> Any:
+        """It shapes the promise and the reading of the table, so either may name it."""
+        if not isinstance(study, dict) or study.get("certify", False) is False:
+            return study
+        certify = {} if study["certify"] in (None, True) else study["certify"]
+        if not isinstance(certify, dict):
+            return study
+        if not (verdict := certify.get("verdict") or study.get("verdict")):
+            return study
+        return study | {"verdict": verdict, "certify": certify | {"verdict": verdict}}
+
     @field_validator(*ANALYSES, mode="before")
     @classmethod
     def _present_means_on(cls, value: Any) -> Any:
@@ -173,6 +186,8 @@ class Study(TableSettings):
                 f"'given' goes with the methods auto, {fitting}, and all but auto need it. "
                 f"The method is {method.name!r}."
             )
+        if self.verdict and (self.compare or self.select):
+            raise ValueError("'verdict' goes with 'certify', and not with 'compare' or 'select'.")
         for key in ("score", "service"):
             if getattr(self, key) and self.certify is None:
                 raise ValueError(f"'{key}' needs a model, so add 'certify: {{}}'.")

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Bunch, check_consistent_length
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 from threadpoolctl import threadpool_limits
 
 from demur._core.arrays import Floats
@@ -33,10 +33,12 @@ from demur.reports import notebook, verdict
 from demur.settings.certify import CertifySettings, Promise
 from demur.settings.table import FileSettings, TableSettings
 from demur.tables.dataset import Dataset, own_columns
-from demur.tables.frames import Layout
+from demur.tables.folds import Labels
+from demur.tables.frames import Layout, as_series, is_series
 from demur.tables.parsing.case import Case
 from demur.tables.parsing.settling import contradictions
 from demur.tables.parsing.spelling import find_column
+from demur.tables.parsing.verdicts import VERDICTS, match_verdicts, read_verdicts
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -80,6 +82,9 @@ class CertifiedClassifier(TableEstimator):
     then : list of lists of str
         Further sources, each with its columns of `X` as for `given`. They are asked in order, for
         the cases that are still open, and one certificate covers the chain.
+    verdict : bool
+        Whether `y` says if the `given` answer was right. The answers may then be any text, and
+        `predict` gives them back. `classes_` holds "right" and "wrong".
     repeats : {"auto", "natural", "copies"}
         Whether identical rows will recur in service. Under `"auto"` the promise holds either way.
     known_in_advance : list of str
@@ -132,6 +137,7 @@ class CertifiedClassifier(TableEstimator):
         costs: Mapping[str, Any] | None = None,
         given: str | Sequence[str] | None = None,
         then: Sequence[Sequence[str]] = (),
+        verdict: bool = False,
         repeats: str = "auto",
         known_in_advance: Sequence[str] = (),
         not_time: Sequence[str] = (),
@@ -153,6 +159,7 @@ class CertifiedClassifier(TableEstimator):
         self.costs = costs
         self.given = given
         self.then = then
+        self.verdict = verdict
         self.repeats = repeats
         self.known_in_advance = known_in_advance
         self.not_time = not_time
@@ -169,10 +176,15 @@ class CertifiedClassifier(TableEstimator):
         encoder = os.fspath(self.encoder) if isinstance(self.encoder, os.PathLike) else self.encoder
         how = {"method": method, "effort": self.effort, "encoder": encoder}
         settings = CertifySettings.parse(asked | how)
-        table, layout, labels = self._training_rows(X, y, groups, time, allow_unlabelled=True)
+        outcomes = _verdicts(y) if settings.verdict else y
+        table, layout, labels = self._training_rows(
+            X, outcomes, groups, time, allow_unlabelled=True
+        )
+        if settings.verdict:
+            labels = self._with_both_verdicts(labels)
         cells = layout.cells(table).reset_index(drop=True)
         notices = list[str]()
-        table_settings = _table_settings(cells, layout, y, groups, self.given)
+        table_settings = _table_settings(cells, layout, y, groups, self.given, settings.verdict)
         names = {} if groups is None else {"group": pd.Series(groups)}
         classes = self.classes_.tolist()
         own = own_columns(list(cells), classes, table_settings.given, notices)
@@ -204,9 +216,18 @@ class CertifiedClassifier(TableEstimator):
             )
 
     def predict(self, X: Any) -> np.ndarray:
-        """A class for every row, accepted or not."""
+        """Give a class for every row, accepted or not. Under `verdict`, give the row's answer."""
         cells = self._cells(X)
-        return self.classes_[self.model_.judge(cells).prediction]
+        judged = self.model_.judge(cells)
+        return self.classes_[judged.prediction] if judged.answers is None else judged.answers
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give the share of all answers that are right, accepted or not."""
+        if not self.verdict:
+            return super().score(X, y, sample_weight)
+        check_consistent_length(self._cells(X), y)
+        is_right = _verdicts(y).eq(True)
+        return float(np.average(is_right, weights=sample_weight))
 
     def predict_proba(self, X: Any) -> Floats:
         """Give probabilities, rows × `classes_`, that sum to 1. They are the method's own, and are
@@ -312,6 +333,12 @@ class CertifiedClassifier(TableEstimator):
         html = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
         return {"text/plain": repr(self), **html}
 
+    def _with_both_verdicts(self, labels: Labels) -> Labels:
+        """A table may show only one. An outside estimator knows them as true and false."""
+        codes = np.append(match_verdicts(pd.Series(self.classes_)), -1)[labels.y]
+        self.classes_ = np.array(VERDICTS, object)
+        return replace(labels, y=codes, n_classes=len(VERDICTS), names=np.array([True, False]))
+
     def _holding(self, model: CertifiedModel) -> Self:
         self.model_ = model
         self.certificate_ = Bunch(**model.certificate.as_mapping())
@@ -357,6 +384,15 @@ def _cell_settings(decimal: str | None, date_order: str | None) -> FileSettings:
     return FileSettings.parse({"decimal": decimal, "date_order": date_order})
 
 
+def _verdicts(y: Any) -> pd.Series:
+    """Give true where the answer was right, false where wrong, and None for no verdict."""
+    column = as_series(y) if is_series(y) else pd.Series(column_or_1d(np.asarray(y, object)))
+    codes = read_verdicts(column.rename(column.name or "y"))
+    if (codes < 0).all():
+        raise InputError("y has no row with a verdict.")
+    return pd.Series(np.array([True, False, None])[codes])
+
+
 def _is_fitted(estimator: Any) -> bool:
     if estimator is None or isinstance(estimator, FrozenEstimator):
         return False
@@ -364,7 +400,7 @@ def _is_fitted(estimator: Any) -> bool:
 
 
 def _table_settings(
-    cells: pd.DataFrame, layout: Layout, y: Any, groups: Any, given: Any
+    cells: pd.DataFrame, layout: Layout, y: Any, groups: Any, given: Any, is_verdict: bool
 ) -> TableSettings:
     """A named series lends its name, by which `demur audit` later finds that column."""
     target, group = (getattr(column, "name", None) for column in (y, groups))
@@ -372,6 +408,7 @@ def _table_settings(
     settings: dict[str, Any] = {
         "target": "class" if target is None else str(target),
         "group": group and str(group),
+        "verdict": is_verdict,
     }
     names = [given] if isinstance(given, str | int) else given or ()
     if names:

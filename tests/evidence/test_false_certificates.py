@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from battery import GIVEN, HOLDOUT, POOLS, Case, allowed, power
 from hard_tables import HARD_TABLES, accuracy_in_service
-from populations import answers_of_400_classes
+from populations import answers_of_400_classes, free_form_just_short
 
 from demur import CertifiedClassifier
 
@@ -34,7 +34,12 @@ def check_pool(cases):
         counts = case.count(range(place * draws, (place + 1) * draws))
         print(f"{case}: {dict(counts)}")
         assert counts["false"] <= allowed(draws) + 1  # as there are many cases
-        assert counts["certified"] or case.table in ("flat", "noise", "dipping")
+        assert counts["certified"] or case.table in (
+            "flat",
+            "noise",
+            "dipping",
+            free_form_just_short,
+        )
         pooled += counts
     assert power(pooled["draws"]) >= 0.9
     assert pooled["false"] <= allowed(pooled["draws"])

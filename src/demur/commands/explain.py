@@ -49,7 +49,7 @@ def main(options: Namespace) -> int:
 
 def _say_cells(model: CertifiedModel, row: pd.DataFrame, judged: Judgement) -> None:
     """A cell that the model objects to comes first, since no reliability makes up for it."""
-    answer = model.classes[judged.prediction[0]]
+    answer = model.answers(judged)[0]
     objection = judged.objections.prose[0]
     effects = {name: "defers the row" for name in model.columns if repr(name) in objection}
     for name, gain in holding_back(model, judged).items():

@@ -30,6 +30,7 @@ from demur.settings.label import LabelSettings
 from demur.settings.table import TableSettings
 from demur.tables.io.reading import read_cells
 from demur.tables.io.writing import FAIR_SAMPLE, LABELLED_BY, check_format, write_decisions
+from demur.tables.parsing.spelling import spelled
 
 _SECONDS_FOR_THE_LAST_PAGE = 2
 
@@ -109,10 +110,11 @@ def _write(job: Job, output: Path) -> Labelling:
     _check_is_ours(job, output)
     result = Labelling.of(job, job.state())
     added = {LABELLED_BY: result.labelled_by, FAIR_SAMPLE: result.fair_sample}
-    write_decisions(
-        [(job.task.backlog.table, pd.DataFrame({result.labels.name: result.labels} | added))],
-        output,
-    )
+    labels = result.labels
+    if job.task.backlog.settings.verdict:
+        spellings = job.task.backlog.spellings or job.spellings()
+        labels = labels.replace({name: spelled(own) for name, own in spellings.items()})
+    write_decisions([(job.task.backlog.table, pd.DataFrame({labels.name: labels} | added))], output)
     with job.database.writing() as connection:
         labelling.note(connection, written=_checksum(output))
     write_json(f"{output}.certificate.json", result.certificate)

@@ -88,7 +88,8 @@ def config_for(options: Namespace, tables: ForTheWorkflow) -> dict[str, Any]:
         **{analysis: {} for analysis in ("compare", "select") if getattr(options, analysis)},
     }
     config = Config.parse({"seed": options.seed or 0, "studies": [study]})
-    return config.model_dump(mode="json", exclude_unset=True)
+    said_under_certify: Any = {"studies": {0: {"verdict"}}}
+    return config.model_dump(mode="json", exclude_unset=True, exclude=said_under_certify)
 
 
 def _absolute(source: str) -> str:

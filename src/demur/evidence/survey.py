@@ -58,18 +58,22 @@ class Survey:
             units=len(pd.unique(sampling.units[counted])),
             has_groups=sampling.has_groups,
             has_times=cases.labels.times is not None,
-            is_frozen=_is_frozen(cases, given, settings.method, estimator),
+            is_frozen=_is_frozen(cases, schema, given, settings.method, estimator),
             gives_p_values=_gives_p_values(settings.method, estimator),
         )
         return cls(situation, sampling, records.contents, given)
 
 
-def _is_frozen(cases: Dataset, given: Given | None, method: str, estimator: Any) -> bool:
+def _is_frozen(
+    cases: Dataset, schema: Schema, given: Given | None, method: str, estimator: Any
+) -> bool:
     """`auto` keeps a source's own score where the rows are too few to learn a better one."""
     if estimator is not None:
         from sklearn.frozen import FrozenEstimator
 
         return isinstance(estimator, FrozenEstimator)
+    if method == "auto" and schema.free_form and not schema.features:
+        return True  # no class and no feature could improve on the source's own order
     if method != "auto" or given is None or not given.has_score:
         return method == "given"
     groups = cases.labels.groups

@@ -55,9 +55,23 @@ def case_contents(
 
 
 def blind_columns(model: CertifiedModel, names: Iterable[str]) -> list[str]:
-    """Give those that a reviewer may see. A source's answers would tell what the model said."""
-    given = set(map(fold, [*model.certificate.provenance.given, *model.later_columns]))
-    return [name for name in case_columns(model, names) if fold(name) not in given]
+    """Give those that a reviewer may see. A source's answers would tell what the model said,
+    unless the reviewer is to judge one.
+    """
+    given = [*model.certificate.provenance.given, *model.later_columns]
+    hidden = {fold(name) for name in given if name != judged_column(model)}
+    return [name for name in case_columns(model, names) if fold(name) not in hidden]
+
+
+def judged_column(model: CertifiedModel) -> str | None:
+    """Where the outcomes are verdicts, give the column of the answers that they are about."""
+    certificate = model.certificate
+    return certificate.provenance.given[0] if certificate.settings.verdict else None
+
+
+def sheet_choices(model: CertifiedModel) -> list[str]:
+    others = [f"({CANNOT_TELL})"] if judged_column(model) else OTHER_ANSWERS
+    return [*map(str, model.classes), *others]
 
 
 def column_named(cells: pd.DataFrame, *names: str | None) -> pd.Series | None:

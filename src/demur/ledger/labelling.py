@@ -36,8 +36,8 @@ def begin(connection: Connection, checksum: str, settings: dict[str, Any]) -> No
         raise InputError(
             "The ledger was begun on another table. Restore that, or name a new ledger."
         )
-    elif changed := [key for key in settings if settings[key] != begun.settings.get(key)]:
-        before = ", ".join(f"{key} {begun.settings.get(key)!r}" for key in changed)
+    elif changed := [key for key, own in begun.settings.items() if settings[key] != own]:
+        before = ", ".join(f"{key} {begun.settings[key]!r}" for key in changed)
         raise InputError(
             f"The work was begun with {before}, and a promise that changes on the way would not "
             "hold. Go on with that, or name a new ledger."

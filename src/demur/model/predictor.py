@@ -29,6 +29,7 @@ from demur.tables.given import as_distributions
 from demur.tables.later import LaterAnswers
 from demur.tables.parsing.case import Rows, as_frame
 from demur.tables.parsing.conventions import Conventions
+from demur.tables.parsing.free_form import as_written
 from demur.tables.preprocessor import Preprocessor
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ class Judgement:
     values: Floats | None = field(default=None, kw_only=True)
     routed: Routed | None = None
     """A cascade's rows have this."""
+    answers: np.ndarray | None = None
+    """These are the rows' free-form answers, where the prediction is only a verdict on them."""
 
     def evidence(self, truth: Ints, sampling: Sampling) -> Evidence:
         rows = truth, self.prediction, self.reliability, self.segments
@@ -120,11 +123,18 @@ class Predictor:
         judged = Judgement(
             data, objections, assessment, self.trained[prediction], scores, segments, values=values
         )
+        judged = replace(judged, answers=self._free_form_answers(cells))
         return _through(self.cascade, judged, as_frame(cells)) if self.cascade else judged
 
     def own_answers(self, assessment: Assessment) -> Ints:
         """The p-values are about these, even where a cascade's later stage answers."""
         return self.trained[assessment.prediction]
+
+    def _free_form_answers(self, cells: Rows) -> np.ndarray | None:
+        given = self.preprocessor.given
+        if given is None or not given.is_free_form:
+            return None
+        return as_written(given.answers_in(as_frame(cells)))
 
     def by_hypothesis(self, assessment: Assessment, untrained: float = 0.0) -> Floats:
         """Give the p-values with a column for every class, trained or not. MCT's two stay as they
@@ -212,7 +222,7 @@ class CertifiedModel(Predictor):
         reasons = self._reasons(judged)
         typical = self._typicalness(judged)
         columns = {
-            "prediction": self._names[judged.prediction],
+            "prediction": self.answers(judged),
             "accepted": ~reasons.any,
             "reason": reasons.prose,
             "reason_code": reasons.codes,
@@ -228,6 +238,10 @@ class CertifiedModel(Predictor):
             columns["stage"] = judged.routed.were_needed(self.thresholds, judged.segments) + 1
         columns["model_id"] = np.array([self.model_id], object).repeat(len(judged.data))
         return columns
+
+    def answers(self, judged: Judgement) -> np.ndarray:
+        """Give each row's answer as people read it."""
+        return self._names[judged.prediction] if judged.answers is None else judged.answers
 
     @cached_property
     def _names(self) -> np.ndarray:

@@ -10,6 +10,7 @@ from demur.model.segments import Segments
 from demur.settings.certify import Promise
 from demur.tables.dataset import Dataset
 from demur.tables.parsing.classes import class_code
+from demur.tables.parsing.verdicts import VERDICTS, WRONG, caps_on_verdicts
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Targets:
     @classmethod
     def of(cls, promise: Promise, cases: Dataset) -> "Targets":
         classes = cases.classes
+        if promise.verdict:
+            promise = _accepting_only_right(promise)
         asked = promise.accuracy
 
         def coded(by_name: dict[str, float], key: str) -> dict[int, float]:
@@ -99,3 +102,14 @@ class Targets:
     def _limited(self, claim: Claim) -> Claim:
         limits = self.value_limits
         return replace(claim, value_limit=limits[claim.segment]) if limits else claim
+
+
+def _accepting_only_right(promise: Promise) -> Promise:
+    """To know that an answer is wrong settles no case, so that guess is never accepted."""
+    if isinstance(promise.accuracy, dict) or promise.never or promise.per_class:
+        raise InputError(
+            "Free-form answers have no classes, so 'verdict' takes one accuracy, and neither "
+            "'never' nor 'per_class'."
+        )
+    changes = {"never": [VERDICTS[WRONG]], "most_missed": caps_on_verdicts(promise.most_missed)}
+    return promise.model_copy(update=changes)

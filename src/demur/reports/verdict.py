@@ -12,6 +12,7 @@ from demur.model.certificate import Certificate, Finding
 from demur.model.provenance import Giveaway
 from demur.reports import by_value, cascade
 from demur.reports.text import percent
+from demur.tables.parsing.verdicts import RIGHT, VERDICTS, WRONG
 
 _MUCH_LESS = 0.05  # of all cases, beyond what the count of accepted rows leaves in doubt
 _FEWEST_TELLING_ROWS = 5  # a smaller lead passes no sign test
@@ -38,8 +39,11 @@ def headline(certificate: Certificate) -> str:
     provenance = certificate.provenance
     cases = "new cases like those with a class" if provenance.unlabelled else "new cases"
     words = f"{share} of {cases} can be decided automatically at {accuracy}"
-    if provenance.given and keeps_answers(provenance.method) and not certificate.stages:
-        source = listed(provenance.given, 3)
+    is_verdict = certificate.settings.verdict
+    if is_verdict or (
+        provenance.given and keeps_answers(provenance.method) and not certificate.stages
+    ):
+        source = listed(provenance.given[:1] if is_verdict else provenance.given, 3)
         if provenance.unlabelled:
             source += f" to {cases}"
         words = f"{share} of the answers in {source} need no second look at {accuracy}"
@@ -126,7 +130,8 @@ def promise(certificate: Certificate) -> list[str]:
 def claim_sentences(certificate: Certificate) -> list[str]:
     """Give a sentence for each claim with its evidence, unless the promise says it all."""
     lines = []
-    if never := [name for name in certificate.classes if name not in certificate.answers]:
+    never = [name for name in certificate.classes if name not in certificate.answers]
+    if never and not certificate.settings.verdict:
         lines.append(f"The answer {listed(never, 5)} always goes to a person.")
     if len(certificate.findings) == 1:
         return lines
@@ -143,7 +148,12 @@ def claim_words(certificate: Certificate, claim: Claim) -> str:
 def claim_clause(
     claim: Claim, classes: Sequence[Any], column: str | None, segments: Sequence[str]
 ) -> str:
-    if claim.missed is not None:
+    is_on_verdicts = tuple(classes) == VERDICTS
+    if is_on_verdicts and claim.missed == WRONG:
+        words = f"at most {percent(1 - claim.accuracy, 3)} of the wrong answers are accepted"
+    elif is_on_verdicts and claim.answers == (RIGHT,):
+        words = f"at least {percent(claim.accuracy, 3)} of accepted answers are right"
+    elif claim.missed is not None:
         cap = percent(1 - claim.accuracy, 3)
         name = listed([classes[claim.missed]])
         words = f"at most {cap} of the true {name} cases are accepted under another answer"
@@ -283,6 +293,9 @@ def giveaway(found: Giveaway) -> str:
 
 def _is_no_better_than_majority(certificate: Certificate) -> bool:
     tally = certificate.tally
+    if certificate.settings.verdict:
+        right = tally.classes[RIGHT].rows / max(tally.holdout_rows, 1)
+        return f"With nothing deferred, {percent(right)} of the tested answers would be right."
     gained = ((tally.overall_accuracy or 0) - (tally.majority_accuracy or 0)) * tally.holdout_rows
     return tally.holdout_rows > 0 and round(gained) < _FEWEST_TELLING_ROWS
 
@@ -338,6 +351,10 @@ def with_flags(rows: list[list[str]], flags: list[str]) -> list[list[str]]:
 
 def class_rows(certificate: Certificate) -> list[list[str]]:
     """The first row is the header."""
+    if certificate.settings.verdict:
+        counts = certificate.tally.classes
+        rows = [[str(row.name), f"{row.rows:,}", f"{row.accepted:,}"] for row in counts]
+        return [["verdict", f"{tested(certificate)} rows", "accepted"], *rows]
     header = [
         "class",
         f"{tested(certificate)} rows",

@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 import pandas as pd
 
 from demur._core.files import PathLike
-from demur.ledger.columns import OTHER_ANSWERS, blind_columns, outcome_column
+from demur.ledger.columns import blind_columns, outcome_column, sheet_choices
 from demur.ledger.ids import DECISION_ID, sample_draws
 from demur.model.predictor import CertifiedModel
 from demur.model.reasons import ASK_NEXT
@@ -44,7 +44,7 @@ def write_with_sheet(
                 file.seek(0)
                 yield from (pickle.load(file) for _ in sizes)
 
-        write_decisions(for_review(), sheet, choices=[*map(str, model.classes), *OTHER_ANSWERS])
+        write_decisions(for_review(), sheet, choices=sheet_choices(model))
     return sum(sizes)
 
 

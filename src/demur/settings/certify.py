@@ -79,6 +79,9 @@ class Promise(Section):
     `{approve: 0.97, refer: 0.9}`: answers that are not listed are then never accepted."""
     confidence_level: Fraction = 0.9
     """One minus the greatest chance of issuing a false certificate."""
+    verdict: bool = False
+    """The target says whether the `given` answer was right. The answers may then be any text, and
+    an accepted one is promised to be right."""
     per_class: bool = False
     """Make the promise for each predicted class, not only over all accepted cases."""
     never: Names = []
@@ -133,6 +136,11 @@ class Promise(Section):
             raise ValueError("'accuracy' lists no answer, so nothing could be accepted.")
         if self.evidence == "cross" and self.holdout is not None:
             raise ValueError("'evidence: cross' sets no rows aside, so leave out 'holdout'.")
+        if self.verdict and self.then:
+            raise ValueError(
+                "a verdict is about one source's answer, and a cascade would need one for each. "
+                "Leave out 'then' or 'verdict'."
+            )
         return self
 
 

@@ -1,9 +1,9 @@
 """Where a study's table is, and how to read it."""
 
 import io
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from demur.settings.base import OneOrMore, Section
 
@@ -72,9 +72,17 @@ class TableSettings(FileSettings):
     """Columns to read as free text."""
     given: Names = []
     """Someone's answers: one column, one with its confidence, several samples, or probabilities."""
+    verdict: bool = False
+    """The target says whether the `given` answer was right. The answers may then be any text."""
     group: str | None = None
     """A column, not a feature, whose rows never straddle a split."""
     time: str | None = None
     """A column, not a feature, along which validation runs forward."""
     id: str | None = None
     """A column, not a feature, that names a case."""
+
+    @model_validator(mode="after")
+    def _verdicts_are_on_answers(self) -> Self:
+        if self.verdict and not self.given:
+            raise ValueError("a verdict is about an answer. Name its column as given (--given).")
+        return self

@@ -25,6 +25,7 @@ from demur.tables.parsing.conventions import (
 from demur.tables.parsing.kinds import Inference
 from demur.tables.parsing.schema import KIND_SETTINGS, Schema
 from demur.tables.parsing.spelling import MISSING, as_text, find_column
+from demur.tables.parsing.verdicts import VERDICT_HINT, VERDICTS, read_verdicts
 from demur.tables.records import Records, name_hashes
 
 _MOST_UNLABELLED = 20_000
@@ -204,8 +205,12 @@ def dataset_of(
     target = real[settings.target]
     notices = list(table.notices)
     is_declared = target in map(real.get, settings.categorical) or cells[target].dtype == "category"
-    classes = find_classes(cells[target], is_declared, notices)
-    y = match_classes(cells[target], classes)
+    if settings.verdict:
+        classes: tuple[str, ...] = VERDICTS
+        y = read_verdicts(cells[target])
+    else:
+        classes = find_classes(cells[target], is_declared, notices)
+        y = match_classes(cells[target], classes)
     roles = _roles(cells, settings, real, classes, notices)
     if value is not None and roles[column := find_column(value, cells, "value")] == "ignored":
         roles[column] = "value"
@@ -219,7 +224,9 @@ def dataset_of(
     cases = Dataset.of(
         cells, labels, classes, roles, ties, notices, sampled_share, awaited, conventions
     )
-    _check_two_classes(target, [classes[c] for c in np.unique(cases.labels.y) if c >= 0], notices)
+    found = [classes[code] for code in np.unique(cases.labels.y) if code >= 0]
+    if len(found) < (1 if settings.verdict else 2):
+        raise _too_few_classes(target, found, notices, settings)
     return replace(cases.dated(dates), real_names=real)
 
 
@@ -266,13 +273,17 @@ def _roles(
     return roles
 
 
-def _check_two_classes(target: str, classes: list[str], notices: list[str]) -> None:
-    if len(classes) < 2:
-        found = f"only the class {classes[0]!r}" if classes else "no row with a class"
-        causes = "".join(f" {notice}" for notice in notices if "set aside" in notice)
-        raise InputError(
-            f"The target {target!r} has {found}. Learning takes two classes or more.{causes}"
-        )
+def _too_few_classes(
+    target: str, classes: list[str], notices: list[str], settings: TableSettings
+) -> InputError:
+    found = f"only the class {classes[0]!r}" if classes else "no row with a class"
+    sentences = [f"The target {target!r} has {found}. Learning takes two classes or more."]
+    if settings.verdict:
+        sentences = [f"The target {target!r} has no row with a verdict."]
+    sentences += [notice for notice in notices if "set aside" in notice]
+    if classes and settings.given:
+        sentences.append(VERDICT_HINT)
+    return InputError(" ".join(sentences))
 
 
 def group_codes(column: pd.Series) -> Ints:

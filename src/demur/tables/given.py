@@ -1,6 +1,5 @@
 """Given answers or probabilities came with the rows, from an expert, a vendor or a model."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,14 +12,21 @@ from demur._core.arrays import Bools, Floats, Ints
 from demur._core.serialization import stored
 from demur.errors import InputError, listed
 from demur.tables.frames import Layout
-from demur.tables.parsing.answers import Answers, numbers_in, numbers_in_table
+from demur.tables.parsing.answers import (
+    SCORE_NAME,
+    Answers,
+    are_named_alike,
+    numbers_in,
+    numbers_in_table,
+)
 from demur.tables.parsing.class_columns import class_scored, classes_named
 from demur.tables.parsing.columns import Column
+from demur.tables.parsing.free_form import agreement, free_answers_and_scores
 from demur.tables.parsing.scales import SUM_ROUNDING, Scale
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import MISSING, UNKNOWN, fold, spelled
+from demur.tables.parsing.verdicts import RIGHT, VERDICT_HINT, match_verdicts
 
-_SCORE_NAME = re.compile("conf|prob|score|sure|certain|likel|logp")
 _LEAST = 1e-12  # so that an answer leads, however unsure
 _OFF_SCALE = _LEAST / 2  # marks an answer whose score is not on the certified scale
 _NEARLY = 1 - 1e-9
@@ -45,14 +51,22 @@ class Given:
     """
     may_have_gaps: bool = False
     """This tells whether a row of probabilities may leave some empty."""
+    is_free_form: bool = False
+    """The answers are any text, and the classes are verdicts on the first. The source then always
+    claims the first class, which is to be right.
+    """
 
     @classmethod
     def of(cls, cells: pd.DataFrame, table: Schema, classes: Sequence[str]) -> "Given | None":
         """Describe the `table`'s columns of the kind "given", if it has any."""
         if not (names := [column.name for column in table.columns if column.kind == "given"]):
             return None
-        columns = _columns(names, cells)
-        answers, scores = _answers_and_scores(columns, classes)
+        is_free_form = bool(table.free_form)
+        columns = _columns(table.free_form or names, cells)
+        if is_free_form:
+            answers, scores = free_answers_and_scores(columns)
+        else:
+            answers, scores = _answers_and_scores(columns, classes)
         if not answers:
             return cls._of_probabilities(columns, classes)
         if scores and len(names) > 2:
@@ -61,11 +75,14 @@ class Given:
                 f"({listed(scores)}). Give one answer with one confidence, or several answers, or "
                 "probabilities alone."
             )
-        given = cls(_schema(answers, scores, classes), len(classes), None, spelling="free")
+        schema = _schema(answers, scores, () if is_free_form else classes)
+        given = cls(schema, len(classes), None, spelling="free", is_free_form=is_free_form)
         if not scores:
             return given
         numbers = numbers_in(columns[scores[0]])
         scale = Scale.of_scores(numbers, scores[0])
+        if is_free_form:
+            return replace(given, scale=scale)
         named = classes_named(scores, classes)
         about = class_scored(given._codes(columns)[:, 0], scale.read(numbers).shares, named)
         return replace(given, scale=scale, score_about=about)
@@ -78,6 +95,7 @@ class Given:
                 f"Each given column of probabilities must have its own class in its name, as in "
                 f"{'p_' + classes[0]!r}, and a confidence needs the column of its answers beside "
                 f"it. The columns are {listed(names)}, and the classes {listed(classes)}."
+                + _verdict_hint(classes)
             )
         scale = Scale.of_probabilities(numbers_in_table(columns), len(names) >= len(classes))
         given = cls(_schema([], names, classes), len(classes), about, scale, may_have_gaps=True)
@@ -101,6 +119,8 @@ class Given:
         columns = _columns(self.schema.features, cells)
         if self.about is not None:
             return self._distributions(columns)
+        if self.is_free_form:
+            return self._claims_to_be_right(columns)
         codes = self._codes(columns)
         return self._votes(codes) * self._confidences(columns, codes[:, 0])[:, None]
 
@@ -112,6 +132,8 @@ class Given:
 
     def notice(self, *tables: pd.DataFrame) -> str | None:
         """Tell which answers, commonest first, name none of the classes."""
+        if self.is_free_form:
+            return None
         if self.about is not None:
             unknown = np.array(self.schema.features)[self.about < 0].tolist()
         else:
@@ -142,6 +164,12 @@ class Given:
         shares = votes * _NEARLY
         shares[rows, leader] = votes[rows, leader]
         return np.where(votes.any(axis=1, keepdims=True), shares[:, :-1] / codes.shape[1], np.nan)
+
+    def _claims_to_be_right(self, columns: pd.DataFrame) -> Floats:
+        answers = [column.name for column in self.schema.columns if column.kind == "category"]
+        codes = np.full(len(columns), RIGHT)
+        support = agreement(columns[answers]) * self._confidences(columns, codes)
+        return support[:, None] * (np.arange(self.n_classes) == RIGHT)
 
     def _confidences(self, columns: pd.DataFrame, answers: Ints) -> Floats:
         if self.scale is None:
@@ -224,15 +252,21 @@ def _answers_and_scores(
             raise InputError(
                 f"The given column {name!r} must hold answers spelled like the classes "
                 f"({listed(classes)}){or_score}, but most of its values are not."
+                + _verdict_hint(classes)
             )
     return answers, scores
 
 
+def _verdict_hint(classes: Sequence[str]) -> str:
+    could_be_verdicts = len(classes) == 2 or (match_verdicts(pd.Series(classes)) >= 0).any()
+    return f" {VERDICT_HINT}" if could_be_verdicts else ""
+
+
 def _scores_by_name(names: Sequence[str]) -> list[str]:
     """Find the scores among columns whose every number could be a class."""
-    if len({re.sub(r"\d", "", fold(name)) for name in names}) == 1:
+    if are_named_alike(names):
         return []
-    scores = [name for name in names if _SCORE_NAME.search(fold(name))]
+    scores = [name for name in names if SCORE_NAME.search(fold(name))]
     if len(names) == 2 and len(scores) != 1:
         raise InputError(
             f"The given columns {listed(names)} may be two answers, or an answer and its "

@@ -28,6 +28,10 @@ def table_with(kind, random):
         is_wrong = (y == 1) & (random.random(ROWS) < 0.4)
         claims = {"most_missed": {1: 0.1}}
     X.insert(0, "answer", y ^ is_wrong)
+    if kind == "verdicts":
+        X["answer"] = [f"reply {row}" for row in range(ROWS)]
+        y = ~is_wrong
+        claims["verdict"] = True
     rows = np.arange(ROWS)
     if kind == "copies":  # the wrong answers have the most
         X["size"] = random.normal(size=ROWS)
@@ -35,7 +39,9 @@ def table_with(kind, random):
     return X.iloc[rows].reset_index(drop=True), y[rows], claims
 
 
-@pytest.mark.parametrize("kind", ["useless", "misleading", "sorted", "copies", "rare class"])
+@pytest.mark.parametrize(
+    "kind", ["useless", "misleading", "sorted", "copies", "rare class", "verdicts"]
+)
 def test_false_certificates_stay_within_their_rate(kind, monkeypatch):
     # A model of noise would only take time.
     monkeypatch.setattr("demur.service.label.learning._FEWEST_TO_VET", ROWS)

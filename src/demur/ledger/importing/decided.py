@@ -20,7 +20,6 @@ from demur.ledger.columns import (
     case_contents,
     column_named,
     id_column,
-    outcome_column,
 )
 from demur.ledger.decisions import NewDecisions, enter
 from demur.ledger.ids import DECISION_ID_FORM, decision_ids, lasting_ids, sample_draws
@@ -33,7 +32,6 @@ from demur.ledger.schema import batches
 from demur.model.predictor import CertifiedModel
 from demur.tables.io.raw import RawTable
 from demur.tables.io.writing import decision_columns
-from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.spelling import MISSING, find_column
 from demur.tables.records import name_hashes, salted
 
@@ -52,7 +50,7 @@ def add_decided(
 
     A sheet beside decided files only brings outcomes, since its cells may have been rounded.
     """
-    outcomes = OutcomeImport.into(connection, options, outcome_column(model))
+    outcomes = OutcomeImport.for_model(connection, options, model)
     origins = [_origin_of(input_table, model, options) for input_table in inputs]
     counts: Counter[str] = Counter()
     for origin, input_table in sorted(
@@ -115,7 +113,7 @@ class _FileImport:
                 column = pd.Series("", chunk.cells.index, "str")
             outcomes = self.outcomes.read(self.input_table, chunk, column)
             if self.origin != PLAIN_CASES:
-                chunk = Written.rows_of(self.input_table, chunk, outcomes.index)
+                chunk = Written.rows_of(self.input_table, chunk, outcomes.index, self.model)
             if len(chunk):
                 numbers, is_new = self._enter(chunk)
                 counts += Counter(rows=len(chunk), repeated_decisions=int((~is_new).sum()))
@@ -243,7 +241,7 @@ class _FileImport:
         columns = [] if values is None else [values[:, column] for column in asked]
         columns += [written.columns["reliability"], pd.factorize(written.columns["prediction"])[0]]
         if (outcomes := column_named(cells, self.outcomes.target)) is not None:
-            codes = match_classes(outcomes, self.outcomes.classes)
+            codes = self.outcomes.codes(outcomes)
             columns.append(codes[codes != MISSING])
         return any(map(_is_sorted, columns))
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sqlalchemy import Connection, select
 
+from demur._core.arrays import Ints
 from demur.errors import InputError, did_you_mean
 from demur.ledger.bulk import lookup
 from demur.ledger.columns import OTHER_ANSWERS, column_named, outcome_column
@@ -25,6 +26,12 @@ from demur.settings.table import FileSettings
 from demur.tables.io.raw import RawTable
 from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.spelling import MISSING, UNKNOWN, as_text, find_column, tidy
+from demur.tables.parsing.verdicts import (
+    HOW_TO_WRITE,
+    VERDICTS,
+    check_is_unambiguous,
+    match_verdicts,
+)
 
 
 def add_outcomes(
@@ -34,7 +41,7 @@ def add_outcomes(
     options: ImportOptions,
 ) -> Counter[str]:
     """Give the counts of those `added`, `corrected`, `repeated`, `outdated` and `unmatched`."""
-    importing = OutcomeImport.into(connection, options, outcome_column(model))
+    importing = OutcomeImport.for_model(connection, options, model)
     counts: Counter[str] = Counter()
     for input_table in inputs:
         with input_table.naming():
@@ -48,11 +55,24 @@ class OutcomeImport:
     options: ImportOptions
     target: str
     classes: list[str]
+    is_verdict: bool
 
     @classmethod
-    def into(cls, connection: Connection, options: ImportOptions, target: str) -> "OutcomeImport":
+    def into(
+        cls, connection: Connection, options: ImportOptions, target: str, is_verdict: bool
+    ) -> "OutcomeImport":
+        if is_verdict and options.new_classes:
+            raise InputError("An answer is right or wrong, so there can be no new class.")
         add_new_classes(connection, options.new_classes)
-        return cls(connection, options, target, known_classes(connection))
+        classes = list(VERDICTS) if is_verdict else known_classes(connection)
+        return cls(connection, options, target, classes, is_verdict)
+
+    @classmethod
+    def for_model(
+        cls, connection: Connection, options: ImportOptions, model: CertifiedModel
+    ) -> "OutcomeImport":
+        is_verdict = model.certificate.settings.verdict
+        return cls.into(connection, options, outcome_column(model), is_verdict)
 
     def add_file(self, input_table: InputTable, study: FileSettings) -> Counter[str]:
         """Take in a file that names each case by its `decision_id`, or else by its own id."""
@@ -77,10 +97,22 @@ class OutcomeImport:
             unmatched=int(is_unmatched.sum())
         )
 
+    def codes(self, column: pd.Series) -> Ints:
+        """Give each row's place among the classes and then the other answers."""
+        codes = match_classes(column, [*self.classes, *OTHER_ANSWERS])
+        if not self.is_verdict:
+            return codes
+        return np.where(codes >= 0, codes, match_verdicts(column))
+
     def read(self, input_table: InputTable, chunk: RawTable, column: pd.Series) -> pd.DataFrame:
         """Give the rows that have an outcome, by their lines."""
-        codes = match_classes(column, [*self.classes, *OTHER_ANSWERS])
-        if (unknown := column[codes == UNKNOWN]).size:
+        codes = self.codes(column)
+        unknown = column[codes == UNKNOWN]
+        if self.is_verdict:
+            fault = f"Some verdicts in {column.name!r} are neither right nor wrong"
+            input_table.refuse(unknown, fault, HOW_TO_WRITE)
+            check_is_unambiguous(column[codes < len(VERDICTS)])
+        elif unknown.size:
             input_table.refuse(
                 unknown,
                 f"Some outcomes in {column.name!r} are of no known class",

@@ -17,6 +17,7 @@ from demur.tables.io.raw import RawTable
 from demur.tables.io.writing import decision_columns
 from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.spelling import as_text, find_column
+from demur.tables.parsing.verdicts import RIGHT, VERDICTS
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,13 @@ class Written:
     """This is how the model sees the rows, unless it decided none of them."""
 
     @staticmethod
-    def rows_of(input_table: InputTable, chunk: RawTable, with_outcome: pd.Index) -> RawTable:
+    def rows_of(
+        input_table: InputTable, chunk: RawTable, with_outcome: pd.Index, model: CertifiedModel
+    ) -> RawTable:
         """Leave out lines without a decision, such as a note that somebody typed below."""
         names = decision_columns(list(chunk.cells))
-        needed = ["prediction", "accepted"]
+        # A free-form answer may be empty, and the ledger takes it from the case's own cell.
+        needed = ["accepted"] if model.certificate.settings.verdict else ["prediction", "accepted"]
         if "spot_check_rate" in names:
             needed.append("spot_check")
         if lost := [name for name in needed if name not in names]:
@@ -70,7 +74,10 @@ class Written:
             none = np.zeros(len(cells))
             return cls(model_ids, model.accepts(judged), none > 0, none, columns, judged.data)
 
-        answers = cells[names["prediction"]]
+        if model.certificate.settings.verdict:
+            answers = pd.Series(VERDICTS[RIGHT], cells.index, "str")
+        else:
+            answers = cells[names["prediction"]]
         codes = match_classes(answers, classes.tolist())
         if "model_id" in names:
             model_ids = as_text(cells[names["model_id"]]).str.strip().str.lower().to_numpy(object)

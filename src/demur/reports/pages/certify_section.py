@@ -33,7 +33,10 @@ def certify_section(
         "targets": verdict.target(certificate),
         "is_certified": certificate.certified,
         "is_frozen": not provenance.training_rows,
-        "has_own_thresholds": bool(others or first.claim.answers),
+        "is_verdict": certificate.settings.verdict,
+        "has_own_thresholds": bool(
+            others or (first.claim.answers and not certificate.settings.verdict)
+        ),
         "segment": provenance.segments and repr(certificate.settings.segment),
         "has_holdout": verdict.tested(certificate) == "hold-out",
         "method": provenance.method,

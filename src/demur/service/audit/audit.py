@@ -37,7 +37,8 @@ class Audit:
     """Each claim that was certified has its `status`, and the checks `right`, `wrong` and
     `open`. A claim by value has their sums in `value`. `broken_by` lists "count" and "value"."""
     answers: list[Row]
-    """The same counts for each accepted `answer`. They come with no verdict."""
+    """The same counts for each accepted `answer`. They come with no verdict, and free-form
+    answers have none."""
     moves: list[Row]
     """Each column that has moved has its `column`, `rows`, `before`, `now` and `since`."""
     new_categories: dict[str, float]
@@ -111,7 +112,7 @@ def audit(
         accepted_share=float(periods["accepted"].sum() / rows) if rows else None,
         sample=sample.kind if sample else None,
         claims=checks.verdicts if checks else [],
-        answers=checks.answers() if checks else [],
+        answers=checks.answers() if checks and not model.certificate.settings.verdict else [],
         moves=[move | {"since": calendar.name(move["since"])} for move in moves],
         new_categories=drift.new_categories,
         by=calendar.by,

@@ -33,7 +33,10 @@ class LabellingServer:
     state: State
     """This is the latest that was read, and may be a moment old."""
     is_stopped: Event = field(default_factory=Event)
-    takes_new_classes = True
+
+    @property
+    def takes_new_classes(self) -> bool:
+        return not self.job.task.backlog.settings.verdict
 
     def application(self, access: Access) -> Starlette:
         page = ReviewPage(self.job.database, self)
@@ -67,6 +70,7 @@ class LabellingServer:
         }
         return {
             "target": self.job.task.backlog.settings.target,
+            "judged": self.job.task.backlog.judged,
             "cells": case.cells if case else {},
             "progress": progress,
             "is_done": state.is_done,

@@ -21,7 +21,8 @@ from demur.service.http.access import REVIEWER
 from demur.service.http.bodies import form_in
 from demur.service.http.routing import Routes, with_cookie
 from demur.tables.parsing.labels import Levels
-from demur.tables.parsing.spelling import tidy
+from demur.tables.parsing.spelling import fold, tidy
+from demur.tables.parsing.verdicts import VERDICTS
 
 _BROWSER_COOKIE = "demur_browser"
 _NAME_COOKIE = "demur_name"
@@ -39,7 +40,9 @@ class Subject(Protocol):
         """A reviewer has found no case in the queue."""
 
     def describe(self, connection: Connection, case: Waiting | None) -> dict[str, Any]:
-        """Give the `target`, the `cells` that may be seen, any `progress`, and `is_done`."""
+        """Give the `target`, the `cells` that may be seen, any `progress`, and `is_done`. Where the
+        reviewer gives verdicts, `judged` names the cell that holds the answer.
+        """
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,11 @@ class ReviewPage:
             self.subject.refill()
             case = self._take(reviewer)
         with self.database.reading() as connection:
-            classes = known_classes(connection)
+            shown = self.subject.describe(connection, case)
+            classes = list(enumerate(known_classes(connection)))
+            if shown["judged"]:
+                classes = [(number, name) for number, name in classes if name in VERDICTS]
+                shown |= _with_answer_apart(shown["cells"], shown["judged"])
             return render(
                 "review.html",
                 title="Review",
@@ -88,8 +95,8 @@ class ReviewPage:
                 may_rename=may_rename,
                 takes_new_classes=self.subject.takes_new_classes,
                 decision_id=case and case.decision_id,
-                **self.subject.describe(connection, case),
-                classes=list(enumerate(classes)),
+                **shown,
+                classes=classes,
                 has_keys=len(classes) <= _MOST_KEYS,
                 waiting=count_waiting(connection),
                 skipped=reviewer.count_skipped(connection),
@@ -118,6 +125,12 @@ class ReviewPage:
                     reviewer.answer(connection, decision_id, CLASS, classes[number])
                 case _:
                     raise InputError("The form holds no answer. Open the review page again.")
+
+
+def _with_answer_apart(cells: dict[str, str], judged: str) -> dict[str, Any]:
+    own = {name: cell for name, cell in cells.items() if fold(name) != fold(judged)}
+    answer = next((cell for name, cell in cells.items() if name not in own), "")
+    return {"cells": own, "answer": answer}
 
 
 def _added_class(connection: Connection, typed: str) -> str:

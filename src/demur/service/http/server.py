@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from demur.errors import InputError
-from demur.ledger.columns import blind_columns
+from demur.ledger.columns import blind_columns, judged_column
 from demur.ledger.queue import Waiting
 from demur.model.predictor import CertifiedModel
 from demur.progress import log
@@ -45,7 +45,8 @@ class _InService:
                 names = blind_columns(self.ledger.models.get(connection, case.model_id), names)
             cells = {name: case.cells[name] for name in names}
         target = in_force.certificate.provenance.target
-        return {"target": target, "cells": cells, "progress": None, "is_done": False}
+        asked = {"target": target, "judged": judged_column(in_force)}
+        return asked | {"cells": cells, "progress": None, "is_done": False}
 
 
 class Server:

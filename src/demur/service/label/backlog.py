@@ -21,8 +21,10 @@ from demur.tables.io.writing import added_columns
 from demur.tables.parsing.answers import Answers, numbers_in
 from demur.tables.parsing.classes import find_classes
 from demur.tables.parsing.conventions import conventions_of
+from demur.tables.parsing.free_form import free_answers_and_scores
 from demur.tables.parsing.schema import Schema
 from demur.tables.parsing.spelling import as_text, find_column
+from demur.tables.parsing.verdicts import named_verdicts, spellings_in
 from demur.tables.preprocessor import Features
 
 
@@ -36,6 +38,8 @@ class Backlog:
     schema: Schema
     records: Ints
     """Each row has the number of its record."""
+    spellings: dict[str, str]
+    """This tells how the table wrote each verdict that it came with."""
 
     @classmethod
     def of(cls, table: RawTable, settings: TableSettings, promise: LabelSettings) -> "Backlog":
@@ -45,6 +49,10 @@ class Backlog:
         known = pd.Series("", cells.index, "str") if target is None else as_text(target)
         if decided := Decided.of(cells, conventions):
             known = known.mask(decided.unchecked, "")
+        spellings = {}
+        if settings.verdict:
+            spellings = spellings_in(known)
+            known = named_verdicts(known.rename(settings.target))
         dropped = [*added_columns(list(cells), ()), *([] if target is None else [target.name])]
         cells = cells.drop(columns=dropped)
         named = {"given": [find_column(name, cells, "given") for name in settings.given]}
@@ -60,7 +68,7 @@ class Backlog:
         records = np.arange(len(cells))
         if promise.repeats == "auto":
             records = records_of(cells, known, schema, settings)
-        return cls(RawTable(cells, conventions), settings, known, schema, records)
+        return cls(RawTable(cells, conventions), settings, known, schema, records, spellings)
 
     @cached_property
     def first_rows(self) -> Ints:
@@ -86,8 +94,16 @@ class Backlog:
         return hashlib.sha256("\n".join(rows).encode()).hexdigest()
 
     def shown(self, records: Ints) -> pd.DataFrame:
-        """A reviewer does not see the given answers, which are what is being checked."""
-        return self.cells.iloc[records].drop(columns=self.settings.given)
+        """A reviewer does not see the given answers, unless to give a verdict on one."""
+        hidden = [name for name in self.settings.given if name != self.judged]
+        return self.cells.iloc[records].drop(columns=hidden)
+
+    @cached_property
+    def judged(self) -> str | None:
+        """Where the labels are verdicts, give the column of the answers that they are about."""
+        if not self.settings.verdict:
+            return None
+        return free_answers_and_scores(self.cells[list(self.schema.free_form)])[0][0]
 
     @cached_property
     def known_classes(self) -> tuple[str, ...]:
@@ -95,7 +111,9 @@ class Backlog:
 
     @cached_property
     def given_answers(self) -> pd.Series | None:
-        """Give the first given column that holds no score."""
+        """Give the first given column that holds no score, if its answers are classes."""
+        if self.settings.verdict:
+            return None
         columns = (self.table.cells[name] for name in self.settings.given)
         return next((c for c in columns if not (numbers_in(c).values % 1 > 0).any()), None)
 

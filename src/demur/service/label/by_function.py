@@ -29,6 +29,7 @@ from demur.tables.frames import Layout
 from demur.tables.io.raw import RawTable
 from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.spelling import as_text, spelled
+from demur.tables.parsing.verdicts import named_verdicts, spellings_in
 
 _ROWS_OF_A_CALL = 200
 _TARGET = "demur_label"
@@ -41,6 +42,7 @@ def label(
     *,
     most_missed: Mapping[Any, float] | None = None,
     given: str | Sequence[str] = (),
+    verdict: bool = False,
     y: Any = None,
     classes: Sequence[Any] = (),
     id: str | None = None,
@@ -69,6 +71,9 @@ def label(
         By class, the greatest share of its true rows that may end with another label.
     given : str or list of str
         The columns with someone's answers, as for `CertifiedClassifier`.
+    verdict : bool
+        Whether `ask` says if each `given` answer, which may be any text, is right. An answer that
+        nobody reads is labelled right.
     y : array-like
         The labels that people have already given, with a missing value for each other row.
     classes : list
@@ -99,7 +104,8 @@ def label(
     claims = {"accuracy": accuracy, "most_missed": caps, "confidence_level": confidence_level}
     promise = LabelSettings.parse(claims | {"repeats": repeats, "seed": seed_from(random_state)})
     texts = list(layout.names) if layout.flat and not pd.api.types.is_numeric_dtype(rows) else []
-    settings = TableSettings.parse({"target": _TARGET, "given": given, "id": id, "text": texts})
+    columns = {"target": _TARGET, "given": given, "id": id, "text": texts}
+    settings = TableSettings.parse(columns | {"verdict": verdict})
     table = RawTable(cells.reset_index(drop=True).assign(**{_TARGET: known}))
     task = Task(Backlog.of(table, settings, promise), promise, list(map(spelled, classes)))
     task.check()
@@ -148,7 +154,9 @@ def _in_order(answers: Any, index: pd.Index) -> list[Any]:
 
 def _enter(job: Job, waiting: pd.DataFrame, values: list[Any]) -> None:
     """Note how the caller writes each class, and enter the answers for any `waiting` records."""
-    names = as_text(pd.Series(values, dtype=object))
+    column = pd.Series(values, dtype=object, name="the answers of ask")
+    is_verdict = job.task.backlog.settings.verdict
+    names = named_verdicts(column) if is_verdict else as_text(column)
     with job.database.writing() as connection:
         if len(waiting):
             add_new_classes(connection, names.unique())
@@ -157,7 +165,8 @@ def _enter(job: Job, waiting: pd.DataFrame, values: list[Any]) -> None:
         seen = {
             classes[code]: value for code, value in zip(codes, values, strict=True) if code >= 0
         }
-        class_values = labelling.noted(connection, "class_values") | _plain(seen.items())
+        own = spellings_in(column) if is_verdict else _plain(seen.items())
+        class_values = labelling.noted(connection, "class_values") | own
         labelling.note(connection, class_values=class_values)
         if len(waiting):
             given = {
@@ -178,8 +187,7 @@ def _plain(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 def _result(job: Job, index: pd.Index) -> Labelling:
     found = Labelling.of(job, job.state())
-    with job.database.reading() as connection:
-        class_values = labelling.noted(connection, "class_values")
+    class_values = job.spellings()
     labels = found.labels.map(lambda name: class_values.get(name, name))
     return Labelling(
         labels.rename("label").set_axis(index),

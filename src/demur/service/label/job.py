@@ -1,6 +1,7 @@
 """A job labels one backlog. All its state is in a ledger, so it may be killed at any time."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from demur.service.label.state import State
 from demur.service.label.task import Task
 from demur.settings.table import FileSettings
 from demur.tables.parsing.spelling import UNKNOWN
+from demur.tables.parsing.verdicts import spellings_in
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,17 @@ class Job:
             labelling.begin(
                 connection, self.task.backlog.checksum, settings | self.task.promise.model_dump()
             )
-            add_new_classes(connection, [*self.task.first_classes, *self.task.promise.most_missed])
+            add_new_classes(connection, [*self.task.first_classes, *self.task.caps])
+
+    def note_spellings(self, verdicts: pd.Series) -> None:
+        """The labels are to be written as people wrote their verdicts."""
+        with self.database.writing() as connection:
+            if not labelling.noted(connection, "class_values"):
+                labelling.note(connection, class_values=spellings_in(verdicts))
+
+    def spellings(self) -> dict[str, Any]:
+        with self.database.reading() as connection:
+            return labelling.noted(connection, "class_values")
 
     def state(self) -> State:
         with self.database.reading() as connection:

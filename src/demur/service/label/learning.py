@@ -21,6 +21,7 @@ from demur.rejection.assessment import Assessment
 from demur.service.label.backlog import Backlog
 from demur.tables.folds import Labels
 from demur.tables.given import Given
+from demur.tables.parsing.verdicts import RIGHT
 
 _MEMBERS = "forest", "logistic", "boosting"
 _WITH_A_SOURCE = "given", "vet-given"
@@ -62,6 +63,8 @@ class Guess:
     has_source: bool
     can_learn: bool
     """Given answers without features gain nothing from further rounds."""
+    lacks_answer: Bools
+    """These records have no free-form answer that could stand, so a person reads them."""
 
 
 def guess(
@@ -87,6 +90,10 @@ def guess(
         weights = _weights(past.beliefs, past.prediction == latest[past.records])
     blend = Assessment.of(np.average(members, axis=0, weights=weights))
     records = np.arange(len(latest))
+    lacks_answer = np.zeros(len(latest), bool)
+    if source and source.is_free_form:
+        blend = _keeping_answers(blend)
+        lacks_answer = np.isnan(source.read(backlog.cells)[:, RIGHT])
     chances = [
         1 - blend.credibility if claim.missed is None else blend.p_values[:, claim.missed]
         for claim in batch.claims
@@ -96,7 +103,13 @@ def guess(
     risks = _risks(said, past, batch, latest) * (1 if source else _SHRINKING)
     margins = blend.credibility + blend.confidence - 1
     can_learn = bool(backlog.schema.features)
-    return Guess(said, risks, margins, len(classes), source is not None, can_learn)
+    return Guess(said, risks, margins, len(classes), source is not None, can_learn, lacks_answer)
+
+
+def _keeping_answers(blend: Assessment) -> Assessment:
+    """Only a person may call a free-form answer wrong, so an unread one always stands."""
+    right = blend.p_values[:, RIGHT]
+    return Assessment.of(np.column_stack([right, 1 - right]), np.full(len(right), RIGHT))
 
 
 def _probabilities(

@@ -108,6 +108,7 @@ def _certificate(job: Job, state: State) -> dict[str, Any]:
         "confidence_level": job.task.promise.confidence_level,
         "assumes": assumes,
         "target": job.task.backlog.settings.target,
+        "verdict": job.task.backlog.settings.verdict,
         "rows": int(weights.sum()),
         "records": len(weights),
         "read": int(state.checked.is_answered.sum()),

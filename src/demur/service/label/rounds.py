@@ -134,8 +134,9 @@ def next_round(
         size = min(size, worthwhile) if worthwhile >= max(pace.least * asked, first / 2) else 0
     if size and len(picks):
         if batch.doubtful_class is None:  # close calls teach the most, and the more so if varied
-            picks = pool[np.argsort((guess.margins[pool] - 1) * batch.weights[pool], kind="stable")]
-            random.shuffle(picks[: _VARIETY * size])
+            close = pool[np.argsort((guess.margins[pool] - 1) * batch.weights[pool], kind="stable")]
+            random.shuffle(close[: _VARIETY * size])
+            picks = np.concatenate([due, close])
         return Round(picks, size, prediction, total, past=_remembered(past, guess, picks[:size]))
     is_drawn = random.random(batch.weights.sum()) < expected.rate
     return Round(picks, 0, prediction, total, orders, expected.rate, is_drawn)
@@ -178,4 +179,4 @@ def _by_claim(batch: Batch, guess: Guess) -> tuple[Bools, np.ndarray]:
     is_covered = np.array([claim.covers(guess.said.prediction, 0) for claim in batch.claims])
     has_accuracy = any(claim.missed is None for claim in batch.claims)
     must_read = np.asarray(~is_covered.all(axis=0) & (not has_accuracy))
-    return must_read, guess.risks * is_covered
+    return must_read | guess.lacks_answer, guess.risks * is_covered

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from demur._core.arrays import Ints
 from demur.errors import InputError
@@ -14,7 +15,8 @@ from demur.service.label.rounds import STEADY, Pace, check_saves_work
 from demur.settings.label import LabelSettings
 from demur.tables.given import Given
 from demur.tables.parsing.classes import class_code, match_classes
-from demur.tables.parsing.spelling import MISSING
+from demur.tables.parsing.spelling import MISSING, UNKNOWN
+from demur.tables.parsing.verdicts import VERDICT_HINT, VERDICTS, caps_on_verdicts, match_verdicts
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,15 @@ class Task:
 
     def check(self) -> None:
         """Refuse what cannot work, before there is a ledger."""
-        names = list(dict.fromkeys([*self.first_classes, *self.promise.most_missed]))
+        if self.backlog.settings.verdict and UNKNOWN in match_verdicts(
+            pd.Series(self.classes, dtype="str")
+        ):
+            raise InputError("An answer is right or wrong, so 'verdict' takes no other classes.")
+        names = list(dict.fromkeys([*self.first_classes, *self.caps]))
         if self.backlog.settings.given and len(names) < 2:
-            raise InputError("The given columns do not show the classes. Name them (--classes).")
+            raise InputError(
+                f"The given columns do not show the classes. Name them (--classes). {VERDICT_HINT}"
+            )
         Given.of(self.backlog.cells, self.backlog.schema, names)
         if self.classes:
             self.batch(self.first_classes)
@@ -38,7 +46,14 @@ class Task:
 
     @property
     def first_classes(self) -> list[str]:
+        if self.backlog.settings.verdict:
+            return list(VERDICTS)
         return [*(self.classes or self.backlog.given_classes), *self.backlog.known_classes]
+
+    @property
+    def caps(self) -> dict[str, float]:
+        asked = self.promise.most_missed
+        return caps_on_verdicts(asked) if self.backlog.settings.verdict else asked
 
     def known(self, classes: Sequence[str]) -> Ints:
         """Give each record the label that one of its rows came with."""
@@ -52,6 +67,6 @@ class Task:
         claims = [Claim(promise.accuracy)] if promise.accuracy else []
         claims += [
             Claim(round(1 - share, 12), missed=class_code(name, classes, "most_missed names"))
-            for name, share in promise.most_missed.items()
+            for name, share in self.caps.items()
         ]
         return Batch(tuple(claims), self.backlog.weights, 1 - promise.confidence_level)

@@ -28,6 +28,8 @@ def claims(certificate: Mapping[str, Any]) -> list[str]:
     for claim in certificate["claims"]:
         share = percent(floor(round(10_000 * claim["supported"], 6)) / 10_000, 2)
         fact = f"At least {share} of all labels are right"
+        if certificate["verdict"]:
+            fact = f"At least {share} of all rows have the true verdict"
         if "class" in claim:
             fact = f"At least {share} of the rows that truly are {claim['class']!r} have that label"
         lines.append(f"{fact}, with {level} confidence.")
@@ -36,6 +38,8 @@ def claims(certificate: Mapping[str, Any]) -> list[str]:
 
 def remarks(certificate: Mapping[str, Any]) -> list[str]:
     lines = []
+    if certificate["verdict"]:
+        lines.append("Only people called an answer wrong. Each unread one is labelled right.")
     if doubtful := certificate["doubtful_rows"]:
         lines.append(f"On {doubtful:,} of the rows nobody could tell, and they count as wrong.")
     if copies := certificate["rows"] - certificate["records"]:

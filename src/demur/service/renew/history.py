@@ -25,6 +25,7 @@ from demur.tables.parsing.classes import match_classes
 from demur.tables.parsing.kinds import AS_SET
 from demur.tables.parsing.schema import KIND_SETTINGS
 from demur.tables.parsing.spelling import UNKNOWN, as_text, find_column
+from demur.tables.parsing.verdicts import named_verdicts
 from demur.tables.records import name_hashes
 
 _MOST_OPEN = 0.1  # of the latest outcomes, for those rows to be used now
@@ -198,6 +199,7 @@ def _table_settings(
     return TableSettings(
         **past.settings.model_dump(include={"decimal", "date_order"}),
         **kinds | {"given": list(provenance.given)},
+        verdict=model.certificate.settings.verdict,
         target=provenance.target,
         ignore=[name for name in value if name not in known],
         group=provenance.group,
@@ -216,6 +218,8 @@ def _arranged(cells: pd.DataFrame, model: CertifiedModel, table: TableSettings) 
 def _past_rows(cells: pd.DataFrame, model: CertifiedModel, table: TableSettings) -> pd.DataFrame:
     """Spell the classes as the model does. The past table alone may bring a new one."""
     own = _arranged(cells, model, table)
+    if table.verdict:
+        own[table.target] = named_verdicts(own[table.target])
     codes = match_classes(own[table.target], list(map(str, model.classes)))
     own[table.target] = _spelled(codes, model, own.index).mask(
         codes == UNKNOWN, as_text(own[table.target])

@@ -14,6 +14,7 @@ from demur.tables.parsing.labels import Levels
 from demur.tables.parsing.notation import floats
 from demur.tables.parsing.spelling import UNKNOWN, Distinct, fold
 
+SCORE_NAME = re.compile("conf|prob|score|sure|certain|likel|logp")
 _OPENING = "\"'`*«„([ "
 _CLOSING = "\"'`*»)].!?,;:。 "
 _BETWEEN_WORDS = re.compile(r"[_ ]+|(?<=[^\W\d])-(?=[^\W\d])")
@@ -29,7 +30,7 @@ class Answers:
 
     def __init__(self, classes: Sequence[str], is_free: bool = True) -> None:
         self._classes = Levels(classes)
-        words = list(map(_words, classes)) if is_free else []
+        words = list(map(words_of, classes)) if is_free else []
         uses = Counter(words)
         self._by_words = {own: code for code, own in enumerate(words) if own and uses[own] == 1}
 
@@ -38,7 +39,7 @@ class Answers:
         """Give the first spelling of each answer, without the marks around it."""
         spellings: dict[str, str] = {}
         for text in texts:
-            spellings.setdefault(_words(text), text.lstrip(_OPENING).rstrip(_CLOSING))
+            spellings.setdefault(words_of(text), text.lstrip(_OPENING).rstrip(_CLOSING))
         return [text for words, text in spellings.items() if words]
 
     def codes(self, column: pd.Series) -> Ints:
@@ -48,12 +49,18 @@ class Answers:
         is_new = codes == UNKNOWN
         if self._by_words:
             texts = distinct.texts.filter(is_new).to_pylist()
-            codes[is_new] = [self._by_words.get(_words(text), UNKNOWN) for text in texts]
+            codes[is_new] = [self._by_words.get(words_of(text), UNKNOWN) for text in texts]
         return codes[distinct.codes]
 
 
-def _words(text: str) -> str:
+def words_of(text: str) -> str:
+    """Give what all spellings of one answer have in common."""
     return _BETWEEN_WORDS.sub(" ", fold(text).lstrip(_OPENING).rstrip(_CLOSING)).strip()
+
+
+def are_named_alike(names: Sequence[str]) -> bool:
+    """Tell whether columns differ only in their numbers, as samples of one source do."""
+    return len({re.sub(r"[\d_ ]", "", fold(name)) for name in names}) == 1
 
 
 class Numbers(NamedTuple):

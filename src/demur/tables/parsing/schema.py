@@ -18,7 +18,7 @@ from demur.tables.parsing.conventions import (
     conventions_of,
 )
 from demur.tables.parsing.kinds import Inference, later_repeats
-from demur.tables.parsing.spelling import fold, places_of
+from demur.tables.parsing.spelling import find_column, fold, places_of
 
 KIND_SETTINGS: dict[str, Kind] = {
     "categorical": "category",
@@ -62,6 +62,8 @@ class Schema:
     """
 
     columns: tuple[Column, ...]
+    free_form: tuple[str, ...] = ()
+    """Where the target is a verdict, these are the given columns, in the order of their naming."""
 
     @classmethod
     def infer(
@@ -86,7 +88,8 @@ class Schema:
                     declared.get(fold(str(name)))
                 )
                 for name, column in cells.items()
-            )
+            ),
+            _free_form(settings, cells),
         )
 
     @cached_property
@@ -141,6 +144,12 @@ class Schema:
         if twice := [name for name, positions in found.items() if len(positions) > 1]:
             raise InputError(f"Several columns are named {listed(twice)}. Keep one of each name.")
         return [position for (position,) in found.values()]
+
+
+def _free_form(settings: FileSettings, cells: pd.DataFrame) -> tuple[str, ...]:
+    if not isinstance(settings, TableSettings) or not settings.verdict:
+        return ()
+    return tuple(dict.fromkeys(str(find_column(name, cells, "given")) for name in settings.given))
 
 
 def _declared_kinds(settings: FileSettings) -> dict[str, Kind]:
