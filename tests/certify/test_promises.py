@@ -61,7 +61,7 @@ def test_the_headline_does_not_speak_for_rows_without_a_class_that_differ(tmp_pa
     fit, (X, y) = selective_labels(np.random.default_rng(0))
     fitted(fit).save(tmp_path / "model.demur")
     model = load(tmp_path / "model.demur")
-    assert "of new cases like those with a class" in verdict.headline(model.model_.certificate)
+    assert "Where cases are like the labelled ones, " in verdict.headline(model.model_.certificate)
     assert model.certificate_.unlabelled == {"rows": fit["y"].isna().sum(), "columns": ["v"]}
     assert model.decide(X[X["v"].between(1, 2)])["reason_code"].eq("like_unlabelled").all()
     at_random = fitted({"X": X, "y": y.mask(X.index % 3 == 0)}, accuracy=0.8)

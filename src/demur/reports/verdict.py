@@ -36,21 +36,25 @@ def headline(certificate: Certificate) -> str:
     if not certificate.certified:
         return f"Not certified at {accuracy}: every case goes to a person."
     share = percent(certificate.tally.accepted_share)
-    provenance = certificate.provenance
-    cases = "new cases like those with a class" if provenance.unlabelled else "new cases"
-    words = f"{share} of {cases} can be decided automatically at {accuracy}"
-    is_verdict = certificate.settings.verdict
-    if is_verdict or (
-        provenance.given and keeps_answers(provenance.method) and not certificate.stages
-    ):
-        source = listed(provenance.given[:1] if is_verdict else provenance.given, 3)
-        if provenance.unlabelled:
-            source += f" to {cases}"
-        words = f"{share} of the answers in {source} need no second look at {accuracy}"
+    words = f"{share} of new cases can be decided automatically at {accuracy}"
+    if answers := _vetted_answers(certificate):
+        words = f"{share} of {answers} need no second look at {accuracy}"
+    if certificate.provenance.unlabelled:
+        words = f"Where cases are like the labelled ones, {words}"
     if missed := certificate.never_found:
         which = "class" if len(missed) == 1 else "classes"
         return f"{words}, but the model never finds the {which} {listed(missed, 5)}."
     return f"{words}."
+
+
+def _vetted_answers(certificate: Certificate) -> str | None:
+    """Name a source's answers, where the model only judges those."""
+    given = certificate.provenance.given
+    if certificate.settings.verdict:
+        return f"the answers in {listed(given[:1])}"
+    if not given or certificate.stages or not keeps_answers(certificate.provenance.method):
+        return None
+    return "the given answers"
 
 
 def lead(certificate: Certificate) -> list[str]:
