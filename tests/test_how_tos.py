@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from callouts import make_callouts
 from manual import ROOT, WRITTEN, Reader, blocks_of, is_measurement
+from populations import chained_answers
 from tickets import tickets
 
 import demur
@@ -21,6 +22,8 @@ WITH_TESTS_OF_THEIR_OWN = {
     "README.md": "workflow/test_readme.py",
     "tutorial.md": "test_tutorial.py",
     "tutorial-python.md": "test_tutorial.py",
+    "cascade.md": "test_how_tos.py",
+    "free-form.md": "commands/test_free_form_service.py",
     "plugins.md": "workflow/test_compare_recipes.py",
     "mlflow.md": "test_mlflow.py",
 }
@@ -101,6 +104,26 @@ def test_a_page_can_be_followed(page, reader):
         assert block.output is None, "only the tutorials' output is checked"
         if not block.needs and not any(map(is_measurement, block.commands)):
             reader.follow(block)
+
+
+def test_the_page_on_cascades(tmp_path):
+    random = np.random.default_rng(0)
+    X, chances = chained_answers(900, random)
+    table = X.set_axis(["small", "small_logprob", "large", "large_logprob"], axis=1)
+    for column in ("small_logprob", "large_logprob"):
+        table[column] = np.log(table[column])
+    table["truth"] = np.where(random.random(900) < chances["yes"], "yes", "no")
+    table[:600].to_csv(tmp_path / "checked.csv", index=False)
+    new = table[600:].reset_index(drop=True)
+    new[["small", "small_logprob"]].to_csv(tmp_path / "new.csv", index=False)
+
+    reader = Reader(tmp_path)
+    reader.names["ask_large_model"] = lambda rows: new.loc[rows.index, ["large", "large_logprob"]]
+    for block in blocks_of(DOCS / "cascade.md"):
+        reader.follow(block)
+    assert 0 < len(reader.names["waiting"]) < len(new)
+    assert set(reader.names["final"]["stage"]) == {2}
+    assert reader.names["final"]["accepted"].any()
 
 
 def block_that_needs(needs, page):
