@@ -11,6 +11,7 @@ dependencies:
   - pandas>=3.0.2,<3.1
   - pyarrow-core=25
   - libparquet=25
+  - psycopg>=3.2.2,<4
   - pydantic>=2.11,<3
   - pyyaml=6
   - scikit-learn=1.9
