@@ -8,6 +8,7 @@ from pydantic.fields import FieldInfo
 
 from demur.config import Config
 from demur.settings.base import Section
+from demur.settings.sources import QuerySettings
 from demur.settings.table import FileSettings
 
 INTRODUCTION = """\
@@ -54,6 +55,8 @@ def sections(section: type[Section], key: str) -> Iterator[str]:
     )
     for name, field in fields.items():
         for inner in sections_in(field.annotation):
+            if inner is QuerySettings and name != "score":
+                continue
             yield from sections(inner, name if key in ("", "studies") else f"{key}.{name}")
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from callouts import make_callouts
+from databases import store
 from manual import ROOT, WRITTEN, Reader, blocks_of, is_measurement
 from populations import chained_answers
 from tickets import tickets
@@ -81,6 +82,10 @@ def prepared(tmp_path_factory):
     later = callouts(2000, seed=1, letter="B")
     later.drop(columns="status").to_csv(folder / "new.csv", index=False)
     later[["case", "status"]].to_excel(folder / "outcomes.xlsx", index=False)
+    new = later.drop(columns="status")
+    new.to_parquet(folder / "export", partition_cols=["channel"], index=False)
+    store(f"sqlite:///{folder}/cases.db", "new", new)
+    store(f"sqlite:///{folder}/cases.db", "past", pd.read_csv(folder / "callouts.csv"))
     (folder / "decided").mkdir()
     month = """\
 demur predict results/callouts/model.demur new.csv --spot-check 0.5 --output decided/january.csv
@@ -138,6 +143,15 @@ def test_the_command_for_postgresql(reader, postgres):
     reader.follow(replace(block, code=re.sub(r"postgresql://\S+", url, block.code)))
     with demur.Ledger(url) as ledger:
         assert len(ledger.decide(pd.read_csv(reader.folder / "new.csv"))) == 2000
+
+
+@pytest.mark.postgres
+def test_the_command_that_reads_postgresql(reader, postgres):
+    block = block_that_needs("postgres", "databases.md")
+    url = postgres()
+    store(url, "new", pd.read_csv(reader.folder / "new.csv"))
+    reader.follow(replace(block, code=re.sub(r"postgresql://\S+", url, block.code)))
+    assert len(pd.read_csv(reader.folder / "decided.csv")) == 2000
 
 
 @pytest.mark.hub

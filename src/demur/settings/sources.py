@@ -125,7 +125,7 @@ Place = Annotated[str, AfterValidator(check_fit_for_a_config)]
 
 
 class QuerySettings(Section):
-    """In place of a file, an entry of the list may be rows of a database."""
+    """In `score`, `service.decided` and `service.outcomes`, an entry may be rows of a database."""
 
     query: str
     """A table's name, or a SELECT."""

@@ -12,7 +12,7 @@ _DIGITS_OF_AN_INTEGER = 18
 
 
 def cells_of(table: pa.Table) -> pd.DataFrame:
-    columns = [_plain(c) if pa.types.is_decimal(c.type) else c for c in table.columns]
+    columns = list(map(_readable, table.columns))
     return pa.table(columns, names=table.column_names).to_pandas(
         date_as_object=False, types_mapper=_nullable, use_threads=False
     )
@@ -25,6 +25,12 @@ def _nullable(kind: pa.DataType) -> Any:
     if pa.types.is_integer(kind):
         return pd.UInt64Dtype() if kind == pa.uint64() else pd.Int64Dtype()
     return pd.BooleanDtype() if pa.types.is_boolean(kind) else None
+
+
+def _readable(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    if column.type == pa.uuid():
+        return pa.array([key and str(key) for key in column.to_pylist()], pa.large_string())
+    return _plain(column) if pa.types.is_decimal(column.type) else column
 
 
 def _plain(decimals: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -61,8 +61,8 @@ def _engine_for(query: Query) -> Engine:
     except exc.NoSuchModuleError:
         raise InputError(f"SQLAlchemy knows no database {url.drivername!r}.") from None
     except ImportError as error:
-        driver = "'demur[postgres]'" if kind.startswith("postgres") else error.name
-        raise InputError(f"this database needs a driver. Install {driver}.") from None
+        remedy = "pip install 'demur[postgres]'" if kind.startswith("postgres") else error
+        raise InputError(f"this database needs a driver ({remedy}).") from None
     except (exc.ArgumentError, TypeError, ValueError):
         raise InputError("the URL has an option that its driver does not take.") from None
 
