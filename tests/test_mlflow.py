@@ -118,6 +118,7 @@ def test_params_settle_another_convention(model, expected):
 def test_the_model_holds_its_file_and_certificate_and_no_pickle(logged):
     saved = Path(mlflow.artifacts.download_artifacts(logged.model_uri))
     files = {file.relative_to(saved).as_posix() for file in saved.rglob("*") if file.is_file()}
+    files.discard("registered_model_meta")  # which some versions add to a download
     wheel = f"wheels/demur-{demur.__version__}-py3-none-any.whl"
     environment = {"conda.yaml", "python_env.yaml", "requirements.txt", wheel}
     assert files == {"MLmodel", "data/model.demur", "certificate.json", *environment}
@@ -260,6 +261,22 @@ def test_the_columns_follow_the_promise(spark, tmp_path, key):
     metrics = mlflow.get_run(logged.run_id).data.metrics
     assert ("value.accepted_share" in metrics) == ("value" in key)
     new.to_csv(file := tmp_path / "new.csv", index=False)
+    assert_same(by_spark(spark, logged.model_uri, spark.read.csv(str(file), header=True)), expected)
+
+
+def test_free_form_answers_come_back_as_text(spark, tmp_path):
+    X, y = with_answers(1500, seed=0)
+    is_right = X["small"] == y
+    X = X[["small_sure"]].assign(answer=[f"{number} it is" for number in range(len(X))])
+    given = ["answer", "small_sure"]
+    classifier = demur.CertifiedClassifier("given", accuracy=0.8, given=given, verdict=True)
+    logged = flavor.log_model(classifier.fit(X, is_right))
+    cases = X[:20].assign(ticket=range(20))
+    cases.loc[[3, 4], "answer"] = [None, "007"]
+    expected = classifier.decide(cases)
+    assert expected["prediction"][4] == "007"
+    assert_same(mlflow.pyfunc.load_model(logged.model_uri).predict(cases), expected)
+    cases.to_csv(file := tmp_path / "new.csv", index=False)
     assert_same(by_spark(spark, logged.model_uri, spark.read.csv(str(file), header=True)), expected)
 
 

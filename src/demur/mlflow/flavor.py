@@ -84,7 +84,7 @@ def log_model(
     certificate = dict(classifier.certificate_)
     model_id = classifier.model_.model_id
     asked = {key: value for key, value in certificate["settings"].items() if value}
-    found = {key: certificate[key] for key in _PARAMS}
+    found = {key: certificate[key] for key in _PARAMS if certificate[key] is not None}
     with nullcontext() if mlflow.active_run() else mlflow.start_run():
         info = Model.log(
             artifact_path=None,
