@@ -12,7 +12,7 @@ _MOST_LIMITS = 10
 def sentences(certificate: Certificate) -> list[str]:
     if not (tally := certificate.tally.value):
         return []
-    holds = "This holds" if len(certificate.findings) == 1 else "Each claim holds"
+    holds = "The promise holds" if len(certificate.findings) == 1 else "Each claim holds"
     segments = certificate.provenance.segments
     dear = limit_words(tally.column, tally.limits, certificate.settings.segment, segments)
     of_cases = tally.rows_above_limit / certificate.tally.holdout_rows
