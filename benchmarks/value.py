@@ -1,17 +1,22 @@
 """What claims by value cost in share, on synthetic tables whose true probabilities are known.
 
-PYTHONPATH=tests python benchmarks/value.py
+python benchmarks/value.py
 """
 
 import argparse
+import sys
 import warnings
+from pathlib import Path
 
-import amounts
 import numpy as np
 import pandas as pd
-from battery import BY_VALUE, GIVEN, HOLDOUT
 
 from demur import CertifiedClassifier
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+
+import amounts
+from battery import BY_VALUE, GIVEN, HOLDOUT
 
 ACCURACY = 0.9
 NEW_ROWS = 20_000

@@ -28,6 +28,7 @@ from demur.race import plan
 
 BUDGET = 0.1
 NEW_ROWS = 4000
+NEW_ROWS_BY_VALUE = 30_000  # as a few dear rows carry much of the sum
 # The chance that the sign of x is wrong, in allowed error rates, by the size of x.
 CURVES = {
     "flat": lambda size: 1.01 + 0 * size,
@@ -115,7 +116,8 @@ class Case:
         model = self.fitted(random)
         if not model.certificate_["certified"]:
             return Counter(draws=1)
-        X, chances = self.population(NEW_ROWS, random, is_even=True)
+        new_rows = NEW_ROWS_BY_VALUE if model.value else NEW_ROWS
+        X, chances = self.population(new_rows, random, is_even=True)
         decided = model.decide(X)
         if model.verdict:  # whoever accepts a free-form answer takes it for right
             decided["prediction"] = "right"

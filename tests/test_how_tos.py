@@ -8,6 +8,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import amounts
 import numpy as np
 import pandas as pd
 import pytest
@@ -67,6 +68,12 @@ def write_answers(folder):
     table.to_csv(folder / "answers.csv", index=False)
 
 
+def write_orders(folder):
+    X, y = amounts.cases(amounts.without_answers(amounts.unrelated_amounts), 400)
+    X[:300].assign(outcome=y).to_csv(folder / "orders.csv", index=False)
+    X[300:].to_csv(folder / "new-orders.csv", index=False)
+
+
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
     """It holds synthetic tables, and the manual's first model after a month in service."""
@@ -74,6 +81,7 @@ def prepared(tmp_path_factory):
     (folder / "data").symlink_to(ROOT / "data")
     write_texts(folder)
     write_answers(folder)
+    write_orders(folder)
     callouts(300, seed=0, letter="P").to_csv(folder / "callouts.csv", index=False)
     reader = Reader(folder)
     reader.follow(blocks_of(DOCS / "certify.md")[0])

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from amounts import cases, dearer_errors, equal_amounts, without_answers
-from battery import BY_VALUE, GIVEN, is_false
+from battery import BY_VALUE, CHAIN, GIVEN, is_false
+from populations import chained_answers
 
 from demur import CertifiedClassifier, InputError, load
 from demur.model.valuation import amount
@@ -75,6 +76,19 @@ def test_the_certificate_has_the_sums_and_says_them(model):
     words = " ".join(verdict.lead(model.model_.certificate))
     assert f"'amount' is above {amount(limit)}." in words
     assert f"{verdict.percent(figures['accepted_share'])} of the value was decided" in words
+
+
+def test_a_cascade_asks_no_later_source_about_a_dear_case():
+    X, y = cases(chained_answers, 1500)
+    X["amount"] = np.random.default_rng(0).lognormal(size=len(X))
+    model = CertifiedClassifier("given", 0.85, **CHAIN, **BY_VALUE).fit(X, y)
+    (limit,) = model.certificate_.value["limits"]
+    codes = model.decide(X.drop(columns=["later", "later_confidence"]))["reason_code"]
+    assert (codes == "high_value").equals(X["amount"] > limit)
+    assert model.certificate_.stages[1]["asked"] == pytest.approx(
+        (codes == "ask_next").sum(), rel=0.1
+    )
+    assert model.certificate_.value["accepted_accuracy"] > 0.85
 
 
 def test_each_segment_has_a_limit_on_its_own_scale():

@@ -1,8 +1,6 @@
-"""Claims by value, from the how-to page to audits and renewals. All data is synthetic."""
+"""Claims by value, from a run to audits and renewals. All data is synthetic."""
 
 import json
-import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +18,6 @@ from demur.service.audit.samples import fair_sample
 from demur.service.audit.verdicts import Checks
 from demur.service.in_force import verdict_on
 
-PAGE = Path(__file__).parents[2] / "docs" / "value.md"
-
 
 @pytest.fixture(scope="module")
 def model():
@@ -38,35 +34,18 @@ def outcomes(X, is_wrong):
     return X["answer"].mask(is_wrong, X["answer"].map({"yes": "no", "no": "yes"}))
 
 
-def test_the_page_runs(demur, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    X, y = cases(without_answers(unrelated_amounts), 800)
-    X.assign(outcome=y).to_csv("orders.csv", index=False)
-    cases(without_answers(unrelated_amounts), 500, seed=1)[0].to_csv("new.csv", index=False)
-    page = PAGE.read_text(encoding="utf-8")
-    done = [demur(*shlex.split(line)) for line in re.findall(r"^demur (.*)", page, re.MULTILINE)]
-    assert [status for status, *_ in done] == [0, 0]
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    (limit,) = names["limits"]
-    folder = Path("results/orders")
-    assert json.loads((folder / "certificate.json").read_text())["value"]["limits"] == [limit]
-    for said in (done[0][1], (folder / "report.html").read_text(encoding="utf-8")):
-        assert f"is above {limit:,.0f}." in said
-        assert "of the value was decided automatically" in said
-    written = pd.read_csv("decided.csv")
-    assert (written["reason_code"] == "high_value").equals(written["amount"] > limit)
-    assert written["accepted"].any()
-    assert written["accepted"].equals(names["decided"]["accepted"])
-
-
 def test_an_ignored_column_of_euros_serves_from_a_run_to_a_renewal(demur, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     population = without_answers(dearer_errors)
     X, y = cases(population, 2000)
     in_euros(X).assign(truth=y).to_csv("past.csv", sep=";", index=False)
     flags = "--target truth --value Amount --ignore amount --accuracy 0.85 --method logistic"
-    assert demur("run", "past.csv", *flags.split())[0] == 0
+    status, summary, _ = demur("run", "past.csv", *flags.split())
+    assert status == 0
+    (limit,) = json.loads(Path("results/past/certificate.json").read_bytes())["value"]["limits"]
+    for said in (summary, Path("results/past/report.html").read_text(encoding="utf-8")):
+        assert f"is above {limit:,.0f}." in said
+        assert "of the value was decided automatically" in said
     first = load("results/past/model.demur")
     assert "amount" not in first.model_.preprocessor.columns
 

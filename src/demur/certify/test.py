@@ -98,11 +98,13 @@ def judged_rows(
     if learnt.folded is not None:
         planner = planner_of(work, learnt)
         accuracy = work.targets.strictest
-        gating = planner.gating(plan.method, plan.ranker)
-        routed = gating.routed(gating.tested_gates(accuracy)) if gating else None
-        excluded = self_made_later(work, learnt.race.rows, routed)
-        evidence = planner.evidence(plan, accuracy).deferring(excluded)
-        evidence = evidence.within_limits(trial.claim for trial in plan.trials)
+        evidence = planner.evidence(plan, accuracy)
+        is_dear = evidence.beyond_limits(trial.claim for trial in plan.trials)
+        routed = None
+        if gating := planner.gating(plan.method, plan.ranker):
+            gates = gating.tested_gates(accuracy)
+            routed = replace(gating, is_barred=gating.is_barred | is_dear).routed(gates)
+        evidence = evidence.deferring(is_dear | self_made_later(work, learnt.race.rows, routed))
         return JudgedRows(learnt.folded, learnt.race.finalists[plan.method], evidence, routed)
     rows = work.division.tested
     judged = predictor.judge(work.cases.arriving.iloc[rows], work.table, work.cases.conventions)

@@ -48,13 +48,13 @@ class Evidence:
     def deferring(self, rows: Bools) -> "Evidence":
         return replace(self, reliability=np.where(rows, -np.inf, self.reliability))
 
-    def within_limits(self, claims: Iterable[Claim]) -> "Evidence":
-        """Defer the rows that are too dear for the claims on their segment."""
-        evidence = self
+    def beyond_limits(self, claims: Iterable[Claim]) -> Bools:
+        """Mark the rows that the claims on their segment cannot vouch for by value."""
+        marked = np.zeros(len(self), bool)
         for segment, limit in {claim.segment: claim.value_limit for claim in claims}.items():
             if limit and self.values is not None:
-                evidence = evidence.deferring((self.segments == segment) & ~(self.values <= limit))
-        return evidence
+                marked |= (self.segments == segment) & ~(self.values <= limit)
+        return marked
 
     def accepted(self, thresholds: Floats) -> Bools:
         """`thresholds` are segments × answers."""

@@ -70,8 +70,8 @@ class WalkDesign:
         raise NotImplementedError
 
     def trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> PlannedTest:
-        within_limit = replace(self, evidence=self.evidence.within_limits([claim]))
-        return within_limit._trial(claim, caps, budget)
+        within_limit = self.evidence.deferring(self.evidence.beyond_limits([claim]))
+        return replace(self, evidence=within_limit)._trial(claim, caps, budget)
 
     def _trial(self, claim: Claim, caps: tuple[Claim, ...], budget: float) -> PlannedTest:
         raise NotImplementedError
