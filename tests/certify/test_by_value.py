@@ -139,6 +139,17 @@ def test_money_as_people_write_it_gives_the_same_model(model, spell, tmp_path):
     assert other.decide(written.iloc[dearest].to_dict())["reason_code"] == "high_value"
 
 
+@pytest.mark.parametrize("spell", ["${:,}".format, lambda n: f"{n:,} €".replace(",", ".")])
+def test_the_mark_in_whole_amounts_is_for_thousands(spell):
+    X, y = cases(dearer_errors, 500)
+    amounts = (10 * X["amount"]).astype(int)
+    written = X.assign(amount=amounts.map(spell))
+    model = CertifiedClassifier("given", 0.8, **GIVEN, **BY_VALUE).fit(written, y)
+    assert model.certificate_.value["total"] == amounts.sum()
+    dearest = written.iloc[amounts.argmax()].to_dict()
+    assert model.decide(dearest)["reason_code"] == "high_value"
+
+
 @pytest.mark.parametrize(
     ("cell", "found"), [(None, "is empty"), (-5, "holds '-5'"), ("t.b.d.", "holds 't.b.d.'")]
 )

@@ -32,6 +32,7 @@ from demur.tables.parsing.spelling import (
     arrow_text,
     dense,
     flags,
+    is_currency,
     matches,
     with_nulls,
 )
@@ -120,6 +121,8 @@ def infer_numbers(distinct: Distinct, settings: FileSettings, conventions: Conve
     both, units = interpret_numbers(distinct.figures)
     votes = both.votes(distinct.counts)
     shown = votes.shown(conventions.get("decimal"))
+    if shown is None:
+        shown = _decimal_of_whole_amounts(distinct, both, units)
     hint = votes.hinted if shown is None else ""
     marks = (settings.decimal or or_usual(shown, mark, conventions) or hint for mark in ",.")
     decimals = _decimal_of_each(distinct, Decimals(*marks))
@@ -134,6 +137,23 @@ def infer_numbers(distinct: Distinct, settings: FileSettings, conventions: Conve
     values, fits = unit.measure(units, distinct.texts, values)
     read = _by_row(distinct, values, both.ambiguous & fits)
     return read._replace(convention=decimal + thousands if is_grouped else decimal, unit=unit)
+
+
+def _decimal_of_whole_amounts(
+    distinct: Distinct, both: Interpretations, units: np.ndarray
+) -> str | None:
+    """Beside $345 and $80, the mark in $1,958 is for thousands. So it is in 1.958 €."""
+    is_money = np.isin(units, [unit for unit in set(units) if is_currency(unit)])
+    is_bare = is_money & both.readable & ~matches(distinct.figures, r"[.,]\d")
+    if (
+        not (both.ambiguous & is_money).any()
+        or distinct.counts[is_bare].sum() < distinct.counts.sum() / 10
+    ):
+        return None
+    with_comma = flags(pc.match_substring(distinct.figures, ","))[both.ambiguous]
+    if with_comma.all():
+        return "."
+    return None if with_comma.any() else ","
 
 
 def read_numbers(distinct: Distinct, decimals: Decimals, unit: Unit) -> Values:
