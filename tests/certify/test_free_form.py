@@ -65,6 +65,7 @@ def test_a_saved_model_holds_no_answer_and_decides_alike(tmp_path):
     loaded = load(file)
     assert loaded.get_params() == model.get_params()
     pd.testing.assert_frame_equal(loaded.decide(X), model.decide(X))
+    assert loaded.decide(X[:0]).dtypes.equals(model.decide(X).dtypes)
     assert loaded.decide({"answer": 42, "logprob": -0.01, "topic": "art"})["prediction"] == "42"
 
 

@@ -304,7 +304,10 @@ def _through(cascade: Cascade, first: Judgement, cells: pd.DataFrame) -> Judgeme
 
 def decision_frame(decisions: dict[str, Any], index: pd.Index) -> pd.DataFrame:
     """Words are text, even without rows."""
-    columns = {n: pd.array(v, dtype=_TEXT) if n in _WORDS else v for n, v in decisions.items()}
+    words = [
+        n for n, v in decisions.items() if n in _WORDS or (n == "prediction" and v.dtype == object)
+    ]
+    columns = decisions | {name: pd.array(decisions[name], dtype=_TEXT) for name in words}
     return pd.DataFrame(columns, index=index, copy=False)
 
 

@@ -251,8 +251,7 @@ def _answers_and_scores(
             or_score = ", or a confidence as a number" if len(names) > 1 else ""
             raise InputError(
                 f"The given column {name!r} must hold answers spelled like the classes "
-                f"({listed(classes)}){or_score}, but most of its values are not."
-                + _verdict_hint(classes)
+                f"({listed(classes)}){or_score}, but most of its values are not. {VERDICT_HINT}"
             )
     return answers, scores
 

@@ -44,7 +44,8 @@ def _scores(columns: pd.DataFrame) -> list[str]:
     named = [name for name in numeric if SCORE_NAME.search(fold(name))]
     if len(names) == 1:
         return [name for name in named if (numbers_in(columns[name]).values % 1 > 0).any()]
-    if are_named_alike(names):
+    has_names = not names[0].isdecimal()  # as the columns of an array have not
+    if has_names and numeric == names and are_named_alike(names):
         return []
     if len(names) > 2 or len(named) == 1:
         return named
