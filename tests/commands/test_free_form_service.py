@@ -34,6 +34,7 @@ def test_the_page_runs(demur, tmp_path, monkeypatch):
     done = [demur(*shlex.split(line)) for line in re.findall(r"^demur (.*)", page, re.MULTILINE)]
     assert [status for status, *_ in done] == [0, 0, 3]
     assert "of the answers in 'answer' need no second look at 90% accuracy." in done[0][1]
+    assert "majority" not in done[0][1]
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     written = pd.read_csv("decided.csv", keep_default_na=False)

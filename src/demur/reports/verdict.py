@@ -297,14 +297,17 @@ def giveaway(found: Giveaway) -> str:
 
 def _is_no_better_than_majority(certificate: Certificate) -> bool:
     tally = certificate.tally
-    if certificate.settings.verdict:
-        right = tally.classes[RIGHT].rows / max(tally.holdout_rows, 1)
-        return f"With nothing deferred, {percent(right)} of the tested answers would be right."
+    if certificate.settings.verdict:  # the model gives no answers of its own
+        return False
     gained = ((tally.overall_accuracy or 0) - (tally.majority_accuracy or 0)) * tally.holdout_rows
     return tally.holdout_rows > 0 and round(gained) < _FEWEST_TELLING_ROWS
 
 
 def baseline(certificate: Certificate) -> str:
+    if certificate.settings.verdict:
+        tally = certificate.tally
+        right = tally.classes[RIGHT].rows / max(tally.holdout_rows, 1)
+        return f"With nothing deferred, {percent(right)} of the tested answers would be right."
     is_no_more = _is_no_better_than_majority(certificate)
     words = (
         f"Always answering {str(certificate.tally.majority_class)!r} would be right on "
