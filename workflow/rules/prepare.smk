@@ -2,7 +2,7 @@
 
 from demur.runner.graph.tables import Snapshots, Tables, kept_value, table_settings
 from demur.runner.graph.user_files import DOWNLOADED
-from demur.settings.sources import SNAPSHOTS
+from demur.settings.sources import SNAPSHOT
 
 tables = Tables(project)
 snapshots = Snapshots(project)
@@ -37,7 +37,7 @@ rule snapshot:
         database=snapshots.inputs,
         records=RECORDS,
     output:
-        table=SNAPSHOTS + "/{key}/{name}.parquet",
+        table=SNAPSHOT,
     log:
         "results/.logs/snapshot/{key}/{name}.log",
     wildcard_constraints:

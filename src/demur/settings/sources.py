@@ -17,6 +17,7 @@ from demur.settings.passwords import without_password
 
 STANDARD_INPUT = "-"
 SNAPSHOTS = "results/.snapshots"
+SNAPSHOT = SNAPSHOTS + "/{key}/{name}.parquet"
 _SQLITE = re.compile(r"sqlite(?:\+\w+)?:///([^?]+)")
 _SELECT = re.compile(r"(?is)(?:[\s(]|--[^\n]*\n|/\*.*?\*/)*+(?:select|with|values|table)\b.")
 
@@ -59,7 +60,7 @@ class Query:
     def snapshot(self) -> str:
         """This is the file in which the workflow keeps the rows."""
         key = hashlib.sha256(f"{without_password(self.url)} {self.text}".encode()).hexdigest()
-        return f"{SNAPSHOTS}/{key[:16]}/{self.name}.parquet"
+        return SNAPSHOT.format(key=key[:16], name=self.name)
 
 
 Source: TypeAlias = PathLike | Query
