@@ -1,7 +1,9 @@
 PYTHON ?= python3
 RUN := .venv/bin/python -m
 LOWEST := .venv-lowest/bin/python -m
-APT_INSTALL := apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends
+# Targets may run side by side, and apt-get fails where another one is at work.
+APT_GET := DEBIAN_FRONTEND=noninteractive flock Makefile apt-get
+APT_INSTALL := $(APT_GET) update && $(APT_GET) install --yes --no-install-recommends
 MLFLOW := .venv-mlflow/bin/python -m
 PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
