@@ -27,18 +27,6 @@ def test_an_empty_answer_is_read_even_where_the_promise_could_bear_it():
     assert result.checked.mean() < 0.25
 
 
-def test_answers_without_a_confidence_are_not_taken_for_certain():
-    """A proof that expects no error ends at the first, and leaves the rest to people."""
-    X, _ = replies(1000, seed=0)
-    is_right = X.index.to_series() % 25 > 0
-    settings = {"given": "answer", "verdict": True}
-    results = [
-        label(X[["answer"]], lambda rows: is_right[rows.index], 0.9, **settings, random_state=seed)
-        for seed in range(8)
-    ]
-    assert sum(result.checked.mean() for result in results) / 8 < 0.25
-
-
 def test_a_third_verdict_and_a_class_are_refused(tmp_path):
     X, _ = replies(500, seed=0)
     with pytest.raises(InputError, match="'partly', which is neither"):

@@ -27,7 +27,6 @@ _MEMBERS = "forest", "logistic", "boosting"
 _WITH_A_SOURCE = "given", "vet-given"
 _FEWEST_TO_VET = 30  # answers for each class
 _EVEN_SHARE = 0.25  # of the weight, since boosting alone is too sure to pick rows well
-_TRUST_WITHOUT_A_SCORE = 0.9  # certainty would plan too few checks to allow for any error
 _SUREST = 1e-9
 _SLOPE = 1.5  # a blend that learnt from hard rows is too unsure of the easy ones
 _SHRINKING = 0.6  # its risks come out too high even at that slope
@@ -123,8 +122,7 @@ def _probabilities(
         given = source.read(backlog.cells)
         features = replace(features, source=source, given=given)
         if len(train) < _FEWEST_TO_VET * labels.n_classes or not backlog.schema.features:
-            trust = 1 if source.has_score else _TRUST_WITHOUT_A_SCORE
-            return [trust * np.nan_to_num(given)] * len(_WITH_A_SOURCE)
+            return [np.nan_to_num(given)] * len(_WITH_A_SOURCE)
     elif np.ptp(labels.y[train]) == 0:
         shares = labels.take(train).counts / (len(train) + 1)
         return [np.tile(shares, (len(labels), 1))] * len(_MEMBERS)
