@@ -19,7 +19,7 @@ def write(path, **columns):
 def test_partitions_become_columns_and_markers_are_passed_over(tmp_path):
     table = pa.table({"n": [1, 2, 3, 4], "shop": ["007", "a/b c", None, "007"], "year": [2026] * 4})
     pq.write_to_dataset(table, tmp_path, partition_cols=["year", "shop"])
-    checksum = file_checksum.__wrapped__(tmp_path)
+    checksum = file_checksum(tmp_path)
     for marker in ("_SUCCESS", "._SUCCESS.crc", "year=2026/.part-0.parquet.crc", "_metadata"):
         (tmp_path / marker).write_text("no table")
     write(tmp_path / "_temporary/0/part-0.parquet", n=[99])
@@ -27,9 +27,9 @@ def test_partitions_become_columns_and_markers_are_passed_over(tmp_path):
     expected = table.set_column(2, "year", pa.array(["2026"] * 4)).to_pylist()
     assert chunk.arrow.sort_by("n").to_pylist() == expected
     assert not chunk.notices
-    assert file_checksum.__wrapped__(tmp_path) == checksum
+    assert file_checksum(tmp_path) == checksum
     (tmp_path / "year=2026").rename(tmp_path / "year=2027")
-    assert file_checksum.__wrapped__(tmp_path) != checksum
+    assert file_checksum(tmp_path) != checksum
 
 
 def test_parts_are_read_in_order_with_one_type_for_each_column(tmp_path):

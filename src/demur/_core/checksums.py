@@ -14,7 +14,6 @@ _IMPORT = re.compile(
 )
 
 
-@cache
 def file_checksum(path: PathLike) -> str:
     """That of a folder covers the names and contents of its parts."""
     if Path(path).is_dir():
@@ -22,6 +21,12 @@ def file_checksum(path: PathLike) -> str:
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def first_checksum(path: PathLike) -> str:
+    """Read a file only once in a process, since many jobs and kernels may ask about it."""
+    return file_checksum(path)
 
 
 @cache
@@ -44,7 +49,7 @@ def sources_of(*files: Path) -> frozenset[Path]:
 def checksum_of(files: Iterable[Path]) -> str:
     """Hash the contents alone, so that the checksum is the same wherever and whenever the files
     were installed."""
-    return hashlib.sha256("".join(sorted(map(file_checksum, files))).encode()).hexdigest()
+    return hashlib.sha256("".join(sorted(map(first_checksum, files))).encode()).hexdigest()
 
 
 def reached(start: Iterable[Path], used: Callable[[Path], list[Path]]) -> set[Path]:

@@ -83,7 +83,7 @@ class Certify:
         """Tell what lies there now, which a user may have replaced with an earlier model."""
         model = Path(study_folder(wildcards), "model.demur")
         is_watched = model.is_file() and not self.project.files.in_storage
-        return file_checksum.__wrapped__(model) if is_watched else None
+        return file_checksum(model) if is_watched else None
 
     def encoder(self, wildcards: Wildcards) -> list[str]:
         """An encoder from the Hub has no folder to declare."""

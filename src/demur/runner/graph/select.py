@@ -6,7 +6,7 @@ from typing import Any
 
 from snakemake.io import report
 
-from demur._core.checksums import file_checksum
+from demur._core.checksums import first_checksum
 from demur.catalogue import CATALOGUE
 from demur.config import Study
 from demur.methods.fingerprint import method_checksum
@@ -107,6 +107,6 @@ class Select:
         """Tell which of the paper's tables a study is by its contents, whatever its name."""
         checksums = list(map(self.project.files.checksum, study.sources))
         for name, target in _RUTAS_TARGETS.items():
-            if study.target == target and checksums == [file_checksum(HOME / f"data/{name}.csv")]:
+            if study.target == target and checksums == [first_checksum(HOME / f"data/{name}.csv")]:
                 return name
         return None

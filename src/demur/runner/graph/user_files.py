@@ -13,7 +13,7 @@ from typing import Any
 
 from snakemake.io import ancient, local
 
-from demur._core.checksums import file_checksum
+from demur._core.checksums import first_checksum
 from demur._core.files import parts_in
 from demur.settings.downloads import Download, is_url
 from demur.settings.sources import Query
@@ -69,7 +69,7 @@ class UserFiles:
             return None
         if is_url(source):
             return Download.parse(source).checksum
-        return file_checksum(source) if self._is_plain(source) else None
+        return first_checksum(source) if self._is_plain(source) else None
 
     def settled_megabytes(self, sources: Iterable[str | Query]) -> float:
         """Give a size that may split work into jobs: every run and machine finds the same."""
