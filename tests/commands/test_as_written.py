@@ -38,8 +38,8 @@ def test_a_study_is_read_as_written_from_its_table_to_its_audit(demur, tmp_path)
     (tmp_path / "s.yaml").write_text(CONFIG)
     status, output, _ = demur("run", tmp_path / "s.yaml", "--dir", tmp_path)
     assert status == 0
-    assert "'site' (constant: the same in every row)" in output
-    assert "'ticket' (identifier: a different value for each record)" in output
+    assert "'site', whose values never change" in output
+    assert "'ticket', whose values only name a row" in output
     scored = tmp_path / "results/s/scored/new.csv"
     decided = pd.read_csv(scored, dtype=str)
     assert set(decided["prediction"][decided["accepted"] == "true"]) == {"1.1"}

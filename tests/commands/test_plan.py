@@ -15,7 +15,7 @@ def test_a_plan_spends_nothing_and_a_run_at_another_accuracy_refits_nothing(demu
     status, output, notices = demur("plan", *flags, "--accuracy", "0.8")
     study = tmp_path / "results" / "past"
     assert status == 0
-    assert "fitting on" in notices
+    assert "learning from" in notices
     (row,) = (line.split() for line in output.splitlines() if line.split()[:1] == ["90%"])
     assert row[-2:] == ["--evidence", "holdout"]
     assert {file.name for file in study.iterdir()} == {"certify", "logs", "plan.txt", "prepared"}
@@ -24,7 +24,7 @@ def test_a_plan_spends_nothing_and_a_run_at_another_accuracy_refits_nothing(demu
     status, _, notices = demur("run", *flags, "--accuracy", "0.9", *row[-2:])
     certificate = read_json(study / "certificate.json")
     assert status == 0
-    assert "fitting on" not in notices
+    assert "learning from" not in notices
     assert "cross-validating" not in notices
     assert (certificate["earlier_attempts"], certificate["evidence"]) == (0, "holdout")
     assert row[1] == f"{certificate['expected_share']:.0%}"

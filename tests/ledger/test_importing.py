@@ -152,8 +152,8 @@ def test_outcomes_that_cannot_be_matched_are_refused_with_their_lines(
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda table: table.drop(columns="accepted"), r"lost the column\(s\) 'accepted'"),
-        (lambda table: table.drop(columns="spot_check"), r"lost the column\(s\) 'spot_check'"),
+        (lambda table: table.drop(columns="accepted"), "lost the column 'accepted'"),
+        (lambda table: table.drop(columns="spot_check"), "lost the column 'spot_check'"),
         (third_row("prediction", ""), "nothing in 'prediction': line 4"),
         (third_row("prediction", "towed"), "no class of the model: line 4"),
         (third_row("decided_at", "soon"), "in order by 'decided_at': line 4"),

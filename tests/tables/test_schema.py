@@ -239,7 +239,7 @@ def test_columns_match_by_name_and_missing_ones_are_named():
     new = pd.DataFrame({"A": ["5"], "extra": ["x"], " age ": ["1"], "a": ["3"]})
     assert schema.parse(new).features.iloc[0].to_dict() == {"Age": 1, "a": 3, "A": 5}
     assert schema.parse(new[:0]).features.shape == (0, 3)
-    with pytest.raises(InputError, match=r"lacks the column\(s\) 'Age', 'a',"):
+    with pytest.raises(InputError, match="lacks the columns 'Age', 'a',"):
         schema.parse(new[["A"]])
 
 

@@ -43,7 +43,7 @@ class Written:
             needed.append("spot_check")
         if lost := [name for name in needed if name not in names]:
             raise InputError(
-                f"It has lost {named('column', lost)}, which predict added. Restore them."
+                f"It has lost {named('column', lost)}, which predict added. Restore the file."
             )
         own = pd.DataFrame({name: as_text(chunk.cells[names[name]]).str.strip() for name in needed})
         is_decided = (own != "").any(axis=1) | own.index.isin(with_outcome)
