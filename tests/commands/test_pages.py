@@ -36,6 +36,11 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=options)
 
 
+def unfold(page):
+    for question in page.locator(".question > summary").all():
+        question.click()
+
+
 @either_width
 def test_the_report_in_chromium(browser, results, width):
     page, faults, requests = browser.new_page(viewport={"width": width, "height": 700}), [], []
@@ -48,6 +53,7 @@ def test_the_report_in_chromium(browser, results, width):
     share = percent(read_json(results / "certificate.json")["accepted_share"])
     assert page.inner_text("h1").startswith(f"{share} of new cases")
     assert page.locator("h1").bounding_box()["y"] < 150
+    unfold(page)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
     assert page.inner_text("#reading").startswith(f"Certified: {share}")
@@ -98,11 +104,13 @@ def report(browser, studies, width):
 
     def opened(name):
         page.goto((studies / name / "report.html").as_uri())
+        unfold(page)
         return page
 
     yield opened
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    tables = page.locator("section .scroll").all()
+    tables = page.locator("#slices, #deferred, #importance").locator(".scroll").all()
+    assert tables
     assert all(table.evaluate("t => t.scrollWidth <= t.clientWidth") for table in tables)
     assert page.locator("b, i, img").count() == 0
     assert not faults
@@ -150,7 +158,10 @@ def test_with_segments_the_classes_and_the_point_agree_with_the_claims(report, s
     page, model = report("claims"), package.load(studies / "claims" / "model.demur")
     claims = pd.DataFrame([claim for claim in model.certificate_["claims"] if "accuracy" in claim])
     totals = claims.groupby(claims["answers"].str[0])[["rows", "errors"]].sum()
-    for line in page.locator("h2:text('Class by class') + div tbody tr").all_inner_texts():
+    classes = page.locator(".question", has_text="How does each class fare?")
+    lines = classes.locator("tbody tr").all_inner_texts()
+    assert len(lines) == 2
+    for line in lines:
         name, _, _, right, answered, _ = line.replace(",", "").split("\t")
         assert [int(answered), int(answered) - int(right)] == totals.loc[name].tolist()
     share = percent(totals["rows"].sum() / len(loans()))

@@ -14,10 +14,11 @@ import importlib, json, pkgutil, sys
 sys.path.append(sys.argv[1])
 import demur
 from demur.runner.fingerprint import versions
-# The server is an extra, and the others run in Snakemake's own process. No job imports them.
-NO_JOBS = "demur.service.http", "demur.runner.graph", "demur.runner.hooks", "demur.runner.patches"
+# No job imports these.
+EXTRAS = "demur.service.http", "demur.mlflow"
+IN_SNAKEMAKE = "demur.runner.graph", "demur.runner.hooks", "demur.runner.patches"
 for module in pkgutil.walk_packages(demur.__path__, "demur."):
-    if not module.name.startswith(NO_JOBS):
+    if not module.name.startswith(EXTRAS + IN_SNAKEMAKE):
         importlib.import_module(module.name)
 import chardetng_py, clevercsv, python_calamine, threadpoolctl, xlsxwriter
 print(json.dumps(versions()))
