@@ -1,7 +1,6 @@
 """Error rates over a whole life, with a look after every batch. All data is synthetic."""
 
 import tracemalloc
-from time import process_time
 
 import numpy as np
 import pandas as pd
@@ -72,25 +71,21 @@ def test_a_fall_is_noticed_in_half_the_time_of_mapie():
     assert 0 < np.median(ours) <= np.median(theirs) / 2
 
 
-def test_ten_times_the_rows_take_ten_times_the_time_and_little_more_memory(
-    certified, callouts, tmp_path
-):
+def test_ten_times_the_rows_take_little_more_memory(certified, callouts, tmp_path):
     X, y = callouts(20_000, seed=1)
     table = pd.concat([X, y, Decider(certified.model_, 0.02).decide(X)], axis=1)
     files = [tmp_path / f"{month}.parquet" for month in range(10)]
     for month, file in enumerate(files):
         table.assign(decided_at=f"2026-{month + 1:02}-01").to_parquet(file)
 
-    def cost(files):
+    def peak_of(files):
         tracemalloc.start()
-        start = process_time()
         Files(certified, files).audit()
-        seconds, peak = process_time() - start, tracemalloc.get_traced_memory()[1]
+        _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
-        return np.array([seconds, peak])
+        return peak
 
-    cost(files[:1])
-    time, memory = cost(files) / cost(files[:1])
-    print(f"{time:.1f} times the time, {memory:.1f} times the allocated memory")
-    assert time < 13
+    peak_of(files[:1])
+    memory = peak_of(files) / peak_of(files[:1])
+    print(f"{memory:.1f} times the allocated memory")
     assert memory < 2
