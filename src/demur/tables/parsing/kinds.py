@@ -141,10 +141,12 @@ class Inference:
     @cached_property
     def _conventions(self) -> Conventions:
         """Cells from a ledger keep the convention that their column was decided under."""
+        # A closure over `self` would make a cycle, which keeps the cells in memory.
+        table = self.conventions
+        name = self._name
 
         def find() -> Conventions:
-            table = self.conventions
-            keys = {setting: key_for(setting, self._name) for setting in OF_A_TABLE}
+            keys = {setting: key_for(setting, name) for setting in OF_A_TABLE}
             return {**table, **{setting: table[k] for setting, k in keys.items() if k in table}}
 
         return LazyConventions(find)
